@@ -1,0 +1,1 @@
+add_library(kernelc_grammar INTERFACE)

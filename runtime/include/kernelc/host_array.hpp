@@ -1,0 +1,37 @@
+// An array in the host's memory, as the file formats read and write it.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+#include "kernelc/element.hpp"
+
+namespace kernelc {
+
+class HostArray {
+ public:
+  /// The bytes are left uninitialised.
+  HostArray(Element element, Shape shape);
+
+  [[nodiscard]] Element element() const { return element_; }
+  [[nodiscard]] const Shape& shape() const { return shape_; }
+  /// The number of elements.
+  [[nodiscard]] std::size_t size() const { return size_; }
+  /// Little-endian elements in C order. Copies of a HostArray share them.
+  [[nodiscard]] std::span<std::byte> bytes() { return {bytes_.get(), size_ * info(element_).bytes}; }
+  [[nodiscard]] std::span<const std::byte> bytes() const { return {bytes_.get(), size_ * info(element_).bytes}; }
+
+  /// An element's value as a kernel reads it: a unorm8 is in 0..1.
+  [[nodiscard]] double get(std::size_t index) const;
+  /// Stores the nearest value that the element type holds.
+  void set(std::size_t index, double value);
+
+ private:
+  Element element_;
+  Shape shape_;
+  std::size_t size_;
+  std::shared_ptr<std::byte> bytes_;
+};
+
+}  // namespace kernelc

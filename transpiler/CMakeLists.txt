@@ -1,0 +1,9 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(kernelc_transpiler STATIC ${sources})
+add_library(kernelc::transpiler ALIAS kernelc_transpiler)
+set_target_properties(kernelc_transpiler PROPERTIES EXPORT_NAME transpiler)
+kernelc_target_defaults(kernelc_transpiler)
+target_include_directories(kernelc_transpiler
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(kernelc_transpiler PRIVATE kernelc_grammar fmt::fmt)

@@ -1,0 +1,48 @@
+// The element types of arrays.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace kernelc {
+
+/// `unorm8` is a byte that reads as 0..1.
+enum class Element : std::uint8_t { u8, i8, u16, i16, u32, i32, f16, f32, f64, unorm8 };
+
+/// An array's sizes, outermost axis first, as in NumPy.
+using Shape = std::vector<std::int64_t>;
+
+struct ElementInfo {
+  std::string_view name;
+  std::size_t bytes;
+  bool is_integer;
+  double low, high;  ///< The range of an integer type.
+};
+
+inline constexpr std::array<ElementInfo, 10> element_table{{
+    {"u8", 1, true, 0, 255},
+    {"i8", 1, true, -128, 127},
+    {"u16", 2, true, 0, 65535},
+    {"i16", 2, true, -32768, 32767},
+    {"u32", 4, true, 0, 4294967295.0},
+    {"i32", 4, true, -2147483648.0, 2147483647},
+    {"f16", 2, false, 0, 0},
+    {"f32", 4, false, 0, 0},
+    {"f64", 8, false, 0, 0},
+    {"unorm8", 1, false, 0, 0},
+}};
+
+constexpr const ElementInfo& info(Element element) { return element_table.at(static_cast<std::size_t>(element)); }
+
+constexpr std::optional<Element> element_named(std::string_view name) {
+  for (std::size_t i = 0; i < element_table.size(); ++i) {
+    if (element_table.at(i).name == name) return static_cast<Element>(i);
+  }
+  return std::nullopt;
+}
+
+}  // namespace kernelc

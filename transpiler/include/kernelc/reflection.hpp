@@ -1,0 +1,167 @@
+// How to bind and dispatch a shader. A host learns about a shader from nothing else.
+//
+// Every array is its elements' little-endian bytes in C order, padded to whole 32-bit words. A compute shader
+// reads them from a storage buffer, whose size must be a multiple of 16 bytes. A fragment shader reads them from
+// an R32UI texture, where word i is texel (i % texture_row, i / texture_row).
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "kernelc/diagnostic.hpp"
+#include "kernelc/signature.hpp"
+
+namespace kernelc {
+
+/// No axis of a grid or an array is longer.
+inline constexpr std::int64_t max_axis = std::int64_t{1} << 30;
+/// No array, nor a run's region, has more elements, so that an address is a 32-bit integer.
+inline constexpr std::int64_t max_elements = (std::int64_t{1} << 31) - 1;
+
+using Extent = std::array<std::int64_t, 3>;  ///< x first.
+
+/// The sizes and scalars of one run.
+struct Call {
+  struct Argument {
+    Shape shape;                 ///< An array's.
+    std::vector<double> values;  ///< A scalar's one value, or a vector's.
+  };
+
+  Extent output{1, 1, 1};  ///< The whole grid.
+  Extent origin{0, 0, 0};  ///< The region that runs; results have the region's shape.
+  Extent extent{1, 1, 1};
+  /// One for each of the kernel's parameters, then one for each of Signature::bound_constants, in its order.
+  std::vector<Argument> arguments;
+};
+
+/// A number that the host knows at each run.
+struct Quantity {
+  enum class Kind {
+    // These come from the Call.
+    scalar,  ///< Component `axis` of argument `input`; a boolean is 0 or 1.
+    length,  ///< Axis `axis` of argument `input`.
+    output,
+    origin,
+    extent,
+    // The host supplies these.
+    first_invocation,  ///< Where this dispatch starts on `axis`, when a run goes out in pieces: groups × workgroup.
+    seed,
+    run,           ///< How many runs of this kernel came before.
+    zero,          ///< 0, which the driver cannot see.
+    pool_offset,   ///< The word at which `input` starts in the pool.
+    sample_scale,  ///< An element of `input` is its texel × sample_scale + sample_bias.
+    sample_bias,
+  };
+
+  Kind kind = Kind::scalar;
+  int input = 0;
+  int axis = 0;
+
+  auto operator<=>(const Quantity&) const = default;
+};
+
+struct Uniform {
+  /// `two_words` is a 64-bit two's complement integer in a uvec2, low word first.
+  enum class Type { i32, u32, f32, f64, two_words };
+
+  std::string name;
+  Type type = Type::i32;
+  Quantity source;
+  int offset = 0;  ///< In WGSL's uniform buffer, which is binding `bindings.size()`. GLSL has plain uniforms.
+};
+
+/// The shader is right only while low <= quantity <= high. Otherwise compile another, for that Call.
+struct Assumption {
+  Quantity quantity;
+  double low = 0;
+  double high = 0;
+};
+
+/// The parameters, then the bound constants, then the tables. Quantity::input and Binding::index count these.
+struct Input {
+  enum class Origin { parameter, constant, table };
+
+  std::string name;
+  Origin origin = Origin::parameter;
+  ParameterType type;
+  bool changed = false;         ///< Atomics change it in place, and it is a named output.
+  std::vector<std::byte> data;  ///< A table's: a large constant array of the script, which the host uploads once.
+};
+
+struct Output {
+  std::string name;                ///< "result", an object's field or a kernel map's part.
+  Element element = Element::f32;  ///< unorm8 for a colour.
+  int components = 0;              ///< The length of one more, last axis; 0 for a plain number.
+
+  /// The words of one cell.
+  [[nodiscard]] int words() const;
+};
+
+/// Bindings are numbered by their position: a GLSL buffer's or WGSL resource's binding is that number. A GLSL texture
+/// is found by `name`. An array may be bound twice. An input that the shader never reads has no binding.
+struct Binding {
+  enum class Kind {
+    input,    ///< Read only, unless Input::changed.
+    pool,     ///< The inputs in `pooled`, end to end in one array: there were more than Target::max_bindings.
+    sampled,  ///< A filtered, edge-clamped texture of one channel: 3D for three axes, else 2D.
+    sampler,  ///< WGSL's one linear, edge-clamping sampler.
+    output,   ///< Compute only; read and write.
+    status,   ///< Compute only: five zeroed words, which a fault sets to its site + 1, a detail, and thread x, y, z.
+  };
+
+  Kind kind = Kind::input;
+  std::string name;
+  int index = 0;  ///< Of the input or the output.
+  std::vector<int> pooled;
+};
+
+/// A place where a run can fail. "{}" in the message stands for the detail, a signed word.
+struct FaultSite {
+  Location location;
+  std::string message;
+  std::string help;
+};
+
+/// Lines of the shader that are the user's own GLSL, so that a driver's message can be placed in their file.
+struct NativeCode {
+  int first_line = 0;
+  std::vector<Location> lines;
+};
+
+// A fragment shader draws cell i of the region at pixel (i % texture_row, i / texture_row). The outputs' words stand
+// end to end, four to an RGBA32UI attachment; a lone word has an R32UI attachment, or RGBA8 with Target::rgba8. A
+// shader with faults has one more RGBA32UI attachment: site + 1 (or 0) and the detail.
+struct Reflection {
+  std::vector<Input> inputs;
+  /// With Signature::reduce, one element for each workgroup: "result", and for argmin and argmax also "index", the
+  /// i32 position of the winning cell in the region. Workgroups cover consecutive cells, and the first NaN wins.
+  std::vector<Output> outputs;
+  std::vector<Binding> bindings;
+  std::vector<Uniform> uniforms;
+  int uniform_bytes = 0;  ///< The size of WGSL's uniform buffer; 0 if it has none.
+  std::vector<Assumption> assumptions;
+  std::vector<FaultSite> faults;
+  std::vector<NativeCode> native_code;
+
+  int grid_rank = 1;
+  int texture_row = 0;
+  /// Signature::overwrites was granted: that input has no binding, and is read through output 0's.
+  bool in_place = false;
+
+  std::array<int, 3> workgroup{1, 1, 1};
+  int cells_per_group = 0;        ///< If set, workgroups count along x, and each takes this many cells of the region.
+  std::int64_t fixed_groups = 0;  ///< If set, this many workgroups along x.
+};
+
+/// The value of a quantity that comes from the Call.
+double value_of(const Quantity& quantity, const Call& call);
+
+bool assumptions_hold(const Reflection& reflection, const Call& call);
+
+/// The workgroups of a whole run of a compute shader. They may be dispatched in pieces, in any order.
+Extent group_counts(const Reflection& reflection, const Call& call);
+
+}  // namespace kernelc

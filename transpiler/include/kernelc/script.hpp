@@ -1,0 +1,89 @@
+// A user's files, read and never executed: the kernels and pipelines that stand in them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "kernelc/constant.hpp"
+#include "kernelc/diagnostic.hpp"
+
+namespace kernelc {
+
+namespace script {
+class Program;
+}
+
+/// The name's extension chooses JavaScript, TypeScript or HTML.
+struct SourceFile {
+  std::string name;
+  std::string text;
+};
+
+/// Gives the text of the file at a path, or nothing if there is none. Relative imports are read through it.
+using Resolver = std::function<std::optional<std::string>(const std::string& path)>;
+
+/// A kernel or a pipeline.
+struct Entry {
+  enum class Kind { kernel, pipeline };
+
+  Kind kind = Kind::kernel;
+  std::size_t index = 0;  ///< Its position in Script::entries().
+  std::string name;       ///< Empty if it is assigned to nothing.
+  Location location;
+  std::vector<std::string> parameters;
+  std::size_t required_parameters = 0;      ///< Those after this many have defaults.
+  std::vector<std::int64_t> output;         ///< The script's grid, x first. Empty if it gives no constant one.
+  std::optional<Location> computed_output;  ///< Where the script computes its grid at run time.
+  std::optional<std::uint32_t> seed;        ///< The script's `randomSeed`.
+};
+
+/// What a pipeline function handles: a constant, one of the host's arrays, or a list or record of those.
+struct PipelineValue {
+  struct Handle {
+    std::shared_ptr<void> array;  ///< The host's own object, released when the pipeline can no longer reach it.
+    Shape shape;
+  };
+  using Fields = std::vector<std::pair<std::string, PipelineValue>>;  ///< A list's keys are "0", "1", ...
+
+  std::variant<Constant, Handle, Fields> value;
+};
+
+/// Runs one kernel for a pipeline. A kernel with several outputs gives Fields.
+using KernelRunner = std::function<PipelineValue(const Entry& kernel, const std::vector<PipelineValue>& arguments)>;
+
+/// An immutable value; copies are cheap, and any thread may use one.
+class Script {
+ public:
+  /// The files share one scope. Throws CompileError.
+  explicit Script(std::vector<SourceFile> files, const Resolver& resolver = {});
+
+  /// Everything that can be run by name, in source order.
+  [[nodiscard]] const std::vector<Entry>& entries() const;
+
+  /// What `kernelc check` looks at: a gpu.js script's kernels and pipelines, or the plain functions that no other
+  /// calls.
+  [[nodiscard]] std::vector<Entry> roots() const;
+
+  /// The entry called NAME or standing at ":LINE"; with no selector, the file's one kernel. Throws CompileError.
+  [[nodiscard]] const Entry& find(std::string_view selector = {}) const;
+
+  /// Interprets a pipeline function. `constants` override the script's. Throws CompileError.
+  [[nodiscard]] PipelineValue run_pipeline(const Entry& pipeline, std::vector<PipelineValue> arguments,
+                                           const Constants& constants, const KernelRunner& run) const;
+
+  /// For the compiler's later stages.
+  [[nodiscard]] const script::Program& program() const { return *program_; }
+
+ private:
+  std::shared_ptr<const script::Program> program_;
+};
+
+}  // namespace kernelc

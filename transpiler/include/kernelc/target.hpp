@@ -1,0 +1,40 @@
+// What a shader is compiled to. Passes test these fields, never a vendor.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace kernelc {
+
+enum class Dialect { glsl_430, glsl_400, glsl_330, glsl_es_300, wgsl };
+enum class Stage { fragment, compute };
+
+struct Target {
+  Dialect dialect = Dialect::glsl_400;
+  Stage stage = Stage::fragment;
+  bool rgba8 = false;  ///< A fragment's one word leaves as four colour bytes, lowest first.
+
+  // Features.
+  bool fused_multiply_add = true;  ///< The dialect has fma(), and the driver rounds it once.
+  bool exact_division = false;     ///< `/` and sqrt() are IEEE's.
+  int subgroup_size = 0;           ///< With GL_KHR_shader_subgroup_shuffle; 0 without.
+
+  // Limits.
+  int texture_row = 16384;  ///< Words in a row of a packed texture: a power of two.
+  int max_bindings = 16;    ///< Storage buffers, or a fragment shader's textures.
+  int max_attachments = 8;
+  int max_invocations = 1024;  ///< In a workgroup.
+  int shared_bytes = 32768;
+
+  // Quirks, and what the cost model needs.
+  int loop_budget = 0;    ///< The driver cuts loops short after this many turns in an invocation; 0 if it does not.
+  bool software = false;  ///< A CPU runs the shader.
+
+  [[nodiscard]] bool has_doubles() const { return dialect == Dialect::glsl_430 || dialect == Dialect::glsl_400; }
+  [[nodiscard]] bool has_precise() const { return has_doubles(); }
+};
+
+/// The fixed target of `--target fragment`, `compute`, `webgl2` or `wgsl`.
+std::optional<Target> target_named(std::string_view name);
+
+}  // namespace kernelc

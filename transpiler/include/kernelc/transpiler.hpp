@@ -1,0 +1,52 @@
+// The compiler: text in, text out. It needs no GPU, opens no file and keeps no state, so any thread may call it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernelc/diagnostic.hpp"
+#include "kernelc/reflection.hpp"
+#include "kernelc/script.hpp"
+#include "kernelc/signature.hpp"
+#include "kernelc/target.hpp"
+
+namespace kernelc {
+
+struct Request {
+  Signature signature;
+  Target target;
+  /// A run that the shader must serve. It also serves any other for which its assumptions hold.
+  std::optional<Call> call;
+  /// Tunes the shader for `call`, with the schedule of this rank: 0 is the cost model's choice.
+  std::optional<int> schedule;
+  /// Takes the best schedule even where the cost model expects no gain.
+  bool force_schedule = false;
+  bool keep_ir = false;
+};
+
+struct Shader {
+  std::string text;
+  Reflection reflection;
+  std::vector<Diagnostic> diagnostics;  ///< Warnings, and the optimiser's remarks.
+  std::string ir;                       ///< With Request::keep_ir: the text form, after the schedule.
+
+  std::string schedule;      ///< The schedule in words; empty if none was asked for, or the optimiser declined.
+  int schedule_count = 0;    ///< How many ranks Request::schedule can take.
+  double expected_gain = 1;  ///< The cost model's speed-up over one cell per invocation.
+  double work_per_cell = 1;  ///< A rough count of a cell's operations, for Request::call.
+};
+
+/// Throws CompileError.
+Shader compile(const Script& script, const Entry& kernel, const Request& request);
+
+/// What a kernel's text says about how to call it.
+struct Usage {
+  std::vector<ParameterType> parameters;  ///< Floats, or arrays of floats of the rank that their use shows.
+  int thread_axes = 1;                    ///< The highest axis of `this.thread` that it reads.
+};
+
+/// Never throws for a fault in the kernel: it reports what it could see. `signature` gives what is already known.
+Usage infer_usage(const Script& script, const Entry& kernel, const Signature& signature = {});
+
+}  // namespace kernelc

@@ -1,0 +1,70 @@
+// What lowering needs to know of the script around a kernel.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "kernelc/script.hpp"
+#include "syntax/ast.hpp"
+
+namespace kernelc::script {
+
+/// A function in the user's own GLSL, from addNativeFunction.
+struct NativeFunction {
+  struct Type {
+    enum class Scalar { real, integer, boolean } scalar = Scalar::real;
+    int lanes = 1;  ///< 2 to 4 for a vector.
+  };
+
+  std::string name;  ///< As the kernel calls it, and as `source` defines it.
+  std::string source;
+  std::vector<syntax::Span> lines;  ///< Where each line of `source` stands in the user's file.
+  Type result;
+  std::vector<Type> parameters;
+};
+
+/// A value that the script computes at run time, or changes.
+struct NotConstant {
+  syntax::Span span;
+  std::string reason;  ///< Completes "'NAME' is not a constant: ...".
+};
+
+/// A function node, a native function or a value. Pointers live as long as the Program.
+using Outer = std::variant<const syntax::Node*, const NativeFunction*, std::shared_ptr<const Constant>, NotConstant>;
+
+struct KernelDefinition {
+  struct Part {
+    std::string name;  ///< An array form's parts are "0", "1", ...
+    const syntax::Node* function = nullptr;
+  };
+
+  const syntax::Node* function = nullptr;
+  bool graphical = false;   ///< The script says so.
+  std::vector<Part> parts;  ///< A kernel map's.
+};
+
+/// Immutable once made; any thread may use it.
+class Program {
+ public:
+  Program(std::vector<SourceFile> files, const Resolver& resolver);
+
+  [[nodiscard]] const syntax::Sources& sources() const;
+  [[nodiscard]] const KernelDefinition& definition(const Entry& kernel) const;
+
+  /// What an identifier means that no running function declares: a variable or function around the kernel, an import,
+  /// an added or native function, or a kernel map's part. Also takes a `member` chain on such an identifier, for
+  /// `shapes.area(r)`. Nothing if the script does not have it.
+  [[nodiscard]] std::optional<Outer> outer(const Entry& kernel, const syntax::Node& name) const;
+
+  /// The script's `this.constants.NAME`: a value, or NotConstant. Nothing if it surely gives none.
+  [[nodiscard]] std::optional<Outer> constant(const Entry& kernel, const std::string& name) const;
+
+  /// For near-miss suggestions.
+  [[nodiscard]] std::vector<std::string> constant_names(const Entry& kernel) const;
+  [[nodiscard]] std::vector<std::string> added_function_names(const Entry& kernel) const;
+};
+
+}  // namespace kernelc::script

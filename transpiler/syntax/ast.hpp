@@ -1,0 +1,96 @@
+// Our syntax tree. It holds any JavaScript, since a kernel can stand anywhere in a script; what no kernel may use is
+// an `other` node. Parentheses, comments and TypeScript's types leave no node.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "syntax/source.hpp"
+
+namespace kernelc::syntax {
+
+/// Each kind's children, in order. One marked ? may be null.
+enum class Kind : std::uint8_t {
+  // Expressions.
+  number,       // `number` is its value
+  boolean,      // `number` is 0 or 1
+  string,       // `text` is its value; a template with no substitution too
+  identifier,   // `text` is the name; `undefined` is one too
+  this_,        //
+  array,        // element?...   A null is a hole. Also a pattern.
+  object,       // (property | spread)...   Also a pattern.
+  property,     // value, computed key?   `text` is a plain key. A shorthand's value is an identifier, a method's a
+                // function.
+  spread,       // operand   Also a rest element or parameter.
+  function,     // body, parameter...   `text` is its own name. The body is a block, or an arrow's expression.
+  member,       // object   `text` is the property's name
+  index,        // object, index
+  call,         // callee, argument...
+  new_,         // callee, argument...
+  unary,        // operand   `text` is the operator: - + ! ~ void typeof delete
+  update,       // target   `text` is ++ or --
+  binary,       // left, right   `text` is the operator, && || and ?? among them
+  conditional,  // condition, then, else
+  assign,       // target, value   `text` is = or a compound operator. In a pattern or a parameter, a default.
+  sequence,     // expression...
+
+  // Statements.
+  program,               // statement...
+  block,                 // statement...   An empty statement and `debugger` are empty blocks.
+  expression_statement,  // expression
+  declaration,           // declarator...   `text` is var, let or const
+  declarator,            // target, value?
+  function_declaration,  // identifier, function
+  if_,                   // condition, then, else?
+  for_,                  // init? (a statement), condition?, update?, body
+  for_of,                // target (a declaration with no value, or an assignment target), iterable, body
+  while_,                // condition, body
+  do_while,              // condition, body
+  switch_,               // discriminant, case...
+  case_,                 // test?, statement...
+  labelled,              // statement   `text` is the label
+  break_,                // `text` is the label, if any
+  continue_,             // likewise
+  return_,               // value?
+
+  other,  // whatever it contains. `text` is tree-sitter's name for it: "null", "class_declaration",
+          // "throw_statement"...
+};
+
+struct Binding;
+
+struct Node {
+  Kind kind = Kind::other;
+  bool is_arrow = false;
+  bool is_prefix = false;     ///< Of an update.
+  bool is_coroutine = false;  ///< An async function or a generator.
+  Span span;
+  std::string text;
+  double number = 0;
+  Node* parent = nullptr;
+  std::vector<Node*> children;
+
+  /// What an identifier names, where it is declared and where it is used; null for a global.
+  Binding* binding = nullptr;
+  /// The names of a scope: a program, function (parameters and `var`s), block, for, for_of or switch. A function's
+  /// body block has the `let`s, `const`s and function declarations of its top level.
+  std::vector<Binding*> declared;
+
+  [[nodiscard]] const Node& operator[](std::size_t i) const { return *children[i]; }
+};
+
+struct Binding {
+  enum class Kind : std::uint8_t { var, let, const_, parameter, function, other };
+
+  Kind kind = Kind::let;
+  std::string name;
+  const Node* declaration = nullptr;  ///< The identifier that first declares it.
+  const Node* scope = nullptr;        ///< The node that lists it in `declared`.
+  const Node* value = nullptr;        ///< Its function, or the initialiser of a declarator that is just this name.
+  /// It is the target of an assignment, an update or a bare for-of, or a second declaration gives it a value.
+  bool reassigned = false;
+  std::vector<const Node*> references;  ///< Every identifier that names it, but `declaration`.
+};
+
+}  // namespace kernelc::syntax

@@ -1,0 +1,43 @@
+// The user's text, and places in it.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernelc/diagnostic.hpp"
+#include "kernelc/script.hpp"
+
+namespace kernelc::syntax {
+
+/// Byte offsets into one file. An empty span at 0 is no place.
+struct Span {
+  std::uint32_t file = 0;
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+
+  [[nodiscard]] bool known() const { return end != 0; }
+  auto operator<=>(const Span&) const = default;
+};
+
+class Sources {
+ public:
+  /// Returns the number for Span::file.
+  std::uint32_t add(SourceFile file);
+  [[nodiscard]] const SourceFile& file(std::uint32_t number) const { return files_.at(number); }
+  [[nodiscard]] std::string_view text(Span span) const;
+  [[nodiscard]] Location locate(Span span) const;
+  [[nodiscard]] Diagnostic error(Span span, std::string message, std::string help = {}) const;
+
+ private:
+  std::deque<SourceFile> files_;
+  std::vector<std::vector<std::uint32_t>> line_starts_;
+};
+
+/// The candidate that `name` is most likely a misspelling of.
+std::optional<std::string> near_miss(std::string_view name, const std::vector<std::string>& candidates);
+
+}  // namespace kernelc::syntax
