@@ -1,0 +1,128 @@
+// An array in a device's memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <future>
+#include <memory>
+#include <ranges>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include "kernelc/element.hpp"
+#include "kernelc/grid.hpp"
+#include "kernelc/host_array.hpp"
+
+namespace kernelc {
+
+namespace runtime {
+struct ArrayState;
+struct Access;
+}  // namespace runtime
+
+/// The element type that a C++ type holds.
+template <class T>
+constexpr Element element_of() {
+  static_assert(std::is_arithmetic_v<T> && !std::is_same_v<T, bool> && (sizeof(T) <= 4 || std::is_same_v<T, double>),
+                "arrays hold float, double, or integers of 8, 16 or 32 bits");
+  if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? Element::f32 : Element::f64;
+  if (sizeof(T) == 1) return std::is_signed_v<T> ? Element::i8 : Element::u8;
+  if (sizeof(T) == 2) return std::is_signed_v<T> ? Element::i16 : Element::u16;
+  return std::is_signed_v<T> ? Element::i32 : Element::u32;
+}
+
+/// Numbers that lie end to end: a std::vector, std::array or std::span.
+template <class R>
+concept Values = std::ranges::contiguous_range<R> && std::is_arithmetic_v<std::ranges::range_value_t<R>>;
+
+/// How RGBA pixels of four bytes lie in the host's memory. On the device, y = 0 is the bottom row.
+struct ImageLayout {
+  enum class Rows { top_first, bottom_first };
+
+  Rows rows = Rows::top_first;
+  std::size_t stride = 0;  ///< Bytes from one row to the next; 0 if they are tight.
+};
+
+/// The texture that `this.sample` filters.
+enum class SampleFormat {
+  automatic,  ///< The smallest that keeps the array's values.
+  f32,
+  f16,
+  unorm8,  ///< 256 levels over an 8- or 16-bit type's range, or else from the array's least value to its greatest.
+};
+
+/// A handle: copies are the same array. Calls take effect in the order in which they are made; only downloads and
+/// wait() wait for the device, and they throw the fault of any run that the contents came from.
+class Array {
+ public:
+  /// No array. Any call but the test for one throws ArgumentError.
+  Array() = default;
+  explicit operator bool() const { return state_ != nullptr; }
+  bool operator==(const Array&) const = default;
+
+  [[nodiscard]] Element element() const;
+  [[nodiscard]] const Shape& shape() const;
+  /// The number of elements.
+  [[nodiscard]] std::size_t size() const;
+
+  /// T must be the element type; std::uint8_t also serves for unorm8, and std::uint16_t for the bits of f16.
+  template <class T>
+  [[nodiscard]] std::vector<T> download(const Region& region = {}) const {
+    std::vector<T> values(size_of(region));
+    download_into(values, region);
+    return values;
+  }
+
+  [[nodiscard]] HostArray download(const Region& region = {}) const;
+
+  template <Values R>
+  void download_into(R&& values, const Region& region = {}) const {
+    read(std::as_writable_bytes(std::span(values)), element_of<std::ranges::range_value_t<R>>(), region);
+  }
+
+  /// Returns at once. The future gives the contents as of this call, whatever is written later.
+  [[nodiscard]] std::future<HostArray> download_async(const Region& region = {}) const;
+
+  /// For an array of bytes with the shape {height, width, 4}.
+  void download_image(std::span<std::uint8_t> pixels, const ImageLayout& layout = {}) const;
+
+  /// `values` may be changed as soon as this returns.
+  template <Values R>
+  void upload(const R& values, const Region& region = {}) {
+    write(std::as_bytes(std::span(values)), element_of<std::ranges::range_value_t<R>>(), region);
+  }
+
+  /// Writes a box of the shape of `values`, at `offset`.
+  void upload(const HostArray& values, const Axes& offset = {});
+
+  /// The same, but never blocks and makes no copy: leave the bytes of `values` unchanged until a later wait returns.
+  void upload_async(HostArray values, const Axes& offset = {});
+
+  void upload_image(std::span<const std::uint8_t> pixels, const ImageLayout& layout = {});
+
+  /// Sets every element to the nearest value that it holds.
+  void fill(double value);
+
+  /// A new array with the contents of `region`.
+  [[nodiscard]] Array copy(const Region& region = {}) const;
+
+  /// Copies `region` of `source`, which has this element type and rank, to `offset`.
+  void copy_from(const Array& source, const Region& region = {}, const Axes& offset = {});
+
+  void set_sample_format(SampleFormat format);
+
+  /// Waits until the contents are made.
+  void wait() const;
+
+ private:
+  friend runtime::Access;
+
+  [[nodiscard]] std::size_t size_of(const Region& region) const;
+  void read(std::span<std::byte> bytes, Element type, const Region& region) const;
+  void write(std::span<const std::byte> bytes, Element type, const Region& region);
+
+  std::shared_ptr<runtime::ArrayState> state_;
+};
+
+}  // namespace kernelc

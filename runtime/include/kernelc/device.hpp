@@ -1,0 +1,132 @@
+// A GPU, or a software renderer, with its own thread and queue.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernelc/array.hpp"
+#include "kernelc/kernel.hpp"
+#include "kernelc/target.hpp"
+
+namespace kernelc {
+
+namespace runtime {
+class DeviceState;
+}
+
+/// `automatic` is compute where the device has it, and otherwise fragment.
+enum class Backend { automatic, fragment, compute, webgpu };
+
+/// The older two have only the fragment back end. `automatic` falls back to them.
+enum class GlVersion { automatic, gl_3_3, es_3_0 };
+
+enum class Tune {
+  off,        ///< One cell per invocation.
+  automatic,  ///< A tuned shader follows when the work is large or repeats.
+  always,     ///< The tuned shader at any size, for tests.
+  search,     ///< Times several schedules, and remembers the winner on disk.
+};
+
+/// "auto", "fragment", "compute" or "webgpu".
+std::string_view name_of(Backend backend);
+
+struct Limits {
+  std::int64_t array_bytes = 0;  ///< Of one array.
+  int texture_2d = 0;            ///< The longest axis of a sampled array of one or two axes.
+  int texture_3d = 0;            ///< The same, of three axes.
+  int bindings = 0;              ///< Arrays that a shader binds singly; more are copied into one.
+  int workgroup_invocations = 0;
+  int shared_bytes = 0;
+  int loop_turns = 0;  ///< The driver cuts an invocation's loops short after this many; 0 if it does not.
+  bool doubles = false;
+  bool filters_f32 = false;  ///< SampleFormat::f32 can be filtered.
+};
+
+struct DeviceInfo {
+  int number = 0;  ///< For DeviceOptions::device. GL's devices and WebGPU's adapters each count from 0.
+  std::string name;
+  std::string driver;  ///< The API's version and the driver's.
+  bool software = false;
+  Backend backend = Backend::automatic;  ///< The one in use. A GL device that has compute has fragment too.
+  Limits limits;
+};
+
+struct DeviceList {
+  std::vector<DeviceInfo> devices;    ///< GL's devices, then WebGPU's adapters.
+  std::vector<std::string> problems;  ///< Why some could not be opened, and what to install.
+};
+
+/// Opens each device in turn, to ask for its limits.
+DeviceList list_devices();
+
+struct DeviceOptions {
+  Backend backend = Backend::automatic;
+  std::optional<int> device;  ///< By default the first real GPU, or a software renderer where there is none.
+  GlVersion gl = GlVersion::automatic;
+  bool rgba8 = false;  ///< The fragment back end carries a thread's one number in four colour bytes.
+  Tune tune = Tune::automatic;
+  /// Where programs and tuning results are kept; an empty path keeps none. By default $KERNELC_CACHE, or else
+  /// kernelc/ in the user's cache directory.
+  std::optional<std::filesystem::path> cache;
+  /// Gets each warning and each remark of the optimiser once, on any thread, one at a time. It must not call kernelc.
+  /// By default warnings go to stderr.
+  std::function<void(const Diagnostic&)> on_diagnostic;
+  /// Gets the finished share of a long run, and 1 at its end, on the device's thread. It may call only cancel().
+  std::function<void(double)> on_progress;
+};
+
+/// A handle: copies are the same device, and its arrays and kernels keep it alive. Any thread may use one.
+class Device {
+ public:
+  /// Throws DeviceError.
+  Device();
+  explicit Device(const DeviceOptions& options);
+  bool operator==(const Device&) const = default;
+
+  [[nodiscard]] const DeviceInfo& info() const;
+  /// What this device's shaders are compiled to.
+  [[nodiscard]] const Target& target() const;
+
+  /// Reads a .js, .ts or .html file. Throws CompileError, or ArgumentError if it cannot be read.
+  [[nodiscard]] Kernel load(const std::filesystem::path& file, const KernelOptions& options = {}) const;
+  [[nodiscard]] Kernel compile(std::string_view source, const KernelOptions& options = {}) const;
+  /// For several files that share a scope, or several kernels of one file.
+  [[nodiscard]] Kernel compile(const Script& script, const KernelOptions& options = {}) const;
+
+  /// With no shape, the array has one axis. `values` may be changed as soon as this returns.
+  template <Values R>
+  [[nodiscard]] Array upload(const R& values, const Axes& shape = {}) const {
+    const Axes axes = shape.empty() ? Axes(std::ranges::size(values)) : shape;
+    Array array = empty(element_of<std::ranges::range_value_t<R>>(), axes);
+    array.upload(values);
+    return array;
+  }
+
+  [[nodiscard]] Array upload(const HostArray& values) const;
+
+  /// RGBA pixels become unorm8 of the shape {height, width, 4}.
+  [[nodiscard]] Array upload_image(std::span<const std::uint8_t> pixels, std::int64_t width, std::int64_t height,
+                                   const ImageLayout& layout = {}) const;
+
+  /// The contents are unspecified. Throws LimitError.
+  [[nodiscard]] Array empty(Element element, const Axes& shape) const;
+  [[nodiscard]] Array filled(Element element, const Axes& shape, double value) const;
+
+  /// Waits for all that is queued. Throws the first fault since the last wait() that no other call has thrown.
+  void wait() const;
+
+  /// The runs queued so far fail with Cancelled; one under way stops after its current band. Returns at once.
+  void cancel() const;
+
+ private:
+  std::shared_ptr<runtime::DeviceState> state_;
+};
+
+}  // namespace kernelc

@@ -1,0 +1,128 @@
+// A kernel or a pipeline, ready to run on one device.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "kernelc/argument.hpp"
+#include "kernelc/constant.hpp"
+#include "kernelc/diagnostic.hpp"
+#include "kernelc/script.hpp"
+#include "kernelc/signature.hpp"
+
+namespace kernelc {
+
+namespace runtime {
+class KernelState;
+}
+
+/// A value for `this.constants`. An array of more than 64 elements is uploaded once and bound like an input.
+struct ConstantValue {
+  ConstantValue() = default;
+  ConstantValue(Constant constant) : value(std::move(constant)) {}
+  ConstantValue(HostArray array) : value(std::move(array)) {}
+
+  template <class T>
+  requires std::is_arithmetic_v<T> ConstantValue(T number)
+      : value(Constant::of(static_cast<std::conditional_t<std::is_same_v<T, bool>, bool, double>>(number))) {}
+
+  std::variant<Constant, HostArray> value;
+};
+
+struct KernelOptions {
+  /// Which kernel or pipeline of the file: NAME or ":LINE". May be empty if the file has one.
+  std::string kernel;
+  /// They override the script's. "NAME" reaches every kernel of a pipeline, and "KERNEL.NAME" only that one.
+  std::map<std::string, ConstantValue> constants;
+  Precision precision = Precision::single;
+  Bounds bounds = Bounds::nan;
+  std::optional<Element> result;      ///< f32, i32, u32 or f64; by default, the precision's float.
+  std::optional<std::uint32_t> seed;  ///< By default the script's `randomSeed`, or 0.
+  std::uint32_t turn_limit = 0;       ///< A thread that runs more loop turns fails the run; 0 is no limit.
+  /// For Device::compile: the name in messages. Its extension chooses the language, and imports are relative to it.
+  std::string file_name = "kernel.js";
+  /// Reads imports. Without one, Device::load reads them from disk and Device::compile follows none.
+  Resolver resolver;
+};
+
+struct RunOptions {
+  /// Overrides a kernel's `output`. In a pipeline, it is the grid of each kernel that has none.
+  Grid grid;
+  /// Runs only these threads, with `this.thread` and `Math.random()` as in the whole. Results have its shape.
+  std::optional<GridRegion> region;
+  /// "result" is one value, of no axes; for argmin and argmax, the winning thread's i32 coordinates, x first.
+  std::optional<Reduce> reduce;
+  /// Existing arrays to receive the outputs of these names. They may be arguments of the same run.
+  std::vector<Outputs::Named> into;
+  /// Replaces the count of earlier runs that `Math.random()` depends on, so that the regions of one job agree.
+  std::optional<std::uint32_t> run_number;
+};
+
+/// What a kernel's text shows about a parameter. All of a pipeline's appear as scalars, and take anything.
+struct Parameter {
+  std::string name;
+  int rank = 0;  ///< The axes that it is indexed on; 0 for a scalar.
+  bool has_default = false;
+};
+
+/// One shader that was made for a Kernel.
+struct Build {
+  std::string kernel;               ///< The kernel's name.
+  std::string shader;               ///< Its text; empty where the optimiser declined and the plain shader stays.
+  std::string schedule;             ///< The optimiser's schedule in words; empty for one cell per invocation.
+  std::vector<Diagnostic> remarks;  ///< What the optimiser did, or why not.
+  double transpile_ms = 0;
+  double driver_ms = 0;
+  bool from_disk = false;  ///< The driver's binary was in the cache.
+};
+
+/// A handle: copies share their shaders and their count of runs. Any thread may use one. A shader is compiled when
+/// arguments of new types first come, so a run may throw CompileError.
+class Kernel {
+ public:
+  /// No kernel. Any call but the test for one throws ArgumentError.
+  Kernel() = default;
+  explicit operator bool() const { return state_ != nullptr; }
+
+  /// Queues a run, and returns its one result.
+  template <class... Ts>
+  Array operator()(const Grid& grid, const Ts&... arguments) const {
+    return run(Arguments::of(arguments...), {.grid = grid}).result();
+  }
+
+  /// The same, on the default grid.
+  template <class... Ts>
+  requires(std::is_constructible_v<Argument, Ts>&&...) Array operator()(const Ts&... arguments) const {
+    return run(Arguments::of(arguments...)).result();
+  }
+
+  /// Queues a run. Atomics change their arrays in place, so the outputs may be of no interest.
+  Outputs run(const Arguments& arguments = {}, const RunOptions& options = {}) const;  // NOLINT(*-nodiscard)
+
+  /// Compiles all that such a run would come to use, the tuned shader included, and waits. No array is changed.
+  void prepare(const Arguments& arguments = {}, const RunOptions& options = {}) const;
+
+  /// Compiles a kernel's plain shader for these types and this many grid axes, before any array exists.
+  void prepare_for(const std::vector<ParameterType>& types, int grid_rank) const;
+
+  /// Its name, its place, whether it is a pipeline, and the script's `output`.
+  [[nodiscard]] const Entry& entry() const;
+  [[nodiscard]] std::vector<Parameter> parameters() const;
+  /// The grid of a run that gives none. Throws ArgumentError, or CompileError if the script computes it at run time.
+  [[nodiscard]] Grid default_grid(const Arguments& arguments = {}) const;
+  /// The shaders made so far, oldest first; at most the latest 256.
+  [[nodiscard]] std::vector<Build> builds() const;
+
+ private:
+  friend runtime::Access;
+  std::shared_ptr<runtime::KernelState> state_;
+};
+
+}  // namespace kernelc

@@ -1,0 +1,10 @@
+// The whole C++ API.
+#pragma once
+
+#include "kernelc/argument.hpp"
+#include "kernelc/array.hpp"
+#include "kernelc/device.hpp"
+#include "kernelc/errors.hpp"
+#include "kernelc/grid.hpp"
+#include "kernelc/host_array.hpp"
+#include "kernelc/kernel.hpp"
