@@ -5,6 +5,7 @@
 #include "kernelc/array.hpp"
 #include "kernelc/device.hpp"
 #include "kernelc/errors.hpp"
+#include "kernelc/formats.hpp"
 #include "kernelc/grid.hpp"
 #include "kernelc/host_array.hpp"
 #include "kernelc/kernel.hpp"

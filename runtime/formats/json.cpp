@@ -1,0 +1,230 @@
+// JSON, which has no NaN or infinities: the strings "NaN", "Infinity" and "-Infinity" stand for them.
+#include <fmt/format.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "codecs.hpp"
+
+namespace kernelc {
+namespace formats {
+namespace {
+
+using Json = nlohmann::ordered_json;
+constexpr std::size_t max_depth = 32;
+
+std::optional<double> number_named(std::string_view word) {
+  if (word == "NaN") return NAN;
+  if (word == "Infinity") return HUGE_VAL;
+  if (word == "-Infinity") return -HUGE_VAL;
+  return std::nullopt;
+}
+
+[[noreturn]] void fail_syntax(const Source& source, std::string_view what) {
+  what.remove_prefix(what.find("] ") + 2);  // The library's code for the error.
+  const bool bare_word = what.ends_with("N'") || what.ends_with("I'");
+  source.fail(fmt::format("it is not valid JSON: {}", what.substr(0, 240)),
+              bare_word ? R"(write NaN and Infinity in quotes: "NaN", "Infinity", "-Infinity")" : "");
+}
+
+/// Takes the parser's events, so that a large array is never held as a tree.
+class ArrayReader final : public nlohmann::json_sax<Json> {
+ public:
+  explicit ArrayReader(const Source& source) : source_(source) {}
+  Numbers take() { return std::move(numbers_); }
+
+  bool null() override {
+    if (!std::exchange(seen_null_, true)) source_.warn(fmt::format("{} is null; every null is read as NaN", place()));
+    return add(NAN);
+  }
+  bool boolean(bool value) override { return add(value ? 1 : 0); }
+  bool number_integer(number_integer_t value) override { return add(static_cast<double>(value)); }
+  bool number_unsigned(number_unsigned_t value) override { return add(static_cast<double>(value)); }
+  bool number_float(number_float_t value, const string_t& /*text*/) override { return add(value); }
+  bool string(string_t& text) override {
+    if (const auto value = number_named(text)) return add(*value);
+    source_.fail(fmt::format("{} is the string {:?}, not a number", place(), text.substr(0, 40)),
+                 "write numbers without quotes");
+  }
+
+  bool start_array(std::size_t /*size*/) override {
+    if (rank_ && at_.size() >= *rank_) fail_mixed("an array", "numbers");
+    if (at_.size() == max_depth) source_.fail(fmt::format("arrays are nested more than {} deep", max_depth));
+    at_.push_back(0);
+    if (numbers_.shape.size() < at_.size()) numbers_.shape.push_back(unknown);
+    return true;
+  }
+
+  bool end_array() override {
+    const std::int64_t length = at_.back();
+    at_.pop_back();
+    std::int64_t& expected = numbers_.shape[at_.size()];
+    if (expected == unknown) expected = length;
+    if (length != expected) {
+      source_.fail(fmt::format("the array is ragged: {} has length {}, and those before it have length {}", place(),
+                               length, expected));
+    }
+    return advance();
+  }
+
+  bool start_object(std::size_t /*size*/) override {
+    source_.fail(fmt::format("{} is an object, where a number or an array of numbers is needed", place()),
+                 "give each field as an argument of its own, and save a typed array as Array.from(values)");
+  }
+  bool key(string_t& /*name*/) override { return false; }
+  bool end_object() override { return false; }
+  bool binary(binary_t& /*bytes*/) override { return false; }
+  bool parse_error(std::size_t /*position*/, const std::string& /*token*/, const Json::exception& error) override {
+    fail_syntax(source_, error.what());
+  }
+
+ private:
+  static constexpr std::int64_t unknown = -1;
+
+  [[nodiscard]] std::string place() const {
+    return at_.empty() ? "the value" : fmt::format("element [{}]", fmt::join(at_, "]["));
+  }
+
+  [[noreturn]] void fail_mixed(std::string_view is, std::string_view others) const {
+    source_.fail(fmt::format("the array is ragged: {} is {}, and those before it are {}", place(), is, others));
+  }
+
+  bool add(double value) {
+    if (at_.size() < numbers_.shape.size()) fail_mixed("a number", "arrays");
+    rank_ = at_.size();
+    numbers_.values.push_back(value);
+    return advance();
+  }
+
+  bool advance() {
+    if (!at_.empty()) ++at_.back();
+    return true;
+  }
+
+  const Source& source_;
+  Numbers numbers_;
+  Shape at_;                         ///< The indices of the next value.
+  std::optional<std::size_t> rank_;  ///< Known from the first number.
+  bool seen_null_ = false;
+};
+
+Constant to_constant(const Json& json, const Source& source, const std::string& place) {
+  if (json.is_boolean()) return Constant::of(json.get<bool>());
+  if (json.is_number()) return Constant::of(json.get<double>());
+  if (!json.is_structured()) {
+    if (const auto value = json.is_string() ? number_named(json.get<std::string>()) : std::nullopt) {
+      return Constant::of(*value);
+    }
+    source.fail(fmt::format("{} is {}, not a number", place, json.is_null() ? "null" : "a string"));
+  }
+  Constant constant{.kind = json.is_array() ? Constant::Kind::array : Constant::Kind::object};
+  for (const auto& item : json.items()) {
+    if (json.is_object()) constant.keys.push_back(item.key());
+    constant.items.push_back(to_constant(item.value(), source, fmt::format("{}[{}]", place, item.key())));
+  }
+  return constant;
+}
+
+/// Groups neighbouring arrays by the part of their names before the first dot, and leaves them the rest.
+std::vector<std::pair<std::string, NamedArrays>> split_names(const NamedArrays& arrays) {
+  std::vector<std::pair<std::string, NamedArrays>> fields;
+  for (const auto& [name, array] : arrays) {
+    const std::string head = name.substr(0, name.find('.'));
+    if (fields.empty() || fields.back().first != head) fields.emplace_back(head, NamedArrays{});
+    fields.back().second.emplace_back(name.substr(std::min(head.size() + 1, name.size())), array);
+  }
+  return fields;
+}
+
+/// Collects text, and writes it out whenever there is enough.
+class JsonWriter {
+ public:
+  explicit JsonWriter(OutputFile& file) : file_(file) {}
+
+  void put(const HostArray& array) {
+    std::size_t next = 0;
+    put_axis(array, 0, next);
+  }
+
+  void put(const NamedArrays& arrays) {
+    if (arrays.size() == 1 && arrays[0].first.empty()) return put(arrays[0].second);
+    const auto fields = split_names(arrays);
+    bool is_list = !fields.empty();
+    for (std::size_t i = 0; i < fields.size(); ++i) is_list = is_list && fields[i].first == std::to_string(i);
+    text_ += is_list ? '[' : '{';
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      if (i > 0) text_ += ',';
+      if (!is_list) text_ += Json(fields[i].first).dump(-1, ' ', false, Json::error_handler_t::replace) + ':';
+      put(fields[i].second);
+    }
+    text_ += is_list ? ']' : '}';
+  }
+
+  void finish() { file_.write(text_ + '\n'); }
+
+ private:
+  void put_axis(const HostArray& array, std::size_t axis, std::size_t& next) {
+    if (axis == array.shape().size()) return put_element(array, next++);
+    text_ += '[';
+    for (std::int64_t i = 0; i < array.shape()[axis]; ++i) {
+      if (i > 0) text_ += ',';
+      put_axis(array, axis + 1, next);
+    }
+    text_ += ']';
+  }
+
+  void put_element(const HostArray& array, std::size_t index) {
+    const std::string_view quote = std::isfinite(array.get(index)) ? "" : "\"";
+    text_ += quote;
+    append_number(text_, array, index);
+    text_ += quote;
+    if (text_.size() < text_piece) return;
+    file_.write(text_);
+    text_.clear();
+  }
+
+  OutputFile& file_;
+  std::string text_;
+};
+
+}  // namespace
+
+Numbers read_json(const Source& source) {
+  ArrayReader reader(source);
+  Json::sax_parse(source.read_utf8(), &reader, Json::input_format_t::json, /*strict=*/true, /*ignore_comments=*/true);
+  return reader.take();
+}
+
+void write_json(OutputFile& file, const HostArray& array) {
+  JsonWriter writer(file);
+  writer.put(array);
+  writer.finish();
+}
+
+}  // namespace formats
+
+void write_json_tree(OutputFile& file, const NamedArrays& arrays) {
+  formats::JsonWriter writer(file);
+  writer.put(arrays);
+  writer.finish();
+}
+
+Constant parse_constant(std::string_view json, const std::string& name) {
+  using formats::Json;
+  const formats::Source source(json, name, {});
+  const auto limit_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+    if (depth > static_cast<int>(formats::max_depth)) {
+      source.fail(fmt::format("values are nested more than {} deep", formats::max_depth));
+    }
+    return true;
+  };
+  try {
+    const Json parsed =
+        Json::parse(source.read_utf8(), limit_depth, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+    return formats::to_constant(parsed, source, "the value");
+  } catch (const Json::exception& error) {
+    formats::fail_syntax(source, error.what());
+  }
+}
+
+}  // namespace kernelc

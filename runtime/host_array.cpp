@@ -1,0 +1,128 @@
+#include "kernelc/host_array.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+#include <limits>
+#include <utility>
+
+#include "kernelc/diagnostic.hpp"
+#include "kernelc/reflection.hpp"
+
+namespace kernelc {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "elements are stored in the host's byte order");
+
+std::size_t count_elements(const Shape& shape) {
+  double count = 1;
+  for (const std::int64_t length : shape) {
+    if (length < 0 || length > max_axis) {
+      throw Error(fmt::format("an array's axis has length {}, and the limit is 0 to {}", length, max_axis));
+    }
+    count *= static_cast<double>(length);
+  }
+  if (!(count <= static_cast<double>(max_elements))) {
+    throw Error(
+        fmt::format("an array of {} is too large: the limit is {} elements", fmt::join(shape, " x "), max_elements));
+  }
+  return static_cast<std::size_t>(count);
+}
+
+// Filling a large array costs more in page faults than in copying, unless its pages are huge.
+std::shared_ptr<std::byte> allocate(std::size_t bytes) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  const std::size_t alignment = bytes >= 4 * huge_page ? huge_page : alignof(std::max_align_t);
+  const std::size_t rounded = (bytes / alignment + 1) * alignment;
+  void* memory = std::aligned_alloc(alignment, rounded);
+  if (memory == nullptr) throw Error(fmt::format("out of memory for an array of {} bytes", bytes));
+  if (alignment == huge_page) madvise(memory, rounded, MADV_HUGEPAGE);
+  return {static_cast<std::byte*>(memory), [](std::byte* bytes) { std::free(bytes); }};
+}
+
+double from_half(std::uint16_t bits) {
+  const int exponent = (bits >> 10) & 31;
+  const int fraction = bits & 1023;
+  double magnitude = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
+  if (exponent == 31) magnitude = fraction == 0 ? HUGE_VAL : std::numeric_limits<double>::quiet_NaN();
+  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
+}
+
+std::uint16_t to_half(double value) {
+  if (std::isnan(value)) return 0x7e00;
+  const int sign = std::signbit(value) ? 0x8000 : 0;
+  const double magnitude = std::min(std::abs(value), 65536.0);  // Which is spelt as infinity.
+  const int exponent = std::max(std::ilogb(magnitude), -14);
+  // The leading 1 of a normal number, and a carry from rounding, each add to the exponent's field.
+  const auto significand = static_cast<int>(std::nearbyint(std::ldexp(magnitude, 10 - exponent)));
+  return static_cast<std::uint16_t>(sign | (((exponent + 14) << 10) + significand));
+}
+
+template <class T>
+T load(const std::byte* bytes, std::size_t index) {
+  T value;
+  std::memcpy(&value, bytes + index * sizeof(T), sizeof(T));
+  return value;
+}
+
+template <class T>
+void store(std::byte* bytes, std::size_t index, T value) {
+  std::memcpy(bytes + index * sizeof(T), &value, sizeof(T));
+}
+
+template <class T>
+T nearest(double value) {
+  if (std::isnan(value)) return 0;
+  return static_cast<T>(
+      std::clamp<double>(std::round(value), std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
+}
+
+}  // namespace
+
+HostArray::HostArray(Element element, Shape shape)
+    : element_(element),
+      shape_(std::move(shape)),
+      size_(count_elements(shape_)),
+      bytes_(allocate(size_ * info(element).bytes)) {}
+
+double HostArray::get(std::size_t index) const {
+  const std::byte* data = bytes_.get();
+  switch (element_) {
+    case Element::u8: return load<std::uint8_t>(data, index);
+    case Element::i8: return load<std::int8_t>(data, index);
+    case Element::u16: return load<std::uint16_t>(data, index);
+    case Element::i16: return load<std::int16_t>(data, index);
+    case Element::u32: return load<std::uint32_t>(data, index);
+    case Element::i32: return load<std::int32_t>(data, index);
+    case Element::f16: return from_half(load<std::uint16_t>(data, index));
+    case Element::f32: return load<float>(data, index);
+    case Element::f64: return load<double>(data, index);
+    case Element::unorm8: return load<std::uint8_t>(data, index) / 255.0;
+  }
+  throw InternalError("an array has no element type");
+}
+
+void HostArray::set(std::size_t index, double value) {
+  std::byte* data = bytes_.get();
+  switch (element_) {
+    case Element::u8: return store(data, index, nearest<std::uint8_t>(value));
+    case Element::i8: return store(data, index, nearest<std::int8_t>(value));
+    case Element::u16: return store(data, index, nearest<std::uint16_t>(value));
+    case Element::i16: return store(data, index, nearest<std::int16_t>(value));
+    case Element::u32: return store(data, index, nearest<std::uint32_t>(value));
+    case Element::i32: return store(data, index, nearest<std::int32_t>(value));
+    case Element::f16: return store(data, index, to_half(value));
+    case Element::f32: return store(data, index, static_cast<float>(value));
+    case Element::f64: return store(data, index, value);
+    case Element::unorm8: return store(data, index, nearest<std::uint8_t>(value * 255));
+  }
+}
+
+}  // namespace kernelc

@@ -1,0 +1,99 @@
+// Arrays to and from files: .npy, .json, .csv, .tsv and .png, and .jpg for reading. It needs no GPU.
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "kernelc/constant.hpp"
+#include "kernelc/diagnostic.hpp"
+#include "kernelc/host_array.hpp"
+
+namespace kernelc {
+
+enum class Format { npy, json, csv, tsv, png, jpeg };
+
+/// The format that the path's extension names, in any letter case.
+std::optional<Format> format_of(const std::filesystem::path& path);
+
+struct ReadOptions {
+  /// Converts the elements, and fails where an integer type cannot hold one. Without it, text holds f32.
+  std::optional<Element> element;
+  /// How the user sets `element`, with "{}" for the type. Messages that recommend a type quote it.
+  std::string how_to_set_element = "ReadOptions::element = Element::{}";
+  /// Warns if a fraction in text is rounded to f32. A whole number that is rounded always warns.
+  bool expect_doubles = false;
+  /// Receives warnings. Without it, they are printed on stderr.
+  std::function<void(const Diagnostic&)> warn;
+};
+
+/// An image is [height][width][4], red first, with row 0 at the bottom: unorm8, or f32 in 0..1 from 16 bits.
+/// A file of one number has no axes. Throws Error, with the file, the place and the cause.
+HostArray read_array(const std::filesystem::path& path, const ReadOptions& options = {});
+
+/// As read_array(), for a file's contents. `name` stands in messages.
+HostArray parse_array(std::string_view contents, Format format, const std::string& name,
+                      const ReadOptions& options = {});
+
+/// Any JSON of numbers, booleans, arrays and objects.
+Constant parse_constant(std::string_view json, const std::string& name);
+
+/// A whole file. Throws Error if it is longer than `limit` bytes.
+std::string read_text(const std::filesystem::path& path, std::size_t limit);
+
+/// A file that takes the place of what stood at its path only at commit(). Every failure throws Error.
+class OutputFile {
+ public:
+  explicit OutputFile(const std::filesystem::path& path);
+  static OutputFile standard_output() { return {}; }
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(std::string_view bytes);
+  /// Ends the writing, so that several files can all be known to be whole before any is committed.
+  void close();
+  void commit();
+
+  /// Where the bytes wait until commit(). Empty for a pipe or a device, which is written directly.
+  [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
+
+ private:
+  OutputFile() = default;
+  [[noreturn]] void fail() const;
+
+  std::string name_ = "standard output";
+  std::filesystem::path destination_;
+  std::filesystem::path temporary_;
+  std::FILE* stream_ = stdout;
+};
+
+/// Throws Error if the format cannot hold an array of this shape.
+void check_writable(Format format, const Shape& shape);
+
+/// unorm8 is written as its bytes. A .png takes [height][width][3 or 4] of bytes or of floats in 0..1, or plain
+/// numbers [height][width], which get colour_map() over their finite_range().
+void write_array(const std::filesystem::path& path, const HostArray& array);
+void write_array(OutputFile& file, Format format, const HostArray& array);
+
+using NamedArrays = std::vector<std::pair<std::string, HostArray>>;
+
+/// One JSON object, in which "a.b" is field b of field a. Fields "0", "1", ... make a list.
+void write_json_tree(OutputFile& file, const NamedArrays& arrays);
+
+struct ValueRange {
+  double low = 0;
+  double high = 0;
+};
+
+ValueRange finite_range(const HostArray& array);
+
+/// Adds an axis of four colour bytes: dark blue at `low`, pale yellow at `high`, and transparent for NaN.
+HostArray colour_map(const HostArray& array, ValueRange range);
+
+}  // namespace kernelc
