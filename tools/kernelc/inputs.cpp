@@ -1,0 +1,150 @@
+#include "inputs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <future>
+#include <thread>
+
+#include "console.hpp"
+#include "kernelc/formats.hpp"
+
+namespace kernelc::command {
+namespace {
+
+constexpr std::size_t max_file_bytes = std::size_t{64} << 20;
+
+/// MurmurHash3's finaliser: every bit of the input reaches every bit of the result.
+constexpr std::uint32_t mix(std::uint32_t bits) {
+  bits = (bits ^ (bits >> 16)) * 0x85ebca6bU;
+  bits = (bits ^ (bits >> 13)) * 0xc2b2ae35U;
+  return bits ^ (bits >> 16);
+}
+
+/// An element depends only on the seed, the name and its index, so any number of threads can fill the array.
+HostArray random_array(const Shape& shape, const std::string& name, std::uint32_t seed) {
+  std::uint32_t key = mix(seed + 1);
+  for (const char c : name) key = mix(key + static_cast<unsigned char>(c));
+  HostArray array(Element::f32, shape);
+  const auto fill = [key, bytes = array.bytes().data()](std::size_t first, std::size_t last) {
+    for (std::size_t i = first; i < last; ++i) {
+      const std::uint32_t bits = mix(mix(static_cast<std::uint32_t>(i) + key) ^ key);
+      const float value = static_cast<float>(static_cast<std::int32_t>(bits >> 8)) * 0x1p-24F;
+      std::memcpy(bytes + i * sizeof value, &value, sizeof value);
+    }
+  };
+  const std::size_t parts = std::clamp<std::size_t>(array.size() >> 20, 1, std::thread::hardware_concurrency() + 1);
+  std::vector<std::future<void>> others;
+  for (std::size_t part = 1; part < parts; ++part) {
+    others.push_back(
+        std::async(std::launch::async, fill, array.size() * part / parts, array.size() * (part + 1) / parts));
+  }
+  fill(0, array.size() / parts);
+  for (auto& other : others) other.get();
+  return array;
+}
+
+/// Random floats in 0..1 become any value of an integer type, up to 24 bits' worth.
+HostArray spread_over(const HostArray& floats, Element element) {
+  const ElementInfo& type = info(element);
+  const double values = std::min(type.high + 1, 0x1p24);
+  HostArray array(element, floats.shape());
+  for (std::size_t i = 0; i < array.size(); ++i) {
+    array.set(i, type.is_integer ? std::floor(floats.get(i) * values) : floats.get(i));
+  }
+  return array;
+}
+
+Value scalar_or_array(const HostArray& array) {
+  if (array.shape().empty()) return Constant::of(array.get(0));
+  return array;
+}
+
+void check_typed_names(const Options& options) {
+  for (const auto& typed : options.element_types) {
+    const auto is_it = [&](const Assignment& given) { return given.name == typed.first; };
+    if (std::ranges::none_of(options.arguments, is_it) && std::ranges::none_of(options.constants, is_it)) {
+      throw UsageError(fmt::format("--arg-type names '{}', which no --arg or --const gives", typed.first));
+    }
+  }
+}
+
+}  // namespace
+
+Script load_script(const Options& options) {
+  check_typed_names(options);
+  std::vector<SourceFile> files;
+  files.reserve(options.files.size());
+  for (const std::string& name : options.files) files.push_back({name, read_text(name, max_file_bytes)});
+  return Script(std::move(files), [](const std::string& path) -> std::optional<std::string> {
+    std::error_code unreadable;
+    if (!std::filesystem::is_regular_file(path, unreadable)) return std::nullopt;
+    return read_text(path, max_file_bytes);
+  });
+}
+
+Value load_argument(const Assignment& given, const Options& options) {
+  const std::string& text = given.text;
+  if (text == "true" || text == "false") return Constant::of(text == "true");
+  if (const auto number = parse_number(text)) return Constant::of(*number);
+
+  const ReadOptions read{.element = element_asked_for(given.name, options),
+                         .how_to_set_element = fmt::format("--arg-type {}={{}}", given.name),
+                         .expect_doubles = options.precision == Precision::double_,
+                         .warn = [](const Diagnostic& warning) { say(warning); }};
+  if (const auto shape = random_shape(text)) {
+    const HostArray floats = random_array(*shape, given.name, options.seed.value_or(0));
+    return read.element.value_or(Element::f32) == Element::f32 ? floats : spread_over(floats, *read.element);
+  }
+  if (format_of(text)) return scalar_or_array(read_array(text, read));
+  if (text.starts_with('[') || text.starts_with('{') || text.starts_with('"')) {
+    return scalar_or_array(parse_array(text, Format::json, fmt::format("the value of '{}'", given.name), read));
+  }
+  throw UsageError(
+      fmt::format("the value of '{}' is not understood: '{}'\nhelp: give a number such as 2.5, true or false, JSON "
+                  "such as [1,2,3], "
+                  "a .npy, .json, .csv, .tsv, .png or .jpg file, or random:ROWS,COLUMNS",
+                  given.name, text));
+}
+
+Value load_constant(const Assignment& given, const Options& options) {
+  std::error_code unreadable;
+  const bool is_file = format_of(given.text).has_value();
+  const bool may_hold_object =
+      format_of(given.text) == Format::json && std::filesystem::file_size(given.text, unreadable) <= max_file_bytes;
+  const std::string json = may_hold_object ? read_text(given.text, max_file_bytes) : is_file ? "" : given.text;
+  if (json.find('{') == std::string::npos) return load_argument(given, options);
+  return parse_constant(json, is_file ? given.text : fmt::format("the value of '{}'", given.name));
+}
+
+Argument to_argument(const Constant& scalar) {
+  return scalar.kind == Constant::Kind::boolean ? Argument(scalar.number != 0) : Argument::number(scalar.number);
+}
+
+std::optional<Element> element_asked_for(const std::string& name, const Options& options) {
+  const auto found = options.element_types.find(name);
+  return found == options.element_types.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<Shape> random_shape(const std::string& text) {
+  constexpr std::string_view prefix = "random:";
+  if (!text.starts_with(prefix)) return std::nullopt;
+  return parse_sizes(text.substr(prefix.size()), std::string(prefix));
+}
+
+std::string call_form(const Entry& entry) {
+  return fmt::format("{}({})", entry.name.empty() ? "function" : entry.name, fmt::join(entry.parameters, ", "));
+}
+
+void require_parameter(const std::vector<Entry>& entries, const std::string& name, const std::string& flag) {
+  std::vector<std::string> forms;
+  for (const Entry& entry : entries) {
+    if (std::ranges::find(entry.parameters, name) != entry.parameters.end()) return;
+    forms.push_back(call_form(entry));
+  }
+  throw Error(fmt::format("{} names '{}', which is not a parameter of {}", flag, name, fmt::join(forms, " or ")));
+}
+
+}  // namespace kernelc::command

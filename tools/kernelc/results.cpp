@@ -1,0 +1,185 @@
+#include "results.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <list>
+
+#include "console.hpp"
+#include "watchdog.hpp"
+
+namespace kernelc::command {
+namespace {
+
+// The device waits for the disk only when this much is unwritten.
+constexpr std::size_t max_pending_snapshots = 32;
+constexpr std::size_t max_pending_bytes = std::size_t{512} << 20;
+
+/// The path with the step's number in place of its %d or %05d; nothing if it has neither.
+std::optional<std::string> with_number(std::string path, std::int64_t step) {
+  const std::size_t percent = path.rfind('%');
+  if (percent == std::string::npos) return std::nullopt;
+  const std::size_t end = path.find_first_not_of("0123456789", percent + 1);
+  if (end == std::string::npos || path[end] != 'd' || end - percent > 3) return std::nullopt;
+  const int width = std::stoi("0" + path.substr(percent + 1, end - percent - 1));
+  return path.replace(percent, end + 1 - percent, fmt::format("{:0{}}", step, std::max(width, 1)));
+}
+
+Destination parse_destination(const std::string& text, const Stepping& stepping) {
+  Destination destination{.path = text};
+  if (const std::size_t end = text.find_first_of("=/"); end != std::string::npos && text[end] == '=') {
+    destination = {text.substr(0, end), text.substr(end + 1)};
+  }
+  const auto format = format_of(destination.path);
+  if (!format || format == Format::jpeg) {
+    throw UsageError(fmt::format("-o takes a .npy, .json, .csv, .tsv or .png file, not '{}'", destination.path));
+  }
+  destination.format = *format;
+  destination.numbered = with_number(destination.path, 0).has_value();
+  if (destination.numbered && stepping.every == 0) {
+    throw UsageError(fmt::format("'{}' has a place for a step's number, which needs --every", destination.path));
+  }
+  return destination;
+}
+
+template <class Named>
+std::string names_of(const std::vector<Named>& arrays) {
+  std::string names;
+  for (const Named& array : arrays) names += (names.empty() ? "" : ", ") + array.first;
+  return names;
+}
+
+/// The one array that goes to a destination; null where JSON takes them all, with their names.
+template <class Named>
+const Named* choose(const Destination& to, const std::vector<Named>& arrays) {
+  if (!to.output.empty()) {
+    const auto found = std::ranges::find(arrays, to.output, &Named::first);
+    if (found != arrays.end()) return &*found;
+    throw UsageError(
+        fmt::format("-o names the output '{}', but the outputs are: {}\nhelp: for a file with '=' in its "
+                    "name, write -o ./{}={}",
+                    to.output, names_of(arrays), to.output, to.path));
+  }
+  if (arrays.size() == 1 && (arrays[0].first == "result" || to.format != Format::json)) return arrays.data();
+  if (to.format == Format::json) return nullptr;
+  throw UsageError(
+      fmt::format("{} can hold one array, but the outputs are: {}\nhelp: choose with -o NAME=FILE, once for "
+                  "each, or write them all to a .json file",
+                  to.path, names_of(arrays)));
+}
+
+}  // namespace
+
+Results::Results(const Options& options) : options_(options) {
+  for (const std::string& text : options.outputs) {
+    const Destination& to = destinations_.emplace_back(parse_destination(text, options.stepping));
+    if (std::ranges::count(destinations_, to.path, &Destination::path) > 1) {
+      throw UsageError(fmt::format("-o names {} twice", to.path));
+    }
+    const std::string first_path = with_number(to.path, options.stepping.every).value_or(to.path);
+    std::error_code unknown;
+    if (!std::filesystem::is_fifo(first_path, unknown))
+      WatchedFile{first_path};  // Opening a pipe would end its reader.
+  }
+  if (options.stepping.every > 0 && std::ranges::none_of(destinations_, &Destination::numbered)) {
+    throw UsageError("--every needs a file with a place for the step's number, such as -o u_%05d.png");
+  }
+}
+
+void Results::check(const Outputs& outputs) const {
+  for (const Destination& to : destinations_) {
+    const Outputs::Named* const chosen = choose(to, outputs.arrays);
+    if (chosen == nullptr) continue;
+    Shape shape = chosen->second.shape();
+    if (options_.sweep) shape.insert(shape.begin(), options_.sweep->count);
+    try {
+      check_writable(to.format, shape);
+    } catch (const Error& error) {
+      throw Error(fmt::format("cannot write {}: {}", to.path, error.what()));
+    }
+  }
+}
+
+bool Results::is_wanted(const std::string& output, bool numbered) const {
+  return destinations_.empty() || std::ranges::any_of(destinations_, [&](const Destination& to) {
+           return to.numbered == numbered && (to.output.empty() || to.output == output);
+         });
+}
+
+NamedArrays Results::download(const Outputs& outputs) const {
+  NamedArrays arrays;
+  for (const auto& [name, array] : outputs) {
+    if (is_wanted(name, false)) {
+      arrays.emplace_back(name, array.download());
+    } else {
+      array.wait();  // For its fault, if it has one.
+    }
+  }
+  return arrays;
+}
+
+void Results::snapshot(const Outputs& outputs, std::int64_t step) {
+  while (pending_.size() >= max_pending_snapshots || pending_bytes_ > max_pending_bytes) finish_oldest_snapshot();
+  std::vector<std::pair<std::string, std::future<HostArray>>> downloads;
+  std::size_t bytes = 0;
+  for (const auto& [name, array] : outputs) {
+    if (!is_wanted(name, true)) continue;
+    downloads.emplace_back(name, array.download_async());
+    bytes += array.size() * info(array.element()).bytes;
+  }
+  auto write = [this, step, downloads = std::move(downloads)]() mutable {
+    NamedArrays arrays;
+    for (auto& [name, download] : downloads) arrays.emplace_back(name, download.get());
+    write_files(arrays, step);
+  };
+  pending_.push_back({std::async(std::launch::async, std::move(write)), bytes});
+  pending_bytes_ += bytes;
+}
+
+void Results::finish_oldest_snapshot() {
+  Snapshot oldest = std::move(pending_.front());
+  pending_.pop_front();
+  pending_bytes_ -= oldest.bytes;
+  oldest.written.get();
+}
+
+void Results::finish_snapshots() {
+  while (!pending_.empty()) finish_oldest_snapshot();
+}
+
+void Results::write(const NamedArrays& arrays) const {
+  if (has_files()) return write_files(arrays, std::nullopt);
+  OutputFile out = OutputFile::standard_output();
+  write_file(out, "", {}, arrays);
+  out.commit();
+}
+
+void Results::write_files(const NamedArrays& arrays, std::optional<std::int64_t> step) const {
+  std::list<WatchedFile> files;
+  for (const Destination& to : destinations_) {
+    if (to.numbered != step.has_value()) continue;
+    const std::string path = step ? with_number(to.path, *step).value() : to.path;
+    WatchedFile& file = files.emplace_back(path);
+    write_file(*file, path, to, arrays);
+    file->close();
+  }
+  for (WatchedFile& file : files) file->commit();
+}
+
+void Results::write_file(OutputFile& file, const std::string& path, const Destination& to,
+                         const NamedArrays& arrays) const {
+  const auto* const chosen = choose(to, arrays);
+  if (chosen == nullptr) return write_json_tree(file, arrays);
+  const HostArray& array = chosen->second;
+  if (to.format != Format::png || array.shape().size() != 2) return write_array(file, to.format, array);
+
+  const ValueRange data = finite_range(array);
+  const ValueRange scale = options_.colour_range.value_or(data);
+  write_array(file, to.format, colour_map(array, scale));
+  say(options_.colour_range
+          ? fmt::format("{}: values from {:g} to {:g}, on a scale from {:g} (dark) to {:g} (light)\n", path, data.low,
+                        data.high, scale.low, scale.high)
+          : fmt::format("{}: values range from {:g} (dark) to {:g} (light)\n", path, data.low, data.high));
+}
+
+}  // namespace kernelc::command
