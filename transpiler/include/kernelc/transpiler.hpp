@@ -22,6 +22,8 @@ struct Request {
   std::optional<int> schedule;
   /// Takes the best schedule even where the cost model expects no gain.
   bool force_schedule = false;
+  /// The scalar and vector arguments, by position, that change from run to run. A tuned shader does not pin them.
+  std::vector<int> varying;
   bool keep_ir = false;
 };
 
