@@ -14,7 +14,7 @@
 namespace kernelc::command {
 namespace {
 
-constexpr std::size_t max_file_bytes = std::size_t{64} << 20;
+constexpr std::size_t max_file_bytes = std::size_t{16} << 20;
 
 /// MurmurHash3's finaliser: every bit of the input reaches every bit of the result.
 constexpr std::uint32_t mix(std::uint32_t bits) {

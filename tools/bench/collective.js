@@ -1,0 +1,8 @@
+// Run with --reduce sum.
+function total(values) {
+  return values[this.thread.x];
+}
+
+function histogram(bytes, counts) {
+  Atomics.add(counts, bytes[this.thread.x], 1);
+}
