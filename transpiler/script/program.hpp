@@ -50,6 +50,9 @@ struct KernelDefinition {
 class Program {
  public:
   Program(std::vector<SourceFile> files, const Resolver& resolver);
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+  ~Program();
 
   [[nodiscard]] const syntax::Sources& sources() const;
   [[nodiscard]] const KernelDefinition& definition(const Entry& kernel) const;
@@ -65,6 +68,17 @@ class Program {
   /// For near-miss suggestions.
   [[nodiscard]] std::vector<std::string> constant_names(const Entry& kernel) const;
   [[nodiscard]] std::vector<std::string> added_function_names(const Entry& kernel) const;
+
+  /// For Script, which says what these do.
+  [[nodiscard]] const std::vector<Entry>& entries() const;
+  [[nodiscard]] std::vector<Entry> roots() const;
+  [[nodiscard]] const Entry& find(std::string_view selector) const;
+  [[nodiscard]] PipelineValue run_pipeline(const Entry& pipeline, std::vector<PipelineValue> arguments,
+                                           const Constants& constants, const KernelRunner& run) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace kernelc::script

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "syntax/source.hpp"
@@ -58,6 +60,32 @@ enum class Kind : std::uint8_t {
           // "throw_statement"...
 };
 
+/// The `other` nodes whose children have a set order, by their `text`.
+namespace form {
+/// source, property...   A property's key is the name in that module, "default" or "*"; its value is the local name.
+inline constexpr std::string_view import = "import_statement";
+/// declaration
+inline constexpr std::string_view export_declaration = "export_statement";
+/// expression or declaration
+inline constexpr std::string_view export_default = "export_default";
+/// source?, property...   The key is the exported name. The value is an identifier or, with a source, a string: the
+/// name in that module, or "*". With no property, it is `export * from source`.
+inline constexpr std::string_view export_list = "export_clause";
+/// name?, base?, member...   A method or field is a property.
+inline constexpr std::string_view class_declaration = "class_declaration";
+inline constexpr std::string_view class_expression = "class";
+/// parameter?, block
+inline constexpr std::string_view catch_clause = "catch_clause";
+/// As for_of; `for await` is one too.
+inline constexpr std::string_view for_in = "for_in_statement";
+/// Its strings and substitutions, in order.
+inline constexpr std::string_view template_string = "template_string";
+/// The member, index or call that `?.` stands in.
+inline constexpr std::string_view optional_chain = "optional_chain";
+/// operand
+inline constexpr std::string_view await = "await_expression";
+}  // namespace form
+
 struct Binding;
 
 struct Node {
@@ -78,6 +106,7 @@ struct Node {
   std::vector<Binding*> declared;
 
   [[nodiscard]] const Node& operator[](std::size_t i) const { return *children[i]; }
+  [[nodiscard]] bool is(std::string_view other_form) const { return kind == Kind::other && text == other_form; }
 };
 
 struct Binding {
@@ -91,6 +120,12 @@ struct Binding {
   /// It is the target of an assignment, an update or a bare for-of, or a second declaration gives it a value.
   bool reassigned = false;
   std::vector<const Node*> references;  ///< Every identifier that names it, but `declaration`.
+};
+
+/// Owns the nodes and bindings of a program's trees.
+struct Arena {
+  std::deque<Node> nodes;
+  std::deque<Binding> bindings;
 };
 
 }  // namespace kernelc::syntax

@@ -20,15 +20,20 @@ struct Span {
   std::uint32_t end = 0;
 
   [[nodiscard]] bool known() const { return end != 0; }
+  [[nodiscard]] bool contains(Span inner) const {
+    return file == inner.file && begin <= inner.begin && inner.end <= end;
+  }
   auto operator<=>(const Span&) const = default;
 };
 
 class Sources {
  public:
-  /// Returns the number for Span::file.
+  /// Returns the number for Span::file. Throws CompileError for a file that is too large, or UTF-16.
   std::uint32_t add(SourceFile file);
   [[nodiscard]] const SourceFile& file(std::uint32_t number) const { return files_.at(number); }
+  [[nodiscard]] std::size_t size() const { return files_.size(); }
   [[nodiscard]] std::string_view text(Span span) const;
+  [[nodiscard]] int line(std::uint32_t file, std::uint32_t offset) const;
   [[nodiscard]] Location locate(Span span) const;
   [[nodiscard]] Diagnostic error(Span span, std::string message, std::string help = {}) const;
 

@@ -1,0 +1,241 @@
+// The part of JavaScript's library that constants are built with.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "script/evaluator.hpp"
+#include "script/operators.hpp"
+#include "script/shapes.hpp"
+
+namespace kernelc::script {
+namespace {
+
+using Values = Evaluator::Values;
+
+constexpr double max_length = 1 << 21;
+
+Value nth(const Values& arguments, std::size_t i) { return i < arguments.size() ? known(arguments[i]) : Value{}; }
+
+bool is_hole(const Value& value) { return value.is<Undefined>() && value.as<Undefined>()->is_hole; }
+
+std::size_t to_length(const Value& value, Span span) {
+  const double length = to_number(value, span);
+  if (length >= 0 && length <= max_length && length == std::floor(length)) return static_cast<std::size_t>(length);
+  throw Stuck(span,
+              fmt::format("an array's length is {}; a constant's must be a whole number up to {}", length, max_length));
+}
+
+/// A bound of `slice` or `fill`: negative ones count from the end.
+std::ptrdiff_t to_bound(const Value& value, std::size_t size, std::size_t fallback, Span span) {
+  if (value.is<Undefined>()) return static_cast<std::ptrdiff_t>(fallback);
+  const double bound = std::trunc(to_number(value, span));
+  const auto length = static_cast<double>(size);
+  return std::isnan(bound) ? 0
+                           : static_cast<std::ptrdiff_t>(std::clamp(bound < 0 ? bound + length : bound, 0.0, length));
+}
+
+Value array_of(Values items, std::optional<Element> element, Span span) {
+  if (element) {
+    for (Value& item : items) item = {stored_as(*element, to_number(item, span))};
+  }
+  return make_array(std::move(items), element);
+}
+
+/// Appends the items of those values that are plain arrays, and the others as they are.
+Values flattened(const Values& values, Span span) {
+  Values result;
+  for (const Value& value : values) {
+    const Collection* inner = known(value).collection();
+    if (inner == nullptr || !inner->is_array || inner->element) {
+      result.push_back(value);
+    } else {
+      const Values& items = items_of(value, span);
+      result.insert(result.end(), items.begin(), items.end());
+      to_length({static_cast<double>(result.size())}, span);
+    }
+  }
+  return result;
+}
+
+std::optional<Value> number_function(const std::string& path, const Values& arguments, Span span) {
+  if (path.starts_with("Math.")) {
+    std::vector<double> numbers;
+    for (const Value& argument : arguments) numbers.push_back(to_number(argument, span));
+    const std::optional<double> result = apply_math(path.substr(path.find('.') + 1), numbers);
+    return result ? std::optional(Value{*result}) : std::nullopt;
+  }
+  const auto number = [&] { return to_number(nth(arguments, 0), span); };
+  if (path == "Boolean") return Value{is_truthy(nth(arguments, 0), span)};
+  if (path == "Number") return Value{arguments.empty() ? 0 : number()};
+  if (path == "isNaN") return Value{std::isnan(number())};
+  if (path == "isFinite") return Value{std::isfinite(number())};
+  if (arguments.size() != 1 || !arguments[0].is<double>()) return std::nullopt;
+  const double x = number();
+  if (path == "Number.isNaN") return Value{std::isnan(x)};
+  if (path == "Number.isFinite") return Value{std::isfinite(x)};
+  if (path == "Number.isInteger") return Value{std::isfinite(x) && x == std::floor(x)};
+  if (path == "parseFloat") return Value{x};
+  // parseInt reads a number's text, which has an exponent outside this range.
+  if (path == "parseInt" && (x == 0 || (std::abs(x) >= 1e-6 && std::abs(x) < 1e21))) return Value{std::trunc(x)};
+  return std::nullopt;
+}
+
+const Collection& fixed_object(const Value& value, Span span) {
+  const Collection* object = value.collection();
+  if (object == nullptr) throw Stuck(span, fmt::format("{} is used as an object", describe(known(value))));
+  if (const Unknown why = object->doubt()) throw Stuck(why);
+  return *object;
+}
+
+Value joined(const Values& items, const Value& separator, Span span) {
+  Value text = make_string("", span);
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (i > 0) text = apply_binary("+", text, separator.is<Undefined>() ? make_string(",", span) : separator, span);
+    text = apply_binary("+", text, items[i], span);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::optional<Element> typed_array_named(std::string_view name) {
+  static const std::map<std::string_view, Element> table{
+      {"Uint8Array", Element::u8},    {"Int8Array", Element::i8},     {"Uint16Array", Element::u16},
+      {"Int16Array", Element::i16},   {"Uint32Array", Element::u32},  {"Int32Array", Element::i32},
+      {"Float32Array", Element::f32}, {"Float64Array", Element::f64},
+  };
+  const auto found = table.find(name);
+  return found == table.end() ? std::nullopt : std::optional(found->second);
+}
+
+Collection& Evaluator::writable(const Value& value, Span span) {
+  Collection* collection = value.collection();
+  if (collection == nullptr) throw Stuck(span, fmt::format("it writes into {}", describe(known(value))));
+  if (collection->is_shared) throw Stuck(span, "it changes an array or object that was made elsewhere");
+  return *collection;
+}
+
+Value Evaluator::call_builtin(const std::string& path, const Values& arguments, const Node& site) {
+  if (std::optional<Value> result = number_function(path, arguments, site.span)) return *result;
+  if (path == "Object.freeze" || path == "Object.seal") return nth(arguments, 0);
+  if (path == "Object.assign") {
+    Collection& target = writable(nth(arguments, 0), site.span);
+    for (std::size_t i = 1; i < arguments.size() && !target.is_array; ++i) spread_into(target, arguments[i], site.span);
+    if (!target.is_array) return arguments[0];
+  }
+  if (path == "Object.values") return make_array(fixed_object(nth(arguments, 0), site.span).items);
+  if (path == "Object.keys") {
+    const Collection& object = fixed_object(nth(arguments, 0), site.span);
+    Values keys;
+    for (std::size_t i = 0; i < object.items.size(); ++i) keys.push_back(make_string(object.key(i), site.span));
+    return make_array(keys);
+  }
+  return new_array(path, arguments, site);
+}
+
+Value Evaluator::new_array(const std::string& path, const Values& arguments, const Node& site) {
+  const std::string type = path.substr(0, path.find('.'));
+  const std::string_view method = std::string_view(path).substr(type.size());
+  const std::optional<Element> element = typed_array_named(type);
+  if ((!element && type != "Array") || !among(method, {"", ".of", ".from"})) {
+    throw Stuck(site.span, fmt::format("it comes from {}, which is called only when the script runs", path));
+  }
+  const Value first = nth(arguments, 0);
+  if (method.empty() && arguments.size() == 1 && first.is<double>()) {
+    const std::size_t length = to_length(first, site.span);
+    spend(length / 4, site.span);
+    return make_array(Values(length, element ? Value{0.0} : Value{Undefined{.is_hole = true}}), element);
+  }
+  if (method == ".of" || (method.empty() && !element)) return array_of(arguments, element, site.span);
+
+  const Collection* source = first.collection();
+  Values items = source != nullptr && !source->is_array ? Values(to_length(known(source->get("length")), site.span))
+                                                        : iterate(first, site.span);
+  spend(items.size() / 4, site.span);
+  for (std::size_t i = 0; i < items.size() && arguments.size() > 1; ++i) {
+    items[i] = call(arguments[1], {items[i], {static_cast<double>(i)}}, site);
+  }
+  return array_of(std::move(items), element, site.span);
+}
+
+Values Evaluator::iterate(const Value& source, Span span) {
+  Values items = items_of(source, span);
+  spend(items.size(), span);
+  std::ranges::replace_if(items, is_hole, Value{});
+  return items;
+}
+
+Value Evaluator::array_method(const Value& array, const std::string& name, const Values& arguments, const Node& site) {
+  const Span span = site.span;
+  const Values& items = items_of(array, span);
+  const std::optional<Element> element = array.collection()->element;
+  if (name == "push" && !element) {
+    Values& own = writable(array, span).items;
+    own.insert(own.end(), arguments.begin(), arguments.end());
+    return {static_cast<double>(own.size())};
+  }
+  spend(items.size() / 4, span);
+  if (std::optional<Value> result = visit_items(array, name, arguments, site)) return *result;
+  if (name == "fill") {
+    const Value filler = array_of({nth(arguments, 0)}, element, span).collection()->items[0];
+    const std::ptrdiff_t begin = to_bound(nth(arguments, 1), items.size(), 0, span);
+    const std::ptrdiff_t end = to_bound(nth(arguments, 2), items.size(), items.size(), span);
+    std::fill_n(writable(array, span).items.begin() + begin, end - begin, filler);
+    return array;
+  }
+  if (name == "reverse") {
+    std::ranges::reverse(writable(array, span).items);
+    return array;
+  }
+  if (name == "slice") {
+    const std::ptrdiff_t begin = to_bound(nth(arguments, 0), items.size(), 0, span);
+    const std::ptrdiff_t end = std::max(begin, to_bound(nth(arguments, 1), items.size(), items.size(), span));
+    return make_array({items.begin() + begin, items.begin() + end}, element);
+  }
+  if (name == "concat") {
+    Values parts = arguments;
+    parts.insert(parts.begin(), array);
+    return make_array(flattened(parts, span));
+  }
+  if (name == "flat" && arguments.empty()) return make_array(flattened(items, span));
+  if (name == "join") return joined(items, nth(arguments, 0), span);
+  if (name == "at") {
+    const double index = std::trunc(to_number(nth(arguments, 0), span));
+    return known(array.collection()->at(index < 0 ? index + static_cast<double>(items.size()) : index));
+  }
+  if (name == "keys") {
+    Values indices;
+    for (std::size_t i = 0; i < items.size(); ++i) indices.push_back({static_cast<double>(i)});
+    return make_array(std::move(indices));
+  }
+  throw Stuck(site[0].span, fmt::format("kernelc does not evaluate an array's '{}'", name));
+}
+
+/// The methods that take a function. Nothing for any other.
+std::optional<Value> Evaluator::visit_items(const Value& array, const std::string& name, const Values& arguments,
+                                            const Node& site) {
+  if (!among(name, {"map", "flatMap", "filter", "forEach", "reduce"})) return std::nullopt;
+  const Collection& source = *array.collection();
+  Values results;
+  std::optional<Value> total = arguments.size() > 1 ? std::optional(arguments[1]) : std::nullopt;
+  for (std::size_t i = 0, length = source.items.size(); i < length; ++i) {
+    const Value item = source.items[i];
+    Values passed{item, {static_cast<double>(i)}, array};
+    if (is_hole(item)) {
+      if (name == "map") results.push_back(item);
+    } else if (name == "reduce") {
+      if (total) passed.insert(passed.begin(), *std::exchange(total, std::nullopt));
+      total = passed.size() > 3 ? call(nth(arguments, 0), std::move(passed), site) : item;
+    } else {
+      const Value result = call(nth(arguments, 0), std::move(passed), site);
+      if (name == "map" || name == "flatMap") results.push_back(result);
+      if (name == "filter" && is_truthy(result, site.span)) results.push_back(item);
+    }
+  }
+  if (name == "reduce" || name == "forEach") return name == "reduce" ? total.value_or(Value{}) : Value{};
+  return array_of(name == "flatMap" ? flattened(results, site.span) : results, source.element, site.span);
+}
+
+}  // namespace kernelc::script

@@ -1,0 +1,21 @@
+#include "kernelc/script.hpp"
+
+#include "script/program.hpp"
+
+namespace kernelc {
+
+Script::Script(std::vector<SourceFile> files, const Resolver& resolver)
+    : program_(std::make_shared<const script::Program>(std::move(files), resolver)) {}
+
+const std::vector<Entry>& Script::entries() const { return program_->entries(); }
+
+std::vector<Entry> Script::roots() const { return program_->roots(); }
+
+const Entry& Script::find(std::string_view selector) const { return program_->find(selector); }
+
+PipelineValue Script::run_pipeline(const Entry& pipeline, std::vector<PipelineValue> arguments,
+                                   const Constants& constants, const KernelRunner& run) const {
+  return program_->run_pipeline(pipeline, std::move(arguments), constants, run);
+}
+
+}  // namespace kernelc

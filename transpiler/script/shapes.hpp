@@ -1,0 +1,50 @@
+// Questions about a script that its syntax alone answers.
+#pragma once
+
+#include <algorithm>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "script/value.hpp"
+
+namespace kernelc::script {
+
+inline bool among(std::string_view text, std::initializer_list<std::string_view> options) {
+  return std::ranges::find(options, text) != options.end();
+}
+
+/// "f" for `f(x)`, `a.b.f(x)` and `new a.f(x)`; else empty.
+std::string_view callee_name(const Node& call);
+/// `a.b` in `a.b.f(x)`, or null.
+const Node* receiver_of(const Node& call);
+/// A call's argument, from 0, or null.
+const Node* argument(const Node& call, std::size_t index);
+/// "Math.PI" for a chain of members on a global; else empty.
+std::string global_path(const Node& node);
+/// The key of a member, an index or a property, where it is written out.
+std::optional<std::string> literal_key(const Node& node);
+
+/// A call of createKernel, createKernelMap, combineKernels or createPipeline.
+bool makes_kernel(const Node& node);
+/// A method of gpu.js that changes its kernel or GPU, and returns it.
+bool is_setter(std::string_view name);
+/// The last of the setters that are chained onto an expression; with none, the expression.
+const Node& end_of_chain(const Node& expression);
+
+/// The variable, property or declared function that an expression is given to, or empty.
+std::string name_given_to(const Node& expression);
+/// A function's own name, or the one that it is given.
+std::string function_name(const Node& function);
+/// The variable that holds a function and nothing else, or null.
+const Binding* binding_of(const Node& function);
+/// All the calls of a function, where nothing else is done with it.
+std::optional<std::vector<const Node*>> direct_calls(const Node& function);
+bool uses_this(const Node& function);
+
+/// Whether a member, or a class's property, is on the same object as another, as far as their text shows.
+bool on_same_object(const Node& a, const Node& b);
+
+}  // namespace kernelc::script

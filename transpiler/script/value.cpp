@@ -1,0 +1,199 @@
+#include "script/value.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+namespace kernelc::script {
+namespace {
+
+constexpr int max_constant_depth = 32;
+constexpr std::size_t max_constant_parts = std::size_t{1} << 22;
+
+Constant convert(const Value& value, Span span, int depth, std::size_t& parts) {
+  if (const auto* number = value.as<double>()) return Constant::of(*number);
+  if (const auto* boolean = value.as<bool>()) return Constant::of(*boolean);
+  if (const auto* why = value.as<Unknown>()) throw Stuck(*why);
+  const Collection* collection = value.collection();
+  if (collection == nullptr) {
+    throw Stuck(span, fmt::format("it {} {}, and a kernel can use only numbers and booleans",
+                                  depth == 0 ? "is" : "holds", describe(value)));
+  }
+  if (const Unknown why = collection->doubt()) throw Stuck(why);
+  parts += collection->items.size();
+  if (depth > max_constant_depth || parts > max_constant_parts)
+    throw Stuck(span, "it is too large or too deeply nested");
+
+  Constant result{.kind = collection->is_array ? Constant::Kind::array : Constant::Kind::object,
+                  .keys = collection->keys,
+                  .element = collection->element};
+  result.items.reserve(collection->items.size());
+  for (const Value& item : collection->items) result.items.push_back(convert(item, span, depth + 1, parts));
+  return result;
+}
+
+/// Changes to an object are changes to its data: its functions and kernels stay what they are.
+Value unless_changed(const Value& value, const Unknown& changed) {
+  return changed && !value.is<Function>() && !value.is<Kernel>() ? Value{changed} : value;
+}
+
+}  // namespace
+
+/// Without recursion, since a loop can nest collections to any depth.
+Collection::~Collection() {
+  while (!items.empty()) {
+    const Value last = std::move(items.back());
+    items.pop_back();
+    const auto* inner = last.as<Reference>();
+    if (inner == nullptr || inner->use_count() > 1) continue;
+    for (Value& item : (*inner)->items) {
+      if (item.is<Reference>()) items.push_back(std::move(item));
+    }
+  }
+}
+
+Value Collection::get(const std::string& key) const {
+  if (is_array) {
+    // A typed array keeps its length whatever is written to it.
+    if (key == "length") return changed && !element ? Value{changed} : Value{static_cast<double>(items.size())};
+    std::size_t index = 0;
+    const auto [end, error] = std::from_chars(key.data(), key.data() + key.size(), index);
+    if (error == std::errc{} && end == key.data() + key.size()) return at(static_cast<double>(index));
+    return unless_changed({}, changed);
+  }
+  if (const auto write = changed_keys.find(key); write != changed_keys.end()) return {write->second};
+  const auto found = std::ranges::find(keys, key);
+  if (found == keys.end()) return unless_changed({}, changed ? changed : other_keys);
+  return unless_changed(items[found - keys.begin()], changed);
+}
+
+Value Collection::at(double index) const {
+  const bool is_inside = index >= 0 && index < static_cast<double>(items.size()) && index == std::floor(index);
+  return unless_changed(is_inside ? items[static_cast<std::size_t>(index)] : Value{}, changed);
+}
+
+void Collection::set(const std::string& key, Value value) {
+  const auto found = std::ranges::find(keys, key);
+  if (found != keys.end()) {
+    items[found - keys.begin()] = std::move(value);
+    return;
+  }
+  keys.push_back(key);
+  items.push_back(std::move(value));
+}
+
+Unknown Collection::doubt() const {
+  if (changed) return changed;
+  return changed_keys.empty() ? other_keys : changed_keys.begin()->second;
+}
+
+Stuck::Stuck(Span span, std::string reason) : why(unknown(span, std::move(reason))) {}
+
+Unknown unknown(Span span, std::string reason) {
+  return std::make_shared<const NotConstant>(NotConstant{span, std::move(reason)});
+}
+
+Value known(Value value) {
+  if (const auto* why = value.as<Unknown>()) throw Stuck(*why);
+  return value;
+}
+
+Value make_array(std::vector<Value> items, std::optional<Element> element) {
+  Value array = make_object();
+  array.collection()->is_array = true;
+  array.collection()->element = element;
+  array.collection()->items = std::move(items);
+  return array;
+}
+
+Value make_object() { return {std::make_shared<Collection>()}; }
+
+Value make_string(std::string text, Span origin) {
+  std::vector<Span> lines(std::ranges::count(text, '\n') + 1, origin);
+  return {std::make_shared<const Text>(Text{std::move(text), std::move(lines)})};
+}
+
+std::string describe(const Value& value) {
+  constexpr std::array<const char*, std::variant_size_v<decltype(value.held)>> names{
+      "undefined",       "null",       "a boolean", "a number", "a string", "an object",
+      "a function",      "a built-in", "a kernel",  "a GPU",    "a module", "an array on the device",
+      "an unknown value"};
+  return value.collection() != nullptr && value.collection()->is_array ? "an array" : names.at(value.held.index());
+}
+
+bool is_truthy(const Value& value, Span span) {
+  if (const auto* text = value.as<String>()) return !(*text)->text.empty();
+  if (const auto* number = value.as<double>()) return *number != 0 && !std::isnan(*number);
+  if (value.is<bool>() || value.is<Unknown>()) return to_number(value, span) != 0;
+  return !value.is_nullish();
+}
+
+double to_number(const Value& value, Span span) {
+  if (const auto* number = value.as<double>()) return *number;
+  if (const auto* boolean = value.as<bool>()) return *boolean ? 1 : 0;
+  if (value.is_nullish()) return value.is<Null>() ? 0 : NAN;
+  throw Stuck(span, fmt::format("{} is used as a number", describe(known(value))));
+}
+
+std::string to_text(const Value& value, Span span) {
+  if (const auto* text = value.as<String>()) return (*text)->text;
+  if (const auto* boolean = value.as<bool>()) return *boolean ? "true" : "false";
+  if (const auto* number = value.as<double>(); number != nullptr && std::isfinite(*number)) {
+    return fmt::format("{}", *number + 0.0);
+  }
+  throw Stuck(span, fmt::format("{} is used as text", describe(known(value))));
+}
+
+Constant to_constant(const Value& value, Span span) {
+  std::size_t parts = 0;
+  return convert(value, span, 0, parts);
+}
+
+Value from_constant(const Constant& constant) {
+  if (constant.kind == Constant::Kind::number) return {constant.number};
+  if (constant.kind == Constant::Kind::boolean) return {constant.number != 0};
+  Value result = constant.kind == Constant::Kind::array ? make_array({}, constant.element) : make_object();
+  result.collection()->keys = constant.keys;
+  for (const Constant& item : constant.items) result.collection()->items.push_back(from_constant(item));
+  return result;
+}
+
+const std::vector<Value>& items_of(const Value& value, Span span) {
+  const Collection* array = value.collection();
+  if (array == nullptr || !array->is_array) {
+    throw Stuck(span, fmt::format("{} is used as an array of constants", describe(known(value))));
+  }
+  if (const Unknown why = array->doubt()) throw Stuck(why);
+  return array->items;
+}
+
+void spread_into(Collection& object, const Value& source, Span span) {
+  const Collection* from = source.collection();
+  Unknown doubt = source.is<Unknown>() ? *source.as<Unknown>() : nullptr;
+  if (source.is<Namespace>()) doubt = unknown(span, "it is spread from a module");
+  if (from != nullptr) doubt = from->changed ? from->changed : from->other_keys;
+  if (doubt) {
+    object.other_keys = doubt;
+    for (Value& earlier : object.items) earlier = {doubt};
+  }
+  if (from == nullptr) return;
+  for (std::size_t i = 0; i < from->items.size(); ++i) object.set(from->key(i), from->get(from->key(i)));
+  for (const auto& [key, why] : from->changed_keys) object.set(key, {why});
+}
+
+void for_each_collection(const Value& value, const std::function<bool(Collection&)>& visit) {
+  std::vector<Collection*> pending{value.collection()};
+  while (!pending.empty()) {
+    Collection* collection = pending.back();
+    pending.pop_back();
+    if (collection == nullptr || !visit(*collection)) continue;
+    for (const Value& item : collection->items) {
+      if (item.is<Reference>()) pending.push_back(item.collection());
+    }
+  }
+}
+
+}  // namespace kernelc::script

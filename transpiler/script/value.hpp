@@ -1,0 +1,139 @@
+// The JavaScript values that a script's settings, constants and pipelines are made of.
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "script/program.hpp"
+
+namespace kernelc::script {
+
+using syntax::Binding;
+using syntax::Kind;
+using syntax::Node;
+using syntax::Span;
+
+struct Module;
+struct Collection;
+
+struct Undefined {
+  bool is_hole = false;
+};
+struct Null {};
+struct Text {
+  std::string text;
+  std::vector<Span> lines;  ///< Where each of its lines stands in the user's file.
+};
+struct Function {
+  const Node* node = nullptr;
+  std::uint64_t frame = 0;  ///< The call in which it was made, or 0.
+};
+/// A part of JavaScript's library, by its path: "Math", "Array.from".
+struct Builtin {
+  std::string path;
+};
+/// What a call of createKernel or one of its kin gives.
+struct Kernel {
+  const Node* site = nullptr;
+};
+/// What `new GPU()` gives.
+struct Gpu {
+  const Node* site = nullptr;
+};
+struct Namespace {
+  const Module* module = nullptr;
+};
+using Handle = std::shared_ptr<const PipelineValue::Handle>;
+using Reference = std::shared_ptr<Collection>;
+using String = std::shared_ptr<const Text>;
+/// Stands for what only running the script would tell, so that the rest of an object can still be read.
+using Unknown = std::shared_ptr<const NotConstant>;
+
+struct Value {
+  std::variant<Undefined, Null, bool, double, String, Reference, Function, Builtin, Kernel, Gpu, Namespace, Handle,
+               Unknown>
+      held;
+
+  template <typename T>
+  [[nodiscard]] const T* as() const {
+    return std::get_if<T>(&held);
+  }
+  template <typename T>
+  [[nodiscard]] bool is() const {
+    return std::holds_alternative<T>(held);
+  }
+  /// Null unless it is an array or an object.
+  [[nodiscard]] Collection* collection() const { return is<Reference>() ? as<Reference>()->get() : nullptr; }
+  [[nodiscard]] bool is_nullish() const { return is<Undefined>() || is<Null>(); }
+};
+
+/// An array or an object.
+struct Collection {
+  bool is_array = false;
+  std::optional<Element> element;  ///< Of a typed array.
+  std::vector<Value> items;
+  std::vector<std::string> keys;  ///< An object's, one for each item.
+  Unknown other_keys;             ///< Why an object may have more: something unknown was spread into it.
+
+  /// A variable of the script holds it, so a function that is being evaluated may no longer write to it.
+  bool is_shared = false;
+  Unknown changed;                              ///< Why the script may change any of it...
+  std::map<std::string, Unknown> changed_keys;  ///< ...or these fields.
+
+  Collection() = default;
+  Collection(const Collection&) = delete;
+  Collection& operator=(const Collection&) = delete;
+  ~Collection();
+
+  /// The field or element, which may be Unknown.
+  [[nodiscard]] Value get(const std::string& key) const;
+  [[nodiscard]] Value at(double index) const;
+  void set(const std::string& key, Value value);
+  /// Why its keys and items cannot be listed, or null.
+  [[nodiscard]] Unknown doubt() const;
+  [[nodiscard]] std::string key(std::size_t i) const { return is_array ? std::to_string(i) : keys[i]; }
+};
+
+/// Thrown where evaluation cannot go on.
+struct Stuck : std::exception {
+  explicit Stuck(Unknown reason) : why(std::move(reason)) {}
+  Stuck(Span span, std::string reason);
+  Unknown why;
+};
+
+Unknown unknown(Span span, std::string reason);
+/// Throws Stuck for an Unknown.
+Value known(Value value);
+
+Value make_array(std::vector<Value> items = {}, std::optional<Element> element = {});
+Value make_object();
+Value make_string(std::string text, Span origin);
+
+/// "a string", "a function"...
+std::string describe(const Value& value);
+
+/// These throw Stuck, at `span`, where JavaScript would convert in a way that no constant should rest on.
+bool is_truthy(const Value& value, Span span);
+double to_number(const Value& value, Span span);
+std::string to_text(const Value& value, Span span);
+Constant to_constant(const Value& value, Span span);
+Value from_constant(const Constant& constant);
+
+/// The items of an array that nothing changes. Throws Stuck.
+const std::vector<Value>& items_of(const Value& value, Span span);
+
+/// `{ ...object, ...source }`. An unknown source may replace any field that is already there.
+void spread_into(Collection& object, const Value& source, Span span);
+
+/// Visits a collection and, wherever `visit` returns true, those in it.
+void for_each_collection(const Value& value, const std::function<bool(Collection&)>& visit);
+
+}  // namespace kernelc::script
