@@ -48,7 +48,7 @@ Collection::~Collection() {
     const Value last = std::move(items.back());
     items.pop_back();
     const auto* inner = last.as<Reference>();
-    if (inner == nullptr || inner->use_count() > 1) continue;
+    if (inner == nullptr || inner->use_count() != 1) continue;
     for (Value& item : (*inner)->items) {
       if (item.is<Reference>()) items.push_back(std::move(item));
     }
