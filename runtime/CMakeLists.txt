@@ -7,7 +7,7 @@ set(glad_sources ${glad_dir}/src/egl.c ${glad_dir}/src/gl.c)
 add_custom_command(
   OUTPUT ${glad_sources} ${glad_dir}/include/glad/egl.h ${glad_dir}/include/glad/gl.h
   COMMAND ${KERNELC_GLAD} --quiet --reproducible --merge --api gl:core=4.5,gles2=3.0,egl=1.5
-          --extensions EGL_EXT_device_enumeration,EGL_EXT_device_query,EGL_EXT_platform_base,EGL_EXT_platform_device,GL_KHR_shader_subgroup
+          --extensions EGL_EXT_device_enumeration,EGL_EXT_device_query,EGL_EXT_platform_base,EGL_EXT_platform_device,GL_KHR_shader_subgroup,GL_KHR_parallel_shader_compile
           --out-path ${glad_dir} c --loader --mx
   COMMENT "Generating the GL and EGL loader"
   VERBATIM)
@@ -24,5 +24,26 @@ target_include_directories(kernelc_runtime
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(kernelc_runtime SYSTEM PRIVATE ${glad_dir}/include)
 target_link_libraries(kernelc_runtime
-  PUBLIC kernelc::transpiler $<TARGET_NAME_IF_EXISTS:kernelc_formats>
+  PUBLIC kernelc::transpiler kernelc::formats
   PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+set_source_files_properties(core/engine.cpp PROPERTIES COMPILE_DEFINITIONS KERNELC_VERSION="${PROJECT_VERSION}")
+
+# The webgpu back end needs wgpu-native's headers to build, and opens its library only when it is asked for.
+set(KERNELC_WGPU_PREFIX "" CACHE PATH "Where wgpu-native 27 is installed")
+option(KERNELC_REQUIRE_WEBGPU "Fail unless the webgpu back end can be built" OFF)
+set(wgpu_prefixes ${KERNELC_WGPU_PREFIX} $ENV{KERNELC_WGPU_PREFIX} $ENV{CONDA_PREFIX} ${PROJECT_BINARY_DIR}/wgpu /opt/wgpu)
+find_path(KERNELC_WGPU_INCLUDE wgpu.h HINTS ${wgpu_prefixes} PATH_SUFFIXES include include/webgpu)
+find_library(KERNELC_WGPU_LIBRARY libwgpu_native.so HINTS ${wgpu_prefixes} PATH_SUFFIXES lib)
+if(KERNELC_WGPU_INCLUDE)
+  set(KERNELC_HAS_WEBGPU ON CACHE INTERNAL "")
+  target_sources(kernelc_runtime PRIVATE webgpu/api.cpp webgpu/connection.cpp webgpu/pipeline.cpp webgpu/webgpu.cpp)
+  target_include_directories(kernelc_runtime SYSTEM PRIVATE ${KERNELC_WGPU_INCLUDE})
+  set_source_files_properties(webgpu/api.cpp PROPERTIES COMPILE_DEFINITIONS
+    KERNELC_WGPU_DEFAULT_LIBRARY="$<IF:$<BOOL:${KERNELC_WGPU_LIBRARY}>,${KERNELC_WGPU_LIBRARY},libwgpu_native.so>")
+elseif(KERNELC_REQUIRE_WEBGPU)
+  message(FATAL_ERROR "wgpu-native's headers were not found; set KERNELC_WGPU_PREFIX")
+else()
+  set(KERNELC_HAS_WEBGPU OFF CACHE INTERNAL "")
+  message(STATUS "wgpu-native's headers were not found, so there is no webgpu back end; see KERNELC_WGPU_PREFIX")
+  target_sources(kernelc_runtime PRIVATE webgpu/absent.cpp)
+endif()

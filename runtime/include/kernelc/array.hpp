@@ -46,10 +46,10 @@ struct ImageLayout {
 
 /// The texture that `this.sample` filters.
 enum class SampleFormat {
-  automatic,  ///< The smallest that keeps the array's values.
-  f32,
-  f16,
-  unorm8,  ///< 256 levels over an 8- or 16-bit type's range, or else from the array's least value to its greatest.
+  automatic,  ///< f32 where the device can filter that, and otherwise f16.
+  f32,        ///< Where the device cannot filter it, unorm8, with a warning.
+  f16,        ///< Scaled, so that any range of values fits.
+  unorm8,     ///< 256 levels over an 8- or 16-bit type's range, or else from the array's least value to its greatest.
 };
 
 /// A handle: copies are the same array. Calls take effect in the order in which they are made; only downloads and

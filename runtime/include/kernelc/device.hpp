@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "kernelc/array.hpp"
@@ -79,6 +80,7 @@ struct DeviceOptions {
   /// By default warnings go to stderr.
   std::function<void(const Diagnostic&)> on_diagnostic;
   /// Gets the finished share of a long run, and 1 at its end, on the device's thread. It may call only cancel().
+  /// Neither callback may own a handle to the device.
   std::function<void(double)> on_progress;
 };
 
@@ -94,7 +96,7 @@ class Device {
   /// What this device's shaders are compiled to.
   [[nodiscard]] const Target& target() const;
 
-  /// Reads a .js, .ts or .html file. Throws CompileError, or ArgumentError if it cannot be read.
+  /// Reads a .js, .ts or .html file. Throws CompileError, or Error if it cannot be read.
   [[nodiscard]] Kernel load(const std::filesystem::path& file, const KernelOptions& options = {}) const;
   [[nodiscard]] Kernel compile(std::string_view source, const KernelOptions& options = {}) const;
   /// For several files that share a scope, or several kernels of one file.
@@ -126,6 +128,9 @@ class Device {
   void cancel() const;
 
  private:
+  friend runtime::Access;
+  Device(std::in_place_t /*tag*/, std::shared_ptr<runtime::DeviceState> state) : state_(std::move(state)) {}
+
   std::shared_ptr<runtime::DeviceState> state_;
 };
 

@@ -1,0 +1,16 @@
+// Converts between the host's arrays and the constants of a script.
+#pragma once
+
+#include <optional>
+
+#include "kernelc/constant.hpp"
+#include "kernelc/host_array.hpp"
+
+namespace kernelc::runtime {
+
+Constant constant_of(const HostArray& array);
+
+/// An array with no type of its own holds `floats`. Gives nothing unless the constant is a number or a box of them.
+std::optional<HostArray> host_array_of(const Constant& constant, Element floats);
+
+}  // namespace kernelc::runtime

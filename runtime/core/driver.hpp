@@ -1,0 +1,167 @@
+// What the runtime needs of a graphics API. Each back end is one Driver, on its device's thread. Commands run in the
+// order in which they are given. Offsets and sizes are in bytes, and multiples of four.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "kernelc/device.hpp"
+#include "kernelc/errors.hpp"
+#include "kernelc/reflection.hpp"
+#include "kernelc/target.hpp"
+
+namespace kernelc::runtime {
+
+inline constexpr std::size_t word_bytes = 4;
+/// WebGPU's alignment for a binding's offset and for the rows of a texture upload. It satisfies GL too.
+inline constexpr std::size_t api_alignment = 256;
+/// A fault's site + 1, its detail, and the thread's x, y and z.
+inline constexpr std::size_t status_words = 5;
+
+template <class T>
+constexpr T divide_up(T value, T step) {
+  return (value + step - 1) / step;
+}
+
+template <class T>
+constexpr T round_up(T value, T step) {
+  return divide_up(value, step) * step;
+}
+
+constexpr std::int64_t volume(const Extent& extent) { return extent[0] * extent[1] * extent[2]; }
+
+/// The base of everything that owns an object of the API.
+struct Pinned {
+  Pinned() = default;
+  Pinned(const Pinned&) = delete;
+  Pinned& operator=(const Pinned&) = delete;
+  virtual ~Pinned() = default;
+};
+
+struct Buffer : Pinned {
+  std::size_t bytes = 0;
+};
+
+enum class TexelFormat { f32, f16, unorm8 };
+
+constexpr std::size_t bytes_of(TexelFormat format) {
+  if (format == TexelFormat::f32) return 4;
+  return format == TexelFormat::f16 ? 2 : 1;
+}
+
+/// One channel, filtered linearly and clamped at the edges.
+struct Texture : Pinned {};
+
+/// what() is the driver's log.
+class ShaderRejected : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A shader that the driver may still be compiling.
+struct Program : Pinned {
+  /// Whether finish() would return at once.
+  virtual bool ready() = 0;
+  /// Throws ShaderRejected.
+  virtual void finish() = 0;
+  /// After finish(): what to keep on disk. Empty if the driver gives nothing, or if the program came from there.
+  virtual std::string binary() { return {}; }
+
+  bool from_binary = false;
+};
+
+/// Bytes on their way to the host.
+struct Readback : Pinned {
+  virtual bool ready() = 0;
+  /// The bytes live as long as this object.
+  virtual std::span<const std::byte> wait() = 0;
+};
+
+struct ProgramSource {
+  const std::string& text;
+  const Reflection& reflection;  ///< It outlives the program.
+  bool rgba8 = false;
+  std::string binary;  ///< What an earlier Program::binary() gave, or nothing.
+};
+
+/// One run of a program.
+struct Dispatch {
+  struct Resource {
+    Buffer* buffer = nullptr;
+    Texture* texture = nullptr;
+    bool written = false;
+  };
+
+  Program* program = nullptr;
+  const Reflection* reflection = nullptr;
+  const Call* call = nullptr;
+  std::vector<Resource> bindings;       ///< One for each of the reflection's. The status binding's is empty.
+  std::vector<Buffer*> outputs;         ///< One for each of the reflection's.
+  std::vector<std::uint64_t> uniforms;  ///< The bits of each of the reflection's.
+  Buffer* status = nullptr;
+  std::size_t status_offset = 0;
+};
+
+/// A box of workgroups, or of texels.
+struct Piece {
+  Extent first{0, 0, 0};
+  Extent count{1, 1, 1};
+};
+
+/// How a run divides into pieces.
+struct Groups {
+  Extent count{1, 1, 1};
+  std::int64_t invocations = 1;  ///< In each group.
+};
+
+struct Capabilities {
+  DeviceInfo info;
+  Target target;  ///< The probe fills in the quirks.
+  Extent max_groups{65535, 65535, 65535};
+  std::size_t transfer_bytes = std::size_t{8} << 20;  ///< The most that one write() or read() takes.
+};
+
+class Driver : public Pinned {
+ public:
+  using Filler = std::function<void(std::span<std::byte>)>;
+
+  [[nodiscard]] virtual Capabilities capabilities() const = 0;
+
+  /// Throws OutOfMemory.
+  virtual std::unique_ptr<Buffer> make_buffer(std::size_t bytes) = 0;
+  /// Calls `fill` once, with `bytes` of staging memory.
+  virtual void write(Buffer& to, std::size_t offset, std::size_t bytes, const Filler& fill) = 0;
+  virtual std::unique_ptr<Readback> read(Buffer& from, std::size_t offset, std::size_t bytes) = 0;
+  /// The buffers differ.
+  virtual void copy(Buffer& from, std::size_t from_offset, Buffer& to, std::size_t to_offset, std::size_t bytes) = 0;
+  virtual void zero(Buffer& buffer) = 0;
+
+  virtual std::unique_ptr<Texture> make_texture(TexelFormat format, const Extent& size, bool is_3d) = 0;
+  /// `texels` holds the box's rows, `row_bytes` apart: a multiple of api_alignment.
+  virtual void write_texture(Texture& texture, const Piece& box, Buffer& texels, std::size_t row_bytes) = 0;
+
+  virtual std::unique_ptr<Program> make_program(const ProgramSource& source) = 0;
+
+  /// Binds a run. Its pieces follow, and then end(), with only finish() between them.
+  virtual Groups begin(const Dispatch& dispatch) = 0;
+  virtual void run(const Dispatch& dispatch, const Piece& piece) = 0;
+  virtual void end(const Dispatch& /*dispatch*/) {}
+
+  /// Starts the commands given so far.
+  virtual void flush() = 0;
+  /// Waits for them. Throws DeviceError if the device is lost.
+  virtual void finish() = 0;
+};
+
+/// A compute shader's workgroups.
+inline Groups workgroups_of(const Dispatch& dispatch) {
+  const auto& size = dispatch.reflection->workgroup;
+  return {group_counts(*dispatch.reflection, *dispatch.call), std::int64_t{size[0]} * size[1] * size[2]};
+}
+
+}  // namespace kernelc::runtime

@@ -1,0 +1,12 @@
+// Learns a driver's quirks by running one small shader, since no query tells them.
+#pragma once
+
+#include "core/disk_cache.hpp"
+#include "core/driver.hpp"
+
+namespace kernelc::runtime {
+
+/// Sets the target's loop_budget, fused_multiply_add and exact_division.
+void probe(Driver& driver, DiskCache& cache, Target& target);
+
+}  // namespace kernelc::runtime

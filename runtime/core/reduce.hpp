@@ -1,0 +1,21 @@
+// Finishes a reduction, in a tree whose shape depends only on the number of values.
+#pragma once
+
+#include "core/storage.hpp"
+
+namespace kernelc::runtime {
+
+struct Engine;
+
+constexpr bool gives_position(Reduce kind) { return kind == Reduce::argmin || kind == Reduce::argmax; }
+
+/// The type of a sum, a minimum or a maximum.
+constexpr Element reduced_element(Element values) {
+  return values == Element::i32 || values == Element::u32 || values == Element::f64 ? values : Element::f32;
+}
+
+/// One value; for argmin and argmax, the coordinates of a cell of the call's region. `positions` says which cell each
+/// value came from; if it is null, value i is cell i's.
+Storage reduce(Engine& engine, Reduce kind, Storage& values, Storage* positions, const Call& call, int grid_rank);
+
+}  // namespace kernelc::runtime

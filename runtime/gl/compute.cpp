@@ -1,0 +1,162 @@
+// The compute back end: arrays are storage buffers.
+#include <algorithm>
+
+#include "gl/gl_driver.hpp"
+
+namespace kernelc::runtime::gl {
+
+namespace {
+
+struct StorageBuffer final : Buffer {
+  explicit StorageBuffer(const GladGLContext& gl) : name(gl.GenBuffers, gl.DeleteBuffers) {}
+
+  const Object name;
+  // GL orders everything but a shader's own accesses. These are the numbers of the last runs that made any.
+  std::uint64_t written_by = 0;
+  std::uint64_t used_by = 0;
+};
+
+StorageBuffer& storage(Buffer& buffer) { return static_cast<StorageBuffer&>(buffer); }
+
+class ComputeDriver final : public GlDriver {
+ public:
+  explicit ComputeDriver(std::unique_ptr<Context> context) : GlDriver(std::move(context), Stage::compute) {}
+
+  [[nodiscard]] Capabilities capabilities() const override {
+    Capabilities result = common_capabilities();
+    Target& target = result.target;
+    Limits& limits = result.info.limits;
+    GLint64 block_bytes = 0;
+    gl_.GetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &block_bytes);
+    limits.array_bytes = block_bytes;
+    limits.workgroup_invocations = target.max_invocations = context_->integer(GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS);
+    limits.shared_bytes = target.shared_bytes = context_->integer(GL_MAX_COMPUTE_SHARED_MEMORY_SIZE);
+    target.max_bindings = std::min(context_->integer(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS),
+                                   context_->integer(GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS));
+    target.subgroup_size = subgroup_size();
+    for (GLuint axis = 0; axis < 3; ++axis) {
+      GLint groups = 0;
+      gl_.GetIntegeri_v(GL_MAX_COMPUTE_WORK_GROUP_COUNT, axis, &groups);
+      result.max_groups.at(axis) = groups;
+    }
+    return result;
+  }
+
+  std::unique_ptr<Buffer> make_buffer(std::size_t bytes) override {
+    auto buffer = std::make_unique<StorageBuffer>(gl_);
+    gl_.BindBuffer(GL_COPY_WRITE_BUFFER, buffer->name);
+    // Storage that the host cannot touch is never moved out of the GPU's own memory.
+    if (gl_.BufferStorage != nullptr) {
+      gl_.BufferStorage(GL_COPY_WRITE_BUFFER, bytes, nullptr, 0);
+    } else {
+      gl_.BufferData(GL_COPY_WRITE_BUFFER, bytes, nullptr, GL_STATIC_COPY);
+    }
+    context_->check("making an array of " + std::to_string(bytes) + " bytes");
+    return buffer;
+  }
+
+  void write(Buffer& to, std::size_t offset, std::size_t bytes, const Filler& fill) override {
+    staging_.send(GL_COPY_READ_BUFFER, bytes, fill, [&] {
+      bind_to_write(to);
+      gl_.CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, offset, bytes);
+    });
+  }
+
+  std::unique_ptr<Readback> read(Buffer& from, std::size_t offset, std::size_t bytes) override {
+    return staging_.receive(GL_COPY_WRITE_BUFFER, bytes, [&] {
+      bind_to_read(GL_COPY_READ_BUFFER, from);
+      gl_.CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, offset, 0, bytes);
+    });
+  }
+
+  void copy(Buffer& from, std::size_t from_offset, Buffer& to, std::size_t to_offset, std::size_t bytes) override {
+    bind_to_read(GL_COPY_READ_BUFFER, from);
+    bind_to_write(to);
+    gl_.CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, from_offset, to_offset, bytes);
+  }
+
+  void zero(Buffer& buffer) override {
+    bind_to_write(buffer);
+    gl_.ClearBufferData(GL_COPY_WRITE_BUFFER, GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
+  }
+
+  void write_texture(Texture& texture, const Piece& box, Buffer& texels, std::size_t row_bytes) override {
+    bind_to_read(GL_PIXEL_UNPACK_BUFFER, texels);
+    store_texels(texture, box, nullptr, row_bytes);
+    gl_.BindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+  }
+
+  Groups begin(const Dispatch& dispatch) override {
+    const auto conflicts = [&](const Dispatch::Resource& resource) {
+      if (resource.buffer == nullptr) return false;
+      const StorageBuffer& buffer = storage(*resource.buffer);
+      return (resource.written ? buffer.used_by : buffer.written_by) > visible_to_shaders_;
+    };
+    if (std::ranges::any_of(dispatch.bindings, conflicts)) {
+      gl_.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
+      visible_to_shaders_ = runs_;
+    }
+    ++runs_;
+    GLint unit = 0;
+    for (GLuint index = 0; index < dispatch.bindings.size(); ++index) {
+      const Dispatch::Resource& resource = dispatch.bindings[index];
+      if (resource.texture != nullptr) {
+        bind_texture(unit++, static_cast<GlTexture&>(*resource.texture));
+      } else if (resource.buffer != nullptr) {
+        gl_.BindBufferBase(GL_SHADER_STORAGE_BUFFER, index, use(*resource.buffer, resource.written));
+      } else {  // Each run has its own slot of the status page, so runs never conflict there.
+        gl_.BindBufferRange(GL_SHADER_STORAGE_BUFFER, index, use(*dispatch.status, true), dispatch.status_offset,
+                            api_alignment);
+      }
+    }
+    return workgroups_of(dispatch);
+  }
+
+  void run(const Dispatch& dispatch, const Piece& piece) override {
+    static_cast<GlProgram&>(*dispatch.program).use(dispatch.uniforms);
+    gl_.DispatchCompute(piece.count[0], piece.count[1], piece.count[2]);
+  }
+
+ private:
+  [[nodiscard]] int subgroup_size() const {
+    if (gl_.KHR_shader_subgroup == 0) return 0;
+    const bool in_compute = (context_->integer(GL_SUBGROUP_SUPPORTED_STAGES_KHR) & GL_COMPUTE_SHADER_BIT) != 0;
+    const bool shuffles =
+        (context_->integer(GL_SUBGROUP_SUPPORTED_FEATURES_KHR) & GL_SUBGROUP_FEATURE_SHUFFLE_BIT_KHR) != 0;
+    return in_compute && shuffles ? context_->integer(GL_SUBGROUP_SIZE_KHR) : 0;
+  }
+
+  GLuint use(Buffer& buffer, bool written) const {
+    storage(buffer).used_by = runs_;
+    if (written) storage(buffer).written_by = runs_;
+    return storage(buffer).name;
+  }
+
+  void order_transfers_after(std::uint64_t run) {
+    if (run <= visible_to_transfers_) return;
+    gl_.MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT | GL_PIXEL_BUFFER_BARRIER_BIT);
+    visible_to_transfers_ = runs_;
+  }
+
+  void bind_to_read(GLenum target, Buffer& buffer) {
+    order_transfers_after(storage(buffer).written_by);
+    gl_.BindBuffer(target, storage(buffer).name);
+  }
+
+  void bind_to_write(Buffer& buffer) {
+    order_transfers_after(storage(buffer).used_by);
+    gl_.BindBuffer(GL_COPY_WRITE_BUFFER, storage(buffer).name);
+  }
+
+  std::uint64_t runs_ = 0;
+  std::uint64_t visible_to_shaders_ = 0;  ///< The last run before each kind of barrier.
+  std::uint64_t visible_to_transfers_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Driver> make_compute_driver(std::unique_ptr<Context> context) {
+  return std::make_unique<ComputeDriver>(std::move(context));
+}
+
+}  // namespace kernelc::runtime::gl

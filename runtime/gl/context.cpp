@@ -1,0 +1,132 @@
+// A display is shared by the whole process and is not counted, so none is ever terminated, and EGL stays loaded.
+#include "gl/context.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <mutex>
+
+namespace kernelc::runtime::gl {
+
+namespace {
+
+constexpr const char* remedy =
+    "install your GPU's OpenGL driver, or Mesa's software renderer (on Debian and Ubuntu: "
+    "apt install libegl1 libegl-mesa0 libgl1-mesa-dri)";
+
+std::vector<EglDevice> find_devices() {
+  if (gladLoaderLoadEGL(EGL_NO_DISPLAY) == 0) throw DeviceError(fmt::format("cannot load libEGL.so.1; {}", remedy));
+  EGLint count = 0;
+  std::array<EGLDeviceEXT, 64> handles{};
+  const bool can_list = eglQueryDevicesEXT != nullptr && eglGetPlatformDisplayEXT != nullptr;
+  if (!can_list || eglQueryDevicesEXT(handles.size(), handles.data(), &count) == EGL_FALSE || count == 0) {
+    throw DeviceError(fmt::format("EGL finds no graphics driver; {}", remedy));
+  }
+  std::vector<EglDevice> devices;
+  for (EGLDeviceEXT handle : std::span(handles).first(count)) {
+    const char* list = eglQueryDeviceStringEXT != nullptr ? eglQueryDeviceStringEXT(handle, EGL_EXTENSIONS) : nullptr;
+    const std::string_view extensions = list != nullptr ? list : "";
+    devices.push_back({handle, extensions.find("EGL_MESA_device_software") != std::string_view::npos});
+  }
+  return devices;
+}
+
+EGLDisplay initialise(int device) {
+  // glad's EGL functions are globals. Those past EGL 1.0 are loaded from the first display, before any is used.
+  static std::mutex mutex;
+  static bool loaded = false;
+  EGLDeviceEXT handle = egl_devices().at(device).handle;
+  const std::lock_guard lock(mutex);
+  EGLDisplay display = eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, handle, nullptr);
+  if (display == EGL_NO_DISPLAY || eglInitialize(display, nullptr, nullptr) == EGL_FALSE) {
+    throw DeviceError(
+        fmt::format("the driver of GL device {} does not start (EGL error {:#x}); {}", device, eglGetError(), remedy));
+  }
+  loaded = loaded || gladLoaderLoadEGL(display) >= GLAD_MAKE_VERSION(1, 4);
+  if (!loaded) throw DeviceError(fmt::format("GL device {} has an EGL older than 1.4; {}", device, remedy));
+  return display;
+}
+
+EGLContext create(EGLDisplay display, Version version, bool reports_resets) {
+  if (eglBindAPI(version.es ? EGL_OPENGL_ES_API : EGL_OPENGL_API) == EGL_FALSE) return EGL_NO_CONTEXT;
+  std::vector<EGLint> attributes{EGL_CONTEXT_MAJOR_VERSION, version.number / 10, EGL_CONTEXT_MINOR_VERSION,
+                                 version.number % 10};
+  if (!version.es) {
+    attributes.insert(attributes.end(), {EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT});
+  }
+  if (reports_resets) {
+    attributes.insert(attributes.end(), {EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY, EGL_LOSE_CONTEXT_ON_RESET});
+  }
+  attributes.push_back(EGL_NONE);
+  return eglCreateContext(display, nullptr, EGL_NO_CONTEXT, attributes.data());
+}
+
+std::string requirement(std::span<const Version> versions) {
+  const Version oldest = versions.back();
+  if (oldest.es) return versions.size() == 1 ? "OpenGL ES 3.0" : "OpenGL 3.3 or OpenGL ES 3.0";
+  return oldest.number == 33 ? "OpenGL 3.3" : "OpenGL 4.3, which the compute back end needs (fragment needs only 3.3)";
+}
+
+}  // namespace
+
+const std::vector<EglDevice>& egl_devices() {
+  static const std::vector<EglDevice> devices = find_devices();
+  return devices;
+}
+
+Context::Context(int device, std::span<const Version> versions) : device_(device), display_(initialise(device)) {
+  for (const Version version : versions) {
+    for (const bool reports_resets : {true, false}) {
+      if (context_ == EGL_NO_CONTEXT) context_ = create(display_, version, reports_resets);
+    }
+    version_ = version;
+    if (context_ != EGL_NO_CONTEXT) break;
+  }
+  if (context_ == EGL_NO_CONTEXT) {
+    eglReleaseThread();
+    throw DeviceError(fmt::format("GL device {} lacks {}; for a newer one, {}", device, requirement(versions), remedy));
+  }
+  const auto load = version_.es ? gladLoadGLES2Context : gladLoadGLContext;
+  if (eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_) == EGL_FALSE ||
+      load(&gl, eglGetProcAddress) == 0) {
+    eglDestroyContext(display_, context_);
+    eglReleaseThread();
+    throw DeviceError(fmt::format("GL device {} cannot run without a window; {}", device, remedy));
+  }
+}
+
+Context::~Context() {
+  gl.Finish();
+  eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+  eglDestroyContext(display_, context_);
+  eglReleaseThread();
+}
+
+int Context::integer(GLenum name) const {
+  GLint value = 0;
+  gl.GetIntegerv(name, &value);
+  return value;
+}
+
+std::string Context::text(GLenum name) const {
+  const GLubyte* value = gl.GetString(name);
+  return value != nullptr ? reinterpret_cast<const char*>(value) : "";
+}
+
+bool Context::has_extension(std::string_view name) const {
+  for (int i = integer(GL_NUM_EXTENSIONS); i-- > 0;) {
+    if (name == reinterpret_cast<const char*>(gl.GetStringi(GL_EXTENSIONS, i))) return true;
+  }
+  return false;
+}
+
+void Context::check(std::string_view doing) {
+  const GLenum error = gl.GetError();
+  lost_ = lost_ || error == GL_CONTEXT_LOST ||
+          (gl.GetGraphicsResetStatus != nullptr && gl.GetGraphicsResetStatus() != GL_NO_ERROR);
+  if (lost_) throw DeviceError("the GPU was reset, and this device's arrays are lost; make a new device");
+  if (error == GL_OUT_OF_MEMORY) throw OutOfMemory(fmt::format("out of device memory while {}", doing));
+  if (error != GL_NO_ERROR) throw InternalError(fmt::format("OpenGL gave error {:#x} while {}", error, doing));
+}
+
+}  // namespace kernelc::runtime::gl

@@ -1,0 +1,207 @@
+// The fragment back end: arrays are textures of words. It uses only calls that GL 3.3 and GLES 3.0 share.
+#include <algorithm>
+#include <cstring>
+
+#include "gl/canvas.hpp"
+#include "gl/gl_driver.hpp"
+
+namespace kernelc::runtime::gl {
+
+namespace {
+
+/// The pixels of a row that count as one group, when a run goes out in bands.
+constexpr std::int64_t group_pixels = 256;
+constexpr int attachment_words = 4;
+
+struct WordTexture final : Buffer {
+  WordTexture(Context& context, const Extent& size) : texture(context, GL_TEXTURE_2D, one_word, size, GL_NEAREST) {}
+
+  GlTexture texture;
+};
+
+GlTexture& texture_of(Buffer& buffer) { return static_cast<WordTexture&>(buffer).texture; }
+
+std::int64_t words(std::size_t bytes) { return static_cast<std::int64_t>(bytes / word_bytes); }
+
+int cell_words(const Reflection& reflection) {
+  int total = 0;
+  for (const Output& output : reflection.outputs) total += output.words();
+  return total;
+}
+
+/// Keeps the first of each four words.
+class RedChannel final : public Readback {
+ public:
+  explicit RedChannel(std::unique_ptr<Readback> pixels) : pixels_(std::move(pixels)) {}
+
+  bool ready() override { return pixels_->ready(); }
+
+  std::span<const std::byte> wait() override {
+    const std::span<const std::byte> all = pixels_->wait();
+    red_.resize(all.size() / attachment_words);
+    for (std::size_t i = 0; i < red_.size(); i += word_bytes) {
+      std::memcpy(&red_[i], &all[i * attachment_words], word_bytes);
+    }
+    return red_;
+  }
+
+ private:
+  std::unique_ptr<Readback> pixels_;
+  std::vector<std::byte> red_;
+};
+
+class FragmentDriver final : public GlDriver {
+ public:
+  FragmentDriver(std::unique_ptr<Context> context, bool rgba8)
+      : GlDriver(std::move(context), Stage::fragment),
+        canvas_(*context_, preamble()),
+        // GLES promises to read an integer attachment only as RGBA.
+        read_format_(context_->version().es ? four_words : one_word),
+        transfer_bytes_(Staging::capacity / read_format_.bytes * word_bytes),
+        rgba8_(rgba8) {}
+
+  [[nodiscard]] Capabilities capabilities() const override {
+    Capabilities result = common_capabilities();
+    Target& target = result.target;
+    target.rgba8 = rgba8_;
+    target.texture_row = static_cast<int>(canvas_.row());
+    target.max_bindings = context_->integer(GL_MAX_TEXTURE_IMAGE_UNITS);
+    target.max_attachments =
+        std::min(context_->integer(GL_MAX_COLOR_ATTACHMENTS), context_->integer(GL_MAX_DRAW_BUFFERS));
+    result.info.limits.array_bytes = canvas_.row() * canvas_.row() * static_cast<std::int64_t>(word_bytes);
+    result.transfer_bytes = transfer_bytes_;
+    return result;
+  }
+
+  std::unique_ptr<Buffer> make_buffer(std::size_t bytes) override {
+    try {
+      return std::make_unique<WordTexture>(*context_, canvas_.size_for(words(bytes)));
+    } catch (const OutOfMemory&) {
+      canvas_.drop_scratch();  // For the pool's second try.
+      throw;
+    }
+  }
+
+  void write(Buffer& to, std::size_t offset, std::size_t bytes, const Filler& fill) override {
+    staging_.send(GL_PIXEL_UNPACK_BUFFER, bytes, fill, [&] {
+      std::size_t done = 0;
+      for (const Piece& rectangle : canvas_.rectangles(words(offset), words(bytes))) {
+        store_texels(texture_of(to), rectangle, reinterpret_cast<const void*>(done), 0);
+        done += volume(rectangle.count) * word_bytes;
+      }
+    });
+  }
+
+  std::unique_ptr<Readback> read(Buffer& from, std::size_t offset, std::size_t bytes) override {
+    canvas_.attach(texture_of(from));
+    auto pixels = staging_.receive(GL_PIXEL_PACK_BUFFER, words(bytes) * read_format_.bytes, [&] {
+      std::size_t done = 0;
+      for (const auto& [first, count] : canvas_.rectangles(words(offset), words(bytes))) {
+        gl_.ReadPixels(first[0], first[1], count[0], count[1], read_format_.format, read_format_.type,
+                       reinterpret_cast<void*>(done));
+        done += volume(count) * read_format_.bytes;
+      }
+    });
+    if (read_format_.bytes == word_bytes) return pixels;
+    return std::make_unique<RedChannel>(std::move(pixels));
+  }
+
+  void copy(Buffer& from, std::size_t from_offset, Buffer& to, std::size_t to_offset, std::size_t bytes) override {
+    canvas_.gather(texture_of(from), texture_of(to),
+                   {.first = words(to_offset), .count = words(bytes), .source_first = words(from_offset)});
+  }
+
+  void zero(Buffer& buffer) override { canvas_.zero(texture_of(buffer)); }
+
+  /// GLES can neither read words into a buffer tightly nor draw into a float texture, so they go through the host.
+  void write_texture(Texture& texture, const Piece& box, Buffer& texels, std::size_t row_bytes) override {
+    const std::size_t bytes = row_bytes * box.count[1] * box.count[2];
+    std::vector<std::byte> host;
+    host.reserve(bytes);
+    while (host.size() < bytes) {
+      const auto chunk = read(texels, host.size(), std::min(transfer_bytes_, bytes - host.size()));
+      const std::span<const std::byte> arrived = chunk->wait();
+      host.insert(host.end(), arrived.begin(), arrived.end());
+    }
+    store_texels(texture, box, host.data(), row_bytes);
+  }
+
+  Groups begin(const Dispatch& dispatch) override {
+    const std::int64_t cells = volume(dispatch.call->extent);
+    attachments_.clear();
+    if (draws_directly(dispatch)) {
+      attachments_.push_back(&texture_of(*dispatch.outputs.front()));
+    } else {
+      const PixelFormat& format = program(dispatch).rgba8 ? four_bytes : four_words;
+      for (int i = 0; i < divide_up(cell_words(*dispatch.reflection), attachment_words); ++i) {
+        attachments_.push_back(&canvas_.scratch(i, format, cells));
+      }
+    }
+    if (dispatch.status != nullptr) attachments_.push_back(&canvas_.scratch(0, two_words, cells));
+    canvas_.attach(attachments_);
+
+    GLint unit = 0;
+    for (const Dispatch::Resource& resource : dispatch.bindings) {
+      bind_texture(unit++, resource.buffer != nullptr ? texture_of(*resource.buffer)
+                                                      : static_cast<GlTexture&>(*resource.texture));
+    }
+    const Extent size = canvas_.size_for(cells);
+    return {{divide_up(size[0], group_pixels), size[1], 1}, group_pixels};
+  }
+
+  void run(const Dispatch& dispatch, const Piece& piece) override {
+    const std::int64_t width = canvas_.size_for(volume(dispatch.call->extent))[0];
+    Piece pixels = piece;
+    pixels.first[0] *= group_pixels;
+    pixels.count[0] = std::min(piece.count[0] * group_pixels, width - pixels.first[0]);
+    program(dispatch).use(dispatch.uniforms);
+    canvas_.draw(pixels);
+  }
+
+  void end(const Dispatch& dispatch) override {
+    if (!draws_directly(dispatch)) gather_outputs(dispatch);
+    if (dispatch.status == nullptr) return;
+    canvas_.find_fault(*attachments_.back(), *dispatch.call, texture_of(*dispatch.status),
+                       words(dispatch.status_offset));
+  }
+
+ private:
+  static GlProgram& program(const Dispatch& dispatch) { return static_cast<GlProgram&>(*dispatch.program); }
+
+  static bool draws_directly(const Dispatch& dispatch) {
+    return cell_words(*dispatch.reflection) == 1 && !program(dispatch).rgba8;
+  }
+
+  /// Each output takes its words from the attachments that hold them.
+  void gather_outputs(const Dispatch& dispatch) {
+    const std::int64_t cells = volume(dispatch.call->extent);
+    int start = 0;
+    for (std::size_t i = 0; i < dispatch.outputs.size(); ++i) {
+      const int count = dispatch.reflection->outputs[i].words();
+      for (int attachment = start / attachment_words; attachment * attachment_words < start + count; ++attachment) {
+        const int shift = start - attachment * attachment_words;
+        canvas_.gather(*attachments_[attachment], texture_of(*dispatch.outputs[i]),
+                       {.count = cells * count,
+                        .cell_words = count,
+                        .low = -shift,
+                        .high = attachment_words - shift,
+                        .shift = shift});
+      }
+      start += count;
+    }
+  }
+
+  Canvas canvas_;
+  PixelFormat read_format_;
+  std::size_t transfer_bytes_;
+  bool rgba8_;
+  std::vector<const GlTexture*> attachments_;  ///< Of the run under way.
+};
+
+}  // namespace
+
+std::unique_ptr<Driver> make_fragment_driver(std::unique_ptr<Context> context, bool rgba8) {
+  return std::make_unique<FragmentDriver>(std::move(context), rgba8);
+}
+
+}  // namespace kernelc::runtime::gl

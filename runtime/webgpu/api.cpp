@@ -1,0 +1,96 @@
+#include "webgpu/api.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <optional>
+#include <utility>
+
+#include "webgpu/webgpu.hpp"
+
+namespace kernelc::runtime::webgpu {
+
+namespace {
+
+/// The layout of the API's structures changes with each major version.
+constexpr std::uint32_t major_version = 27;
+
+[[noreturn]] void refuse(std::string_view problem) {
+  throw DeviceError(fmt::format(
+      "the webgpu back end needs wgpu-native, but {}; {}, and set KERNELC_WGPU_LIBRARY to its libwgpu_native.so",
+      problem, how_to_install));
+}
+
+void* open_library() {
+  constexpr int mode = RTLD_NOW | RTLD_LOCAL;
+  const char* chosen = std::getenv("KERNELC_WGPU_LIBRARY");
+  void* library = dlopen(chosen != nullptr ? chosen : KERNELC_WGPU_DEFAULT_LIBRARY, mode);
+  if (library == nullptr && chosen == nullptr) library = dlopen("libwgpu_native.so", mode);
+  if (library == nullptr) refuse(dlerror());
+  return library;
+}
+
+template <class Function>
+void find(void* library, const char* name, Function& function) {
+  function = reinterpret_cast<Function>(dlsym(library, name));
+  if (function == nullptr) refuse(fmt::format("the library has no {}", name));
+}
+
+Api load() {
+  void* library = open_library();
+  Api api;
+#define KERNELC_FIND(name) find(library, "wgpu" #name, api.name);
+#define KERNELC_FIND_RELEASE(name) KERNELC_FIND(name##Release)
+  KERNELC_WGPU_FUNCTIONS(KERNELC_FIND)
+  KERNELC_WGPU_OBJECTS(KERNELC_FIND_RELEASE)
+#undef KERNELC_FIND_RELEASE
+#undef KERNELC_FIND
+  // A build that was not given its version reports 0.
+  const std::uint32_t major = api.GetVersion() >> 24;
+  if (major != 0 && major != major_version) refuse(fmt::format("the library is version {}", major));
+
+  // Without a list of back ends, wgpu falls back to OpenGL in silence.
+  WGPUInstanceExtras extras{.chain = {.sType = static_cast<WGPUSType>(WGPUSType_InstanceExtras)},
+                            .backends = WGPUInstanceBackend_Primary,
+                            .flags = WGPUInstanceFlag_DiscardHalLabels};
+  const WGPUInstanceDescriptor descriptor{.nextInChain = &extras.chain};
+  api.instance = api.CreateInstance(&descriptor);
+  if (api.instance == nullptr) refuse("it does not start");
+  return api;
+}
+
+struct Failure {
+  WGPUErrorType type;
+  std::string message;
+};
+
+/// wgpu reports an error on the thread that caused it, before the call returns.
+thread_local std::optional<Failure> failure;
+
+}  // namespace
+
+const Api& wgpu() {
+  static const Api api = load();
+  return api;
+}
+
+std::string text_of(WGPUStringView view) {
+  if (view.data == nullptr) return {};
+  return view.length == WGPU_STRLEN ? std::string(view.data) : std::string(view.data, view.length);
+}
+
+WGPUUncapturedErrorCallbackInfo error_callback() {
+  return {.callback = [](const WGPUDevice*, WGPUErrorType type, WGPUStringView message, void*, void*) {
+    if (!failure) failure = {type, text_of(message)};
+  }};
+}
+
+void check(std::string_view doing) {
+  const std::optional<Failure> found = std::exchange(failure, std::nullopt);
+  if (!found) return;
+  if (found->type == WGPUErrorType_OutOfMemory) throw OutOfMemory(fmt::format("out of device memory while {}", doing));
+  throw DeviceError(fmt::format("WebGPU failed while {}: {}", doing, found->message));
+}
+
+}  // namespace kernelc::runtime::webgpu
