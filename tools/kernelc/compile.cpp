@@ -6,6 +6,7 @@
 
 #include "commands.hpp"
 #include "console.hpp"
+#include "es_module.hpp"
 #include "inputs.hpp"
 #include "reports.hpp"
 #include "request.hpp"
@@ -68,6 +69,14 @@ std::string listing(const std::vector<CheckedEntry>& entries) {
   return text;
 }
 
+bool wants_module(const Options& options) {
+  if (options.outputs.empty() || !options.outputs[0].ends_with(".mjs")) return false;
+  if (options.target != "wgsl" && options.target != "webgl2")
+    throw UsageError("a .mjs file needs --target wgsl or webgl2");
+  if (options.emit != Emit::shader || options.reduce) throw UsageError("a .mjs file takes neither --emit nor --reduce");
+  return true;
+}
+
 std::string product(const Shader& shader, const Options& options) {
   switch (options.emit) {
     case Emit::ir: return shader.ir;
@@ -80,6 +89,7 @@ std::string product(const Shader& shader, const Options& options) {
 }  // namespace
 
 int compile_command(const Options& options) {
+  const bool is_module = wants_module(options);
   const Script script = load_script(options);
   const Entry& kernel = script.find(options.kernel);
   if (kernel.kind == Entry::Kind::pipeline) {
@@ -95,7 +105,10 @@ int compile_command(const Options& options) {
   findings.add(shader.diagnostics);
   findings.tell();
 
-  const std::string text = product(shader, options);
+  const std::string text = is_module
+                               ? es_module(shader, request.target, options.size.empty() ? kernel.output : options.size,
+                                           options.seed.value_or(kernel.seed.value_or(0)))
+                               : product(shader, options);
   if (options.outputs.empty()) {
     print(text);
     return 0;

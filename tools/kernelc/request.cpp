@@ -160,6 +160,7 @@ std::optional<Call> RequestBuilder::call(const Script& script, const Entry& kern
   signature.grid_rank = static_cast<int>(grid.size());
   for (auto& parameter : signature.parameters) {
     if (!parameter) parameter = ParameterType{.kind = ParameterType::Kind::absent};
+    parameter->last_axis = 0;  // The Call gives it, and the shader assumes it only if it must.
   }
   return call;
 }

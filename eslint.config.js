@@ -1,0 +1,21 @@
+'use strict';
+const js = require('@eslint/js');
+const globals = require('globals');
+
+const pages = ['tools/kernelc/module/*.js', 'examples/page/*.js', 'tests/browser/page.js'];
+const kernels = ['kernels/*.js', 'examples/*.js', 'tools/bench/{kernels,general,collective,heat}.js'];
+
+module.exports = [
+  // The cases and fixtures are odd JavaScript on purpose.
+  { ignores: ['build*/', 'tests/conformance/cases/', 'tests/**/fixtures/', 'transpiler/'] },
+  js.configs.recommended,
+  { rules: { eqeqeq: 'error', 'no-var': 'error', 'prefer-const': 'error' } },
+  { ignores: [...pages, ...kernels], languageOptions: { sourceType: 'commonjs', globals: globals.node } },
+  { files: pages, languageOptions: { sourceType: 'module', globals: globals.browser } },
+  // kernelc calls a kernel; nothing in its file does.
+  {
+    files: kernels,
+    languageOptions: { sourceType: 'script', globals: { gpu: 'readonly' } },
+    rules: { 'no-unused-vars': ['error', { vars: 'local' }] },
+  },
+];

@@ -1,0 +1,38 @@
+// The browser's side of run.js: calls an exported module, and nests its result as `kernelc run` would print it.
+
+const ARRAY_TYPES = {
+  u8: Uint8Array, i8: Int8Array, u16: Uint16Array, i16: Int16Array, u32: Uint32Array, i32: Int32Array,
+  f16: Uint16Array, f32: Float32Array, f64: Float64Array,
+};
+
+const revive = (values) => Object.fromEntries(Object.entries(values).map(([name, value]) =>
+  [name, value.type ? { data: ARRAY_TYPES[value.type].from(value.data), shape: value.shape } : value]));
+
+function nest(values, [length, ...rest]) {
+  if (rest.length === 0) return Array.from(values);
+  const step = values.length / length;
+  return Array.from({ length }, (_, i) => nest(values.subarray(i * step, (i + 1) * step), rest));
+}
+
+// The cases share one device, with only the default limits and features. The example page opens its own.
+let device;
+const openDevice = async () => (await navigator.gpu.requestAdapter()).requestDevice();
+
+export async function call({ url, target, args, constants, size }) {
+  const module = await import(url);
+  const options = { constants: revive(constants), size };
+  if (target === 'wgsl') options.device = await (device ??= openDevice());
+  let result;
+  try {
+    result = await module.default(revive(args), options);
+  } catch (error) {
+    return { error: error.message };
+  }
+  const shaped = (name, values) => {
+    const output = module.reflection.outputs.find((o) => o.name === name);
+    if (!output) return Array.from(values);
+    return nest(values, [...[...size ?? module.size].reverse(), ...(output.components ? [output.components] : [])]);
+  };
+  if (ArrayBuffer.isView(result)) return { value: shaped('result', result) };
+  return { value: Object.fromEntries(Object.entries(result).map(([name, values]) => [name, shaped(name, values)])) };
+}

@@ -1,0 +1,111 @@
+// Checks a call against what the shader was compiled for. Both hosts start here.
+
+const ARRAY_TYPES = {
+  u8: Uint8Array, i8: Int8Array, u16: Uint16Array, i16: Int16Array, u32: Uint32Array, i32: Int32Array,
+  f16: Uint16Array, f32: Float32Array, f64: Float64Array, unorm8: Uint8Array,
+};
+const WHOLE_RANGES = { i32: [-(2 ** 31), 2 ** 31 - 1], u32: [0, 2 ** 32 - 1], i53: [-(2 ** 53), 2 ** 53] };
+const product = (numbers) => numbers.reduce((a, b) => a * b, 1);
+let runs = 0;
+
+function readArray({ name, type, element, rank, last_axis: lastAxis }, given) {
+  const Type = ARRAY_TYPES[element];
+  const values = given.data ?? given;
+  const shape = given.shape ?? [values.length];
+  const isBytes = Type === Uint8Array && values instanceof Uint8ClampedArray;
+  if (!(values instanceof Type || isBytes)) throw new TypeError(`'${name}' is ${type}, so its data must be a ${Type.name}`);
+  if (shape.length !== rank || (lastAxis && shape.at(-1) !== lastAxis) || product(shape) !== values.length) {
+    throw new RangeError(`'${name}' is ${type}, but { data, shape } has ${values.length} elements in the shape [${shape}]`);
+  }
+  return { values, shape };
+}
+
+function readInput(input, args, constants) {
+  if (input.kind === 'absent') return {};
+  if (input.origin === 'table') return { values: Uint32Array.from(input.words) };
+  const given = (input.origin === 'constant' ? constants : args)[input.name];
+  if (given === undefined) throw new TypeError(`the ${input.origin} '${input.name}' is missing`);
+  if (input.kind === 'array') return readArray(input, given);
+  if (typeof given !== 'number' && typeof given !== 'boolean') throw new TypeError(`'${input.name}' must be a number`);
+  const range = WHOLE_RANGES[input.type];
+  if (range && !(Number.isInteger(Number(given)) && given >= range[0] && given <= range[1])) {
+    throw new RangeError(`'${input.name}' is ${input.type}, which cannot hold ${given}; compile with --arg ${input.name}=f32`);
+  }
+  return { scalar: Number(given) };
+}
+
+export function makeCall(kernel, args, { size = kernel.size, constants = {}, seed = kernel.seed }) {
+  const { reflection } = kernel;
+  const inputs = reflection.inputs.map((input) => readInput(input, args, constants));
+  const grid = size ?? inputs.find((input) => input.shape)?.shape.slice(0, reflection.grid_rank).reverse();
+  if (grid?.length !== reflection.grid_rank || !grid.every((n) => Number.isInteger(n) && n >= 1)) {
+    throw new RangeError(`the option 'size' must list ${reflection.grid_rank} whole sizes, x first`);
+  }
+  const call = { inputs, output: [...grid, 1, 1].slice(0, 3), cells: product(grid), seed, run: runs++, first: [0, 0, 0] };
+  for (const { quantity, low, high } of reflection.assumptions) {
+    const value = valueOf(quantity, call);
+    if (value >= (low ?? -Infinity) && value <= (high ?? Infinity)) continue;
+    const name = reflection.inputs[quantity.input]?.name;
+    const what = { scalar: `'${name}'`, length: `axis ${quantity.axis} of '${name}'` }[quantity.kind] ?? `size[${quantity.axis}]`;
+    throw new RangeError(`${what} is ${value}, and this shader needs ${low} to ${high}; compile it with these sizes and values`);
+  }
+  return call;
+}
+
+export function valueOf({ kind, input, axis }, call) {
+  const given = call.inputs[input];
+  switch (kind) {
+    case 'scalar': return given.scalar;
+    case 'length': return given.shape[axis];
+    case 'output': case 'extent': return call.output[axis];
+    case 'first_invocation': return call.first[axis];
+    case 'seed': return call.seed;
+    case 'run': return call.run;
+    case 'pool_offset': return given.offset;
+    case 'sample_scale': return given.scale;
+    case 'sample_bias': return given.bias;
+    default: return 0; // 'zero', and the 'origin' of a whole grid.
+  }
+}
+
+// A uniform's value, as the typed array that its type names.
+export function uniformValue({ type, source }, call) {
+  const value = valueOf(source, call);
+  return type === 'two_words' ? Uint32Array.of(value, Math.floor(value / 2 ** 32)) : ARRAY_TYPES[type].of(value);
+}
+
+// The words of an 'input' or a 'pool' binding, padded to a multiple of `padding` words.
+export function wordsOf(binding, call, padding) {
+  const members = (binding.pooled ?? [binding.index]).map((index) => call.inputs[index]);
+  let length = 0;
+  for (const member of members) {
+    member.offset = length;
+    length += Math.ceil(member.values.byteLength / 16) * 4;
+  }
+  const words = new Uint32Array(Math.max(Math.ceil(length / padding), 1) * padding);
+  for (const { values, offset } of members) new values.constructor(words.buffer, offset * 4, values.length).set(values);
+  return words;
+}
+
+// Where 32-bit floats cannot be filtered, the texels span 0..1, so that 16-bit ones lose the least.
+export function texelsOf(input, given, filtersFloats) {
+  const half = (h) => (h >> 15 ? -1 : 1) * (h & 0x7c00 ? (1024 + (h & 1023)) * 2 ** ((h >> 10 & 31) - 25) : (h & 1023) / 2 ** 24);
+  const decode = { unorm8: (byte) => byte / 255, f16: half }[input.element];
+  const texels = Float32Array.from(given.values, decode);
+  const finite = filtersFloats ? [] : texels.filter(Number.isFinite);
+  given.bias = finite.reduce((a, b) => Math.min(a, b), finite[0] ?? 0);
+  given.scale = finite.reduce((a, b) => Math.max(a, b), given.bias) - given.bias || 1;
+  return filtersFloats ? texels : texels.map((value) => (value - given.bias) / given.scale);
+}
+
+export function throwFault(reflection, site, detail, thread) {
+  const { file, line, column, message } = reflection.faults[site - 1];
+  const where = thread.slice(0, reflection.grid_rank).join(', ');
+  throw new Error(`${file}:${line}:${column}: error: ${message.replace('{}', detail | 0)} (thread ${where})`);
+}
+
+// `arrays` holds each output's { name, element, length, buffer }.
+export function resultOf(arrays) {
+  const named = Object.fromEntries(arrays.map((a) => [a.name, new ARRAY_TYPES[a.element](a.buffer, 0, a.length)]));
+  return arrays.length === 1 && arrays[0].name === 'result' ? named.result : named;
+}

@@ -1,0 +1,139 @@
+import { makeCall, resultOf, texelsOf, throwFault, uniformValue, wordsOf } from './call.js';
+
+const pipelines = new WeakMap();
+let ownDevice;
+
+async function openDevice() {
+  const adapter = await navigator.gpu?.requestAdapter();
+  if (!adapter) throw new Error('this browser has no WebGPU adapter');
+  const limits = ['maxBufferSize', 'maxStorageBufferBindingSize', 'maxStorageBuffersPerShaderStage'];
+  const device = await adapter.requestDevice({
+    requiredFeatures: [...adapter.features].filter((name) => name === 'float32-filterable'),
+    requiredLimits: Object.fromEntries(limits.map((name) => [name, adapter.limits[name]])),
+  });
+  device.lost.then(() => { ownDevice = undefined; });
+  return device;
+}
+
+function layoutOf({ kind, index }, { inputs }) {
+  if (kind === 'sampler') return { sampler: {} };
+  if (kind === 'sampled') return { texture: { viewDimension: inputs[index].rank === 3 ? '3d' : '2d' } };
+  const isWritten = kind === 'output' || kind === 'status' || (kind === 'input' && inputs[index].changed);
+  return { buffer: { type: isWritten ? 'storage' : 'read-only-storage' } };
+}
+
+function makePipeline(device, { shader, reflection }) {
+  const layouts = reflection.bindings.map((binding) => layoutOf(binding, reflection));
+  if (reflection.uniform_bytes) layouts.push({ buffer: {} });
+  const entries = layouts.map((layout, binding) => ({ binding, visibility: GPUShaderStage.COMPUTE, ...layout }));
+  return device.createComputePipelineAsync({
+    layout: device.createPipelineLayout({ bindGroupLayouts: [device.createBindGroupLayout({ entries })] }),
+    compute: { module: device.createShaderModule({ code: shader }), entryPoint: 'main' },
+  });
+}
+
+function toHalf(unit) {
+  if (Number.isNaN(unit)) return 0x7e00;
+  const exponent = Math.max(Math.floor(Math.log2(unit)), -14);
+  return ((exponent + 14) << 10) + Math.round(unit * 2 ** (10 - exponent));
+}
+
+function makeTexture(device, input, given) {
+  const filtersFloats = device.features.has('float32-filterable');
+  const floats = texelsOf(input, given, filtersFloats);
+  const texels = filtersFloats ? floats : Uint16Array.from(floats, toHalf);
+  const size = [...given.shape].reverse();
+  const texture = device.createTexture({
+    size, dimension: input.rank === 3 ? '3d' : '2d', format: filtersFloats ? 'r32float' : 'r16float',
+    usage: GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST,
+  });
+  device.queue.writeTexture({ texture }, texels, { bytesPerRow: size[0] * texels.BYTES_PER_ELEMENT, rowsPerImage: size[1] }, size);
+  return texture;
+}
+
+// Gives the resources in binding order, and the buffers to read back. `owned` gets all that must be destroyed.
+function bind(device, reflection, call, owned) {
+  const { STORAGE, COPY_SRC, COPY_DST } = GPUBufferUsage;
+  const own = (object) => { owned.push(object); return object; };
+  const wanted = [];
+  const resources = reflection.bindings.map((binding) => {
+    const { kind, index } = binding;
+    const input = reflection.inputs[index];
+    if (kind === 'sampler') return device.createSampler({ magFilter: 'linear', minFilter: 'linear' });
+    if (kind === 'sampled') return own(makeTexture(device, input, call.inputs[index])).createView();
+    const output = kind === 'output' && reflection.outputs[index];
+    const words = kind === 'input' || kind === 'pool' ? wordsOf(binding, call, 4) : null;
+    const size = Math.ceil((words?.length ?? (output ? call.cells * output.words : 5)) / 4) * 16;
+    const buffer = own(device.createBuffer({ size, usage: STORAGE | COPY_SRC | COPY_DST }));
+    if (words) device.queue.writeBuffer(buffer, 0, words);
+    if (output) wanted.push({ ...output, length: call.cells * (output.components || 1), buffer });
+    if (kind === 'input' && input.changed) wanted.push({ ...input, length: call.inputs[index].values.length, buffer });
+    if (kind === 'status') wanted.push({ isStatus: true, buffer });
+    return { buffer };
+  });
+  const size = reflection.uniform_bytes;
+  if (size) resources.push({ buffer: own(device.createBuffer({ size, usage: GPUBufferUsage.UNIFORM | COPY_DST })) });
+  return { resources, wanted };
+}
+
+function groupCounts({ fixed_groups: fixed, cells_per_group: perGroup, workgroup }, call) {
+  if (fixed || perGroup) return [fixed || Math.ceil(call.cells / perGroup), 1, 1];
+  return call.output.map((size, axis) => Math.ceil(size / workgroup[axis]));
+}
+
+// A dispatch has a limit on each axis, so a large grid goes out in pieces.
+function dispatch(device, pipeline, reflection, call, resources) {
+  const entries = resources.map((resource, binding) => ({ binding, resource }));
+  const group = device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
+  const counts = groupCounts(reflection, call);
+  const most = device.limits.maxComputeWorkgroupsPerDimension;
+  const [xs, ys, zs] = counts.map((count) => Array.from({ length: Math.ceil(count / most) }, (_, i) => i * most));
+  for (const start of zs.flatMap((z) => ys.flatMap((y) => xs.map((x) => [x, y, z])))) {
+    call.first = start.map((groups, axis) => groups * reflection.workgroup[axis]);
+    for (const uniform of reflection.uniforms) {
+      device.queue.writeBuffer(resources.at(-1).buffer, uniform.offset, uniformValue(uniform, call));
+    }
+    const encoder = device.createCommandEncoder();
+    const pass = encoder.beginComputePass();
+    pass.setPipeline(pipeline);
+    pass.setBindGroup(0, group);
+    pass.dispatchWorkgroups(...counts.map((count, axis) => Math.min(count - start[axis], most)));
+    pass.end();
+    device.queue.submit([encoder.finish()]);
+  }
+}
+
+async function download(device, buffer) {
+  const copy = device.createBuffer({ size: buffer.size, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
+  const encoder = device.createCommandEncoder();
+  encoder.copyBufferToBuffer(buffer, 0, copy, 0, buffer.size);
+  device.queue.submit([encoder.finish()]);
+  await copy.mapAsync(GPUMapMode.READ);
+  const bytes = copy.getMappedRange().slice(0);
+  copy.destroy();
+  return bytes;
+}
+
+export async function runKernel(kernel, args, options) {
+  const { reflection } = kernel;
+  const call = makeCall(kernel, args, options);
+  const device = options.device ?? await (ownDevice ??= openDevice());
+  if (!pipelines.has(device)) pipelines.set(device, makePipeline(device, kernel));
+  const pipeline = await pipelines.get(device);
+  const owned = [];
+  try {
+    device.pushErrorScope('validation');
+    device.pushErrorScope('out-of-memory');
+    const { resources, wanted } = bind(device, reflection, call, owned);
+    dispatch(device, pipeline, reflection, call, resources);
+    const error = (await Promise.all([device.popErrorScope(), device.popErrorScope()])).find(Boolean);
+    if (error) throw new Error(`WebGPU refused the run: ${error.message}`);
+
+    const arrays = await Promise.all(wanted.map(async (a) => ({ ...a, buffer: await download(device, a.buffer) })));
+    const [site, detail, ...thread] = new Uint32Array(arrays.find((a) => a.isStatus)?.buffer ?? 1);
+    if (site) throwFault(reflection, site, detail, thread);
+    return resultOf(arrays.filter((a) => !a.isStatus));
+  } finally {
+    for (const object of owned) object.destroy();
+  }
+}
