@@ -1,0 +1,15 @@
+foreach(name blur volume)
+  add_executable(${name}_example ${name}.cpp)
+  set_target_properties(${name}_example PROPERTIES OUTPUT_NAME ${name})
+  kernelc_target_defaults(${name}_example)
+  target_link_libraries(${name}_example PRIVATE kernelc::kernelc)
+endforeach()
+target_compile_definitions(volume_example PRIVATE VOLUME_KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/volume.js")
+
+# `cmake --build build --target page` fills build/examples/page with a site that any static server can serve.
+set(kernel ${PROJECT_SOURCE_DIR}/kernels/mandelbrot.js)
+add_custom_target(page
+  COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/page page
+  COMMAND kernelc_command compile ${kernel} --target wgsl -o page/mandelbrot.wgsl.mjs
+  COMMAND kernelc_command compile ${kernel} --target webgl2 -o page/mandelbrot.webgl2.mjs
+  VERBATIM)
