@@ -1,0 +1,19 @@
+# A project outside kernelc's tree. With KERNELC_SOURCE it fetches kernelc; without, it finds an installed one.
+cmake_minimum_required(VERSION 3.22)
+project(consumer LANGUAGES CXX)
+
+if(KERNELC_SOURCE)
+  include(FetchContent)
+  FetchContent_Declare(kernelc SOURCE_DIR ${KERNELC_SOURCE})
+  FetchContent_MakeAvailable(kernelc)
+  if(TARGET kernelc_command OR TARGET runtime_tests)
+    message(FATAL_ERROR "kernelc added tools or tests that nobody asked for")
+  endif()
+else()
+  find_package(kernelc CONFIG REQUIRED)
+endif()
+
+add_executable(runs runs.cpp)
+target_link_libraries(runs PRIVATE kernelc::kernelc)
+add_executable(transpiles transpiles.cpp)
+target_link_libraries(transpiles PRIVATE kernelc::transpiler)

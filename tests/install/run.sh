@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# Uses kernelc from outside its tree: run.sh find_package|deb|fetch BUILD_FOLDER [ARGUMENTS_FOR_CMAKE]
+set -euo pipefail
+way=$1
+build=$2
+shift 2
+here=$(cd "$(dirname "$0")" && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+consume() {
+  cp -r "$here/consumer" .
+  cmake -S consumer -B out --log-level=WARNING "$@"
+  cmake --build out --parallel "$(nproc)"
+  out/runs
+  out/transpiles
+}
+
+use_prefix() {
+  local prefix=$1
+  shift
+  [[ $("$prefix/bin/kernelc" run "$prefix/share/kernelc/kernels/double.js" --arg 'data=[1,-2]' --size 2) == '[2,0]' ]]
+  [[ -s $prefix/share/doc/kernelc/LICENSE && -s $prefix/share/doc/kernelc/licenses/tree_sitter ]]
+  consume -DCMAKE_PREFIX_PATH="$prefix" "$@"
+}
+
+case $way in
+  find_package)
+    cmake --install "$build" --prefix "$scratch/first" > /dev/null
+    mv first moved
+    use_prefix "$scratch/moved" "$@"
+    ;;
+  deb)
+    cpack --config "$build/CPackConfig.cmake" -B "$scratch"
+    depends=$(dpkg-deb --field kernelc_*.deb Depends)
+    for package in libc6 libstdc++6 libpng16 libcsv3 libegl1; do
+      [[ $depends == *"$package"* ]] || { echo "the package does not depend on $package: $depends" >&2 && exit 1; }
+    done
+    dpkg-deb --extract kernelc_*.deb root
+    use_prefix "$scratch/root/usr" "$@"
+    ;;
+  fetch) consume -DKERNELC_SOURCE="$here/../.." "$@" ;;
+  *) exit 2 ;;
+esac
