@@ -1,6 +1,21 @@
+# Labels: `sanitize` marks the tests that CI repeats under AddressSanitizer and UBSan, and `threads` those under
+# ThreadSanitizer.
+option(KERNELC_REQUIRE_BROWSER "Fail, and do not leave out the browser tests, without Chromium" OFF)
+
 find_package(Catch2 REQUIRED)
 find_package(Threads REQUIRED)
-find_program(NODE_PROGRAM node REQUIRED)
+find_program(KERNELC_NODE node REQUIRED)
+
+# kernelc_add_test(NAME [LABELS ...] [PROCESSORS N] COMMAND ...). No test touches the user's own cache.
+function(kernelc_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" PROCESSORS "LABELS;COMMAND")
+  add_test(NAME ${name} COMMAND ${test_COMMAND})
+  set(environment KERNELC_CACHE=${PROJECT_BINARY_DIR}/cache KERNELC=${PROJECT_BINARY_DIR}/kernelc)
+  set_tests_properties(${name} PROPERTIES LABELS "${test_LABELS}" TIMEOUT 1800 ENVIRONMENT "${environment}")
+  if(test_PROCESSORS)
+    set_tests_properties(${name} PROPERTIES PROCESSORS ${test_PROCESSORS})
+  endif()
+endfunction()
 
 # One Catch2 executable, NAME_tests, from every .cpp file under tests/NAME. Further arguments are its libraries.
 function(kernelc_add_suite name)
@@ -10,47 +25,82 @@ function(kernelc_add_suite name)
   endif()
   add_executable(${name}_tests ${sources})
   kernelc_target_defaults(${name}_tests)
-  target_include_directories(${name}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_include_directories(${name}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/${name})
   target_compile_definitions(${name}_tests PRIVATE KERNELC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # Optimising the tests' own code takes longer than running it.
+  target_compile_options(${name}_tests PRIVATE -O0)
   target_link_libraries(${name}_tests PRIVATE Catch2::Catch2WithMain fmt::fmt Threads::Threads ${ARGN})
-  add_test(NAME ${name} COMMAND ${name}_tests)
-  set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 1200)
+  kernelc_add_test(${name} LABELS sanitize COMMAND ${name}_tests)
 endfunction()
 
 # The conformance cases through the command. Further arguments go to the runner.
 function(kernelc_add_conformance name)
-  add_test(NAME conformance.${name}
-           COMMAND ${NODE_PROGRAM} ${CMAKE_CURRENT_SOURCE_DIR}/conformance/run.js
+  kernelc_add_test(conformance.${name} PROCESSORS 2 COMMAND
+                   ${KERNELC_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/conformance/run.js
                    --kernelc $<TARGET_FILE:kernelc_command> ${ARGN})
-  set_tests_properties(conformance.${name} PROPERTIES LABELS conformance TIMEOUT 1200 PROCESSORS 2)
 endfunction()
 
 kernelc_add_suite(transpiler kernelc::transpiler)
-if(TARGET transpiler_tests)
-  target_include_directories(transpiler_tests PRIVATE ${PROJECT_SOURCE_DIR}/transpiler)
+if(NOT KERNELC_BUILD_RUNTIME)
+  return()
 endif()
 
-if(TARGET kernelc::formats)
-  kernelc_add_suite(formats kernelc::formats)
+find_package(PNG REQUIRED)
+find_package(JPEG REQUIRED)
+kernelc_add_suite(formats kernelc::formats PNG::PNG JPEG::JPEG)
+kernelc_add_suite(runtime kernelc::kernelc)
+if(TARGET runtime_tests AND KERNELC_SANITIZE MATCHES thread)
+  kernelc_add_test(runtime.threads LABELS threads COMMAND runtime_tests [threads])
+endif()
+if(NOT KERNELC_BUILD_TOOLS)
+  return()
 endif()
 
-if(TARGET kernelc::kernelc)
-  kernelc_add_suite(runtime kernelc::kernelc)
-  if(TARGET runtime_tests)
-    target_include_directories(runtime_tests PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
+find_package(nlohmann_json REQUIRED)
+kernelc_add_suite(command kernelc::formats nlohmann_json::nlohmann_json)
+target_compile_definitions(command_tests PRIVATE KERNELC_COMMAND="$<TARGET_FILE:kernelc_command>")
+add_dependencies(command_tests kernelc_command blur_example volume_example)
+
+# The system's Python comes first, since that is the one that python3-numpy serves.
+find_program(KERNELC_PYTHON python3 HINTS /usr/bin DOC "A Python with NumPy" REQUIRED)
+kernelc_add_test(numpy LABELS sanitize COMMAND ${KERNELC_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/numpy/interop_test.py)
+# The benchmark fails on a wrong result, and on nothing else.
+kernelc_add_test(bench PROCESSORS 2 COMMAND ${KERNELC_PYTHON} -B ${PROJECT_SOURCE_DIR}/tools/bench/run.py
+                 --kernelc $<TARGET_FILE:kernelc_command> --on compute --warmup 0 --duration 0 --timeout 600)
+
+set(backends fragment compute)
+if(KERNELC_HAS_WEBGPU)
+  list(APPEND backends webgpu)
+endif()
+foreach(backend ${backends})
+  foreach(tune off always)
+    kernelc_add_conformance(${backend}.tune_${tune} --backend ${backend} --tune ${tune})
+  endforeach()
+endforeach()
+set_tests_properties(conformance.fragment.tune_off conformance.compute.tune_always PROPERTIES LABELS sanitize)
+foreach(version 3.3 es3.0)
+  kernelc_add_conformance(gl_${version} --backend fragment "--flags=--gl ${version}" --only "^(grids|returns|programs)/")
+endforeach()
+kernelc_add_conformance(rgba8 --backend fragment "--flags=--packing rgba8" --only "^grids/(?!output-size)")  # One number.
+
+find_program(KERNELC_CHROMIUM NAMES chromium google-chrome)
+if(KERNELC_CHROMIUM AND EXISTS ${PROJECT_SOURCE_DIR}/node_modules/playwright-core)
+  foreach(target wgsl webgl2)
+    kernelc_add_test(browser.${target} COMMAND ${KERNELC_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/browser/run.js
+                     --kernelc $<TARGET_FILE:kernelc_command> --chromium ${KERNELC_CHROMIUM} --target ${target})
+  endforeach()
+elseif(KERNELC_REQUIRE_BROWSER)
+  message(FATAL_ERROR "The browser tests need Chromium, and `npm ci` in ${PROJECT_SOURCE_DIR}")
+endif()
+
+if(KERNELC_INSTALL)
+  set(ways find_package fetch)
+  if(EXISTS /etc/debian_version)
+    list(APPEND ways deb)
   endif()
-endif()
-
-if(TARGET kernelc_command)
-  kernelc_add_suite(command kernelc::formats)
-  if(TARGET command_tests)
-    target_compile_definitions(command_tests PRIVATE KERNELC_COMMAND="$<TARGET_FILE:kernelc_command>")
-    add_dependencies(command_tests kernelc_command)
-  endif()
-
-  foreach(backend fragment compute)
-    foreach(tune off always)
-      kernelc_add_conformance(${backend}.tune_${tune} --backend ${backend} --tune ${tune})
-    endforeach()
+  foreach(way ${ways})
+    kernelc_add_test(install.${way} PROCESSORS 2 COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run.sh ${way}
+                     ${PROJECT_BINARY_DIR} -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+                     -DKERNELC_GRAMMAR_ARCHIVES=${KERNELC_GRAMMAR_ARCHIVES} --no-warn-unused-cli)
   endforeach()
 endif()
