@@ -35,6 +35,10 @@ class Explainer {
 
   std::vector<Diagnostic> explain(const std::vector<std::uint32_t>& failures) {
     for (const Piece& token : tokens_) {
+      if (token.type() == "/" && sources_.file(token.span().file).text[token.span().end] == '*') {
+        errors_.add(token.span(), "syntax error: this comment is never closed", "end it with */");
+        return errors_.sorted();
+      }
       const bool is_name = token.type().find("identifier") != std::string_view::npos;
       if (is_name && !explained_.contains(line(token)) && report_symbol_in_name(sources_, token.span(), errors_)) {
         explained_.insert(line(token));
@@ -101,8 +105,6 @@ class Explainer {
     const bool in_list = wanted == ")" || wanted == "]";
     if (previous.type() == "string_fragment") {
       errors_.add(previous.span(), "syntax error: this string is not closed", "end it with a quote on the same line");
-    } else if (text(previous) == "/" && text(token).starts_with('*')) {
-      errors_.add(previous.span(), "syntax error: this comment is never closed", "end it with */");
     } else if (next_ > 0 && wants_operand(text(previous))) {
       errors_.add(
           (same_line ? token : previous).span(),
