@@ -21,17 +21,21 @@ function valueFlags(flag, values, dir) {
 
 /** Writes the case's files in `dir`, and gives the flags that name them. */
 function flagsFor(c, dir) {
-  fs.writeFileSync(path.join(dir, 'kernel.js'), sourceOf(c));
-  return ['kernel.js',
+  const files = c.files ?? { 'kernel.js': sourceOf(c) };
+  for (const [name, text] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(path.join(dir, name)), { recursive: true });
+    fs.writeFileSync(path.join(dir, name), text);
+  }
+  return [...(c.given ?? Object.keys(files).slice(0, 1)),
     ...(c.size ? ['--size', c.size.join(',')] : []),
     ...(c.entry ? ['--kernel', c.entry] : []),
     ...(c.result ? ['--result-type', c.result] : []),
     ...valueFlags('--arg', c.args, dir), ...valueFlags('--const', c.constants, dir), ...(c.flags ?? [])];
 }
 
-function judgeRefusal({ line, says }, status, stderr) {
+function judgeRefusal({ file = 'kernel.js', line, says }, status, stderr) {
   if (status !== 1) return `exit status ${status}, expected 1 with an error`;
-  if (line && !stderr.includes(`kernel.js:${line}:`)) return `error is not at line ${line}: ${stderr.split('\n')[0]}`;
+  if (line && !stderr.includes(`${file}:${line}:`)) return `error is not at line ${line}: ${stderr.split('\n')[0]}`;
   const message = stderr.split('\n').filter((l) => /error:|note:|help:/.test(l)).join('\n');
   return says.test(message) ? null : `error does not match ${says}: ${stderr.split('\n')[0]}`;
 }
