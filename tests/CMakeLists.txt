@@ -41,6 +41,7 @@ function(kernelc_add_conformance name)
 endfunction()
 
 kernelc_add_suite(transpiler kernelc::transpiler)
+add_subdirectory(fuzz)
 if(NOT KERNELC_BUILD_RUNTIME)
   return()
 endif()

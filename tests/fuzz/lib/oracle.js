@@ -1,0 +1,68 @@
+// Runs a generated kernel in Node, once per thread.
+'use strict';
+const { grid, Typed } = require('../../conformance/lib/data');
+const { Inexact, semantics } = require('./semantics');
+const { SIMPLEST, become, node, print } = require('./tree');
+
+const MAX_REPAIRS = 60;
+
+function seen(value) {
+  if (typeof value !== 'object') return value;
+  const isInteger = value instanceof Typed && !value.type.startsWith('f');
+  const copy = (part) => (Array.isArray(part) ? Object.assign(part.map(copy), { isInteger }) : part);
+  return copy(value instanceof Typed ? value.values : value);
+}
+
+const mapValues = (object, f) => Object.fromEntries(Object.entries(object).map(([key, value]) => [key, f(value, key)]));
+const toByte = (c) => Math.round(Math.min(1, Math.max(0, c)) * 255) || 0;
+
+function evaluate(c, code) {
+  const R = semantics(c);
+  const [x, y = 1, z = 1] = c.size;
+  let colour;
+  const self = { output: { x, y, z }, constants: mapValues(c.constants, seen), color: (...rgba) => { colour = [...rgba, 1].slice(0, 4); } };
+  const module = {};
+  new Function('R', 'T', 'module', code.replaceAll('this', 'T'))(R, self, module);
+
+  const args = Object.values(c.args).map(seen);
+  const stored = (v) => {
+    if (typeof v === 'object') return Array.from(v, stored);
+    return { i32: v | 0, u32: v >>> 0 }[c.result] ?? Number(v);
+  };
+  const shape = [...c.size].reverse();
+  const cells = grid(shape, (...at) => {
+    const [tx, ty = 0, tz = 0] = at.reverse();
+    self.thread = { x: tx, y: ty, z: tz };
+    colour = [0, 0, 0, 0];
+    R.beginThread();
+    const value = module.exports(...args);
+    return c.graphical ? colour.map(toByte) : value ?? (c.width && Array(c.width).fill(NaN));
+  });
+  const output = (take) => grid(shape, (...at) => stored(take(at.reduce((part, i) => part[i], cells))));
+  return c.fields ? Object.fromEntries(c.fields.map((key) => [key, output((cell) => cell[key])])) : output((cell) => cell);
+}
+
+/** The right answer; null where the kernel is not exact or, after an edit, no longer well formed. */
+function expectedOf(c, onInexact = () => {}) {
+  const numbered = [];
+  try {
+    return evaluate(c, print(c.tree, 'checked', numbered));
+  } catch (error) {
+    if (error instanceof Inexact) onInexact(numbered[error.number].children[error.child] ?? numbered[error.number]);
+    return null;
+  }
+}
+
+/** Simplifies whatever is not exact, until the whole kernel is. Returns its answer, or null. */
+function repair(c) {
+  for (let round = 0; round < MAX_REPAIRS; round++) {
+    let blamed;
+    const expected = expectedOf(c, (culprit) => { blamed = culprit; });
+    if (expected || !SIMPLEST[blamed?.type]) return expected;
+    const inner = blamed.type === 'statement' ? null : blamed.children.find((child) => child.type === blamed.type);
+    become(blamed, inner ?? node(blamed.type, SIMPLEST[blamed.type][0]));
+  }
+  return null;
+}
+
+module.exports = { expectedOf, repair };

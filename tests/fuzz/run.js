@@ -1,0 +1,95 @@
+#!/usr/bin/env node
+// Generates kernels, runs each in Node and in kernelc, and shrinks any that disagree. See README.md.
+'use strict';
+const { parseArgs } = require('node:util');
+const { difference } = require('../conformance/lib/compare');
+const { languageCase } = require('./lib/language');
+const { loopCase } = require('./lib/loops');
+const { expectedOf, repair } = require('./lib/oracle');
+const { Random } = require('./lib/random');
+const { makeRunner } = require('./lib/runners');
+const { conformanceCase, printCase, shrink } = require('./lib/shrink');
+
+const { values: options } = parseArgs({
+  options: {
+    kernelc: { type: 'string', default: 'build/kernelc' },
+    batch: { type: 'string' },
+    family: { type: 'string', default: 'language' },
+    backend: { type: 'string', default: 'compute' },
+    tune: { type: 'string' },
+    flags: { type: 'string' },
+    'no-doubles': { type: 'boolean' },
+    seed: { type: 'string', default: '1' },
+    count: { type: 'string', default: '100' },
+    jobs: { type: 'string', default: '1' },
+    'max-failures': { type: 'string', default: '5' },
+    print: { type: 'boolean' },
+  },
+});
+
+const doubles = !options['no-doubles'] && options.backend !== 'webgpu';
+const FAMILIES = {
+  language: { make: (random) => languageCase(random, { doubles }), tune: 'off' },
+  loops: { make: (random) => loopCase(random, { inexact: false }), tune: 'always' },
+  bits: { make: (random) => loopCase(random, { inexact: true }), tune: 'always', isInexact: true },
+};
+const family = FAMILIES[options.family];
+
+/** A seed's case. One that cannot be made exact is drawn again. */
+function generate(seed) {
+  for (let attempt = 0; attempt < 100; attempt++) {
+    const c = family.make(new Random(`${seed}/${attempt}`));
+    if (family.isInexact || repair(c)) return c;
+  }
+  throw new Error(`seed ${seed} gives no exact kernel`);
+}
+
+/** An error's first message, without the names and numbers that shrinking changes. */
+const kindOf = (error) => (error.match(/(error|crash|bug in kernelc): .*/)?.[0] ?? error.split('\n')[0]).replace(/'[^']*'|\d+/g, '');
+const toNumbers = (value) => (Array.isArray(value) ? value.map(toNumbers) : Number(value));
+
+/** { kind, detail } for a failure; `isVoid` for an edit that has left what is promised. */
+async function judge(c, runner) {
+  const given = conformanceCase(c);
+  let expected;
+  if (family.isInexact) {
+    const plain = await runner.run(given, 'off');
+    if (plain.error) return { kind: `untuned ${kindOf(plain.error)}`, detail: plain.error };
+    expected = toNumbers(plain.result);
+  } else {
+    expected = expectedOf(c);
+    if (!expected) return { isVoid: true };
+  }
+  const { result, remarks, error } = await runner.run(given, options.tune ?? family.tune);
+  if (error) return { kind: kindOf(error), detail: error, expected };
+  const detail = difference(result, expected, given);
+  return { kind: detail && 'wrong answer', detail, expected, isBlocked: /remark: (?!not )[^\n]*blocked/.test(remarks) };
+}
+
+async function main() {
+  if (!family) throw new Error(`--family is one of ${Object.keys(FAMILIES).join(', ')}`);
+  if (options.batch && options.flags) throw new Error('--flags are for the command, and cannot go with --batch');
+  const seeds = Array.from({ length: Number(options.count) }, (_, i) => Number(options.seed) + i);
+  if (options.print) return seeds.forEach((seed) => console.log(conformanceCase(generate(seed)).source));
+
+  const tally = { agreed: 0, failed: 0, blocked: 0 };
+  const work = async (runner) => {
+    while (seeds.length && tally.failed < Number(options['max-failures'])) {
+      const seed = seeds.shift();
+      const c = generate(seed);
+      const { kind, isBlocked } = await judge(c, runner);
+      tally[kind ? 'failed' : 'agreed'] += 1;
+      if (isBlocked) tally.blocked += 1;
+      if (!kind) continue;
+      await shrink(c, async () => (await judge(c, runner)).kind === kind);
+      const { detail, expected } = await judge(c, runner);
+      console.log(`FAIL seed ${seed}: ${(detail ?? `${kind}, which did not recur`).trim()}\n${printCase(`${options.family}-${seed}`, c, expected)}\n`);
+    }
+    runner.close();
+  };
+  await Promise.all(Array.from({ length: Number(options.jobs) }, () => work(makeRunner(options))));
+  console.log(`${tally.agreed} agreed, ${tally.failed} failed; the optimiser blocked ${tally.blocked}`);
+  process.exitCode = tally.agreed > 0 && tally.failed === 0 ? 0 : 1;
+}
+
+main();
