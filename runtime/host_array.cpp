@@ -84,6 +84,16 @@ T nearest(double value) {
       std::clamp<double>(std::round(value), std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
 }
 
+Constant nest(const HostArray& array, std::span<const std::int64_t> shape, std::size_t& next) {
+  if (shape.empty()) return Constant::of(array.get(next++));
+  Constant list{.kind = Constant::Kind::array};
+  for (std::int64_t i = 0; i < shape.front(); ++i) list.items.push_back(nest(array, shape.subspan(1), next));
+  // JavaScript has no typed array of the other two.
+  const bool is_typed = array.element() != Element::unorm8 && array.element() != Element::f16;
+  if (shape.size() == 1 && is_typed) list.element = array.element();
+  return list;
+}
+
 }  // namespace
 
 HostArray::HostArray(Element element, Shape shape)
@@ -123,6 +133,11 @@ void HostArray::set(std::size_t index, double value) {
     case Element::f64: return store(data, index, value);
     case Element::unorm8: return store(data, index, nearest<std::uint8_t>(value * 255));
   }
+}
+
+Constant constant_of(const HostArray& array) {
+  std::size_t next = 0;
+  return nest(array, array.shape(), next);
 }
 
 }  // namespace kernelc

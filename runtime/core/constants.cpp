@@ -9,16 +9,6 @@ namespace {
 
 using Sizes = std::span<const std::int64_t>;
 
-Constant nest(const HostArray& array, Sizes shape, std::size_t& next) {
-  if (shape.empty()) return Constant::of(array.get(next++));
-  Constant list{.kind = Constant::Kind::array};
-  for (std::int64_t i = 0; i < shape.front(); ++i) list.items.push_back(nest(array, shape.subspan(1), next));
-  // JavaScript has no typed array of the other two.
-  const bool is_typed = array.element() != Element::unorm8 && array.element() != Element::f16;
-  if (shape.size() == 1 && is_typed) list.element = array.element();
-  return list;
-}
-
 bool has_shape(const Constant& constant, Sizes shape) {
   if (shape.empty()) return constant.kind == Constant::Kind::number || constant.kind == Constant::Kind::boolean;
   return constant.kind == Constant::Kind::array && std::ssize(constant.items) == shape.front() &&
@@ -31,11 +21,6 @@ void flatten(const Constant& constant, HostArray& array, std::size_t& next) {
 }
 
 }  // namespace
-
-Constant constant_of(const HostArray& array) {
-  std::size_t next = 0;
-  return nest(array, array.shape(), next);
-}
 
 std::optional<HostArray> host_array_of(const Constant& constant, Element floats) {
   Shape shape;

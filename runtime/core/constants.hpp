@@ -1,4 +1,4 @@
-// Converts between the host's arrays and the constants of a script.
+// Turns a script's constants into the host's arrays.
 #pragma once
 
 #include <optional>
@@ -7,8 +7,6 @@
 #include "kernelc/host_array.hpp"
 
 namespace kernelc::runtime {
-
-Constant constant_of(const HostArray& array);
 
 /// An array with no type of its own holds `floats`. Gives nothing unless the constant is a number or a box of them.
 std::optional<HostArray> host_array_of(const Constant& constant, Element floats);

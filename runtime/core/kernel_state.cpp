@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "core/constants.hpp"
 
 namespace kernelc::runtime {
 

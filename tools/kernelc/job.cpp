@@ -7,7 +7,6 @@
 
 #include "console.hpp"
 #include "inputs.hpp"
-#include "kernelc/errors.hpp"
 
 namespace kernelc::command {
 namespace {
@@ -116,24 +115,6 @@ Job::Job(const Options& options, Loaded loaded)
     const auto* array = std::get_if<HostArray>(&value);
     arguments_.set(name, array != nullptr ? device_.upload(*array) : to_argument(std::get<Constant>(value)));
     value = {};  // The host's copy is not needed again.
-  }
-  check_grid();
-}
-
-void Job::check_grid() const {
-  const Entry& entry = kernel_.entry();
-  if (!run_options_.grid.empty() || entry.kind == Entry::Kind::pipeline) return;
-  const std::string help = "give the grid with --size X[,Y[,Z]]";
-  if (entry.computed_output && entry.output.empty()) {
-    throw CompileError({{.location = *entry.computed_output,
-                         .message = "the script computes this kernel's output size when it runs",
-                         .help = help}});
-  }
-  try {
-    static_cast<void>(kernel_.default_grid(first_arguments(0)));
-  } catch (const ArgumentError& error) {
-    const bool names_flag = std::string_view(error.what()).find("--size") != std::string_view::npos;
-    throw Error(names_flag ? error.what() : fmt::format("{}\nhelp: {}", error.what(), help));
   }
 }
 

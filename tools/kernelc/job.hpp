@@ -36,7 +36,6 @@ class Job {
 
   [[nodiscard]] Arguments first_arguments(std::int64_t sweep_index) const;
   [[nodiscard]] std::vector<Assignment> feeds(const Outputs& outputs) const;
-  void check_grid() const;
 
   const Options& options_;
   Device device_;

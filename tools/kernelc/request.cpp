@@ -66,14 +66,6 @@ Described describe_argument(const Assignment& given, const Options& options) {
   return describe(load_argument(given, options));
 }
 
-Constant to_constant(const HostArray& array, std::size_t axis, std::size_t& next) {
-  if (axis == array.shape().size()) return Constant::of(array.get(next++));
-  Constant list{.kind = Constant::Kind::array};
-  if (axis + 1 == array.shape().size()) list.element = array.element();
-  for (std::int64_t i = 0; i < array.shape()[axis]; ++i) list.items.push_back(to_constant(array, axis + 1, next));
-  return list;
-}
-
 /// "NAME" reaches every kernel, and "KERNEL.NAME" overrides it in one.
 template <class T>
 std::map<std::string, T> reaching(const Entry& kernel, const std::map<std::string, T>& all) {
@@ -102,11 +94,10 @@ RequestBuilder::RequestBuilder(const Options& options, const std::string& defaul
     }
     const Value value = load_constant(given, options);
     const auto* array = std::get_if<HostArray>(&value);
-    std::size_t next = 0;
     if (array != nullptr && array->size() > max_inline_constant) {
       bound_constants_[given.name] = describe(value);
     } else {
-      constants_[given.name] = array != nullptr ? to_constant(*array, 0, next) : std::get<Constant>(value);
+      constants_[given.name] = array != nullptr ? constant_of(*array) : std::get<Constant>(value);
     }
   }
 }

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 
+#include "kernelc/constant.hpp"
 #include "kernelc/element.hpp"
 
 namespace kernelc {
@@ -33,5 +34,8 @@ class HostArray {
   std::size_t size_;
   std::shared_ptr<std::byte> bytes_;
 };
+
+/// The array as a value for `this.constants`.
+Constant constant_of(const HostArray& array);
 
 }  // namespace kernelc
