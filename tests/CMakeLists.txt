@@ -66,6 +66,7 @@ add_dependencies(command_tests kernelc_command blur_example volume_example)
 # The system's Python comes first, since that is the one that python3-numpy serves.
 find_program(KERNELC_PYTHON python3 HINTS /usr/bin DOC "A Python with NumPy" REQUIRED)
 kernelc_add_test(numpy LABELS sanitize COMMAND ${KERNELC_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/numpy/interop_test.py)
+kernelc_add_test(docs COMMAND ${KERNELC_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/docs/transcripts_test.py)
 # The benchmark fails on a wrong result, and on nothing else.
 kernelc_add_test(bench PROCESSORS 2 COMMAND ${KERNELC_PYTHON} -B ${PROJECT_SOURCE_DIR}/tools/bench/run.py
                  --kernelc $<TARGET_FILE:kernelc_command> --on compute --warmup 0 --duration 0 --timeout 600)
