@@ -4,7 +4,6 @@ foreach(name blur volume)
   kernelc_target_defaults(${name}_example)
   target_link_libraries(${name}_example PRIVATE kernelc::kernelc)
 endforeach()
-target_compile_definitions(volume_example PRIVATE VOLUME_KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/volume.js")
 
 # `cmake --build build --target page` fills build/examples/page with a site that any static server can serve.
 set(kernel ${PROJECT_SOURCE_DIR}/kernels/mandelbrot.js)

@@ -1,7 +1,7 @@
 // Ray-marches a 256³ 16-bit volume through a brick atlas and an indirection table. Bricks stream in between frames,
 // and a second kernel blends the frames with no download between.
 //
-//   build/examples/volume volume.png [WIDTH HEIGHT]
+//   build/examples/volume examples/volume.js volume.png [WIDTH HEIGHT]
 #include <algorithm>
 #include <chrono>
 #include <iostream>
@@ -29,8 +29,8 @@ Axes position_of(int index, int scale) {
 }
 
 /// Stands in for a scan on disk: the bricks that are not empty, in the host's memory.
-std::vector<Brick> load_bricks(const Device& device) {
-  const Kernel scan = device.load(VOLUME_KERNELS, {.kernel = "scan", .result = Element::u32});
+std::vector<Brick> load_bricks(const Device& device, const std::string& kernels) {
+  const Kernel scan = device.load(kernels, {.kernel = "scan", .result = Element::u32});
   std::vector<Brick> bricks;
   for (int index = 0; index < bricks_across * bricks_across * bricks_across; ++index) {
     const Axes at = position_of(index, 1);
@@ -45,10 +45,10 @@ std::vector<Brick> load_bricks(const Device& device) {
 
 class Renderer {
  public:
-  Renderer(const Device& device, int width, int height, int slots)
+  Renderer(const Device& device, const std::string& kernels, int width, int height, int slots)
       : grid_(width, height),
-        march_(device.load(VOLUME_KERNELS, {.kernel = "march"})),
-        blend_(device.load(VOLUME_KERNELS, {.kernel = "blend"})),
+        march_(device.load(kernels, {.kernel = "march"})),
+        blend_(device.load(kernels, {.kernel = "blend"})),
         atlas_(device.filled(
             Element::u16,
             {position_of(slots - 1, slot_side)[0] + slot_side, bricks_across * slot_side, bricks_across * slot_side},
@@ -98,13 +98,13 @@ double median_ms(std::size_t frames, const Frame& frame) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc != 2 && argc != 4) throw Error("usage: volume OUT.png [WIDTH HEIGHT]");
-  const int width = argc == 4 ? std::stoi(argv[2]) : 1920;
-  const int height = argc == 4 ? std::stoi(argv[3]) : 1080;
+  if (argc != 3 && argc != 5) throw Error("usage: volume KERNELS.js OUT.png [WIDTH HEIGHT]");
+  const int width = argc == 5 ? std::stoi(argv[3]) : 1920;
+  const int height = argc == 5 ? std::stoi(argv[4]) : 1080;
 
   const Device device;
-  const std::vector<Brick> bricks = load_bricks(device);
-  Renderer renderer(device, width, height, static_cast<int>(bricks.size()));
+  const std::vector<Brick> bricks = load_bricks(device, argv[1]);
+  Renderer renderer(device, argv[1], width, height, static_cast<int>(bricks.size()));
 
   auto next = bricks.begin();
   const double streaming = median_ms((bricks.size() + bricks_per_frame - 1) / bricks_per_frame, [&] {
@@ -113,7 +113,7 @@ int main(int argc, char** argv) try {
   });
   const double settled = median_ms(settled_frames, [&] { return renderer.draw(); });
 
-  write_array(argv[1], renderer.picture().download());
+  write_array(argv[2], renderer.picture().download());
   std::cout << device.info().name << ", " << width << " x " << height << ", " << bricks.size() << " bricks\n"
             << "median frame: " << streaming << " ms while " << bricks_per_frame << " bricks a frame stream in, "
             << settled << " ms after\n";

@@ -159,7 +159,7 @@ TEST_CASE_METHOD(Shell, "a wrong call ends with status 2") {
 }
 
 TEST_CASE_METHOD(Shell, "the volume example draws its ball in the middle of a dark picture") {
-  CHECK_THAT(out("$bin/examples/volume v.png 32 18"), has_text("median frame"));
+  CHECK_THAT(out("$bin/examples/volume $kernels/../examples/volume.js v.png 32 18"), has_text("median frame"));
   const HostArray picture = read_array(*this / "v.png");
   const auto light = [&](std::size_t pixel) { return picture.get(4 * pixel) + picture.get(4 * pixel + 2); };
   CHECK(light(0) < 0.1);
