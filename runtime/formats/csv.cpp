@@ -19,6 +19,11 @@ constexpr auto npos = std::string_view::npos;
 
 bool all_digits(std::string_view text) { return !text.empty() && text.find_first_not_of(digits) == npos; }
 
+bool has_digit(std::string_view text) { return text.find_first_of(digits) != npos; }
+bool has_letter(std::string_view text) {
+  return std::ranges::any_of(text, [](unsigned char c) { return std::isalpha(c) != 0; });
+}
+
 std::string_view trim(std::string_view text, std::string_view blanks = " \t") {
   text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
   return text.substr(0, text.find_last_not_of(blanks) + 1);
@@ -57,11 +62,9 @@ std::optional<double> parse_number(std::string text) {
 /// A cell that is neither a number nor a failed one, such as "(3)", "n/a" or "#DIV/0!".
 bool is_label(const std::string& cell) {
   if (cell.empty() || parse_number(cell)) return false;
-  const bool has_letter = std::ranges::any_of(cell, [](unsigned char c) { return std::isalpha(c) != 0; });
-  const bool has_digit = cell.find_first_of(digits) != npos;
   const bool is_missing = cell == "NA" || strcasecmp(cell.c_str(), "n/a") == 0 || cell == "#N/A" ||
                           (cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?')));
-  return !is_missing && (has_letter || !has_digit);
+  return !is_missing && (has_letter(cell) || !has_digit(cell));
 }
 
 /// Whether the mark in "1,234" or "1.234" could stand between thousands.
@@ -207,19 +210,16 @@ class TableReader {
   void skip_heading() {
     std::optional<Row> faulty;
     int labelled_rows = 0;
+    bool header_follows_label = false;
     while (const Row* row = rows_.next()) {
       if (row->filled() == 0) continue;
       if (std::ranges::all_of(row->cells, [](const auto& cell) { return cell.empty() || parse_number(cell); })) {
         if (faulty) add(*faulty);
-        const bool may_be_data = header_.filled() == 1 && header_.cells[0].find_first_of(digits) != npos;
-        if (labelled_rows > 1 || may_be_data) {
-          source_.warn(fmt::format("the data starts here, and what is above is skipped as a heading, down to {:?}",
-                                   header_.cells[header_.filled() - 1].substr(0, 40)),
-                       "", row->line);
-        }
+        check_heading(*row, labelled_rows, header_follows_label);
         return add(*row);
       }
       if (std::ranges::all_of(row->cells, [](const auto& cell) { return cell.empty() || is_label(cell); })) {
+        header_follows_label = labelled_rows > 0 && header_.line + 1 == row->line;
         header_ = *row;
         faulty.reset();
         ++labelled_rows;
@@ -229,6 +229,19 @@ class TableReader {
     }
     if (faulty) add(*faulty);
     source_.fail("it has no row of numbers", "separate the numbers with commas, semicolons or tabs");
+  }
+
+  /// In a table of one column, a faulty first value such as "about 1.5" looks like one more row of the heading.
+  void check_heading(const Row& data, int labelled_rows, bool header_follows_label) {
+    if (labelled_rows == 0) return;
+    const std::string& label = header_.cells[header_.filled() - 1];
+    const bool may_be_data = data.cells.size() == 1 && (has_digit(label) || !has_letter(label));
+    if (may_be_data && header_follows_label) add(header_);
+    if (labelled_rows > 1 || (may_be_data && has_digit(label))) {
+      source_.warn(fmt::format("the data starts here, and what is above is skipped as a heading, down to {:?}",
+                               label.substr(0, 40)),
+                   "", data.line);
+    }
   }
 
   void add(const Row& row) {
@@ -257,8 +270,8 @@ class TableReader {
       return *value;
     }
     source_.fail(fmt::format("column {} is {:?}, which is not a number", column + 1, cell.substr(0, 40)),
-                 "write plain numbers such as -1234.5, without units or thousands separators, and leave a missing one "
-                 "empty",
+                 "every column is data: write plain numbers such as -1234.5, with no units or thousands separators, "
+                 "and leave a missing one empty",
                  row.line);
   }
 

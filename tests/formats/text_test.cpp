@@ -71,6 +71,7 @@ TEST_CASE("a faulty or ambiguous table is refused with its place and cause") {
       {"1,2\r\n3,4,5\r\n6,7\r\n", "t.csv:2: the table is ragged"},
       {"x,y\nabout 1,2\n3,4\n", "t.csv:2: column 1 is \"about 1\""},
       {"x\n#DIV/0!\n3\n", "t.csv:2: column 1"},
+      {"x\nabout 1\n3\n", "t.csv:2: column 1"},
       {"1,2\n3,n/a\n", "t.csv:2: column 2 is \"n/a\""},
       {"1,2\nTotal,3\n", "t.csv:2: column 1"},
       {"1;2\n1.234,5;3\n", "t.csv:2: column 1"},
