@@ -35,6 +35,10 @@ constexpr T round_up(T value, T step) {
 
 constexpr std::int64_t volume(const Extent& extent) { return extent[0] * extent[1] * extent[2]; }
 
+inline OutOfMemory out_of_memory(std::size_t bytes) {
+  return OutOfMemory{"out of device memory: there is no room for " + std::to_string(bytes) + " more bytes"};
+}
+
 /// The base of everything that owns an object of the API.
 struct Pinned {
   Pinned() = default;

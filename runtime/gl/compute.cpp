@@ -45,13 +45,16 @@ class ComputeDriver final : public GlDriver {
   std::unique_ptr<Buffer> make_buffer(std::size_t bytes) override {
     auto buffer = std::make_unique<StorageBuffer>(gl_);
     gl_.BindBuffer(GL_COPY_WRITE_BUFFER, buffer->name);
-    // Storage that the host cannot touch is never moved out of the GPU's own memory.
-    if (gl_.BufferStorage != nullptr) {
-      gl_.BufferStorage(GL_COPY_WRITE_BUFFER, bytes, nullptr, 0);
-    } else {
-      gl_.BufferData(GL_COPY_WRITE_BUFFER, bytes, nullptr, GL_STATIC_COPY);
-    }
-    context_->check("making an array of " + std::to_string(bytes) + " bytes");
+    context_->allocate(bytes, [&] {
+      // Storage that the host cannot touch is never moved out of the GPU's own memory.
+      if (gl_.BufferStorage != nullptr) {
+        gl_.BufferStorage(GL_COPY_WRITE_BUFFER, bytes, nullptr, 0);
+      } else {
+        gl_.BufferData(GL_COPY_WRITE_BUFFER, bytes, nullptr, GL_STATIC_COPY);
+      }
+      // A driver may put the allocation off until the first use, when its failure could not be placed.
+      gl_.ClearBufferSubData(GL_COPY_WRITE_BUFFER, GL_R32UI, 0, word_bytes, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
+    });
     return buffer;
   }
 

@@ -120,13 +120,29 @@ bool Context::has_extension(std::string_view name) const {
   return false;
 }
 
-void Context::check(std::string_view doing) {
+void Context::check() {
+  if (failure_ == GL_NO_ERROR) failure_ = gl.GetError();
+  if (failure_ == GL_NO_ERROR) return;
+  if (failure_ != GL_CONTEXT_LOST && failure_ != GL_OUT_OF_MEMORY) {
+    throw InternalError(fmt::format("OpenGL gave error {:#x}", failure_));
+  }
+  throw DeviceError(fmt::format("{}, and this device's arrays are lost; make a new device",
+                                failure_ == GL_CONTEXT_LOST ? "the GPU was reset" : "a run found no memory"));
+}
+
+void Context::allocate(std::size_t bytes, const std::function<void()>& commands) {
+  check();
+  commands();
   const GLenum error = gl.GetError();
-  lost_ = lost_ || error == GL_CONTEXT_LOST ||
-          (gl.GetGraphicsResetStatus != nullptr && gl.GetGraphicsResetStatus() != GL_NO_ERROR);
-  if (lost_) throw DeviceError("the GPU was reset, and this device's arrays are lost; make a new device");
-  if (error == GL_OUT_OF_MEMORY) throw OutOfMemory(fmt::format("out of device memory while {}", doing));
-  if (error != GL_NO_ERROR) throw InternalError(fmt::format("OpenGL gave error {:#x} while {}", error, doing));
+  if (error != GL_OUT_OF_MEMORY) {
+    failure_ = error;
+    return check();
+  }
+  // The commands after the one that failed may have left errors of other kinds.
+  do {
+    failure_ = gl.GetError();
+  } while (failure_ != GL_NO_ERROR && failure_ != GL_CONTEXT_LOST);
+  throw out_of_memory(bytes);
 }
 
 }  // namespace kernelc::runtime::gl

@@ -4,6 +4,7 @@
 #include <glad/egl.h>
 #include <glad/gl.h>
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -40,8 +41,10 @@ class Context : public Pinned {
   [[nodiscard]] std::string text(GLenum name) const;
   [[nodiscard]] bool has_extension(std::string_view name) const;
 
-  /// Throws for an error since the last check. `doing` completes "out of device memory while ...".
-  void check(std::string_view doing);
+  /// Throws if any command has failed. There is no telling which arrays that spoiled, so every later check throws too.
+  void check();
+  /// Runs commands that take `bytes` of memory. Throws OutOfMemory, after which the context is still sound.
+  void allocate(std::size_t bytes, const std::function<void()>& commands);
 
   GladGLContext gl{};
 
@@ -50,7 +53,7 @@ class Context : public Pinned {
   Version version_;
   EGLDisplay display_;
   EGLContext context_ = EGL_NO_CONTEXT;
-  bool lost_ = false;
+  GLenum failure_ = GL_NO_ERROR;
 };
 
 /// Owns a buffer, a texture, a framebuffer or a vertex array.

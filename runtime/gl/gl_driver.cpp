@@ -30,12 +30,17 @@ GlTexture::GlTexture(Context& context, GLenum kind, const PixelFormat& format, c
   gl.TexParameteri(target, GL_TEXTURE_MIN_FILTER, filter);
   gl.TexParameteri(target, GL_TEXTURE_MAG_FILTER, filter);
   gl.TexParameteri(target, GL_TEXTURE_MAX_LEVEL, 0);
-  if (target == GL_TEXTURE_3D) {
-    gl.TexImage3D(target, 0, format.internal, size[0], size[1], size[2], 0, format.format, format.type, nullptr);
-  } else {
-    gl.TexImage2D(target, 0, format.internal, size[0], size[1], 0, format.format, format.type, nullptr);
-  }
-  context.check("making a texture of " + std::to_string(volume(size) * format.bytes) + " bytes");
+  // A driver may put the allocation off until the first use, when its failure could not be placed.
+  constexpr std::array<GLuint, 4> texel{};
+  context.allocate(volume(size) * format.bytes, [&] {
+    if (target == GL_TEXTURE_3D) {
+      gl.TexImage3D(target, 0, format.internal, size[0], size[1], size[2], 0, format.format, format.type, nullptr);
+      gl.TexSubImage3D(target, 0, 0, 0, 0, 1, 1, 1, format.format, format.type, texel.data());
+    } else {
+      gl.TexImage2D(target, 0, format.internal, size[0], size[1], 0, format.format, format.type, nullptr);
+      gl.TexSubImage2D(target, 0, 0, 0, 1, 1, format.format, format.type, texel.data());
+    }
+  });
 }
 
 GlDriver::GlDriver(std::unique_ptr<Context> context, Stage stage)
@@ -103,7 +108,7 @@ std::unique_ptr<Program> GlDriver::make_program(const ProgramSource& source) {
 
 void GlDriver::finish() {
   gl_.Finish();
-  context_->check("running a kernel");
+  context_->check();
 }
 
 }  // namespace kernelc::runtime::gl

@@ -99,7 +99,7 @@ std::string GlProgram::log() const {
 
 void GlProgram::finish() {
   if (parameter(GL_LINK_STATUS) != GL_TRUE) {
-    context_.check("compiling a shader");
+    context_.check();
     throw ShaderRejected(log());
   }
   for (const GLuint shader : std::exchange(shaders_, {})) gl_.DetachShader(name_, shader);

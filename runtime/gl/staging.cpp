@@ -25,12 +25,12 @@ class Staging::Slot : public Pinned {
     gl.BindBuffer(GL_COPY_READ_BUFFER, buffer);
     if (persistent) {
       const GLbitfield flags = access | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
-      gl.BufferStorage(GL_COPY_READ_BUFFER, length, nullptr, flags | GL_CLIENT_STORAGE_BIT);
-      context.check("making a staging buffer");
+      context.allocate(bytes,
+                       [&] { gl.BufferStorage(GL_COPY_READ_BUFFER, length, nullptr, flags | GL_CLIENT_STORAGE_BIT); });
       persistent_ = map_range(bytes, flags);
     } else {
-      gl.BufferData(GL_COPY_READ_BUFFER, length, nullptr, access == GL_MAP_READ_BIT ? GL_STREAM_READ : GL_STREAM_DRAW);
-      context.check("making a staging buffer");
+      const GLenum usage = access == GL_MAP_READ_BIT ? GL_STREAM_READ : GL_STREAM_DRAW;
+      context.allocate(bytes, [&] { gl.BufferData(GL_COPY_READ_BUFFER, length, nullptr, usage); });
     }
   }
 
@@ -63,7 +63,7 @@ class Staging::Slot : public Pinned {
 
   void wait() const {
     constexpr GLuint64 second = 1'000'000'000;
-    while (!settles(second)) context_.check("waiting for a transfer");
+    while (!settles(second)) context_.check();
   }
 
   const std::size_t bytes;
@@ -74,7 +74,7 @@ class Staging::Slot : public Pinned {
     context_.gl.BindBuffer(GL_COPY_READ_BUFFER, buffer);
     void* memory = context_.gl.MapBufferRange(GL_COPY_READ_BUFFER, 0, static_cast<GLsizeiptr>(length), flags);
     if (memory != nullptr) return static_cast<std::byte*>(memory);
-    context_.check("mapping a staging buffer");
+    context_.check();
     throw DeviceError("the driver cannot map a staging buffer");
   }
 
@@ -98,7 +98,7 @@ class Staging::Arrival final : public Readback {
 
   std::span<const std::byte> wait() override {
     slot_->wait();
-    staging_.context_.check("running a kernel or reading its result");
+    staging_.context_.check();
     if (mapped_.empty()) mapped_ = slot_->map(bytes_);
     return mapped_;
   }

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <cstdlib>
 #include <new>
 
 #include "commands.hpp"
@@ -34,6 +35,8 @@ int fail(std::string_view message, int status) {
 
 int main(int argc, char** argv) {
   using namespace kernelc::command;
+  // With no desktop session, Mesa's Vulkan layer for choosing a GPU only prints "error: XDG_RUNTIME_DIR is invalid".
+  if (std::getenv("XDG_RUNTIME_DIR") == nullptr) setenv("NODEVICE_SELECT", "1", 0);
   try {
     const auto options = parse_options(argc, argv);
     return options ? dispatch(*options) : 0;
