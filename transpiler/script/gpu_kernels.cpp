@@ -1,6 +1,7 @@
 // Finds a gpu.js script's kernels and pipelines, wherever they stand.
 #include <fmt/core.h>
 
+#include "script/native.hpp"
 #include "script/runnable.hpp"
 #include "script/shapes.hpp"
 #include "syntax/walk.hpp"
@@ -86,6 +87,7 @@ const Node* gpu_of(const Node& call, Evaluator& evaluator) {
 /// A kernel has the functions of its GPU, under its own.
 void inherit_functions(Project& project, const std::vector<const Node*>& gpu_calls, Runnable& kernel) {
   auto own = std::exchange(kernel.functions, {});
+  const String own_prelude = kernel.injected;
   const Node* gpu = gpu_of(*kernel.make, *kernel.evaluator);
   if (gpu != nullptr) read_added_functions(project, *gpu, kernel);
   for (const Node* call : gpu_calls) {
@@ -94,6 +96,13 @@ void inherit_functions(Project& project, const std::vector<const Node*>& gpu_cal
   }
   own.merge(kernel.functions);
   kernel.functions = std::move(own);
+
+  const String prelude = own_prelude ? own_prelude : kernel.injected;
+  for (auto& [name, added] : kernel.functions) {
+    auto* native = std::get_if<std::shared_ptr<const NativeFunction>>(&added);
+    if (native != nullptr && prelude)
+      *native = std::make_shared<const NativeFunction>(with_prelude(**native, *prelude));
+  }
 }
 
 }  // namespace
@@ -102,7 +111,8 @@ void find_gpu_kernels(Project& project, Catalogue& catalogue) {
   std::vector<const Node*> gpu_calls;
   // A copy: a kernel that is given as a string adds its own calls.
   for (const Node* call : std::vector(project.calls())) {
-    if (among(callee_name(*call), {"addFunction", "addNativeFunction", "setFunctions", "setNativeFunctions"}))
+    if (among(callee_name(*call),
+              {"addFunction", "addNativeFunction", "setFunctions", "setNativeFunctions", "injectNative"}))
       gpu_calls.push_back(call);
     if (!makes_kernel(*call)) continue;
     try {

@@ -79,4 +79,14 @@ NativeFunction read_native(const std::string& name, const Text& source) {
   return *native;
 }
 
+NativeFunction with_prelude(NativeFunction native, const Text& prelude) {
+  native.source =
+      fmt::format("#ifndef KERNELC_INJECTED\n#define KERNELC_INJECTED\n{}\n#endif\n{}", prelude.text, native.source);
+  std::vector<Span> lines(2, prelude.lines.front());
+  lines.insert(lines.end(), prelude.lines.begin(), prelude.lines.end());
+  lines.push_back(prelude.lines.back());
+  native.lines.insert(native.lines.begin(), lines.begin(), lines.end());
+  return native;
+}
+
 }  // namespace kernelc::script

@@ -10,4 +10,7 @@ namespace kernelc::script {
 /// Throws Stuck if the source does not define `name` with types that a kernel can pass.
 NativeFunction read_native(const std::string& name, const Text& source);
 
+/// Puts the GLSL of gpu.js's `injectNative` above a function's own. A shader gets it once, however many it calls.
+NativeFunction with_prelude(NativeFunction native, const Text& prelude);
+
 }  // namespace kernelc::script

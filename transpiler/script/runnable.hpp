@@ -32,6 +32,7 @@ struct Runnable {
   /// Several where the script sets them more than once, and its text does not tell which will hold.
   std::vector<Given> constants;
   std::map<std::string, Added> functions;
+  String injected;                 ///< GLSL that its native functions may use.
   Evaluator* evaluator = nullptr;  ///< For the names around it.
 };
 
@@ -55,7 +56,7 @@ Value default_export(const Module& module, Evaluator& evaluator);
 /// Reads a kernel's settings from the call that makes it, and from every setter that is called on it.
 /// Returns those calls.
 std::vector<const Node*> read_settings(Project& project, Runnable& kernel);
-/// Adds what a call of addFunction, addNativeFunction, setFunctions or setNativeFunctions gives, or `new GPU`'s.
+/// Adds what `new GPU` gives, or a call of addFunction, addNativeFunction, injectNative or their setters.
 void read_added_functions(Project& project, const Node& call, Runnable& kernel);
 /// The function that a setting gives: itself, its source, or an object with one of those as its `source`.
 const Node* function_in(Project& project, const Value& value);

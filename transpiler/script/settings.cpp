@@ -183,6 +183,18 @@ void add_functions(Project& project, const Value& list, Runnable& kernel) {
   for (const Value& item : list.collection()->items) add_function(project, item, kernel);
 }
 
+/// A kernel map's parts as gpu.js holds them: a list of `{ source, property }`.
+void add_parts(Project& project, const Value& list, Runnable& kernel) {
+  for (std::size_t i = 0; list.collection() != nullptr && i < list.collection()->items.size(); ++i) {
+    const Value& part = list.collection()->items[i];
+    const Node* function = function_in(project, part);
+    if (function == nullptr) continue;
+    const Value key = kernel.evaluator->field(part, "property", function->span);
+    kernel.definition.parts.push_back({key.is<String>() ? to_text(key, {}) : std::to_string(i), function});
+    kernel.functions[function_name(*function)] = function;
+  }
+}
+
 /// A list of `{ name, source }`, or an object of sources by name.
 void add_natives(const Value& list, Span span, Runnable& kernel) {
   const Collection* natives = list.collection();
@@ -200,7 +212,10 @@ void add_natives(const Value& list, Span span, Runnable& kernel) {
 
 const Node* function_in(Project& project, const Value& value) {
   if (const auto* function = value.as<Function>()) return function->node;
-  if (const auto* source = value.as<String>()) return &project.parse_function(**source);
+  if (const auto* source = value.as<String>()) {
+    // Other libraries have an `addFunction` too, and give it a name.
+    return (*source)->text.find_first_of("(=") == std::string::npos ? nullptr : &project.parse_function(**source);
+  }
   const Value source = value.collection() != nullptr ? value.collection()->get("source") : Value{};
   return source.is<Function>() || source.is<String>() ? function_in(project, source) : nullptr;
 }
@@ -212,6 +227,8 @@ void read_added_functions(Project& project, const Node& call, Runnable& kernel) 
   const std::string_view name = callee_name(call);
   if (name == "addFunction") add_function(project, given(0), kernel);
   if (name == "addNativeFunction") add_native(given(0), given(1), call.span, kernel);
+  if (const Value glsl = name == "injectNative" ? given(0) : Value{}; glsl.is<String>())
+    kernel.injected = *glsl.as<String>();
   if (name == "setFunctions") add_functions(project, given(0), kernel);
   if (name == "setNativeFunctions") add_natives(given(0), call.span, kernel);
   if (const Value settings = name == "GPU" ? given(0) : Value{}; settings.collection() != nullptr) {
@@ -233,6 +250,11 @@ std::vector<const Node*> read_settings(Project& project, Runnable& kernel) {
   }
   for (const Given& list : settings.values("functions")) add_functions(project, list.value, kernel);
   for (const Given& list : settings.values("nativeFunctions")) add_natives(list.value, list.span, kernel);
+
+  for (const Given& glsl : settings.values("injectedNative")) {
+    if (glsl.value.is<String>()) kernel.injected = *glsl.value.as<String>();
+  }
+  for (const Given& list : settings.values("subKernels")) add_parts(project, list.value, kernel);
 
   std::vector<const Node*> calls = settings.setter_calls();
   for (const Node* call : calls) {

@@ -161,6 +161,22 @@ module.exports = [
     expected: a.map((v, x) => [v - x, v + x]),
   },
   {
+    name: 'native-functions-share-injected-code', backends: ['fragment', 'compute'], tolerance: 0,
+    source: lines(
+      "gpu.injectNative('float twice(float v) { return 2.0 * v; }');",
+      "gpu.addNativeFunction('up', 'float up(float v) { return twice(v) + 1.0; }');",
+      "gpu.addNativeFunction('down', 'float down(float v) { return twice(v) - 1.0; }');",
+      'gpu.createKernel(function () { return [up(this.thread.x), down(this.thread.x)]; }).setOutput([2]);'),
+    expected: [[1, -1], [3, 1]],
+  },
+  {
+    name: 'kernel-map-by-its-setting', tolerance: 0,
+    source: lines(
+      "const subKernels = [{ name: 'half', property: 'halves', source: function half(v) { return v / 2; } }];",
+      'gpu.createKernel(function () { return half(this.thread.x) + 1; }, { output: [2], subKernels });'),
+    expected: { result: [1, 1.5], halves: [0, 0.5] },
+  },
+  {
     name: 'error-in-a-native-function-is-at-its-line', backends: ['fragment', 'compute'], error: { line: 3, says: /gian/ },
     source: lines(
       "gpu.addNativeFunction('scaled', `",

@@ -167,6 +167,7 @@ TEST_CASE("a kernel calls the functions that were added to it or to its GPU") {
   const std::string kernel = "const k = gpu.createKernel(function () { return f(1); }";
   for (const auto& [text, function] : Cases{
            {"gpu.addFunction(function f(a) {});" + kernel + ")", "function f(a) {}"},
+           {"wasm.addFunction('f');" + kernel + ")", "nothing"},
            {"gpu.addFunction('function f(b) {}');" + kernel + ")", "function f(b) {}"},
            {"const gpu = new GPU({ functions: [function f(c) {}] });" + kernel + ")", "function f(c) {}"},
            {kernel + ", { functions: [{ source: function f(d) {} }] })", "function f(d) {}"},
