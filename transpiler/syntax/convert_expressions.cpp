@@ -195,8 +195,9 @@ Node* Converter::binary(const Piece& piece) {
                 "write (-a) ** b or -(a ** b)");
   }
   Node* node = operand(first);
-  for (auto link = chain.rbegin(); link != chain.rend(); ++link) {
-    node = make(Kind::binary, link->span(), link->field("operator").type(), {node, operand(link->field("right"))});
+  for (; !chain.empty(); chain.pop_back()) {
+    const Piece& link = chain.back();
+    node = make(Kind::binary, link.span(), link.field("operator").type(), {node, operand(link.field("right"))});
   }
   return node;
 }

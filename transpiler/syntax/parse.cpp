@@ -1,5 +1,7 @@
 #include "syntax/parse.hpp"
 
+#include <optional>
+
 #include "syntax/converter.hpp"
 #include "syntax/early_errors.hpp"
 #include "syntax/syntax_errors.hpp"
@@ -7,10 +9,40 @@
 
 namespace kernelc::syntax {
 
-Node& parse(const Sources& sources, Span range, Language language, Arena& arena) {
-  const Tree tree(sources, range, language);
-  if (tree.has_error()) throw CompileError(syntax_errors(sources, tree));
+namespace {
 
+/// JavaScript ends a statement at a line break if the next line cannot continue it, as after `let a`. tree-sitter never
+/// does so before a bracket. Gives the space before the bracket, where a parse has failed in that way.
+std::optional<std::uint32_t> missed_semicolon(const Sources& sources, Span range,
+                                              const std::vector<std::uint32_t>& failures) {
+  if (failures.empty()) return std::nullopt;
+  const std::string_view rest = sources.text({range.file, failures.front(), range.end});
+  const std::size_t next = rest.find_first_not_of(" \t\r\n");
+  if (next == std::string_view::npos || rest.find('\n') > next || (rest[next] != '[' && rest[next] != '('))
+    return std::nullopt;
+  // A line break that ends a comment must stay.
+  const auto space = static_cast<std::uint32_t>(failures.front() + next - 1);
+  const std::string_view before = sources.text({range.file, range.begin, space});
+  if (before.find("//", before.rfind('\n') + 1) != std::string_view::npos) return std::nullopt;
+  return space;
+}
+
+Tree valid_tree(const Sources& sources, Span range, Language language) {
+  std::vector<std::uint32_t> semicolons;
+  while (true) {
+    Tree tree(sources, range, language, semicolons);
+    if (!tree.has_error()) return tree;
+    const std::vector<std::uint32_t> failures = tree.failures();
+    const std::optional<std::uint32_t> missed = missed_semicolon(sources, range, failures);
+    if (!missed || semicolons.size() == max_errors) throw CompileError(syntax_errors(sources, tree, failures));
+    semicolons.push_back(*missed);
+  }
+}
+
+}  // namespace
+
+Node& parse(const Sources& sources, Span range, Language language, Arena& arena) {
+  const Tree tree = valid_tree(sources, range, language);
   ErrorList errors(sources);
   Node& program = Converter(sources, arena, errors).program(tree.root());
   program.span = range;

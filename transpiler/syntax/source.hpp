@@ -23,7 +23,7 @@ struct Span {
   [[nodiscard]] bool contains(Span inner) const {
     return file == inner.file && begin <= inner.begin && inner.end <= end;
   }
-  auto operator<=>(const Span&) const = default;
+  auto operator<=>(const Span&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 sees a `0` in it.
 };
 
 class Sources {

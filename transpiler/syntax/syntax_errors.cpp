@@ -155,8 +155,9 @@ class Explainer {
 
 }  // namespace
 
-std::vector<Diagnostic> syntax_errors(const Sources& sources, const Tree& tree) {
-  std::vector<Diagnostic> errors = Explainer(sources, tree).explain(tree.failures());
+std::vector<Diagnostic> syntax_errors(const Sources& sources, const Tree& tree,
+                                      const std::vector<std::uint32_t>& failures) {
+  std::vector<Diagnostic> errors = Explainer(sources, tree).explain(failures);
   if (errors.empty()) errors.push_back(sources.error(tree.root().span(), "syntax error"));
   return errors;
 }

@@ -41,16 +41,27 @@ const TSLanguage* grammar_of(Language language) {
   }
 }
 
-/// Recovery from errors can take quadratic time, so it gets a fixed number of tree-sitter's progress reports.
+/// Recovery from errors is slow, so text that is not code at all is given up on. tree-sitter reports progress every
+/// hundred steps, and says whether it is stuck then. Errors that it gets past show only in its log, which is too slow
+/// to keep, so that is read for one stretch in fifty.
 struct Patience {
-  int reports_left = 300;
+  TSParser* sampled = nullptr;
+  int left = 300;
+  int reports = 0;
   std::uint32_t first_error = 0;
+
+  static void read_log(void* payload, TSLogType /*type*/, const char* message) {
+    if (std::string_view(message).starts_with("resume version")) static_cast<Patience*>(payload)->left -= 10;
+  }
 
   static bool exhausted(TSParseState* state) {
     auto& self = *static_cast<Patience*>(state->payload);
-    if (!state->has_error) return false;
-    if (self.first_error == 0) self.first_error = state->current_byte_offset;
-    return --self.reports_left < 0;
+    if (self.sampled != nullptr) {
+      ts_parser_set_logger(self.sampled, ++self.reports % 50 == 0 ? TSLogger{&self, read_log} : TSLogger{});
+    }
+    if (state->has_error) --self.left;
+    if (self.first_error == 0 && self.left < Patience{}.left) self.first_error = state->current_byte_offset;
+    return self.left < 0;
   }
 };
 
@@ -59,6 +70,7 @@ TSTree* run_parser(std::string_view text, Language language, Patience& patience,
   const std::unique_ptr<TSParser, decltype(&ts_parser_delete)> parser(ts_parser_new(), ts_parser_delete);
   ts_parser_set_language(parser.get(), grammar_of(language));
   ts_parser_set_logger(parser.get(), logger);
+  if (logger.log == nullptr && language != Language::html) patience.sampled = parser.get();
   const auto read = [](void* payload, std::uint32_t offset, TSPoint, std::uint32_t* size) {
     const std::string_view all = *static_cast<std::string_view*>(payload);
     const std::string_view rest = all.substr(std::min<std::size_t>(offset, all.size()));
@@ -137,10 +149,11 @@ Piece Piece::operand() const {
   return named.empty() ? Piece({}, origin_) : named.front();
 }
 
-Tree::Tree(const Sources& sources, Span range, Language language)
-    : sources_(sources), range_(range), language_(language), tree_(nullptr, ts_tree_delete) {
+Tree::Tree(const Sources& sources, Span range, Language language, const std::vector<std::uint32_t>& semicolons)
+    : text_(sources.text(range)), range_(range), language_(language), tree_(nullptr, ts_tree_delete) {
+  for (const std::uint32_t offset : semicolons) text_[offset - range.begin] = ';';
   Patience patience;
-  tree_.reset(run_parser(sources.text(range), language, patience));
+  tree_.reset(run_parser(text_, language, patience));
   if (!tree_) {
     const std::uint32_t at = range.begin + patience.first_error;
     throw CompileError(
@@ -163,7 +176,7 @@ std::vector<Piece> Tree::tokens() const {
 }
 
 std::vector<std::uint32_t> Tree::failures() const {
-  const std::string_view text = sources_.text(range_);
+  const std::string_view text = text_;
   FailureLog log;
   Patience patience;
   ts_tree_delete(run_parser(text, language_, patience, {.payload = &log, .log = FailureLog::read}));

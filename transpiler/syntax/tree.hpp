@@ -4,6 +4,7 @@
 #include <tree_sitter/api.h>
 
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -40,7 +41,8 @@ class Piece {
 class Tree {
  public:
   /// Parses part of a file. Throws CompileError where tree-sitter cannot recover from errors in good time.
-  Tree(const Sources& sources, Span range, Language language);
+  /// The bytes at `semicolons` are read as ';'.
+  Tree(const Sources& sources, Span range, Language language, const std::vector<std::uint32_t>& semicolons = {});
 
   [[nodiscard]] Piece root() const { return {ts_tree_root_node(tree_.get()), range_}; }
   [[nodiscard]] bool has_error() const { return ts_node_has_error(ts_tree_root_node(tree_.get())); }
@@ -53,7 +55,7 @@ class Tree {
   [[nodiscard]] std::vector<std::uint32_t> failures() const;
 
  private:
-  const Sources& sources_;
+  std::string text_;
   Span range_;
   Language language_;
   std::unique_ptr<TSTree, decltype(&ts_tree_delete)> tree_;

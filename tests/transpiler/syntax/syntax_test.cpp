@@ -98,6 +98,8 @@ TEST_CASE("each construct has the children that ast.hpp promises") {
            {"new A; a?.b; 1n; null; <b/>",
             "(new A) (!optional_chain (.b a)) !bigint !null (!jsx_self_closing_element b)"},
            {"'a\\u0062\\x63\\\n'; `d${e}`", "strabc (!template_string strd e str)"},
+           {"let a\n[a] = b", "(let (decl a _)) (= (array a) b)"},
+           {"let a // c\n [a] = b", "(let (decl a _)) (= (array a) b)"},
            {"(0, m.f)(x)", "(call (.f m) x)"},
            {"while (n-->0) \\u0061++", "(while (> (-- n) 0) (++ a))"},
            {"function f() { if (a) return\n[b] = c }", "(fndecl f (fnf (block (if a (return _) _) (= (array b) c))))"},
@@ -277,6 +279,7 @@ TEST_CASE("source past a limit is refused, and source under it is read") {
   CHECK_THAT(refusal("x" + repeated(".y", 5'000)), has_text("nested"));
   CHECK_THAT(refusal("x" + repeated(" ** x", 5'000)), has_text("nested"));
   CHECK_THAT(refusal(repeated("(", 100'000)), has_text("error"));
+  CHECK_THAT(refusal(repeated("this is prose, not code. ", 100'000)), has_text("too many syntax errors"));
   CHECK_THAT(refusal(std::string(max_source_bytes + 1, ' ')), has_text("16 MiB"));
 }
 
