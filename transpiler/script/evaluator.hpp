@@ -119,6 +119,7 @@ class Evaluator {
   // library.cpp: the part of JavaScript's library that constants are built with.
   Value call_builtin(const std::string& path, const Values& arguments, const Node& site);
   Value new_array(const std::string& path, const Values& arguments, const Node& site);
+  static Value nested_input(const Values& arguments, Span span);
   Values iterate(const Value& source, Span span);
   Value array_method(const Value& array, const std::string& name, const Values& arguments, const Node& site);
   std::optional<Value> visit_items(const Value& array, const std::string& name, const Values& arguments,

@@ -195,6 +195,7 @@ Value Evaluator::evaluate_call(const Node& node) {
     return {Kernel{&node}};
   }
   if (node.kind == Kind::new_ && callee_name(node) == "GPU") return {Gpu{&node}};
+  if (makes_input(node)) return nested_input(list(node, 1), node.span);
   if (syntax::is_global(node[0], "require") && node.children.size() == 2 && node[1].kind == Kind::string) {
     return imported(node, "*");
   }

@@ -10,11 +10,12 @@ namespace {
 
 /// gpu.js reads what it is given, and so do a kernel's `this.color` and `this.sample`.
 bool is_gpu_js(const Node& call) {
+  const Node* receiver = receiver_of(call);
   return makes_kernel(call) ||
          among(callee_name(call), {"setOutput", "setConstants", "setFunctions", "setNativeFunctions",
-                                   "setArgumentTypes", "addFunction", "addNativeFunction", "GPU", "color", "sample"}) ||
-         (among(callee_name(call), {"input", "Input"}) &&
-          (call[0].binding == nullptr || call[0].binding->value == nullptr));
+                                   "setArgumentTypes", "addFunction", "addNativeFunction", "GPU"}) ||
+         (among(callee_name(call), {"color", "sample"}) && receiver != nullptr && receiver->kind == Kind::this_) ||
+         makes_input(call);
 }
 
 bool is_path(const Node& node) {

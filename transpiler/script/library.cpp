@@ -160,6 +160,23 @@ Value Evaluator::new_array(const std::string& path, const Values& arguments, con
   return array_of(std::move(items), element, site.span);
 }
 
+/// The nested arrays that gpu.js's `input(flat, [x, y, z])` stands for.
+Value Evaluator::nested_input(const Values& arguments, Span span) {
+  Values level = items_of(nth(arguments, 0), span);
+  std::optional<Element> element = arguments[0].collection()->element;
+  for (const Value& size : items_of(nth(arguments, 1), span)) {
+    const auto length = static_cast<std::ptrdiff_t>(to_length(size, span));
+    if (length == 0 || std::ssize(level) % length != 0) break;
+    Values rows;
+    for (auto first = level.begin(); first != level.end(); first += length)
+      rows.push_back(make_array({first, first + length}, element));
+    level = std::move(rows);
+    element.reset();
+  }
+  if (level.size() != 1) throw Stuck(span, "the sizes of its 'input' do not match its array's length");
+  return level.front();
+}
+
 Values Evaluator::iterate(const Value& source, Span span) {
   Values items = items_of(source, span);
   spend(items.size(), span);

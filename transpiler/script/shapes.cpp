@@ -11,6 +11,11 @@ namespace form = syntax::form;
 
 const Node& callee_of(const Node& call) { return call[0].is(form::optional_chain) ? call[0][0] : call[0]; }
 
+bool calls_own_function(const Node& call) {
+  const Binding* callee = call[0].binding;
+  return callee != nullptr && callee->value != nullptr && callee->value->kind == Kind::function;
+}
+
 bool is_class(const Node& node) { return node.is(form::class_declaration) || node.is(form::class_expression); }
 
 const Node* enclosing_class(const Node& node) {
@@ -57,11 +62,12 @@ std::optional<std::string> literal_key(const Node& node) {
 }
 
 bool makes_kernel(const Node& node) {
-  if (node.kind != Kind::call || node.children.size() < 2) return false;
-  const Binding* own = node[0].binding;
-  const bool is_own_function = own != nullptr && own->value != nullptr && own->value->kind == Kind::function;
-  return !is_own_function &&
+  return node.kind == Kind::call && node.children.size() > 1 && !calls_own_function(node) &&
          among(callee_name(node), {"createKernel", "createKernelMap", "combineKernels", "createPipeline"});
+}
+
+bool makes_input(const Node& node) {
+  return among(callee_name(node), {"input", "Input"}) && node.children.size() == 3 && !calls_own_function(node);
 }
 
 bool is_setter(std::string_view name) {

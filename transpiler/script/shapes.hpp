@@ -29,6 +29,8 @@ std::optional<std::string> literal_key(const Node& node);
 
 /// A call of createKernel, createKernelMap, combineKernels or createPipeline.
 bool makes_kernel(const Node& node);
+/// gpu.js's `input(flat, [x, y, z])` or `new Input(...)`.
+bool makes_input(const Node& node);
 /// A method of gpu.js that changes its kernel or GPU, and returns it.
 bool is_setter(std::string_view name);
 /// The last of the setters that are chained onto an expression; with none, the expression.

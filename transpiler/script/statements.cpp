@@ -265,7 +265,7 @@ Value Evaluator::assign(const Node& node) {
   // As in `const a = module.exports = f`. Where the value is stored, Flow sees it.
   const bool is_export = node[0].kind == Kind::member && global_path(node[0]).find("exports") != std::string::npos;
   const bool is_repeated_export = is_export && node.parent->kind == Kind::expression_statement;
-  if (frames_.empty() && node.text == "=" && !is_repeated_export) return evaluate(node[1]);
+  if (frames_.empty() && node.text == "=" && !is_repeated_export) return known(constant(node[1]));
   if (frames_.empty()) throw Stuck(node.span, "the script assigns to it more than once");
 
   if (node[0].kind == Kind::array || node[0].kind == Kind::object) {

@@ -29,6 +29,7 @@ TEST_CASE("constant expressions have JavaScript's values") {
             "3; break; default: break o; } s++; } return s; })()",
             "13"},
            {"const f = (n) => n < 2 ? n : f(n - 1) + f(n - 2), v = f(10)", "55"},
+           {"const v = GPU.input(new Uint8Array([1, 2, 3, 4, 5, 6]), [3, 2])", "[u8[1,2,3],u8[4,5,6]]"},
            {"var v = 3; var v;", "3"},
            {"const config = { name: 'x', size: window.size, r: 2 }, v = config.r", "2"},
        }) {
@@ -85,6 +86,7 @@ TEST_CASE("a value that the script may change is never read") {
                              "v.find((w) => w[0] > 1)[0] = 5",
                              "v.forEach(lib.f)",
                              "shuffle(v)",
+                             "sample(v)",
                              "lib.f({ a: [v[0]] })",
                              "function f(a, b) { b[0] = 5; } f(1, v[0])",
                              "function f(a, b) { b[0] = 5; } f(...v)",
@@ -108,6 +110,7 @@ TEST_CASE("a value that the script may change is never read") {
     CHECK(value_of_v(std::string("const v = [[1], [2]];\n") + change).starts_with("? "));
   }
   CHECK(value_of_v("const a = [1], v = { a }; a[0] = 2").starts_with("? "));
+  CHECK(value_of_v("let w; const v = { a: w = [1] }; w[0] = 2").starts_with("? "));
   CHECK(value_of_v("const o = { a: 1 }; o.a = 2; const v = o.a").starts_with("? "));
   CHECK(value_of_v("const v = new Int32Array(2); new Uint8Array(v.buffer)[0] = 1").starts_with("? "));
   CHECK(value_of_v("const { v, set } = (() => { const v = [1]; return { v, set() { v[0] = 2; } }; })(); set()")
