@@ -67,9 +67,9 @@ void append_float(std::string& text, Float value) {
 
 std::string subscripts(const Shape& shape, std::size_t index) {
   std::string text;
-  for (auto axis = shape.rbegin(); axis != shape.rend(); ++axis) {
-    text.insert(0, fmt::format("[{}]", index % *axis));
-    index /= *axis;
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    text.insert(0, fmt::format("[{}]", index % shape[axis]));
+    index /= shape[axis];
   }
   return text.empty() ? "0" : text;
 }

@@ -106,7 +106,7 @@ Job::Loaded Job::load(const Options& options) {
 
 Job::Job(const Options& options) : Job(options, load(options)) {}
 
-Job::Job(const Options& options, Loaded loaded)
+Job::Job(const Options& options, Loaded&& loaded)
     : options_(options),
       device_(open_device(options)),
       kernel_(device_.compile(loaded.script, loaded.kernel)),

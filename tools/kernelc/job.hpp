@@ -32,7 +32,7 @@ class Job {
  private:
   struct Loaded;
   static Loaded load(const Options& options);
-  Job(const Options& options, Loaded loaded);
+  Job(const Options& options, Loaded&& loaded);
 
   [[nodiscard]] Arguments first_arguments(std::int64_t sweep_index) const;
   [[nodiscard]] std::vector<Assignment> feeds(const Outputs& outputs) const;

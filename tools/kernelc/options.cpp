@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdlib>
 
@@ -46,8 +48,8 @@ Sweep parse_sweep(const std::string& text) {
 
 Element parse_element(const std::string& name) {
   if (const auto element = element_named(name)) return *element;
-  std::vector<std::string_view> names;
-  for (const ElementInfo& type : element_table) names.push_back(type.name);
+  std::array<std::string_view, element_table.size()> names;
+  std::ranges::transform(element_table, names.begin(), &ElementInfo::name);
   throw UsageError(fmt::format("unknown element type '{}'\nhelp: the types are {}", name, fmt::join(names, ", ")));
 }
 
