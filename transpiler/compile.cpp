@@ -1,0 +1,84 @@
+// The whole pipeline.
+#include "emit/printer.hpp"
+#include "ir/text.hpp"
+#include "ir/validate.hpp"
+#include "kernelc/transpiler.hpp"
+#include "lower/lower.hpp"
+#include "passes/bounds.hpp"
+#include "passes/builtins.hpp"
+#include "passes/dialect.hpp"
+#include "passes/faults.hpp"
+#include "passes/fuse.hpp"
+#include "passes/in_place.hpp"
+#include "passes/invocations.hpp"
+#include "passes/jumps.hpp"
+#include "passes/long_loops.hpp"
+#include "passes/merge_functions.hpp"
+#include "passes/names.hpp"
+#include "passes/numbers.hpp"
+#include "passes/precise.hpp"
+#include "passes/reduction.hpp"
+#include "passes/returns.hpp"
+#include "passes/scopes.hpp"
+#include "passes/small_arrays.hpp"
+#include "passes/storage.hpp"
+
+namespace kernelc {
+
+Shader compile(const Script& script, const Entry& kernel, const Request& request) {
+  lower::Lowered lowered = lower::lower(script, kernel, request);
+  if (!lowered.errors.empty()) throw CompileError(std::move(lowered.errors));
+  ir::Module& module = *lowered.module;
+  passes::Routines routines(module);
+  Shader shader;
+
+  bool is_typed = false;
+  const auto run = [&](std::string_view name, const auto& pass, auto&... arguments) {
+    pass(arguments...);
+    ir::validate(module, name, is_typed);
+  };
+  using namespace passes;
+
+  // What each cell computes. No schedule can change anything that is decided here.
+  run("returns", store_returns, module);
+  run("small arrays", split_small_arrays, module, *module.kernel);  // before numbers: each element gets its own type
+  is_typed = true;
+  run("numbers", infer_numbers, module);
+  run("fuse", fuse, module);
+  run("turn limit", limit_turns, module);
+  run("in place", decide_in_place, module);
+
+  // Which invocation computes it.
+  if (request.signature.reduce) {
+    run("reduction", fuse_reduction, module);
+  } else {
+    run("invocations", give_one_cell_each, module);
+  }
+  if (request.keep_ir) shader.ir = ir::to_text(module);
+
+  // How the target says it.
+  run("builtins", expand_builtins, routines);  // before bounds, whose routines are already in the GPU's terms
+  run("bounds", guard_accesses, routines);
+  run("storage", lower_storage, routines);          // after bounds, which needs each array's axes
+  run("precise", pin_arithmetic, routines);         // after all that makes arithmetic
+  run("loop budget", outlast_loop_budget, module);  // after all that makes loops
+  run("faults", report_faults, routines);
+  run("dialect", fit_dialect, routines);
+  run("jumps", structure_jumps, module);  // after all that hoists, which can fill a loop's step
+  run("scopes", place_variables, module);
+  run("merge", merge_functions, module);  // after scopes, which tells a function's own variables from others
+  assign_names(module);
+
+  module.reflection.texture_row = request.target.stage == Stage::fragment ? request.target.texture_row : 0;
+  shader.text = request.target.dialect == Dialect::wgsl ? emit::print_wgsl(module) : emit::print_glsl(module);
+  shader.reflection = std::move(module.reflection);
+  shader.diagnostics = std::move(module.diagnostics);
+  return shader;
+}
+
+Usage infer_usage(const Script& script, const Entry& kernel, const Signature& signature) {
+  const Request request{.signature = signature, .target = {.dialect = Dialect::glsl_430, .stage = Stage::compute}};
+  return lower::lower(script, kernel, request).usage;
+}
+
+}  // namespace kernelc

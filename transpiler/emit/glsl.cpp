@@ -1,0 +1,154 @@
+#include <fmt/format.h>
+
+#include <bit>
+#include <cmath>
+
+#include "emit/printer.hpp"
+#include "ir/walk.hpp"
+
+namespace kernelc::emit {
+
+using namespace ir;
+
+namespace {
+
+class GlslPrinter final : public Printer {
+ public:
+  using Printer::Printer;
+
+ private:
+  void print_header() override {
+    constexpr std::array versions{"430 core", "400 core", "330 core", "300 es"};
+    line(fmt::format("#version {}", versions.at(static_cast<std::size_t>(module_.target.dialect))));
+    bool shuffles = false;
+    for_each_expr(module_.entry->body, [&](const Expr& e) { shuffles = shuffles || e.op == Op::shuffle_xor; });
+    if (shuffles) line("#extension GL_KHR_shader_subgroup_shuffle : require");
+    if (is_es()) {
+      line("precision highp float;");
+      line("precision highp int;");
+    }
+    if (module_.target.stage == Stage::compute) {
+      const auto& size = module_.reflection.workgroup;
+      line(fmt::format("layout(local_size_x = {}{}) in;", size[0],
+                       size[1] == 1 ? "" : fmt::format(", local_size_y = {}", size[1])));
+    }
+  }
+
+  [[nodiscard]] bool is_es() const { return module_.target.dialect == Dialect::glsl_es_300; }
+
+  std::string global(const Variable& v) override {
+    const std::string_view precision = is_es() ? "highp " : "";
+    switch (v.storage) {
+      case Storage::buffer:
+        return fmt::format("layout(std430, binding = {0}) {1}buffer Binding{0} {{ {2} {3}[]; }};", v.index,
+                           v.is_mutable ? "" : "readonly ", type_name(v.type), v.name);
+      case Storage::texture: return fmt::format("uniform {}usampler2D {};", precision, v.name);
+      case Storage::sampled: return fmt::format("uniform {}sampler{}D {};", precision, std::max(v.rank(), 2), v.name);
+      case Storage::uniform: return fmt::format("uniform {};", typed_name(v));
+      case Storage::attachment: return fmt::format("layout(location = {}) out {};", v.index, typed_name(v));
+      case Storage::table: return fmt::format("const {} = {};", typed_name(v), table_values(v));
+      case Storage::shared: return fmt::format("shared {};", typed_name(v));
+      case Storage::global: return declaration(v, "") + ";";
+      default: return "";
+    }
+  }
+
+  void print_before_functions() override {
+    for (const Native& native : module_.natives) {
+      line("");
+      NativeCode& code = module_.reflection.native_code.emplace_back(NativeCode{.first_line = next_line_number()});
+      for (const Span span : native.lines) code.lines.push_back(module_.sources.locate(span));
+      line(native.source);
+    }
+  }
+
+  std::string function_head(const Function& function) override {
+    std::string parameters;
+    for (const Variable* parameter : function.parameters)
+      parameters.append(parameters.empty() ? "" : ", ").append(typed_name(*parameter));
+    return fmt::format("{} {}({})", type_name(function.result != nullptr ? function.result->type : Type::none),
+                       function.name, parameters);
+  }
+
+  std::string type_name(Type type, int array_length = 0) override {
+    constexpr std::array names{"void",   "bool",  "",     "int",  "uint", "float",
+                               "double", "uvec2", "vec2", "vec3", "vec4", "uvec4"};
+    const char* name = names.at(static_cast<std::size_t>(type));
+    return array_length == 0 ? name : fmt::format("{}[{}]", name, array_length);
+  }
+
+  std::string typed_name(const Variable& v) {
+    return fmt::format("{} {}{}", type_name(v.type), v.name,
+                       v.rank() == 0 ? "" : fmt::format("[{}]", v.element_count()));
+  }
+
+  std::string declaration(const Variable& v, const std::string& value) override {
+    return (v.is_precise ? "precise " : "") + typed_name(v) + (value.empty() ? "" : " = " + value);
+  }
+
+  void print_loop(const Stmt& loop, const std::string& initialiser) override {
+    std::string step;
+    for (const Stmt& stmt : loop.other) step.append(step.empty() ? "" : ", ").append(simple_statement(stmt));
+    const std::string condition = expression(loop.value);
+    print_body(step.empty() ? fmt::format("while ({})", condition)
+                            : fmt::format("for ({}; {}; {})", initialiser, condition, step),
+               loop.body);
+  }
+
+  std::string special_statement(const Stmt& stmt) override {
+    if (stmt.kind == Stmt::Kind::barrier) return "barrier()";
+    return stmt.kind == Stmt::Kind::discard ? "discard" : expression(stmt.value);
+  }
+
+  std::string variable(const Expr& load) override {
+    const Variable& v = *load.variable;
+    if (v.storage != Storage::builtin)
+      return load.args.empty() ? v.name : fmt::format("{}[{}]", v.name, expression(load.args[0]));
+    const char* name =
+        std::array{"gl_FragCoord", "gl_GlobalInvocationID", "gl_WorkGroupID", "gl_LocalInvocationIndex"}.at(v.index);
+    return load.args.empty()
+               ? name
+               : fmt::format("{}.{}", name, std::string_view("xyz").at(static_cast<std::size_t>(load.args[0].value)));
+  }
+
+  std::string literal(Type type, double value) override {
+    if (type == Type::u32)
+      return fmt::format(fmt::runtime(value > 0xffffff ? "0x{:08x}u" : "{}u"), static_cast<std::uint32_t>(value));
+    if (type == Type::i32)
+      return value == i32_min ? "int(0x80000000u)" : fmt::format("{}", static_cast<std::int32_t>(value));
+    if (std::isfinite(value)) return float_digits(type, value) + (type == Type::f64 ? "lf" : "");
+    if (type == Type::f32)
+      return fmt::format("uintBitsToFloat(0x{:08x}u)",
+                         std::isnan(value) ? 0x7fc00000 : std::bit_cast<std::uint32_t>(static_cast<float>(value)));
+    return fmt::format("packDouble2x32(uvec2(0u, 0x{:08x}u))",
+                       std::isnan(value) ? 0x7ff80000 : std::bit_cast<std::uint64_t>(value) >> 32);
+  }
+
+  std::string special(const Expr& e) override {
+    switch (e.op) {
+      case Op::select: {
+        const auto arm = [&](const Expr& part) { return part.op == Op::select ? tight(part) : expression(part); };
+        return fmt::format("{} ? {} : {}", arm(e.args[0]), arm(e.args[1]), expression(e.args[2]));
+      }
+      case Op::bitcast:
+        return fmt::format("{}({})", e.type == Type::f32 ? "uintBitsToFloat" : "floatBitsToUint", arguments(e.args));
+      case Op::native:
+        return fmt::format("{}({})", module_.natives.at(static_cast<std::size_t>(e.value)).name, arguments(e.args));
+      case Op::texel: return fmt::format("texelFetch({}, ivec2({}), 0).r", e.variable->name, arguments(e.args));
+      case Op::sample:
+        return fmt::format("textureLod({}, vec{}({}), 0.0).r", e.variable->name, e.args.size(), arguments(e.args));
+      case Op::atomic: {
+        constexpr std::array names{"Add", "", "And", "Or", "Xor", "Exchange", "CompSwap"};
+        return fmt::format("atomic{}({}[{}], {})", names.at(static_cast<std::size_t>(e.value)), e.variable->name,
+                           expression(e.args[0]), arguments({e.args.begin() + 1, e.args.end()}));
+      }
+      default: return "";
+    }
+  }
+};
+
+}  // namespace
+
+std::string print_glsl(Module& module) { return GlslPrinter(module).print(); }
+
+}  // namespace kernelc::emit

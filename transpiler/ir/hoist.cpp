@@ -1,0 +1,77 @@
+#include "ir/hoist.hpp"
+
+#include "ir/build.hpp"
+#include "ir/loops.hpp"
+#include "ir/walk.hpp"
+
+namespace kernelc::ir {
+namespace {
+
+class Hoister {
+ public:
+  Hoister(Module& module, const HoistTest& test) : module_(module), test_(test) {}
+
+  void visit(Stmt& stmt, Block& out) {
+    for (Expr& index : stmt.target.args) visit(index, Type::none, false, out);
+    if (!stmt.value.exists()) return;
+    const bool sets_variable = stmt.assigns() && stmt.target.variable->is_private();
+    if (stmt.kind != Stmt::Kind::loop) {
+      return visit(stmt.value, sets_variable ? stmt.target.type : Type::none,
+                   stmt.assigns() || stmt.kind == Stmt::Kind::evaluate, out);
+    }
+    Block before;
+    visit(stmt.value, Type::none, false, before);
+    if (before.empty()) return;
+    open_condition(stmt);
+    append(before, std::move(stmt.body));
+    stmt.body = std::move(before);
+  }
+
+ private:
+  void visit(Expr& e, Type assigned, bool is_root, Block& out) {
+    const bool is_chosen = test_(e, {.is_assigned = assigned == e.type, .is_root = is_root});
+    if (is_chosen) assigned = e.type;
+    if (e.op == Op::call || e.op == Op::native) assigned = Type::none;
+    if (is_lazy(e.op)) return visit_lazy(e, assigned, is_chosen, out);
+    for (Expr& arg : e.args) visit(arg, assigned, false, out);
+    if (is_chosen) {
+      Expr named = temporary(e);
+      const Span span = e.span;
+      out.push_back(assignment(named, std::exchange(e, named), span));
+    }
+  }
+
+  void visit_lazy(Expr& e, Type assigned, bool is_chosen, Block& out) {
+    visit(e.args[0], Type::none, false, out);
+    std::array<Block, 2> arms;
+    for (std::size_t i = 1; i < e.args.size(); ++i) visit(e.args[i], assigned, false, arms.at(i - 1));
+    if (!is_chosen && arms[0].empty() && arms[1].empty()) return;
+    const Expr named = temporary(e);
+    arms[0].push_back(assignment(named, std::move(e.args[1])));
+    arms[1].push_back(assignment(named, e.op == Op::select ? std::move(e.args[2]) : boolean(e.op == Op::or_)));
+    if (e.op == Op::or_) std::swap(arms[0], arms[1]);
+    out.push_back(branch(std::move(e.args[0]), std::move(arms[0]), std::move(arms[1]), e.span));
+    e = named;
+  }
+
+  Expr temporary(const Expr& value) {
+    Expr named = load(module_.add_variable("value", value.type));
+    named.fact = value.fact;
+    return named;
+  }
+
+  Module& module_;
+  const HoistTest& test_;
+};
+
+}  // namespace
+
+void hoist(Module& module, Block& block, const HoistTest& test) {
+  Hoister hoister(module, test);
+  rewrite(block, [&](Stmt& stmt, Block& out) {
+    hoister.visit(stmt, out);
+    out.push_back(std::move(stmt));
+  });
+}
+
+}  // namespace kernelc::ir

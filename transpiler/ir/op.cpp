@@ -1,0 +1,169 @@
+#include "ir/op.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "ir/fact.hpp"
+
+namespace kernelc::ir {
+namespace {
+
+std::uint32_t word(double x) { return static_cast<std::uint32_t>(to_int32(x)); }
+double signed_value(std::uint32_t bits) { return static_cast<std::int32_t>(bits); }
+double truth(bool b) { return b ? 1 : 0; }
+
+// C's pow gives 1 for (1, NaN) and (±1, ±Infinity).
+double power(double a, double b) { return std::abs(a) == 1 && !std::isfinite(b) ? not_a_number : std::pow(a, b); }
+double minimum(double a, double b) { return std::isnan(a) || std::isnan(b) ? not_a_number : std::min(a, b); }
+double maximum(double a, double b) { return -minimum(-a, -b); }
+double round_half_up(double a, double /*unused*/) { return std::floor(a) + truth(a - std::floor(a) >= 0.5); }
+double sign(double a, double /*unused*/) { return std::isnan(a) ? a : truth(a > 0) - truth(a < 0); }
+double to_index(double a, double /*unused*/) {
+  return std::isnan(a) ? -1 : std::trunc(std::clamp(a, i32_min, i32_max));
+}
+
+// NOLINTNEXTLINE(cppcoreguidelines-macro-usage): it keeps each row on one line
+#define FOLD(expression) [](double a, [[maybe_unused]] double b) -> double { return expression; }
+
+constexpr std::array table{
+    OpInfo{Op::constant, "constant", 0, ""},
+    OpInfo{Op::any, "any", 0, ""},
+    OpInfo{Op::load, "load", variadic, ""},
+    OpInfo{Op::call, "call", variadic, ""},
+    OpInfo{Op::native, "native", variadic, ""},
+    OpInfo{Op::atomic, "atomic", variadic, ""},
+    OpInfo{Op::sample, "sample", variadic, ""},
+    OpInfo{Op::array, "array", variadic, ""},
+    OpInfo{Op::fill, "fill", 1, ""},
+    OpInfo{Op::vector, "vector", variadic, ""},
+    OpInfo{Op::lane, "lane", variadic, ""},
+    OpInfo{Op::negate, "negate", 1, "-", false, FOLD(-a)},
+    OpInfo{Op::add, "add", 2, "+", false, FOLD(a + b)},
+    OpInfo{Op::subtract, "subtract", 2, "-", false, FOLD(a - b)},
+    OpInfo{Op::multiply, "multiply", 2, "*", false, FOLD(a* b)},
+    OpInfo{Op::divide, "divide", 2, "/", false, FOLD(a / b)},
+    OpInfo{Op::remainder, "remainder", 2, "%", false, FOLD(std::fmod(a, b))},
+    OpInfo{Op::power, "pow", 2, "", true, power},
+    OpInfo{Op::fma, "fma", 3, "fma"},
+    OpInfo{Op::floor_divide, "floor_divide", 2, "", false, FOLD(std::floor(a / b))},
+    OpInfo{Op::ceil_divide, "ceil_divide", 2, "", false, FOLD(std::ceil(a / b))},
+    OpInfo{Op::trunc_divide, "trunc_divide", 2, "", false, FOLD(std::trunc(a / b))},
+    OpInfo{Op::bit_not, "bit_not", 1, "~", false, FOLD(signed_value(~word(a)))},
+    OpInfo{Op::bit_and, "bit_and", 2, "&", false, FOLD(signed_value(word(a) & word(b)))},
+    OpInfo{Op::bit_or, "bit_or", 2, "|", false, FOLD(signed_value(word(a) | word(b)))},
+    OpInfo{Op::bit_xor, "bit_xor", 2, "^", false, FOLD(signed_value(word(a) ^ word(b)))},
+    OpInfo{Op::shift_left, "shift_left", 2, "<<", false, FOLD(signed_value(word(a) << (word(b) % 32)))},
+    OpInfo{Op::shift_right, "shift_right", 2, ">>", false, FOLD(to_int32(a) >> (word(b) % 32))},
+    OpInfo{Op::shift_right_unsigned, "shift_right_unsigned", 2, ">>", false, FOLD(word(a) >> (word(b) % 32))},
+    OpInfo{Op::imul, "imul", 2, "*", true, FOLD(signed_value(word(a) * word(b)))},
+    OpInfo{Op::clz32, "clz32", 1, "", true, FOLD(std::countl_zero(word(a)))},
+    OpInfo{Op::less, "less", 2, "<", false, FOLD(truth(a < b))},
+    OpInfo{Op::less_equal, "less_equal", 2, "<=", false, FOLD(truth(a <= b))},
+    OpInfo{Op::greater, "greater", 2, ">", false, FOLD(truth(a > b))},
+    OpInfo{Op::greater_equal, "greater_equal", 2, ">=", false, FOLD(truth(a >= b))},
+    OpInfo{Op::equal, "equal", 2, "==", false, FOLD(truth(a == b))},
+    OpInfo{Op::not_equal, "not_equal", 2, "!=", false, FOLD(truth(a != b))},
+    OpInfo{Op::not_, "not", 1, "!", false, FOLD(truth(a == 0))},
+    OpInfo{Op::and_, "and", 2, "&&", false, FOLD(truth(a != 0 && b != 0))},
+    OpInfo{Op::or_, "or", 2, "||", false, FOLD(truth(a != 0 || b != 0))},
+    OpInfo{Op::select, "select", 3, ""},
+    OpInfo{Op::truthy, "truthy", 1, "", false, FOLD(truth(a != 0 && !std::isnan(a)))},
+    OpInfo{Op::is_nan, "is_nan", 1, "isnan", false, FOLD(truth(std::isnan(a)))},
+    OpInfo{Op::is_finite, "is_finite", 1, "", false, FOLD(truth(std::isfinite(a)))},
+    OpInfo{Op::is_integer, "is_integer", 1, "", false, FOLD(truth(std::isfinite(a) && a == std::floor(a)))},
+    OpInfo{Op::convert, "convert", 1, "", false, FOLD(a)},
+    OpInfo{Op::bitcast, "bitcast", 1, ""},
+    OpInfo{Op::to_int32, "to_int32", 1, "", false, FOLD(to_int32(a))},
+    OpInfo{Op::to_index, "to_index", 1, "", false, to_index},
+    OpInfo{Op::abs, "abs", 1, "abs", true, FOLD(std::abs(a))},
+    OpInfo{Op::sign, "sign", 1, "sign", true, sign},
+    OpInfo{Op::min, "min", 2, "min", true, minimum},
+    OpInfo{Op::max, "max", 2, "max", true, maximum},
+    OpInfo{Op::floor, "floor", 1, "floor", true, FOLD(std::floor(a))},
+    OpInfo{Op::ceil, "ceil", 1, "ceil", true, FOLD(std::ceil(a))},
+    OpInfo{Op::round, "round", 1, "", true, round_half_up},
+    OpInfo{Op::trunc, "trunc", 1, "trunc", true, FOLD(std::trunc(a))},
+    OpInfo{Op::fround, "fround", 1, "", true, FOLD(static_cast<float>(a))},
+    OpInfo{Op::sqrt, "sqrt", 1, "sqrt", true, FOLD(std::sqrt(a))},
+    OpInfo{Op::inverse_sqrt, "inverse_sqrt", 1, "inversesqrt", false, FOLD(1 / std::sqrt(a))},
+    OpInfo{Op::cbrt, "cbrt", 1, "", true, FOLD(std::cbrt(a))},
+    OpInfo{Op::hypot, "hypot", 2, "", true, FOLD(std::hypot(a, b))},
+    OpInfo{Op::exp, "exp", 1, "", true, FOLD(std::exp(a))},
+    OpInfo{Op::exp2, "exp2", 1, "exp2", false, FOLD(std::exp2(a))},
+    OpInfo{Op::expm1, "expm1", 1, "", true, FOLD(std::expm1(a))},
+    OpInfo{Op::log, "log", 1, "", true, FOLD(std::log(a))},
+    OpInfo{Op::log2, "log2", 1, "log2", true, FOLD(std::log2(a))},
+    OpInfo{Op::log10, "log10", 1, "", true, FOLD(std::log10(a))},
+    OpInfo{Op::log1p, "log1p", 1, "", true, FOLD(std::log1p(a))},
+    OpInfo{Op::sin, "sin", 1, "", true, FOLD(std::sin(a))},
+    OpInfo{Op::cos, "cos", 1, "", true, FOLD(std::cos(a))},
+    OpInfo{Op::tan, "tan", 1, "", true, FOLD(std::tan(a))},
+    OpInfo{Op::asin, "asin", 1, "", true, FOLD(std::asin(a))},
+    OpInfo{Op::acos, "acos", 1, "", true, FOLD(std::acos(a))},
+    OpInfo{Op::atan, "atan", 1, "", true, FOLD(std::atan(a))},
+    OpInfo{Op::atan2, "atan2", 2, "", true, FOLD(std::atan2(a, b))},
+    OpInfo{Op::sinh, "sinh", 1, "", true, FOLD(std::sinh(a))},
+    OpInfo{Op::cosh, "cosh", 1, "", true, FOLD(std::cosh(a))},
+    OpInfo{Op::tanh, "tanh", 1, "", true, FOLD(std::tanh(a))},
+    OpInfo{Op::asinh, "asinh", 1, "", true, FOLD(std::asinh(a))},
+    OpInfo{Op::acosh, "acosh", 1, "", true, FOLD(std::acosh(a))},
+    OpInfo{Op::atanh, "atanh", 1, "", true, FOLD(std::atanh(a))},
+    OpInfo{Op::random, "random", 4, ""},
+    OpInfo{Op::pack_color, "pack_color", 4, ""},
+    OpInfo{Op::double_bits, "double_bits", 1, "unpackDouble2x32"},
+    OpInfo{Op::bits_double, "bits_double", 1, "packDouble2x32"},
+    OpInfo{Op::texel, "texel", 2, ""},
+    OpInfo{Op::shuffle_xor, "shuffle_xor", 2, "subgroupShuffleXor"},
+    OpInfo{Op::any_cell, "any_cell", 1, ""},
+};
+
+#undef FOLD
+
+constexpr bool rows_follow_the_enum() {
+  for (std::size_t i = 0; i < table.size(); ++i) {
+    if (static_cast<std::size_t>(table.at(i).op) != i) return false;
+  }
+  return table.back().op == Op::any_cell;
+}
+static_assert(rows_follow_the_enum());
+
+}  // namespace
+
+const OpInfo& info(Op op) { return table.at(static_cast<std::size_t>(op)); }
+
+std::span<const OpInfo> all_ops() { return table; }
+
+Op opposite(Op comparison) {
+  switch (comparison) {
+    case Op::less: return Op::greater_equal;
+    case Op::less_equal: return Op::greater;
+    case Op::greater: return Op::less_equal;
+    case Op::greater_equal: return Op::less;
+    case Op::equal: return Op::not_equal;
+    default: return Op::equal;
+  }
+}
+
+Op mirrored(Op comparison) {
+  switch (comparison) {
+    case Op::less: return Op::greater;
+    case Op::less_equal: return Op::greater_equal;
+    case Op::greater: return Op::less;
+    case Op::greater_equal: return Op::less_equal;
+    default: return comparison;
+  }
+}
+
+Op rounding_of(Op whole_quotient) {
+  if (whole_quotient == Op::floor_divide) return Op::floor;
+  return whole_quotient == Op::ceil_divide ? Op::ceil : Op::trunc;
+}
+
+std::int32_t to_int32(double x) {
+  if (!std::isfinite(x)) return 0;
+  return static_cast<std::int32_t>(static_cast<std::int64_t>(std::fmod(x, u32_max + 1)));
+}
+
+}  // namespace kernelc::ir

@@ -1,0 +1,81 @@
+// The IR's operations, and one table that describes them for lowering, folding, the text form and the printers.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace kernelc::ir {
+
+/// Each has JavaScript's meaning until the builtins pass, and the GPU's own after it.
+enum class Op : std::uint8_t {
+  // clang-format off
+  constant,  // Expr::value
+  any,       // a value that nothing reads
+  load,      // Expr::variable, with one index for each of its axes
+  call,      // Expr::callee
+  native,    // the user's own GLSL function number Expr::value
+  atomic,    // the Atomic in Expr::value, on Expr::variable: index, operand...
+  sample,    // Expr::variable, filtered: coordinate..., x first
+  array,     // a whole array's elements, as the value of an assignment
+  fill,      // likewise, all the same
+  vector, lane,  // lane number Expr::value
+
+  negate, add, subtract, multiply, divide, remainder, power, fma,
+  floor_divide, ceil_divide, trunc_divide,
+  bit_not, bit_and, bit_or, bit_xor, shift_left, shift_right, shift_right_unsigned, imul, clz32,
+  less, less_equal, greater, greater_equal, equal, not_equal,
+  not_, and_, or_, select,  // the last three evaluate only what they need
+  truthy, is_nan, is_finite, is_integer,
+
+  convert,   // keeps the value, or between i32 and u32 the bits
+  bitcast,
+  to_int32,  // x | 0
+  to_index,  // truncates; NaN gives -1, and what is too large stays outside every array
+
+  abs, sign, min, max, floor, ceil, round, trunc, fround,
+  sqrt, inverse_sqrt, cbrt, hypot, exp, exp2, expm1, log, log2, log10, log1p,
+  sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, asinh, acosh, atanh,
+  random,      // draw, thread x, y, z
+  pack_color,  // red, green, blue, alpha
+
+  double_bits, bits_double,  // between an f64 and its two words
+  texel,                     // of Expr::variable: column, row
+  shuffle_xor,               // value, lane mask
+  any_cell,                  // true if the operand is true for any cell of a block
+  // clang-format on
+};
+
+enum class Atomic : std::uint8_t { add, sub, and_, or_, xor_, exchange, compare_exchange, load, store };
+
+inline constexpr int variadic = -1;
+
+struct OpInfo {
+  Op op;
+  std::string_view name;      ///< In the text form; also the name under `Math`, where `in_math` is set.
+  int arity;                  ///< Or `variadic`.
+  std::string_view spelling;  ///< The operator or function in GLSL; empty if a pass must rewrite it.
+  bool in_math = false;
+  double (*fold)(double, double) = nullptr;  ///< JavaScript's answer, for one or two operands.
+};
+
+const OpInfo& info(Op op);
+std::span<const OpInfo> all_ops();
+
+constexpr bool is_comparison(Op op) { return op >= Op::less && op <= Op::not_equal; }
+constexpr bool is_bit_operator(Op op) { return op >= Op::bit_not && op <= Op::clz32; }
+constexpr bool is_rounding(Op op) { return op >= Op::floor && op <= Op::trunc; }
+constexpr bool is_whole_quotient(Op op) { return op >= Op::floor_divide && op <= Op::trunc_divide; }
+constexpr bool is_lazy(Op op) { return op >= Op::and_ && op <= Op::select; }
+
+/// The comparison that holds when this one fails, NaN aside.
+Op opposite(Op comparison);
+/// The same comparison with its operands swapped.
+Op mirrored(Op comparison);
+/// The rounding that a whole quotient applies.
+Op rounding_of(Op whole_quotient);
+
+/// JavaScript's `x | 0`.
+std::int32_t to_int32(double x);
+
+}  // namespace kernelc::ir

@@ -1,0 +1,96 @@
+#include "ir/walk.hpp"
+
+#include <bit>
+
+namespace kernelc::ir {
+
+void rewrite(Block& block, const std::function<void(Stmt&, Block&)>& replace) {
+  Block out;
+  out.reserve(block.size());
+  for (Stmt& stmt : block) {
+    if (!stmt.body.empty()) rewrite(stmt.body, replace);
+    if (!stmt.other.empty()) rewrite(stmt.other, replace);
+    replace(stmt, out);
+  }
+  block = std::move(out);
+}
+
+std::vector<Function*> functions_from(Function* root) {
+  std::vector<Function*> order;
+  std::unordered_set<Function*> seen;
+  const std::function<void(Function*)> visit = [&](Function* function) {
+    if (!seen.insert(function).second) return;
+    for_each_expr(function->body, [&](const Expr& e) {
+      if (e.op == Op::call) visit(e.callee);
+    });
+    order.push_back(function);
+  };
+  visit(root);
+  return order;
+}
+
+bool reads_any(const Expr& expr, const VariableSet& variables) {
+  return any_node(expr, [&](const Expr& e) {
+    if (e.op != Op::call) return e.variable != nullptr && variables.contains(e.variable);
+    return any_stmt(e.callee->body, [&](const Stmt& stmt) {
+      bool found = false;
+      for_each_operand(stmt, [&](const Expr& root) { found = found || reads_any(root, variables); });
+      return found;
+    });
+  });
+}
+
+void collect_writes(const Stmt& stmt, VariableSet& written) {
+  if (stmt.assigns()) written.insert(stmt.target.variable);
+  if (stmt.value.op == Op::atomic) written.insert(stmt.value.variable);
+  if (stmt.value.op == Op::call && !stmt.value.callee->is_pure) {
+    for (const Stmt& inner : stmt.value.callee->body) collect_writes(inner, written);
+  }
+  for (const Stmt& inner : stmt.body) collect_writes(inner, written);
+  for (const Stmt& inner : stmt.other) collect_writes(inner, written);
+}
+
+VariableSet writes_of(const Block& block) {
+  VariableSet written;
+  for (const Stmt& stmt : block) collect_writes(stmt, written);
+  return written;
+}
+
+bool has_effect(const Expr& root) { return root.op == Op::atomic || (root.op == Op::call && !root.callee->is_pure); }
+
+bool falls_through(const Block& block) {
+  if (block.empty()) return true;
+  const Stmt& last = block.back();
+  switch (last.kind) {
+    case Stmt::Kind::if_: return falls_through(last.body) || falls_through(last.other);
+    case Stmt::Kind::loop:
+      return !last.value.is(1) || has_own_jump(last.body, Stmt::Kind::break_) ||
+             has_own_jump(last.other, Stmt::Kind::break_);
+    case Stmt::Kind::block:
+      return falls_through(last.body) ||
+             any_stmt(last.body, [&](const Stmt& s) { return s.kind == Stmt::Kind::leave && s.label == last.label; });
+    default: return !last.is_jump();
+  }
+}
+
+bool has_own_jump(const Block& loop_body, Stmt::Kind kind) {
+  return std::ranges::any_of(loop_body, [&](const Stmt& stmt) {
+    return stmt.kind == kind ||
+           (stmt.kind != Stmt::Kind::loop && (has_own_jump(stmt.body, kind) || has_own_jump(stmt.other, kind)));
+  });
+}
+
+bool same_code(const Expr& a, const Expr& b) {
+  return a.op == b.op && a.type == b.type && a.variable == b.variable && a.callee == b.callee &&
+         std::bit_cast<std::uint64_t>(a.value) == std::bit_cast<std::uint64_t>(b.value) &&
+         std::ranges::equal(a.args, b.args, same_code);
+}
+
+std::size_t size_of(const Block& block) {
+  std::size_t size = 0;
+  for_each_stmt(block, [&](const Stmt&) { ++size; });
+  for_each_expr(block, [&](const Expr&) { ++size; });
+  return size;
+}
+
+}  // namespace kernelc::ir

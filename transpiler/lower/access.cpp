@@ -1,0 +1,250 @@
+// Memory: finding and reading.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "ir/walk.hpp"
+#include "lower/memory.hpp"
+
+namespace kernelc::lower {
+namespace {
+
+using Kind = Value::Kind;
+
+constexpr int max_rank = 4;
+
+/// `each` of the alternative that the selector numbers.
+template <typename Each>
+Expr select_among(const Value& choice, const Each& each) {
+  Expr result = each(choice.children.back());
+  for (int i = static_cast<int>(choice.children.size()) - 2; i >= 0; --i) {
+    Expr value = each(choice.children[i]);
+    if (!value.is_constant() || !ir::same_code(value, result)) {
+      result = ir::select(arithmetic(Op::equal, choice.expr, ir::number(i)), std::move(value), std::move(result));
+    }
+  }
+  return result;
+}
+
+Expr as_number(Expr expr) { return ir::convert(Type::number, std::move(expr)); }
+
+Value merge_scalars(const Value& choice) {
+  const bool all_boolean =
+      std::ranges::all_of(choice.children, [](const Value& v) { return v.expr.type == Type::boolean; });
+  return {.expr = select_among(choice, [&](const Value& v) { return all_boolean ? v.expr : as_number(v.expr); }),
+          .is_boolean = select_among(choice, [](const Value& v) { return v.is_boolean; }),
+          .guess = choice.children.front().guess};
+}
+
+std::optional<double> table_entry(const ir::Variable& table, const std::vector<Expr>& indices) {
+  double position = 0;
+  for (int axis = 0; axis < table.rank(); ++axis) {
+    const Expr& index = indices[axis];
+    if (!index.is_constant() || index.value < 0 || index.value >= table.shape[axis]) return std::nullopt;
+    position = position * table.shape[axis] + index.value;
+  }
+  return table.data.at(static_cast<std::size_t>(position));
+}
+
+[[noreturn]] void refuse_non_array(const Value& value, Span span) {
+  if (!value.name.empty() && value.kind == Kind::scalar) {
+    refuse(span, fmt::format("too many indices: {}", value.name),
+           "give it an array with more axes, or use fewer indices");
+  }
+  refuse(span, fmt::format("this is {}, not an array", describe(value)),
+         value.kind == Kind::record ? "an object's fields are fixed: name one, as in point.x" : "");
+}
+
+}  // namespace
+
+Value Memory::fetch(Value place, Span span) {
+  if (place.kind == Kind::cell) return fetch_cell(place, span);
+  if (place.kind == Kind::pointer) {
+    Value row = std::move(place.children.front());
+    for (std::size_t i = 1; i < place.children.size(); ++i)
+      row = with_index(std::move(row), fetch_cell(place.children[i], span).expr);
+    return row;
+  }
+  if (place.kind != Kind::choice) return place;
+  for (Value& child : place.children) child = fetch(std::move(child), span);
+  if (std::ranges::none_of(place.children, &Value::is_aggregate)) return merge_scalars(place);
+  if (std::ranges::any_of(place.children, [](const Value& v) { return !v.is_aggregate() && !v.is_undefined; })) {
+    refuse(span, "this is a number on one path and an array or object on another",
+           "keep the two in separate variables");
+  }
+  return place;
+}
+
+Value Memory::fetch_cell(const Value& cell, Span span) {
+  note_use(cell);
+  const Store& store = *cell.store;
+  Value value = scalar(read(store.variable, cell.indices, span));
+  if (store.variable->storage == ir::Storage::table) {
+    if (const auto entry = table_entry(*store.variable, cell.indices)) value.expr = ir::number(*entry);
+  }
+  value.is_boolean = store.tags != nullptr ? read(store.tags, cell.indices, span) : ir::boolean(store.holds_booleans);
+  value.guess = store.guess;
+  if (store.access == Store::Access::input) {
+    const int rank = store.variable->rank();
+    value.name = fmt::format("'{}' has {} {}", store.name, rank, rank == 1 ? "axis" : "axes");
+  }
+  return value;
+}
+
+bool Memory::guess_again(const Value& value) {
+  if (value.kind != Kind::scalar || value.guess < 0) return false;
+  const int rank = code_.module.reflection.inputs.at(value.guess).type.rank;
+  if (rank == max_rank) return false;
+  ParameterType& type = lessons_.guesses[value.guess];
+  type.kind = ParameterType::Kind::array;
+  type.rank = std::max(type.rank, rank + 1);
+  lessons_.is_new = true;
+  return true;
+}
+
+Value Memory::at(Value list, Expr index, Span span) {
+  if (list.literal) list = materialise(std::move(list), "items");
+  if (list.is_undefined) return list;
+  if (guess_again(list)) return undefined();
+  if (list.kind == Kind::tuple) return at_tuple(std::move(list), std::move(index), span);
+  if (list.kind == Kind::choice) {
+    index = settle(std::move(index), "index");
+    for (Value& child : list.children) child = at(fetch(std::move(child), span), index, span);
+    return list;
+  }
+  if (list.kind != Kind::array) refuse_non_array(list, span);
+  if (index.op != Op::to_index) index = arithmetic(Op::to_index, std::move(index), span);
+  // An expression is never repeated, since each function has one call.
+  const Value& cell = first_cell(list);
+  if (cell.kind != Kind::cell || cell.store->tags != nullptr) index = settle(std::move(index), "index");
+  return with_index(std::move(list.children.front()), index);
+}
+
+Value Memory::at_tuple(Value tuple, Expr index, Span span) {
+  index = arithmetic(Op::to_index, std::move(index), span);
+  const auto count = static_cast<int>(tuple.children.size());
+  if (const auto known = constant_value(index); known && *known >= 0 && *known < count) {
+    return std::move(tuple.children[static_cast<std::size_t>(*known)]);
+  }
+  const Bounds bounds = code_.module.signature.bounds;
+  if (bounds == Bounds::clamp || bounds == Bounds::error) {
+    // Reading the position from a table gives it the same guard as any other index.
+    ir::Variable* positions = code_.module.add_variable("positions", Type::number, {count}, ir::Storage::table);
+    positions->data.resize(count);
+    std::iota(positions->data.begin(), positions->data.end(), 0);
+    positions->fact = ir::Fact::whole(0, count - 1);
+    index = read(positions, ir::list(std::move(index)), span);
+  }
+  Value choice{.kind = Kind::choice, .expr = settle(std::move(index), "index"), .children = std::move(tuple.children)};
+  choice.children.push_back(undefined());
+  if (bounds == Bounds::zero) choice.children.back().expr = ir::number(0);
+  return choice;
+}
+
+Value Memory::field(Value object, const std::string& key, Span span) {
+  if (object.is_undefined) return object;
+  if (object.kind == Kind::choice) {
+    for (Value& child : object.children) child = field(fetch(std::move(child), span), key, span);
+    return object;
+  }
+  if (object.kind == Kind::record) {
+    if (object.literal) object = materialise(std::move(object), "object");
+    if (const Value* found = object.field(key)) return *found;
+    const auto near = syntax::near_miss(key, object.keys);
+    refuse(span, fmt::format("this object has no field '{}'", key),
+           near ? fmt::format("did you mean '{}'?", *near)
+                : "an object's fields are fixed: list them all where it is made");
+  }
+  if (key == "length") return scalar(length(object, span));
+  if (const auto channel = std::string_view("rgba").find(key); key.size() == 1 && channel != std::string_view::npos) {
+    return at(std::move(object), ir::number(static_cast<double>(channel)), span);
+  }
+  const auto near = syntax::near_miss(key, {"length"});
+  refuse(span, fmt::format("{} has no property '{}'", describe(object), key),
+         !object.is_list() ? ""
+         : near            ? "did you mean 'length'?"
+                           : "use an index, as in v[0]");
+}
+
+Expr Memory::length(const Value& list, Span span) {
+  if (list.kind == Kind::array) return list.expr;
+  if (list.kind == Kind::tuple) return ir::number(static_cast<double>(list.children.size()));
+  if (list.is_undefined || guess_again(list)) return ir::number(ir::not_a_number);
+  if (list.kind != Kind::choice) refuse_non_array(list, span);
+  Value defined = list;
+  const Value& stand_in = *std::ranges::min_element(list.children, {}, &Value::is_undefined);
+  std::ranges::replace_if(defined.children, &Value::is_undefined, stand_in);
+  return select_among(defined, [&](const Value& child) { return length(fetch(child, span), span); });
+}
+
+int Memory::fixed_length(const Value& list, Span span) {
+  if (list.kind == Kind::choice) {
+    std::set<int> lengths;
+    for (const Value& child : list.children) {
+      if (!child.is_undefined) lengths.insert(fixed_length(fetch(child, span), span));
+    }
+    if (lengths.size() == 1) return *lengths.begin();
+    refuse(span, "this array's length is known only at run time", "give every alternative the same length");
+  }
+  const Expr size = length(list, span);
+  if (size.is_constant()) return std::isnan(size.value) ? 0 : static_cast<int>(size.value);
+
+  ir::Module& module = code_.module;
+  const Quantity quantity = size.variable->quantity;
+  const Input& input = module.reflection.inputs.at(quantity.input);
+  std::int64_t known = quantity.axis + 1 == input.type.rank ? input.type.last_axis : 0;
+  if (module.call != nullptr) known = static_cast<std::int64_t>(value_of(quantity, *module.call));
+  if (known == 0) {
+    refuse(span, fmt::format("'{}' is used as a whole here, so its length must be known", input.name),
+           fmt::format("give it a value or a length, as in --arg {}=f32[][4]", input.name));
+  }
+  if (known > max_short_axis) {
+    refuse(span,
+           fmt::format("'{}' has {} elements here, and at most {} can be used as a whole", input.name, known,
+                       max_short_axis),
+           "read its elements one at a time, with an index");
+  }
+  module.assume(quantity, static_cast<double>(known), static_cast<double>(known));
+  return static_cast<int>(known);
+}
+
+std::vector<Value> Memory::elements(Value list, Span span) {
+  if (list.literal && list.kind == Kind::tuple) return std::move(list.children);
+  const int count = fixed_length(list, span);
+  for_each_expr(list, [&](Expr& e) { e = settle(std::move(e), "index"); });
+  std::vector<Value> items;
+  items.reserve(count);
+  for (int i = 0; i < count; ++i) items.push_back(fetch(at(list, ir::number(i), span), span));
+  return items;
+}
+
+Expr Memory::to_number(Value value, Span span) {
+  if (value.kind == Kind::scalar) return as_number(std::move(value.expr));
+  if (value.kind == Kind::function || value.kind == Kind::builtin) {
+    refuse(span, fmt::format("{} cannot be used as a value", describe(value)),
+           "call it, or name one of its properties");
+  }
+  const std::string name = value.is_input() ? fmt::format(" of '{}'", first_cell(value).store->name) : "";
+  refuse(span, fmt::format("this is {}, where a number is needed", describe(value)),
+         fmt::format("pick one element{} with an index, as in a[i]", name));
+}
+
+Expr Memory::to_boolean(Value value) {
+  if (value.kind == Kind::choice) return select_among(value, to_boolean);
+  if (value.kind != Kind::scalar) return ir::boolean(true);
+  if (value.expr.type == Type::boolean) return std::move(value.expr);
+  if (value.expr.op == Op::convert) return std::move(value.expr.args[0]);
+  return arithmetic(Op::truthy, std::move(value.expr));
+}
+
+std::optional<double> Memory::constant_value(const Expr& expr) const {
+  if (expr.is_constant()) return expr.value;
+  if (const auto known = constants_.find(expr.variable); known != constants_.end()) return known->second;
+  if (ir::info(expr.op).fold == nullptr) return std::nullopt;
+  const auto first = constant_value(expr.args.front());
+  const auto last = first && expr.args.size() > 1 ? constant_value(expr.args.back()) : first;
+  return last ? std::optional(ir::info(expr.op).fold(*first, *last)) : std::nullopt;
+}
+
+}  // namespace kernelc::lower

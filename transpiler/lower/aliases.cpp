@@ -1,0 +1,137 @@
+#include "lower/aliases.hpp"
+
+#include <map>
+
+#include "ir/flow.hpp"
+#include "ir/walk.hpp"
+
+namespace kernelc::lower {
+namespace {
+
+using ir::Expr;
+using ir::Stmt;
+using ir::Variable;
+
+struct Sharing {
+  int height = 0;
+  ir::Span assigned;
+};
+
+struct Staleness {
+  ir::Span assigned;
+  ir::Span written;
+};
+
+struct Aliases {
+  std::map<std::pair<const Variable*, const Variable*>, Sharing> pairs;  ///< Each in both orders.
+  std::map<const Variable*, Staleness> stale;
+};
+
+class AliasFlow final : public ir::Flow<Aliases> {
+ public:
+  explicit AliasFlow(const ir::Module& module) : module_(module) {}
+
+ private:
+  void execute(Stmt& stmt, Point& point) override {
+    if (stmt.kind == Stmt::Kind::overwrite) return overwrite(stmt, *point);
+    if (stmt.kind == Stmt::Kind::share) return share(stmt, *point);
+    ir::for_each_operand(stmt, [&](Expr& root) { evaluate(root, point); });
+  }
+
+  Point split(Expr& condition, Point& point) override {
+    evaluate(condition, point);
+    return condition.is(1) ? std::nullopt : point;
+  }
+
+  void join(Aliases& into, const Aliases& other) override { widen(into, other); }
+
+  bool widen(Aliases& head, const Aliases& next) override {
+    const std::size_t before = head.pairs.size() + head.stale.size();
+    bool higher = false;
+    for (const auto& [pair, sharing] : next.pairs) {
+      Sharing& known = head.pairs.try_emplace(pair, sharing).first->second;
+      higher = higher || known.height < sharing.height;
+      known.height = std::max(known.height, sharing.height);
+    }
+    head.stale.insert(next.stale.begin(), next.stale.end());
+    return higher || head.pairs.size() + head.stale.size() > before;
+  }
+
+  void evaluate(Expr& root, Point& point) {
+    ir::for_each_node(root, [&](Expr& e) {
+      if (!point) return;
+      if (e.op == ir::Op::call) run_function(*e.callee, point);
+      if (e.op != ir::Op::load) return;
+      if (const auto stale = point->stale.find(e.variable); stale != point->stale.end()) {
+        refuse(stale->second,
+               "this changes an array or object that has another name, and kernelc cannot follow that alias", e.span);
+      }
+    });
+  }
+
+  void overwrite(const Stmt& note, Aliases& aliases) const {
+    const Variable* target = note.target.variable;
+    const bool is_whole = note.value.is(1);
+    if (is_whole) aliases.stale.erase(target);
+    for (const auto& [other, sharing] : partners(aliases, target)) {
+      if (sharing.height > note.label) {
+        const Staleness staleness{sharing.assigned, note.span};
+        if (!other->is_private()) refuse(staleness, "this writes to an input or a constant, which is read-only", {});
+        aliases.stale.emplace(other, staleness);
+      } else if (is_whole) {
+        aliases.pairs.erase({target, other});
+        aliases.pairs.erase({other, target});
+      }
+    }
+  }
+
+  static void share(const Stmt& note, Aliases& aliases) {
+    const Variable* source = note.value.variable;
+    auto others = partners(aliases, source);
+    others.emplace_back(source, Sharing{note.label, note.span});
+    for (const auto& [other, sharing] : others) {
+      for (const auto& pair : {std::pair(other, static_cast<const Variable*>(note.target.variable)),
+                               std::pair(static_cast<const Variable*>(note.target.variable), other)}) {
+        Sharing& known = aliases.pairs[pair];
+        known = {std::max(known.height, std::min(sharing.height, note.label)), note.span};
+      }
+    }
+  }
+
+  static std::vector<std::pair<const Variable*, Sharing>> partners(const Aliases& aliases, const Variable* of) {
+    std::vector<std::pair<const Variable*, Sharing>> found;
+    for (auto it = aliases.pairs.lower_bound({of, nullptr}); it != aliases.pairs.end() && it->first.first == of; ++it) {
+      found.emplace_back(it->first.second, it->second);
+    }
+    return found;
+  }
+
+  [[noreturn]] void refuse(const Staleness& staleness, std::string message, ir::Span read) const {
+    const syntax::Sources& sources = module_.sources;
+    Diagnostic error = sources.error(staleness.written, std::move(message),
+                                     "assign a copy, as in [...values], or bind the second name once, with const");
+    error.notes.push_back({sources.locate(staleness.assigned), "the alias is made here"});
+    if (read.known()) error.notes.push_back({sources.locate(read), "and it is read through the other name here"});
+    throw CompileError({std::move(error)});
+  }
+
+  const ir::Module& module_;
+};
+
+}  // namespace
+
+void check_aliases(ir::Module& module) {
+  const auto functions = ir::functions_from(module.kernel);
+  const auto is_share = [](const Stmt& stmt) { return stmt.kind == Stmt::Kind::share; };
+  if (std::ranges::any_of(functions, [&](const ir::Function* f) { return ir::any_stmt(f->body, is_share); })) {
+    AliasFlow::Point start = Aliases{};
+    AliasFlow(module).run_function(*module.kernel, start);
+  }
+  for (ir::Function* function : functions) {
+    ir::rewrite(function->body, [&](Stmt& stmt, ir::Block& out) {
+      if (!is_share(stmt) && stmt.kind != Stmt::Kind::overwrite) out.push_back(std::move(stmt));
+    });
+  }
+}
+
+}  // namespace kernelc::lower

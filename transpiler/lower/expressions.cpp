@@ -1,0 +1,309 @@
+// Lowerer: expressions, in JavaScript's order.
+//
+// An expression is lowered to a pure IR expression, and its effects to statements ahead of it. So when a later operand
+// has effects, an earlier one may have to be saved first: that is Memory::protect().
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "lower/lowerer.hpp"
+
+namespace kernelc::lower {
+namespace {
+
+/// Counts nested expressions across calls, which bounds the stack of every later pass.
+constexpr int max_depth = 600;
+
+}  // namespace
+
+Value Lowerer::evaluate(const Node& node) {
+  spend(node);
+  if (++depth_ > max_depth)
+    refuse(node.span, fmt::format("expressions and calls nest more than {} deep here", max_depth),
+           "name some parts with variables");
+  Value value = [&]() -> Value {
+    switch (node.kind) {
+      case Kind::number: return scalar(ir::number(node.number));
+      case Kind::boolean: return scalar(ir::boolean(node.number != 0));
+      case Kind::identifier: return identifier(node);
+      case Kind::this_: return builtin("this");
+      case Kind::array: return array_literal(node);
+      case Kind::object: return object_literal(node);
+      case Kind::function:
+        return {.kind = Value::Kind::function, .function = &node, .name = node.text.empty() ? "function" : node.text};
+      case Kind::member:
+      case Kind::index: return memory_.fetch(place(node), node.span);
+      case Kind::call: return call(node);
+      case Kind::new_: return construct(node);
+      case Kind::unary: return unary(node);
+      case Kind::update: return update(node, true);
+      case Kind::binary: return binary_chain(node);
+      case Kind::assign: return assignment(node, true);
+      case Kind::conditional:
+        return choose(
+            condition(node[0]), [&] { return data(node[1]); }, [&] { return data(node[2]); }, node);
+      case Kind::sequence:
+        std::for_each(node.children.begin(), node.children.end() - 1, [&](const Node* part) { discard(*part); });
+        return evaluate(*node.children.back());
+      default: refuse_unsupported(node);
+    }
+  }();
+  --depth_;
+  return value;
+}
+
+Value Lowerer::data(const Node& node) {
+  Value value = evaluate(node);
+  if (value.kind == Value::Kind::function) {
+    refuse(node.span, fmt::format("'{}' is a function, and a kernel cannot use functions as values", value.name),
+           "call it by name; to choose between two, put an if around the calls");
+  }
+  if (value.kind != Value::Kind::builtin) return value;
+  if (value.name != "this.thread" && value.name != "this.output") memory_.to_number(value, node.span);
+  Value record{.kind = Value::Kind::record, .keys = {"x", "y", "z"}};
+  for (const std::string& key : record.keys) {
+    const bool exists = key[0] - 'x' < module_.reflection.grid_rank;
+    record.children.push_back(exists ? grid_value(value.name, key, node)
+                                     : scalar(ir::number(value.name == "this.thread" ? 0 : 1)));
+  }
+  return record;
+}
+
+void Lowerer::discard(const Node& node) {
+  const auto when = [&](Expr test, const Node* yes, const Node* no) {
+    const auto effects = [&](const Node* arm) {
+      return code_.collect([&] { arm == nullptr ? void() : discard(*arm); });
+    };
+    ir::Block first = effects(yes);
+    code_.add(ir::branch(std::move(test), std::move(first), effects(no), node.span));
+  };
+  if (node.kind == Kind::assign) {
+    assignment(node, false);
+  } else if (node.kind == Kind::update) {
+    update(node, false);
+  } else if (node.kind == Kind::sequence) {
+    for (const Node* part : node.children) discard(*part);
+  } else if (node.kind == Kind::conditional) {
+    when(condition(node[0]), &node[1], &node[2]);
+  } else if (node.kind == Kind::binary && (node.text == "&&" || node.text == "||")) {
+    when(node.text == "&&" ? condition(node[0]) : !condition(node[0]), &node[1], nullptr);
+  } else {
+    evaluate(node);
+  }
+}
+
+Expr Lowerer::number(const Node& node) { return memory_.to_number(evaluate(node), node.span); }
+
+Expr Lowerer::condition(const Node& node) {
+  const auto is_logical = [](const Node& n) { return n.kind == Kind::binary && (n.text == "&&" || n.text == "||"); };
+  if (!is_logical(node)) return Memory::to_boolean(data(node));
+  std::vector<const Node*> chain{&node};
+  while (is_logical((*chain.back())[0])) chain.push_back(chain.back()->children[0]);
+  Value result = scalar(condition((*chain.back())[0]));
+  for (auto link = chain.rbegin(); link != chain.rend(); ++link) {
+    result = logical((*link)->text, std::move(result), [&] { return scalar(condition((**link)[1])); }, **link);
+    if ((link - chain.rbegin()) % longest_chain == longest_chain - 1)
+      result = memory_.hold(std::move(result), site(**link), "partial");
+  }
+  return std::move(result.expr);
+}
+
+std::vector<Value> Lowerer::evaluate_all(const Node& parent, std::size_t first) {
+  std::vector<Value> values;
+  std::vector<std::pair<Memory::Mark, const Node*>> marks;
+  for (std::size_t i = first; i < parent.children.size(); ++i) {
+    const Node* node = parent.children[i];
+    if (node == nullptr) {
+      values.push_back(undefined());
+    } else if (node->kind == Kind::spread) {
+      std::ranges::move(memory_.elements(data((*node)[0]), node->span), std::back_inserter(values));
+    } else {
+      values.push_back(data(*node));
+    }
+    marks.resize(values.size(), {memory_.mark(), node != nullptr ? node : &parent});
+  }
+  // Last first, so that what is inserted moves no mark that is still needed.
+  for (std::size_t i = values.size(); i-- > 0;) memory_.protect(values[i], marks[i].first, site(*marks[i].second));
+  return values;
+}
+
+bool Lowerer::is_outer_path(const Node& node) const {
+  if (node.kind == Kind::member) return is_outer_path(node[0]);
+  return node.kind == Kind::identifier && node.binding != nullptr && !locals_.contains(node.binding);
+}
+
+Value Lowerer::place(const Node& node) {
+  if (node.kind == Kind::member) {
+    if (is_outer_path(node)) {
+      // A module or an object of helpers is not a value, but its members may be.
+      const auto outer = program_.outer(entry_, node);
+      if (outer && !std::holds_alternative<script::NotConstant>(*outer))
+        return outer_value(*outer, node.text, node, "");
+    }
+    return member(evaluate(node[0]), node.text, node);
+  }
+  Value object = evaluate(node[0]);
+  if (node[1].kind == Kind::string) return member(std::move(object), node[1].text, node);
+  const Memory::Mark mark = memory_.mark();
+  Expr index = truncated(number(node[1]));
+  memory_.protect(object, mark, site(node));
+  return memory_.at(std::move(object), std::move(index), node.span);
+}
+
+Value Lowerer::member(Value object, const std::string& key, const Node& node) {
+  if (object.kind == Value::Kind::builtin) return builtin_member(object.name, key, node);
+  return memory_.field(std::move(object), key, node.span);
+}
+
+Value Lowerer::array_literal(const Node& node) {
+  return {.kind = Value::Kind::tuple, .children = evaluate_all(node, 0), .literal = site(node)};
+}
+
+Value Lowerer::object_literal(const Node& node) {
+  Value record{.kind = Value::Kind::record, .literal = site(node)};
+  std::vector<Memory::Mark> marks;
+  const auto add = [&](const std::string& key, Value value) {
+    record.keys.push_back(key);
+    record.children.push_back(std::move(value));
+  };
+  for (const Node* property : node.children) {
+    if (property->kind == Kind::spread) {
+      const Value source = memory_.hold(data((*property)[0]), site(*property), "object");
+      if (source.kind != Value::Kind::record)
+        refuse(property->span, "only a plain object can be spread here", "name each field");
+      for (const std::string& key : source.keys) add(key, memory_.fetch(*source.field(key), property->span));
+    } else if (property->kind != Kind::property) {
+      refuse_unsupported(*property);
+    } else if (property->children.size() > 1 && property->children[1] != nullptr) {
+      refuse(property->span, "an object's fields are fixed, so a name cannot be computed", "use an array");
+    } else {
+      add(property->text, data((*property)[0]));
+    }
+    marks.resize(record.children.size(), memory_.mark());
+  }
+  for (std::size_t i = marks.size(); i-- > 0;) memory_.protect(record.children[i], marks[i], site(node));
+  // A repeated key keeps its first position and its last value.
+  for (std::ptrdiff_t i = std::ssize(record.keys) - 1; i > 0; --i) {
+    const auto earlier =
+        std::find(std::make_reverse_iterator(record.keys.begin() + i), record.keys.rend(), record.keys[i]);
+    if (earlier == record.keys.rend()) continue;
+    record.children[record.keys.rend() - earlier - 1] = std::move(record.children[i]);
+    record.children.erase(record.children.begin() + i);
+    record.keys.erase(record.keys.begin() + i);
+  }
+  return record;
+}
+
+Value Lowerer::choose(Expr test, const std::function<Value()>& yes, const std::function<Value()>& no,
+                      const Node& node) {
+  std::array<Value, 2> values;
+  std::array blocks{code_.collect([&] { values[0] = yes(); }), code_.collect([&] { values[1] = no(); })};
+  if (test.is_constant()) {
+    const std::size_t taken = test.is(1) ? 0 : 1;
+    code_.add(std::move(blocks.at(taken)));
+    return std::move(values.at(taken));
+  }
+  const auto finish_arms = [&](const std::function<void(Value&)>& finish) {
+    for (std::size_t i = 0; i < 2; ++i) ir::append(blocks.at(i), code_.collect([&] { finish(values.at(i)); }));
+    code_.add(ir::branch(std::move(test), std::move(blocks[0]), std::move(blocks[1]), node.span));
+  };
+  if (values[0].is_aggregate() || values[1].is_aggregate()) {
+    Merge merge{.name = "chosen"};
+    finish_arms([&](Value& value) { memory_.merge_in(merge, std::move(value), site(node), node.span); });
+    return Memory::merged(std::move(merge));
+  }
+  if (values[0].expr.type != values[1].expr.type) {
+    for (Value& value : values) value.expr = memory_.to_number(value, node.span);
+  }
+  const bool same_tag = values[0].is_boolean.is_constant() && values[1].is_boolean.is(values[0].is_boolean.value);
+  Value result{.is_boolean = values[0].is_boolean, .guess = std::max(values[0].guess, values[1].guess)};
+  if (blocks[0].empty() && blocks[1].empty()) {
+    if (!same_tag) {
+      test = memory_.settle(std::move(test), "test");
+      result.is_boolean = ir::select(test, std::move(values[0].is_boolean), std::move(values[1].is_boolean));
+    }
+    result.expr = ir::select(std::move(test), std::move(values[0].expr), std::move(values[1].expr));
+    return result;
+  }
+  result.expr = read(module_.add_variable("chosen", values[0].expr.type));
+  if (!same_tag) result.is_boolean = read(module_.add_variable("chosenIsBoolean", Type::boolean));
+  finish_arms([&](Value& value) {
+    code_.set(result.expr, std::move(value.expr));
+    if (!same_tag) code_.set(result.is_boolean, std::move(value.is_boolean));
+  });
+  return result;
+}
+
+Lowerer::Reference Lowerer::reference(const Node& node) {
+  if (node.kind == Kind::identifier) return {.slot = &assignable(node)};
+  if (node.kind != Kind::member && node.kind != Kind::index) refuse(node.span, "this cannot be assigned");
+  if (node.kind == Kind::member && node.text == "length") {
+    refuse(node.span, "an array's length is fixed: it cannot grow or shrink", "make it large enough, and keep a count");
+  }
+  Value target = place(node);
+  if (target.kind == Value::Kind::builtin || target.kind == Value::Kind::function)
+    refuse(node.span, "this is read-only");
+  return {.place = std::move(target)};
+}
+
+Value Lowerer::read_reference(const Reference& target, Span span) {
+  return memory_.fetch(target.slot != nullptr ? Memory::place_of(*target.slot) : target.place, span);
+}
+
+void Lowerer::write_reference(const Reference& target, Value value, const Node& node) {
+  if (target.slot != nullptr) {
+    memory_.assign(*target.slot, std::move(value), site(node), node.span);
+  } else {
+    memory_.assign(target.place, std::move(value), site(node), node.span);
+  }
+}
+
+Value Lowerer::assignment(const Node& node, bool is_used) {
+  const auto kept = [&](Value value) {
+    return is_used ? memory_.hold(std::move(value), site(node), "assigned") : std::move(value);
+  };
+  if (node[0].kind == Kind::array || node[0].kind == Kind::object) {
+    Value value = kept(evaluate(node[1]));
+    bind(node[0], value, false);
+    return value;
+  }
+  const std::string_view op = std::string_view(node.text).substr(0, node.text.size() - 1);
+  Reference target = reference(node[0]);
+  if (!op.empty())
+    for_each_expr(target.place, [&](Expr& e) { e = e.exists() ? memory_.settle(std::move(e), "index") : e; });
+  const auto store = [&](const std::function<Value()>& compute) {
+    const Memory::Mark mark = memory_.mark();
+    Value value = kept(compute());
+    memory_.protect(target.place, mark, site(node[0]));
+    write_reference(target, is_used ? value : std::move(value), node);
+    return is_used ? value : Value{};
+  };
+  if (op.empty()) return store([&] { return data(node[1]); });
+  Value old = read_reference(target, node[0].span);
+  if (op == "&&" || op == "||" || op == "??") {
+    is_used = true;
+    return logical(
+        op, std::move(old), [&] { return store([&] { return data(node[1]); }); }, node);
+  }
+  return store([&] {
+    const Memory::Mark mark = memory_.mark();
+    Value operand = evaluate(node[1]);
+    memory_.protect(old, mark, site(node[0]));
+    return binary(op, std::move(old), std::move(operand), node);
+  });
+}
+
+Value Lowerer::update(const Node& node, bool is_used) {
+  Reference target = reference(node[0]);
+  for_each_expr(target.place, [&](Expr& e) { e = e.exists() ? memory_.settle(std::move(e), "index") : e; });
+  Expr old = memory_.to_number(read_reference(target, node[0].span), node[0].span);
+  if (is_used && !node.is_prefix) old = memory_.settle(std::move(old), "before");
+  Expr next = arithmetic(node.text == "++" ? Op::add : Op::subtract, old, ir::number(1), node.span);
+  // A variable can be read back, which lets a comparison narrow it. An element may be outside, or converted.
+  if (is_used && node.is_prefix && target.slot == nullptr) next = memory_.settle(std::move(next), "after");
+  write_reference(target, scalar(next), node);
+  if (!node.is_prefix) return scalar(std::move(old));
+  return target.slot != nullptr ? read_reference(target, node.span) : scalar(std::move(next));
+}
+
+}  // namespace kernelc::lower

@@ -1,0 +1,34 @@
+// Lowering goes through the source once, in order, and sometimes learns late what it needed early: that a variable
+// also holds booleans, or that a parameter has one more axis. It notes the lesson, finishes, and starts again. Lessons
+// only accumulate, so the rounds end; most kernels need one.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <set>
+#include <vector>
+
+#include "lower/value.hpp"
+
+namespace kernelc::lower {
+
+struct Lessons {
+  std::set<Site> mixed;   ///< Storage that holds both booleans and numbers.
+  std::set<Site> copied;  ///< Names and literals that must copy an array, since its place is later given another.
+  std::map<Site, std::vector<Value>> holders;  ///< A sample of each shape that a reassigned variable takes.
+  std::map<int, ParameterType> guesses;        ///< The types of parameters that the signature leaves open.
+  std::set<int> atomic_inputs;
+  int grid_rank = 1;
+  bool is_graphical = false;
+
+  std::map<Site, int> paths;  ///< Numbers the chains of calls.
+  std::deque<Store> stores;   ///< Those of every round, since `holders` points into them.
+  bool is_new = false;        ///< This round learnt something, so its result and its errors do not count.
+
+  template <typename T>
+  void learn(std::set<T>& known, const T& fact) {
+    is_new = known.insert(fact).second || is_new;
+  }
+};
+
+}  // namespace kernelc::lower

@@ -1,0 +1,107 @@
+#include "lower/lower.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "lower/aliases.hpp"
+#include "lower/lowerer.hpp"
+
+namespace kernelc::lower {
+namespace {
+
+/// A driver inlines every call, so what counts is the size with each helper copied.
+constexpr std::size_t max_expanded_nodes = 400'000;
+constexpr std::size_t max_errors = 20;
+constexpr std::size_t max_notes = 6;
+
+}  // namespace
+
+Lowerer::Lowerer(const script::Program& program, const Entry& entry, ir::Module& module, Lessons& lessons)
+    : program_(program),
+      entry_(entry),
+      module_(module),
+      lessons_(lessons),
+      code_(module, (module.kernel = module.entry = module.add_function("kernel"))->body),
+      memory_(code_, lessons) {}
+
+void Lowerer::run() {
+  const script::KernelDefinition& definition = program_.definition(entry_);
+  const Node& function = *definition.function;
+  lessons_.is_graphical = lessons_.is_graphical || definition.graphical;
+  module_.span = function.span;
+  frames_.push_back({.function = &function});
+  draws_ = code_.var("draws", ir::number(0)).variable;
+  try {
+    declare_inputs();
+    std::vector<Value> arguments;
+    for (std::size_t i = 1; i < function.children.size(); ++i)
+      arguments.push_back(input_value(static_cast<int>(i) - 1, site(function[i])));
+    bind_parameters(function, std::move(arguments));
+    function_body(function);
+    finish_results();
+  } catch (const Refusal& refusal) {
+    report(refusal);
+  }
+  memory_.review_captures();
+}
+
+void Lowerer::report(const Refusal& refusal) {
+  ++reports_;
+  if (refusal.message.empty() || errors_.size() == max_errors) return;
+  Diagnostic error =
+      program_.sources().error(refusal.span.known() ? refusal.span : module_.span, refusal.message, refusal.help);
+  const auto is_same = [&](const Diagnostic& other) {
+    return other.message == error.message && other.location.line == error.location.line &&
+           other.location.column == error.location.column;
+  };
+  if (std::ranges::any_of(errors_, is_same)) return;
+  for (auto frame = frames_.rbegin(); frame->call != nullptr && error.notes.size() < max_notes; ++frame) {
+    error.notes.push_back({program_.sources().locate(frame->call->span),
+                           fmt::format("in '{}', called here{}", frame->name, frame->arguments)});
+  }
+  errors_.push_back(std::move(error));
+}
+
+void Lowerer::spend(const Node& node) {
+  if (++spent_ <= max_expanded_nodes) return;
+  module_.refuse(
+      node.span,
+      fmt::format(
+          "the kernel is too large: with each call replaced by its helper, it passes the limit of {} operations",
+          max_expanded_nodes),
+      "a GPU inlines every call; turn repeated calls into a loop");
+}
+
+std::string Lowerer::text_of(const Node& node) const { return std::string(program_.sources().text(node.span)); }
+
+Lowered lower(const Script& script, const Entry& kernel, const Request& request) {
+  const script::Program& program = script.program();
+  Lessons lessons;
+  // Lessons point into the modules of earlier rounds.
+  std::vector<std::unique_ptr<ir::Module>> earlier;
+  while (true) {
+    lessons.is_new = false;
+    Lowered result{std::make_unique<ir::Module>(program.sources(), request.signature, request.target,
+                                                request.call ? &*request.call : nullptr)};
+    Lowerer lowerer(program, kernel, *result.module, lessons);
+    lowerer.run();
+    if (lessons.is_new) {
+      earlier.push_back(std::move(result.module));
+      continue;
+    }
+    result.errors = lowerer.errors();
+    result.usage.thread_axes = lowerer.thread_axes();
+    for (const Input& input : result.module->reflection.inputs) {
+      if (input.origin == Input::Origin::parameter) result.usage.parameters.push_back(input.type);
+    }
+    try {
+      if (result.errors.empty()) check_aliases(*result.module);
+    } catch (const CompileError& error) {
+      result.errors = error.diagnostics();
+    }
+    return result;
+  }
+}
+
+}  // namespace kernelc::lower

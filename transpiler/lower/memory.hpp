@@ -1,0 +1,147 @@
+// Reads, writes and storage for Values.
+//
+// Binding an array to a name copies nothing. But a variable that is reassigned, or a field that is, needs one place
+// for all its values, so assigning to those copies. Two checks keep the copies from showing:
+//  - A name for such a place must not see the next value. Memory watches for that, and makes the name copy in turn.
+//  - A write to one of two copies must not be read through the other. aliases.hpp refuses that.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "lower/lessons.hpp"
+#include "lower/value.hpp"
+
+namespace kernelc::lower {
+
+inline constexpr int max_local_elements = 16384;
+
+/// A variable that is reassigned. It has a holder for each shape of value, and remembers which is in use.
+struct Slot {
+  Site site;
+  std::string name;
+  std::vector<Value> holders;
+  ir::Variable* selector = nullptr;
+  std::string first_kind;  ///< describe() of its first value that was not undefined.
+};
+
+/// The arrays or objects that one `?:` or one call may give.
+struct Merge {
+  std::string name;
+  std::vector<Value> alternatives;
+  std::vector<bool> is_owned;  ///< A literal's storage, which another literal of its shape can reuse.
+  ir::Variable* selector = nullptr;
+};
+
+class Memory {
+ public:
+  /// A point in the block that is being built.
+  struct Mark {
+    std::size_t position;
+    int time;
+  };
+
+  Memory(ir::Builder& code, Lessons& lessons) : code_(code), lessons_(lessons) {}
+
+  // access.cpp: finding and reading.
+
+  /// What a place holds now. Anything else is returned as it is.
+  Value fetch(Value place, Span span);
+  /// The place of an element.
+  Value at(Value list, Expr index, Span span);
+  Value field(Value object, const std::string& key, Span span);
+  Expr length(const Value& list, Span span);
+  /// The length of an array that is used as a whole.
+  int fixed_length(const Value& list, Span span);
+  /// The values of all its elements.
+  std::vector<Value> elements(Value list, Span span);
+  Expr to_number(Value value, Span span);
+  static Expr to_boolean(Value value);
+  /// The value of an expression of constants, and of parameters that were given constants.
+  [[nodiscard]] std::optional<double> constant_value(const Expr& expr) const;
+  void note_constant(const ir::Variable* parameter, double value) { constants_[parameter] = value; }
+  /// If a scalar comes from a parameter of guessed rank, guesses one more axis and returns true.
+  bool guess_again(const Value& value);
+
+  // memory.cpp: storage and writing.
+
+  /// An expression that has this one's present value from now on.
+  Expr settle(Expr expr, const std::string& name);
+  /// Makes a value fit to keep under a name.
+  Value hold(Value value, Site site, const std::string& name);
+  [[nodiscard]] Mark mark() const { return {code_.block().size(), clock_}; }
+  /// Keeps `value` as it was at the mark, whatever has been added since.
+  void protect(Value& value, Mark mark, Site site);
+  Store& add_store(const Value& like, Site site, const std::string& name, std::vector<int> shape = {});
+  /// Stores a scalar's tag, and gives what to store in the variable itself.
+  Expr prepare_store(const Value& cell, Value value, Span span);
+  Value new_array(int length, std::optional<Element> element, Value first, Site site);
+  void assign(const Value& place, Value value, Site site, Span span);
+
+  // slots.cpp: values that are one of several.
+
+  Slot open_slot(Site site, const std::string& name);
+  static Value place_of(const Slot& slot);
+  void assign(Slot& slot, Value value, Site site, Span span);
+  void merge_in(Merge& merge, Value value, Site site, Span span);
+  static Value merged(Merge merge);
+
+  // captures.cpp: names that outlive their place's value.
+
+  void enter_loop();
+  void leave_loop();
+  /// Learns which names must copy.
+  void review_captures();
+
+ private:
+  static constexpr int whole_variable = 1 << 20;  ///< The height of a place that is inside nothing.
+
+  struct Use {
+    const Store* store;
+    Capture capture;
+    int time;
+    int loop;  ///< The outermost loop around the use that began after the capture, or -1.
+  };
+  struct Rebind {
+    int time;
+    int height;
+  };
+  struct LoopTimes {
+    int begin;
+    int end;
+  };
+  using Shares = std::set<std::tuple<int, int, int, ir::Variable*, ir::Variable*>>;
+
+  Value fetch_cell(const Value& cell, Span span);
+  Value at_tuple(Value tuple, Expr index, Span span);
+  void for_each_alternative(const Value& value, const std::function<void(const Value&)>& emit);
+
+  Value allocate(const Value& like, Site site, const std::string& name, const std::vector<int>& shape = {});
+  Value materialise(Value literal, const std::string& name);
+  Value clone(const Value& value, Site site, const std::string& name);
+  bool fits(const Value& place, const Value& value, bool copies_rows = false);
+  void write(const Value& cell, Value value, Span span);
+  void overwrite(const Value& place, Value value, int base_height, Site site, Span span);
+  void copy(const Value& place, const Value& value, int shared_height, Shares& shares, Span span);
+  void detach(Value& value, const Value& place, Site site);
+  Value add_holder(Slot& slot, const Value& like);
+
+  void capture(Value& value, Site site);
+  void note_use(const Value& cell);
+
+  ir::Builder& code_;
+  Lessons& lessons_;
+  std::unordered_map<const ir::Variable*, double> constants_;
+  int clock_ = 0;
+  std::vector<Use> uses_;
+  std::unordered_map<const Store*, std::vector<Rebind>> rebinds_;
+  std::vector<LoopTimes> loops_;
+  std::vector<int> open_loops_;
+};
+
+}  // namespace kernelc::lower

@@ -1,0 +1,258 @@
+// Lowerer: scopes, variables and destructuring.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "lower/lowerer.hpp"
+
+namespace kernelc::lower {
+namespace {
+
+constexpr std::array global_objects{"Math", "Number", "Boolean", "Atomics", "Array", "isNaN", "isFinite"};
+
+const Node* declarator_of(const Binding& binding) {
+  const Node* node = binding.declaration;
+  while (node != nullptr && node->kind != Kind::declarator && node->kind != Kind::function) node = node->parent;
+  return node != nullptr && node->kind == Kind::declarator ? node : nullptr;
+}
+
+/// A `var` that is used only after its declaration, and within the same block, means what a `let` would.
+bool acts_as_let(const Binding& binding) {
+  const Node* declarator = declarator_of(binding);
+  if (declarator == nullptr) return false;
+  const Node& holder = *declarator->parent->parent;
+  if (holder.kind == Kind::for_of ? &holder[0] != declarator->parent : declarator->children[1] == nullptr) return false;
+  if (holder.kind == Kind::for_
+          ? holder.children[0] != declarator->parent
+          : holder.kind != Kind::block && holder.kind != Kind::for_of && holder.kind != Kind::case_) {
+    return false;
+  }
+  const auto begin = holder.kind == Kind::for_of ? holder[1].span.end : declarator->span.end;
+  return std::ranges::all_of(binding.references, [&](const Node* use) {
+    return use->span.begin >= begin && use->span.end <= holder.span.end;
+  });
+}
+
+bool is_hoisted(const Binding& binding) { return binding.kind == Binding::Kind::var && !acts_as_let(binding); }
+
+/// "Math.sin" for the names in `const sin = Math.sin` and `const { sin } = Math`.
+std::optional<std::string> math_alias(const Binding& binding) {
+  const Node* declarator = declarator_of(binding);
+  if (declarator == nullptr || declarator->children[1] == nullptr || binding.reassigned) return std::nullopt;
+  const auto is_math = [](const Node& node) {
+    return node.kind == Kind::identifier && node.text == "Math" && node.binding == nullptr;
+  };
+  const Node& value = (*declarator)[1];
+  const Node& parent = *binding.declaration->parent;
+  if (&parent == declarator && value.kind == Kind::member && is_math(value[0])) return value.text;
+  if (parent.kind == Kind::property && parent.parent == declarator->children[0] && is_math(value)) return parent.text;
+  return std::nullopt;
+}
+
+}  // namespace
+
+Value function_value(const Binding& binding) {
+  return {.kind = Value::Kind::function, .function = binding.value, .name = binding.name};
+}
+
+bool names_function(const Binding& binding) {
+  return binding.value != nullptr && binding.value->kind == Kind::function && !binding.reassigned;
+}
+
+void Lowerer::enter_scope(const Node& scope) {
+  for (const Binding* binding : scope.declared) {
+    Local& local = locals_[binding] = {};
+    if (binding->kind == Binding::Kind::function || (binding->kind == Binding::Kind::var && names_function(*binding))) {
+      local = {.state = Local::State::fixed, .value = function_value(*binding)};
+    } else if (is_hoisted(*binding)) {
+      local = {.state = Local::State::reassigned,
+               .slot = memory_.open_slot(site(*binding->declaration), binding->name)};
+      memory_.assign(local.slot, undefined(), site(*binding->declaration), binding->declaration->span);
+    }
+  }
+}
+
+void Lowerer::leave_scope(const Node& scope) {
+  for (const Binding* binding : scope.declared) locals_.erase(binding);
+}
+
+Value Lowerer::identifier(const Node& node) {
+  const auto found = locals_.find(node.binding);
+  if (found == locals_.end()) return global(node);
+  const Local& local = found->second;
+  switch (local.state) {
+    case Local::State::fixed: return local.value;
+    case Local::State::reassigned: return memory_.fetch(Memory::place_of(local.slot), node.span);
+    case Local::State::broken: refuse({}, "");
+    case Local::State::undeclared: break;
+  }
+  if (node.binding->kind == Binding::Kind::var) return undefined();
+  refuse(node.span, fmt::format("'{}' is used before its declaration", node.text),
+         "move the declaration above this use");
+}
+
+Value Lowerer::global(const Node& node) {
+  const std::string& name = node.text;
+  if (node.binding != nullptr) {
+    if (const auto key = math_alias(*node.binding)) return builtin_member("Math", *key, node);
+  } else {
+    if (name == "undefined") return undefined();
+    if (name == "NaN") return scalar(ir::number(ir::not_a_number));
+    if (name == "Infinity") return scalar(ir::number(ir::infinity));
+  }
+  if (const auto outer = program_.outer(entry_, node)) {
+    return outer_value(
+        *outer, name, node,
+        fmt::format("pass it as an argument, or read this.constants.{0} and give --const {0}=VALUE", name));
+  }
+  if (std::ranges::count(global_objects, name) != 0 || is_typed_array(name)) return builtin(name);
+  if (name == "console") refuse(node.span, "a kernel has no console", "return the value that you want to see");
+
+  std::vector<std::string> visible = program_.added_function_names(entry_);
+  visible.insert(visible.end(), global_objects.begin(), global_objects.end());
+  for (const Node* scope = &node; scope != nullptr; scope = scope->parent) {
+    for (const Binding* binding : scope->declared) visible.push_back(binding->name);
+  }
+  std::string help;
+  if (std::ranges::any_of(ir::all_ops(), [&](const ir::OpInfo& op) { return op.in_math && op.name == name; })) {
+    help = fmt::format("did you mean 'Math.{}'?", name);
+  } else if (name == "thread" || name == "output" || name == "constants") {
+    help = fmt::format("did you mean 'this.{}'?", name);
+  } else if (module_.signature.constants.contains(name) ||
+             std::ranges::count(program_.constant_names(entry_), name) != 0) {
+    help = fmt::format("did you mean 'this.constants.{}'?", name);
+  } else if (const auto near = syntax::near_miss(name, visible)) {
+    help = fmt::format("did you mean '{}'?", *near);
+  }
+  refuse(node.span, fmt::format("unknown name '{}'", name), help);
+}
+
+void Lowerer::initialise(const Node& name, Value value) {
+  const Binding& binding = *name.binding;
+  Local& local = locals_[&binding];
+  if (local.state == Local::State::reassigned && binding.kind == Binding::Kind::var) {
+    return memory_.assign(local.slot, std::move(value), site(name), name.span);
+  }
+  local.state = Local::State::broken;
+  const std::string variable = "user_" + binding.name;
+  if (binding.reassigned && binding.kind != Binding::Kind::const_) {
+    if (!value.is_aggregate()) memory_.to_number(value, name.span);
+    local.slot = memory_.open_slot(site(name), binding.name);
+    memory_.assign(local.slot, std::move(value), site(name), name.span);
+    local.state = Local::State::reassigned;
+    return;
+  }
+  if (value.kind == Value::Kind::scalar && !value.expr.is_constant()) {
+    // Even a second name for a variable is kept, so that the shader reads like the source.
+    const bool is_parameter =
+        binding.kind == Binding::Kind::parameter && value.expr.is_scalar_load() && !value.expr.variable->is_mutable;
+    if (is_parameter && value.expr.variable->storage == ir::Storage::parameter) value.expr.variable->name = variable;
+    if (!is_parameter) {
+      ir::Variable* named = module_.add_variable(variable, value.expr.type);
+      if (const auto known = memory_.constant_value(value.expr)) memory_.note_constant(named, *known);
+      code_.add(ir::assignment(named, std::exchange(value.expr, read(named)), name.span));
+    }
+  }
+  local.value = memory_.hold(std::move(value), site(name), variable);
+  local.state = Local::State::fixed;
+}
+
+Slot& Lowerer::assignable(const Node& name) {
+  const auto found = locals_.find(name.binding);
+  if (found == locals_.end()) {
+    if (name.binding == nullptr) global(name);
+    refuse(name.span,
+           fmt::format("'{}' is outside the kernel, and all threads share it, so it cannot be assigned", name.text),
+           "declare a variable inside the kernel");
+  }
+  if (name.binding->kind == Binding::Kind::const_) {
+    refuse(name.span, fmt::format("'{}' is a const, and cannot be assigned", name.text), "declare it with let");
+  }
+  Local& local = found->second;
+  if (local.state == Local::State::broken) refuse({}, "");
+  if (local.state == Local::State::fixed)
+    refuse(name.span, fmt::format("'{}' is a function, and functions are not values", name.text));
+  if (local.state == Local::State::undeclared) {
+    refuse(name.span, fmt::format("'{}' is assigned before its declaration", name.text),
+           "move the declaration above this use");
+  }
+  return local.slot;
+}
+
+void Lowerer::bind(const Node& pattern, Value value, bool declares) {
+  switch (pattern.kind) {
+    case Kind::array: return bind_list(pattern, std::move(value), declares);
+    case Kind::object: return bind_record(pattern, std::move(value), declares);
+    case Kind::assign: return bind(pattern[0], value.is_undefined ? data(pattern[1]) : std::move(value), declares);
+    default: break;
+  }
+  // A `var` that is declared again is only assigned.
+  if (declares && pattern.binding != nullptr && &pattern == pattern.binding->declaration)
+    return initialise(pattern, std::move(value));
+  const Memory::Mark mark = memory_.mark();
+  const Reference target = reference(pattern);
+  memory_.protect(value, mark, site(pattern));
+  write_reference(target, std::move(value), pattern);
+}
+
+void Lowerer::bind_list(const Node& pattern, Value list, bool declares) {
+  if (!list.literal) list = memory_.hold(std::move(list), site(pattern), "items");
+  memory_.length(list, pattern.span);
+  if (list.literal && !declares) {
+    // Every value is read before any is written.
+    for (std::size_t i = 0; i < list.children.size(); ++i) {
+      const Node& owner = i < pattern.children.size() && pattern.children[i] != nullptr ? pattern[i] : pattern;
+      list.children[i] = memory_.hold(std::move(list.children[i]), site(owner), "next");
+    }
+  }
+  const Memory::Mark mark = memory_.mark();
+  for (std::size_t i = 0; i < pattern.children.size(); ++i) {
+    if (pattern.children[i] == nullptr) continue;
+    const Node& target = pattern[i];
+    if (target.kind == Kind::spread) {
+      std::vector<Value> items = memory_.elements(list, target.span);
+      items.erase(items.begin(), items.begin() + static_cast<std::ptrdiff_t>(std::min(i, items.size())));
+      return bind(target[0], {.kind = Value::Kind::tuple, .children = std::move(items), .literal = site(target)},
+                  declares);
+    }
+    Value item = undefined();
+    if (list.literal) {
+      if (i < list.children.size()) item = std::move(list.children[i]);
+      if (declares) memory_.protect(item, mark, site(target));
+    } else if (target.kind != Kind::assign || static_cast<int>(i) < memory_.fixed_length(list, target.span)) {
+      item = memory_.fetch(memory_.at(list, ir::number(static_cast<double>(i)), target.span), target.span);
+    }
+    bind(target, std::move(item), declares);
+  }
+}
+
+void Lowerer::bind_record(const Node& pattern, Value object, bool declares) {
+  object = memory_.hold(std::move(object), site(pattern), "object");
+  for (const Node* property : pattern.children) {
+    if (property->kind == Kind::spread) refuse(property->span, "a rest property is not supported", "name each field");
+    if (property->children.size() > 1 && property->children[1] != nullptr)
+      refuse(property->span, "a computed field name is not supported", "name the field");
+    const std::string& key = property->text;
+    const auto is_missing = [&] {
+      if (object.kind == Value::Kind::record) return object.field(key) == nullptr;
+      return object.name == "this.constants" && !module_.signature.constants.contains(key) &&
+             !bound_constants_.contains(key) && !program_.constant(entry_, key);
+    };
+    const bool takes_default = (*property)[0].kind == Kind::assign && is_missing();
+    bind((*property)[0], takes_default ? undefined() : memory_.fetch(member(object, key, *property), property->span),
+         declares);
+  }
+}
+
+void Lowerer::break_names_of(const Node& pattern) {
+  if (const auto found = locals_.find(pattern.binding);
+      found != locals_.end() && &pattern == pattern.binding->declaration) {
+    found->second.state = Local::State::broken;
+  }
+  for (const Node* child : pattern.children) {
+    if (child != nullptr) break_names_of(*child);
+  }
+}
+
+}  // namespace kernelc::lower

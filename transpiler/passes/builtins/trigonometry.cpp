@@ -1,0 +1,107 @@
+// A GPU's sin loses accuracy as its argument grows, some drivers' atan is rough, and neither exists for doubles. These
+// reduce the argument and sum a series.
+#include <cmath>
+#include <numbers>
+
+#include "passes/builtins/library.hpp"
+
+namespace kernelc::passes::builtins {
+
+using namespace ir;
+using std::numbers::pi;
+
+namespace {
+
+Expr abs(Expr x) { return apply(Op::abs, std::move(x)); }
+
+/// π/2 as a sum of parts. All but the last are so short that a count of quarter turns times one is exact.
+std::vector<double> quarter_turn_parts(Type type) {
+  if (type == Type::f64) return {0x1.921fb54p+0, pi / 2 - 0x1.921fb54p+0, 0x1.1a62633145c07p-54};
+  std::vector<double> parts;
+  double rest = pi / 2;
+  for (int i = 0; i < 3; ++i) {
+    const double unit = std::exp2(std::floor(std::log2(rest)) - 7);
+    parts.push_back(std::floor(rest / unit) * unit);
+    rest -= parts.back();
+  }
+  parts.push_back(rest);
+  return parts;
+}
+
+/// The series in x² of cos x (`first` = 0) or sin x / x (`first` = 1), for |x| <= π/4.
+std::vector<double> wave_terms(Type type, int first) {
+  std::vector<double> terms{1};
+  for (int n = first + 2; terms.size() < (type == Type::f32 ? 5U : 9U); n += 2)
+    terms.push_back(-terms.back() / (n * (n - 1)));
+  return terms;
+}
+
+/// sin(x + quarters × π/2)
+Expr wave(Routines& r, Expr x, int quarters) {
+  const Type type = x.type;
+  return r.call("wave", type, {{"x", std::move(x)}, {"shift", integer(quarters)}}, [&](Builder& code, const auto& p) {
+    code.give_if(!is_finite(p[0]), like(p[0], not_a_number));
+    const Expr turns = code.let("turns", apply(Op::floor, multiply_add(r, p[0], 2 / pi, 0.5)));
+    const Expr rest = code.var("rest", p[0]);
+    for (const double part : quarter_turn_parts(type)) {
+      code.set(rest, r.module.target.fused_multiply_add ? multiply_add(r, turns, -part, rest) : rest - turns * part);
+    }
+    // Far out, a float's neighbours are whole turns apart and the reduction fails. The result must still be in -1..1.
+    code.set(rest, minimum(maximum(rest, -1), 1));
+    const Expr quadrant = code.let("quadrant", convert(Type::i32, turns - apply(Op::floor, turns * 0.25) * 4) + p[1]);
+    const Expr square = code.let("square", rest * rest);
+    const Expr sine = code.let("sine", rest * polynomial(r, square, wave_terms(type, 1)));
+    const Expr cosine = code.let("cosine", polynomial(r, square, wave_terms(type, 0)));
+    const Expr size = code.let("size", select(equal(quadrant & 1, 0), sine, cosine));
+    code.give(select(equal(quadrant & 2, 0), size, -size));
+  });
+}
+
+Expr atan(Routines& r, Expr x) {
+  return r.call("arcTangent", std::move(x), [&](Builder& code, const Expr& value) {
+    code.give_if(is_nan(r, value), value);
+    const Expr a = code.let("a", minimum(abs(value), 1e30));
+    // Measure from the nearest of 0, π/4 and π/2, so that what is left is under tan(π/8).
+    const Expr is_steep = code.let("isSteep", a > std::numbers::sqrt2 + 1);
+    const Expr is_flat = code.let("isFlat", a < std::numbers::sqrt2 - 1);
+    const auto by_slope = [&](Expr flat, Expr middle, Expr steep) {
+      return select(is_flat, std::move(flat), select(is_steep, std::move(steep), std::move(middle)));
+    };
+    const Expr top = code.let("top", by_slope(a, a - 1, like(a, -1)));
+    const Expr t = code.let("t", top / by_slope(like(a, 1), a + 1, a));
+    std::vector<double> terms;
+    for (int n = 0; n < (a.type == Type::f32 ? 8 : 20); ++n) terms.push_back((n % 2 == 0 ? 1.0 : -1.0) / (2 * n + 1));
+    const Expr angle = code.let("angle", by_slope(like(a, 0), like(a, pi / 4), like(a, pi / 2)) +
+                                             t * polynomial(r, code.let("square", t * t), terms));
+    code.give(select(value < 0, -angle, angle));
+  });
+}
+
+}  // namespace
+
+Expr atan2(Routines& r, Expr y, Expr x) {
+  return r.call("arcTangent2", std::move(y), std::move(x), [&](Builder& code, const Expr& rise, const Expr& run) {
+    code.give_if(is_nan(r, rise) || is_nan(r, run), like(run, not_a_number));
+    const Expr slope = code.var("slope", divide(r, abs(rise), abs(run)));
+    code.when(equal(rise, 0), [&] { code.set(slope, 0); });
+    code.when(!is_finite(rise) && !is_finite(run), [&] { code.set(slope, 1); });
+    const Expr acute = code.let("acute", atan(r, slope));
+    const Expr angle = code.let("angle", select(has_sign_bit(run), pi - acute, acute));
+    code.give(select(has_sign_bit(rise), -angle, angle));
+  });
+}
+
+Expr trigonometric(Routines& r, Op op, Expr x) {
+  if (op == Op::sin || op == Op::cos) return wave(r, std::move(x), op == Op::sin ? 0 : 1);
+  if (op == Op::atan) return atan(r, std::move(x));
+  if (op == Op::tan)
+    return r.call("tangent", std::move(x),
+                  [&](Builder& code, const Expr& v) { code.give(wave(r, v, 0) / wave(r, v, 1)); });
+  return r.call(op == Op::asin ? "arcSine" : "arcCosine", std::move(x), [&](Builder& code, const Expr& v) {
+    code.give_if(is_nan(r, v) || abs(v) > 1, like(v, not_a_number));
+    const Expr other = code.let("other", apply(Op::sqrt, (1 - v) * (1 + v)));
+    code.give(op == Op::asin ? atan2(r, v, other) : atan2(r, other, v));
+  });
+}
+
+}  // namespace kernelc::passes::builtins

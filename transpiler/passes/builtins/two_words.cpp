@@ -1,0 +1,217 @@
+// Whole numbers past 32 bits, on targets with no doubles: 64-bit two's complement in a pair of words, low word first.
+// Three high words that no number up to 2^53 has stand for NaN and the infinities, the last two in their right order.
+// Past 2^53 JavaScript would round, so the run fails there.
+#include <cmath>
+
+#include "passes/builtins/library.hpp"
+
+namespace kernelc::passes::builtins {
+
+using namespace ir;
+
+namespace {
+
+constexpr double two_to_32 = u32_max + 1;
+constexpr std::uint32_t nan_high = 0x80000000;
+constexpr std::uint32_t infinity_high = 0x40000000;
+
+Expr low(const Expr& x) { return lane(x, 0); }
+Expr high(const Expr& x) { return lane(x, 1); }
+Expr signed_high(const Expr& x) { return convert(Type::i32, high(x)); }
+Expr pair(Expr low_word, Expr high_word) {
+  return make(Op::vector, Type::wide, list(std::move(low_word), std::move(high_word)));
+}
+Expr is_negative(const Expr& x) { return signed_high(x) < 0; }
+Expr is_zero(const Expr& x) { return equal(low(x) | high(x), 0); }
+Expr is_wide_nan(const Expr& x) { return equal(high(x), nan_high); }
+Expr is_special(const Expr& x) { return high(x) + (infinity_high - 1) >= 2.0 * infinity_high - 1; }
+
+Expr plus(Routines& r, Expr a, Expr b) {
+  return r.call("widePlus", std::move(a), std::move(b), [](Builder& code, const Expr& x, const Expr& y) {
+    const Expr sum = code.let("sum", low(x) + low(y));
+    code.give(pair(sum, high(x) + high(y) + convert(Type::u32, sum < low(x))));
+  });
+}
+
+/// NaN stays NaN, and each infinity becomes the other.
+Expr negated(Routines& r, Expr a) {
+  return r.call("wideNegated", std::move(a), [](Builder& code, const Expr& x) {
+    code.give(pair(0 - low(x), apply(Op::bit_not, high(x)) + convert(Type::u32, equal(low(x), 0))));
+  });
+}
+
+Expr negated_if(Routines& r, Expr condition, const Expr& x) { return select(std::move(condition), negated(r, x), x); }
+Expr size_of(Routines& r, const Expr& x) { return negated_if(r, is_negative(x), x); }
+Expr minus(Routines& r, Expr a, Expr b) { return plus(r, std::move(a), negated(r, std::move(b))); }
+
+Expr times(Routines& r, Expr a, Expr b) {
+  return r.call("wideTimes", std::move(a), std::move(b), [](Builder& code, const Expr& x, const Expr& y) {
+    const auto half = [&](const char* name, const Expr& v, bool upper) {
+      return code.let(name, upper ? low(v) >> 16 : low(v) & 0xffff);
+    };
+    const Expr x0 = half("a0", x, false);
+    const Expr x1 = half("a1", x, true);
+    const Expr y0 = half("b0", y, false);
+    const Expr y1 = half("b1", y, true);
+    const Expr first = code.let("first", x1 * y0 + ((x0 * y0) >> 16));
+    const Expr second = code.let("second", x0 * y1 + (first & 0xffff));
+    code.give(pair(low(x) * low(y), x1 * y1 + (first >> 16) + (second >> 16) + low(x) * high(y) + high(x) * low(y)));
+  });
+}
+
+Expr is_below(Routines& r, Expr a, Expr b) {
+  return r.call(
+      "wideIsBelow", Type::boolean, {{"a", std::move(a)}, {"b", std::move(b)}}, [](Builder& code, const auto& p) {
+        code.give(signed_high(p[0]) < signed_high(p[1]) || (equal(high(p[0]), high(p[1])) && low(p[0]) < low(p[1])));
+      });
+}
+
+Expr to_float(Routines& r, Expr a) {
+  return r.call("wideToFloat", Type::f32, {{"x", std::move(a)}}, [&](Builder& code, const auto& p) {
+    code.give_if(is_wide_nan(p[0]), constant(Type::f32, not_a_number));
+    const Expr size = code.let("size", size_of(r, p[0]));
+    const Expr value =
+        code.let("value", select(is_special(size), constant(Type::f32, infinity),
+                                 convert(Type::f32, high(size)) * two_to_32 + convert(Type::f32, low(size))));
+    code.give(select(is_negative(p[0]), -value, value));
+  });
+}
+
+/// For a float with no fraction. One past 2^60 counts as infinite.
+Expr from_float(Routines& r, Expr a) {
+  return r.call("floatToWide", Type::wide, {{"x", std::move(a)}}, [&](Builder& code, const auto& p) {
+    code.give_if(is_nan(r, p[0]), two_word_constant(not_a_number));
+    const Expr size = code.let("size", apply(Op::abs, p[0]));
+    const Expr upper = code.let("upper", apply(Op::floor, size * (1 / two_to_32)));
+    const Expr value =
+        code.let("value", select(size > 0x1p60, two_word_constant(infinity),
+                                 pair(convert(Type::u32, size - upper * two_to_32), convert(Type::u32, upper))));
+    code.give(negated_if(r, p[0] < 0, value));
+  });
+}
+
+/// For a >= 0 and b > 0. Each step takes a quotient that floats show to be a little short, and gains 19 bits.
+Expr natural_quotient(Routines& r, Expr a, Expr b) {
+  return r.call("wideQuotient", std::move(a), std::move(b), [&](Builder& code, const Expr& x, const Expr& y) {
+    const Expr rest = code.var("rest", x);
+    const Expr quotient = code.var("quotient", two_word_constant(0));
+    const Expr inverse = code.let("inverse", (1 - 0x1p-20) / to_float(r, y));
+    for (int step = 0; step < 3; ++step) {
+      const Expr part = code.let("part", from_float(r, apply(Op::floor, to_float(r, rest) * inverse)));
+      code.set(quotient, plus(r, quotient, part));
+      code.set(rest, minus(r, rest, times(r, part, y)));
+    }
+    code.give(select(is_below(r, rest, y), quotient, plus(r, quotient, two_word_constant(1))));
+  });
+}
+
+Expr checked(Routines& r, Op op, Expr a, Expr b, Span span) {
+  const int site = r.module.add_fault(
+      span, "this whole number passed 2^53, and this target has no doubles to round it as JavaScript does",
+      "use Math.imul for a product whose low bits matter, or a GL 4 back end");
+  const char* name = op == Op::add ? "wideAdd" : op == Op::subtract ? "wideSubtract" : "wideMultiply";
+  return r.call(
+      name, Type::wide, {{"a", std::move(a)}, {"b", std::move(b)}, {"site", integer(site)}},
+      [&](Builder& code, const auto& p) {
+        const Expr rough = code.let("rough", apply(op, to_float(r, p[0]), to_float(r, p[1])));
+        code.give_if(is_special(p[0]) || is_special(p[1]), from_float(r, rough));
+        const Expr result = code.let("result", (op == Op::add        ? plus
+                                                : op == Op::subtract ? minus
+                                                                     : times)(r, p[0], p[1]));
+        code.when(apply(Op::abs, rough) > 0x1p60 || is_below(r, two_word_constant(f64_whole_max), size_of(r, result)),
+                  [&] { code.add(fault(p[2], integer(0))); });
+        code.give(result);
+      });
+}
+
+Expr division(Routines& r, Op op, Expr a, Expr b) {
+  return r.call(
+      op == Op::remainder ? "wideRemainder" : "wideDivide", std::move(a), std::move(b),
+      [&](Builder& code, const Expr& x, const Expr& y) {
+        const Expr is_odd_case = is_special(x) || is_special(y) || is_zero(y);
+        if (op == Op::remainder) {
+          code.give_if(is_odd_case,
+                       select(is_special(x) || is_wide_nan(y) || is_zero(y), two_word_constant(not_a_number), x));
+        } else {
+          code.give_if(is_odd_case, from_float(r, to_float(r, x) / to_float(r, y)));
+        }
+        const Expr top = code.let("top", size_of(r, x));
+        const Expr bottom = code.let("bottom", size_of(r, y));
+        const Expr quotient = code.let("quotient", natural_quotient(r, top, bottom));
+        const Expr rest = code.let("rest", minus(r, top, times(r, quotient, bottom)));
+        if (op == Op::remainder) return code.give(negated_if(r, is_negative(x), rest));
+        const Expr is_minus = code.let("isNegative", not_equal(is_negative(x), is_negative(y)));
+        const Expr rounds_away = op == Op::trunc_divide   ? boolean(false)
+                                 : op == Op::floor_divide ? is_minus
+                                                          : !is_minus;
+        code.give(negated_if(
+            r, is_minus,
+            code.let("size", plus(r, quotient, pair(convert(Type::u32, rounds_away && !is_zero(rest)), word(0))))));
+      },
+      static_cast<int>(op));
+}
+
+Expr comparison(Routines& r, Op op, Expr a, Expr b) {
+  if (op == Op::not_equal) return !comparison(r, Op::equal, std::move(a), std::move(b));
+  if (op == Op::greater || op == Op::greater_equal) return comparison(r, mirrored(op), std::move(b), std::move(a));
+  const char* name = op == Op::less ? "wideIsLess" : op == Op::less_equal ? "wideIsAtMost" : "wideIsEqual";
+  return r.call(name, Type::boolean, {{"a", std::move(a)}, {"b", std::move(b)}}, [&](Builder& code, const auto& p) {
+    code.give(!is_wide_nan(p[0]) && !is_wide_nan(p[1]) &&
+              (op == Op::less         ? is_below(r, p[0], p[1])
+               : op == Op::less_equal ? !is_below(r, p[1], p[0])
+                                      : equal(low(p[0]), low(p[1])) && equal(high(p[0]), high(p[1]))));
+  });
+}
+
+Expr conversion(Routines& r, Type to, Expr x) {
+  if (to != Type::wide) return is_word(to) ? convert(to, low(x)) : to_float(r, std::move(x));
+  if (x.type == Type::f32) return from_float(r, std::move(x));
+  if (x.type != Type::i32) return pair(convert(Type::u32, std::move(x)), word(0));
+  return r.call("intToWide", Type::wide, {{"x", std::move(x)}}, [](Builder& code, const auto& p) {
+    code.give(pair(convert(Type::u32, p[0]), convert(Type::u32, p[0] >> 31)));
+  });
+}
+
+}  // namespace
+
+Expr two_word_constant(double value) {
+  if (std::isnan(value)) return pair(word(0), word(nan_high));
+  if (std::abs(value) > 0x1p60) return pair(word(0), word(value > 0 ? infinity_high : -infinity_high));
+  const auto bits = static_cast<std::uint64_t>(static_cast<std::int64_t>(value));
+  return pair(word(static_cast<std::uint32_t>(bits)), word(static_cast<std::uint32_t>(bits >> 32)));
+}
+
+Expr two_word_operation(Routines& r, Expr e) {
+  Expr& a = e.args.front();
+  Expr& b = e.args.back();
+  switch (e.op) {
+    case Op::convert: return conversion(r, e.type, std::move(a));
+    // The special values' low words are 0.
+    case Op::to_int32: return convert(Type::i32, low(a));
+    case Op::to_index:
+      return r.call("wideToIndex", Type::i32, {{"x", std::move(a)}}, [](Builder& code, const auto& p) {
+        const Expr index = code.let("index", convert(Type::i32, low(p[0])));
+        code.give(select(equal(signed_high(p[0]), index >> 31), index,
+                         select(is_negative(p[0]), integer(-1), constant(Type::i32, i32_max))));
+      });
+    case Op::negate: return negated(r, std::move(a));
+    case Op::abs:
+      return r.call("wideAbs", std::move(a), [&](Builder& code, const Expr& x) { code.give(size_of(r, x)); });
+    case Op::add:
+    case Op::subtract:
+    case Op::multiply: return checked(r, e.op, std::move(a), std::move(b), e.span);
+    case Op::min:
+    case Op::max:
+      return r.call(e.op == Op::min ? "wideMin" : "wideMax", std::move(a), std::move(b),
+                    [&](Builder& code, const Expr& x, const Expr& y) {
+                      code.give_if(is_wide_nan(x) || is_wide_nan(y), two_word_constant(not_a_number));
+                      code.give(e.op == Op::min ? select(is_below(r, x, y), x, y) : select(is_below(r, x, y), y, x));
+                    });
+    default:
+      if (is_comparison(e.op)) return comparison(r, e.op, std::move(a), std::move(b));
+      if (e.op == Op::remainder || is_whole_quotient(e.op)) return division(r, e.op, std::move(a), std::move(b));
+      return e;
+  }
+}
+
+}  // namespace kernelc::passes::builtins

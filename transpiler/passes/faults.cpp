@@ -1,0 +1,90 @@
+#include "passes/faults.hpp"
+
+#include <fmt/format.h>
+
+#include "ir/walk.hpp"
+
+namespace kernelc::passes {
+
+using namespace ir;
+
+namespace {
+
+Expr atomic(Atomic kind, Variable* array, std::vector<Expr> operands) {
+  return {.op = Op::atomic,
+          .type = array->type,
+          .is_inside = true,
+          .value = static_cast<double>(kind),
+          .variable = array,
+          .args = std::move(operands)};
+}
+
+void record_in_buffer(Builder& code, const Expr& site, const Expr& detail) {
+  Module& module = code.module;
+  Variable* status = module.add_variable("faultStatus", Type::i32, {0}, Storage::buffer);
+  status->index = static_cast<int>(module.reflection.bindings.size());
+  status->is_atomic = status->is_mutable = true;
+  module.reflection.bindings.push_back({.kind = Binding::Kind::status});
+  code.give_if(not_equal(
+      code.let("earlier", atomic(Atomic::compare_exchange, status, list(integer(0), integer(0), site + 1))), 0));
+  code.evaluate(atomic(Atomic::exchange, status, list(integer(1), detail)));
+  for (int axis = 0; axis < module.reflection.grid_rank; ++axis) {
+    code.evaluate(atomic(Atomic::exchange, status, list(integer(2 + axis), load(module.thread.at(axis)))));
+  }
+}
+
+int attachment_count(const Module& module) {
+  int words = 0;
+  for (const Output& output : module.reflection.outputs) words += output.words();
+  return (words + 3) / 4;
+}
+
+void record_in_attachment(Builder& code, const Expr& site, const Expr& detail) {
+  Module& module = code.module;
+  Variable* first = module.add_variable("firstFault", Type::wide);
+  const auto pair = [](Expr a, Expr b) {
+    return make(Op::vector, Type::wide, list(convert(Type::u32, std::move(a)), convert(Type::u32, std::move(b))));
+  };
+  code.when(equal(lane(load(first), 0), 0), [&] { code.set(load(first), pair(site + 1, detail)); });
+
+  Variable* attachment = module.add_variable("fragStatus", Type::u32x4, {}, Storage::attachment);
+  attachment->index = attachment_count(module);
+  Block& main = module.entry->body;
+  main.insert(main.begin(), assignment(first, pair(word(0), word(0))));
+  main.push_back(assignment(
+      attachment, make(Op::vector, Type::u32x4, list(lane(load(first), 0), lane(load(first), 1), word(0), word(0)))));
+}
+
+}  // namespace
+
+void report_faults(Routines& routines) {
+  Module& module = routines.module;
+  const bool is_fragment = module.target.stage == Stage::fragment;
+  const auto fail = [&](Expr site, Expr detail) {
+    return routines.call("fail", Type::none, {{"site", std::move(site)}, {"detail", std::move(detail)}},
+                         [&](Builder& code, const auto& p) {
+                           (is_fragment ? record_in_attachment : record_in_buffer)(code, p[0], p[1]);
+                         });
+  };
+  const auto functions = functions_from(module.entry);
+  const auto is_fault = [](const Stmt& stmt) { return stmt.kind == Stmt::Kind::fault; };
+  const bool can_fail = std::ranges::any_of(functions, [&](const Function* f) { return any_stmt(f->body, is_fault); });
+  if (is_fragment && attachment_count(module) + (can_fail ? 1 : 0) > module.target.max_attachments) {
+    module.refuse(
+        module.span,
+        fmt::format("this kernel's results pass a fragment shader's limit of {} attachments, of four numbers each",
+                    module.target.max_attachments),
+        "use the compute back end, or split the kernel");
+  }
+  if (!can_fail) return module.reflection.faults.clear();
+  // Making the routine changes main, so that is done before anything walks it.
+  fail(integer(0), integer(0));
+  for (Function* function : functions) {
+    for_each_stmt(function->body, [&](Stmt& stmt) {
+      if (is_fault(stmt))
+        stmt = statement(Stmt::Kind::evaluate, fail(std::move(stmt.value.args[0]), std::move(stmt.value.args[1])));
+    });
+  }
+}
+
+}  // namespace kernelc::passes

@@ -1,0 +1,176 @@
+#include "passes/invocations.hpp"
+
+#include <fmt/format.h>
+
+namespace kernelc::passes {
+
+using namespace ir;
+
+namespace {
+
+constexpr std::array axis_names{"x", "y", "z"};
+
+Expr builtin_axis(Module& module, Builtin which, int axis) {
+  return convert(Type::i32, element(module.builtin(which), integer(axis)));
+}
+
+Expr first_invocation(Module& module, int axis) {
+  return load(module.uniform({.kind = Quantity::Kind::first_invocation, .axis = axis}));
+}
+
+std::vector<Expr> result_words(const Module& module) {
+  std::vector<Expr> words;
+  for (int output = 0; output < std::ssize(module.results); ++output) {
+    for (int component = 0; component < module.results[output]->element_count(); ++component) {
+      const Expr value = result_component(module, output, component);
+      if (value.type != Type::f64) {
+        words.push_back(value.type == Type::f32 ? bitcast(Type::u32, value) : convert(Type::u32, value));
+        continue;
+      }
+      for (const int half : {0, 1}) words.push_back(lane(make(Op::double_bits, Type::wide, list(value)), half));
+    }
+  }
+  return words;
+}
+
+void write_attachments(Builder& code) {
+  Module& module = code.module;
+  std::vector<Expr> words = result_words(module);
+  const auto write = [&](int location, Expr value) {
+    Variable* attachment = module.add_variable(location == 0 ? "fragResult" : fmt::format("fragResult{}", location),
+                                               value.type, {}, Storage::attachment);
+    attachment->index = location;
+    code.set(load(attachment), std::move(value));
+  };
+  if (module.target.rgba8) {
+    if (words.size() != 1)
+      module.refuse(module.span, "rgba8 packing carries one 32-bit number a thread, and this kernel gives more",
+                    "leave out --packing");
+    const Expr bits = code.let("bits", words.front());
+    std::vector<Expr> bytes;
+    for (const int shift : {0, 8, 16, 24}) bytes.push_back(convert(Type::f32, (bits >> shift) & 255) * (1.0 / 255));
+    return write(0, make(Op::vector, Type::f32x4, std::move(bytes)));
+  }
+  if (words.size() == 1) return write(0, std::move(words.front()));
+  words.resize((words.size() + 3) / 4 * 4, word(0));
+  for (auto first = words.begin(); first != words.end(); first += 4) {
+    write(static_cast<int>(first - words.begin()) / 4, make(Op::vector, Type::u32x4, {first, first + 4}));
+  }
+}
+
+void write_fragment_main(Module& module) {
+  Builder code(module, start_main(module, {1, 1, 1}));
+  const Expr position = code.let("cell", builtin_axis(module, Builtin::pixel, 1) * module.target.texture_row +
+                                             builtin_axis(module, Builtin::pixel, 0));
+  // In a last row that ends at 2^31, padding is negative.
+  code.when(convert(Type::u32, position) >= convert(Type::u32, cell_count(module)),
+            [&] { code.add(statement(Stmt::Kind::discard)); });
+  run_cell(code, region_cell_at(code, position));
+  write_attachments(code);
+}
+
+void write_compute_main(Module& module) {
+  const int rank = module.reflection.grid_rank;
+  const int size = std::min(module.target.max_invocations, 256);
+  Builder code(module, start_main(module, rank == 1 ? std::array{size, 1, 1} : std::array{32, size / 32, 1}));
+  Cell cell{integer(0), integer(0), integer(0)};
+  Expr is_outside = boolean(false);
+  for (int axis = 0; axis < rank; ++axis) {
+    cell.at(axis) =
+        code.let(axis_names.at(axis), first_invocation(module, axis) + builtin_axis(module, Builtin::global_id, axis));
+    is_outside = std::move(is_outside) || cell.at(axis) >= extent(module, axis);
+  }
+  code.give_if(std::move(is_outside));
+  run_cell(code, cell);
+  store_results(code, position_of(module, cell));
+}
+
+}  // namespace
+
+void give_one_cell_each(Module& module) {
+  (module.target.stage == Stage::fragment ? write_fragment_main : write_compute_main)(module);
+}
+
+Block& start_main(Module& module, std::array<int, 3> workgroup) {
+  module.reflection.workgroup = workgroup;
+  module.entry = module.add_function("main");
+  return module.entry->body;
+}
+
+Expr extent(Module& module, int axis) {
+  if (axis >= module.reflection.grid_rank) return integer(1);
+  return module.size(
+      {.kind = module.signature.regional ? Quantity::Kind::extent : Quantity::Kind::output, .axis = axis});
+}
+
+Expr cell_count(Module& module) { return extent(module, 0) * extent(module, 1) * extent(module, 2); }
+
+Expr group_number(Module& module) {
+  return builtin_axis(module, Builtin::group_id, 0) +
+         convert(Type::i32, convert(Type::u32, first_invocation(module, 0)) / module.reflection.workgroup[0]);
+}
+
+Expr local_index(Module& module) {
+  Expr index = convert(Type::i32, load(module.builtin(Builtin::local_index)));
+  index.fact = Fact::whole(0, module.reflection.workgroup[0] - 1);
+  return index;
+}
+
+Cell cell_at(Builder& code, const Expr& position, const Cell& box) {
+  Cell cell{integer(0), integer(0), integer(0)};
+  Expr rest = position;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (box.at(axis).is(1)) continue;
+    if (std::all_of(box.begin() + axis + 1, box.end(), [](const Expr& size) { return size.is(1); })) {
+      cell.at(axis) = rest;
+      break;
+    }
+    const Expr above = code.let(axis == 0 ? "row" : "layer", rest / box.at(axis));
+    cell.at(axis) = rest - above * box.at(axis);
+    rest = above;
+  }
+  return cell;
+}
+
+Cell region_cell_at(Builder& code, const Expr& position) {
+  return cell_at(code, position, {extent(code.module, 0), extent(code.module, 1), extent(code.module, 2)});
+}
+
+Expr position_of(Module& module, const Cell& cell) {
+  return (cell[2] * extent(module, 1) + cell[1]) * extent(module, 0) + cell[0];
+}
+
+void run_cell(Builder& code, const Cell& cell) {
+  Module& module = code.module;
+  for (int axis = 0; axis < module.reflection.grid_rank; ++axis) {
+    const Expr origin =
+        module.signature.regional ? module.size({.kind = Quantity::Kind::origin, .axis = axis}) : integer(0);
+    code.set(load(module.thread.at(axis)), origin + cell.at(axis));
+  }
+  code.evaluate(call(module.kernel, {}));
+}
+
+Variable* output_array(Module& module, int output, Type type) {
+  Variable* array = module.add_variable(module.reflection.outputs.at(output).name, type, {0}, Storage::output);
+  array->index = output;
+  return array;
+}
+
+Expr result_component(const Module& module, int output, int component) {
+  Variable* result = module.results.at(output);
+  return result->rank() == 0 ? load(result) : element(result, integer(component));
+}
+
+void store_results(Builder& code, const Expr& position) {
+  const auto& results = code.module.results;
+  const bool is_used_once = results.size() == 1 && results.front()->rank() == 0;
+  const Expr cell = is_used_once || results.empty() ? position : code.let("cell", position);
+  for (int output = 0; output < std::ssize(results); ++output) {
+    Variable* array = output_array(code.module, output, results[output]->type);
+    const int count = results[output]->element_count();
+    for (int i = 0; i < count; ++i)
+      code.set(element(array, cell * count + i), result_component(code.module, output, i));
+  }
+}
+
+}  // namespace kernelc::passes

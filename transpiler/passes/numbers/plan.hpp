@@ -1,0 +1,82 @@
+// Demand flows backwards, from each use of a number to whatever computes it, until nothing changes. The Plan then says
+// which type each variable has, and how each operation is done.
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "ir/ir.hpp"
+
+namespace kernelc::passes::numbers {
+
+/// What the uses of a whole number need of it.
+struct Demand {
+  enum class Need : std::uint8_t {
+    nothing,
+    nearest,   ///< A float near it.
+    low_bits,  ///< `x | 0`.
+    small,     ///< Exact within ±2^24; past that, any value that is past it on the same side.
+    exact,
+  };
+
+  Need need = Need::nothing;
+  bool for_index = false;  ///< It binds rounded floats too.
+
+  [[nodiscard]] bool is_strict() const { return need > Need::nearest; }
+  bool operator==(const Demand&) const = default;
+};
+
+/// How one operation is done.
+struct Method {
+  /// The type that it computes in. `none` is a word where the operands are and the result fits, and else a float.
+  ir::Type type = ir::Type::none;
+  std::array<Demand, 2> operands;  ///< Of the first, and of the others.
+  bool wraps = false;              ///< Only the operands' low bits count.
+};
+
+class Plan {
+ public:
+  explicit Plan(ir::Module& module);
+
+  [[nodiscard]] ir::Type type_of(const ir::Variable& variable) const { return decide(variable).first; }
+  [[nodiscard]] Demand demand_on(const ir::Variable& variable) const;
+  /// What is asked of the values that are assigned to a variable.
+  [[nodiscard]] Demand demand_for(const ir::Variable& variable) const { return decide(variable).second; }
+  [[nodiscard]] Demand demand_for_index(const ir::Variable& array, int axis) const;
+  [[nodiscard]] const std::vector<const ir::Expr*>& definitions_of(const ir::Variable& variable) const;
+  /// For any operation but a load, a call or an atomic.
+  [[nodiscard]] Method method(const ir::Expr& e, Demand demand) const;
+
+  /// The narrowest type that holds every value exactly.
+  [[nodiscard]] ir::Type holder(const ir::Fact& fact) const;
+  /// A demand, as it applies to such a value.
+  [[nodiscard]] static Demand applied(Demand demand, const ir::Fact& fact);
+  [[nodiscard]] bool is_wide(ir::Type type) const { return type == wide_; }
+  /// Weighs the whole numbers whose low bits matter and that are not in a word.
+  [[nodiscard]] int cost() const;
+
+ private:
+  struct Usage {
+    ir::Fact contents;
+    Demand demand;
+    bool needs_high_bits = false;  ///< Some read wants more than the low bits can tell.
+    std::vector<const ir::Expr*> definitions;
+    Demand passed_on;
+  };
+
+  void collect(const ir::Function& function);
+  void propagate(const ir::Expr& e, Demand demand);
+  void demand_read(const ir::Variable& variable, const ir::Fact& read, Demand demand);
+  [[nodiscard]] std::pair<ir::Type, Demand> decide(const ir::Variable& variable) const;
+  [[nodiscard]] Method arithmetic(const ir::Expr& e, Demand demand) const;
+  [[nodiscard]] Method division(const ir::Expr& e, Demand demand) const;
+  [[nodiscard]] Method comparison(const ir::Expr& e) const;
+
+  ir::Module& module_;
+  ir::Type wide_;
+  std::unordered_map<const ir::Variable*, Usage> usage_;
+  std::vector<std::pair<const ir::Expr*, Demand>> work_;
+  std::unordered_map<const ir::Expr*, int> costs_;
+};
+
+}  // namespace kernelc::passes::numbers

@@ -1,0 +1,15 @@
+// Acts on the facts of analyse_ranges(): drops code that cannot run, tests whose answer is known and clamps that
+// cannot bite, and marks the reads that need no guard.
+//
+//   before: if (x < 0) { ... }; a[max(x, 0)]        with x a thread coordinate
+//   after:  a[x]
+#pragma once
+
+#include "ir/ir.hpp"
+
+namespace kernelc::passes {
+
+/// With `folds_integers`, an integer with one possible value becomes that constant, at the cost of its name.
+void prune(ir::Module& module, ir::Function& root, bool folds_integers = false);
+
+}  // namespace kernelc::passes

@@ -1,0 +1,246 @@
+#include "passes/storage.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+#include "ir/walk.hpp"
+#include "passes/builtins/library.hpp"
+
+namespace kernelc::passes {
+
+using namespace ir;
+
+namespace {
+
+/// A longer array is filled by a loop.
+constexpr int longest_written_fill = 32;
+
+Expr flat_index(Module& module, const Variable& array, std::vector<Expr>& indices) {
+  Expr position = std::move(indices.front());
+  for (int axis = 1; axis < array.rank(); ++axis)
+    position = std::move(position) * module.size(array, axis) + std::move(indices[axis]);
+  return position;
+}
+
+/// A float from a double's two words, where the shader has no doubles.
+Expr narrow_double(Routines& r, Expr high, Expr low) {
+  return r.call("doubleToFloat", Type::f32, {{"high", std::move(high)}, {"low", std::move(low)}},
+                [](Builder& code, const auto& p) {
+                  const Expr size = code.let("size", p[0] & 0x7fffffff);
+                  const Expr rebiased = ((size - (896U << 20)) << 3) + (((p[1] >> 28) + 1) >> 1);
+                  const Expr is_nan = (size | minimum(p[1], 1)) > 0x7ff00000;
+                  const Expr bits = select(size >= (1151U << 20), select(is_nan, word(0x7fc00000), word(0x7f800000)),
+                                           select(size < (897U << 20), word(0), rebiased));
+                  code.give(bitcast(Type::f32, bits | (p[0] & 0x80000000)));
+                });
+}
+
+class StorageLowering {
+ public:
+  explicit StorageLowering(Routines& routines)
+      : routines_(routines), module_(routines.module), functions_(functions_from(module_.entry)) {}
+
+  void run() {
+    choose_pool();
+    std::set<Variable*> reshaped;
+    for (Function* function : functions_) {
+      for_each_mention(function->body, [&](Expr& e) {
+        Variable& array = *e.variable;
+        if (e.op == Op::sample) {
+          e = sample(std::move(e));
+        } else if (array.storage == Storage::input) {
+          read_input(e);
+        } else if (array.storage == Storage::output) {
+          e.variable = bind(Binding::Kind::output, array.index, array.type);
+        } else if (array.rank() > 1) {
+          if (!e.args.empty()) e.args = list(flat_index(module_, array, e.args));
+          reshaped.insert(&array);
+        }
+      });
+    }
+    for (Variable* array : reshaped) array->shape = {array->element_count()};
+    for (Function* function : functions_)
+      rewrite(function->body, [&](Stmt& stmt, Block& out) { expand_fill(stmt, out); });
+  }
+
+ private:
+  [[nodiscard]] bool is_fragment() const { return module_.target.stage == Stage::fragment; }
+
+  /// Where there are more arrays than bindings, the last inputs share one.
+  void choose_pool() {
+    std::set<int> inputs;
+    std::set<std::tuple<Storage, int, Type>> others;
+    for (const Function* function : functions_) {
+      for_each_mention(function->body, [&](const Expr& e) {
+        const Variable& array = *e.variable;
+        if (array.storage == Storage::input && e.op == Op::load && !array.is_atomic && array.type != Type::f32x4 &&
+            !is_overwritten(array)) {
+          inputs.insert(array.index);
+        } else if (array.storage == Storage::output ||
+                   (array.storage == Storage::input && (e.op != Op::sample || is_fragment()))) {
+          others.emplace(array.storage, array.index, array.type);
+        }
+      });
+    }
+    // A compute shader may yet need a status buffer.
+    const auto room = module_.target.max_bindings - std::ssize(others) - (is_fragment() ? 0 : 1);
+    if (room < (inputs.empty() ? 0 : 1)) {
+      module_.refuse(
+          module_.span,
+          fmt::format(
+              "this kernel needs more than the device's limit of {} arrays for its outputs, atomics and samples",
+              module_.target.max_bindings),
+          "put several numbers in one output, as an array");
+    }
+    if (std::ssize(inputs) > room) pooled_.assign(std::next(inputs.begin(), room - 1), inputs.end());
+  }
+
+  [[nodiscard]] bool is_overwritten(const Variable& input) const {
+    return module_.reflection.in_place && module_.signature.overwrites == input.index;
+  }
+
+  Variable* bind(Binding::Kind kind, int index, Type type) {
+    Variable*& variable = bound_[{kind, index, type}];
+    if (variable != nullptr) return variable;
+    Reflection& reflection = module_.reflection;
+    std::string name = kind == Binding::Kind::pool     ? "inputPool"
+                       : kind == Binding::Kind::output ? "out_" + reflection.outputs.at(index).name
+                                                       : "user_" + reflection.inputs.at(index).name;
+    if (type == Type::f32x4) name += "_by4";
+    const Storage storage = kind == Binding::Kind::sampled ? Storage::sampled
+                            : is_fragment()                ? Storage::texture
+                                                           : Storage::buffer;
+    variable = module_.add_variable(
+        std::move(name), type,
+        std::vector<int>(kind == Binding::Kind::sampled ? reflection.inputs.at(index).type.rank : 1), storage);
+    variable->index = static_cast<int>(reflection.bindings.size());
+    variable->is_atomic = kind == Binding::Kind::input && reflection.inputs.at(index).changed;
+    variable->is_mutable = variable->is_atomic || kind == Binding::Kind::output;
+    reflection.bindings.push_back(
+        {.kind = kind, .index = index, .pooled = kind == Binding::Kind::pool ? pooled_ : std::vector<int>{}});
+    return variable;
+  }
+
+  [[nodiscard]] bool is_pooled(const Variable& input) const { return std::ranges::count(pooled_, input.index) != 0; }
+
+  Variable* buffer_of(const Variable& input, Type type) {
+    if (is_overwritten(input)) return bind(Binding::Kind::output, 0, type);
+    return is_pooled(input) ? bind(Binding::Kind::pool, 0, type) : bind(Binding::Kind::input, input.index, type);
+  }
+
+  /// `position` is used twice.
+  Expr word_at(const Variable& input, Expr position) {
+    if (is_pooled(input))
+      position =
+          load(module_.uniform({.kind = Quantity::Kind::pool_offset, .input = input.index})) + std::move(position);
+    Variable* words = buffer_of(input, Type::u32);
+    if (!is_fragment()) return element(words, std::move(position));
+    const int row = module_.target.texture_row;
+    return {.op = Op::texel,
+            .type = Type::u32,
+            .variable = words,
+            .args = list(position % row, position / row),
+            .fact = fact_of(Type::u32)};
+  }
+
+  Expr decode(const Variable& input, const Expr& i) {
+    const Element element = module_.reflection.inputs.at(input.index).type.element;
+    const auto bits = static_cast<int>(info(element).bytes) * 8;
+    if (element == Element::f64) {
+      Expr low = word_at(input, i * 2);
+      Expr high = word_at(input, i * 2 + 1);
+      if (!module_.target.has_doubles()) return narrow_double(routines_, std::move(high), std::move(low));
+      return make(Op::bits_double, Type::f64,
+                  list(make(Op::vector, Type::wide, list(std::move(low), std::move(high)))));
+    }
+    if (bits == 32) return element == Element::f32 ? bitcast(Type::f32, word_at(input, i)) : word_at(input, i);
+    const int per_word = 32 / bits;
+    const Expr whole_word = word_at(input, i >> (per_word / 2));
+    const Expr shift = (i & (per_word - 1)) * bits;
+    if (element == Element::i8 || element == Element::i16)
+      return convert(Type::i32, whole_word << (32 - bits - shift)) >> (32 - bits);
+    Expr field = (whole_word >> shift) & ((1 << bits) - 1);
+    if (element == Element::f16) return builtins::half_to_float(routines_, std::move(field));
+    if (element != Element::unorm8) return field;
+    return builtins::divide(routines_, convert(input.type, std::move(field)), constant(input.type, 255));
+  }
+
+  void read_input(Expr& access) {
+    const Variable& input = *access.variable;
+    const Element element = module_.reflection.inputs.at(input.index).type.element;
+    if (access.op == Op::atomic) {
+      access.variable = buffer_of(input, input.type);
+      return;
+    }
+    Expr position = flat_index(module_, input, access.args);
+    const bool is_native = !is_fragment() && !is_pooled(input) && info(element).bytes >= 4 &&
+                           (element != Element::f64 || module_.target.has_doubles());
+    const Type stored = input.type == Type::f32x4 || info(element).is_integer ? input.type
+                        : element == Element::f32                             ? Type::f32
+                                                                              : Type::f64;
+    if (is_native) {
+      access = convert(input.type, ir::element(buffer_of(input, stored), std::move(position)));
+    } else if (position.is_scalar_load() || position.is_constant()) {
+      access = convert(input.type, decode(input, position));
+    } else {
+      access = routines_.call(
+          input.name + "_element", input.type, {{"i", std::move(position)}},
+          [&](Builder& code, const auto& p) { code.give(convert(input.type, decode(input, p[0]))); }, input.index);
+    }
+  }
+
+  Expr sample(Expr e) {
+    const Variable& input = *e.variable;
+    std::vector<Routines::Argument> arguments;
+    for (Expr& coordinate : e.args)
+      arguments.push_back({std::array{"x", "y", "z"}.at(arguments.size()), std::move(coordinate)});
+    return routines_.call(
+        input.name + "_sample", Type::f32, std::move(arguments),
+        [&](Builder& code, const auto& p) {
+          Expr texel{
+              .op = Op::sample, .type = Type::f32, .variable = bind(Binding::Kind::sampled, input.index, Type::f32)};
+          Expr is_nan = boolean(false);
+          Expr is_whole = boolean(info(module_.reflection.inputs.at(input.index).type.element).is_integer);
+          for (int i = 0; i < input.rank(); ++i) {
+            texel.args.push_back((p[i] + 0.5) / convert(Type::f32, module_.size(input, input.rank() - 1 - i)));
+            is_nan = std::move(is_nan) || builtins::is_nan(routines_, p[i]);
+            is_whole = std::move(is_whole) && equal(apply(Op::floor, p[i]), p[i]);
+          }
+          if (input.rank() == 1) texel.args.push_back(constant(Type::f32, 0.5));
+          code.give_if(std::move(is_nan), constant(Type::f32, not_a_number));
+          const auto uniform = [&](Quantity::Kind kind) {
+            return load(module_.uniform({.kind = kind, .input = input.index}));
+          };
+          const Expr value = code.let(
+              "value", std::move(texel) * uniform(Quantity::Kind::sample_scale) + uniform(Quantity::Kind::sample_bias));
+          // Scaling a normalised texel back can just miss the integer that was stored.
+          code.give(select(std::move(is_whole), apply(Op::floor, value + 0.5), value));
+        },
+        input.index);
+  }
+
+  void expand_fill(Stmt& stmt, Block& out) {
+    if (stmt.value.op != Op::fill) return out.push_back(std::move(stmt));
+    Builder code(module_, out);
+    Variable* array = stmt.target.variable;
+    const Expr value = code.let("filling", std::move(stmt.value.args[0]));
+    const int count = array->element_count();
+    if (count <= longest_written_fill)
+      return code.add(assignment(array, make(Op::array, value.type, std::vector(count, value))));
+    code.count("i", integer(0), integer(count), 1, [&](const Expr& i) { code.set(element(array, i), value); });
+  }
+
+  Routines& routines_;
+  Module& module_;
+  std::vector<Function*> functions_;
+  std::vector<int> pooled_;
+  std::map<std::tuple<Binding::Kind, int, Type>, Variable*> bound_;
+};
+
+}  // namespace
+
+void lower_storage(Routines& routines) { StorageLowering(routines).run(); }
+
+}  // namespace kernelc::passes

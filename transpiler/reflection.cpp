@@ -1,0 +1,41 @@
+#include "kernelc/reflection.hpp"
+
+#include <algorithm>
+
+namespace kernelc {
+namespace {
+
+std::int64_t divide_up(std::int64_t count, std::int64_t each) { return (count + each - 1) / each; }
+
+}  // namespace
+
+int Output::words() const { return std::max(components, 1) * static_cast<int>(info(element).bytes) / 4; }
+
+double value_of(const Quantity& quantity, const Call& call) {
+  switch (quantity.kind) {
+    case Quantity::Kind::scalar: return call.arguments.at(quantity.input).values.at(quantity.axis);
+    case Quantity::Kind::length: return static_cast<double>(call.arguments.at(quantity.input).shape.at(quantity.axis));
+    case Quantity::Kind::output: return static_cast<double>(call.output.at(quantity.axis));
+    case Quantity::Kind::origin: return static_cast<double>(call.origin.at(quantity.axis));
+    case Quantity::Kind::extent: return static_cast<double>(call.extent.at(quantity.axis));
+    default: throw InternalError("a quantity that the host supplies was looked for in the call");
+  }
+}
+
+bool assumptions_hold(const Reflection& reflection, const Call& call) {
+  return std::ranges::all_of(reflection.assumptions, [&](const Assumption& assumption) {
+    const double value = value_of(assumption.quantity, call);
+    return assumption.low <= value && value <= assumption.high;
+  });
+}
+
+Extent group_counts(const Reflection& reflection, const Call& call) {
+  const Extent& cells = call.extent;
+  if (reflection.fixed_groups != 0) return {reflection.fixed_groups, 1, 1};
+  if (reflection.cells_per_group != 0)
+    return {divide_up(cells[0] * cells[1] * cells[2], reflection.cells_per_group), 1, 1};
+  const auto& size = reflection.workgroup;
+  return {divide_up(cells[0], size[0]), divide_up(cells[1], size[1]), divide_up(cells[2], size[2])};
+}
+
+}  // namespace kernelc
