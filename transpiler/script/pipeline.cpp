@@ -12,22 +12,6 @@ namespace {
 
 constexpr int max_result_depth = 32;
 
-Value from_host(PipelineValue value) {
-  if (const auto* constant = std::get_if<Constant>(&value.value)) return from_constant(*constant);
-  if (auto* handle = std::get_if<PipelineValue::Handle>(&value.value)) {
-    return {std::make_shared<const PipelineValue::Handle>(std::move(*handle))};
-  }
-  Value result = make_object();
-  Collection& collection = *result.collection();
-  collection.is_array = true;
-  for (auto& [key, field] : std::get<PipelineValue::Fields>(value.value)) {
-    collection.is_array &= key == std::to_string(collection.items.size());
-    collection.set(key, from_host(std::move(field)));
-  }
-  if (collection.is_array) collection.keys.clear();
-  return result;
-}
-
 bool holds_handle(const Value& value, Span span, int depth) {
   if (depth > max_result_depth) throw Stuck(span, "this value is too deeply nested");
   const Collection* collection = value.collection();
@@ -43,6 +27,23 @@ PipelineValue to_host(const Value& value, Span span) {
   for (std::size_t i = 0; i < collection.items.size(); ++i)
     fields.emplace_back(collection.key(i), to_host(collection.items[i], span));
   return {std::move(fields)};
+}
+
+// After to_host(): Clang 14 cannot look into Fields until a PipelineValue has been made.
+Value from_host(PipelineValue value) {
+  if (const auto* constant = std::get_if<Constant>(&value.value)) return from_constant(*constant);
+  if (auto* handle = std::get_if<PipelineValue::Handle>(&value.value)) {
+    return {std::make_shared<const PipelineValue::Handle>(std::move(*handle))};
+  }
+  Value result = make_object();
+  Collection& collection = *result.collection();
+  collection.is_array = true;
+  for (auto& [key, field] : std::get<PipelineValue::Fields>(value.value)) {
+    collection.is_array &= key == std::to_string(collection.items.size());
+    collection.set(key, from_host(std::move(field)));
+  }
+  if (collection.is_array) collection.keys.clear();
+  return result;
 }
 
 class PipelineRun {
