@@ -19,6 +19,7 @@
 #include "passes/precise.hpp"
 #include "passes/reduction.hpp"
 #include "passes/returns.hpp"
+#include "passes/schedule.hpp"
 #include "passes/scopes.hpp"
 #include "passes/small_arrays.hpp"
 #include "passes/storage.hpp"
@@ -49,9 +50,12 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   run("in place", decide_in_place, module);
 
   // Which invocation computes it.
+  shader.work_per_cell = estimate_work(module);
+  bool is_tuned = false;
+  if (request.schedule) run("schedule", [&] { is_tuned = apply_schedule(module, request, shader); });
   if (request.signature.reduce) {
     run("reduction", fuse_reduction, module);
-  } else {
+  } else if (!is_tuned) {
     run("invocations", give_one_cell_each, module);
   }
   if (request.keep_ir) shader.ir = ir::to_text(module);

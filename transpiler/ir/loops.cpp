@@ -48,15 +48,6 @@ double turns_allowed_by(const Expr& condition, const Stmt& loop) {
   return std::max(turns, 0.0);
 }
 
-void replace_own_continues(Block& block, int label) {
-  for (Stmt& stmt : block) {
-    if (stmt.kind == Stmt::Kind::continue_) stmt = statement(Stmt::Kind::leave, {}, label, stmt.span);
-    if (stmt.kind == Stmt::Kind::loop) continue;
-    replace_own_continues(stmt.body, label);
-    replace_own_continues(stmt.other, label);
-  }
-}
-
 }  // namespace
 
 std::optional<Fact> step_of(const Stmt& stmt) {
@@ -83,10 +74,19 @@ void open_condition(Stmt& loop) {
   if (!loop.value.is(1)) loop.body.insert(loop.body.begin(), break_unless(std::exchange(loop.value, boolean(true))));
 }
 
+void replace_own_jumps(Block& loop_body, Stmt::Kind kind, int label) {
+  for (Stmt& stmt : loop_body) {
+    if (stmt.kind == kind) stmt = statement(Stmt::Kind::leave, {}, label, stmt.span);
+    if (stmt.kind == Stmt::Kind::loop) continue;
+    replace_own_jumps(stmt.body, kind, label);
+    replace_own_jumps(stmt.other, kind, label);
+  }
+}
+
 void close_body(Module& module, Stmt& loop) {
   if (!has_own_jump(loop.body, Stmt::Kind::continue_)) return;
   const int label = module.add_label();
-  replace_own_continues(loop.body, label);
+  replace_own_jumps(loop.body, Stmt::Kind::continue_, label);
   loop.body = block_of({.kind = Stmt::Kind::block, .label = label, .body = std::move(loop.body)});
 }
 

@@ -16,6 +16,9 @@ void bound_turns(Function& root);
 /// Moves the condition into the body, so that statements can stand before it.
 void open_condition(Stmt& loop);
 
+/// Turns the loop's own `break`s or `continue`s into leaving a block.
+void replace_own_jumps(Block& loop_body, Stmt::Kind kind, int label);
+
 /// Turns each `continue` into leaving a block around the body, so that statements can follow the body.
 void close_body(Module& module, Stmt& loop);
 

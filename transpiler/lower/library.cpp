@@ -163,7 +163,7 @@ Value Lowerer::call_method(Value object, const Node& node) {
     }
   }
   if (is_array && name == "fill" && node.children.size() == 2) {
-    Value list = memory_.hold(std::move(object), site(node[0]), "array");
+    Value list = memory_.hold(std::move(object), site(node[0]), "filled");
     const Value value = memory_.hold(data(node[1]), site(node), "value");
     code_.count("i", ir::number(0), memory_.length(list, node.span), 1,
                 [&](const Expr& i) { memory_.assign(memory_.at(list, i, node.span), value, site(node), node.span); });

@@ -13,6 +13,9 @@ namespace {
 using Kind = Value::Kind;
 using ir::Stmt;
 
+/// What `new` calls an array, until it is given a name.
+constexpr const char* unnamed_array = "elements";
+
 /// A longer array is copied by a loop.
 constexpr int longest_unrolled_copy = 16;
 
@@ -68,6 +71,8 @@ Value Memory::hold(Value value, Site site, const std::string& name) {
   const std::string part = value.kind == Kind::scalar ? name : name + "_at";
   for_each_expr(value, [&](Expr& e) { e = settle(std::move(e), part); });
   if (!value.is_aggregate()) return value;
+  if (const Value& cell = first_cell(value); cell.kind == Kind::cell && cell.store->variable->name == unnamed_array)
+    cell.store->variable->name = name;
   if (lessons_.copied.contains(site)) value = clone(value, site, name);
   capture(value, site);
   return value;
@@ -200,7 +205,7 @@ Value Memory::materialise(Value literal, const std::string& name) {
 
 Value Memory::new_array(int length, std::optional<Element> element, Value first, Site site) {
   Store like{.holds_booleans = first.is_boolean.is(1) && !element, .element = element};
-  Value array = allocate(array_of(ir::number(length), element ? cell_of(like) : first), site, "array");
+  Value array = allocate(array_of(ir::number(length), element ? cell_of(like) : first), site, unnamed_array);
   const Value& cell = array.children.front();
   if (cell.store->tags != nullptr) {
     code_.add(ir::assignment(cell.store->tags, ir::make(Op::fill, Type::boolean, ir::list(first.is_boolean))));

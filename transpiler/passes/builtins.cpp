@@ -1,5 +1,6 @@
 #include "passes/builtins.hpp"
 
+#include <cfloat>
 #include <unordered_map>
 
 #include "ir/walk.hpp"
@@ -59,6 +60,23 @@ class RunTimeValues {
 
 /// The hardware approximates these, so a driver that folded one would get other bits.
 bool is_approximate(Op op) { return op == Op::divide || op == Op::power || (op >= Op::sqrt && op <= Op::atanh); }
+
+void hide_from_folding(Routines& r, const RunTimeValues& run_time, Expr& e) {
+  if (!is_float(e.type)) return;
+  const bool is_rough = is_approximate(e.op) && !(e.op == Op::divide && r.module.target.exact_division);
+  const bool has_factors = e.op == Op::multiply || e.op == Op::fma || e.op == Op::divide;
+  for (std::size_t i = 0; i < std::min<std::size_t>(e.args.size(), 2) && (is_rough || has_factors); ++i) {
+    Expr& operand = e.args[i];
+    // A literal is folded under every schedule alike.
+    const bool rounds_otherwise = is_rough && !operand.is_constant() && (i == 1 || e.op != Op::divide);
+    // Even in precise arithmetic, a driver takes 0 × NaN for 0.
+    const bool loses_nan = has_factors && operand.fact.contains(0) &&
+                           (e.op == Op::divide || !e.args[1 - i].fact.within(-FLT_MAX, FLT_MAX));
+    if ((loses_nan && operand.fact.is(0)) || ((rounds_otherwise || loses_nan) && !run_time.includes(operand))) {
+      operand = builtins::hidden(r, std::move(operand));
+    }
+  }
+}
 
 Expr shift_count(Expr count) {
   const bool is_masked = count.fact.within(0, 31);
@@ -137,15 +155,7 @@ void expand_builtins(Routines& routines) {
   const auto functions = functions_from(routines.module.entry);
   const RunTimeValues run_time(functions);
   for (Function* function : functions) {
-    for_each_expr(function->body, [&](Expr& e) {
-      if (!is_float(e.type) || !is_approximate(e.op) || (e.op == Op::divide && routines.module.target.exact_division))
-        return;
-      // A literal is folded under every schedule alike.
-      for (std::size_t i = e.op == Op::divide ? 1 : 0; i < e.args.size(); ++i) {
-        if (!e.args[i].is_constant() && !run_time.includes(e.args[i]))
-          e.args[i] = builtins::hidden(routines, std::move(e.args[i]));
-      }
-    });
+    for_each_expr(function->body, [&](Expr& e) { hide_from_folding(routines, run_time, e); });
     for_each_expr(function->body, [&](Expr& e) {
       const Fact fact = e.fact;
       e = expand(routines, std::move(e));

@@ -70,6 +70,17 @@ bool is_idle(const Stmt& stmt) {
   }
 }
 
+/// `v = any` only says where v's life starts. That goes without saying if v is set before anything else happens to it.
+void drop_needless_starts(Block& block) {
+  std::unordered_map<const Variable*, Stmt*> waiting;
+  for (Stmt& stmt : block) {
+    if (!stmt.assigns() || has_effect(stmt.value)) waiting.clear();
+    if (!stmt.assigns() || stmt.target.variable->rank() > 0) continue;
+    if (const auto start = waiting.find(stmt.target.variable); start != waiting.end()) *start->second = {};
+    if (stmt.value.op == Op::any) waiting[stmt.target.variable] = &stmt;
+  }
+}
+
 /// Returns whether a condition went, which may leave more that is dead.
 bool sweep(Function& function, const Liveness& liveness) {
   bool lost_condition = false;
@@ -78,6 +89,11 @@ bool sweep(Function& function, const Liveness& liveness) {
     for (std::size_t i = e.args.size(); i-- > 0;) {
       if (liveness.is_dead(e.callee->parameters[i])) e.args.erase(e.args.begin() + static_cast<std::ptrdiff_t>(i));
     }
+  });
+  drop_needless_starts(function.body);
+  for_each_stmt(function.body, [](Stmt& stmt) {
+    drop_needless_starts(stmt.body);
+    drop_needless_starts(stmt.other);
   });
   rewrite(function.body, [&](Stmt& stmt, Block& out) {
     if (stmt.assigns() && liveness.is_dead(stmt.target.variable)) {

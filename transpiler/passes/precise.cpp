@@ -25,7 +25,7 @@ void use_precise(Module& module, Function& function) {
 void hide_operands(Routines& routines, Function& function) {
   for_each_expr(function.body, [&](Expr& e) {
     if (!is_arithmetic(e)) return;
-    // Besides zeros: WGSL evaluates arithmetic on constants itself, and refuses a shader in which that overflows.
+    // WGSL evaluates arithmetic on constants itself, and refuses a shader in which that overflows.
     const bool is_all_constant = std::ranges::all_of(e.args, &Expr::is_constant);
     for (Expr& operand : e.args) {
       const bool is_negative_term =
@@ -35,8 +35,7 @@ void hide_operands(Routines& routines, Function& function) {
       const bool is_last = &operand == &e.args.back();
       // A value straight from memory is no sum that the driver could take apart.
       const bool is_opaque = operand.op == Op::load && !operand.args.empty() && !operand.variable->is_private();
-      if (operand.is(0) || (is_all_constant && is_last) ||
-          (may_cancel && (is_last || !(is_opaque || operand.is_constant())))) {
+      if ((is_all_constant && is_last) || (may_cancel && (is_last || !(is_opaque || operand.is_constant())))) {
         operand = builtins::hidden(routines, std::move(operand));
       }
     }

@@ -54,9 +54,9 @@ class StorageLowering {
           read_input(e);
         } else if (array.storage == Storage::output) {
           e.variable = bind(Binding::Kind::output, array.index, array.type);
-        } else if (array.rank() > 1) {
-          if (!e.args.empty()) e.args = list(flat_index(module_, array, e.args));
-          reshaped.insert(&array);
+        } else if (array.is_private() || array.storage == Storage::table) {
+          if (!e.args.empty()) e.args = list(local_index(flat_index(module_, array, e.args)));
+          if (array.rank() > 1) reshaped.insert(&array);
         }
       });
     }
@@ -67,6 +67,13 @@ class StorageLowering {
 
  private:
   [[nodiscard]] bool is_fragment() const { return module_.target.stage == Stage::fragment; }
+
+  /// Mesa 22's llvmpipe may step a loop's counter before an access that is indexed by it. An index that is computed
+  /// from the counter is safe.
+  Expr local_index(Expr index) {
+    if (!module_.target.software || index.is_constant()) return index;
+    return std::move(index) ^ convert(Type::i32, load(module_.uniform({.kind = Quantity::Kind::zero})));
+  }
 
   /// Where there are more arrays than bindings, the last inputs share one.
   void choose_pool() {
@@ -229,7 +236,8 @@ class StorageLowering {
     const int count = array->element_count();
     if (count <= longest_written_fill)
       return code.add(assignment(array, make(Op::array, value.type, std::vector(count, value))));
-    code.count("i", integer(0), integer(count), 1, [&](const Expr& i) { code.set(element(array, i), value); });
+    code.count("i", integer(0), integer(count), 1,
+               [&](const Expr& i) { code.set(element(array, local_index(i)), value); });
   }
 
   Routines& routines_;

@@ -1,0 +1,115 @@
+#include "passes/schedule/speculate.hpp"
+
+#include <map>
+
+#include "ir/build.hpp"
+#include "passes/schedule/dependence.hpp"
+
+namespace kernelc::passes::schedule {
+
+using namespace ir;
+
+namespace {
+
+bool is_loop(const Stmt& stmt) { return stmt.kind == Stmt::Kind::loop; }
+
+class Speculator {
+ public:
+  Speculator(Module& module, const Block& code)
+      : module_(module), dependence_(code), grid_((1 << module.reflection.grid_rank) - 1) {}
+
+  /// Decides on the code as it stands, so this builds a new block.
+  Block visit(const Block& block, bool in_loop) {
+    Block out;
+    for (const Stmt& stmt : block) {
+      const bool opens_body = is_worth_it(stmt, stmt.body, in_loop);
+      const bool opens_other = is_worth_it(stmt, stmt.other, in_loop);
+      Stmt copy{.kind = stmt.kind,
+                .label = stmt.label,
+                .span = stmt.span,
+                .target = stmt.target,
+                .value = stmt.value,
+                .body = visit(stmt.body, in_loop || is_loop(stmt)),
+                .other = visit(stmt.other, in_loop || is_loop(stmt)),
+                .max_turns = stmt.max_turns};
+      if (!opens_body && !opens_other) {
+        out.push_back(std::move(copy));
+        continue;
+      }
+      Builder code(module_, out);
+      const Expr taken = code.var("taken", std::move(copy.value));
+      add_arm(code, stmt, std::move(copy.body), taken, opens_body);
+      add_arm(code, stmt, std::move(copy.other), !taken, opens_other);
+    }
+    return out;
+  }
+
+ private:
+  [[nodiscard]] bool is_worth_it(const Stmt& branch, const Block& arm, bool in_loop) const {
+    if (branch.kind != Stmt::Kind::if_ || dependence_.of(branch.value) == 0 || (!in_loop && !any_stmt(arm, is_loop)))
+      return false;
+    // A cell that should not be here could stay in a loop of its own for ever.
+    const auto is_obstacle = [&](const Stmt& stmt) {
+      return stmt.is_jump() || (is_loop(stmt) && (dependence_.of_control(stmt) != 0 || stmt.max_turns == infinity)) ||
+             (stmt.assigns() && stmt.target.variable->rank() > 0 &&
+              !dependence_.is_private_to(stmt.target.variable, branch));
+    };
+    bool has_shared_read = false;
+    for_each_expr(arm, [&](const Expr& e) {
+      const bool reads_input = e.op == Op::load && e.variable->storage == Storage::input;
+      has_shared_read =
+          has_shared_read || (reads_input && (dependence_.of(branch.value) & grid_ & ~dependence_.of(e)) != 0);
+    });
+    return has_shared_read && !any_stmt(arm, is_obstacle);
+  }
+
+  void add_arm(Builder& code, const Stmt& original, Block arm, const Expr& taken, bool is_opened) {
+    if (arm.empty()) return;
+    if (!is_opened) return code.add(branch(taken, std::move(arm)));
+    // Each variable from outside is worked on in a copy, and the copy is kept at the end or not.
+    std::map<int, std::pair<Variable*, Variable*>> copies;
+    for_each_stmt(arm, [&](const Stmt& stmt) {
+      Variable* target = stmt.target.variable;
+      if (stmt.assigns() && target->id < first_new_variable_ && !dependence_.is_private_to(target, original) &&
+          !copies.contains(target->id)) {
+        copies[target->id] = {target, module_.copy_variable(*target)};
+        copies[target->id].second->is_mutable = true;
+      }
+    });
+    for_each_mention(arm, [&](Expr& e) {
+      e.is_inside = false;
+      if (const auto copy = copies.find(e.variable->id); copy != copies.end()) e.variable = copy->second.second;
+    });
+    const bool has_loop = any_stmt(arm, is_loop);
+    code.when(has_loop ? apply(Op::any_cell, taken) : boolean(true), [&] {
+      for (const auto& [id, pair] : copies) code.set(load(pair.second), load(pair.first));
+      code.add(std::move(arm));
+      for (const auto& [id, pair] : copies)
+        code.set(load(pair.first), select(taken, load(pair.second), load(pair.first)));
+    });
+  }
+
+  Module& module_;
+  Dependence dependence_;
+  Axes grid_;
+  int first_new_variable_ = static_cast<int>(module_.variable_count());
+};
+
+}  // namespace
+
+void speculate(Module& module, Block& code) {
+  code = Speculator(module, code).visit(code, false);
+  // A variable that was first set in a branch is now read before that, to be copied.
+  Block start;
+  VariableSet seen;
+  for_each_stmt(code, [&](const Stmt& stmt) {
+    if (stmt.value.is_scalar_load() && stmt.value.variable->is_private() && seen.insert(stmt.value.variable).second) {
+      start.push_back(assignment(stmt.value.variable, constant(stmt.value.type, 0)));
+    }
+    seen.insert(stmt.target.variable);
+  });
+  append(start, std::move(code));
+  code = std::move(start);
+}
+
+}  // namespace kernelc::passes::schedule

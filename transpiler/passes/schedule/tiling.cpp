@@ -1,0 +1,180 @@
+#include "passes/schedule/tiling.hpp"
+
+#include "ir/walk.hpp"
+#include "passes/dead_code.hpp"
+#include "passes/invocations.hpp"
+#include "passes/jumps.hpp"
+#include "passes/schedule/block.hpp"
+#include "passes/schedule/counted.hpp"
+#include "passes/schedule/interior.hpp"
+#include "passes/schedule/join.hpp"
+#include "passes/schedule/speculate.hpp"
+#include "passes/schedule/unroll.hpp"
+#include "passes/small_arrays.hpp"
+
+namespace kernelc::passes::schedule {
+
+using namespace ir;
+
+namespace {
+
+/// Operations that a loop may be unrolled to, over all the block's cells. A driver's compile time grows faster.
+int unroll_budget(const Target& target) { return target.software ? 500 : 2200; }
+/// Nodes that one cell's code, times the block's cells, may have.
+std::size_t code_budget(const Target& target) { return target.software ? 6000 : 16000; }
+
+std::int64_t divide_up(std::int64_t count, std::int64_t each) { return (count + each - 1) / each; }
+
+/// The part of the interior that whole tiles can cover.
+Box covered(const Module& module, Box box, const Layout& layout) {
+  const Extent& region = module.call->extent;
+  if (layout.run == 4 && (region[0] % 4 == 0 || box.cells() == box.size(0))) {
+    box.begin[0] = divide_up(box.begin[0], 4) * 4;
+    box.end[0] = box.end[0] / 4 * 4;
+  }
+  // Two tiles may write a cell twice, but not if that cell is also read.
+  for (int axis = 0; axis < 2 && module.reflection.in_place; ++axis)
+    box.end.at(axis) -= box.size(axis) % layout.tile(axis);
+  return box;
+}
+
+void tidy(Module& module, Block& code) {
+  normalise(module, code);
+  simplify(module, code);
+  Function function{.body = std::move(code)};
+  split_small_arrays(module, function);
+  code = std::move(function.body);
+  remove_blocks(module, code);
+}
+
+struct Placement {
+  Position position;
+  std::array<Expr, 3> first;  ///< The thread coordinates of the block's first cell.
+  Variable* lane = nullptr;
+};
+
+Placement place(Builder& code, const Tiling& tiling) {
+  Module& module = code.module;
+  const Layout& layout = tiling.layout;
+  const Box& box = tiling.box;
+  const auto named = [&](const char* name, Expr value) {
+    return value.is_constant() ? value : code.var(name, std::move(value));
+  };
+  Placement placement{.position = {.local = code.var("local", local_index(module))}};
+  Expr& local = placement.position.local;
+  local.fact = local_index(module).fact;
+  const std::array lanes{code.var("laneX", layout.lanes[1] == 1 ? local : local % layout.lanes[0]),
+                         layout.lanes[1] == 1 ? integer(0) : code.var("laneY", local / layout.lanes[0])};
+  placement.lane = lanes[0].variable;
+  const Cell tile = cell_at(code, load(tiling.number),
+                            {integer(tiling.tiles[0]), integer(tiling.tiles[1]), integer(tiling.tiles[2])});
+  for (int axis = 0; axis < 2; ++axis) {
+    // Counting in fours, where it can, lets join_accesses() see that addresses are aligned.
+    const int size = layout.tile(axis);
+    const int unit = axis == 0 && size % 4 == 0 && box.size(0) % 4 == 0 ? 4 : 1;
+    Expr start = tile.at(axis) * integer(size / unit);
+    if (box.size(axis) % size != 0) start = minimum(std::move(start), integer((box.size(axis) - size) / unit));
+    placement.position.tile.at(axis) = named(axis == 0 ? "tileX" : "tileY", std::move(start)) * unit +
+                                       integer(module.call->origin.at(axis) + box.begin.at(axis));
+    placement.first.at(axis) =
+        placement.position.tile.at(axis) + lanes.at(axis) * (axis == 0 ? layout.run : layout.rows);
+  }
+  placement.first[2] = named("tileZ", tile[2]) + integer(module.call->origin[2] + box.begin[2]);
+  // A loop that the driver cuts short is reported with a thread.
+  for (int axis = 0; axis < module.reflection.grid_rank && module.target.loop_budget != 0; ++axis)
+    code.set(load(module.thread.at(axis)), placement.first.at(axis));
+  return placement;
+}
+
+/// The cells of the region that are outside the box, as up to six boxes.
+std::vector<Box> slabs_around(const Box& box, const Extent& region) {
+  std::vector<Box> slabs;
+  Box rest{.end = region};
+  for (int axis = 2; axis >= 0; --axis) {
+    Box before = rest;
+    Box after = rest;
+    before.end.at(axis) = rest.begin.at(axis) = box.begin.at(axis);
+    after.begin.at(axis) = rest.end.at(axis) = box.end.at(axis);
+    for (const Box& slab : {before, after}) {
+      if (slab.cells() > 0) slabs.push_back(slab);
+    }
+  }
+  return slabs;
+}
+
+void run_border_cell(Builder& code, const std::vector<Box>& slabs, const Expr& number) {
+  const Cell cell{code.var("x", integer(0)), code.var("y", integer(0)), code.var("z", integer(0))};
+  std::int64_t first = 0;
+  for (const Box& slab : slabs) {
+    code.when(first == 0 ? boolean(true) : number >= integer(first), [&] {
+      const Cell within = cell_at(code, code.let("within", number - integer(first)),
+                                  {integer(slab.size(0)), integer(slab.size(1)), integer(slab.size(2))});
+      for (int axis = 0; axis < 3; ++axis) code.set(cell.at(axis), within.at(axis) + integer(slab.begin.at(axis)));
+    });
+    first += slab.cells();
+  }
+  code.when(number < integer(first), [&] {
+    run_cell(code, cell);
+    store_results(code, position_of(code.module, cell));
+  });
+}
+
+}  // namespace
+
+std::optional<Tiling> build_tiling(Module& module, const Block& cell, const Box& interior, const Layout& layout) {
+  Tiling tiling{
+      .layout = layout, .box = covered(module, interior, layout), .number = module.add_variable("tile", Type::i32)};
+  if (tiling.box.size(0) < layout.tile(0) || tiling.box.size(1) < layout.tile(1)) return std::nullopt;
+  if (layout.cells() > 1 && size_of(cell) * layout.cells() > code_budget(module.target)) return std::nullopt;
+  tiling.tiles = {divide_up(tiling.box.size(0), layout.tile(0)), divide_up(tiling.box.size(1), layout.tile(1)),
+                  tiling.box.size(2)};
+  module.reflection.workgroup = {layout.invocations(), 1, 1};
+  Builder code(module, tiling.code);
+  const Placement placement = place(code, tiling);
+
+  const ThreadsWithin threads(module, interior);
+  const int budget = unroll_budget(module.target) / layout.cells();
+  Block body = cell;
+  unroll_short_loops(module, body, budget);
+  tidy(module, body);
+  if (layout.cells() > 1 || layout.depth > 0) {
+    speculate(module, body);
+    tidy(module, body);
+  }
+  tiling.staged = stage_reads(module, body, layout, placement.position);
+  if (layout.depth > 0 && tiling.staged.reads.empty()) return std::nullopt;
+  // Facts stay as they are from here on: they hold for each cell, and the analysis knows nothing of lanes and tiles.
+  unroll_long_loops(module, body, layout.unroll, budget);
+  remove_blocks(module, body);
+  normalise(module, body);
+  Function function{.body = std::move(body)};
+  remove_dead_code(function);
+
+  body = run_in_step(module, function.body, layout, placement.first);
+  join_accesses(module, body, tiling.staged);
+  code.add(std::move(body));
+  tiling.work = measure(module, tiling.code, placement.lane);
+  return tiling;
+}
+
+void write_tiled_main(Module& module, Tiling tiling) {
+  const int size = tiling.layout.invocations();
+  const Box region{.end = module.call->extent};
+  const std::int64_t border_groups = divide_up(region.cells() - tiling.box.cells(), size);
+  module.reflection.fixed_groups = border_groups + tiling.tile_count();
+  Builder code(module, start_main(module, {size, 1, 1}));
+  const Expr group = code.let("group", group_number(module));
+  code.when(
+      border_groups > 0 ? group < integer(border_groups) : boolean(false),
+      [&] {
+        run_border_cell(code, slabs_around(tiling.box, region.end),
+                        code.let("number", group * size + local_index(module)));
+      },
+      [&] {
+        code.set(load(tiling.number), group - integer(border_groups));
+        code.add(std::move(tiling.code));
+      });
+  remove_dead_code(*module.entry);
+}
+
+}  // namespace kernelc::passes::schedule

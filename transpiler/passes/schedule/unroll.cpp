@@ -1,0 +1,83 @@
+#include "passes/schedule/unroll.hpp"
+
+#include "ir/loops.hpp"
+#include "ir/walk.hpp"
+#include "passes/schedule/counted.hpp"
+
+namespace kernelc::passes::schedule {
+
+using namespace ir;
+
+namespace {
+
+constexpr int most_turns_written_out = 32;
+
+/// What the driver will have to compile: index arithmetic mostly folds away, and a Math function is a whole routine.
+int operations(const Block& block) {
+  constexpr int routine = 12;
+  int count = 1;
+  for_each_expr(block, [&](const Expr& e) {
+    const bool is_routine =
+        e.op == Op::divide || e.op == Op::power || e.op == Op::remainder || (e.op >= Op::cbrt && e.op <= Op::random);
+    if (!e.args.empty() && !(e.type == Type::i32 && e.op >= Op::negate && e.op <= Op::multiply))
+      count += is_routine ? routine : 1;
+  });
+  return count;
+}
+
+bool has_loop(const Block& block) {
+  return any_stmt(block, [](const Stmt& stmt) { return stmt.kind == Stmt::Kind::loop; });
+}
+
+/// Whatever stands in for the loop must be one block, for its `break`s to leave.
+void replace_loop(Module& module, Stmt& loop, Block& out, const std::function<void(Builder&)>& write) {
+  const int label = module.add_label();
+  replace_own_jumps(loop.body, Stmt::Kind::break_, label);
+  Stmt block{.kind = Stmt::Kind::block, .label = label};
+  Builder code(module, block.body);
+  write(code);
+  const bool is_left =
+      any_stmt(block.body, [&](const Stmt& stmt) { return stmt.kind == Stmt::Kind::leave && stmt.label == label; });
+  append(out, is_left ? block_of(std::move(block)) : std::move(block.body));
+}
+
+}  // namespace
+
+void add_turn(Builder& code, const Stmt& loop, Expr count) {
+  code.set(load(as_counted(loop)->counter), std::move(count));
+  Block body = loop.body;
+  relabel(code.module, body);
+  code.add(std::move(body));
+}
+
+void unroll_short_loops(Module& module, Block& code, int budget) {
+  rewrite(code, [&](Stmt& stmt, Block& out) {
+    const auto counted = as_counted(stmt);
+    if (!counted || counted->turns > most_turns_written_out || has_loop(stmt.body) ||
+        counted->turns * operations(stmt.body) > budget) {
+      return out.push_back(std::move(stmt));
+    }
+    replace_loop(module, stmt, out, [&](Builder& turns) {
+      for (int turn = 0; turn < counted->turns; ++turn) add_turn(turns, stmt, integer(turn));
+    });
+  });
+}
+
+void unroll_long_loops(Module& module, Block& code, int factor, int budget) {
+  rewrite(code, [&](Stmt& stmt, Block& out) {
+    const auto counted = as_counted(stmt);
+    int together = factor;
+    while (counted && together > 1 && together * operations(stmt.body) > budget) together /= 2;
+    if (!counted || together == 1 || counted->turns < together || has_loop(stmt.body))
+      return out.push_back(std::move(stmt));
+    replace_loop(module, stmt, out, [&](Builder& turns) {
+      add_counted(turns, counted->turns / together, stmt.span, [&](const Expr& round) {
+        for (int i = 0; i < together; ++i) add_turn(turns, stmt, round * together + i);
+      });
+      const int done = counted->turns / together * together;
+      add_counted(turns, counted->turns - done, stmt.span, [&](const Expr& i) { add_turn(turns, stmt, i + done); });
+    });
+  });
+}
+
+}  // namespace kernelc::passes::schedule

@@ -1,0 +1,17 @@
+// Writes out a loop's turns, so that reads in neighbouring turns stand side by side and can be shared or joined.
+#pragma once
+
+#include "ir/build.hpp"
+
+namespace kernelc::passes::schedule {
+
+/// Removes each counted loop that takes at most `budget` operations in all, innermost first.
+void unroll_short_loops(ir::Module& module, ir::Block& code, int budget);
+
+/// Writes out `factor` turns at a time of each innermost counted loop that is left, within the same budget.
+void unroll_long_loops(ir::Module& module, ir::Block& code, int factor, int budget);
+
+/// Adds one turn of a counted loop, at the given count.
+void add_turn(ir::Builder& code, const ir::Stmt& loop, ir::Expr count);
+
+}  // namespace kernelc::passes::schedule
