@@ -45,7 +45,7 @@ function generate(seed) {
 }
 
 /** An error's first message, without the names and numbers that shrinking changes. */
-const kindOf = (error) => (error.match(/(error|crash|bug in kernelc): .*/)?.[0] ?? error.split('\n')[0]).replace(/'[^']*'|\d+/g, '');
+const kindOf = (error) => (error.match(/error: (?!this is a bug).*/)?.[0] ?? error.split('\n')[0]).replace(/'[^']*'|\d+|\/\S+/g, '');
 const toNumbers = (value) => (Array.isArray(value) ? value.map(toNumbers) : Number(value));
 
 /** { kind, detail } for a failure; `isVoid` for an edit that has left what is promised. */
@@ -63,7 +63,7 @@ async function judge(c, runner) {
   const { result, remarks, error } = await runner.run(given, options.tune ?? family.tune);
   if (error) return { kind: kindOf(error), detail: error, expected };
   const detail = difference(result, expected, given);
-  return { kind: detail && 'wrong answer', detail, expected, isBlocked: /remark: (?!not )[^\n]*blocked/.test(remarks) };
+  return { kind: detail && 'wrong answer', detail, expected, isBlocked: remarks.includes('remark: blocked') };
 }
 
 async function main() {
