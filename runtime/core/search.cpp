@@ -92,8 +92,11 @@ std::optional<Winner> search(Engine& engine, Request request, const Job& job, do
   Trial trial(engine, job);
   Winner winner;
   double best = trial.seconds(variant.plain, operations, std::numeric_limits<double>::infinity());
+  std::vector<Note> timings{{.message = fmt::format("{:.3g} ms: one cell per invocation", 1000 * best)}};
   for (int rank = 0; rank < std::ssize(candidates); ++rank) {
-    if (const double seconds = trial.seconds(candidates[rank], operations, best); seconds < best) {
+    const double seconds = trial.seconds(candidates[rank], operations, best);
+    timings.push_back({.message = fmt::format("{:.3g} ms: {}", 1000 * seconds, candidates[rank].shader().schedule)});
+    if (seconds < best) {
       best = seconds;
       winner.rank = rank;
     }
@@ -102,7 +105,8 @@ std::optional<Winner> search(Engine& engine, Request request, const Job& job, do
   const std::vector<Diagnostic> remark{{.severity = Severity::remark,
                                         .location = variant.routine.entry().location,
                                         .message = fmt::format("timed {} schedules; the fastest, at {:.3g} ms, is {}",
-                                                               candidates.size() + 1, 1000 * best, choice)}};
+                                                               candidates.size() + 1, 1000 * best, choice),
+                                        .notes = std::move(timings)}};
   variant.routine.report(remark);
   variant.routine.log({.diagnostics = remark}, {});
   engine.cache.put(key_for(variant, job.call), winner.rank ? std::to_string(*winner.rank) : "plain");

@@ -20,8 +20,8 @@ namespace {
 
 /// Operations that a loop may be unrolled to, over all the block's cells. A driver's compile time grows faster.
 int unroll_budget(const Target& target) { return target.software ? 500 : 2200; }
-/// Nodes that one cell's code, times the block's cells, may have.
-std::size_t code_budget(const Target& target) { return target.software ? 6000 : 16000; }
+/// Operations that one cell's code, times the block's cells, may have before that.
+int code_budget(const Target& target) { return target.software ? 500 : 3000; }
 
 std::int64_t divide_up(std::int64_t count, std::int64_t each) { return (count + each - 1) / each; }
 
@@ -45,6 +45,12 @@ void tidy(Module& module, Block& code) {
   split_small_arrays(module, function);
   code = std::move(function.body);
   remove_blocks(module, code);
+}
+
+int loop_count(const Block& code) {
+  int count = 0;
+  for_each_stmt(code, [&](const Stmt& stmt) { count += stmt.kind == Stmt::Kind::loop ? 1 : 0; });
+  return count;
 }
 
 struct Placement {
@@ -125,9 +131,10 @@ std::optional<Tiling> build_tiling(Module& module, const Block& cell, const Box&
   Tiling tiling{
       .layout = layout, .box = covered(module, interior, layout), .number = module.add_variable("tile", Type::i32)};
   if (tiling.box.size(0) < layout.tile(0) || tiling.box.size(1) < layout.tile(1)) return std::nullopt;
-  if (layout.cells() > 1 && size_of(cell) * layout.cells() > code_budget(module.target)) return std::nullopt;
+
   tiling.tiles = {divide_up(tiling.box.size(0), layout.tile(0)), divide_up(tiling.box.size(1), layout.tile(1)),
                   tiling.box.size(2)};
+  if (layout.cells() > 1 && operations(cell) * layout.cells() > code_budget(module.target)) return std::nullopt;
   module.reflection.workgroup = {layout.invocations(), 1, 1};
   Builder code(module, tiling.code);
   const Placement placement = place(code, tiling);
@@ -151,6 +158,8 @@ std::optional<Tiling> build_tiling(Module& module, const Block& cell, const Box&
   remove_dead_code(function);
 
   body = run_in_step(module, function.body, layout, placement.first);
+  // Cells that run a loop one after another would share the driver's budget of turns.
+  if (module.target.loop_budget != 0 && loop_count(body) > loop_count(function.body)) return std::nullopt;
   join_accesses(module, body, tiling.staged);
   code.add(std::move(body));
   tiling.work = measure(module, tiling.code, placement.lane);

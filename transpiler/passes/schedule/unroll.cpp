@@ -12,19 +12,6 @@ namespace {
 
 constexpr int most_turns_written_out = 32;
 
-/// What the driver will have to compile: index arithmetic mostly folds away, and a Math function is a whole routine.
-int operations(const Block& block) {
-  constexpr int routine = 12;
-  int count = 1;
-  for_each_expr(block, [&](const Expr& e) {
-    const bool is_routine =
-        e.op == Op::divide || e.op == Op::power || e.op == Op::remainder || (e.op >= Op::cbrt && e.op <= Op::random);
-    if (!e.args.empty() && !(e.type == Type::i32 && e.op >= Op::negate && e.op <= Op::multiply))
-      count += is_routine ? routine : 1;
-  });
-  return count;
-}
-
 bool has_loop(const Block& block) {
   return any_stmt(block, [](const Stmt& stmt) { return stmt.kind == Stmt::Kind::loop; });
 }
@@ -42,6 +29,18 @@ void replace_loop(Module& module, Stmt& loop, Block& out, const std::function<vo
 }
 
 }  // namespace
+
+int operations(const Block& block) {
+  constexpr int routine = 12;
+  int count = 1;
+  for_each_expr(block, [&](const Expr& e) {
+    const bool is_routine =
+        e.op == Op::divide || e.op == Op::power || e.op == Op::remainder || (e.op >= Op::cbrt && e.op <= Op::random);
+    if (!e.args.empty() && !(e.type == Type::i32 && e.op >= Op::negate && e.op <= Op::multiply))
+      count += is_routine ? routine : 1;
+  });
+  return count;
+}
 
 void add_turn(Builder& code, const Stmt& loop, Expr count) {
   code.set(load(as_counted(loop)->counter), std::move(count));

@@ -5,6 +5,9 @@
 
 namespace kernelc::passes::schedule {
 
+/// What the driver will have to compile: index arithmetic mostly folds away, and a Math function is a whole routine.
+int operations(const ir::Block& block);
+
 /// Removes each counted loop that takes at most `budget` operations in all, innermost first.
 void unroll_short_loops(ir::Module& module, ir::Block& code, int budget);
 
