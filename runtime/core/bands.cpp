@@ -1,6 +1,7 @@
 #include "core/bands.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/engine.hpp"
 #include "core/queue.hpp"
@@ -26,14 +27,16 @@ class Bands {
   void run(const Job& job, Pace& pace, double operations) {
     const std::int64_t total = volume(groups_.count);
     const std::int64_t least = divide_up(min_band_invocations(engine_.capabilities), groups_.invocations);
-    const double expected = expected_seconds(engine_.capabilities, pace, operations);
-    // Loops whose length depends on the data defeat any estimate, so a shader's first large run is always timed.
+    // Loops whose length depends on the data defeat any estimate, so a shader's first large run is always timed. So is
+    // one that would be long if its time had grown as its arguments have.
     const bool trusted = pace.seconds_per_operation > 0;
+    const double expected =
+        expected_seconds(engine_.capabilities, pace, operations) * (trusted ? growth(pace.timed_call, job.call) : 1);
     if (expected <= band_seconds && (trusted || total < 4 * least)) {
       send(total);
     } else {
       const double first = trusted ? static_cast<double>(total) * band_seconds / expected : 0;
-      pace.seconds_per_operation = send_timed(job, first, least) / std::max(operations, 1.0);
+      pace = {send_timed(job, first, least) / std::max(operations, 1.0), job.call};
     }
     driver_.end(dispatch_);
   }
@@ -102,6 +105,22 @@ double expected_seconds(const Capabilities& capabilities, const Pace& pace, doub
   constexpr double cpu_operations_per_second = 2e9;
   constexpr double gpu_operations_per_second = 1e12;
   return operations / (capabilities.info.software ? cpu_operations_per_second : gpu_operations_per_second);
+}
+
+double growth(const Call& before, const Call& now) {
+  double most = 1;
+  const auto compare = [&](const auto& old_values, const auto& new_values) {
+    for (std::size_t i = 0; i < old_values.size(); ++i) {
+      const auto value = std::abs(static_cast<double>(new_values[i]));
+      if (std::isfinite(value)) most = std::max(most, value / std::fmax(1, std::abs(old_values[i])));
+    }
+  };
+  compare(before.output, now.output);
+  for (std::size_t i = 0; i < before.arguments.size(); ++i) {
+    compare(before.arguments[i].shape, now.arguments[i].shape);
+    compare(before.arguments[i].values, now.arguments[i].values);
+  }
+  return most;
 }
 
 Piece next_piece(const Extent& groups, const Extent& max_groups, std::int64_t position, std::int64_t budget) {

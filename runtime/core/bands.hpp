@@ -10,6 +10,9 @@ namespace kernelc::runtime {
 /// From the shader's pace if it has been timed, and otherwise from a guess at the device's.
 double expected_seconds(const Capabilities& capabilities, const Pace& pace, double operations);
 
+/// The most that any size or scalar, which may bound a loop, has grown; at least 1.
+double growth(const Call& before, const Call& now);
+
 /// The largest box of workgroups that starts at number `position`, counting x first, and has at most `budget`.
 Piece next_piece(const Extent& groups, const Extent& max_groups, std::int64_t position, std::int64_t budget);
 

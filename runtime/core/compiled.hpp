@@ -16,6 +16,7 @@ class Routine;
 /// How fast a shader has been seen to run.
 struct Pace {
   double seconds_per_operation = 0;  ///< 0 until a run has been timed.
+  Call timed_call;
 };
 
 /// Any thread may make one and read its shader. The rest belongs to the device's thread.

@@ -28,23 +28,6 @@ bool same_sizes(const Call& a, const Call& b) {
          std::ranges::equal(a.arguments, b.arguments, {}, &Call::Argument::shape, &Call::Argument::shape);
 }
 
-/// The most that any size or scalar, which may bound a loop, has grown.
-double growth(const Call& before, const Call& now) {
-  double most = 1;
-  const auto compare = [&](const auto& old_values, const auto& new_values) {
-    for (std::size_t i = 0; i < old_values.size(); ++i) {
-      const auto value = std::abs(static_cast<double>(new_values[i]));
-      if (std::isfinite(value)) most = std::max(most, value / std::fmax(1, std::abs(old_values[i])));
-    }
-  };
-  compare(before.output, now.output);
-  for (std::size_t i = 0; i < before.arguments.size(); ++i) {
-    compare(before.arguments[i].shape, now.arguments[i].shape);
-    compare(before.arguments[i].values, now.arguments[i].values);
-  }
-  return most;
-}
-
 bool has_arrived(const std::future<std::unique_ptr<Compiled>>& future) {
   return future.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
 }
