@@ -68,7 +68,7 @@ TEST_CASE("work that repeats earns a tuned shader, with the same answer", "[thre
   const Device device(options_for(GENERATE(from_range(compute_backends())), Tune::automatic));
   const Kernel kernel = device.compile(matmul);
   const Array a = matrix(device, 128);
-  for (int run = 0; run < 100000 && tuned_builds(kernel) == 0; ++run) kernel(a, a, 0);
+  for (int run = 0; run < 100000 && kernel.builds().size() < 2; ++run) kernel(a, a, 0);
   CHECK(tuned_builds(kernel) == 1);
   CHECK((square(device, kernel, 128) == untuned_square(128)));
 }
