@@ -1,5 +1,5 @@
-// The kernels of volume.cpp. The volume is 256 voxels a side, in bricks of 32. A brick in the atlas has a border of
-// one voxel, so that filtering never reaches into its neighbour there.
+// The kernels of volume.cpp. The volume is 256 voxels a side, in bricks of 32. A brick in the atlas has two more
+// voxels at its far sides, so that neither filtering nor shading reaches into the next slot.
 
 const SIDE = 256;
 const BRICK = 32;
@@ -10,9 +10,9 @@ const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 
 // One voxel of a brick, as a scanner might have stored it: a ball of folded sheet around a dense core.
 function scan(brickX, brickY, brickZ) {
-  const x = (brickX * BRICK + this.thread.x - 1) / SIDE * 2 - 1;
-  const y = (brickY * BRICK + this.thread.y - 1) / SIDE * 2 - 1;
-  const z = (brickZ * BRICK + this.thread.z - 1) / SIDE * 2 - 1;
+  const x = (brickX * BRICK + this.thread.x) / SIDE * 2 - 1;
+  const y = (brickY * BRICK + this.thread.y) / SIDE * 2 - 1;
+  const z = (brickZ * BRICK + this.thread.z) / SIDE * 2 - 1;
   const radius = Math.hypot(x, y, z);
   const fold = Math.sin(9 * x) * Math.cos(9 * y) + Math.sin(9 * y) * Math.cos(9 * z) + Math.sin(9 * z) * Math.cos(9 * x);
   const sheet = Math.min(0.55 - 1.3 * Math.abs(fold), 12 * (0.92 - radius), 12 * (radius - 0.55));
@@ -53,9 +53,9 @@ function march(atlas, table) {
       t += Math.max(Math.floor(skipped.leave - t), 0);
       continue;
     }
-    const x = (slot % SLOTS_ACROSS) * SLOT + 1 + at[0] - brick[0] * BRICK;
-    const y = (Math.floor(slot / SLOTS_ACROSS) % SLOTS_ACROSS) * SLOT + 1 + at[1] - brick[1] * BRICK;
-    const z = Math.floor(slot / (SLOTS_ACROSS * SLOTS_ACROSS)) * SLOT + 1 + at[2] - brick[2] * BRICK;
+    const x = (slot % SLOTS_ACROSS) * SLOT + at[0] - brick[0] * BRICK;
+    const y = (Math.floor(slot / SLOTS_ACROSS) % SLOTS_ACROSS) * SLOT + at[1] - brick[1] * BRICK;
+    const z = Math.floor(slot / (SLOTS_ACROSS * SLOTS_ACROSS)) * SLOT + at[2] - brick[2] * BRICK;
     const density = this.sample(atlas, x, y, z) / 65535;
     if (density < 0.05) continue;
 

@@ -63,8 +63,8 @@ TEST_CASE_METHOD(Shell, "compile tunes for known sizes, and explains by source l
       "--size 128,256 --arg inputs=f32[256][784] --arg weights=f32[128][784] --arg biases=f32[128]";
   const Outcome tuned = (*this)(compile + sizes + " --tune always --explain");
   CHECK(tuned.status == 0);
-  CHECK(tuned.out.size() > out(compile + sizes).size());
-  CHECK_THAT(tuned.err, has_text("dense.js:") && has_text("remark"));
+  CHECK(tuned.out != (*this)(compile + sizes).out);
+  CHECK_THAT(tuned.err, has_text("dense.js:") && has_text("remark: blocked:"));
   CHECK_THAT(error(2, compile + "--tune always"), has_text("--size"));
 }
 

@@ -124,9 +124,12 @@ TEST_CASE_METHOD(Shell, "a long job shows a progress bar on a terminal, and only
   write("k.js", "function k(u) { return u[this.thread.x] + 1; }");
   const std::string job = "kernelc run k.js --arg u=random:1000 --feed u --steps 2000000000 --timeout ";
   CHECK_THAT(error(1, job + "2"), !has_text("%"));
-  // The job is stopped as soon as the bar has been seen, however slow the machine is.
-  CHECK(out("script -qc '" + job + "100' /dev/null < /dev/null | { read -r -d % text; echo \"${text: -3}\"; }") ==
-        "  0");
+  // `script` gives the job a terminal. It is stopped as soon as the bar has been seen, however slow the machine is.
+  CHECK_THAT(out("script -qfc 'echo $$ > pid; exec " + job +
+                 "100' screen < /dev/null > /dev/null &\n"
+                 "while [[ -n $(jobs -r) ]] && ! grep -qs 's left' screen; do sleep 0.1; done\n"
+                 "kill \"$(cat pid)\"; wait; cat screen"),
+             has_text("\r[ ") && has_text("0%, "));
 }
 
 TEST_CASE_METHOD(Shell, "what is missing is named, with the flag that gives it") {

@@ -137,7 +137,7 @@ def files(bench: Bench) -> Iterator[Row]:
 
     values = random_floats((8192, 8192), 0)
     npy = load(bench.save("large", values), values)
-    yield figure("load a 256 MiB .npy", npy["load_ms"], "ms", "read the file into memory", npy["read_ms"])
+    yield figure("load a 256 MiB .npy", npy["load_ms"], "ms", "read the file into a buffer in use", npy["read_ms"])
 
     table = values[:1000, :100]
     rows = "".join(",".join(map(str, row)) + "\n" for row in table)

@@ -112,9 +112,9 @@ void transpile(int lines) {
 
 void load(const std::string& path) {
   const std::size_t size = std::filesystem::file_size(path);
+  std::vector<char> bytes(size);  // Made once, so that the baseline pays for no page faults.
   const double read_ms = median_ms(5, [&] {
-    const auto bytes = std::make_unique_for_overwrite<char[]>(size);
-    require(std::ifstream(path, std::ios::binary).read(bytes.get(), static_cast<std::streamsize>(size)).good(),
+    require(std::ifstream(path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size)).good(),
             "cannot read the file");
   });
   const double load_ms = median_ms(5, [&] { read_array(path); });
