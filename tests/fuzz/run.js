@@ -7,7 +7,7 @@ const { languageCase } = require('./lib/language');
 const { loopCase } = require('./lib/loops');
 const { expectedOf, repair } = require('./lib/oracle');
 const { Random } = require('./lib/random');
-const { makeRunner } = require('./lib/runners');
+const { makeRunner, TOO_SLOW } = require('./lib/runners');
 const { conformanceCase, printCase, shrink } = require('./lib/shrink');
 
 const { values: options } = parseArgs({
@@ -22,6 +22,7 @@ const { values: options } = parseArgs({
     seed: { type: 'string', default: '1' },
     count: { type: 'string', default: '100' },
     jobs: { type: 'string', default: '1' },
+    timeout: { type: 'string', default: '120' },
     'max-failures': { type: 'string', default: '5' },
     print: { type: 'boolean' },
   },
@@ -81,6 +82,8 @@ async function main() {
       tally[kind ? 'failed' : 'agreed'] += 1;
       if (isBlocked) tally.blocked += 1;
       if (!kind) continue;
+      console.error(`seed ${seed}: ${kind}`);
+      if (kind.endsWith(TOO_SLOW)) continue;
       await shrink(c, async () => (await judge(c, runner)).kind === kind);
       const { detail, expected } = await judge(c, runner);
       console.log(`FAIL seed ${seed}: ${(detail ?? `${kind}, which did not recur`).trim()}\n${printCase(`${options.family}-${seed}`, c, expected)}\n`);

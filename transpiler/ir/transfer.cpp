@@ -236,13 +236,18 @@ Fact math_fact(Op op, const Fact& a, const Fact& b) {
 Fact exact_fact(const Expr& e) {
   const Fact& a = e.args.front().fact;
   const Fact& b = e.args.back().fact;
-  const auto is_square = [&] { return e.args[0].is_scalar_load() && e.args[0].variable == e.args[1].variable; };
+  const auto has_twin_operands = [&] { return e.args[0].is_scalar_load() && e.args[0].variable == e.args[1].variable; };
+  // A driver sees that these are constant, and folds 0 × NaN with them unless the builtins pass knows it too.
+  if ((e.op == Op::subtract || e.op == Op::bit_xor) && has_twin_operands() && a.within(-FLT_MAX, FLT_MAX)) {
+    return interval(0, 0, e.op == Op::subtract ? a.grain : Grain::whole, false);
+  }
+  if (is_comparison(e.op) && has_twin_operands() && !a.may_be_nan) return Fact::of(info(e.op).fold(0, 0));
   switch (e.op) {
     case Op::negate: return negation(a);
     case Op::add: return sum(a, b);
     case Op::subtract: return sum(a, negation(b));
-    case Op::multiply: return product(a, b, is_square());
-    case Op::fma: return sum(product(a, e.args[1].fact, is_square()), b);
+    case Op::multiply: return product(a, b, has_twin_operands());
+    case Op::fma: return sum(product(a, e.args[1].fact, has_twin_operands()), b);
     case Op::divide: return is_word(e.type) ? whole_quotient(Op::trunc_divide, a, b) : quotient(a, b);
     case Op::remainder: return remainder(a, b);
     case Op::floor_divide:

@@ -91,7 +91,9 @@ void guard_statement(Module& module, Stmt& stmt, Block& out) {
   for (int axis = 0; axis < access.variable->rank(); ++axis) {
     if ((axes >> axis & 1) == 0) continue;
     access.args[axis] = code.let("index", std::move(access.args[axis]));
-    outside = std::move(outside) || is_outside(module, *access.variable, axis, access.args[axis]);
+    const Expr& index = access.args[axis];
+    outside =
+        std::move(outside) || (index.fact.high < 0 ? boolean(true) : is_outside(module, *access.variable, axis, index));
   }
   access.is_inside = true;
   Block otherwise;
@@ -102,6 +104,8 @@ void guard_statement(Module& module, Stmt& stmt, Block& out) {
   } else if (has_effect(stmt.value) || module.signature.bounds == Bounds::error) {
     stmt.value = code.let("value", std::move(stmt.value));
   }
+  // A driver refuses a constant index that is outside, even where it cannot be reached.
+  if (outside.is(1)) return append(out, std::move(otherwise));
   out.push_back(branch(!std::move(outside), block_of(std::move(stmt)), std::move(otherwise)));
 }
 

@@ -64,14 +64,15 @@ bool is_approximate(Op op) { return op == Op::divide || op == Op::power || (op >
 void hide_from_folding(Routines& r, const RunTimeValues& run_time, Expr& e) {
   if (!is_float(e.type)) return;
   const bool is_rough = is_approximate(e.op) && !(e.op == Op::divide && r.module.target.exact_division);
-  const bool has_factors = e.op == Op::multiply || e.op == Op::fma || e.op == Op::divide;
+  const bool divides = e.op == Op::divide || is_whole_quotient(e.op);
+  const bool has_factors = e.op == Op::multiply || e.op == Op::fma || divides;
   for (std::size_t i = 0; i < std::min<std::size_t>(e.args.size(), 2) && (is_rough || has_factors); ++i) {
     Expr& operand = e.args[i];
     // A literal is folded under every schedule alike.
     const bool rounds_otherwise = is_rough && !operand.is_constant() && (i == 1 || e.op != Op::divide);
     // Even in precise arithmetic, a driver takes 0 × NaN for 0.
-    const bool loses_nan = has_factors && operand.fact.contains(0) &&
-                           (e.op == Op::divide || !e.args[1 - i].fact.within(-FLT_MAX, FLT_MAX));
+    const bool loses_nan =
+        has_factors && operand.fact.contains(0) && (divides || !e.args[1 - i].fact.within(-FLT_MAX, FLT_MAX));
     if ((loses_nan && operand.fact.is(0)) || ((rounds_otherwise || loses_nan) && !run_time.includes(operand))) {
       operand = builtins::hidden(r, std::move(operand));
     }

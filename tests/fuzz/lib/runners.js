@@ -8,7 +8,7 @@ const readline = require('node:readline');
 const { flagsFor, toJson } = require('../../conformance/lib/command');
 const { grid, Typed } = require('../../conformance/lib/data');
 
-const TIMEOUT_MS = 120000;
+const TOO_SLOW = 'too slow';
 /** Every shader is new, so a cache would only fill the disk. */
 const env = { ...process.env, KERNELC_CACHE: '', MESA_SHADER_CACHE_DISABLE: 'true', __GL_SHADER_DISK_CACHE: '0' };
 
@@ -21,8 +21,8 @@ class CommandRunner {
     const { backend, flags } = this.options;
     const command = ['run', '--backend', backend, '--tune', tune, '--explain', ...(flags?.split(' ') ?? []), ...flagsFor(c, dir)];
     const outcome = await new Promise((resolve) => {
-      execFile(path.resolve(this.options.kernelc), command, { cwd: dir, env, timeout: TIMEOUT_MS, maxBuffer: 2 ** 28 }, (error, stdout, stderr) => resolve(
-        error ? { error: error.signal ? `crash: ${error.signal}\n${stderr}` : stderr } : { result: JSON.parse(stdout), remarks: stderr }));
+      execFile(path.resolve(this.options.kernelc), command, { cwd: dir, env, timeout: this.options.timeout * 1000, maxBuffer: 2 ** 28 }, (error, stdout, stderr) => resolve(
+        error ? { error: error.killed ? TOO_SLOW : `${error.signal ? `crash: ${error.signal}\n` : ''}${stderr}` } : { result: JSON.parse(stdout), remarks: stderr }));
     });
     fs.rmSync(dir, { recursive: true });
     return outcome;
@@ -64,12 +64,13 @@ class BatchRunner {
       source: c.source, size: c.size, result: c.result, bounds: flag('--bounds'), precision: flag('--precision'), tune,
       args: Object.entries(c.args).map(encoded), constants: Object.entries(c.constants).map(encoded),
     })}\n`);
-    const timer = setTimeout(() => this.child.kill('SIGKILL'), TIMEOUT_MS);
+    const timer = setTimeout(() => this.child.kill('SIGKILL'), this.options.timeout * 1000);
     const line = await this.lines.next();
     clearTimeout(timer);
     if (line.done) {
+      const { killed } = this.child;
       this.child = null;
-      return { error: `crash: ${await this.ended}\n${this.stderr}` };
+      return { error: killed ? TOO_SLOW : `crash: ${await this.ended}\n${this.stderr}` };
     }
     const { error, outputs, remarks } = JSON.parse(line.value);
     if (error) return { error };
@@ -82,4 +83,4 @@ class BatchRunner {
 
 const makeRunner = (options) => (options.batch ? new BatchRunner(options) : new CommandRunner(options));
 
-module.exports = { makeRunner };
+module.exports = { makeRunner, TOO_SLOW };

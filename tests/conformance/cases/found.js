@@ -1,0 +1,27 @@
+// One case for each kind of fault that the fuzzer in tests/fuzz has found.
+const { typed } = require('../lib/data');
+
+module.exports = [
+  // What a driver folds.
+  {
+    name: 'whole-quotient-by-a-literal-zero', size: [3], tolerance: 0,
+    kernel: function () { return [Math.trunc(this.thread.x / 0), Math.floor(-this.thread.x / 0), 1 >>> Math.trunc(-8 / this.thread.y)]; },
+  },
+  {
+    name: 'zero-that-only-algebra-shows', size: [3], tolerance: 0, args: { a: [Infinity, NaN, 1] },
+    kernel: function (a) {
+      const x = this.thread.x;
+      return [(x - x) / 0, (x !== x) / 0, (x ^ x) * a[x], 0 / x];
+    },
+  },
+  {
+    name: 'write-at-a-constant-index-outside', size: [3], tolerance: 0,
+    kernel: function () {
+      const a = new Float32Array(3);
+      a[this.thread.x] = 1;
+      a[7] = 2;
+      a[-1] = 3;
+      return a[2 - this.thread.x];
+    },
+  },
+];
