@@ -1,8 +1,8 @@
+#include <algorithm>
 #include <cmath>
-#include <fstream>
-#include <thread>
 
 #include "runtime/devices.hpp"
+#include "support/scratch.hpp"
 
 using namespace kernelc;
 using namespace kernelc::testing;
@@ -175,13 +175,14 @@ TEST_CASE("a pipeline runs through the same handle") {
 }
 
 TEST_CASE("load follows imports on disk") {
-  const TemporaryDirectory directory;
-  std::ofstream(directory.path / "lib.js") << "export function twice(x) { return 2 * x; }";
-  std::ofstream(directory.path / "k.js") << "import { twice } from './lib.js';\n"
-                                            "export default function () { return twice(this.thread.x); }";
+  const Scratch directory;
+  directory.write("lib.js", "export function twice(x) { return 2 * x; }");
+  directory.write("k.js",
+                  "import { twice } from './lib.js';\n"
+                  "export default function () { return twice(this.thread.x); }");
   const Device& device = shared_device(Backend::compute);
-  CHECK(device.load(directory.path / "k.js")(Grid{2}).download<float>() == Floats{0, 2});
-  CHECK_THROWS_WITH(device.load(directory.path / "none.js"), has_text("none.js"));
+  CHECK(device.load(directory / "k.js")(Grid{2}).download<float>() == Floats{0, 2});
+  CHECK_THROWS_WITH(device.load(directory / "none.js"), has_text("none.js"));
 }
 
 TEST_CASE("each run draws new random numbers, the same on every back end") {

@@ -4,6 +4,7 @@
 
 #include "core/disk_cache.hpp"
 #include "runtime/devices.hpp"
+#include "support/scratch.hpp"
 
 using namespace kernelc;
 using namespace kernelc::testing;
@@ -87,12 +88,12 @@ TEST_CASE("a scalar that changes at each run does not cause a compile at each ru
 }
 
 TEST_CASE("a search is remembered on disk") {
-  const TemporaryDirectory cache;
+  const Scratch scratch;
+  const fs::path folder = scratch / "";
   const auto searches = [&] {
     int count = 0;
     const auto listen = [&](const Diagnostic& remark) { count += remark.message.starts_with("timed ") ? 1 : 0; };
-    const Device device(
-        {.backend = Backend::compute, .tune = Tune::search, .cache = cache.path, .on_diagnostic = listen});
+    const Device device({.backend = Backend::compute, .tune = Tune::search, .cache = folder, .on_diagnostic = listen});
     const Array a = matrix(device, 32);
     device.compile(matmul).run({{"a", a}, {"b", a.copy()}, {"t", 0}}, {.into = {{"result", a}}});
     CHECK(a.download<float>() == untuned_square(32));
@@ -103,7 +104,8 @@ TEST_CASE("a search is remembered on disk") {
 }
 
 TEST_CASE("a device works the same from a warm cache, a damaged one and an unwritable one") {
-  const TemporaryDirectory cache;
+  const Scratch scratch;
+  const fs::path folder = scratch / "";
   const Backend backend = GENERATE(Backend::compute, Backend::fragment);
   const auto first_build = [&](const fs::path& directory) {
     const Device device({.backend = backend, .tune = Tune::off, .cache = directory});
@@ -112,43 +114,46 @@ TEST_CASE("a device works the same from a warm cache, a damaged one and an unwri
     CHECK(device.target().loop_budget == shared_device(backend).target().loop_budget);
     return kernel.builds().front();
   };
-  CHECK_FALSE(first_build(cache.path).from_disk);
+  CHECK_FALSE(first_build(folder).from_disk);
   // One file is the probe's. A driver need not give binaries.
-  const bool has_binary = std::distance(fs::directory_iterator(cache.path), {}) > 1;
-  CHECK(first_build(cache.path).from_disk == has_binary);
+  const bool has_binary = std::distance(fs::directory_iterator(folder), {}) > 1;
+  CHECK(first_build(folder).from_disk == has_binary);
 
-  for (const auto& file : fs::directory_iterator(cache.path)) fs::resize_file(file, file.file_size() - 1);
-  CHECK_FALSE(first_build(cache.path).from_disk);
-  std::ofstream(cache.path / "file") << "not a directory";
-  CHECK_FALSE(first_build(cache.path / "file").from_disk);
+  for (const auto& file : fs::directory_iterator(folder)) fs::resize_file(file, file.file_size() - 1);
+  CHECK_FALSE(first_build(folder).from_disk);
+  std::ofstream(folder / "file") << "not a directory";
+  CHECK_FALSE(first_build(folder / "file").from_disk);
 }
 
 TEST_CASE("the disk cache keeps drivers apart, and misses what is damaged", "[transfer]") {
-  const TemporaryDirectory directory;
-  DiskCache cache(directory.path, "one driver");
+  const Scratch scratch;
+  const fs::path folder = scratch / "";
+  DiskCache cache(folder, "one driver");
   cache.put("key", "value");
   CHECK(cache.get("key") == "value");
   CHECK_FALSE(cache.get("other"));
-  CHECK_FALSE(DiskCache(directory.path, "another driver").get("key"));
+  CHECK_FALSE(DiskCache(folder, "another driver").get("key"));
 
-  std::fstream(fs::directory_iterator(directory.path)->path()).seekp(-2, std::ios::end).put('x');
+  std::fstream(fs::directory_iterator(folder)->path()).seekp(-2, std::ios::end).put('x');
   CHECK_FALSE(cache.get("key"));
 }
 
 TEST_CASE("the disk cache stays within its size, and removes only its own files", "[transfer]") {
-  const TemporaryDirectory directory;
-  std::ofstream(directory.path / "notes.txt") << "mine";
-  DiskCache cache(directory.path, "", 20000);
+  const Scratch scratch;
+  const fs::path folder = scratch / "";
+  std::ofstream(folder / "notes.txt") << "mine";
+  DiskCache cache(folder, "", 20000);
   for (int i = 0; i < 100; ++i) cache.put(std::to_string(i), std::string(1000, 'x'));
-  CHECK(bytes_in(directory.path) <= 20004);
-  CHECK(bytes_in(directory.path) > 15000);
-  CHECK(fs::exists(directory.path / "notes.txt"));
+  CHECK(bytes_in(folder) <= 20004);
+  CHECK(bytes_in(folder) > 15000);
+  CHECK(fs::exists(folder / "notes.txt"));
 }
 
 TEST_CASE("writers of one entry never show a reader a mixture", "[transfer][threads]") {
-  const TemporaryDirectory directory;
+  const Scratch scratch;
+  const fs::path folder = scratch / "";
   const auto hammer = [&](char letter) {
-    DiskCache cache(directory.path, "");
+    DiskCache cache(folder, "");
     bool whole = true;
     for (int i = 0; i < 50; ++i) {
       cache.put("key", std::string(50000, letter));
