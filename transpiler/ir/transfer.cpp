@@ -241,7 +241,9 @@ Fact exact_fact(const Expr& e) {
   if ((e.op == Op::subtract || e.op == Op::bit_xor) && has_twin_operands() && a.within(-FLT_MAX, FLT_MAX)) {
     return interval(0, 0, e.op == Op::subtract ? a.grain : Grain::whole, false);
   }
-  if (is_comparison(e.op) && has_twin_operands() && !a.may_be_nan) return Fact::of(info(e.op).fold(0, 0));
+  if (is_comparison(e.op) && has_twin_operands() && (!a.may_be_nan || e.op == Op::less || e.op == Op::greater)) {
+    return Fact::of(info(e.op).fold(0, 0));
+  }
   switch (e.op) {
     case Op::negate: return negation(a);
     case Op::add: return sum(a, b);

@@ -1,5 +1,4 @@
 // One case for each kind of fault that the fuzzer in tests/fuzz has found.
-const { typed } = require('../lib/data');
 
 module.exports = [
   // What a driver folds.
@@ -10,8 +9,15 @@ module.exports = [
   {
     name: 'zero-that-only-algebra-shows', size: [3], tolerance: 0, args: { a: [Infinity, NaN, 1] },
     kernel: function (a) {
-      const x = this.thread.x;
-      return [(x - x) / 0, (x !== x) / 0, (x ^ x) * a[x], 0 / x];
+      const x = this.thread.x, v = a[x];
+      return [(x - x) / 0, (x !== x) / 0, (x ^ x) * a[x], 0 / x, Math.floor(0 / x), 1 / (v > v)];
+    },
+  },
+  {
+    name: 'whole-quotient-by-a-zero-from-a-loop', size: [3], tolerance: 0, args: { n: 5 },
+    kernel: function (n) {
+      for (let i = 0; i < 1; i++) n *= 0;
+      return Math.floor(this.thread.x / n);
     },
   },
   {

@@ -26,6 +26,7 @@ function outside(array, bounds) {
 
 function semantics({ bounds, doubles }) {
   let turns = 0;
+  let metMinusZero = false;
   const demand = (holds, number, value, child) => {
     if (!holds) throw new Inexact(number, child);
     return value;
@@ -33,7 +34,12 @@ function semantics({ bounds, doubles }) {
   const isInside = (array, i) => i >= 0 && i < array.length;
 
   const R = {
-    beginThread() { turns = 0; },
+    beginThread() { [turns, metMinusZero] = [0, false]; },
+    /** -0 may become 0, so once there has been one, no zero's sign is sure. */
+    note(v) {
+      metMinusZero ||= Object.is(v, -0);
+      return v;
+    },
     turn: (n) => demand(++turns <= MAX_TURNS, n),
     defined: (_, v) => v ?? NaN,
     small: (n, v) => demand(isSmall(+v), n, v),
@@ -42,9 +48,9 @@ function semantics({ bounds, doubles }) {
 
     divide(n, a, b) {
       const isExact = (Number.isInteger(+a) && Number.isInteger(+b)) || isPowerOfTwo(+b) || !Number.isFinite(a * b) || +b === 0;
-      return R.small(n, demand(isExact && !Object.is(+b, -0), n, a / b));
+      return R.small(n, demand(isExact, n, R.quotient(n, a, b)));
     },
-    quotient: (n, a, b) => demand(!Object.is(b, -0), n, a / b),
+    quotient: (n, a, b) => demand(+b !== 0 || !metMinusZero, n, a / b),
     power(n, a, b) {
       const isExact = (Number.isInteger(+a) && Number.isInteger(+b) && b >= 0) || !Number.isFinite(a * b);
       return R.small(n, demand(isExact && +a !== 0, n, a ** b));

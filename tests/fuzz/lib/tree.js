@@ -21,7 +21,8 @@ const checked = (check, text) => [text, `R.${check}(#, ${text})`];
 
 function print(root, way, numbered = []) {
   const number = numbered.push(root) - 1;
-  return root[way].replace(/@(\d+)|#/g, (_, i) => (i === undefined ? number : print(root.children[i], way, numbered)));
+  const isNoted = way === 'checked' && (root.type === 'number' || root.type === 'whole');
+  return (isNoted ? `R.note(${root[way]})` : root[way]).replace(/@(\d+)|#/g, (_, i) => (i === undefined ? number : print(root.children[i], way, numbered)));
 }
 
 /** Makes `target` into `other`, and returns how to undo that. */

@@ -171,7 +171,8 @@ Expr whole_quotient(Routines& r, Op op, Expr a, Expr b) {
     return r.call(name, std::move(a), std::move(b), [&](Builder& code, const Expr& x, const Expr& y) {
       code.give_if(
           !is_finite(x) || !is_finite(y) || equal(y, 0) || maximum(abs(x), abs(y)) > static_cast<double>(max_axis),
-          apply(rounding_of(op), divide(r, x, y)));
+          // A driver's integer algebra may find a zero here that ours did not, and it folds 1 / 0 to 0.
+          apply(rounding_of(op), divide(r, hidden(r, x), hidden(r, y))));
       code.give(convert(x.type, whole_quotient(r, op, convert(Type::i32, x), convert(Type::i32, y))));
     });
   }

@@ -83,7 +83,8 @@ Expr leading_half(const Expr& x) {
 Expr hidden(Routines& r, Expr x) {
   const Fact fact = x.fact;
   Expr result = r.call("hidden", std::move(x), [&](Builder& code, const Expr& value) {
-    code.give(from_words(value.type, high_word(value) ^ load(r.module.uniform({.kind = Quantity::Kind::zero})),
+    // Not xor: a value that was hidden twice would show again.
+    code.give(from_words(value.type, high_word(value) | load(r.module.uniform({.kind = Quantity::Kind::zero})),
                          low_word(value)));
   });
   result.fact = fact;
