@@ -89,7 +89,10 @@ WGPUUncapturedErrorCallbackInfo error_callback() {
 void check(std::string_view doing) {
   const std::optional<Failure> found = std::exchange(failure, std::nullopt);
   if (!found) return;
-  if (found->type == WGPUErrorType_OutOfMemory) throw OutOfMemory(fmt::format("out of device memory while {}", doing));
+  // wgpu-native 27 gives most failed allocations the type of a validation error.
+  if (found->type == WGPUErrorType_OutOfMemory || found->message.find("Not enough memory") != std::string::npos) {
+    throw OutOfMemory(fmt::format("out of device memory while {}", doing));
+  }
   throw DeviceError(fmt::format("WebGPU failed while {}: {}", doing, found->message));
 }
 
