@@ -33,6 +33,17 @@ class Trial {
     for (Storage* output : job.outputs) stand_in_for(*output);
   }
 
+  /// A GPU that idles while the driver compiles drops its clocks, and takes a while to raise them again.
+  void warm_up(std::deque<Compiled>& shaders, double operations, bool is_gpu) {
+    constexpr double warm_seconds = 0.7;
+    for (Compiled& shader : shaders) launch(engine_, shader, job_, operations);
+    engine_.driver->finish();
+    for (const auto started = Clock::now(); is_gpu && seconds_since(started) < warm_seconds;) {
+      launch(engine_, shaders.front(), job_, operations);
+      engine_.driver->finish();
+    }
+  }
+
   /// The best of several runs, after one to warm up. A shader that is far behind `to_beat` gets fewer.
   double seconds(Compiled& shader, double operations, double to_beat) {
     constexpr int max_runs = 20;
@@ -90,6 +101,7 @@ std::optional<Winner> search(Engine& engine, Request request, const Job& job, do
   } while (std::ssize(candidates) < candidates.front().shader().schedule_count);
 
   Trial trial(engine, job);
+  trial.warm_up(candidates, operations, !request.target.software);
   Winner winner;
   double best = trial.seconds(variant.plain, operations, std::numeric_limits<double>::infinity());
   std::vector<Note> timings{{.message = fmt::format("{:.3g} ms: one cell per invocation", 1000 * best)}};

@@ -55,6 +55,11 @@ Expr guarded_read(Routines& routines, Expr read, int axes) {
       mode == Bounds::nan && !array->zero_outside && (is_float(read.type) || read.type == Type::wide);
   const Expr fallback = constant(read.type, gives_nan ? not_a_number : 0);
 
+  // Reads that stand under no branch can be in flight together, so a compute shader reads some element in any case.
+  bool reads_first = module.target.stage == Stage::compute && (mode == Bounds::nan || mode == Bounds::zero);
+  for (int axis = 0; axis < array->rank(); ++axis)
+    reads_first = reads_first && module.length(*array, axis).fact.low > 0;
+
   const auto body = [&](Builder& code, const Routines::Parameters& p) {
     std::vector<Expr> indices(p.begin(), p.begin() + array->rank());
     Expr outside = boolean(false);
@@ -69,11 +74,15 @@ Expr guarded_read(Routines& routines, Expr read, int axes) {
         });
       } else {
         outside = std::move(outside) || is_outside(module, *array, axis, p[axis]);
+        const Expr last = convert(Type::u32, module.size(*array, axis) - 1);
+        if (reads_first) indices[axis] = convert(Type::i32, minimum(convert(Type::u32, p[axis]), last));
       }
     }
     Expr inside = load(array, std::move(indices));
     inside.type = read.type;
-    code.give(select(std::move(outside), fallback, unguarded(std::move(inside))));
+    inside = unguarded(std::move(inside));
+    code.give(
+        select(std::move(outside), fallback, reads_first ? code.let("nearest", std::move(inside)) : std::move(inside)));
   };
   Expr result = routines.call(fmt::format("{}_at", array->name), read.type, std::move(arguments), body,
                               array->id << array->rank() | axes);
@@ -106,7 +115,8 @@ void guard_statement(Module& module, Stmt& stmt, Block& out) {
   }
   // A driver refuses a constant index that is outside, even where it cannot be reached.
   if (outside.is(1)) return append(out, std::move(otherwise));
-  out.push_back(branch(!std::move(outside), block_of(std::move(stmt)), std::move(otherwise)));
+  code.when(
+      !std::move(outside), [&] { code.add(std::move(stmt)); }, [&] { code.add(std::move(otherwise)); });
 }
 
 }  // namespace

@@ -88,7 +88,9 @@ Expr compare(Routines& r, Op comparison, Expr a, Expr b) {
       names.at(static_cast<std::size_t>(comparison) - static_cast<std::size_t>(Op::less)), Type::boolean,
       {{"a", std::move(a)}, {"b", std::move(b)}},
       [&](Builder& code, const auto& p) {
-        code.give(apply(comparison, p[0], p[1]) && !either_is_nan(r, sides, p[0], p[1]));
+        // With both tests named first, a driver has no reason to branch between them.
+        const Expr ordered = code.let("ordered", !either_is_nan(r, sides, p[0], p[1]));
+        code.give(apply(comparison, p[0], p[1]) && ordered);
       },
       sides);
 }

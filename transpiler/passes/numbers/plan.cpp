@@ -102,7 +102,9 @@ void Plan::propagate(const Expr& e, Demand demand) {
   const Method how = method(e, demand);
   // Where nothing is asked yet, nothing is passed on: a guess could not be taken back.
   const bool is_idle = demand.need == Need::nothing && e.type != Type::boolean;
-  if (!is_idle && how.type == wide_ && how.operands[0].is_strict()) costs_[&e] = wide_cost;
+  if (!is_idle && how.operands[0].is_strict()) {
+    costs_[&e] = how.type == wide_ ? wide_cost : how.type == Type::f32 && e.fact.grain == Grain::whole ? float_cost : 0;
+  }
   for (std::size_t i = 0; i < e.args.size(); ++i)
     propagate(e.args[i], is_idle ? Demand{} : how.operands.at(i == 0 ? 0 : 1));
 }

@@ -18,6 +18,7 @@ std::vector<Layout> for_a_line(bool stages) {
 
 std::vector<Layout> for_a_plane(bool stages) {
   std::vector<Layout> layouts{{.unroll = 8}};
+  layouts.push_back({.runs = 4, .rows = 2, .lanes = {64, 2}});
   for (const auto& [run, runs, rows] :
        {std::tuple(1, 1, 4), {1, 1, 8}, {1, 4, 1}, {1, 4, 4}, {4, 1, 1}, {4, 1, 2}, {4, 1, 4}, {4, 2, 4}, {4, 2, 8}}) {
     layouts.push_back({.run = run,
@@ -30,8 +31,7 @@ std::vector<Layout> for_a_plane(bool stages) {
     layouts.push_back({.run = 4, .runs = runs, .rows = rows, .lanes = {16, 16}, .unroll = 8, .depth = 16});
   }
   layouts.push_back({.run = 4, .runs = 2, .rows = 8, .lanes = {16, 16}, .unroll = 8, .depth = 8, .prefetch = true});
-  layouts.push_back({.run = 4, .runs = 2, .rows = 8, .lanes = {16, 16}, .unroll = 8, .depth = 16, .prefetch = true});
-  layouts.push_back({.run = 4, .runs = 2, .rows = 8, .lanes = {16, 16}, .unroll = 4, .depth = 32});
+
   layouts.push_back({.run = 4, .runs = 2, .rows = 8, .lanes = {16, 8}, .unroll = 8, .depth = 8, .prefetch = true});
   layouts.push_back({.run = 4, .rows = 4, .lanes = {8, 8}, .depth = 4});
   return layouts;
@@ -43,12 +43,14 @@ std::vector<Layout> candidates_for(const Box& box, const Target& target, bool ha
   // Shared memory is no faster than any other to a software renderer.
   const bool stages = has_loops && !target.software;
   std::vector<Layout> fitted;
+
   for (Layout layout : box.size(1) == 1 ? for_a_line(stages) : for_a_plane(stages)) {
     const int wanted = std::min(layout.invocations(), target.max_invocations);
     const auto most = [&](int axis) {
       return static_cast<int>(std::min<std::int64_t>(box.size(axis) / layout.block(axis), wanted));
     };
-    if (most(0) == 0 || most(1) == 0) continue;
+    // With no loop to share, a few cells are enough to keep the memory busy.
+    if (most(0) == 0 || most(1) == 0 || (!has_loops && layout.cells() > 8)) continue;
     // Lanes that one axis has no room for go to the other.
     layout.lanes[0] = std::min(most(0), std::max(layout.lanes[0], wanted / most(1)));
     layout.lanes[1] = std::min(most(1), wanted / layout.lanes[0]);

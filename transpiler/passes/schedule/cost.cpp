@@ -12,10 +12,13 @@ using namespace ir;
 namespace {
 
 constexpr double guessed_turns = 100;
+/// A branch takes a driver far longer to compile than an operation does.
+constexpr double branch_size = 16;
 
 // A large GPU. Lanes run 32 at a time; its cache serves 128 bytes in the time of four additions.
 constexpr double warp = 32;
 constexpr double cache_line = 4;
+constexpr double cache_misses = 2.5;  ///< How much more an array costs than shared memory.
 constexpr double processors = 128;
 constexpr double lanes_each = 128;
 constexpr double resident_lanes = 2048;
@@ -32,7 +35,8 @@ constexpr double software_groups = 8;
 double operation_cost(const Expr& e) {
   if (e.op == Op::divide || e.op == Op::remainder || is_whole_quotient(e.op) || e.op == Op::sqrt) return 10;
   if (e.op == Op::power || (e.op >= Op::cbrt && e.op <= Op::random)) return 25;
-  if (e.op == Op::inverse_sqrt) return 4;
+  const bool minds_nan = (is_comparison(e.op) || e.op == Op::min || e.op == Op::max) && is_float(e.args[0].type);
+  if (e.op == Op::inverse_sqrt || minds_nan) return 4;
   return e.args.empty() || e.op == Op::lane || e.op == Op::vector || e.op == Op::negate ? 0 : 1;
 }
 
@@ -51,7 +55,10 @@ class Meter {
                        return e.variable != nullptr && e.variable->storage == Storage::input;
                      });
       if (stmt.kind == Stmt::Kind::barrier) work.arithmetic += times * 8;
-      if (is_loop || stmt.kind == Stmt::Kind::if_) work.arithmetic += inner * 2;
+      if (is_loop || stmt.kind == Stmt::Kind::if_) {
+        work.arithmetic += inner * 2;
+        work.size += branch_size;
+      }
       if (is_loop) work.registers = std::max(work.registers, carried_by(stmt));
       add(stmt.body, inner);
       add(stmt.other, inner);
@@ -95,7 +102,9 @@ class Meter {
     if (module_.target.software) return software_access * (0.75 + width / 4);
     if (!address) return 2 * cache_line;
     const double stride = std::abs(static_cast<double>(address->factor_of(lane_))) * width;
-    return cache_line * std::clamp(stride, 1.0, warp);
+    // Lanes that skip elements also fetch what lies between them.
+    return cache_line * std::clamp(stride, 1.0, warp) * (stride > width ? 2 : 1) *
+           (access.variable->storage == Storage::shared ? 1 : cache_misses);
   }
 
   Module& module_;
@@ -125,7 +134,8 @@ double time_of(const Target& target, const Work& work, double groups, int size) 
   // A processor needs two lanes for each that it runs at once. Waiting is hidden by those that are resident.
   const double issuing = busy * std::max(on_each, 1.5 * lanes_each) / lanes_each;
   const double waiting = work.waits * memory_latency * on_each / resident;
-  return std::hypot(issuing, waiting) * (registers > 240 ? 4 : 1);
+  // Long code is slow to compile, and tempts the driver to use too many registers.
+  return std::hypot(issuing, waiting) * (1 + work.size / 8000) * (registers > 240 ? 4 : 1);
 }
 
 }  // namespace kernelc::passes::schedule

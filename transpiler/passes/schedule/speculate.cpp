@@ -15,11 +15,14 @@ bool is_loop(const Stmt& stmt) { return stmt.kind == Stmt::Kind::loop; }
 
 class Speculator {
  public:
-  Speculator(Module& module, const Block& code)
-      : module_(module), dependence_(code), grid_((1 << module.reflection.grid_rank) - 1) {}
+  Speculator(Module& module, const Block& code, bool as_workgroup)
+      : module_(module),
+        as_workgroup_(as_workgroup),
+        dependence_(code),
+        grid_((1 << module.reflection.grid_rank) - 1) {}
 
-  /// Decides on the code as it stands, so this builds a new block.
-  Block visit(const Block& block, bool in_loop) {
+  /// Decides on the code as it stands, so this builds a new block. `is_top` where every invocation comes, once.
+  Block visit(const Block& block, bool in_loop, bool is_top = false) {
     Block out;
     for (const Stmt& stmt : block) {
       const bool opens_body = is_worth_it(stmt, stmt.body, in_loop);
@@ -38,8 +41,8 @@ class Speculator {
       }
       Builder code(module_, out);
       const Expr taken = code.var("taken", std::move(copy.value));
-      add_arm(code, stmt, std::move(copy.body), taken, opens_body);
-      add_arm(code, stmt, std::move(copy.other), !taken, opens_other);
+      add_arm(code, stmt, std::move(copy.body), taken, opens_body, is_top);
+      add_arm(code, stmt, std::move(copy.other), !taken, opens_other, is_top);
     }
     return out;
   }
@@ -63,7 +66,17 @@ class Speculator {
     return has_shared_read && !any_stmt(arm, is_obstacle);
   }
 
-  void add_arm(Builder& code, const Stmt& original, Block arm, const Expr& taken, bool is_opened) {
+  /// Whether the condition holds for any invocation of the workgroup.
+  Expr vote(Builder& code, Expr condition) {
+    const Expr ballot = load(module_.add_variable("ballot", Type::i32, {}, Storage::shared));
+    code.set(ballot, 0);
+    code.add(statement(Stmt::Kind::barrier));
+    code.when(std::move(condition), [&] { code.set(ballot, 1); });
+    code.add(statement(Stmt::Kind::barrier));
+    return not_equal(ballot, 0);
+  }
+
+  void add_arm(Builder& code, const Stmt& original, Block arm, const Expr& taken, bool is_opened, bool is_top) {
     if (arm.empty()) return;
     if (!is_opened) return code.add(branch(taken, std::move(arm)));
     // Each variable from outside is worked on in a copy, and the copy is kept at the end or not.
@@ -80,8 +93,9 @@ class Speculator {
       e.is_inside = false;
       if (const auto copy = copies.find(e.variable->id); copy != copies.end()) e.variable = copy->second.second;
     });
-    const bool has_loop = any_stmt(arm, is_loop);
-    code.when(has_loop ? apply(Op::any_cell, taken) : boolean(true), [&] {
+    Expr is_needed = any_stmt(arm, is_loop) ? apply(Op::any_cell, taken) : boolean(true);
+    if (as_workgroup_ && is_top && !is_needed.is_constant()) is_needed = vote(code, std::move(is_needed));
+    code.when(std::move(is_needed), [&] {
       for (const auto& [id, pair] : copies) code.set(load(pair.second), load(pair.first));
       code.add(std::move(arm));
       for (const auto& [id, pair] : copies)
@@ -90,6 +104,7 @@ class Speculator {
   }
 
   Module& module_;
+  bool as_workgroup_;
   Dependence dependence_;
   Axes grid_;
   int first_new_variable_ = static_cast<int>(module_.variable_count());
@@ -97,8 +112,8 @@ class Speculator {
 
 }  // namespace
 
-void speculate(Module& module, Block& code) {
-  code = Speculator(module, code).visit(code, false);
+void speculate(Module& module, Block& code, bool as_workgroup) {
+  code = Speculator(module, code, as_workgroup).visit(code, false, true);
   // A variable that was first set in a branch is now read before that, to be copied.
   Block start;
   VariableSet seen;

@@ -4,7 +4,8 @@
 //   before: if (j != x) { d = a[j] - p; sum += d }
 //   after:  taken = j != x; d = a[j] - p; next = sum + d; sum = taken ? next : sum
 //
-// A branch with a loop in it is still skipped when no cell of the block takes it.
+// A branch with a loop in it is still skipped when no cell of the block takes it. With `as_workgroup`, the whole
+// workgroup votes, so that the loop can hold barriers.
 #pragma once
 
 #include "ir/ir.hpp"
@@ -12,6 +13,6 @@
 namespace kernelc::passes::schedule {
 
 /// For code with no labelled blocks. Facts are stale afterwards.
-void speculate(ir::Module& module, ir::Block& code);
+void speculate(ir::Module& module, ir::Block& code, bool as_workgroup = false);
 
 }  // namespace kernelc::passes::schedule

@@ -23,6 +23,9 @@ int unroll_budget(const Target& target) { return target.software ? 500 : 2200; }
 /// Operations that one cell's code, times the block's cells, may have before that.
 int code_budget(const Target& target) { return target.software ? 500 : 3000; }
 
+/// And what may come of it in the end, as Work::size.
+double largest_code(const Target& target) { return target.software ? 800 : 8000; }
+
 std::int64_t divide_up(std::int64_t count, std::int64_t each) { return (count + each - 1) / each; }
 
 /// The part of the interior that whole tiles can cover.
@@ -145,7 +148,7 @@ std::optional<Tiling> build_tiling(Module& module, const Block& cell, const Box&
   unroll_short_loops(module, body, budget);
   tidy(module, body);
   if (layout.cells() > 1 || layout.depth > 0) {
-    speculate(module, body);
+    speculate(module, body, layout.depth > 0);
     tidy(module, body);
   }
   tiling.staged = stage_reads(module, body, layout, placement.position);
@@ -163,6 +166,7 @@ std::optional<Tiling> build_tiling(Module& module, const Block& cell, const Box&
   join_accesses(module, body, tiling.staged);
   code.add(std::move(body));
   tiling.work = measure(module, tiling.code, placement.lane);
+  if (layout.cells() > 1 && tiling.work.size > largest_code(module.target)) return std::nullopt;
   return tiling;
 }
 

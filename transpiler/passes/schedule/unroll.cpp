@@ -32,12 +32,14 @@ void replace_loop(Module& module, Stmt& loop, Block& out, const std::function<vo
 
 int operations(const Block& block) {
   constexpr int routine = 12;
+  constexpr int nan_test = 8;
   int count = 1;
   for_each_expr(block, [&](const Expr& e) {
+    const bool is_test = is_comparison(e.op) || e.op == Op::min || e.op == Op::max;
     const bool is_routine =
         e.op == Op::divide || e.op == Op::power || e.op == Op::remainder || (e.op >= Op::cbrt && e.op <= Op::random);
     if (!e.args.empty() && !(e.type == Type::i32 && e.op >= Op::negate && e.op <= Op::multiply))
-      count += is_routine ? routine : 1;
+      count += is_routine ? routine : is_test && is_float(e.args[0].type) ? nan_test : 1;
   });
   return count;
 }
@@ -67,7 +69,7 @@ void unroll_long_loops(Module& module, Block& code, int factor, int budget) {
     const auto counted = as_counted(stmt);
     int together = factor;
     while (counted && together > 1 && together * operations(stmt.body) > budget) together /= 2;
-    if (!counted || together == 1 || counted->turns < together || has_loop(stmt.body))
+    if (!counted || together == 1 || counted->turns < together || has_loop(stmt.body) || !stmt.span.known())
       return out.push_back(std::move(stmt));
     replace_loop(module, stmt, out, [&](Builder& turns) {
       add_counted(turns, counted->turns / together, stmt.span, [&](const Expr& round) {

@@ -11,7 +11,8 @@ int operations(const ir::Block& block);
 /// Removes each counted loop that takes at most `budget` operations in all, innermost first.
 void unroll_short_loops(ir::Module& module, ir::Block& code, int budget);
 
-/// Writes out `factor` turns at a time of each innermost counted loop that is left, within the same budget.
+/// Writes out `factor` turns at a time of each innermost counted loop that is left, within the same budget. A loop
+/// with no place in the source only finishes another's last few turns, and stays as it is.
 void unroll_long_loops(ir::Module& module, ir::Block& code, int factor, int budget);
 
 /// Adds one turn of a counted loop, at the given count.
