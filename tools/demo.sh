@@ -5,6 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
 install_build_tools
+where_possible install_webgpu "there may be no webgpu back end; it needs micromamba, mamba or conda"
 [[ -e build/CMakeCache.txt ]] || configure build -DKERNELC_BUILD_TESTS=OFF
 cmake --build build --parallel "$(nproc)" --target kernelc_command
 

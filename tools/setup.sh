@@ -34,11 +34,13 @@ install_build_tools() {
 
 # Puts wgpu-native in build/wgpu, where CMake looks for it.
 install_webgpu() {
-  install_packages libvulkan1 mesa-vulkan-drivers || return
-  [[ ! -e build/wgpu/lib/libwgpu_native.so && -z ${KERNELC_WGPU_PREFIX:-} ]] || return 0
   local conda
-  conda=$(command -v micromamba || command -v mamba || command -v conda) || return
-  "$conda" create --yes --quiet --prefix "$PWD/build/wgpu" --override-channels --channel conda-forge wgpu-native=27
+  if [[ ! -e build/wgpu/lib/libwgpu_native.so && -z ${KERNELC_WGPU_PREFIX:-} ]]; then
+    conda=$(command -v micromamba || command -v mamba || command -v conda) || return
+    "$conda" create --yes --quiet --prefix "$PWD/build/wgpu" --override-channels --channel conda-forge wgpu-native=27 ||
+      return
+  fi
+  install_packages libvulkan1 mesa-vulkan-drivers
 }
 
 install_node_tools() {
