@@ -35,10 +35,10 @@ install_build_tools() {
 # Puts wgpu-native in build/wgpu, where CMake looks for it.
 install_webgpu() {
   local conda
-  if [[ ! -e build/wgpu/lib/libwgpu_native.so && -z ${KERNELC_WGPU_PREFIX:-} ]]; then
+  if [[ ! -e build/wgpu/include/webgpu.h && -z ${KERNELC_WGPU_PREFIX:-} ]]; then
     conda=$(command -v micromamba || command -v mamba || command -v conda) || return
-    "$conda" create --yes --quiet --prefix "$PWD/build/wgpu" --override-channels --channel conda-forge wgpu-native=27 ||
-      return
+    "$conda" create --yes --quiet --prefix "$PWD/build/wgpu" --override-channels --channel conda-forge \
+      wgpu-native=27.0.4 webgpu-headers=0.0.0.2024.11.12.bac5208 || return
   fi
   install_packages libvulkan1 mesa-vulkan-drivers
 }

@@ -22,13 +22,16 @@ function layoutOf({ kind, index }, { inputs }) {
   return { buffer: { type: isWritten ? 'storage' : 'read-only-storage' } };
 }
 
-function makePipeline(device, { shader, reflection }) {
+async function makePipeline(device, { shader, reflection }) {
+  const module = device.createShaderModule({ code: shader });
+  const error = (await module.getCompilationInfo()).messages.find(({ type }) => type === 'error');
+  if (error) throw new Error(`WebGPU rejected line ${error.lineNum} of the shader: ${error.message}`);
   const layouts = reflection.bindings.map((binding) => layoutOf(binding, reflection));
   if (reflection.uniform_bytes) layouts.push({ buffer: {} });
   const entries = layouts.map((layout, binding) => ({ binding, visibility: GPUShaderStage.COMPUTE, ...layout }));
   return device.createComputePipelineAsync({
     layout: device.createPipelineLayout({ bindGroupLayouts: [device.createBindGroupLayout({ entries })] }),
-    compute: { module: device.createShaderModule({ code: shader }), entryPoint: 'main' },
+    compute: { module, entryPoint: 'main' },
   });
 }
 
