@@ -68,7 +68,9 @@ function semantics({ bounds, doubles }) {
     get(n, array, index) {
       const i = Math.trunc(index);
       if (isInside(array, i)) return array[i];
-      demand(bounds !== 'error' && !(bounds === 'clamp' && Number.isNaN(i)), n, null, 1);
+      // Under `clamp`, nothing says which element NaN reads, and a local row that lies outside reads but takes no write.
+      const isLocalRow = typeof array[0] === 'object' && !('isInteger' in array);
+      demand(bounds !== 'error' && !(bounds === 'clamp' && (Number.isNaN(i) || isLocalRow)), n, null, 1);
       return bounds === 'clamp' ? array[i < 0 ? 0 : array.length - 1] : outside(array, bounds);
     },
     set(n, array, index, value) {
