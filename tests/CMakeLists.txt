@@ -71,6 +71,13 @@ kernelc_add_test(docs COMMAND ${KERNELC_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/docs
 kernelc_add_test(bench PROCESSORS 2 COMMAND ${KERNELC_PYTHON} -B ${PROJECT_SOURCE_DIR}/tools/bench/run.py
                  --kernelc $<TARGET_FILE:kernelc_command> --on compute --warmup 0 --duration 0 --timeout 600)
 
+kernelc_add_test(golden LABELS sanitize COMMAND ${KERNELC_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/golden/run.js
+                 --kernelc $<TARGET_FILE:kernelc_command>)
+foreach(precision single double)
+  kernelc_add_test(accuracy.${precision} COMMAND ${KERNELC_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/accuracy/run.js
+                   --kernelc $<TARGET_FILE:kernelc_command> --precision ${precision})
+endforeach()
+
 set(backends fragment compute)
 if(KERNELC_HAS_WEBGPU)
   list(APPEND backends webgpu)

@@ -38,6 +38,17 @@ void collect_scalars(Value& literal, std::vector<Value*>& scalars) {
   for (Value& child : literal.children) collect_scalars(child, scalars);
 }
 
+/// Drops the indices of an input's row, and makes it this round's, since a lesson's sample is an earlier round's.
+void refresh_row(Value& row, ir::Module& module, Lessons& lessons) {
+  if (row.kind == Kind::array) {
+    row.expr = read(module.uniform(row.expr.variable->quantity));
+    return refresh_row(row.children.front(), module, lessons);
+  }
+  row = cell_of(*std::find_if(lessons.stores.rbegin(), lessons.stores.rend(), [&](const Store& store) {
+    return store.access == Store::Access::input && store.variable->index == row.store->variable->index;
+  }));
+}
+
 Stmt note(Stmt::Kind kind, ir::Variable* target, int height, Span span) {
   return {.kind = kind, .label = height, .span = span, .target = ir::load(target)};
 }
@@ -146,7 +157,7 @@ Value Memory::allocate(const Value& like, Site site, const std::string& name, co
   if (like.kind == Kind::pointer || like.is_input()) {
     Value pointer{.kind = Kind::pointer, .children = {like.kind == Kind::pointer ? like.children.front() : like}};
     const std::size_t count = like.kind == Kind::pointer ? like.children.size() - 1 : first_cell(like).indices.size();
-    for_each_cell(pointer.children.front(), [](Value& cell, int /*height*/) { cell.indices.clear(); });
+    refresh_row(pointer.children.front(), code_.module, lessons_);
     for (std::size_t i = 0; i < count; ++i)
       pointer.children.push_back(allocate(undefined(), site, name + "_at", shape));
     return pointer;

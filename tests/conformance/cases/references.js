@@ -1,0 +1,164 @@
+// Arrays and objects that have several names, and variables that are given new ones.
+const { integers, typed } = require('../lib/data');
+
+const lines = (...text) => `${text.join('\n')}\n`;
+const rows = integers([4, 3], 401, 1, 30);
+
+module.exports = [
+  {
+    name: 'name-keeps-the-array-that-a-variable-had', size: [3], tolerance: 0,
+    kernel: function () {
+      let v = [this.thread.x, 1];
+      let sum = 0;
+      for (let i = 0; i < 3; i++) {
+        const old = v;
+        v = [old[1], old[0] + old[1]];
+        sum = sum * 10 + old[0];
+      }
+      return [sum, v[0], v[1]];
+    },
+  },
+  {
+    name: 'two-rows-swap-and-are-written-in-turn', size: [3], tolerance: 0,
+    kernel: function () {
+      let now = new Int32Array(5);
+      let next = new Int32Array(5);
+      now[this.thread.x] = 1;
+      for (let step = 0; step < 4; step++) {
+        for (let i = 0; i < 5; i++) next[i] = now[i] + (i > 0 ? now[i - 1] : 0);
+        [now, next] = [next, now];
+      }
+      return now;
+    },
+  },
+  {
+    name: 'one-of-two-inputs-is-chosen-at-run-time', size: [4], tolerance: 0, args: { a: rows, b: typed('u8', [[1, 2], [3, 4]]) },
+    kernel: function (a, b) {
+      const source = this.thread.x % 2 ? a : b;
+      let row = a[this.thread.x];
+      if (row[0] > 15) row = b[1];
+      if (this.thread.x === 3) row = [7, 8];
+      return [source[1][1], source.length, row[1], row.length];
+    },
+  },
+  {
+    name: 'write-through-a-chosen-array', size: [4], tolerance: 0,
+    helpers: [function smaller(p, q) { return p[0] < q[0] ? p : q; }],
+    kernel: function () {
+      const p = [this.thread.x, 10];
+      const q = [1.5, 20];
+      smaller(p, q)[1] += 5;
+      return [p[1], q[1]];
+    },
+  },
+  {
+    name: 'object-holds-anothers-array-and-a-row', size: [4], tolerance: 0, args: { a: rows },
+    helpers: [function nudge(state) { state.at[0] += state.row[2]; }],
+    kernel: function (a) {
+      const at = [1, 2];
+      nudge({ at, row: a[this.thread.x] });
+      return at;
+    },
+  },
+  {
+    name: 'field-is-given-a-new-array', size: [4], tolerance: 0, args: { a: rows },
+    kernel: function (a) {
+      const start = [1, 2];
+      const state = { at: start, row: a[0] };
+      const before = state.at;
+      state.at = [state.at[1], this.thread.x];
+      state.row = a[this.thread.x];
+      return [start[0], before[1], state.at[0], state.at[1], state.row[1]];
+    },
+  },
+  {
+    name: 'points-are-sorted-by-swapping', size: [4], tolerance: 0, args: { a: rows },
+    kernel: function (a) {
+      const row = a[this.thread.x];
+      const points = [{ key: row[0], id: 1 }, { key: row[1], id: 2 }, { key: row[2], id: 3 }];
+      for (let i = 0; i < 2; i++) {
+        for (let j = 0; j < 2 - i; j++) {
+          if (points[j].key > points[j + 1].key) [points[j], points[j + 1]] = [points[j + 1], points[j]];
+        }
+      }
+      return [points[0].id, points[1].id, points[2].id];
+    },
+  },
+  {
+    name: 'variable-starts-undefined-and-gets-an-object', size: [4], tolerance: 0, args: { a: rows },
+    kernel: function (a) {
+      let best;
+      for (let i = 0; i < 3; i++) {
+        const value = a[this.thread.x][i];
+        if (value > 12 && (!best || value < best.value)) best = { value, at: [i, -i] };
+      }
+      return best ? [best.value, best.at[1]] : [0, 0];
+    },
+  },
+  {
+    name: 'helper-returns-a-mixed-list', size: [4], tolerance: 0, result: 'i32',
+    helpers: [function draw(state) { return [Math.imul(state, 747796405) + 12345 | 0, 0.5, state > 1, [state, 2]]; }],
+    kernel: function () {
+      const [state, half, isLarge, pair] = draw(this.thread.x + 1);
+      return [state, half * 4, isLarge === true ? 1 : 0, pair[0]];
+    },
+  },
+  {
+    name: 'variable-holds-booleans-and-numbers', size: [4], tolerance: 0,
+    kernel: function () {
+      let v = 1;
+      if (this.thread.x > 1) v = this.thread.x === 2;
+      const seen = [0, 0];
+      seen[this.thread.x % 2] = v;
+      return [+(v === 1), +(v === true), +(seen[0] === true), seen[1] + 1];
+    },
+  },
+  {
+    name: 'minified-variable-is-a-hash-and-then-a-fraction', size: [4],
+    kernel: function () { var t = this.thread.x + 1, n; t = Math.imul(t, 2654435761) >>> 0, n = t % 1000, t /= 4294967296; return [n, t]; },
+  },
+  {
+    name: 'index-from-a-floored-float-is-exact', size: [6], tolerance: 0, args: { far: [33554432], a: [1, 2, 3, 4, 5] },
+    kernel: function (far, a) { return a[(Math.floor(far[0]) + this.thread.x) % 5]; },
+  },
+  {
+    name: 'counter-with-no-bound-is-exact', size: [3], tolerance: 0, args: { left: [7.5, 20.25, 0] },
+    kernel: function (left) {
+      let turns = 0;
+      for (let rest = left[this.thread.x]; rest > 0; rest -= 1) turns++;
+      return turns % 3;
+    },
+  },
+  {
+    name: 'spread-rest-and-math-by-other-names', size: [4], tolerance: 0, args: { a: rows },
+    helpers: ['const { max } = Math;', function total(first, ...others) { return first * 100 + others[0] + others.length; }],
+    kernel: function (a) {
+      const copy = [...a[this.thread.x]];
+      copy[0] = -1;
+      const { min } = Math;
+      return [max(...copy), min(...a[this.thread.x]), total(...copy), { ...{ p: 1, q: 2 }, p: 5 }.p];
+    },
+  },
+  {
+    name: 'write-through-a-copied-name-is-refused-or-right', size: [3], tolerance: 0, orError: { line: 5, says: /alias|another name/ },
+    source: lines(
+      'module.exports = function () {',
+      '  const u = [1, 2];',
+      '  let v = [3, 4];',
+      '  if (this.thread.x > 0) v = u;',
+      '  v[0] = 9;',
+      '  return u[0];',
+      '};'),
+    expected: [1, 9, 9],
+  },
+  {
+    name: 'write-to-a-constant-through-a-variable-is-refused', size: [3], constants: { origin: [0, 0] }, error: { line: 4, says: /read-only/ },
+    source: lines(
+      'module.exports = function () {',
+      '  let at = [1, 1];',
+      '  if (this.thread.x > 0) at = this.constants.origin;',
+      '  at[0] += 1;',
+      '  return at;',
+      '};'),
+  },
+];

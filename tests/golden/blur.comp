@@ -1,0 +1,100 @@
+#version 430 core
+layout(local_size_x = 32, local_size_y = 8) in;
+
+layout(std430, binding = 0) readonly buffer Binding0 { float user_image[]; };
+layout(std430, binding = 1) buffer Binding1 { uint out_result[]; };
+
+uniform float user_radius;
+uniform int user_image_length0;
+uniform int user_image_length1;
+uniform int user_image_length2;
+uniform int outputX;
+uniform int outputY;
+uniform int firstX;
+uniform int firstY;
+
+int threadX;
+int threadY;
+uint kernelResult;
+
+bool isAtMost(float a, float b) {
+  bool ordered = !(isnan(a) || isnan(b));
+  return a <= b && ordered;
+}
+
+float user_clamp(float user_index, int user_length) {
+  return min(max(user_index, 0.0), float(user_length - 1));
+}
+
+float divide(float a, float b) {
+  float scale = abs(b) > 2.1267648e+37 ? 0.0625 : 1.0;
+  precise float top = a * scale;
+  precise float bottom = b * scale;
+  precise float inverse = 1.0 / bottom;
+  precise float rough = top * inverse;
+  precise float corrected = fma(fma(-rough, bottom, top), inverse, rough);
+  return (floatBitsToUint(corrected) & 0x7f800000u) != 0x7f800000u ? corrected : rough;
+}
+
+float exponential(float x) {
+  float value;
+  if (isnan(x)) {
+    value = x;
+  } else {
+    precise float value_2 = x * 1.442695;
+    value = exp2(value_2);
+  }
+  return value;
+}
+
+float user_image_at(int i, int j, int k) {
+  float nearest = user_image[(int(min(uint(i), uint(user_image_length0 - 1))) * user_image_length1 + int(min(uint(j), uint(user_image_length1 - 1)))) * user_image_length2 + int(min(uint(k), uint(user_image_length2 - 1)))];
+  return uint(i) >= uint(user_image_length0) || uint(j) >= uint(user_image_length1) || uint(k) >= uint(user_image_length2) ? uintBitsToFloat(0x7fc00000u) : nearest;
+}
+
+uint colorByte(float level) {
+  if (isnan(level)) {
+    return 0u;
+  }
+  precise float value = min(max(level, 0.0), 1.0) * 255.0 + 0.5;
+  return uint(value);
+}
+
+uint packColor(float red, float green, float blue, float alpha) {
+  return colorByte(red) | (colorByte(green) << 8u) | (colorByte(blue) << 16u) | (colorByte(alpha) << 24u);
+}
+
+void kernel() {
+  kernelResult = 0u;
+  precise float user_sum[4] = float[4](0.0, 0.0, 0.0, 0.0);
+  precise float user_total = 0.0;
+  for (precise float user_dy = -user_radius; isAtMost(user_dy, user_radius); user_dy += 1.0) {
+    precise float value = float(threadY) + user_dy;
+    float user_row_at = user_clamp(value, user_image_length0);
+    for (precise float user_dx = -user_radius; user_dx <= user_radius; user_dx += 1.0) {
+      precise float value_2 = float(threadX) + user_dx;
+      float user_pixel_at = user_clamp(value_2, user_image_length1);
+      precise float value_3 = -2.0 * fma(user_dy, user_dy, user_dx * user_dx);
+      precise float value_4 = fma(user_radius, user_radius, 1.0);
+      float user_weight = exponential(divide(value_3, value_4));
+      for (int user_c = 0; user_c < 4; user_c++) {
+        int index = user_c;
+        user_sum[index] = fma(user_weight, user_image_at(int(user_row_at), int(user_pixel_at), user_c), user_sum[index]);
+      }
+      user_total += user_weight;
+    }
+  }
+  kernelResult = packColor(divide(user_sum[0], user_total), divide(user_sum[1], user_total), divide(user_sum[2], user_total), divide(user_sum[3], user_total));
+}
+
+void main() {
+  int x = firstX + int(gl_GlobalInvocationID.x);
+  int y = firstY + int(gl_GlobalInvocationID.y);
+  if (x >= outputX || y >= outputY) {
+    return;
+  }
+  threadX = x;
+  threadY = y;
+  kernel();
+  out_result[y * outputX + x] = kernelResult;
+}

@@ -1,0 +1,104 @@
+#version 300 es
+precision highp float;
+precision highp int;
+
+uniform highp usampler2D user_image;
+
+uniform float user_radius;
+uniform int user_image_length0;
+uniform int user_image_length1;
+uniform int user_image_length2;
+uniform int outputX;
+uniform int outputY;
+uniform uint hiddenZero;
+
+layout(location = 0) out uint fragResult;
+
+int threadX;
+int threadY;
+uint kernelResult;
+
+bool isNan(float x) {
+  return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u;
+}
+
+bool isAtMost(float a, float b) {
+  bool ordered = !(isNan(a) || isNan(b));
+  return a <= b && ordered;
+}
+
+float user_clamp(float user_index, int user_length) {
+  return min(max(user_index, 0.0), float(user_length - 1));
+}
+
+float hidden(float x) {
+  return uintBitsToFloat(floatBitsToUint(x) | hiddenZero);
+}
+
+float divide(float a, float b) {
+  float scale = abs(b) > 2.1267648e+37 ? 0.0625 : 1.0;
+  float top = a * scale;
+  float bottom = b * scale;
+  float inverse = 1.0 / bottom;
+  float rough = top * inverse;
+  float quotientHigh = uintBitsToFloat(floatBitsToUint(rough) & 0xfffff000u);
+  float quotientLow = hidden(rough) - hidden(quotientHigh);
+  float divisorHigh = uintBitsToFloat(floatBitsToUint(bottom) & 0xfffff000u);
+  float divisorLow = hidden(bottom) - hidden(divisorHigh);
+  float corrected = (hidden(hidden(hidden(hidden(top) - hidden(quotientHigh * divisorHigh)) - hidden(quotientHigh * divisorLow)) - hidden(quotientLow * divisorHigh)) - hidden(quotientLow * divisorLow)) * inverse + rough;
+  return (floatBitsToUint(corrected) & 0x7f800000u) != 0x7f800000u ? corrected : rough;
+}
+
+float exponential(float x) {
+  return isNan(x) ? x : exp2(x * 1.442695);
+}
+
+float user_image_element(int i) {
+  return uintBitsToFloat(texelFetch(user_image, ivec2(i % 4096, i / 4096), 0).r);
+}
+
+float user_image_at(int i, int j, int k) {
+  return uint(i) >= uint(user_image_length0) || uint(j) >= uint(user_image_length1) || uint(k) >= uint(user_image_length2) ? uintBitsToFloat(0x7fc00000u) : user_image_element((i * user_image_length1 + j) * user_image_length2 + k);
+}
+
+uint colorByte(float level) {
+  if (isNan(level)) {
+    return 0u;
+  }
+  return uint(min(max(level, 0.0), 1.0) * 255.0 + 0.5);
+}
+
+uint packColor(float red, float green, float blue, float alpha) {
+  return colorByte(red) | (colorByte(green) << 8u) | (colorByte(blue) << 16u) | (colorByte(alpha) << 24u);
+}
+
+void kernel() {
+  kernelResult = 0u;
+  float user_sum[4] = float[4](0.0, 0.0, 0.0, 0.0);
+  float user_total = 0.0;
+  for (float user_dy = -user_radius; isAtMost(user_dy, user_radius); user_dy += 1.0) {
+    float user_row_at = user_clamp(float(threadY) + user_dy, user_image_length0);
+    for (float user_dx = -user_radius; user_dx <= user_radius; user_dx += 1.0) {
+      float user_pixel_at = user_clamp(float(threadX) + user_dx, user_image_length1);
+      float user_weight = exponential(divide(-2.0 * (user_dx * user_dx + user_dy * user_dy), user_radius * user_radius + 1.0));
+      for (int user_c = 0; user_c < 4; user_c++) {
+        int index = user_c;
+        user_sum[index] = user_sum[index] + user_weight * user_image_at(int(user_row_at), int(user_pixel_at), user_c);
+      }
+      user_total += user_weight;
+    }
+  }
+  kernelResult = packColor(divide(user_sum[0], user_total), divide(user_sum[1], user_total), divide(user_sum[2], user_total), divide(user_sum[3], user_total));
+}
+
+void main() {
+  int cell = int(gl_FragCoord.y) * 4096 + int(gl_FragCoord.x);
+  if (uint(cell) >= uint(outputX * outputY)) {
+    discard;
+  }
+  int row = cell / outputX;
+  threadX = cell - row * outputX;
+  threadY = row;
+  kernel();
+  fragResult = kernelResult;
+}

@@ -1,0 +1,107 @@
+struct Uniforms {
+  user_radius: f32,
+  user_image_length0: i32,
+  user_image_length1: i32,
+  user_image_length2: i32,
+  outputX: i32,
+  outputY: i32,
+  firstX: i32,
+  firstY: i32,
+  hiddenZero: u32,
+}
+
+@group(0) @binding(2) var<uniform> uniforms: Uniforms;
+
+@group(0) @binding(0) var<storage, read> user_image: array<f32>;
+@group(0) @binding(1) var<storage, read_write> out_result: array<u32>;
+
+var<private> threadX: i32;
+var<private> threadY: i32;
+var<private> kernelResult: u32;
+
+fn isNan(x: f32) -> bool {
+  return (bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u;
+}
+
+fn isAtMost(a: f32, b: f32) -> bool {
+  let ordered: bool = !(isNan(a) || isNan(b));
+  return a <= b && ordered;
+}
+
+fn user_clamp(user_index: f32, user_length: i32) -> f32 {
+  return min(max(user_index, 0.0), f32(user_length - 1));
+}
+
+fn hidden(x: f32) -> f32 {
+  return bitcast<f32>(bitcast<u32>(x) | uniforms.hiddenZero);
+}
+
+fn divide(a: f32, b: f32) -> f32 {
+  let scale: f32 = select(1.0, 0.0625, abs(b) > 2.1267648e+37);
+  let top: f32 = a * scale;
+  let bottom: f32 = b * scale;
+  let inverse: f32 = 1.0 / bottom;
+  let rough: f32 = top * inverse;
+  let quotientHigh: f32 = bitcast<f32>(bitcast<u32>(rough) & 0xfffff000u);
+  let quotientLow: f32 = hidden(rough) - hidden(quotientHigh);
+  let divisorHigh: f32 = bitcast<f32>(bitcast<u32>(bottom) & 0xfffff000u);
+  let divisorLow: f32 = hidden(bottom) - hidden(divisorHigh);
+  let corrected: f32 = (hidden(hidden(hidden(hidden(top) - hidden(quotientHigh * divisorHigh)) - hidden(quotientHigh * divisorLow)) - hidden(quotientLow * divisorHigh)) - hidden(quotientLow * divisorLow)) * inverse + rough;
+  return select(rough, corrected, (bitcast<u32>(corrected) & 0x7f800000u) != 0x7f800000u);
+}
+
+fn exponential(x: f32) -> f32 {
+  return select(exp2(x * 1.442695), x, isNan(x));
+}
+
+fn fromBits(bits: u32) -> f32 {
+  return bitcast<f32>(bits | uniforms.hiddenZero);
+}
+
+fn user_image_at(i: i32, j: i32, k: i32) -> f32 {
+  let nearest: f32 = user_image[(i32(min(u32(i), u32(uniforms.user_image_length0 - 1))) * uniforms.user_image_length1 + i32(min(u32(j), u32(uniforms.user_image_length1 - 1)))) * uniforms.user_image_length2 + i32(min(u32(k), u32(uniforms.user_image_length2 - 1)))];
+  return select(nearest, fromBits(0x7fc00000u), u32(i) >= u32(uniforms.user_image_length0) || u32(j) >= u32(uniforms.user_image_length1) || u32(k) >= u32(uniforms.user_image_length2));
+}
+
+fn colorByte(level: f32) -> u32 {
+  if (isNan(level)) {
+    return 0u;
+  }
+  return u32(min(max(level, 0.0), 1.0) * 255.0 + 0.5);
+}
+
+fn packColor(red: f32, green: f32, blue: f32, alpha: f32) -> u32 {
+  return colorByte(red) | (colorByte(green) << 8u) | (colorByte(blue) << 16u) | (colorByte(alpha) << 24u);
+}
+
+fn kernel() {
+  kernelResult = 0u;
+  var user_sum: array<f32, 4> = array<f32, 4>(0.0, 0.0, 0.0, 0.0);
+  var user_total: f32 = 0.0;
+  for (var user_dy: f32 = -uniforms.user_radius; isAtMost(user_dy, uniforms.user_radius); user_dy += 1.0) {
+    let user_row_at: f32 = user_clamp(f32(threadY) + user_dy, uniforms.user_image_length0);
+    for (var user_dx: f32 = -uniforms.user_radius; user_dx <= uniforms.user_radius; user_dx += 1.0) {
+      let user_pixel_at: f32 = user_clamp(f32(threadX) + user_dx, uniforms.user_image_length1);
+      let user_weight: f32 = exponential(divide(-2.0 * (user_dx * user_dx + user_dy * user_dy), uniforms.user_radius * uniforms.user_radius + 1.0));
+      for (var user_c: i32 = 0; user_c < 4; user_c++) {
+        let index: i32 = user_c;
+        user_sum[index] = user_sum[index] + user_weight * user_image_at(i32(user_row_at), i32(user_pixel_at), user_c);
+      }
+      user_total += user_weight;
+    }
+  }
+  kernelResult = packColor(divide(user_sum[0], user_total), divide(user_sum[1], user_total), divide(user_sum[2], user_total), divide(user_sum[3], user_total));
+}
+
+@compute @workgroup_size(32, 8)
+fn main(@builtin(global_invocation_id) globalId: vec3<u32>) {
+  let x: i32 = uniforms.firstX + i32(globalId.x);
+  let y: i32 = uniforms.firstY + i32(globalId.y);
+  if (x >= uniforms.outputX || y >= uniforms.outputY) {
+    return;
+  }
+  threadX = x;
+  threadY = y;
+  kernel();
+  out_result[y * uniforms.outputX + x] = kernelResult;
+}

@@ -1,0 +1,84 @@
+#version 300 es
+precision highp float;
+precision highp int;
+
+uniform highp usampler2D user_image;
+
+uniform int user_image_length0;
+uniform int user_image_length1;
+uniform int user_image_length2;
+uniform int outputX;
+uniform int outputY;
+uniform uint hiddenZero;
+
+layout(location = 0) out uint fragResult;
+
+int threadX;
+int threadY;
+float kernelResult;
+
+float user_image_element(int i) {
+  return uintBitsToFloat(texelFetch(user_image, ivec2(i % 4096, i / 4096), 0).r);
+}
+
+float user_image_at(int i, int j, int k) {
+  return uint(i) >= uint(user_image_length0) || uint(j) >= uint(user_image_length1) ? uintBitsToFloat(0x7fc00000u) : user_image_element((i * user_image_length1 + j) * user_image_length2 + k);
+}
+
+float user_image_at_2(int i, int j, int k) {
+  return uint(i) >= uint(user_image_length0) || uint(j) >= uint(user_image_length1) || uint(k) >= uint(user_image_length2) ? uintBitsToFloat(0x7fc00000u) : user_image_element((i * user_image_length1 + j) * user_image_length2 + k);
+}
+
+float user_brightness(int user_dx, int user_dy) {
+  int user_pixel_at = threadY + user_dy;
+  int user_pixel_at_2 = threadX + user_dx;
+  return 0.2126 * user_image_at(user_pixel_at, user_pixel_at_2, 0) + 0.7152 * user_image_at_2(user_pixel_at, user_pixel_at_2, 1) + 0.0722 * user_image_at_2(user_pixel_at, user_pixel_at_2, 2);
+}
+
+float hidden(float x) {
+  return uintBitsToFloat(floatBitsToUint(x) | hiddenZero);
+}
+
+bool isNan(float x) {
+  return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u;
+}
+
+float squareRoot(float x) {
+  float root = sqrt(x);
+  float whole = floor(root + 0.5);
+  return whole * whole == x ? whole : root;
+}
+
+float hypotenuse(float a, float b) {
+  if (((floatBitsToUint(a) & 0x7f800000u) == 0x7f800000u && !isNan(a)) || ((floatBitsToUint(b) & 0x7f800000u) == 0x7f800000u && !isNan(b))) {
+    return uintBitsToFloat(0x7f800000u);
+  }
+  float larger = max(abs(a), abs(b));
+  float scale = larger > 1125899900000000.0 ? 8.271806e-25 : larger < 8.881784e-16 ? 1.2089258e+24 : 1.0;
+  float u = a * scale;
+  float v = b * scale;
+  return squareRoot(u * u + v * v) * (larger > 1125899900000000.0 ? 1.2089258e+24 : larger < 8.881784e-16 ? 8.271806e-25 : 1.0);
+}
+
+void kernel() {
+  float user_across = 0.0;
+  float user_up = 0.0;
+  for (int user_d = -1; user_d <= 1; user_d++) {
+    int user_weight = user_d == 0 ? 2 : 1;
+    user_across += float(user_weight) * (hidden(user_brightness(1, user_d)) - hidden(user_brightness(-1, user_d)));
+    user_up += float(user_weight) * (hidden(user_brightness(user_d, 1)) - hidden(user_brightness(user_d, -1)));
+  }
+  kernelResult = hypotenuse(user_across, user_up);
+}
+
+void main() {
+  int cell = int(gl_FragCoord.y) * 4096 + int(gl_FragCoord.x);
+  if (uint(cell) >= uint(outputX * outputY)) {
+    discard;
+  }
+  int row = cell / outputX;
+  threadX = cell - row * outputX;
+  threadY = row;
+  kernel();
+  fragResult = floatBitsToUint(kernelResult);
+}

@@ -1,0 +1,124 @@
+struct Uniforms {
+  user_re: f32,
+  user_im: f32,
+  user_height: f32,
+  outputX: i32,
+  outputY: i32,
+  firstX: i32,
+  firstY: i32,
+  hiddenZero: u32,
+}
+
+@group(0) @binding(1) var<uniform> uniforms: Uniforms;
+
+@group(0) @binding(0) var<storage, read_write> out_result: array<u32>;
+
+var<private> threadX: i32;
+var<private> threadY: i32;
+var<private> kernelResult: u32;
+
+fn hidden(x: f32) -> f32 {
+  return bitcast<f32>(bitcast<u32>(x) | uniforms.hiddenZero);
+}
+
+fn divide(a: f32, b: f32) -> f32 {
+  let inverse: f32 = 1.0 / b;
+  let rough: f32 = a * inverse;
+  let quotientHigh: f32 = bitcast<f32>(bitcast<u32>(rough) & 0xfffff000u);
+  let quotientLow: f32 = hidden(rough) - hidden(quotientHigh);
+  let divisorHigh: f32 = bitcast<f32>(bitcast<u32>(b) & 0xfffff000u);
+  let divisorLow: f32 = hidden(b) - hidden(divisorHigh);
+  let corrected: f32 = (hidden(hidden(hidden(hidden(a) - hidden(quotientHigh * divisorHigh)) - hidden(quotientHigh * divisorLow)) - hidden(quotientLow * divisorHigh)) - hidden(quotientLow * divisorLow)) * inverse + rough;
+  return select(rough, corrected, (bitcast<u32>(corrected) & 0x7f800000u) != 0x7f800000u);
+}
+
+fn isNan(x: f32) -> bool {
+  return (bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u;
+}
+
+fn isGreater(a: f32, b: f32) -> bool {
+  let ordered: bool = !isNan(a);
+  return a > b && ordered;
+}
+
+fn fromBits(bits: u32) -> f32 {
+  return bitcast<f32>(bits | uniforms.hiddenZero);
+}
+
+fn logarithm2(x: f32) -> f32 {
+  if (isNan(x) || x < 0.0) {
+    return fromBits(0x7fc00000u);
+  }
+  if (x < 1.1754944e-38) {
+    return fromBits(0xff800000u);
+  }
+  if ((bitcast<u32>(x) & 0x7f800000u) == 0x7f800000u) {
+    return x;
+  }
+  return log2(x);
+}
+
+fn wave(x: f32, shift: i32) -> f32 {
+  if ((bitcast<u32>(x) & 0x7f800000u) == 0x7f800000u) {
+    return fromBits(0x7fc00000u);
+  }
+  let turns: f32 = floor(x * 0.63661975 + 0.5);
+  var rest: f32 = x;
+  rest = hidden(rest) - hidden(turns * 1.5703125);
+  rest = hidden(rest) - hidden(turns * 0.0004825592);
+  rest = hidden(rest) - hidden(turns * 1.2665987e-06);
+  rest = hidden(rest) - hidden(turns * 9.920935e-10);
+  rest = min(max(rest, -1.0), 1.0);
+  let quadrant: i32 = i32(hidden(turns) - hidden(floor(turns * 0.25) * 4.0)) + shift;
+  let square: f32 = rest * rest;
+  let sine: f32 = rest * (square * (square * (square * (square * 2.7557319e-06 + hidden(-0.0001984127)) + 0.008333334) + hidden(-0.16666667)) + 1.0);
+  let cosine: f32 = square * (square * (square * (square * 2.4801588e-05 + hidden(-0.0013888889)) + 0.041666668) + hidden(-0.5)) + 1.0;
+  let size: f32 = select(cosine, sine, (quadrant & 1) == 0);
+  return select(-size, size, (quadrant & 2) == 0);
+}
+
+fn colorByte(level: f32) -> u32 {
+  if (isNan(level)) {
+    return 0u;
+  }
+  return u32(min(max(level, 0.0), 1.0) * 255.0 + 0.5);
+}
+
+fn packColor(red: f32, green: f32, blue: f32, alpha: f32) -> u32 {
+  return colorByte(red) | (colorByte(green) << 8u) | (colorByte(blue) << 16u) | (colorByte(alpha) << 24u);
+}
+
+fn kernel() {
+  kernelResult = 0u;
+  let user_scale: f32 = divide(uniforms.user_height, f32(uniforms.outputY));
+  let user_cx: f32 = uniforms.user_re + (hidden(f32(threadX)) - hidden(f32(uniforms.outputX) * 0.5)) * user_scale;
+  let user_cy: f32 = uniforms.user_im + (hidden(f32(threadY)) - hidden(f32(uniforms.outputY) * 0.5)) * user_scale;
+  var user_x: f32 = 0.0;
+  var user_y: f32 = 0.0;
+  for (var user_i: i32 = 0; user_i < 1000; user_i++) {
+    let user_squared: f32 = user_x * user_x + user_y * user_y;
+    if (isGreater(user_squared, 256.0)) {
+      let user_phase: f32 = 2.2 * (logarithm2(hidden(f32(user_i + 4)) - hidden(logarithm2(logarithm2(user_squared)))) * 0.6931472);
+      kernelResult = packColor(0.5 + 0.5 * wave(user_phase, 1), 0.5 + 0.5 * wave(user_phase + 0.7, 1), 0.5 + 0.5 * wave(user_phase + 1.5, 1), 1.0);
+      return;
+    }
+    let next: f32 = hidden(user_x * user_x) - hidden(user_y * user_y) + user_cx;
+    let next_2: f32 = 2.0 * user_x * user_y + user_cy;
+    user_x = next;
+    user_y = next_2;
+  }
+  kernelResult = packColor(0.0, 0.0, 0.0, 1.0);
+}
+
+@compute @workgroup_size(32, 8)
+fn main(@builtin(global_invocation_id) globalId: vec3<u32>) {
+  let x: i32 = uniforms.firstX + i32(globalId.x);
+  let y: i32 = uniforms.firstY + i32(globalId.y);
+  if (x >= uniforms.outputX || y >= uniforms.outputY) {
+    return;
+  }
+  threadX = x;
+  threadY = y;
+  kernel();
+  out_result[y * uniforms.outputX + x] = kernelResult;
+}

@@ -1,0 +1,109 @@
+#version 400 core
+
+uniform usampler2D user_stars;
+
+uniform float user_step;
+uniform int user_stars_length0;
+uniform int user_stars_length1;
+uniform int outputX;
+
+layout(location = 0) out uvec4 fragResult;
+
+int threadX;
+precise float kernelResult[4];
+
+bool isEqual(float a, float b) {
+  bool ordered = !isnan(a);
+  return a == b && ordered;
+}
+
+float user_stars_element(int i) {
+  return uintBitsToFloat(texelFetch(user_stars, ivec2(i % 16384, i / 16384), 0).r);
+}
+
+float user_stars_at(int i, int j) {
+  return uint(i) >= uint(user_stars_length0) || uint(j) >= uint(user_stars_length1) ? uintBitsToFloat(0x7fc00000u) : user_stars_element(i * user_stars_length1 + j);
+}
+
+float user_stars_at_2(int i, int j) {
+  return uint(i) >= uint(user_stars_length0) ? uintBitsToFloat(0x7fc00000u) : user_stars_element(i * user_stars_length1 + j);
+}
+
+float squareRoot(float x) {
+  float root = sqrt(x);
+  precise float whole = floor(root + 0.5);
+  precise float value = whole * whole;
+  return value == x ? whole : root;
+}
+
+float wave(float x, int shift) {
+  if ((floatBitsToUint(x) & 0x7f800000u) == 0x7f800000u) {
+    return uintBitsToFloat(0x7fc00000u);
+  }
+  precise float turns = floor(fma(x, 0.63661975, 0.5));
+  precise float rest = x;
+  rest = fma(turns, -1.5703125, rest);
+  rest = fma(turns, -0.0004825592, rest);
+  rest = fma(turns, -1.2665987e-06, rest);
+  rest = fma(turns, -9.920935e-10, rest);
+  rest = min(max(rest, -1.0), 1.0);
+  precise float value = turns - floor(turns * 0.25) * 4.0;
+  int quadrant = int(value) + shift;
+  precise float square = rest * rest;
+  precise float sine = rest * fma(square, fma(square, fma(square, fma(square, 2.7557319e-06, -0.0001984127), 0.008333334), -0.16666667), 1.0);
+  precise float cosine = fma(square, fma(square, fma(square, fma(square, 2.4801588e-05, -0.0013888889), 0.041666668), -0.5), 1.0);
+  float size = (quadrant & 1) == 0 ? sine : cosine;
+  return (quadrant & 2) == 0 ? size : -size;
+}
+
+float user_stars_at_3(int i, int j) {
+  return uint(j) >= uint(user_stars_length1) ? uintBitsToFloat(0x7fc00000u) : user_stars_element(i * user_stars_length1 + j);
+}
+
+float divide(float a, float b) {
+  precise float inverse = 1.0 / b;
+  precise float rough = a * inverse;
+  precise float corrected = fma(fma(-rough, b, a), inverse, rough);
+  return (floatBitsToUint(corrected) & 0x7f800000u) != 0x7f800000u ? corrected : rough;
+}
+
+void kernel() {
+  if (isEqual(user_step, 0.0)) {
+    precise float value = 6.2831855 * user_stars_at(threadX, 1);
+    precise float user_x = squareRoot(user_stars_at_2(threadX, 0)) * wave(value, 1);
+    precise float value_2 = 6.2831855 * user_stars_at(threadX, 1);
+    precise float user_y = squareRoot(user_stars_at_2(threadX, 0)) * wave(value_2, 0);
+    kernelResult[0] = user_x;
+    kernelResult[1] = user_y;
+    kernelResult[2] = fma(0.3, user_stars_at(threadX, 2) - 0.5, -1.1 * user_y);
+    kernelResult[3] = fma(0.3, user_stars_at(threadX, 3) - 0.5, 1.1 * user_x);
+    return;
+  }
+  precise float user_ax = 0.0;
+  precise float user_ay = 0.0;
+  for (int user_j = 0; user_j < user_stars_length0; user_j++) {
+    precise float user_dx = user_stars_element(user_j * user_stars_length1) - user_stars_at_2(threadX, 0);
+    precise float user_dy = user_stars_at_3(user_j, 1) - user_stars_at(threadX, 1);
+    precise float user_inverse = inversesqrt(fma(user_dy, user_dy, user_dx * user_dx) + 0.002);
+    user_ax = fma(user_dx * user_inverse * user_inverse, user_inverse, user_ax);
+    user_ay = fma(user_dy * user_inverse * user_inverse, user_inverse, user_ay);
+  }
+  precise float value_3 = 0.01 * user_ax;
+  precise float user_vx = user_stars_at(threadX, 2) + divide(value_3, float(user_stars_length0));
+  precise float value_4 = 0.01 * user_ay;
+  precise float user_vy = user_stars_at(threadX, 3) + divide(value_4, float(user_stars_length0));
+  kernelResult[0] = fma(0.01, user_vx, user_stars_at_2(threadX, 0));
+  kernelResult[1] = fma(0.01, user_vy, user_stars_at(threadX, 1));
+  kernelResult[2] = user_vx;
+  kernelResult[3] = user_vy;
+}
+
+void main() {
+  int cell = int(gl_FragCoord.y) * 16384 + int(gl_FragCoord.x);
+  if (uint(cell) >= uint(outputX)) {
+    discard;
+  }
+  threadX = cell;
+  kernel();
+  fragResult = uvec4(floatBitsToUint(kernelResult[0]), floatBitsToUint(kernelResult[1]), floatBitsToUint(kernelResult[2]), floatBitsToUint(kernelResult[3]));
+}

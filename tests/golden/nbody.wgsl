@@ -1,0 +1,125 @@
+struct Uniforms {
+  user_step: f32,
+  user_stars_length0: i32,
+  user_stars_length1: i32,
+  outputX: i32,
+  firstX: i32,
+  hiddenZero: u32,
+}
+
+@group(0) @binding(2) var<uniform> uniforms: Uniforms;
+
+@group(0) @binding(0) var<storage, read> user_stars: array<f32>;
+@group(0) @binding(1) var<storage, read_write> out_result: array<f32>;
+
+var<private> threadX: i32;
+var<private> kernelResult: array<f32, 4>;
+
+fn isNan(x: f32) -> bool {
+  return (bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u;
+}
+
+fn isEqual(a: f32, b: f32) -> bool {
+  let ordered: bool = !isNan(a);
+  return a == b && ordered;
+}
+
+fn fromBits(bits: u32) -> f32 {
+  return bitcast<f32>(bits | uniforms.hiddenZero);
+}
+
+fn user_stars_at(i: i32, j: i32) -> f32 {
+  let nearest: f32 = user_stars[i32(min(u32(i), u32(uniforms.user_stars_length0 - 1))) * uniforms.user_stars_length1 + j];
+  return select(nearest, fromBits(0x7fc00000u), u32(i) >= u32(uniforms.user_stars_length0));
+}
+
+fn squareRoot(x: f32) -> f32 {
+  let root: f32 = sqrt(x);
+  let whole: f32 = floor(root + 0.5);
+  return select(root, whole, whole * whole == x);
+}
+
+fn user_stars_at_2(i: i32, j: i32) -> f32 {
+  let nearest: f32 = user_stars[i32(min(u32(i), u32(uniforms.user_stars_length0 - 1))) * uniforms.user_stars_length1 + i32(min(u32(j), u32(uniforms.user_stars_length1 - 1)))];
+  return select(nearest, fromBits(0x7fc00000u), u32(i) >= u32(uniforms.user_stars_length0) || u32(j) >= u32(uniforms.user_stars_length1));
+}
+
+fn hidden(x: f32) -> f32 {
+  return bitcast<f32>(bitcast<u32>(x) | uniforms.hiddenZero);
+}
+
+fn wave(x: f32, shift: i32) -> f32 {
+  if ((bitcast<u32>(x) & 0x7f800000u) == 0x7f800000u) {
+    return fromBits(0x7fc00000u);
+  }
+  let turns: f32 = floor(x * 0.63661975 + 0.5);
+  var rest: f32 = x;
+  rest = hidden(rest) - hidden(turns * 1.5703125);
+  rest = hidden(rest) - hidden(turns * 0.0004825592);
+  rest = hidden(rest) - hidden(turns * 1.2665987e-06);
+  rest = hidden(rest) - hidden(turns * 9.920935e-10);
+  rest = min(max(rest, -1.0), 1.0);
+  let quadrant: i32 = i32(hidden(turns) - hidden(floor(turns * 0.25) * 4.0)) + shift;
+  let square: f32 = rest * rest;
+  let sine: f32 = rest * (square * (square * (square * (square * 2.7557319e-06 + hidden(-0.0001984127)) + 0.008333334) + hidden(-0.16666667)) + 1.0);
+  let cosine: f32 = square * (square * (square * (square * 2.4801588e-05 + hidden(-0.0013888889)) + 0.041666668) + hidden(-0.5)) + 1.0;
+  let size: f32 = select(cosine, sine, (quadrant & 1) == 0);
+  return select(-size, size, (quadrant & 2) == 0);
+}
+
+fn user_stars_at_3(i: i32, j: i32) -> f32 {
+  let nearest: f32 = user_stars[i * uniforms.user_stars_length1 + i32(min(u32(j), u32(uniforms.user_stars_length1 - 1)))];
+  return select(nearest, fromBits(0x7fc00000u), u32(j) >= u32(uniforms.user_stars_length1));
+}
+
+fn divide(a: f32, b: f32) -> f32 {
+  let inverse: f32 = 1.0 / b;
+  let rough: f32 = a * inverse;
+  let quotientHigh: f32 = bitcast<f32>(bitcast<u32>(rough) & 0xfffff000u);
+  let quotientLow: f32 = hidden(rough) - hidden(quotientHigh);
+  let divisorHigh: f32 = bitcast<f32>(bitcast<u32>(b) & 0xfffff000u);
+  let divisorLow: f32 = hidden(b) - hidden(divisorHigh);
+  let corrected: f32 = (hidden(hidden(hidden(hidden(a) - hidden(quotientHigh * divisorHigh)) - hidden(quotientHigh * divisorLow)) - hidden(quotientLow * divisorHigh)) - hidden(quotientLow * divisorLow)) * inverse + rough;
+  return select(rough, corrected, (bitcast<u32>(corrected) & 0x7f800000u) != 0x7f800000u);
+}
+
+fn kernel() {
+  if (isEqual(uniforms.user_step, 0.0)) {
+    let user_x: f32 = squareRoot(user_stars_at(threadX, 0)) * wave(6.2831855 * user_stars_at_2(threadX, 1), 1);
+    let user_y: f32 = squareRoot(user_stars_at(threadX, 0)) * wave(6.2831855 * user_stars_at_2(threadX, 1), 0);
+    kernelResult[0] = user_x;
+    kernelResult[1] = user_y;
+    kernelResult[2] = -1.1 * user_y + 0.3 * (hidden(user_stars_at_2(threadX, 2)) - hidden(0.5));
+    kernelResult[3] = 1.1 * user_x + 0.3 * (hidden(user_stars_at_2(threadX, 3)) - hidden(0.5));
+    return;
+  }
+  var user_ax: f32 = 0.0;
+  var user_ay: f32 = 0.0;
+  for (var user_j: i32 = 0; user_j < uniforms.user_stars_length0; user_j++) {
+    let user_dx: f32 = user_stars[user_j * uniforms.user_stars_length1] - hidden(user_stars_at(threadX, 0));
+    let user_dy: f32 = hidden(user_stars_at_3(user_j, 1)) - hidden(user_stars_at_2(threadX, 1));
+    let user_inverse: f32 = inverseSqrt(user_dx * user_dx + user_dy * user_dy + 0.002);
+    user_ax += user_dx * user_inverse * user_inverse * user_inverse;
+    user_ay += user_dy * user_inverse * user_inverse * user_inverse;
+  }
+  let user_vx: f32 = user_stars_at_2(threadX, 2) + divide(0.01 * user_ax, f32(uniforms.user_stars_length0));
+  let user_vy: f32 = user_stars_at_2(threadX, 3) + divide(0.01 * user_ay, f32(uniforms.user_stars_length0));
+  kernelResult[0] = user_stars_at(threadX, 0) + 0.01 * user_vx;
+  kernelResult[1] = user_stars_at_2(threadX, 1) + 0.01 * user_vy;
+  kernelResult[2] = user_vx;
+  kernelResult[3] = user_vy;
+}
+
+@compute @workgroup_size(256, 1)
+fn main(@builtin(global_invocation_id) globalId: vec3<u32>) {
+  let x: i32 = uniforms.firstX + i32(globalId.x);
+  if (x >= uniforms.outputX) {
+    return;
+  }
+  threadX = x;
+  kernel();
+  out_result[x * 4] = kernelResult[0];
+  out_result[x * 4 + 1] = kernelResult[1];
+  out_result[x * 4 + 2] = kernelResult[2];
+  out_result[x * 4 + 3] = kernelResult[3];
+}

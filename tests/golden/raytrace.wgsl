@@ -1,0 +1,368 @@
+struct Uniforms {
+  outputX: i32,
+  outputY: i32,
+  firstX: i32,
+  firstY: i32,
+  hiddenZero: u32,
+}
+
+@group(0) @binding(1) var<uniform> uniforms: Uniforms;
+
+@group(0) @binding(0) var<storage, read_write> out_result: array<u32>;
+
+const user_SPHERES = array<f32, 32>(0.0, 1.0, 5.2, 1.0, 0.8, 0.8, 0.85, 0.75, -1.9, 0.7, 4.4, 0.7, 0.9, 0.15, 0.1, 0.15, 1.7, 0.55, 4.0, 0.55, 0.1, 0.35, 0.9, 0.15, 0.3, 0.3, 3.2, 0.3, 0.95, 0.7, 0.1, 0.3);
+
+var<private> threadX: i32;
+var<private> threadY: i32;
+var<private> user_light: array<f32, 3>;
+var<private> user_hit_what: i32;
+var<private> user_hit_distance: f32;
+var<private> user_surfaceAt_result_colour: array<f32, 3>;
+var<private> user_surfaceAt_result_mirror: f32;
+var<private> user_surfaceAt_result_which: i32;
+var<private> user_surfaceAt_result_colour_2: array<f32, 3>;
+var<private> user_surfaceAt_result_mirror_2: f32;
+var<private> user_hit_what_2: i32;
+var<private> kernelResult: u32;
+var<private> argument_0: f32;
+var<private> argument_1: f32;
+var<private> argument_2: f32;
+var<private> user_unit_result_0: f32;
+var<private> user_unit_result_1: f32;
+var<private> user_unit_result_2: f32;
+var<private> user_offset_0: f32;
+var<private> user_offset_1: f32;
+var<private> user_offset_2: f32;
+var<private> user_direction_0: f32;
+var<private> user_direction_1: f32;
+var<private> user_direction_2: f32;
+var<private> user_from_0: f32;
+var<private> user_from_1: f32;
+var<private> user_from_2: f32;
+var<private> user_along_result_0: f32;
+var<private> user_along_result_1: f32;
+var<private> user_along_result_2: f32;
+var<private> argument_0_2: f32;
+var<private> argument_1_2: f32;
+var<private> argument_2_2: f32;
+var<private> user_unit_result_0_2: f32;
+var<private> user_unit_result_1_2: f32;
+var<private> user_unit_result_2_2: f32;
+var<private> user_surfaceAt_result_normal_0: i32;
+var<private> user_surfaceAt_result_normal_1: i32;
+var<private> user_surfaceAt_result_normal_2: i32;
+var<private> user_along_result_0_2: f32;
+var<private> user_along_result_1_2: f32;
+var<private> user_along_result_2_2: f32;
+var<private> user_offset_0_2: f32;
+var<private> user_offset_1_2: f32;
+var<private> user_offset_2_2: f32;
+var<private> user_along_result_0_3: f32;
+var<private> user_along_result_1_3: f32;
+var<private> user_along_result_2_3: f32;
+
+fn hidden(x: f32) -> f32 {
+  return bitcast<f32>(bitcast<u32>(x) | uniforms.hiddenZero);
+}
+
+fn divide(a: f32, b: f32) -> f32 {
+  let inverse: f32 = 1.0 / b;
+  let rough: f32 = a * inverse;
+  let quotientHigh: f32 = bitcast<f32>(bitcast<u32>(rough) & 0xfffff000u);
+  let quotientLow: f32 = hidden(rough) - hidden(quotientHigh);
+  let divisorHigh: f32 = bitcast<f32>(bitcast<u32>(b) & 0xfffff000u);
+  let divisorLow: f32 = hidden(b) - hidden(divisorHigh);
+  let corrected: f32 = (hidden(hidden(hidden(hidden(a) - hidden(quotientHigh * divisorHigh)) - hidden(quotientHigh * divisorLow)) - hidden(quotientLow * divisorHigh)) - hidden(quotientLow * divisorLow)) * inverse + rough;
+  return select(rough, corrected, (bitcast<u32>(corrected) & 0x7f800000u) != 0x7f800000u);
+}
+
+fn user_dot() -> f32 {
+  return argument_0 * argument_0 + argument_1 * argument_1 + argument_2 * argument_2;
+}
+
+fn squareRoot(x: f32) -> f32 {
+  let root: f32 = sqrt(x);
+  let whole: f32 = floor(root + 0.5);
+  return select(root, whole, whole * whole == x);
+}
+
+fn user_unit() {
+  let user_length: f32 = squareRoot(user_dot());
+  user_unit_result_0 = divide(argument_0, user_length);
+  user_unit_result_1 = divide(argument_1, user_length);
+  user_unit_result_2 = divide(argument_2, user_length);
+}
+
+fn isNan(x: f32) -> bool {
+  return (bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u;
+}
+
+fn isLess(a: f32, b: f32) -> bool {
+  let ordered: bool = !isNan(a);
+  return a < b && ordered;
+}
+
+fn divide_2(a: f32, b: f32) -> f32 {
+  let scale: f32 = select(1.0, 0.0625, abs(b) > 2.1267648e+37);
+  let top: f32 = a * scale;
+  let bottom: f32 = b * scale;
+  let inverse: f32 = 1.0 / bottom;
+  let rough: f32 = top * inverse;
+  let quotientHigh: f32 = bitcast<f32>(bitcast<u32>(rough) & 0xfffff000u);
+  let quotientLow: f32 = hidden(rough) - hidden(quotientHigh);
+  let divisorHigh: f32 = bitcast<f32>(bitcast<u32>(bottom) & 0xfffff000u);
+  let divisorLow: f32 = hidden(bottom) - hidden(divisorHigh);
+  let corrected: f32 = (hidden(hidden(hidden(hidden(top) - hidden(quotientHigh * divisorHigh)) - hidden(quotientHigh * divisorLow)) - hidden(quotientLow * divisorHigh)) - hidden(quotientLow * divisorLow)) * inverse + rough;
+  return select(rough, corrected, (bitcast<u32>(corrected) & 0x7f800000u) != 0x7f800000u);
+}
+
+fn user_dot_2() -> f32 {
+  return user_offset_0 * user_direction_0 + user_offset_1 * user_direction_1 + user_offset_2 * user_direction_2;
+}
+
+fn user_dot_3() -> f32 {
+  return user_offset_0 * user_offset_0 + user_offset_1 * user_offset_1 + user_offset_2 * user_offset_2;
+}
+
+fn isGreater(a: f32, b: f32) -> bool {
+  let ordered: bool = !isNan(a);
+  return a > b && ordered;
+}
+
+fn isLess_2(a: f32, b: f32) -> bool {
+  let ordered: bool = !isNan(b);
+  return a < b && ordered;
+}
+
+fn user_nearestHit() {
+  user_hit_what = -2;
+  user_hit_distance = 1000000000.0;
+  if (isLess(user_direction_1, 0.0)) {
+    user_hit_what = -1;
+    user_hit_distance = divide_2(-user_from_1, user_direction_1);
+  }
+  for (var user_i: i32 = 0; user_i < 4; user_i++) {
+    user_offset_0 = user_SPHERES[user_i * 8] - hidden(user_from_0);
+    user_offset_1 = user_SPHERES[user_i * 8 + 1] - hidden(user_from_1);
+    user_offset_2 = user_SPHERES[user_i * 8 + 2] - hidden(user_from_2);
+    let user_middle: f32 = user_dot_2();
+    let user_squared: f32 = hidden(user_middle * user_middle) - hidden(user_dot_3()) + user_SPHERES[user_i * 8 + 3] * user_SPHERES[user_i * 8 + 3];
+    if (isLess(user_squared, 0.0)) {
+      continue;
+    }
+    let user_distance: f32 = hidden(user_middle) - hidden(squareRoot(user_squared));
+    if (isGreater(user_distance, 0.0) && isLess_2(user_distance, user_hit_distance)) {
+      user_hit_what = user_i;
+      user_hit_distance = user_distance;
+    }
+  }
+}
+
+fn fromBits(bits: u32) -> f32 {
+  return bitcast<f32>(bits | uniforms.hiddenZero);
+}
+
+fn maximum(a: f32, b: f32) -> f32 {
+  return select(max(a, b), fromBits(0x7fc00000u), isNan(a));
+}
+
+fn user_along(user_t: f32) {
+  user_along_result_0 = user_from_0 + user_direction_0 * user_t;
+  user_along_result_1 = user_from_1 + user_direction_1 * user_t;
+  user_along_result_2 = user_from_2 + user_direction_2 * user_t;
+}
+
+fn scaled(x: f32, n: i32) -> f32 {
+  let total: i32 = min(max(n, -252), 252);
+  let first: i32 = total >> 1u;
+  let halfway: f32 = x * bitcast<f32>(u32(first + 127) << 23u);
+  return halfway * bitcast<f32>(u32(total - first + 127) << 23u);
+}
+
+fn floatRemainder(a: f32, b: f32) -> f32 {
+  let top: f32 = abs(a);
+  let bottom: f32 = abs(b);
+  if ((bitcast<u32>(a) & 0x7f800000u) == 0x7f800000u || isNan(b) || bottom < 1.1754944e-38) {
+    return fromBits(0x7fc00000u);
+  }
+  if (top < bottom) {
+    return a;
+  }
+  let divisor: u32 = (bitcast<u32>(bottom) & 8388607u) | 8388608u;
+  var gap: i32 = i32(bitcast<u32>(top) >> 23u) - 127 - (i32(bitcast<u32>(bottom) >> 23u) - 127);
+  var rest: u32 = (((bitcast<u32>(top) & 8388607u) | 8388608u) << u32(gap & 7)) % divisor;
+  while (gap >= 8) {
+    rest = (rest << 8u) % divisor;
+    gap -= 8;
+  }
+  let size: f32 = scaled(f32(rest), i32(bitcast<u32>(bottom) >> 23u) - 127 - 23);
+  return select(size, -size, a < 0.0);
+}
+
+fn isEqual(a: f32, b: f32) -> bool {
+  let ordered: bool = !isNan(a);
+  return a == b && ordered;
+}
+
+fn user_SPHERES_at(i: i32, j: i32) -> f32 {
+  let nearest: f32 = user_SPHERES[i32(min(u32(i), 3u)) * 8 + j];
+  return select(nearest, fromBits(0x7fc00000u), u32(i) >= 4u);
+}
+
+fn user_dot_4() -> f32 {
+  return argument_0_2 * argument_0_2 + argument_1_2 * argument_1_2 + argument_2_2 * argument_2_2;
+}
+
+fn user_unit_2() {
+  let user_length: f32 = squareRoot(user_dot_4());
+  user_unit_result_0_2 = divide_2(argument_0_2, user_length);
+  user_unit_result_1_2 = divide_2(argument_1_2, user_length);
+  user_unit_result_2_2 = divide_2(argument_2_2, user_length);
+}
+
+fn user_surfaceAt(user_what: i32) {
+  if (user_what == -1) {
+    let user_shade: f32 = select(0.2, 0.85, isEqual(floatRemainder(floor(user_along_result_0) + floor(user_along_result_2), 2.0), 0.0));
+    user_surfaceAt_result_normal_0 = 0;
+    user_surfaceAt_result_normal_1 = 1;
+    user_surfaceAt_result_normal_2 = 0;
+    user_surfaceAt_result_colour[0] = user_shade;
+    user_surfaceAt_result_colour[1] = user_shade;
+    user_surfaceAt_result_colour[2] = user_shade;
+    user_surfaceAt_result_mirror = 0.15;
+    user_surfaceAt_result_which = 0;
+    return;
+  }
+  argument_0_2 = hidden(user_along_result_0) - hidden(user_SPHERES_at(user_what, 0));
+  argument_1_2 = hidden(user_along_result_1) - hidden(user_SPHERES_at(user_what, 1));
+  argument_2_2 = hidden(user_along_result_2) - hidden(user_SPHERES_at(user_what, 2));
+  user_unit_2();
+  user_surfaceAt_result_colour_2 = array<f32, 3>(user_SPHERES_at(user_what, 4), user_SPHERES_at(user_what, 5), user_SPHERES_at(user_what, 6));
+  user_surfaceAt_result_mirror_2 = user_SPHERES_at(user_what, 7);
+  user_surfaceAt_result_which = 1;
+}
+
+fn user_along_2(index: i32, user_t: f32) {
+  user_along_result_0_2 = user_along_result_0 + (select(user_unit_result_0_2, f32(user_surfaceAt_result_normal_0), index == 0)) * user_t;
+  user_along_result_1_2 = user_along_result_1 + (select(user_unit_result_1_2, f32(user_surfaceAt_result_normal_1), index == 0)) * user_t;
+  user_along_result_2_2 = user_along_result_2 + (select(user_unit_result_2_2, f32(user_surfaceAt_result_normal_2), index == 0)) * user_t;
+}
+
+fn user_dot_5() -> f32 {
+  return user_offset_0_2 * -0.48 + user_offset_1_2 * 0.8 + user_offset_2_2 * -0.36;
+}
+
+fn user_dot_6() -> f32 {
+  return user_offset_0_2 * user_offset_0_2 + user_offset_1_2 * user_offset_1_2 + user_offset_2_2 * user_offset_2_2;
+}
+
+fn user_nearestHit_2() {
+  user_hit_what_2 = -2;
+  var user_hit_distance_2: f32 = 1000000000.0;
+  for (var user_i: i32 = 0; user_i < 4; user_i++) {
+    user_offset_0_2 = user_SPHERES[user_i * 8] - hidden(user_from_0);
+    user_offset_1_2 = user_SPHERES[user_i * 8 + 1] - hidden(user_from_1);
+    user_offset_2_2 = user_SPHERES[user_i * 8 + 2] - hidden(user_from_2);
+    let user_middle: f32 = user_dot_5();
+    let user_squared: f32 = hidden(user_middle * user_middle) - hidden(user_dot_6()) + user_SPHERES[user_i * 8 + 3] * user_SPHERES[user_i * 8 + 3];
+    if (isLess(user_squared, 0.0)) {
+      continue;
+    }
+    let user_distance: f32 = hidden(user_middle) - hidden(squareRoot(user_squared));
+    if (isGreater(user_distance, 0.0) && user_distance < user_hit_distance_2) {
+      user_hit_what_2 = user_i;
+      user_hit_distance_2 = user_distance;
+    }
+  }
+}
+
+fn user_dot_7(index: i32) -> f32 {
+  return (select(user_unit_result_0_2, f32(user_surfaceAt_result_normal_0), index == 0)) * -0.48 + (select(user_unit_result_1_2, f32(user_surfaceAt_result_normal_1), index == 0)) * 0.8 + (select(user_unit_result_2_2, f32(user_surfaceAt_result_normal_2), index == 0)) * -0.36;
+}
+
+fn user_dot_8(index: i32) -> f32 {
+  return user_direction_0 * (select(user_unit_result_0_2, f32(user_surfaceAt_result_normal_0), index == 0)) + user_direction_1 * (select(user_unit_result_1_2, f32(user_surfaceAt_result_normal_1), index == 0)) + user_direction_2 * (select(user_unit_result_2_2, f32(user_surfaceAt_result_normal_2), index == 0));
+}
+
+fn user_along_3(index: i32, user_t: f32) {
+  user_along_result_0_3 = user_direction_0 + (select(user_unit_result_0_2, f32(user_surfaceAt_result_normal_0), index == 0)) * user_t;
+  user_along_result_1_3 = user_direction_1 + (select(user_unit_result_1_2, f32(user_surfaceAt_result_normal_1), index == 0)) * user_t;
+  user_along_result_2_3 = user_direction_2 + (select(user_unit_result_2_2, f32(user_surfaceAt_result_normal_2), index == 0)) * user_t;
+}
+
+fn user_trace(argument: f32, user_u: f32, user_v: f32) {
+  var user_weight: f32 = argument;
+  user_from_0 = 0.0;
+  user_from_1 = 1.3;
+  user_from_2 = 0.0;
+  argument_0 = user_u;
+  argument_1 = hidden(user_v) - hidden(0.12);
+  argument_2 = 1.2;
+  user_unit();
+  user_direction_0 = user_unit_result_0;
+  user_direction_1 = user_unit_result_1;
+  user_direction_2 = user_unit_result_2;
+  for (var user_bounce: i32 = 0; user_bounce < 4; user_bounce++) {
+    user_nearestHit();
+    if (user_hit_what == -2 || isGreater(user_hit_distance, 60.0)) {
+      let user_height: f32 = squareRoot(maximum(user_direction_1, 0.0));
+      user_light[0] = user_light[0] + hidden(user_weight) * (0.9 - hidden(0.8 * user_height));
+      user_light[1] = user_light[1] + hidden(user_weight) * (0.9 - hidden(0.55 * user_height));
+      user_light[2] = user_light[2] + user_weight * 0.95;
+      return;
+    }
+    user_along(user_hit_distance);
+    user_surfaceAt(user_hit_what);
+    user_along_2(user_surfaceAt_result_which, 0.001);
+    user_from_0 = user_along_result_0_2;
+    user_from_1 = user_along_result_1_2;
+    user_from_2 = user_along_result_2_2;
+    user_nearestHit_2();
+    let user_sunlight: f32 = select(0.0, maximum(user_dot_7(user_surfaceAt_result_which), 0.0), user_hit_what_2 == -2);
+    for (var user_c: i32 = 0; user_c < 3; user_c++) {
+      let index: i32 = user_c;
+      let index_2: i32 = user_c;
+      user_light[index] = user_light[index] + hidden(hidden(user_weight) * hidden(1.0 - hidden(select(user_surfaceAt_result_mirror_2, user_surfaceAt_result_mirror, user_surfaceAt_result_which == 0)))) * (select(user_surfaceAt_result_colour_2[index_2], user_surfaceAt_result_colour[index_2], user_surfaceAt_result_which == 0)) * (0.15 + user_sunlight);
+    }
+    user_weight = hidden(user_weight) * hidden(select(user_surfaceAt_result_mirror_2, user_surfaceAt_result_mirror, user_surfaceAt_result_which == 0));
+    user_along_3(user_surfaceAt_result_which, -2.0 * user_dot_8(user_surfaceAt_result_which));
+    user_direction_0 = user_along_result_0_3;
+    user_direction_1 = user_along_result_1_3;
+    user_direction_2 = user_along_result_2_3;
+  }
+}
+
+fn colorByte(level: f32) -> u32 {
+  if (isNan(level)) {
+    return 0u;
+  }
+  return u32(min(max(level, 0.0), 1.0) * 255.0 + 0.5);
+}
+
+fn packColor(red: f32, green: f32, blue: f32, alpha: f32) -> u32 {
+  return colorByte(red) | (colorByte(green) << 8u) | (colorByte(blue) << 16u) | (colorByte(alpha) << 24u);
+}
+
+fn kernel() {
+  kernelResult = 0u;
+  user_light = array<f32, 3>(0.0, 0.0, 0.0);
+  for (var user_sample: i32 = 0; user_sample < 4; user_sample++) {
+    let user_x: f32 = hidden(f32(threadX) + 0.25 + 0.5 * f32(user_sample & 1)) - hidden(f32(uniforms.outputX) * 0.5);
+    let user_y: f32 = hidden(f32(threadY) + 0.25 + 0.5 * f32(user_sample >> 1u)) - hidden(f32(uniforms.outputY) * 0.5);
+    user_trace(0.25, divide(user_x, f32(uniforms.outputY)), divide(user_y, f32(uniforms.outputY)));
+  }
+  kernelResult = packColor(squareRoot(user_light[0]), squareRoot(user_light[1]), squareRoot(user_light[2]), 1.0);
+}
+
+@compute @workgroup_size(32, 8)
+fn main(@builtin(global_invocation_id) globalId: vec3<u32>) {
+  let x: i32 = uniforms.firstX + i32(globalId.x);
+  let y: i32 = uniforms.firstY + i32(globalId.y);
+  if (x >= uniforms.outputX || y >= uniforms.outputY) {
+    return;
+  }
+  threadX = x;
+  threadY = y;
+  kernel();
+  out_result[y * uniforms.outputX + x] = kernelResult;
+}
