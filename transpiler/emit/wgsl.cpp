@@ -23,13 +23,15 @@ class WgslPrinter final : public Printer {
  private:
   void print_header() override {
     const Reflection& reflection = module_.reflection;
-    line("struct Uniforms {");
-    for (const Variable* v : passes::module_variables(module_)) {
-      if (v->storage == Storage::uniform) line(fmt::format("  {}: {},", v->name, type_name(v->type)));
+    if (!reflection.uniforms.empty()) {
+      line("struct Uniforms {");
+      for (const Variable* v : passes::module_variables(module_)) {
+        if (v->storage == Storage::uniform) line(fmt::format("  {}: {},", v->name, type_name(v->type)));
+      }
+      line("}");
+      line("");
+      line(fmt::format("{} var<uniform> uniforms: Uniforms;", binding(static_cast<int>(reflection.bindings.size()))));
     }
-    line("}");
-    line("");
-    line(fmt::format("{} var<uniform> uniforms: Uniforms;", binding(static_cast<int>(reflection.bindings.size()))));
     if (!reflection.bindings.empty() && reflection.bindings.back().kind == Binding::Kind::sampler) {
       line(fmt::format("{} var {}: sampler;", binding(static_cast<int>(reflection.bindings.size()) - 1),
                        reflection.bindings.back().name));

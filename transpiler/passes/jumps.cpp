@@ -3,6 +3,7 @@
 #include "ir/build.hpp"
 #include "ir/loops.hpp"
 #include "ir/walk.hpp"
+#include "passes/scopes.hpp"
 
 namespace kernelc::passes {
 
@@ -105,10 +106,17 @@ void remove_blocks(Module& module, Block& code) {
 }
 
 void structure_jumps(Module& module) {
-  for (Function* function : functions_from(module.entry)) {
+  const auto functions = functions_from(module.entry);
+  const VariableSet shared = shared_variables(functions);
+  for (Function* function : functions) {
     remove_blocks(module, function->body);
     for_each_stmt(function->body, [&](Stmt& stmt) {
-      if (stmt.kind != Stmt::Kind::loop || std::ranges::all_of(stmt.other, fits_a_for)) return;
+      if (stmt.kind != Stmt::Kind::loop) return;
+      // NVIDIA's driver can run a step after a `return`, which shows if it changes what another function reads.
+      const bool would_show =
+          std::ranges::any_of(stmt.other, [&](const Stmt& step) { return shared.contains(step.target.variable); }) &&
+          any_stmt(stmt.body, [](const Stmt& inner) { return inner.kind == Stmt::Kind::return_; });
+      if (!would_show && std::ranges::all_of(stmt.other, fits_a_for)) return;
       close_body(module, stmt);
       append(stmt.body, std::exchange(stmt.other, {}));
     });

@@ -22,6 +22,18 @@ void use_precise(Module& module, Function& function) {
   });
 }
 
+/// NVIDIA's driver regroups and fuses doubles, precise or not.
+void hide_doubles(Routines& routines, Function& function) {
+  for_each_expr(function.body, [&](Expr& e) {
+    if (!is_arithmetic(e) || e.type != Type::f64) return;
+    for (Expr& operand : e.args) {
+      const bool may_be_arithmetic =
+          operand.op == Op::load ? operand.variable->is_private() : !operand.is_constant() && operand.op != Op::convert;
+      if (may_be_arithmetic) operand = builtins::hidden(routines, std::move(operand));
+    }
+  });
+}
+
 void hide_operands(Routines& routines, Function& function) {
   for_each_expr(function.body, [&](Expr& e) {
     if (!is_arithmetic(e)) return;
@@ -47,6 +59,7 @@ void hide_operands(Routines& routines, Function& function) {
 void pin_arithmetic(Routines& routines) {
   Module& module = routines.module;
   for (Function* function : functions_from(module.entry)) {
+    if (!module.target.software) hide_doubles(routines, *function);
     module.target.has_precise() ? use_precise(module, *function) : hide_operands(routines, *function);
   }
 }

@@ -104,33 +104,40 @@ class Placer {
 
 }  // namespace
 
-void place_variables(Module& module) {
-  const auto functions = functions_from(module.entry);
-  std::unordered_map<Variable*, const Function*> owners;
+VariableSet shared_variables(const std::vector<Function*>& functions) {
+  std::unordered_map<const Variable*, const Function*> owners;
   VariableSet shared;
-  for (Function* function : functions) {
-    const auto note = [&](Variable* variable) {
+  for (const Function* function : functions) {
+    const auto note = [&](const Variable* variable) {
       if (needs_scope(*variable) && owners.try_emplace(variable, function).first->second != function)
         shared.insert(variable);
     };
     std::ranges::for_each(function->parameters, note);
     for_each_mention(function->body, [&](const Expr& e) { note(e.variable); });
   }
+  return shared;
+}
+
+void place_variables(Module& module) {
+  const auto functions = functions_from(module.entry);
+  const VariableSet shared = shared_variables(functions);
   for (Function* function : functions) {
     for (Variable*& parameter : function->parameters) {
       if (!shared.contains(parameter)) continue;
       Variable* global = std::exchange(parameter, module.copy_variable(*parameter));
+      parameter->storage = Storage::parameter;
       function->body.insert(function->body.begin(), assignment(global, load(parameter)));
     }
+    for_each_mention(function->body, [&](const Expr& e) {
+      Storage& storage = e.variable->storage;
+      if (shared.contains(e.variable)) {
+        storage = Storage::global;
+      } else if (storage == Storage::result || storage == Storage::thread) {
+        storage = Storage::local;
+      }
+    });
+    Placer().place(*function);
   }
-  for (const auto& [variable, owner] : owners) {
-    if (shared.contains(variable)) {
-      variable->storage = Storage::global;
-    } else if (variable->storage != Storage::parameter) {
-      variable->storage = Storage::local;
-    }
-  }
-  for (Function* function : functions) Placer().place(*function);
 }
 
 }  // namespace kernelc::passes

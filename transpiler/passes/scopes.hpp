@@ -2,9 +2,12 @@
 // several functions name becomes a global, which is safe since nothing recurses.
 #pragma once
 
-#include "ir/ir.hpp"
+#include "ir/walk.hpp"
 
 namespace kernelc::passes {
+
+/// Those of an invocation's own variables that more than one of the functions name.
+ir::VariableSet shared_variables(const std::vector<ir::Function*>& functions);
 
 /// A declaration's label is 1 if only the loop that follows it uses the variable.
 void place_variables(ir::Module& module);
