@@ -8,7 +8,7 @@ set(glad_sources ${glad_dir}/src/egl.c ${glad_dir}/src/gl.c)
 add_custom_command(
   OUTPUT ${glad_sources} ${glad_dir}/include/glad/egl.h ${glad_dir}/include/glad/gl.h
   COMMAND ${KERNELC_GLAD} --quiet --reproducible --merge --api gl:core=4.5,gles2=3.0,egl=1.5
-          --extensions EGL_EXT_device_base,EGL_EXT_device_enumeration,EGL_EXT_device_query,EGL_EXT_platform_base,EGL_EXT_platform_device,GL_KHR_shader_subgroup,GL_KHR_parallel_shader_compile
+          --extensions EGL_EXT_device_base,EGL_EXT_device_enumeration,EGL_EXT_device_query,EGL_EXT_platform_base,EGL_EXT_platform_device,GL_ARB_sparse_buffer,GL_KHR_shader_subgroup,GL_KHR_parallel_shader_compile
           --out-path ${glad_dir} c --loader --mx
   COMMENT "Generating the GL and EGL loader"
   VERBATIM)

@@ -50,7 +50,7 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   run("in place", decide_in_place, module);
 
   // Which invocation computes it.
-  shader.work_per_cell = estimate_work(module);
+  if (request.call) shader.work_per_cell = estimate_work(module);
   bool is_tuned = false;
   if (request.schedule) run("schedule", [&] { is_tuned = apply_schedule(module, request, shader); });
   if (request.signature.reduce) {

@@ -106,7 +106,7 @@ void write_png(OutputFile& file, const HostArray& array) {
   image.width = bytes.shape()[1];
   image.format = bytes.shape()[2] == 4 ? PNG_FORMAT_RGBA : PNG_FORMAT_RGB;
   // Thorough compression of a large picture takes far longer than the kernel that drew it.
-  if (bytes.size() >= std::size_t{4} << 20) image.flags = PNG_IMAGE_FLAG_FAST;
+  if (bytes.size() >= std::size_t{2} << 20) image.flags = PNG_IMAGE_FLAG_FAST;
 
   png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
   const auto encoded = std::make_unique_for_overwrite<char[]>(size);

@@ -7,6 +7,8 @@ namespace kernelc::runtime::gl {
 
 namespace {
 
+constexpr std::size_t large_page = 2 << 20;
+
 struct StorageBuffer final : Buffer {
   explicit StorageBuffer(const GladGLContext& gl) : name(gl.GenBuffers, gl.DeleteBuffers) {}
 
@@ -46,8 +48,14 @@ class ComputeDriver final : public GlDriver {
     auto buffer = std::make_unique<StorageBuffer>(gl_);
     gl_.BindBuffer(GL_COPY_WRITE_BUFFER, buffer->name);
     context_->allocate(bytes, [&] {
-      // Storage that the host cannot touch is never moved out of the GPU's own memory.
-      if (gl_.BufferStorage != nullptr) {
+      if (bytes >= large_page && gl_.ARB_sparse_buffer != 0) {
+        // On NVIDIA, shaders write a committed sparse buffer about three times as fast as a plain one, and a size
+        // that is not whole large pages is slower still.
+        const auto size = static_cast<GLsizeiptr>((bytes + large_page - 1) / large_page * large_page);
+        gl_.BufferStorage(GL_COPY_WRITE_BUFFER, size, nullptr, GL_SPARSE_STORAGE_BIT_ARB);
+        gl_.BufferPageCommitmentARB(GL_COPY_WRITE_BUFFER, 0, size, GL_TRUE);
+      } else if (gl_.BufferStorage != nullptr) {
+        // Storage that the host cannot touch is never moved out of the GPU's own memory.
         gl_.BufferStorage(GL_COPY_WRITE_BUFFER, bytes, nullptr, 0);
       } else {
         gl_.BufferData(GL_COPY_WRITE_BUFFER, bytes, nullptr, GL_STATIC_COPY);

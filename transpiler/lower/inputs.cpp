@@ -9,6 +9,8 @@
 namespace kernelc::lower {
 namespace {
 
+constexpr int max_rank = 4;
+
 ir::Fact element_fact(Element element) {
   if (info(element).is_integer) return ir::Fact::whole(info(element).low, info(element).high);
   if (element == Element::unorm8) return {.low = 0, .high = 1, .grain = ir::Grain::fraction};
@@ -27,6 +29,21 @@ std::vector<std::byte> bytes_of(const std::vector<double>& values) {
   std::vector<std::byte> bytes(converted.size() * sizeof(T));
   std::memcpy(bytes.data(), converted.data(), bytes.size());
   return bytes;
+}
+
+/// The most indices that stand directly on a parameter. As a first guess at its rank, it saves rounds of lowering.
+ParameterType type_by_indices(const Node& parameter) {
+  int rank = 0;
+  if (parameter.binding == nullptr || parameter.binding->reassigned) return {};
+  for (const Node* use : parameter.binding->references) {
+    int indices = 0;
+    for (;
+         use->parent->kind == Kind::index && use->parent->children[0] == use && (*use->parent)[1].kind != Kind::string;
+         use = use->parent)
+      ++indices;
+    rank = std::clamp(indices, rank, max_rank);
+  }
+  return {.kind = rank > 0 ? ParameterType::Kind::array : ParameterType::Kind::scalar, .rank = rank};
 }
 
 /// A large table, in the narrowest 32- or 64-bit element that keeps its numbers.
@@ -57,6 +74,7 @@ void Lowerer::declare_inputs() {
   std::vector<Input>& inputs = module_.reflection.inputs;
   for (std::size_t i = 0; i < entry_.parameters.size(); ++i) {
     const bool is_given = i < signature.parameters.size() && signature.parameters[i];
+    if (!is_given) lessons_.guesses.try_emplace(static_cast<int>(i), type_by_indices(function[i + 1]));
     inputs.push_back({.name = entry_.parameters[i],
                       .type = is_given ? *signature.parameters[i] : lessons_.guesses[static_cast<int>(i)]});
   }

@@ -12,6 +12,7 @@ using namespace ir;
 namespace {
 
 constexpr double guessed_turns = 100;
+constexpr double back_edge = 8;
 /// A branch takes a driver far longer to compile than an operation does.
 constexpr double branch_size = 16;
 
@@ -56,7 +57,7 @@ class Meter {
                      });
       if (stmt.kind == Stmt::Kind::barrier) work.arithmetic += times * 8;
       if (is_loop || stmt.kind == Stmt::Kind::if_) {
-        work.arithmetic += inner * 2;
+        work.arithmetic += inner * (is_loop ? back_edge : 2);
         work.size += branch_size;
       }
       if (is_loop) work.registers = std::max(work.registers, carried_by(stmt));
