@@ -41,7 +41,7 @@ class WgslPrinter final : public Printer {
   static std::string binding(int number) { return fmt::format("@group(0) @binding({})", number); }
 
   std::string type_of(const Variable& v) {
-    const std::string element = v.is_atomic ? fmt::format("atomic<{}>", type_name(v.type)) : type_name(v.type);
+    std::string element = v.is_atomic ? fmt::format("atomic<{}>", type_name(v.type)) : type_name(v.type);
     if (v.rank() == 0) return element;
     return v.storage == Storage::buffer ? fmt::format("array<{}>", element)
                                         : fmt::format("array<{}, {}>", element, v.element_count());

@@ -234,10 +234,11 @@ void Builder::repeat_while(Expr condition, double max_turns, const Body& body) {
 
 void Builder::count(std::string name, Expr first, Expr end, int step, const std::function<void(const Expr&)>& body) {
   const double turns = std::ceil((end.fact.high - first.fact.low) / step);
-  Expr counter = var(std::move(name), first);
+  const Fact range = Fact::whole(first.fact.low, end.fact.high - 1);
+  Expr counter = var(std::move(name), std::move(first));
   Stmt advance = assignment(counter, counter + step);
-  Expr condition = counter < end;
-  counter.fact = Fact::whole(first.fact.low, end.fact.high - 1);
+  Expr condition = counter < std::move(end);
+  counter.fact = range;
   repeat_while(std::move(condition), turns, [&] { body(counter); });
   block_->back().other.push_back(std::move(advance));
 }

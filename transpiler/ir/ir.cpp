@@ -74,8 +74,8 @@ Variable* Module::copy_variable(const Variable& original) {
 
 Function* Module::add_function(std::string name) { return &functions_.emplace_back(Function{.name = std::move(name)}); }
 
-int Module::add_fault(Span at, std::string message, std::string help) {
-  reflection.faults.push_back({sources.locate(at), std::move(message), std::move(help)});
+int Module::add_fault(Span span, std::string message, std::string help) {
+  reflection.faults.push_back({sources.locate(span), std::move(message), std::move(help)});
   return static_cast<int>(reflection.faults.size()) - 1;
 }
 
@@ -152,12 +152,12 @@ void Module::assume(const Quantity& quantity, double low, double high) {
   }
 }
 
-void Module::refuse(Span at, std::string message, std::string help) const {
-  throw CompileError({sources.error(at, std::move(message), std::move(help))});
+void Module::refuse(Span span, std::string message, std::string help) const {
+  throw CompileError({sources.error(span, std::move(message), std::move(help))});
 }
 
-void Module::report(Severity severity, Span at, std::string message, std::string help) {
-  diagnostics.push_back(sources.error(at, std::move(message), std::move(help)));
+void Module::report(Severity severity, Span span, std::string message, std::string help) {
+  diagnostics.push_back(sources.error(span, std::move(message), std::move(help)));
   diagnostics.back().severity = severity;
 }
 

@@ -275,8 +275,9 @@ Value Lowerer::assignment(const Node& node, bool is_used) {
     const Memory::Mark mark = memory_.mark();
     Value value = kept(compute());
     memory_.protect(target.place, mark, site(node[0]));
-    write_reference(target, is_used ? value : std::move(value), node);
-    return is_used ? value : Value{};
+    Value result = is_used ? value : Value{};
+    write_reference(target, std::move(value), node);
+    return result;
   };
   if (op.empty()) return store([&] { return data(node[1]); });
   Value old = read_reference(target, node[0].span);

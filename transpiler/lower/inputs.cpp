@@ -177,6 +177,7 @@ std::optional<Value> Lowerer::constant_table(const std::vector<const Constant*>&
     Value record{.kind = Value::Kind::record, .keys = first.keys};
     for (std::size_t i = 0; i < first.keys.size(); ++i) {
       std::vector<const Constant*> column;
+      column.reserve(items.size());
       for (const Constant* item : items) column.push_back(&item->items[i]);
       auto part = constant_table(column, shape, fmt::format("{}_{}", name, first.keys[i]));
       if (!part) return std::nullopt;
@@ -199,6 +200,7 @@ std::optional<Value> Lowerer::constant_table(const std::vector<const Constant*>&
     return array_of(ir::number(deeper.back()), std::move(*element));
   }
   std::vector<double> values;
+  values.reserve(items.size());
   for (const Constant* item : items) values.push_back(item->number);
   Store store{.holds_booleans = first.kind == Constant::Kind::boolean, .access = Store::Access::constant, .name = name};
   const ir::Fact fact = fact_of_all(values);

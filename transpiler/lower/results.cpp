@@ -134,6 +134,7 @@ void Lowerer::set_color(std::vector<Value> arguments, const Node& node) {
   if (arguments.size() == 4 && arguments.back().is_undefined) arguments.pop_back();
   if (arguments.size() == 3) arguments.push_back(scalar(ir::number(1)));
   std::vector<Expr> channels;
+  channels.reserve(arguments.size());
   for (Value& argument : arguments) channels.push_back(memory_.to_number(std::move(argument), node.span));
   code_.add(ir::assignment(read(result_variable({.name = "result"}, Element::unorm8, node.span)),
                            ir::make(Op::pack_color, Type::number, std::move(channels), node.span), node.span));

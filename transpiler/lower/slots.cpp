@@ -60,6 +60,7 @@ Value Memory::place_of(const Slot& slot) {
   return choice;
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it consumes its value, as the other assign() does.
 void Memory::assign(Slot& slot, Value value, Site site, Span span) {
   const std::string subject = fmt::format("'{}' holds", slot.name);
   require_same_kind(subject, slot.first_kind, describe(value), span);

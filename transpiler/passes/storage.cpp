@@ -164,7 +164,8 @@ class StorageLowering {
     }
     if (bits == 32) return element == Element::f32 ? bitcast(Type::f32, word_at(input, i)) : word_at(input, i);
     const int per_word = 32 / bits;
-    const Expr whole_word = word_at(input, i >> (per_word / 2));
+    const int log2_per_word = per_word / 2;
+    const Expr whole_word = word_at(input, i >> log2_per_word);
     const Expr shift = (i & (per_word - 1)) * bits;
     if (element == Element::i8 || element == Element::i16)
       return convert(Type::i32, whole_word << (32 - bits - shift)) >> (32 - bits);

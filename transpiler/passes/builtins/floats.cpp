@@ -43,7 +43,7 @@ Expr is_nan(Routines& r, Expr x) {
                 [](Builder& code, const auto& p) { code.give((high_word(p[0]) & 0x7fffffff) > 0x7f800000); });
 }
 
-Expr is_finite(Expr x) {
+Expr is_finite(const Expr& x) {
   const std::uint32_t mask = format_of(x.type).exponent_mask();
   return not_equal(high_word(x) & mask, mask);
 }

@@ -15,7 +15,7 @@ using ir::Expr;
 /// The word that holds the sign and the exponent.
 Expr high_word(const Expr& x);
 Expr is_nan(Routines& r, Expr x);
-Expr is_finite(Expr x);
+Expr is_finite(const Expr& x);
 Expr has_sign_bit(const Expr& x);
 /// For a positive normal x: x is mantissa(x) × 2^exponent(x), with the mantissa in 1..2.
 Expr exponent(const Expr& x);

@@ -69,8 +69,8 @@ Expr atan(Routines& r, Expr x) {
     };
     const Expr top = code.let("top", by_slope(a, a - 1, like(a, -1)));
     const Expr t = code.let("t", top / by_slope(like(a, 1), a + 1, a));
-    std::vector<double> terms;
-    for (int n = 0; n < (a.type == Type::f32 ? 8 : 20); ++n) terms.push_back((n % 2 == 0 ? 1.0 : -1.0) / (2 * n + 1));
+    std::vector<double> terms(a.type == Type::f32 ? 8 : 20);
+    for (int n = 0; n < std::ssize(terms); ++n) terms[n] = (n % 2 == 0 ? 1.0 : -1.0) / (2 * n + 1);
     const Expr angle = code.let("angle", by_slope(like(a, 0), like(a, pi / 4), like(a, pi / 2)) +
                                              t * polynomial(r, code.let("square", t * t), terms));
     code.give(select(value < 0, -angle, angle));

@@ -45,7 +45,7 @@ class Plan {
   [[nodiscard]] Demand demand_for_index(const ir::Variable& array, int axis) const;
   [[nodiscard]] const std::vector<const ir::Expr*>& definitions_of(const ir::Variable& variable) const;
   /// For any operation but a load, a call or an atomic.
-  [[nodiscard]] Method method(const ir::Expr& e, Demand demand) const;
+  [[nodiscard]] Method method(const ir::Expr& e, Demand asked) const;
 
   /// The narrowest type that holds every value exactly.
   [[nodiscard]] ir::Type holder(const ir::Fact& fact) const;

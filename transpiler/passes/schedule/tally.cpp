@@ -67,8 +67,9 @@ void run_cells(Builder& code, const Expr& first, int rounds, int together, bool 
   const int run = std::min(together, 4);
   code.count("round", integer(0), integer(rounds), 1, [&](const Expr& round) {
     for (int i = 0; i < together; ++i) {
-      const Expr position = code.let("cell", first + local_index(code.module) * run + round * (together * group_size) +
-                                                 (i / run * run * group_size + i % run));
+      const int offset = i / run * run * group_size + i % run;
+      const Expr position =
+          code.let("cell", first + local_index(code.module) * run + round * (together * group_size) + offset);
       code.when(is_guarded ? convert(Type::u32, position) < convert(Type::u32, cell_count(code.module)) : boolean(true),
                 [&] {
                   run_cell(code, region_cell_at(code, position));
