@@ -95,10 +95,13 @@ kernelc_add_conformance(rgba8 --backend fragment "--flags=--packing rgba8" --onl
 
 find_program(KERNELC_CHROMIUM NAMES chromium google-chrome)
 if(KERNELC_CHROMIUM AND EXISTS ${PROJECT_SOURCE_DIR}/node_modules/playwright-core)
-  foreach(target wgsl webgl2)
-    kernelc_add_test(browser.${target} COMMAND ${KERNELC_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/browser/run.js
-                     --kernelc $<TARGET_FILE:kernelc_command> --chromium ${KERNELC_CHROMIUM} --target ${target})
-  endforeach()
+  set(browser ${KERNELC_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/browser/run.js
+              --kernelc $<TARGET_FILE:kernelc_command> --chromium ${KERNELC_CHROMIUM})
+  kernelc_add_test(browser.wgsl COMMAND ${browser} --target wgsl)
+  # SwiftShader takes minutes to compile some long fragment shaders, so the groups that have them use the system's GL.
+  set(long "(programs|projects|reports|returns|values|wide)/")
+  kernelc_add_test(browser.webgl2 COMMAND ${browser} --target webgl2 --only "^(?!${long})")
+  kernelc_add_test(browser.webgl2.long COMMAND ${browser} --target webgl2 --only "^${long}" --system-gl)
 elseif(KERNELC_REQUIRE_BROWSER)
   message(FATAL_ERROR "The browser tests need Chromium, and `npm ci` in ${PROJECT_SOURCE_DIR}")
 endif()

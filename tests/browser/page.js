@@ -1,4 +1,5 @@
 // The browser's side of run.js: calls an exported module, and nests its result as `kernelc run` would print it.
+// Arrays travel as JSON text, since Playwright's own encoding of a long one takes many seconds.
 
 const ARRAY_TYPES = {
   u8: Uint8Array, i8: Int8Array, u16: Uint16Array, i16: Int16Array, u32: Uint32Array, i32: Int32Array,
@@ -6,7 +7,7 @@ const ARRAY_TYPES = {
 };
 
 const revive = (values) => Object.fromEntries(Object.entries(values).map(([name, value]) =>
-  [name, value.type ? { data: ARRAY_TYPES[value.type].from(value.data), shape: value.shape } : value]));
+  [name, value.type ? { data: ARRAY_TYPES[value.type].from(JSON.parse(value.json)), shape: value.shape } : value]));
 
 function nest(values, [length, ...rest]) {
   if (rest.length === 0) return Array.from(values);
@@ -33,6 +34,8 @@ export async function call({ url, target, args, constants, size }) {
     if (!output) return Array.from(values);
     return nest(values, [...[...size ?? module.size].reverse(), ...(output.components ? [output.components] : [])]);
   };
-  if (ArrayBuffer.isView(result)) return { value: shaped('result', result) };
-  return { value: Object.fromEntries(Object.entries(result).map(([name, values]) => [name, shaped(name, values)])) };
+  const value = ArrayBuffer.isView(result)
+    ? shaped('result', result)
+    : Object.fromEntries(Object.entries(result).map(([name, values]) => [name, shaped(name, values)]));
+  return { json: JSON.stringify(value, (_, v) => (typeof v === 'number' && !Number.isFinite(v) ? String(v) : v)) };
 }

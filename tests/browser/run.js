@@ -21,6 +21,7 @@ const { values: options } = parseArgs({
     chromium: { type: 'string', default: '/usr/bin/chromium' },
     target: { type: 'string', default: 'wgsl' },
     only: { type: 'string' },
+    'system-gl': { type: 'boolean' }, // WebGL on the system's driver, and not on Chromium's own SwiftShader.
   },
 });
 const { target } = options;
@@ -35,6 +36,8 @@ function fitsTarget(c) {
   const source = sourceOf(c);
   if (/createPipeline|combineKernels/.test(source) || flags.includes('--reduce') || flags.includes('double')) return false;
   if (target === 'wgsl' && source.includes('addNativeFunction')) return false;
+  // These two refusals are `kernelc run`'s: a page gives the size itself, and its own driver judges native GLSL.
+  if (c.error && (c.error.says.source === '--size' || source.includes('addNativeFunction'))) return false;
   return !c.backends || c.backends.includes(target === 'wgsl' ? 'webgpu' : 'fragment');
 }
 
@@ -43,7 +46,7 @@ function forPage(values = {}) {
     if (!(value instanceof Typed || Array.isArray(value))) return [name, value];
     const { type, values: nested } = value instanceof Typed ? value : { type: 'f32', values: value };
     const data = nested.flat(Infinity);
-    return [name, { type, shape: shapeOf(nested), data: type === 'f16' ? data.map(halfBits) : data }];
+    return [name, { type, shape: shapeOf(nested), json: toJson(type === 'f16' ? data.map(halfBits) : data) }];
   }));
 }
 
@@ -68,8 +71,8 @@ const call = (page, url, c) => page.evaluate(
 async function attempt(page, c) {
   const { status, stderr, url } = await exportCase(c);
   if (status !== 0) return judge(c, status, '', stderr);
-  const { value, error } = await call(page, url, c);
-  if (error === undefined) return judge(c, 0, toJson(value), '');
+  const { json, error } = await call(page, url, c);
+  if (error === undefined) return judge(c, 0, json, '');
   return judge(c, 1, '', error.includes('error:') ? error : `error: ${error}`);
 }
 
@@ -116,7 +119,8 @@ async function openPage(browser) {
 async function main() {
   const browser = await chromium.launch({
     executablePath: options.chromium,
-    args: ['--enable-unsafe-swiftshader', '--enable-unsafe-webgpu', '--disable-quic'],
+    args: ['--enable-unsafe-swiftshader', '--enable-unsafe-webgpu', '--disable-quic',
+      ...(options['system-gl'] ? ['--enable-gpu', '--ignore-gpu-blocklist', '--use-gl=angle', '--use-angle=gl-egl'] : [])],
   });
   try {
     const page = await openPage(browser);
