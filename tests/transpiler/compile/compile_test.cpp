@@ -23,8 +23,10 @@ Request request_for(std::vector<std::optional<ParameterType>> parameters = {}, c
   return {.signature = {.parameters = std::move(parameters)}, .target = *target_named(target), .keep_ir = true};
 }
 
+Script script_of(const std::string& source) { return Script(std::vector<SourceFile>{{"kernel.js", source}}); }
+
 Shader build(const std::string& source, const Request& request = request_for(), std::string_view kernel = {}) {
-  const Script script({{"kernel.js", source}});
+  const Script script = script_of(source);
   return compile(script, script.find(kernel), request);
 }
 
@@ -185,9 +187,9 @@ TEST_CASE("a kernel past a limit is refused, and a long one under them compiles"
 }
 
 TEST_CASE("a parameter's rank follows from its use") {
-  const Script script({{"kernel.js",
-                        "function sum(row) { return row[0] + row.length; }\nfunction k(a, b, c) { return "
-                        "sum(a[this.thread.y]) + b + c[0].r; }"}});
+  const Script script = script_of(
+      "function sum(row) { return row[0] + row.length; }\nfunction k(a, b, c) { return "
+      "sum(a[this.thread.y]) + b + c[0].r; }");
   const Usage usage = infer_usage(script, script.find());
   CHECK(usage.parameters == std::vector{array(2), ParameterType{}, array(2)});
   CHECK(usage.thread_axes == 2);
