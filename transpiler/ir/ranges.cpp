@@ -110,6 +110,8 @@ class RangeFlow final : public Flow<Facts> {
 
   void learn(const Expr& test, bool holds, Facts& facts) {
     if (test.op == Op::truthy && holds) return narrow(test.args[0], Op::not_equal, Fact::of(0), facts);
+    if (test.op == Op::truthy && test.args[0].fact.is_integral())
+      return narrow(test.args[0], Op::equal, Fact::of(0), facts, true);
     if (test.op == Op::is_nan && !holds) return narrow(test.args[0], Op::less_equal, Fact::of(infinity), facts);
     if (!is_comparison(test.op) || test.args[0].type == Type::boolean) return;
     const Expr& a = test.args[0];

@@ -4,6 +4,7 @@
 
 #include "ir/transfer.hpp"
 #include "ir/walk.hpp"
+#include "passes/builtins/library.hpp"
 
 namespace kernelc::passes {
 
@@ -36,11 +37,14 @@ int add_site(Module& module, const Expr& access) {
       "test the index first, or choose another --bounds");
 }
 
-Expr unguarded(Expr access) {
+/// The builtins pass is over, so what is made here of two words must be spelled out.
+Expr unguarded(Routines& routines, Expr access) {
   const Type wanted = std::exchange(access.type, access.variable->type);
   access.is_inside = true;
   if (wanted != access.type) access.fact = fact_of(access.type);
-  return convert(wanted, std::move(access));
+  const bool widens = wanted == Type::wide && access.type != wanted;
+  Expr value = convert(wanted, std::move(access));
+  return widens ? builtins::two_word_operation(routines, std::move(value)) : std::move(value);
 }
 
 Expr guarded_read(Routines& routines, Expr read, int axes) {
@@ -53,7 +57,9 @@ Expr guarded_read(Routines& routines, Expr read, int axes) {
   if (mode == Bounds::error) arguments.push_back({"site", integer(add_site(module, read))});
   const bool gives_nan =
       mode == Bounds::nan && !array->zero_outside && (is_float(read.type) || read.type == Type::wide);
-  const Expr fallback = constant(read.type, gives_nan ? not_a_number : 0);
+  const double outside_value = gives_nan ? not_a_number : 0;
+  const Expr fallback =
+      read.type == Type::wide ? builtins::two_word_constant(outside_value) : constant(read.type, outside_value);
 
   // Reads that stand under no branch can be in flight together, so a compute shader reads some element in any case.
   bool reads_first = module.target.stage == Stage::compute && (mode == Bounds::nan || mode == Bounds::zero);
@@ -80,7 +86,7 @@ Expr guarded_read(Routines& routines, Expr read, int axes) {
     }
     Expr inside = load(array, std::move(indices));
     inside.type = read.type;
-    inside = unguarded(std::move(inside));
+    inside = unguarded(routines, std::move(inside));
     code.give(
         select(std::move(outside), fallback, reads_first ? code.let("nearest", std::move(inside)) : std::move(inside)));
   };
@@ -128,7 +134,7 @@ void guard_accesses(Routines& routines) {
     for_each_expr(function->body, [&](Expr& e) {
       if (e.op != Op::load || e.args.empty()) return;
       const int axes = doubtful_axes(module, e);
-      e = axes == 0 ? unguarded(std::move(e)) : guarded_read(routines, std::move(e), axes);
+      e = axes == 0 ? unguarded(routines, std::move(e)) : guarded_read(routines, std::move(e), axes);
     });
   }
 }

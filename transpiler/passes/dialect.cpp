@@ -40,6 +40,9 @@ void fit_wgsl(Routines& routines) {
   };
   for (Function* function : functions_from(routines.module.entry)) {
     for_each_expr(function->body, [&](Expr& e) {
+      // WGSL works out literals in unbounded integers, and refuses `u32(-5)` and a sum that wraps.
+      if (is_word(e.type) && !e.args.empty() && std::ranges::all_of(e.args, &Expr::is_constant))
+        e = simplified(std::move(e));
       if (e.is_constant() && e.type == Type::f32 && !std::isfinite(e.value))
         e = from_bits(routines, word(bits_of(e.value)));
       if (e.op != Op::load || e.variable->storage != Storage::table || e.type != Type::f32) return;

@@ -37,6 +37,12 @@ void hide_doubles(Routines& routines, Function& function) {
 void hide_operands(Routines& routines, Function& function) {
   for_each_expr(function.body, [&](Expr& e) {
     if (!is_arithmetic(e)) return;
+    if (e.op == Op::subtract && !e.args[0].is_constant() && same_code(e.args[0], e.args[1])) {
+      // Hidden alike, the two would still be equal, and Infinity - Infinity would be folded to 0.
+      e.args[0] = builtins::hidden(routines, std::move(e.args[0]));
+      e.args[1] = -builtins::hidden(routines, -std::move(e.args[1]));
+      return;
+    }
     // WGSL evaluates arithmetic on constants itself, and refuses a shader in which that overflows.
     const bool is_all_constant = std::ranges::all_of(e.args, &Expr::is_constant);
     for (Expr& operand : e.args) {

@@ -21,6 +21,28 @@ module.exports = [
     },
   },
   {
+    name: 'zero-that-a-branch-shows', size: [3], tolerance: 0,
+    kernel: function () {
+      if (this.output.x ? this.thread.x : 1) return 1;
+      return (this.output.x % this.thread.x) * this.thread.x;
+    },
+  },
+  {
+    name: 'infinity-minus-itself', size: [3], tolerance: 0, args: { a: [Infinity, NaN, 1] },
+    kernel: function (a) { const v = a[this.thread.x]; return v - v; },
+  },
+  {
+    name: 'negative-literal-left-by-a-decided-branch', size: [2], tolerance: 0, result: 'u32', expected: [4294967291, 4294967291],
+    kernel: function () { let n = 0; n++; return -(n ? 5 : 0); },
+  },
+  {
+    name: 'large-whole-numbers-read-past-a-local-array', size: [4], tolerance: 0,
+    kernel: function () {
+      const words = [-2000000001, 16777217, this.thread.x * 1000000001 | 0];
+      return words[this.thread.x] % 1021;
+    },
+  },
+  {
     name: 'write-at-a-constant-index-outside', size: [3], tolerance: 0,
     kernel: function () {
       const a = new Float32Array(3);
