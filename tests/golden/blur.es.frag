@@ -39,13 +39,13 @@ float divide(float a, float b) {
   float scale = abs(b) > 2.1267648e+37 ? 0.0625 : 1.0;
   float top = a * scale;
   float bottom = b * scale;
-  float inverse = 1.0 / bottom;
+  float inverse = hidden(1.0 / bottom);
   float rough = top * inverse;
   float quotientHigh = uintBitsToFloat(floatBitsToUint(rough) & 0xfffff000u);
-  float quotientLow = hidden(rough) - hidden(quotientHigh);
+  float quotientLow = hidden(rough) - -hidden(-quotientHigh);
   float divisorHigh = uintBitsToFloat(floatBitsToUint(bottom) & 0xfffff000u);
-  float divisorLow = hidden(bottom) - hidden(divisorHigh);
-  float corrected = (hidden(hidden(hidden(hidden(top) - hidden(quotientHigh * divisorHigh)) - hidden(quotientHigh * divisorLow)) - hidden(quotientLow * divisorHigh)) - hidden(quotientLow * divisorLow)) * inverse + rough;
+  float divisorLow = hidden(bottom) - -hidden(-divisorHigh);
+  float corrected = (hidden(hidden(hidden(hidden(top) - -hidden(-(quotientHigh * divisorHigh))) - -hidden(-(quotientHigh * divisorLow))) - -hidden(-(quotientLow * divisorHigh))) - -hidden(-(quotientLow * divisorLow))) * inverse + rough;
   return (floatBitsToUint(corrected) & 0x7f800000u) != 0x7f800000u ? corrected : rough;
 }
 

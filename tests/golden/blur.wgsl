@@ -40,13 +40,13 @@ fn divide(a: f32, b: f32) -> f32 {
   let scale: f32 = select(1.0, 0.0625, abs(b) > 2.1267648e+37);
   let top: f32 = a * scale;
   let bottom: f32 = b * scale;
-  let inverse: f32 = 1.0 / bottom;
+  let inverse: f32 = hidden(1.0 / bottom);
   let rough: f32 = top * inverse;
   let quotientHigh: f32 = bitcast<f32>(bitcast<u32>(rough) & 0xfffff000u);
-  let quotientLow: f32 = hidden(rough) - hidden(quotientHigh);
+  let quotientLow: f32 = hidden(rough) - -hidden(-quotientHigh);
   let divisorHigh: f32 = bitcast<f32>(bitcast<u32>(bottom) & 0xfffff000u);
-  let divisorLow: f32 = hidden(bottom) - hidden(divisorHigh);
-  let corrected: f32 = (hidden(hidden(hidden(hidden(top) - hidden(quotientHigh * divisorHigh)) - hidden(quotientHigh * divisorLow)) - hidden(quotientLow * divisorHigh)) - hidden(quotientLow * divisorLow)) * inverse + rough;
+  let divisorLow: f32 = hidden(bottom) - -hidden(-divisorHigh);
+  let corrected: f32 = (hidden(hidden(hidden(hidden(top) - -hidden(-(quotientHigh * divisorHigh))) - -hidden(-(quotientHigh * divisorLow))) - -hidden(-(quotientLow * divisorHigh))) - -hidden(-(quotientLow * divisorLow))) * inverse + rough;
   return select(rough, corrected, (bitcast<u32>(corrected) & 0x7f800000u) != 0x7f800000u);
 }
 

@@ -41,8 +41,8 @@ float user_noise(int user_x, int user_y, int user_layer) {
   int user_side = 1 << uint(user_layer);
   int user_column = user_x >> uint(user_layer);
   int user_row = user_y >> uint(user_layer);
-  float user_across = divide(float(user_x % user_side), hidden(float(user_side)));
-  return user_blend(user_blend(user_hash(user_column, user_row, user_layer), user_hash(user_column + 1, user_row, user_layer), user_across), user_blend(user_hash(user_column, user_row + 1, user_layer), user_hash(user_column + 1, user_row + 1, user_layer), user_across), divide(float(user_y % user_side), hidden(float(user_side))));
+  float user_across = divide(hidden(float(user_x % user_side)), hidden(float(user_side)));
+  return user_blend(user_blend(user_hash(user_column, user_row, user_layer), user_hash(user_column + 1, user_row, user_layer), user_across), user_blend(user_hash(user_column, user_row + 1, user_layer), user_hash(user_column + 1, user_row + 1, user_layer), user_across), divide(hidden(float(user_y % user_side)), hidden(float(user_side))));
 }
 
 float scaled(float x, int n) {

@@ -17,13 +17,13 @@ float hidden(float x) {
 }
 
 float divide(float a, float b) {
-  float inverse = 1.0 / b;
+  float inverse = hidden(1.0 / b);
   float rough = a * inverse;
   float quotientHigh = uintBitsToFloat(floatBitsToUint(rough) & 0xfffff000u);
-  float quotientLow = hidden(rough) - hidden(quotientHigh);
+  float quotientLow = hidden(rough) - -hidden(-quotientHigh);
   float divisorHigh = uintBitsToFloat(floatBitsToUint(b) & 0xfffff000u);
-  float divisorLow = hidden(b) - hidden(divisorHigh);
-  float corrected = (hidden(hidden(hidden(hidden(a) - hidden(quotientHigh * divisorHigh)) - hidden(quotientHigh * divisorLow)) - hidden(quotientLow * divisorHigh)) - hidden(quotientLow * divisorLow)) * inverse + rough;
+  float divisorLow = hidden(b) - -hidden(-divisorHigh);
+  float corrected = (hidden(hidden(hidden(hidden(a) - -hidden(-(quotientHigh * divisorHigh))) - -hidden(-(quotientHigh * divisorLow))) - -hidden(-(quotientLow * divisorHigh))) - -hidden(-(quotientLow * divisorLow))) * inverse + rough;
   return (floatBitsToUint(corrected) & 0x7f800000u) != 0x7f800000u ? corrected : rough;
 }
 
@@ -35,15 +35,15 @@ float user_hash(int user_x, int user_y, int user_layer) {
 }
 
 float user_blend(float user_a, float user_b, float user_t) {
-  return user_a + (hidden(user_b) - hidden(user_a)) * user_t * user_t * (3.0 - hidden(2.0 * user_t));
+  return user_a + (hidden(user_b) - -hidden(-user_a)) * user_t * user_t * (3.0 - -hidden(-(2.0 * user_t)));
 }
 
 float user_noise(int user_x, int user_y, int user_layer) {
   int user_side = 1 << uint(user_layer);
   int user_column = user_x >> uint(user_layer);
   int user_row = user_y >> uint(user_layer);
-  float user_across = divide(float(user_x % user_side), hidden(float(user_side)));
-  return user_blend(user_blend(user_hash(user_column, user_row, user_layer), user_hash(user_column + 1, user_row, user_layer), user_across), user_blend(user_hash(user_column, user_row + 1, user_layer), user_hash(user_column + 1, user_row + 1, user_layer), user_across), divide(float(user_y % user_side), hidden(float(user_side))));
+  float user_across = divide(hidden(float(user_x % user_side)), hidden(float(user_side)));
+  return user_blend(user_blend(user_hash(user_column, user_row, user_layer), user_hash(user_column + 1, user_row, user_layer), user_across), user_blend(user_hash(user_column, user_row + 1, user_layer), user_hash(user_column + 1, user_row + 1, user_layer), user_across), divide(hidden(float(user_y % user_side)), hidden(float(user_side))));
 }
 
 bool isNan(float x) {
@@ -95,21 +95,21 @@ float positivePower(float a, float b) {
   float s = top / bottom;
   float sHigh = uintBitsToFloat(floatBitsToUint(s) & 0xfffff000u);
   float bottomHigh = uintBitsToFloat(floatBitsToUint(bottom) & 0xfffff000u);
-  float sLow = (hidden(hidden(top) - hidden(sHigh * bottomHigh)) - hidden(sHigh * (hidden(near) - hidden(hidden(bottomHigh) - hidden(1.0))))) / bottom;
+  float sLow = (hidden(hidden(top) - -hidden(-(sHigh * bottomHigh))) - -hidden(-(sHigh * (hidden(near) - -hidden(-(hidden(bottomHigh) - hidden(1.0))))))) / bottom;
   float head = sHigh * 2.8847656;
   float square_2 = s * s;
   float tail = sHigh * 0.0006244568 + (sLow + s * square_2 * (square_2 * (square_2 * (square_2 * 0.11111111 + 0.14285715) + 0.2) + 0.33333334)) * 2.88539;
   float logarithm = power_2 + head + tail;
   float logHigh = uintBitsToFloat(floatBitsToUint(logarithm) & 0xfffff000u);
-  float logLow = hidden(power_2) - hidden(logHigh) + head + tail;
+  float logLow = hidden(power_2) - -hidden(-logHigh) + head + tail;
   float yHigh = uintBitsToFloat(floatBitsToUint(b) & 0xfffff000u);
   float productHigh = yHigh * logHigh;
   if (abs(productHigh) > 2048.0) {
     return productHigh > 0.0 ? uintBitsToFloat(0x7f800000u) : 0.0;
   }
-  float productLow = (hidden(b) - hidden(yHigh)) * logHigh + b * logLow;
+  float productLow = (hidden(b) - -hidden(-yHigh)) * logHigh + b * logLow;
   float whole = floor(productHigh + productLow + 0.5);
-  float rest = (hidden(productHigh) - hidden(whole) + productLow) * 0.6931472;
+  float rest = (hidden(productHigh) - -hidden(-whole) + productLow) * 0.6931472;
   return scaled(rest * (rest * (rest * (rest * (rest * (rest * (rest * 0.0001984127 + 0.0013888889) + 0.008333334) + 0.041666668) + 0.16666667) + 0.5) + 1.0) + 1.0, int(whole));
 }
 
@@ -135,7 +135,7 @@ float minimum(float a, float b) {
 }
 
 float user_blend_2(float user_a, int user_b, float user_t) {
-  return user_a + (hidden(float(user_b)) - hidden(user_a)) * user_t * user_t * (3.0 - hidden(2.0 * user_t));
+  return user_a + (hidden(float(user_b)) - -hidden(-user_a)) * user_t * user_t * (3.0 - -hidden(-(2.0 * user_t)));
 }
 
 uint colorByte(float level) {

@@ -19,13 +19,13 @@ fn hidden(x: f32) -> f32 {
 }
 
 fn divide(a: f32, b: f32) -> f32 {
-  let inverse: f32 = 1.0 / b;
+  let inverse: f32 = hidden(1.0 / b);
   let rough: f32 = a * inverse;
   let quotientHigh: f32 = bitcast<f32>(bitcast<u32>(rough) & 0xfffff000u);
-  let quotientLow: f32 = hidden(rough) - hidden(quotientHigh);
+  let quotientLow: f32 = hidden(rough) - -hidden(-quotientHigh);
   let divisorHigh: f32 = bitcast<f32>(bitcast<u32>(b) & 0xfffff000u);
-  let divisorLow: f32 = hidden(b) - hidden(divisorHigh);
-  let corrected: f32 = (hidden(hidden(hidden(hidden(a) - hidden(quotientHigh * divisorHigh)) - hidden(quotientHigh * divisorLow)) - hidden(quotientLow * divisorHigh)) - hidden(quotientLow * divisorLow)) * inverse + rough;
+  let divisorLow: f32 = hidden(b) - -hidden(-divisorHigh);
+  let corrected: f32 = (hidden(hidden(hidden(hidden(a) - -hidden(-(quotientHigh * divisorHigh))) - -hidden(-(quotientHigh * divisorLow))) - -hidden(-(quotientLow * divisorHigh))) - -hidden(-(quotientLow * divisorLow))) * inverse + rough;
   return select(rough, corrected, (bitcast<u32>(corrected) & 0x7f800000u) != 0x7f800000u);
 }
 
@@ -37,15 +37,15 @@ fn user_hash(user_x: i32, user_y: i32, user_layer: i32) -> f32 {
 }
 
 fn user_blend(user_a: f32, user_b: f32, user_t: f32) -> f32 {
-  return user_a + (hidden(user_b) - hidden(user_a)) * user_t * user_t * (3.0 - hidden(2.0 * user_t));
+  return user_a + (hidden(user_b) - -hidden(-user_a)) * user_t * user_t * (3.0 - -hidden(-(2.0 * user_t)));
 }
 
 fn user_noise(user_x: i32, user_y: i32, user_layer: i32) -> f32 {
   let user_side: i32 = 1 << u32(user_layer);
   let user_column: i32 = user_x >> u32(user_layer);
   let user_row: i32 = user_y >> u32(user_layer);
-  let user_across: f32 = divide(f32(user_x % user_side), hidden(f32(user_side)));
-  return user_blend(user_blend(user_hash(user_column, user_row, user_layer), user_hash(user_column + 1, user_row, user_layer), user_across), user_blend(user_hash(user_column, user_row + 1, user_layer), user_hash(user_column + 1, user_row + 1, user_layer), user_across), divide(f32(user_y % user_side), hidden(f32(user_side))));
+  let user_across: f32 = divide(hidden(f32(user_x % user_side)), hidden(f32(user_side)));
+  return user_blend(user_blend(user_hash(user_column, user_row, user_layer), user_hash(user_column + 1, user_row, user_layer), user_across), user_blend(user_hash(user_column, user_row + 1, user_layer), user_hash(user_column + 1, user_row + 1, user_layer), user_across), divide(hidden(f32(user_y % user_side)), hidden(f32(user_side))));
 }
 
 fn isNan(x: f32) -> bool {
@@ -101,21 +101,21 @@ fn positivePower(a: f32, b: f32) -> f32 {
   let s: f32 = top / bottom;
   let sHigh: f32 = bitcast<f32>(bitcast<u32>(s) & 0xfffff000u);
   let bottomHigh: f32 = bitcast<f32>(bitcast<u32>(bottom) & 0xfffff000u);
-  let sLow: f32 = (hidden(hidden(top) - hidden(sHigh * bottomHigh)) - hidden(sHigh * (hidden(near) - hidden(hidden(bottomHigh) - hidden(1.0))))) / bottom;
+  let sLow: f32 = (hidden(hidden(top) - -hidden(-(sHigh * bottomHigh))) - -hidden(-(sHigh * (hidden(near) - -hidden(-(hidden(bottomHigh) - hidden(1.0))))))) / bottom;
   let head: f32 = sHigh * 2.8847656;
   let square_2: f32 = s * s;
   let tail: f32 = sHigh * 0.0006244568 + (sLow + s * square_2 * (square_2 * (square_2 * (square_2 * 0.11111111 + 0.14285715) + 0.2) + 0.33333334)) * 2.88539;
   let logarithm: f32 = power_2 + head + tail;
   let logHigh: f32 = bitcast<f32>(bitcast<u32>(logarithm) & 0xfffff000u);
-  let logLow: f32 = hidden(power_2) - hidden(logHigh) + head + tail;
+  let logLow: f32 = hidden(power_2) - -hidden(-logHigh) + head + tail;
   let yHigh: f32 = bitcast<f32>(bitcast<u32>(b) & 0xfffff000u);
   let productHigh: f32 = yHigh * logHigh;
   if (abs(productHigh) > 2048.0) {
     return select(0.0, fromBits(0x7f800000u), productHigh > 0.0);
   }
-  let productLow: f32 = (hidden(b) - hidden(yHigh)) * logHigh + b * logLow;
+  let productLow: f32 = (hidden(b) - -hidden(-yHigh)) * logHigh + b * logLow;
   let whole: f32 = floor(productHigh + productLow + 0.5);
-  let rest: f32 = (hidden(productHigh) - hidden(whole) + productLow) * 0.6931472;
+  let rest: f32 = (hidden(productHigh) - -hidden(-whole) + productLow) * 0.6931472;
   return scaled(rest * (rest * (rest * (rest * (rest * (rest * (rest * 0.0001984127 + 0.0013888889) + 0.008333334) + 0.041666668) + 0.16666667) + 0.5) + 1.0) + 1.0, i32(whole));
 }
 
@@ -141,7 +141,7 @@ fn minimum(a: f32, b: f32) -> f32 {
 }
 
 fn user_blend_2(user_a: f32, user_b: i32, user_t: f32) -> f32 {
-  return user_a + (hidden(f32(user_b)) - hidden(user_a)) * user_t * user_t * (3.0 - hidden(2.0 * user_t));
+  return user_a + (hidden(f32(user_b)) - -hidden(-user_a)) * user_t * user_t * (3.0 - -hidden(-(2.0 * user_t)));
 }
 
 fn colorByte(level: f32) -> u32 {

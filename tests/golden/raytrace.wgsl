@@ -66,13 +66,13 @@ fn hidden(x: f32) -> f32 {
 }
 
 fn divide(a: f32, b: f32) -> f32 {
-  let inverse: f32 = 1.0 / b;
+  let inverse: f32 = hidden(1.0 / b);
   let rough: f32 = a * inverse;
   let quotientHigh: f32 = bitcast<f32>(bitcast<u32>(rough) & 0xfffff000u);
-  let quotientLow: f32 = hidden(rough) - hidden(quotientHigh);
+  let quotientLow: f32 = hidden(rough) - -hidden(-quotientHigh);
   let divisorHigh: f32 = bitcast<f32>(bitcast<u32>(b) & 0xfffff000u);
-  let divisorLow: f32 = hidden(b) - hidden(divisorHigh);
-  let corrected: f32 = (hidden(hidden(hidden(hidden(a) - hidden(quotientHigh * divisorHigh)) - hidden(quotientHigh * divisorLow)) - hidden(quotientLow * divisorHigh)) - hidden(quotientLow * divisorLow)) * inverse + rough;
+  let divisorLow: f32 = hidden(b) - -hidden(-divisorHigh);
+  let corrected: f32 = (hidden(hidden(hidden(hidden(a) - -hidden(-(quotientHigh * divisorHigh))) - -hidden(-(quotientHigh * divisorLow))) - -hidden(-(quotientLow * divisorHigh))) - -hidden(-(quotientLow * divisorLow))) * inverse + rough;
   return select(rough, corrected, (bitcast<u32>(corrected) & 0x7f800000u) != 0x7f800000u);
 }
 
@@ -106,13 +106,13 @@ fn divide_2(a: f32, b: f32) -> f32 {
   let scale: f32 = select(1.0, 0.0625, abs(b) > 2.1267648e+37);
   let top: f32 = a * scale;
   let bottom: f32 = b * scale;
-  let inverse: f32 = 1.0 / bottom;
+  let inverse: f32 = hidden(1.0 / bottom);
   let rough: f32 = top * inverse;
   let quotientHigh: f32 = bitcast<f32>(bitcast<u32>(rough) & 0xfffff000u);
-  let quotientLow: f32 = hidden(rough) - hidden(quotientHigh);
+  let quotientLow: f32 = hidden(rough) - -hidden(-quotientHigh);
   let divisorHigh: f32 = bitcast<f32>(bitcast<u32>(bottom) & 0xfffff000u);
-  let divisorLow: f32 = hidden(bottom) - hidden(divisorHigh);
-  let corrected: f32 = (hidden(hidden(hidden(hidden(top) - hidden(quotientHigh * divisorHigh)) - hidden(quotientHigh * divisorLow)) - hidden(quotientLow * divisorHigh)) - hidden(quotientLow * divisorLow)) * inverse + rough;
+  let divisorLow: f32 = hidden(bottom) - -hidden(-divisorHigh);
+  let corrected: f32 = (hidden(hidden(hidden(hidden(top) - -hidden(-(quotientHigh * divisorHigh))) - -hidden(-(quotientHigh * divisorLow))) - -hidden(-(quotientLow * divisorHigh))) - -hidden(-(quotientLow * divisorLow))) * inverse + rough;
   return select(rough, corrected, (bitcast<u32>(corrected) & 0x7f800000u) != 0x7f800000u);
 }
 
@@ -142,15 +142,15 @@ fn user_nearestHit() {
     user_hit_distance = divide_2(-user_from_1, user_direction_1);
   }
   for (var user_i: i32 = 0; user_i < 4; user_i++) {
-    user_offset_0 = user_SPHERES[user_i * 8] - hidden(user_from_0);
-    user_offset_1 = user_SPHERES[user_i * 8 + 1] - hidden(user_from_1);
-    user_offset_2 = user_SPHERES[user_i * 8 + 2] - hidden(user_from_2);
+    user_offset_0 = user_SPHERES[user_i * 8] - -hidden(-user_from_0);
+    user_offset_1 = user_SPHERES[user_i * 8 + 1] - -hidden(-user_from_1);
+    user_offset_2 = user_SPHERES[user_i * 8 + 2] - -hidden(-user_from_2);
     let user_middle: f32 = user_dot_2();
-    let user_squared: f32 = hidden(user_middle * user_middle) - hidden(user_dot_3()) + user_SPHERES[user_i * 8 + 3] * user_SPHERES[user_i * 8 + 3];
+    let user_squared: f32 = hidden(user_middle * user_middle) - -hidden(-user_dot_3()) + user_SPHERES[user_i * 8 + 3] * user_SPHERES[user_i * 8 + 3];
     if (isLess(user_squared, 0.0)) {
       continue;
     }
-    let user_distance: f32 = hidden(user_middle) - hidden(squareRoot(user_squared));
+    let user_distance: f32 = hidden(user_middle) - -hidden(-squareRoot(user_squared));
     if (isGreater(user_distance, 0.0) && isLess_2(user_distance, user_hit_distance)) {
       user_hit_what = user_i;
       user_hit_distance = user_distance;
@@ -233,9 +233,9 @@ fn user_surfaceAt(user_what: i32) {
     user_surfaceAt_result_which = 0;
     return;
   }
-  argument_0_2 = hidden(user_along_result_0) - hidden(user_SPHERES_at(user_what, 0));
-  argument_1_2 = hidden(user_along_result_1) - hidden(user_SPHERES_at(user_what, 1));
-  argument_2_2 = hidden(user_along_result_2) - hidden(user_SPHERES_at(user_what, 2));
+  argument_0_2 = hidden(user_along_result_0) - -hidden(-user_SPHERES_at(user_what, 0));
+  argument_1_2 = hidden(user_along_result_1) - -hidden(-user_SPHERES_at(user_what, 1));
+  argument_2_2 = hidden(user_along_result_2) - -hidden(-user_SPHERES_at(user_what, 2));
   user_unit_2();
   user_surfaceAt_result_colour_2 = array<f32, 3>(user_SPHERES_at(user_what, 4), user_SPHERES_at(user_what, 5), user_SPHERES_at(user_what, 6));
   user_surfaceAt_result_mirror_2 = user_SPHERES_at(user_what, 7);
@@ -260,15 +260,15 @@ fn user_nearestHit_2() {
   user_hit_what_2 = -2;
   var user_hit_distance_2: f32 = 1000000000.0;
   for (var user_i: i32 = 0; user_i < 4; user_i++) {
-    user_offset_0_2 = user_SPHERES[user_i * 8] - hidden(user_from_0);
-    user_offset_1_2 = user_SPHERES[user_i * 8 + 1] - hidden(user_from_1);
-    user_offset_2_2 = user_SPHERES[user_i * 8 + 2] - hidden(user_from_2);
+    user_offset_0_2 = user_SPHERES[user_i * 8] - -hidden(-user_from_0);
+    user_offset_1_2 = user_SPHERES[user_i * 8 + 1] - -hidden(-user_from_1);
+    user_offset_2_2 = user_SPHERES[user_i * 8 + 2] - -hidden(-user_from_2);
     let user_middle: f32 = user_dot_5();
-    let user_squared: f32 = hidden(user_middle * user_middle) - hidden(user_dot_6()) + user_SPHERES[user_i * 8 + 3] * user_SPHERES[user_i * 8 + 3];
+    let user_squared: f32 = hidden(user_middle * user_middle) - -hidden(-user_dot_6()) + user_SPHERES[user_i * 8 + 3] * user_SPHERES[user_i * 8 + 3];
     if (isLess(user_squared, 0.0)) {
       continue;
     }
-    let user_distance: f32 = hidden(user_middle) - hidden(squareRoot(user_squared));
+    let user_distance: f32 = hidden(user_middle) - -hidden(-squareRoot(user_squared));
     if (isGreater(user_distance, 0.0) && user_distance < user_hit_distance_2) {
       user_hit_what_2 = user_i;
       user_hit_distance_2 = user_distance;
@@ -306,8 +306,8 @@ fn user_trace(argument: f32, user_u: f32, user_v: f32) {
     user_nearestHit();
     if (user_hit_what == -2 || isGreater(user_hit_distance, 60.0)) {
       let user_height: f32 = squareRoot(maximum(user_direction_1, 0.0));
-      user_light[0] = user_light[0] + hidden(user_weight) * (0.9 - hidden(0.8 * user_height));
-      user_light[1] = user_light[1] + hidden(user_weight) * (0.9 - hidden(0.55 * user_height));
+      user_light[0] = user_light[0] + hidden(user_weight) * (0.9 - -hidden(-(0.8 * user_height)));
+      user_light[1] = user_light[1] + hidden(user_weight) * (0.9 - -hidden(-(0.55 * user_height)));
       user_light[2] = user_light[2] + user_weight * 0.95;
       return;
     }
@@ -322,7 +322,7 @@ fn user_trace(argument: f32, user_u: f32, user_v: f32) {
     for (var user_c: i32 = 0; user_c < 3; user_c++) {
       let index: i32 = user_c;
       let index_2: i32 = user_c;
-      user_light[index] = user_light[index] + hidden(hidden(user_weight) * hidden(1.0 - hidden(select(user_surfaceAt_result_mirror_2, user_surfaceAt_result_mirror, user_surfaceAt_result_which == 0)))) * (select(user_surfaceAt_result_colour_2[index_2], user_surfaceAt_result_colour[index_2], user_surfaceAt_result_which == 0)) * (0.15 + user_sunlight);
+      user_light[index] = user_light[index] + hidden(hidden(user_weight) * hidden(1.0 - -hidden(-(select(user_surfaceAt_result_mirror_2, user_surfaceAt_result_mirror, user_surfaceAt_result_which == 0))))) * (select(user_surfaceAt_result_colour_2[index_2], user_surfaceAt_result_colour[index_2], user_surfaceAt_result_which == 0)) * (0.15 + user_sunlight);
     }
     user_weight = hidden(user_weight) * hidden(select(user_surfaceAt_result_mirror_2, user_surfaceAt_result_mirror, user_surfaceAt_result_which == 0));
     user_along_3(user_surfaceAt_result_which, -2.0 * user_dot_8(user_surfaceAt_result_which));
@@ -347,8 +347,8 @@ fn kernel() {
   kernelResult = 0u;
   user_light = array<f32, 3>(0.0, 0.0, 0.0);
   for (var user_sample: i32 = 0; user_sample < 4; user_sample++) {
-    let user_x: f32 = hidden(f32(threadX) + 0.25 + 0.5 * f32(user_sample & 1)) - hidden(f32(uniforms.outputX) * 0.5);
-    let user_y: f32 = hidden(f32(threadY) + 0.25 + 0.5 * f32(user_sample >> 1u)) - hidden(f32(uniforms.outputY) * 0.5);
+    let user_x: f32 = hidden(f32(threadX) + 0.25 + 0.5 * f32(user_sample & 1)) - -hidden(-(f32(uniforms.outputX) * 0.5));
+    let user_y: f32 = hidden(f32(threadY) + 0.25 + 0.5 * f32(user_sample >> 1u)) - -hidden(-(f32(uniforms.outputY) * 0.5));
     user_trace(0.25, divide(user_x, f32(uniforms.outputY)), divide(user_y, f32(uniforms.outputY)));
   }
   kernelResult = packColor(squareRoot(user_light[0]), squareRoot(user_light[1]), squareRoot(user_light[2]), 1.0);

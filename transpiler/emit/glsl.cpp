@@ -116,12 +116,18 @@ class GlslPrinter final : public Printer {
       return fmt::format(fmt::runtime(value > 0xffffff ? "0x{:08x}u" : "{}u"), static_cast<std::uint32_t>(value));
     if (type == Type::i32)
       return value == i32_min ? "int(0x80000000u)" : fmt::format("{}", static_cast<std::int32_t>(value));
-    if (std::isfinite(value)) return float_digits(type, value) + (type == Type::f64 ? "lf" : "");
-    if (type == Type::f32)
-      return fmt::format("uintBitsToFloat(0x{:08x}u)",
-                         std::isnan(value) ? 0x7fc00000 : std::bit_cast<std::uint32_t>(static_cast<float>(value)));
-    return fmt::format("packDouble2x32(uvec2(0u, 0x{:08x}u))",
-                       std::isnan(value) ? 0x7ff80000 : std::bit_cast<std::uint64_t>(value) >> 32);
+    if (type == Type::f64) return double_literal(value);
+    if (std::isfinite(value)) return float_digits(type, value);
+    return fmt::format("uintBitsToFloat(0x{:08x}u)",
+                       std::isnan(value) ? 0x7fc00000 : std::bit_cast<std::uint32_t>(static_cast<float>(value)));
+  }
+
+  /// NVIDIA's driver can misread the last bit of a long literal, so that is given as its bits.
+  static std::string double_literal(double value) {
+    const bool is_short = std::abs(value) <= u32_max && std::floor(value * 16) == value * 16;
+    if (is_short) return float_digits(Type::f64, value) + "lf";
+    const auto bits = std::bit_cast<std::uint64_t>(std::isnan(value) ? not_a_number : value);
+    return fmt::format("packDouble2x32(uvec2(0x{:08x}u, 0x{:08x}u) /* {} */)", bits & 0xffffffff, bits >> 32, value);
   }
 
   std::string special(const Expr& e) override {

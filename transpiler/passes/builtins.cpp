@@ -73,8 +73,9 @@ void hide_from_folding(Routines& r, const RunTimeValues& run_time, Expr& e) {
     // Even in precise arithmetic, a driver takes 0 × NaN for 0.
     const bool loses_nan =
         has_factors && operand.fact.contains(0) && (divides || !e.args[1 - i].fact.within(-FLT_MAX, FLT_MAX));
-    // Mesa finds zeros in integer code that our ranges do not. On a CPU, hiding every such factor costs little.
-    const bool may_be_seen = operand.fact.is(0) || (r.module.target.software && operand.fact.is_integral());
+    // A driver finds zeros in integer code that our ranges do not. Beside a division, or on a CPU, hiding costs little.
+    const bool may_be_seen =
+        operand.fact.is(0) || (operand.fact.is_integral() && (divides || r.module.target.software));
     if ((loses_nan && may_be_seen) || ((rounds_otherwise || loses_nan) && !run_time.includes(operand))) {
       operand = builtins::hidden(r, std::move(operand));
     }

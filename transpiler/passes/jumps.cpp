@@ -90,6 +90,40 @@ class BlockRemover {
   Variable* flag_ = nullptr;
 };
 
+bool is_return(const Stmt& stmt) { return stmt.kind == Stmt::Kind::return_; }
+
+/// NVIDIA's driver can confuse a `return` with a `break` of the same loop, so such a return waits until after the loop.
+void postpone_returns(Module& module, const Function& function, Block& block) {
+  const auto has_both = [](const Stmt& loop) {
+    return loop.kind == Stmt::Kind::loop && has_own_jump(loop.body, Stmt::Kind::break_) &&
+           any_stmt(loop.body, is_return);
+  };
+  Block out;
+  for (Stmt& stmt : block) {
+    if (stmt.kind != Stmt::Kind::loop) {
+      postpone_returns(module, function, stmt.body);
+      postpone_returns(module, function, stmt.other);
+    }
+    if (stmt.kind != Stmt::Kind::loop || !(has_both(stmt) || any_stmt(stmt.body, has_both))) {
+      out.push_back(std::move(stmt));
+      continue;
+    }
+    Builder code(module, out);
+    const Expr returns = code.var("returns", boolean(false));
+    const Expr value = function.result != nullptr ? code.var("returned", any(function.result->type)) : Expr{};
+    const int label = module.add_label();
+    rewrite(stmt.body, [&](Stmt& inner, Block& body) {
+      if (!is_return(inner)) return body.push_back(std::move(inner));
+      if (value.exists()) body.push_back(assignment(value, std::move(inner.value)));
+      body.push_back(assignment(returns, boolean(true)));
+      body.push_back(statement(Stmt::Kind::leave, {}, label));
+    });
+    code.add({.kind = Stmt::Kind::block, .label = label, .body = block_of(std::move(stmt))});
+    code.give_if(returns, value);
+  }
+  block = std::move(out);
+}
+
 /// A temporary would have to be declared outside the loop.
 bool fits_a_for(const Stmt& stmt) {
   return stmt.kind == Stmt::Kind::assign && stmt.target.variable->is_mutable && stmt.value.op != Op::array &&
@@ -115,11 +149,13 @@ void structure_jumps(Module& module) {
       // NVIDIA's driver can run a step after a `return`, which shows if it changes what another function reads.
       const bool would_show =
           std::ranges::any_of(stmt.other, [&](const Stmt& step) { return shared.contains(step.target.variable); }) &&
-          any_stmt(stmt.body, [](const Stmt& inner) { return inner.kind == Stmt::Kind::return_; });
+          any_stmt(stmt.body, is_return);
       if (!would_show && std::ranges::all_of(stmt.other, fits_a_for)) return;
       close_body(module, stmt);
       append(stmt.body, std::exchange(stmt.other, {}));
     });
+    remove_blocks(module, function->body);
+    if (module.target.dialect != Dialect::wgsl) postpone_returns(module, *function, function->body);
     remove_blocks(module, function->body);
     if (function->result != nullptr && falls_through(function->body)) {
       function->body.push_back(statement(Stmt::Kind::return_, any(function->result->type)));

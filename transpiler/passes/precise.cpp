@@ -14,6 +14,8 @@ bool is_arithmetic(const Expr& e) {
   return is_float(e.type) && ((e.op >= Op::add && e.op <= Op::divide) || e.op == Op::fma);
 }
 
+Expr hidden_zero(Routines& routines) { return load(routines.module.uniform({.kind = Quantity::Kind::zero})); }
+
 void use_precise(Module& module, Function& function) {
   hoist(module, function.body,
         [](const Expr& e, HoistContext context) { return is_arithmetic(e) && !context.is_assigned; });
@@ -22,27 +24,24 @@ void use_precise(Module& module, Function& function) {
   });
 }
 
-/// NVIDIA's driver regroups and fuses doubles, precise or not.
-void hide_doubles(Routines& routines, Function& function) {
+/// NVIDIA's driver folds a negation into a conversion to or from a double, and then cannot assemble that.
+void hide_conversions(Routines& routines, Function& function) {
   for_each_expr(function.body, [&](Expr& e) {
-    if (!is_arithmetic(e) || e.type != Type::f64) return;
-    for (Expr& operand : e.args) {
-      const bool may_be_arithmetic =
-          operand.op == Op::load ? operand.variable->is_private() : !operand.is_constant() && operand.op != Op::convert;
-      if (may_be_arithmetic) operand = builtins::hidden(routines, std::move(operand));
-    }
+    if (e.op != Op::convert) return;
+    Expr& operand = e.args[0];
+    const bool is_given = operand.op == Op::load && !operand.variable->is_private();
+    if (is_given || operand.type == Type::boolean ||
+        (e.type != Type::f64 && (operand.type != Type::f64 || e.type != Type::f32)))
+      return;
+    const Type type = operand.type;
+    operand = is_float(type) ? builtins::hidden(routines, std::move(operand))
+                             : std::move(operand) | convert(type, hidden_zero(routines));
   });
 }
 
 void hide_operands(Routines& routines, Function& function) {
   for_each_expr(function.body, [&](Expr& e) {
     if (!is_arithmetic(e)) return;
-    if (e.op == Op::subtract && !e.args[0].is_constant() && same_code(e.args[0], e.args[1])) {
-      // Hidden alike, the two would still be equal, and Infinity - Infinity would be folded to 0.
-      e.args[0] = builtins::hidden(routines, std::move(e.args[0]));
-      e.args[1] = -builtins::hidden(routines, -std::move(e.args[1]));
-      return;
-    }
     // WGSL evaluates arithmetic on constants itself, and refuses a shader in which that overflows.
     const bool is_all_constant = std::ranges::all_of(e.args, &Expr::is_constant);
     for (Expr& operand : e.args) {
@@ -54,7 +53,9 @@ void hide_operands(Routines& routines, Function& function) {
       // A value straight from memory is no sum that the driver could take apart.
       const bool is_opaque = operand.op == Op::load && !operand.args.empty() && !operand.variable->is_private();
       if ((is_all_constant && is_last) || (may_cancel && (is_last || !(is_opaque || operand.is_constant())))) {
-        operand = builtins::hidden(routines, std::move(operand));
+        // Hidden alike, two equal operands would still be equal, and Infinity - Infinity would be folded to 0.
+        operand = is_last && !operand.is_constant() ? -builtins::hidden(routines, -std::move(operand))
+                                                    : builtins::hidden(routines, std::move(operand));
       }
     }
   });
@@ -65,7 +66,7 @@ void hide_operands(Routines& routines, Function& function) {
 void pin_arithmetic(Routines& routines) {
   Module& module = routines.module;
   for (Function* function : functions_from(module.entry)) {
-    if (!module.target.software) hide_doubles(routines, *function);
+    if (!module.target.software) hide_conversions(routines, *function);
     module.target.has_precise() ? use_precise(module, *function) : hide_operands(routines, *function);
   }
 }

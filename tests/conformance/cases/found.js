@@ -1,6 +1,41 @@
 // One case for each kind of fault that the fuzzer in tests/fuzz has found.
 
 module.exports = [
+  {
+    name: 'loop-with-a-return-ends-by-its-break', size: [2], tolerance: 0, args: { n: -5 },
+    kernel: function (n) {
+      const before = n--;
+      let turns = 0;
+      do {
+        if (before >= 0) return [n & 1023, 0];
+      } while (++turns < 4);
+      return [0, n & 1023];
+    },
+  },
+  {
+    name: 'long-double-literal-keeps-its-last-bit', size: [2], tolerance: 0, backends: ['fragment', 'compute'],
+    kernel: function () {
+      let big = 1103515245 * 4294967297;
+      big += this.thread.x;
+      return big % 1021;
+    },
+  },
+  {
+    name: 'doubles-are-neither-regrouped-nor-fused', size: [3], tolerance: 0, backends: ['fragment', 'compute'],
+    flags: ['--precision', 'double'], result: 'f64', args: { a: [1, 3, 0.5] },
+    kernel: function (a) {
+      const v = a[this.thread.x], third = v / 3;
+      return [(v + 1e17) - 1e17, (v + 1e17) - v, third * 3 - v, -(this.thread.x | 0) * 0.1];
+    },
+  },
+  {
+    name: 'nan-minus-itself', size: [2], tolerance: 0,
+    kernel: function () {
+      let v;
+      v -= v;
+      return [v, this.thread.x];
+    },
+  },
   // What a driver folds.
   {
     name: 'whole-quotient-by-a-literal-zero', size: [3], tolerance: 0,
