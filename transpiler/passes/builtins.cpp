@@ -117,7 +117,7 @@ Expr expand_float(Routines& r, Expr e) {
       return builtins::compare(r, Op::greater, apply(Op::abs, std::move(a)), zero);
     }
     case Op::is_nan: return builtins::is_nan(r, std::move(a));
-    case Op::is_finite: return builtins::is_finite(std::move(a));
+    case Op::is_finite: return builtins::is_finite(a);
     case Op::is_integer:
       return r.call("isWhole", Type::boolean, {{"x", std::move(a)}}, [](Builder& code, const auto& p) {
         code.give(builtins::is_finite(p[0]) && equal(apply(Op::floor, p[0]), p[0]));
