@@ -33,13 +33,17 @@ void Lowerer::run() {
   frames_.push_back({.function = &function});
   draws_ = code_.var("draws", ir::number(0)).variable;
   try {
+    if ((module_.real() == Type::f64 || module_.signature.result == Element::f64) && !module_.target.has_doubles()) {
+      refuse(module_.span, "this target has no 64-bit floats, which double precision and f64 results need",
+             "use single precision, or the compute or fragment back end on GL 4");
+    }
     declare_inputs();
     std::vector<Value> arguments;
     for (std::size_t i = 1; i < function.children.size(); ++i)
       arguments.push_back(input_value(static_cast<int>(i) - 1, site(function[i])));
     bind_parameters(function, std::move(arguments));
     function_body(function);
-    finish_results();
+    if (reports_ == 0) finish_results();
   } catch (const Refusal& refusal) {
     report(refusal);
   }

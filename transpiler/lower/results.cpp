@@ -64,10 +64,7 @@ ir::Variable* Lowerer::result_variable(const NamedOutput& output, Element elemen
     }
     return module_.results.at(known - outputs.begin());
   }
-  if (element == Element::f64 && !module_.target.has_doubles()) {
-    refuse(module_.span, "this target has no 64-bit floats",
-           "use single precision, or the compute or fragment back end on GL 4");
-  }
+
   outputs.push_back({output.name, element, components});
   module_.results.push_back(
       module_.add_variable(output.name == "result" ? "kernelResult" : "kernelResult_" + output.name, type_for(element),

@@ -63,6 +63,10 @@ bool is_approximate(Op op) { return op == Op::divide || op == Op::power || (op >
 
 void hide_from_folding(Routines& r, const RunTimeValues& run_time, Expr& e) {
   if (!is_float(e.type)) return;
+  // NVIDIA's driver turns a clamp to 0..1 into a modifier that its instructions on doubles do not have.
+  for (Expr& bound : e.args) {
+    if (e.type == Type::f64 && e.op == Op::max && bound.fact.is(0)) bound = builtins::hidden(r, std::move(bound));
+  }
   const bool is_rough = is_approximate(e.op) && !(e.op == Op::divide && r.module.target.exact_division);
   const bool divides = e.op == Op::divide || is_whole_quotient(e.op);
   const bool has_factors = e.op == Op::multiply || e.op == Op::fma || divides;

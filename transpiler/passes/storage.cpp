@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <map>
 #include <set>
 
@@ -22,6 +23,10 @@ Expr flat_index(Module& module, const Variable& array, std::vector<Expr>& indice
   for (int axis = 1; axis < array.rank(); ++axis)
     position = std::move(position) * module.size(array, axis) + std::move(indices[axis]);
   return position;
+}
+
+Expr double_of(Expr low, Expr high) {
+  return make(Op::bits_double, Type::f64, list(make(Op::vector, Type::wide, list(std::move(low), std::move(high)))));
 }
 
 /// A float from a double's two words, where the shader has no doubles.
@@ -54,6 +59,8 @@ class StorageLowering {
           read_input(e);
         } else if (array.storage == Storage::output) {
           e.variable = bind(Binding::Kind::output, array.index, array.type);
+        } else if (array.storage == Storage::table && array.type == Type::f64) {
+          e = read_double_table(array, flat_index(module_, array, e.args));
         } else if (array.is_private() || array.storage == Storage::table) {
           if (!e.args.empty()) e.args = list(local_index(flat_index(module_, array, e.args)));
           if (array.rank() > 1) reshaped.insert(&array);
@@ -159,8 +166,7 @@ class StorageLowering {
       Expr low = word_at(input, i * 2);
       Expr high = word_at(input, i * 2 + 1);
       if (!module_.target.has_doubles()) return narrow_double(routines_, std::move(high), std::move(low));
-      return make(Op::bits_double, Type::f64,
-                  list(make(Op::vector, Type::wide, list(std::move(low), std::move(high)))));
+      return double_of(std::move(low), std::move(high));
     }
     if (bits == 32) return element == Element::f32 ? bitcast(Type::f32, word_at(input, i)) : word_at(input, i);
     const int per_word = 32 / bits;
@@ -197,6 +203,18 @@ class StorageLowering {
           input.name + "_element", input.type, {{"i", std::move(position)}},
           [&](Builder& code, const auto& p) { code.give(convert(input.type, decode(input, p[0]))); }, input.index);
     }
+  }
+
+  /// NVIDIA's driver rounds a constant array of doubles to floats, so the table holds their words.
+  Expr read_double_table(const Variable& table, Expr position) {
+    const auto body = [&](Builder& code, const Routines::Parameters& p) {
+      Variable* words = module_.add_variable(table.name, Type::u32, {2 * table.element_count()}, Storage::table);
+      for (const double value : table.data) {
+        for (const std::uint32_t half : std::bit_cast<std::array<std::uint32_t, 2>>(value)) words->data.push_back(half);
+      }
+      code.give(double_of(element(words, p[0] * 2), element(words, p[0] * 2 + 1)));
+    };
+    return routines_.call(table.name + "_element", Type::f64, {{"i", std::move(position)}}, body, table.id);
   }
 
   Expr sample(Expr e) {

@@ -2,6 +2,19 @@
 
 module.exports = [
   {
+    name: 'table-of-wide-numbers-keeps-their-digits', size: [3], tolerance: 0,
+    kernel: function () { return [-1, 2654435761, 2 ** 40 + 3][this.thread.x] % 1021; },
+  },
+  {
+    name: 'double-is-clamped-to-the-unit-interval', size: [3], tolerance: 0, backends: ['fragment', 'compute'],
+    flags: ['--precision', 'double'], result: 'f64',
+    kernel: function () { return Math.min(Math.max(this.thread.x * 0.75 - 0.25, 0), 1); },
+  },
+  {
+    name: 'double-precision-is-refused-where-there-is-none', size: [1], backends: ['webgpu'], flags: ['--precision', 'double'],
+    error: { line: 1, says: /64-bit/ }, source: '() => 1\n',
+  },
+  {
     name: 'loop-with-a-return-ends-by-its-break', size: [2], tolerance: 0, args: { n: -5 },
     kernel: function (n) {
       const before = n--;
