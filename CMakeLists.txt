@@ -28,6 +28,8 @@ function(kernelc_target_defaults target)
   # Designated initialisers leave fields at their defaults on purpose.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wno-missing-field-initializers
                          $<$<BOOL:${KERNELC_WARNINGS_AS_ERRORS}>:-Werror>)
+  # When it optimises, GCC gives these two falsely, from inside std::string.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
 endfunction()
 
 find_package(fmt REQUIRED)
