@@ -26,6 +26,17 @@
 
 namespace kernelc {
 
+namespace {
+
+// Validating after each pass names the one at fault, but is a good part of a compile's time.
+#ifdef NDEBUG
+constexpr bool validates_each_pass = false;
+#else
+constexpr bool validates_each_pass = true;
+#endif
+
+}  // namespace
+
 Shader compile(const Script& script, const Entry& kernel, const Request& request) {
   lower::Lowered lowered = lower::lower(script, kernel, request);
   if (!lowered.errors.empty()) throw CompileError(std::move(lowered.errors));
@@ -36,7 +47,7 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   bool is_typed = false;
   const auto run = [&](std::string_view name, const auto& pass, auto&... arguments) {
     pass(arguments...);
-    ir::validate(module, name, is_typed);
+    if (validates_each_pass) ir::validate(module, name, is_typed);
   };
   using namespace passes;
 
@@ -72,6 +83,7 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   run("scopes", place_variables, module);
   run("merge", merge_functions, module);  // after scopes, which tells a function's own variables from others
   assign_names(module);
+  ir::validate(module, "last", is_typed);
 
   module.reflection.texture_row = request.target.stage == Stage::fragment ? request.target.texture_row : 0;
   shader.text = request.target.dialect == Dialect::wgsl ? emit::print_wgsl(module) : emit::print_glsl(module);
