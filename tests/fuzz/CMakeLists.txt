@@ -6,7 +6,7 @@ if(TARGET kernelc::kernelc)
 
   # A short seeded run. Further arguments go to the fuzzer.
   function(kernelc_add_fuzz name)
-    kernelc_add_test(fuzz.${name} LABELS sanitize COMMAND
+    kernelc_add_test(fuzz.${name} COMMAND
                      ${KERNELC_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/run.js --batch $<TARGET_FILE:fuzz_batch> ${ARGN})
   endfunction()
 
