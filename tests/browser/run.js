@@ -38,7 +38,10 @@ function fitsTarget(c) {
   if (target === 'wgsl' && source.includes('addNativeFunction')) return false;
   // These two refusals are `kernelc run`'s: a page gives the size itself, and its own driver judges native GLSL.
   if (c.error && (c.error.says.source === '--size' || source.includes('addNativeFunction'))) return false;
-  return !c.backends || c.backends.includes(target === 'wgsl' ? 'webgpu' : 'fragment');
+  // A case that leaves out webgpu needs GL 4's doubles, unless it is for native GLSL.
+  const needed = source.includes('addNativeFunction') ? [] : ['webgpu'];
+  if (target === 'webgl2') needed.push('fragment');
+  return !c.backends || needed.every((backend) => c.backends.includes(backend));
 }
 
 function forPage(values = {}) {
