@@ -157,7 +157,12 @@ void structure_jumps(Module& module) {
     remove_blocks(module, function->body);
     if (module.target.dialect != Dialect::wgsl) postpone_returns(module, *function, function->body);
     remove_blocks(module, function->body);
-    if (function->result != nullptr && falls_through(function->body)) {
+    // naga wants a `return` after a loop, even one that nothing leaves.
+    const bool may_end_in_loop =
+        module.target.dialect == Dialect::wgsl && !function->body.empty() &&
+        function->body.back().kind != Stmt::Kind::return_ &&
+        any_stmt(function->body, [](const Stmt& stmt) { return stmt.kind == Stmt::Kind::loop; });
+    if (function->result != nullptr && (falls_through(function->body) || may_end_in_loop)) {
       function->body.push_back(statement(Stmt::Kind::return_, any(function->result->type)));
     }
   }

@@ -91,6 +91,11 @@ module.exports = [
     },
   },
   {
+    name: 'helper-that-ends-in-an-endless-loop', size: [3], tolerance: 0,
+    helpers: [function firstPowerAbove(n) { for (let p = 1; ; p *= 2) if (p > n) return p; }],
+    kernel: function () { return firstPowerAbove(this.thread.x * 5); },
+  },
+  {
     name: 'write-at-a-constant-index-outside', size: [3], tolerance: 0,
     kernel: function () {
       const a = new Float32Array(3);
