@@ -5,3 +5,9 @@ extern "C" const char* __tsan_default_suppressions() {
          "race:libgallium\n"
          "race:libvulkan_lvp.so\n";
 }
+
+// Mesa 22's software Vulkan driver loses a few small blocks of its own, and its JIT's tables with them.
+extern "C" const char* __lsan_default_suppressions() {
+  return "leak:libvulkan_lvp.so\n"
+         "leak:llvm::RTDyldMemoryManager\n";
+}
