@@ -1,6 +1,9 @@
 #include "passes/builtins.hpp"
 
+#include <fmt/format.h>
+
 #include <cfloat>
+#include <cmath>
 #include <unordered_map>
 
 #include "ir/walk.hpp"
@@ -147,7 +150,15 @@ Expr expand_float(Routines& r, Expr e) {
 }
 
 Expr expand(Routines& r, Expr e) {
-  if (e.is_constant() && e.type == Type::wide) return builtins::two_word_constant(e.value);
+  if (e.is_constant() && e.type == Type::wide) {
+    if (std::isfinite(e.value) && std::abs(e.value) > 0x1p60) {
+      r.module.refuse(
+          r.module.span,
+          fmt::format("the whole number {} is past 2^53, and this target has no doubles to hold it", e.value),
+          "write Infinity if it only stands for a large number, or use a GL 4 back end");
+    }
+    return builtins::two_word_constant(e.value);
+  }
   if (e.op < Op::negate || e.op == Op::select) return e;
   const Type operand = e.args.front().type;
   if (operand == Type::wide || e.type == Type::wide) return builtins::two_word_operation(r, std::move(e));

@@ -24,7 +24,7 @@ void use_precise(Module& module, Function& function) {
   });
 }
 
-/// NVIDIA's driver folds a negation into a conversion to or from a double, and then cannot assemble that.
+/// NVIDIA's driver folds a negation or a clamp into a conversion to or from a double, and then cannot assemble that.
 void hide_conversions(Routines& routines, Function& function) {
   for_each_expr(function.body, [&](Expr& e) {
     if (e.op != Op::convert) return;
@@ -36,6 +36,7 @@ void hide_conversions(Routines& routines, Function& function) {
     const Type type = operand.type;
     operand = is_float(type) ? builtins::hidden(routines, std::move(operand))
                              : std::move(operand) | convert(type, hidden_zero(routines));
+    if (e.type == Type::f32) e = builtins::hidden(routines, std::move(e));
   });
 }
 

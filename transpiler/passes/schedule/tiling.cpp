@@ -171,7 +171,10 @@ std::optional<Tiling> build_tiling(Module& module, const Block& cell, const Box&
 }
 
 void write_tiled_main(Module& module, Tiling tiling) {
-  const int size = tiling.layout.invocations();
+  // In a workgroup that ends within a vector, llvmpipe runs the spare lanes too, and they could spend the loop budget.
+  constexpr int widest_vector = 16;
+  const int used = tiling.layout.invocations();
+  const int size = module.target.software ? static_cast<int>(divide_up(used, widest_vector)) * widest_vector : used;
   const Box region{.end = module.call->extent};
   const std::int64_t border_groups = divide_up(region.cells() - tiling.box.cells(), size);
   module.reflection.fixed_groups = border_groups + tiling.tile_count();
@@ -184,6 +187,7 @@ void write_tiled_main(Module& module, Tiling tiling) {
                         code.let("number", group * size + local_index(module)));
       },
       [&] {
+        code.give_if(size > used ? local_index(module) >= used : boolean(false));
         code.set(load(tiling.number), group - integer(border_groups));
         code.add(std::move(tiling.code));
       });
