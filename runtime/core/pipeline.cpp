@@ -72,7 +72,7 @@ class Pipeline {
     const Outputs outputs = invoke_kernel(kernel_, entry, match_arguments(entry, arguments), options, intent_);
     if (outputs.size() == 1 && outputs.begin()->first == "result") return value_of(outputs.result());
     PipelineValue::Fields fields;
-    for (const auto& [name, array] : outputs) fields.emplace_back(name, value_of(array));
+    for (const auto& [name, array] : outputs) fields.push_back({name, value_of(array)});
     return {std::move(fields)};
   }
 

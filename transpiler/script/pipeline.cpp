@@ -25,11 +25,10 @@ PipelineValue to_host(const Value& value, Span span) {
   PipelineValue::Fields fields;
   const Collection& collection = *value.collection();
   for (std::size_t i = 0; i < collection.items.size(); ++i)
-    fields.emplace_back(collection.key(i), to_host(collection.items[i], span));
+    fields.push_back({collection.key(i), to_host(collection.items[i], span)});
   return {std::move(fields)};
 }
 
-// After to_host(): Clang 14 cannot look into Fields until a PipelineValue has been made.
 Value from_host(PipelineValue value) {
   if (const auto* constant = std::get_if<Constant>(&value.value)) return from_constant(*constant);
   if (auto* handle = std::get_if<PipelineValue::Handle>(&value.value)) {

@@ -4,11 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <variant>
 #include <vector>
 
@@ -51,9 +51,15 @@ struct PipelineValue {
     std::shared_ptr<void> array;  ///< The host's own object, released when the pipeline can no longer reach it.
     Shape shape;
   };
-  using Fields = std::vector<std::pair<std::string, PipelineValue>>;  ///< A list's keys are "0", "1", ...
+  struct Field;
+  using Fields = std::vector<Field>;
 
   std::variant<Constant, Handle, Fields> value;
+};
+
+struct PipelineValue::Field {
+  std::string key;  ///< A list's keys are "0", "1", ...
+  PipelineValue value;
 };
 
 /// Runs one kernel for a pipeline. A kernel with several outputs gives Fields.
@@ -64,6 +70,8 @@ class Script {
  public:
   /// The files share one scope. Throws CompileError.
   explicit Script(std::vector<SourceFile> files, const Resolver& resolver = {});
+  explicit Script(std::initializer_list<SourceFile> files, const Resolver& resolver = {})
+      : Script(std::vector(files), resolver) {}
 
   /// Everything that can be run by name, in source order.
   [[nodiscard]] const std::vector<Entry>& entries() const;
