@@ -1,5 +1,7 @@
 #include "passes/schedule/dependence.hpp"
 
+#include <utility>
+
 namespace kernelc::passes::schedule {
 
 using namespace ir;

@@ -1,5 +1,7 @@
 #include "passes/schedule/interior.hpp"
 
+#include <utility>
+
 #include "ir/loops.hpp"
 #include "ir/ranges.hpp"
 #include "ir/walk.hpp"
