@@ -12,8 +12,6 @@ namespace {
 
 using Kind = Value::Kind;
 
-constexpr int max_rank = 4;
-
 /// `each` of the alternative that the selector numbers.
 template <typename Each>
 Expr select_among(const Value& choice, const Each& each) {
@@ -95,7 +93,7 @@ Value Memory::fetch_cell(const Value& cell, Span span) {
 bool Memory::guess_again(const Value& value) {
   if (value.kind != Kind::scalar || value.guess < 0) return false;
   const int rank = code_.module.reflection.inputs.at(value.guess).type.rank;
-  if (rank == max_rank) return false;
+  if (rank == max_input_rank) return false;
   ParameterType& type = lessons_.guesses[value.guess];
   type.kind = ParameterType::Kind::array;
   type.rank = std::max(type.rank, rank + 1);
@@ -173,8 +171,7 @@ Expr Memory::length(const Value& list, Span span) {
   if (list.is_undefined || guess_again(list)) return ir::number(ir::not_a_number);
   if (list.kind != Kind::choice) refuse_non_array(list, span);
   Value defined = list;
-  const Value& stand_in = *std::ranges::min_element(list.children, {}, &Value::is_undefined);
-  std::ranges::replace_if(defined.children, &Value::is_undefined, stand_in);
+  std::ranges::replace_if(defined.children, &Value::is_undefined, first_defined(list));
   return select_among(defined, [&](const Value& child) { return length(fetch(child, span), span); });
 }
 

@@ -8,18 +8,17 @@
 namespace kernelc::lower {
 namespace {
 
-using ir::Expr;
 using ir::Stmt;
 using ir::Variable;
 
 struct Sharing {
   int height = 0;
-  ir::Span assigned;
+  Span assigned;
 };
 
 struct Staleness {
-  ir::Span assigned;
-  ir::Span written;
+  Span assigned;
+  Span written;
 };
 
 struct Aliases {
@@ -60,8 +59,8 @@ class AliasFlow final : public ir::Flow<Aliases> {
   void evaluate(Expr& root, Point& point) {
     ir::for_each_node(root, [&](Expr& e) {
       if (!point) return;
-      if (e.op == ir::Op::call) run_function(*e.callee, point);
-      if (e.op != ir::Op::load) return;
+      if (e.op == Op::call) run_function(*e.callee, point);
+      if (e.op != Op::load) return;
       if (const auto stale = point->stale.find(e.variable); stale != point->stale.end()) {
         refuse(stale->second,
                "this changes an array or object that has another name, and kernelc cannot follow that alias", e.span);
@@ -106,7 +105,7 @@ class AliasFlow final : public ir::Flow<Aliases> {
     return found;
   }
 
-  [[noreturn]] void refuse(const Staleness& staleness, std::string message, ir::Span read) const {
+  [[noreturn]] void refuse(const Staleness& staleness, std::string message, Span read) const {
     const syntax::Sources& sources = module_.sources;
     Diagnostic error = sources.error(staleness.written, std::move(message),
                                      "assign a copy, as in [...values], or bind the second name once, with const");
@@ -119,6 +118,22 @@ class AliasFlow final : public ir::Flow<Aliases> {
 };
 
 }  // namespace
+
+Stmt overwrite_note(const Value& cell, int height, Span span) {
+  return {.kind = Stmt::Kind::overwrite,
+          .label = height,
+          .span = span,
+          .target = ir::load(cell.store->variable),
+          .value = ir::boolean(cell.indices.empty())};
+}
+
+Stmt share_note(Variable* to, Variable* from, int height, Span span) {
+  return {.kind = Stmt::Kind::share,
+          .label = height,
+          .span = span,
+          .target = ir::load(to),
+          .value = {.op = Op::any, .type = from->type, .variable = from}};
+}
 
 void check_aliases(ir::Module& module) {
   const auto functions = ir::functions_from(module.kernel);

@@ -8,9 +8,12 @@
 //   share v u     v and u are now copies of one thing of that height
 #pragma once
 
-#include "ir/ir.hpp"
+#include "lower/value.hpp"
 
 namespace kernelc::lower {
+
+ir::Stmt overwrite_note(const Value& cell, int height, Span span);
+ir::Stmt share_note(ir::Variable* to, ir::Variable* from, int height, Span span);
 
 /// Removes the notes. Throws CompileError.
 void check_aliases(ir::Module& module);

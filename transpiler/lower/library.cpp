@@ -1,4 +1,4 @@
-// Lowerer: what JavaScript and `this` provide. Math, Number, typed arrays, Atomics and sampling.
+// Lowerer: what JavaScript and `this` provide. Math, Number, Atomics and sampling.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -40,22 +40,6 @@ constexpr std::array named_numbers{
 constexpr std::array<std::string_view, 9> atomic_names{
     "add", "sub", "and", "or", "xor", "exchange", "compareExchange", "load", "store"};
 
-constexpr std::array<std::pair<std::string_view, Element>, 8> typed_arrays{{
-    {"Uint8Array", Element::u8},
-    {"Int8Array", Element::i8},
-    {"Uint16Array", Element::u16},
-    {"Int16Array", Element::i16},
-    {"Uint32Array", Element::u32},
-    {"Int32Array", Element::i32},
-    {"Float32Array", Element::f32},
-    {"Float64Array", Element::f64},
-}};
-
-std::optional<Element> typed_array_element(std::string_view name) {
-  const auto* row = std::ranges::find(typed_arrays, name, &std::pair<std::string_view, Element>::first);
-  return row == typed_arrays.end() ? std::nullopt : std::optional(row->second);
-}
-
 /// The members of a builtin object that are not numbers.
 std::vector<std::string> members_of(const std::string& object) {
   if (object == "this") return {"thread", "output", "constants", "color", "sample"};
@@ -70,8 +54,6 @@ std::vector<std::string> members_of(const std::string& object) {
 }
 
 }  // namespace
-
-bool is_typed_array(std::string_view name) { return typed_array_element(name).has_value(); }
 
 Value Lowerer::builtin_member(const std::string& object, const std::string& key, const Node& node) {
   if (object == "this.constants") return named_constant(key, node);
@@ -112,7 +94,8 @@ Value Lowerer::call_builtin(const std::string& name, const Node& node) {
   Expr value = memory_.to_number(std::move(first), node.span);
   if (name == "Number") return scalar(std::move(value));
   if (!key.starts_with("is"))
-    refuse(node[0].span, fmt::format("'{}' is not a function", name), is_typed_array(name) ? "put new before it" : "");
+    refuse(node[0].span, fmt::format("'{}' is not a function", name),
+           typed_array_named(name) != nullptr ? "put new before it" : "");
   Expr test = arithmetic(key == "isNaN"      ? Op::is_nan
                          : key == "isFinite" ? Op::is_finite
                                              : Op::is_integer,
@@ -148,76 +131,6 @@ Value Lowerer::random(Span span) {
   for (int axis = 0; axis < 3; ++axis)
     operands.push_back(axis < module_.reflection.grid_rank ? read(module_.thread.at(axis)) : ir::number(0));
   return scalar(ir::make(Op::random, Type::number, std::move(operands), span));
-}
-
-Value Lowerer::call_method(Value object, const Node& node) {
-  const std::string& name = node[0].text;
-  if (memory_.guess_again(object)) return undefined();
-  const bool is_array = describe(object) == "an array";
-  if (is_array && name == "slice" && node.children.size() == 1) {
-    const Value* cell = object.kind == Value::Kind::array ? &object.children.front() : nullptr;
-    if (cell == nullptr || cell->kind != Value::Kind::cell || !cell->store->element) {
-      return {.kind = Value::Kind::tuple,
-              .children = memory_.elements(std::move(object), node.span),
-              .literal = site(node)};
-    }
-  }
-  if (is_array && name == "fill" && node.children.size() == 2) {
-    Value list = memory_.hold(std::move(object), site(node[0]), "filled");
-    const Value value = memory_.hold(data(node[1]), site(node), "value");
-    code_.count("i", ir::number(0), memory_.length(list, node.span), 1,
-                [&](const Expr& i) { memory_.assign(memory_.at(list, i, node.span), value, site(node), node.span); });
-    return list;
-  }
-  constexpr std::array growing{"push", "pop", "shift", "unshift", "splice", "concat"};
-  if (is_array && std::ranges::count(growing, name) != 0) {
-    refuse(node.span, fmt::format("'{}' would make an array grow or shrink, and its length is fixed", name),
-           "make it large enough, as in new Array(8).fill(0), and keep a count");
-  }
-  refuse(node[0].span, fmt::format("{} has no method '{}' in a kernel", describe(object), name),
-         is_array ? "write a for loop" : "");
-}
-
-Value Lowerer::construct(const Node& node, std::optional<Value> filling) {
-  const bool is_global = node[0].kind == Kind::identifier && node[0].binding == nullptr;
-  const std::optional<Element> element = typed_array_element(node[0].text);
-  if (!is_global || (!element && node[0].text != "Array")) {
-    refuse(node.span, fmt::format("'new {}' is not supported in a kernel", text_of(node[0])),
-           "new makes only local arrays, as in new Float32Array(8); for an object, write a literal");
-  }
-  std::vector<Value> arguments = evaluate_all(node, 1);
-  if (!element && arguments.size() != 1)
-    return {.kind = Value::Kind::tuple, .children = std::move(arguments), .literal = site(node)};
-  if (arguments.size() != 1)
-    refuse(node.span, "a typed array takes one argument here: its length, or an array of its values");
-
-  if (element && arguments.front().is_aggregate()) {
-    std::vector<Value> items = memory_.elements(std::move(arguments.front()), node.span);
-    if (items.empty()) refuse(node.span, "a local array needs at least one element");
-    Value array = memory_.new_array(static_cast<int>(items.size()), element, scalar(ir::number(0)), site(node));
-    for (std::size_t i = 0; i < items.size(); ++i) {
-      memory_.assign(memory_.at(array, ir::number(static_cast<double>(i)), node.span), std::move(items[i]), site(node),
-                     node.span);
-    }
-    return array;
-  }
-  const auto length = memory_.constant_value(memory_.to_number(std::move(arguments.front()), node.span));
-  if (!length) {
-    refuse(node[1].span, "this array's length is known only at run time, and a local array's must be fixed",
-           "use a number or a constant, large enough for every run");
-  }
-  if (*length != std::floor(*length) || *length < 1 || *length > max_local_elements) {
-    refuse(node[1].span,
-           fmt::format("a local array's length is a whole number from 1 to the limit of {}, not {}", max_local_elements,
-                       *length),
-           *length > 1 ? "pass large data as an argument" : "");
-  }
-  Value first = filling ? std::move(*filling) : element ? scalar(ir::number(0)) : undefined();
-  if (!first.is_aggregate()) return memory_.new_array(static_cast<int>(*length), element, std::move(first), site(node));
-  const Value shared = memory_.hold(std::move(first), site(node[0]), "element");
-  return {.kind = Value::Kind::tuple,
-          .children = std::vector(static_cast<std::size_t>(*length), shared),
-          .literal = site(node)};
 }
 
 Value Lowerer::atomic(const std::string& name, std::vector<Value> arguments, const Node& node) {

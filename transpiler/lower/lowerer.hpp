@@ -76,12 +76,14 @@ class Lowerer {
   void declare_inputs();
   Value input_value(int index, Site at);
   Value add_input_array(int index, std::vector<int> shape, bool is_typed);
-  Value constant_value(const Constant& constant, const std::string& name, Span span);
+  Value grid_value(const std::string& object, const std::string& key, const Node& node);
+
+  // constants.cpp
+  Value value_of_constant(const Constant& constant, const std::string& name);
   std::optional<Value> constant_table(const std::vector<const Constant*>& items, const std::vector<int>& shape,
                                       const std::string& name);
   Value outer_value(const script::Outer& outer, const std::string& name, const Node& node, const std::string& help);
   Value named_constant(const std::string& name, const Node& node);
-  Value grid_value(const std::string& object, const std::string& key, const Node& node);
 
   // results.cpp
   void return_from_kernel(Value value, const Node& node);
@@ -98,9 +100,7 @@ class Lowerer {
   Value global(const Node& node);
   void initialise(const Node& name, Value value);
   Slot& assignable(const Node& name);
-  void bind(const Node& pattern, Value value, bool declares);
-  void bind_list(const Node& pattern, Value list, bool declares);
-  void bind_record(const Node& pattern, Value object, bool declares);
+  /// After a refused declaration, so that each use of its names is not one more error.
   void break_names_of(const Node& pattern);
 
   // statements.cpp
@@ -134,11 +134,18 @@ class Lowerer {
   Value array_literal(const Node& node);
   Value object_literal(const Node& node);
   Value choose(Expr test, const std::function<Value()>& yes, const std::function<Value()>& no, const Node& node);
+
+  // assignments.cpp
   Reference reference(const Node& node);
+  /// For a target that is read and then written, whose indices are evaluated once.
+  void settle_indices(Reference& target);
   Value read_reference(const Reference& target, Span span);
   void write_reference(const Reference& target, Value value, const Node& node);
   Value assignment(const Node& node, bool is_used);
   Value update(const Node& node, bool is_used);
+  void bind(const Node& pattern, Value value, bool declares);
+  void bind_list(const Node& pattern, Value list, bool declares);
+  void bind_record(const Node& pattern, Value object, bool declares);
 
   // operators.cpp
   Value unary(const Node& node);
@@ -161,10 +168,12 @@ class Lowerer {
   Value call_builtin(const std::string& name, const Node& node);
   Value call_math(const ir::OpInfo& function, std::vector<Value> arguments, const Node& node);
   Value random(Span span);
-  Value call_method(Value object, const Node& node);
-  Value construct(const Node& node, std::optional<Value> filling = {});
   Value atomic(const std::string& name, std::vector<Value> arguments, const Node& node);
   Value sample(std::vector<Value> arguments, const Node& node);
+
+  // local_arrays.cpp
+  Value call_method(Value object, const Node& node);
+  Value construct(const Node& node, std::optional<Value> filling = {});
 
   const script::Program& program_;
   const Entry& entry_;
@@ -198,7 +207,5 @@ Expr truncated(Expr value);
 /// Whether a name stands for one function, all its life.
 bool names_function(const Binding& binding);
 Value function_value(const Binding& binding);
-
-bool is_typed_array(std::string_view name);
 
 }  // namespace kernelc::lower

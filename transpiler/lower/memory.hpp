@@ -19,6 +19,7 @@
 
 namespace kernelc::lower {
 
+inline constexpr int max_input_rank = 4;
 inline constexpr int max_local_elements = 16384;
 
 /// A variable that is reassigned. It has a holder for each shape of value, and remembers which is in use.
@@ -68,19 +69,15 @@ class Memory {
   /// If a scalar comes from a parameter of guessed rank, guesses one more axis and returns true.
   bool guess_again(const Value& value);
 
-  // memory.cpp: storage and writing.
+  // allocation.cpp: making storage.
 
-  /// An expression that has this one's present value from now on.
-  Expr settle(Expr expr, const std::string& name);
-  /// Makes a value fit to keep under a name.
-  Value hold(Value value, Site site, const std::string& name);
-  [[nodiscard]] Mark mark() const { return {code_.block().size(), clock_}; }
-  /// Keeps `value` as it was at the mark, whatever has been added since.
-  void protect(Value& value, Mark mark, Site site);
   Store& add_store(const Value& like, Site site, const std::string& name, std::vector<int> shape = {});
+  Value new_array(int length, const TypedArray* type, Value first, Site site);
+
+  // writes.cpp: writing and copying.
+
   /// Stores a scalar's tag, and gives what to store in the variable itself.
   Expr prepare_store(const Value& cell, Value value, Span span);
-  Value new_array(int length, std::optional<Element> element, Value first, Site site);
   void assign(const Value& place, Value value, Site site, Span span);
 
   // slots.cpp: values that are one of several.
@@ -91,15 +88,23 @@ class Memory {
   void merge_in(Merge& merge, Value value, Site site, Span span);
   static Value merged(Merge merge);
 
-  // captures.cpp: names that outlive their place's value.
+  // captures.cpp: values that must stay as they were.
 
+  /// An expression that has this one's present value from now on.
+  Expr settle(Expr expr, const std::string& name);
+  /// Makes a value fit to keep under a name.
+  Value hold(Value value, Site site, const std::string& name);
+  [[nodiscard]] Mark mark() const { return {code_.block().size(), clock_}; }
+  /// Keeps `value` as it was at the mark, whatever has been added since.
+  void protect(Value& value, Mark mark, Site site);
   void enter_loop();
   void leave_loop();
   /// Learns which names must copy.
   void review_captures();
 
  private:
-  static constexpr int whole_variable = 1 << 20;  ///< The height of a place that is inside nothing.
+  static constexpr int whole_variable = 1 << 20;            ///< The height of a place that is inside nothing.
+  static constexpr const char* unnamed_array = "elements";  ///< What `new` calls an array, until it is given a name.
 
   struct Use {
     const Store* store;

@@ -1,4 +1,4 @@
-// Lowerer: scopes, variables and destructuring.
+// Lowerer: scopes and variables.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -106,7 +106,7 @@ Value Lowerer::global(const Node& node) {
         *outer, name, node,
         fmt::format("pass it as an argument, or read this.constants.{0} and give --const {0}=VALUE", name));
   }
-  if (std::ranges::count(global_objects, name) != 0 || is_typed_array(name)) return builtin(name);
+  if (std::ranges::count(global_objects, name) != 0 || typed_array_named(name) != nullptr) return builtin(name);
   if (name == "console") refuse(node.span, "a kernel has no console", "return the value that you want to see");
 
   std::vector<std::string> visible = program_.added_function_names(entry_);
@@ -178,71 +178,6 @@ Slot& Lowerer::assignable(const Node& name) {
            "move the declaration above this use");
   }
   return local.slot;
-}
-
-void Lowerer::bind(const Node& pattern, Value value, bool declares) {
-  switch (pattern.kind) {
-    case Kind::array: return bind_list(pattern, std::move(value), declares);
-    case Kind::object: return bind_record(pattern, std::move(value), declares);
-    case Kind::assign: return bind(pattern[0], value.is_undefined ? data(pattern[1]) : std::move(value), declares);
-    default: break;
-  }
-  // A `var` that is declared again is only assigned.
-  if (declares && pattern.binding != nullptr && &pattern == pattern.binding->declaration)
-    return initialise(pattern, std::move(value));
-  const Memory::Mark mark = memory_.mark();
-  const Reference target = reference(pattern);
-  memory_.protect(value, mark, site(pattern));
-  write_reference(target, std::move(value), pattern);
-}
-
-void Lowerer::bind_list(const Node& pattern, Value list, bool declares) {
-  if (!list.literal) list = memory_.hold(std::move(list), site(pattern), "items");
-  memory_.length(list, pattern.span);
-  if (list.literal && !declares) {
-    // Every value is read before any is written.
-    for (std::size_t i = 0; i < list.children.size(); ++i) {
-      const Node& owner = i < pattern.children.size() && pattern.children[i] != nullptr ? pattern[i] : pattern;
-      list.children[i] = memory_.hold(std::move(list.children[i]), site(owner), "next");
-    }
-  }
-  const Memory::Mark mark = memory_.mark();
-  for (std::size_t i = 0; i < pattern.children.size(); ++i) {
-    if (pattern.children[i] == nullptr) continue;
-    const Node& target = pattern[i];
-    if (target.kind == Kind::spread) {
-      std::vector<Value> items = memory_.elements(list, target.span);
-      items.erase(items.begin(), items.begin() + static_cast<std::ptrdiff_t>(std::min(i, items.size())));
-      return bind(target[0], {.kind = Value::Kind::tuple, .children = std::move(items), .literal = site(target)},
-                  declares);
-    }
-    Value item = undefined();
-    if (list.literal) {
-      if (i < list.children.size()) item = std::move(list.children[i]);
-      if (declares) memory_.protect(item, mark, site(target));
-    } else if (target.kind != Kind::assign || static_cast<int>(i) < memory_.fixed_length(list, target.span)) {
-      item = memory_.fetch(memory_.at(list, ir::number(static_cast<double>(i)), target.span), target.span);
-    }
-    bind(target, std::move(item), declares);
-  }
-}
-
-void Lowerer::bind_record(const Node& pattern, Value object, bool declares) {
-  object = memory_.hold(std::move(object), site(pattern), "object");
-  for (const Node* property : pattern.children) {
-    if (property->kind == Kind::spread) refuse(property->span, "a rest property is not supported", "name each field");
-    if (property->children.size() > 1 && property->children[1] != nullptr)
-      refuse(property->span, "a computed field name is not supported", "name the field");
-    const std::string& key = property->text;
-    const auto is_missing = [&] {
-      if (object.kind == Value::Kind::record) return object.field(key) == nullptr;
-      return object.name == "this.constants" && !module_.signature.constants.contains(key) &&
-             !bound_constants_.contains(key) && !program_.constant(entry_, key);
-    };
-    const bool takes_default = (*property)[0].kind == Kind::assign && is_missing();
-    bind((*property)[0], takes_default ? undefined() : memory_.fetch(member(object, key, *property), property->span),
-         declares);
-  }
 }
 
 void Lowerer::break_names_of(const Node& pattern) {

@@ -79,8 +79,7 @@ void Lowerer::return_from_kernel(Value value, const Node& node) {
   std::vector<NamedOutput> outputs;
   if (describe(value) == "an object") {
     const Value* sample = &value;
-    while (sample->kind == Value::Kind::choice)
-      sample = &*std::ranges::min_element(sample->children, {}, &Value::is_undefined);
+    while (sample->kind == Value::Kind::choice) sample = &first_defined(*sample);
     if (sample->keys.empty()) refuse(node.span, "this object has no fields, so the kernel would have no output");
     for (const std::string& key : sample->keys) {
       outputs.push_back(output_of(

@@ -125,7 +125,7 @@ void Lowerer::add_loop(const Node& node, std::vector<std::string> labels, const 
     memory_.enter_loop();
     Stmt loop{.kind = Stmt::Kind::loop, .span = node.span};
     loop.body = code_.collect([&] { loop.value = test(); });
-    if (!loop.body.empty()) loop.body.push_back(break_unless(std::exchange(loop.value, ir::boolean(true))));
+    if (!loop.body.empty()) loop.body.push_back(ir::break_unless(std::exchange(loop.value, ir::boolean(true))));
     ir::Block turn = code_.collect(body);
     ir::append(loop.body, labelled(std::move(turn), frames_.back().targets.back().continue_label));
     loop.other = code_.collect(step);
@@ -145,7 +145,7 @@ void Lowerer::loop(const Node& node, std::vector<std::string> labels) {
       [&] { statement(*node.children.back()); },
       [&] {
         if (is_for && node.children[2] != nullptr) discard(node[2]);
-        if (node.kind == Kind::do_while) code_.add(break_unless(condition(*test)));
+        if (node.kind == Kind::do_while) code_.add(ir::break_unless(condition(*test)));
       });
   leave_scope(node);
 }

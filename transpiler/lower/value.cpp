@@ -61,10 +61,7 @@ std::string describe(const Value& value) {
       return value.is_undefined ? "undefined" : value.is_boolean.is(1) ? "a boolean" : "a number";
     case Value::Kind::cell: return value.store->holds_booleans ? "a boolean" : "a number";
     case Value::Kind::record: return "an object";
-    case Value::Kind::choice: {
-      const auto defined = std::ranges::find(value.children, false, &Value::is_undefined);
-      return defined == value.children.end() ? "undefined" : describe(*defined);
-    }
+    case Value::Kind::choice: return describe(first_defined(value));
     case Value::Kind::function: return "a function";
     case Value::Kind::builtin: return "'" + value.name + "'";
     default: return "an array";
@@ -73,6 +70,10 @@ std::string describe(const Value& value) {
 
 bool is_all_literal(const Value& value) {
   return value.kind == Value::Kind::scalar || (value.literal && std::ranges::all_of(value.children, is_all_literal));
+}
+
+const Value& first_defined(const Value& choice) {
+  return *std::ranges::min_element(choice.children, {}, &Value::is_undefined);
 }
 
 const Value& first_cell(const Value& value) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ir/build.hpp"
+#include "lower/typed_arrays.hpp"
 #include "script/program.hpp"
 #include "syntax/ast.hpp"
 
@@ -44,7 +45,7 @@ struct Store {
   /// Where it holds booleans and numbers, which is which: `===` can tell.
   ir::Variable* tags = nullptr;
   bool holds_booleans = false;
-  std::optional<Element> element;  ///< Of a typed array, which converts what is stored.
+  const TypedArray* typed = nullptr;  ///< Set if it holds the elements of one.
   Access access = Access::writable;
   std::string name;  ///< For messages.
   Site site;
@@ -116,6 +117,9 @@ std::string describe(const Value& value);
 
 /// A scalar, or a literal with no reference to anything else in it.
 bool is_all_literal(const Value& value);
+
+/// A choice's first alternative that is not undefined, if it has one.
+const Value& first_defined(const Value& choice);
 
 /// The innermost cell of an array of arrays.
 const Value& first_cell(const Value& value);

@@ -1,0 +1,39 @@
+#include "lower/typed_arrays.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "lower/value.hpp"
+
+namespace kernelc::lower {
+namespace {
+
+constexpr std::array typed_arrays{
+    TypedArray{"Uint8Array", Element::u8},    TypedArray{"Int8Array", Element::i8},
+    TypedArray{"Uint16Array", Element::u16},  TypedArray{"Int16Array", Element::i16},
+    TypedArray{"Uint32Array", Element::u32},  TypedArray{"Int32Array", Element::i32},
+    TypedArray{"Float32Array", Element::f32}, TypedArray{"Float64Array", Element::f64},
+};
+
+}  // namespace
+
+const TypedArray* typed_array_named(std::string_view name) {
+  const auto* row = std::ranges::find(typed_arrays, name, &TypedArray::name);
+  return row == typed_arrays.end() ? nullptr : row;
+}
+
+Expr stored_in(const TypedArray& type, Expr value) {
+  const auto bits = [&](Op op, Expr a, double b) { return arithmetic(op, std::move(a), ir::number(b)); };
+  switch (type.element) {
+    case Element::u8:
+    case Element::u16: return bits(Op::bit_and, std::move(value), info(type.element).high);
+    case Element::i8: return bits(Op::shift_right, bits(Op::shift_left, std::move(value), 24), 24);
+    case Element::i16: return bits(Op::shift_right, bits(Op::shift_left, std::move(value), 16), 16);
+    case Element::u32: return bits(Op::shift_right_unsigned, std::move(value), 0);
+    case Element::i32: return arithmetic(Op::to_int32, std::move(value));
+    case Element::f32: return arithmetic(Op::fround, std::move(value));
+    default: return value;
+  }
+}
+
+}  // namespace kernelc::lower

@@ -1,0 +1,165 @@
+// Memory: writing a scalar, and copying an array or object.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "ir/walk.hpp"
+#include "lower/aliases.hpp"
+#include "lower/memory.hpp"
+
+namespace kernelc::lower {
+namespace {
+
+using Kind = Value::Kind;
+
+/// A longer array is copied by a loop.
+constexpr int longest_unrolled_copy = 16;
+
+[[noreturn]] void refuse_write(const Store& store, Span span) {
+  if (store.access == Store::Access::input) {
+    refuse(span, fmt::format("'{}' is an input, and inputs are read-only", store.name),
+           "copy what you need into a local variable, and return the new value");
+  }
+  refuse(span, fmt::format("'{}' is a constant that all threads share, so it is read-only", store.name),
+         "copy it first, as in [...values]");
+}
+
+}  // namespace
+
+Expr Memory::prepare_store(const Value& cell, Value value, Span span) {
+  const Store& store = *cell.store;
+  if (store.typed != nullptr) return stored_in(*store.typed, to_number(std::move(value), span));
+  if (store.tags != nullptr) {
+    // The tag may be computed from the old one, and the value too.
+    value.expr = settle(std::move(value.expr), "value");
+    code_.add(ir::assignment(read(store.tags, cell.indices, span), std::move(value.is_boolean), span));
+  } else if (!value.is_boolean.is(store.holds_booleans ? 1 : 0)) {
+    lessons_.learn(lessons_.mixed, store.site);
+  }
+  return store.variable->type == Type::boolean ? to_boolean(std::move(value)) : to_number(std::move(value), span);
+}
+
+void Memory::write(const Value& cell, Value value, Span span) {
+  if (cell.store->access != Store::Access::writable) refuse_write(*cell.store, span);
+  note_use(cell);
+  Expr stored = prepare_store(cell, std::move(value), span);
+  code_.add(ir::assignment(read(cell.store->variable, cell.indices, span), std::move(stored), span));
+}
+
+void Memory::assign(const Value& place, Value value, Site site, Span span) {
+  if (place.is_undefined) return;
+  if (place.kind == Kind::scalar) refuse(span, "this is read-only", "copy it into a variable, and change that");
+  if (place.borrowed) {
+    // The storage is another's. In the next round, the literal has its own.
+    return lessons_.learn(lessons_.copied, *place.borrowed);
+  }
+  if (place.kind == Kind::choice) {
+    value = hold(std::move(value), site, "value");
+    return for_each_alternative(place, [&](const Value& option) { assign(option, value, site, span); });
+  }
+  if (place.is_input()) refuse_write(*first_cell(place).store, span);
+  if (place.kind == Kind::cell && value.kind == Kind::scalar) {
+    code_.add(overwrite_note(place, 0, span));
+    return write(place, std::move(value), span);
+  }
+  if (!fits(place, value, true)) {
+    if (place.kind == Kind::cell && place.store->access != Store::Access::writable) refuse_write(*place.store, span);
+    refuse(span,
+           fmt::format("this place holds {}, and cannot be given {}{}", describe(place), describe(value),
+                       describe(place) == describe(value) ? " of another shape" : ""),
+           "an element or a field keeps the shape that it was made with");
+  }
+  overwrite(place, std::move(value), 0, site, span);
+}
+
+void Memory::detach(Value& value, const Value& place, Site site) {
+  ir::VariableSet changed;
+  for_each_cell(place, [&](const Value& cell, int /*height*/) {
+    changed.insert({cell.store->variable, cell.store->tags});
+  });
+  const std::function<void(Value&)> visit = [&](Value& part) {
+    if (part.literal) return static_cast<void>(std::ranges::for_each(part.children, visit));
+    for_each_expr(part, [&](Expr& e) {
+      if (part.is_aggregate() || (place.kind != Kind::cell && ir::reads_any(e, changed)))
+        e = settle(std::move(e), "next");
+    });
+    bool overlaps = false;
+    for_each_cell(part, [&](const Value& cell, int /*height*/) {
+      overlaps = overlaps || changed.contains(cell.store->variable);
+    });
+    if (overlaps) part = clone(part, site, "next");
+  };
+  visit(value);
+}
+
+void Memory::overwrite(const Value& place, Value value, int base_height, Site site, Span span) {
+  detach(value, place, site);
+  Value target = place;
+  for_each_expr(target, [&](Expr& e) { e = settle(std::move(e), "index"); });
+  ir::Block notes;
+  for_each_cell(target, [&](const Value& cell, int height) {
+    notes.push_back(overwrite_note(cell, base_height + height, span));
+  });
+  Shares shares;
+  copy(target, value, -1, shares, span);
+  code_.add(std::move(notes));
+  for (const auto& [to_id, from_id, height, to, from] : shares) code_.add(share_note(to, from, height, span));
+  for_each_cell(target, [&](const Value& cell, int height) {
+    rebinds_[cell.store].push_back({++clock_, base_height + height});
+  });
+}
+
+void Memory::copy(const Value& place, const Value& value, int shared_height, Shares& shares, Span span) {
+  if (place.borrowed) return lessons_.learn(lessons_.copied, *place.borrowed);
+  if (value.kind == Kind::choice) {
+    return for_each_alternative(value, [&](const Value& option) { copy(place, option, shared_height, shares, span); });
+  }
+  if (place.kind == Kind::cell || place.kind == Kind::pointer) {
+    const auto share = [&](const Value& to, const Value& from) {
+      if (from.kind != Kind::cell) return;
+      shares.emplace(to.store->variable->id, from.store->variable->id, shared_height, to.store->variable,
+                     from.store->variable);
+    };
+    const Value held = fetch(value, span);
+    if (place.kind == Kind::cell) {
+      share(place, value);
+      return write(place, held, span);
+    }
+    for (std::size_t i = 1; i < place.children.size(); ++i) {
+      if (value.kind == Kind::pointer) share(place.children[i], value.children[i]);
+      write(place.children[i], scalar(held.is_undefined ? ir::number(-1) : first_cell(held).indices[i - 1]), span);
+    }
+    return;
+  }
+  const Value source = fetch(value, span);
+  const int height = source.literal ? -1 : std::max(shared_height, 0) + 1;
+  if (place.kind == Kind::record) {
+    for (const std::string& key : place.keys)
+      copy(*place.field(key), source.is_undefined ? source : *source.field(key), height, shares, span);
+    return;
+  }
+  const int count = fixed_length(place, span);
+  if (count > longest_unrolled_copy && place.kind == Kind::array && source.kind == Kind::array) {
+    return code_.count("i", ir::number(0), ir::number(count), 1,
+                       [&](const Expr& i) { copy(at(place, i, span), at(source, i, span), height, shares, span); });
+  }
+  for (int i = 0; i < count; ++i) {
+    const auto item = [&](const Value& list) {
+      return list.kind == Kind::tuple ? list.children[i] : at(list, ir::number(i), span);
+    };
+    copy(item(place), item(source), height, shares, span);
+  }
+}
+
+void Memory::for_each_alternative(const Value& value, const std::function<void(const Value&)>& emit) {
+  if (value.kind != Kind::choice) return emit(value);
+  const Expr selector = settle(value.expr, "which");
+  const std::function<void(std::size_t)> from = [&](std::size_t i) {
+    const auto this_one = [&] { for_each_alternative(value.children[i], emit); };
+    if (i + 1 == value.children.size()) return this_one();
+    code_.when(arithmetic(Op::equal, selector, ir::number(static_cast<double>(i))), this_one, [&] { from(i + 1); });
+  };
+  from(0);
+}
+
+}  // namespace kernelc::lower
