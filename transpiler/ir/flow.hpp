@@ -76,7 +76,9 @@ class Flow {
       case Stmt::Kind::loop: return run_loop(stmt, point);
       case Stmt::Kind::block:
         run(stmt.body, point);
-        return merge(point, std::exchange(left_[stmt.label], std::nullopt));
+        // Each loop copies `left_`, so a block that has ended must not stay in it.
+        if (auto leaving = left_.extract(stmt.label)) merge(point, std::move(leaving.mapped()));
+        return;
       case Stmt::Kind::leave: return jump(left_[stmt.label]);
       case Stmt::Kind::break_: return jump(exits_.broken);
       case Stmt::Kind::continue_: return jump(exits_.continued);

@@ -1,5 +1,7 @@
 #include "ir/ranges.hpp"
 
+#include <algorithm>
+#include <array>
 #include <memory>
 
 #include "ir/build.hpp"
@@ -9,35 +11,33 @@
 namespace kernelc::ir {
 namespace {
 
-/// A fact for each variable. It is copied at every branch, so copies share the pages that neither has changed.
+using Combine = Fact (*)(const Fact&, const Fact&);
+
+/// A fact for each variable. It is copied at every branch, so copies share the pages that neither has changed, and
+/// whole books of such pages.
 class Facts {
  public:
   [[nodiscard]] Fact get(std::size_t slot) const {
-    const std::size_t page = slot / page_size;
-    return page < pages_.size() && pages_[page] ? pages_[page]->at(slot % page_size) : Fact{};
+    const Page* page = page_of(slot);
+    return page != nullptr ? page->at(slot % page_size) : Fact{};
   }
 
   void set(std::size_t slot, const Fact& fact) {
     if (get(slot) == fact) return;
-    pages_.resize(std::max(pages_.size(), slot / page_size + 1));
-    std::shared_ptr<Page>& page = pages_[slot / page_size];
-    if (page.use_count() != 1) page = page ? std::make_shared<Page>(*page) : std::make_shared<Page>();
-    page->at(slot % page_size) = fact;
+    books_.resize(std::max(books_.size(), slot / book_size + 1));
+    Book& book = unshared(books_[slot / book_size]);
+    unshared(book.at(slot % book_size / page_size)).at(slot % page_size) = fact;
   }
 
   /// Returns whether anything changed.
-  bool combine(const Facts& other, Fact (*with)(const Fact&, const Fact&)) {
+  bool combine(const Facts& other, Combine with) {
     bool changed = false;
-    pages_.resize(std::max(pages_.size(), other.pages_.size()));
-    for (std::size_t page = 0; page < other.pages_.size(); ++page) {
-      if (!other.pages_[page] || pages_[page] == other.pages_[page]) continue;
-      for (std::size_t slot = page * page_size; slot < (page + 1) * page_size; ++slot) {
-        const Fact mine = get(slot);
-        const Fact theirs = other.get(slot);
-        if (mine == theirs || theirs.is_empty()) continue;
-        const Fact both = mine.is_empty() ? theirs : with(mine, theirs);
-        changed = changed || both != mine;
-        set(slot, both);
+    books_.resize(std::max(books_.size(), other.books_.size()));
+    for (std::size_t book = 0; book < other.books_.size(); ++book) {
+      if (books_[book] == other.books_[book]) continue;
+      for (std::size_t first = book * book_size; first < (book + 1) * book_size; first += page_size) {
+        const Page* theirs = other.page_of(first);
+        if (theirs != nullptr && theirs != page_of(first)) changed = combine(first, *theirs, with) || changed;
       }
     }
     return changed;
@@ -45,8 +45,35 @@ class Facts {
 
  private:
   static constexpr std::size_t page_size = 16;
+  static constexpr std::size_t book_size = 16 * page_size;
   using Page = std::array<Fact, page_size>;
-  std::vector<std::shared_ptr<Page>> pages_;
+  using Book = std::array<std::shared_ptr<Page>, book_size / page_size>;
+
+  template <typename T>
+  static T& unshared(std::shared_ptr<T>& part) {
+    if (part.use_count() != 1) part = part ? std::make_shared<T>(*part) : std::make_shared<T>();
+    return *part;
+  }
+
+  [[nodiscard]] const Page* page_of(std::size_t slot) const {
+    const std::size_t book = slot / book_size;
+    return book < books_.size() && books_[book] ? books_[book]->at(slot % book_size / page_size).get() : nullptr;
+  }
+
+  bool combine(std::size_t first, const Page& page, Combine with) {
+    bool changed = false;
+    for (std::size_t i = 0; i < page_size; ++i) {
+      const Fact mine = get(first + i);
+      const Fact& theirs = page.at(i);
+      if (mine == theirs || theirs.is_empty()) continue;
+      const Fact both = mine.is_empty() ? theirs : with(mine, theirs);
+      changed = changed || both != mine;
+      set(first + i, both);
+    }
+    return changed;
+  }
+
+  std::vector<std::shared_ptr<Book>> books_;
 };
 
 class RangeFlow final : public Flow<Facts> {
