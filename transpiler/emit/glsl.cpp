@@ -106,14 +106,11 @@ class GlslPrinter final : public Printer {
       return load.args.empty() ? v.name : fmt::format("{}[{}]", v.name, expression(load.args[0]));
     const char* name =
         std::array{"gl_FragCoord", "gl_GlobalInvocationID", "gl_WorkGroupID", "gl_LocalInvocationIndex"}.at(v.index);
-    return load.args.empty()
-               ? name
-               : fmt::format("{}.{}", name, std::string_view("xyz").at(static_cast<std::size_t>(load.args[0].value)));
+    return load.args.empty() ? name : fmt::format("{}.{}", name, axis_letter(load));
   }
 
   std::string literal(Type type, double value) override {
-    if (type == Type::u32)
-      return fmt::format(fmt::runtime(value > 0xffffff ? "0x{:08x}u" : "{}u"), static_cast<std::uint32_t>(value));
+    if (type == Type::u32) return word_literal(value);
     if (type == Type::i32)
       return value == i32_min ? "int(0x80000000u)" : fmt::format("{}", static_cast<std::int32_t>(value));
     if (type == Type::f64) return double_literal(value);

@@ -87,6 +87,7 @@ void Printer::print_body(const std::string& head, const Block& body) {
 void Printer::print_statements(const Block& block) {
   ++depth_;
   for (auto stmt = block.begin(); stmt != block.end(); ++stmt) {
+    // The scopes pass labels a declaration that only the loop after it uses.
     const bool starts_for = stmt->kind == Stmt::Kind::declare && stmt->label == 1 && stmt + 1 != block.end() &&
                             stmt[1].kind == Stmt::Kind::loop && stmt[1].other.size() == 1;
     if (starts_for) {
@@ -163,6 +164,15 @@ std::string Printer::float_digits(Type type, double value) {
   const std::string digits =
       type == Type::f32 ? fmt::format("{}", static_cast<float>(value)) : fmt::format("{}", value);
   return digits.find_first_of(".e") == std::string::npos ? digits + ".0" : digits;
+}
+
+std::string Printer::word_literal(double value) {
+  const auto word = static_cast<std::uint32_t>(value);
+  return word > 0xffffff ? fmt::format("0x{:08x}u", word) : fmt::format("{}u", word);
+}
+
+char Printer::axis_letter(const Expr& load) {
+  return std::string_view("xyz").at(static_cast<std::size_t>(load.args[0].value));
 }
 
 std::string Printer::expression(const Expr& e) {

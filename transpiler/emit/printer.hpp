@@ -53,6 +53,9 @@ class Printer {
   [[nodiscard]] int next_line_number() const;
   /// The shortest digits that read back as the value, with a point or an exponent.
   static std::string float_digits(ir::Type type, double value);
+  static std::string word_literal(double value);
+  /// "x", "y" or "z", for a load of a builtin vector.
+  static char axis_letter(const ir::Expr& load);
 
   ir::Module& module_;
   int depth_ = 0;

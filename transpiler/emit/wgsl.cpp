@@ -137,15 +137,13 @@ fn swap_{0}(i: i32, expected: {1}, value: {1}) -> {1} {{
     const Variable& v = *load.variable;
     if (v.storage == Storage::uniform) return "uniforms." + v.name;
     if (load.args.empty()) return v.name;
-    if (v.storage == Storage::builtin)
-      return fmt::format("{}.{}", v.name, std::string_view("xyz").at(static_cast<std::size_t>(load.args[0].value)));
+    if (v.storage == Storage::builtin) return fmt::format("{}.{}", v.name, axis_letter(load));
     const std::string element = fmt::format("{}[{}]", v.name, expression(load.args[0]));
     return v.is_atomic ? fmt::format("atomicLoad(&{})", element) : element;
   }
 
   std::string literal(Type type, double value) override {
-    if (type == Type::u32)
-      return fmt::format(fmt::runtime(value > 0xffffff ? "0x{:08x}u" : "{}u"), static_cast<std::uint32_t>(value));
+    if (type == Type::u32) return word_literal(value);
     if (type == Type::i32)
       return value == i32_min ? "i32(-2147483648)" : fmt::format("{}", static_cast<std::int32_t>(value));
     // The shortest digits of the largest float lie just above it, which WGSL refuses.
