@@ -45,6 +45,17 @@ std::optional<double> table_entry(const ir::Variable& table, const std::vector<E
   return table.data.at(static_cast<std::size_t>(position));
 }
 
+/// A cell whose indices are those that chose the value itself, if it has one.
+const Value* own_cell(const Value& value) {
+  if (value.kind == Kind::cell) return &value;
+  if (value.literal) return nullptr;
+  for (std::size_t i = value.kind == Kind::pointer ? 1 : 0; i < value.children.size(); ++i) {
+    if (value.children[i].borrowed) continue;
+    if (const Value* cell = own_cell(value.children[i])) return cell;
+  }
+  return nullptr;
+}
+
 [[noreturn]] void refuse_non_array(const Value& value, Span span) {
   if (!value.name.empty() && value.kind == Kind::scalar) {
     refuse(span, fmt::format("too many indices: {}", value.name),
@@ -82,6 +93,9 @@ Value Memory::fetch_cell(const Value& cell, Span span) {
     if (const auto entry = table_entry(*store.variable, cell.indices)) value.expr = ir::number(*entry);
   }
   value.is_boolean = store.tags != nullptr ? read(store.tags, cell.indices, span) : ir::boolean(store.holds_booleans);
+  // This round is lost, but passing the lesson on saves one for each variable that the value goes through.
+  if (store.tags == nullptr && store.typed == nullptr && lessons_.mixed.contains(store.site))
+    value.is_boolean = ir::any(Type::boolean);
   value.guess = store.guess;
   if (store.access == Store::Access::input) {
     const int rank = store.variable->rank();
@@ -126,7 +140,7 @@ Value Memory::at_tuple(Value tuple, Expr index, Span span) {
     return std::move(tuple.children[static_cast<std::size_t>(*known)]);
   }
   const Bounds bounds = code_.module.signature.bounds;
-  if (bounds == Bounds::clamp || bounds == Bounds::error) {
+  if (count > 0 && (bounds == Bounds::clamp || bounds == Bounds::error)) {
     // Reading the position from a table gives it the same guard as any other index.
     ir::Variable* positions = code_.module.add_variable("positions", Type::number, {count}, ir::Storage::table);
     positions->data.resize(count);
@@ -227,12 +241,38 @@ Expr Memory::to_number(Value value, Span span) {
          fmt::format("pick one element{} with an index, as in a[i]", name));
 }
 
-Expr Memory::to_boolean(Value value) {
-  if (value.kind == Kind::choice) return select_among(value, to_boolean);
+Expr Memory::to_boolean(Value value, Span span) {
+  if (value.kind == Kind::choice) return select_among(value, [&](const Value& v) { return to_boolean(v, span); });
+  if (value.is_aggregate()) return is_present(value, span);
   if (value.kind != Kind::scalar) return ir::boolean(true);
   if (value.expr.type == Type::boolean) return std::move(value.expr);
   if (value.expr.op == Op::convert) return std::move(value.expr.args[0]);
   return arithmetic(Op::truthy, std::move(value.expr));
+}
+
+bool Memory::may_be_blank(const Value& aggregate) const {
+  bool found = false;
+  if (lessons_.blanks.empty()) return found;
+  for_each_cell(aggregate, [&](const Value& cell, int height) {
+    found = found || lessons_.blanks.contains({cell.store->site, cell.store->name, height});
+  });
+  return found;
+}
+
+/// A row or an object that was read from outside its array is undefined.
+Expr Memory::is_present(const Value& aggregate, Span span) {
+  if (may_be_blank(aggregate)) {
+    refuse(span, "this may be undefined, which an element or field that holds an array or object cannot remember",
+           "keep a boolean beside it, and test that");
+  }
+  Expr inside = ir::boolean(true);
+  const Value* cell = own_cell(aggregate);
+  if (cell == nullptr || code_.module.signature.bounds == Bounds::clamp) return inside;
+  for (int axis = 0; axis < std::ssize(cell->indices); ++axis) {
+    const Expr index = settle(cell->indices[axis], "index");
+    inside = std::move(inside) && index >= 0 && index < scalar(code_.module.length(*cell->store->variable, axis)).expr;
+  }
+  return inside;
 }
 
 std::optional<double> Memory::constant_value(const Expr& expr) const {

@@ -117,6 +117,23 @@ class AliasFlow final : public ir::Flow<Aliases> {
   const ir::Module& module_;
 };
 
+/// Most kernels only ever replace their copies whole, and need no paths followed.
+bool may_write_a_copy(const std::vector<ir::Function*>& functions) {
+  ir::VariableSet copies;
+  int tallest = 0;
+  for (const ir::Function* function : functions) {
+    ir::for_each_stmt(function->body, [&](const Stmt& stmt) {
+      if (stmt.kind != Stmt::Kind::share) return;
+      copies.insert({stmt.target.variable, stmt.value.variable});
+      tallest = std::max(tallest, stmt.label);
+    });
+  }
+  const auto writes_inside = [&](const Stmt& stmt) {
+    return stmt.kind == Stmt::Kind::overwrite && stmt.label < tallest && copies.contains(stmt.target.variable);
+  };
+  return std::ranges::any_of(functions, [&](const ir::Function* f) { return ir::any_stmt(f->body, writes_inside); });
+}
+
 }  // namespace
 
 Stmt overwrite_note(const Value& cell, int height, Span span) {
@@ -137,14 +154,13 @@ Stmt share_note(Variable* to, Variable* from, int height, Span span) {
 
 void check_aliases(ir::Module& module) {
   const auto functions = ir::functions_from(module.kernel);
-  const auto is_share = [](const Stmt& stmt) { return stmt.kind == Stmt::Kind::share; };
-  if (std::ranges::any_of(functions, [&](const ir::Function* f) { return ir::any_stmt(f->body, is_share); })) {
+  if (may_write_a_copy(functions)) {
     AliasFlow::Point start = Aliases{};
     AliasFlow(module).run_function(*module.kernel, start);
   }
   for (ir::Function* function : functions) {
     ir::rewrite(function->body, [&](Stmt& stmt, ir::Block& out) {
-      if (!is_share(stmt) && stmt.kind != Stmt::Kind::overwrite) out.push_back(std::move(stmt));
+      if (stmt.kind != Stmt::Kind::share && stmt.kind != Stmt::Kind::overwrite) out.push_back(std::move(stmt));
     });
   }
 }

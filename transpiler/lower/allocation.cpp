@@ -138,7 +138,7 @@ Value Memory::new_array(int length, const TypedArray* type, Value first, Site si
     code_.add(ir::assignment(cell.store->tags, ir::make(Op::fill, Type::boolean, ir::list(first.is_boolean))));
   }
   Expr value = to_number(std::move(first), site.node->span);
-  if (type != nullptr) value = stored_in(*type, std::move(value));
+  if (type != nullptr) value = stored_in(*type, std::move(value), code_);
   code_.add(ir::assignment(cell.store->variable, arithmetic(Op::fill, std::move(value))));
   code_.add(overwrite_note(cell, whole_variable, site.node->span));
   return array;

@@ -48,7 +48,7 @@ Value Lowerer::assignment(const Node& node, bool is_used) {
   const auto store = [&](const std::function<Value()>& compute) {
     const Memory::Mark mark = memory_.mark();
     Value value = kept(compute());
-    memory_.protect(target.place, mark, site(node[0]));
+    memory_.protect_target(target.place, mark, site(node[0]));
     Value result = is_used ? value : Value{};
     write_reference(target, std::move(value), node);
     return result;
@@ -131,7 +131,7 @@ void Lowerer::bind_list(const Node& pattern, Value list, bool declares) {
 void Lowerer::bind_record(const Node& pattern, Value object, bool declares) {
   object = memory_.hold(std::move(object), site(pattern), "object");
   for (const Node* property : pattern.children) {
-    if (property->kind == Kind::spread) refuse(property->span, "a rest property is not supported", "name each field");
+    if (property->kind == Kind::spread) return bind((*property)[0], other_fields(object, pattern), declares);
     if (property->children.size() > 1 && property->children[1] != nullptr)
       refuse(property->span, "a computed field name is not supported", "name the field");
     const std::string& key = property->text;
@@ -144,6 +144,20 @@ void Lowerer::bind_record(const Node& pattern, Value object, bool declares) {
     bind((*property)[0], takes_default ? undefined() : memory_.fetch(member(object, key, *property), property->span),
          declares);
   }
+}
+
+/// The value of the `...rest` that ends a pattern.
+Value Lowerer::other_fields(const Value& object, const Node& pattern) {
+  const Node& rest = *pattern.children.back();
+  if (object.kind != Value::Kind::record) refuse(rest.span, "only a plain object has a rest here", "name each field");
+  Value others{.kind = Value::Kind::record, .literal = site(rest)};
+  for (const std::string& key : object.keys) {
+    if (std::ranges::any_of(pattern.children, [&](const Node* named) { return named != &rest && named->text == key; }))
+      continue;
+    others.keys.push_back(key);
+    others.children.push_back(memory_.fetch(member(object, key, rest), rest.span));
+  }
+  return others;
 }
 
 }  // namespace kernelc::lower

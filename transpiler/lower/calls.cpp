@@ -53,7 +53,7 @@ Value Lowerer::call(const Node& node) {
     refuse(target.span, fmt::format("'{}' is {}, not a function", text_of(target), describe(callee)));
   if (callee.native != nullptr) return call_native(*callee.native, evaluate_all(node, 1), node);
 
-  Value result = call_function(callee, evaluate_all(node, 1), node);
+  Value result = call_function(callee, evaluate_all(node, 1, &Lowerer::argument), node);
   for (const auto& part : program_.definition(entry_).parts) {
     if (part.function != callee.function) continue;
     result = memory_.hold(std::move(result), site(node), "part");
@@ -210,7 +210,7 @@ Value Lowerer::call_native(const script::NativeFunction& native, std::vector<Val
     const NativeType parameter = native.parameters[i];
     const Type type = type_of(parameter);
     if (parameter.lanes == 1) {
-      invocation.args.push_back(type == Type::boolean ? Memory::to_boolean(std::move(arguments[i]))
+      invocation.args.push_back(type == Type::boolean ? memory_.to_boolean(std::move(arguments[i]), node.span)
                                                       : as(type, std::move(arguments[i])));
       continue;
     }

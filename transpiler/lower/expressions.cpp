@@ -52,15 +52,19 @@ Value Lowerer::evaluate(const Node& node) {
   return value;
 }
 
-Value Lowerer::data(const Node& node) {
+Value Lowerer::data(const Node& node) { return as_data(evaluate(node), node); }
+
+Value Lowerer::argument(const Node& node) {
   Value value = evaluate(node);
-  if (value.kind == Value::Kind::function) {
-    refuse(node.span, fmt::format("'{}' is a function, and a kernel cannot use functions as values", value.name),
-           "call it by name; to choose between two, put an if around the calls");
-  }
+  if (value.kind == Value::Kind::builtin && (value.name == "this" || value.name == "this.constants")) return value;
+  return as_data(std::move(value), node);
+}
+
+Value Lowerer::as_data(Value value, const Node& node) {
+  if (value.kind == Value::Kind::function) refuse_function_value(value, node.span);
   if (value.kind != Value::Kind::builtin) return value;
   if (value.name != "this.thread" && value.name != "this.output") memory_.to_number(value, node.span);
-  Value record{.kind = Value::Kind::record, .keys = {"x", "y", "z"}};
+  Value record{.kind = Value::Kind::record, .keys = {"x", "y", "z"}, .name = value.name};
   for (const std::string& key : record.keys) {
     const bool exists = key[0] - 'x' < module_.reflection.grid_rank;
     record.children.push_back(exists ? grid_value(value.name, key, node)
@@ -96,7 +100,7 @@ Expr Lowerer::number(const Node& node) { return memory_.to_number(evaluate(node)
 
 Expr Lowerer::condition(const Node& node) {
   const auto is_logical = [](const Node& n) { return n.kind == Kind::binary && (n.text == "&&" || n.text == "||"); };
-  if (!is_logical(node)) return Memory::to_boolean(data(node));
+  if (!is_logical(node)) return memory_.to_boolean(data(node), node.span);
   std::vector<const Node*> chain{&node};
   while (is_logical((*chain.back())[0])) chain.push_back(chain.back()->children[0]);
   Value result = scalar(condition((*chain.back())[0]));
@@ -108,9 +112,9 @@ Expr Lowerer::condition(const Node& node) {
   return std::move(result.expr);
 }
 
-std::vector<Value> Lowerer::evaluate_all(const Node& parent, std::size_t first) {
+std::vector<Value> Lowerer::evaluate_all(const Node& parent, std::size_t first, Evaluator each) {
   std::vector<Value> values;
-  std::vector<std::pair<Memory::Mark, const Node*>> marks;
+  std::vector<Memory::Operand> operands;
   for (std::size_t i = first; i < parent.children.size(); ++i) {
     const Node* node = parent.children[i];
     if (node == nullptr) {
@@ -118,12 +122,12 @@ std::vector<Value> Lowerer::evaluate_all(const Node& parent, std::size_t first) 
     } else if (node->kind == Kind::spread) {
       std::ranges::move(memory_.elements(data((*node)[0]), node->span), std::back_inserter(values));
     } else {
-      values.push_back(data(*node));
+      values.push_back((this->*each)(*node));
     }
-    marks.resize(values.size(), {memory_.mark(), node != nullptr ? node : &parent});
+    operands.resize(values.size(), {nullptr, memory_.mark(), site(node != nullptr ? *node : parent)});
   }
-  // Last first, so that what is inserted moves no mark that is still needed.
-  for (std::size_t i = values.size(); i-- > 0;) memory_.protect(values[i], marks[i].first, site(*marks[i].second));
+  for (std::size_t i = 0; i < values.size(); ++i) operands[i].value = &values[i];
+  memory_.protect(operands);
   return values;
 }
 
@@ -145,13 +149,20 @@ Value Lowerer::place(const Node& node) {
   Value object = evaluate(node[0]);
   if (node[1].kind == Kind::string) return member(std::move(object), node[1].text, node);
   const Memory::Mark mark = memory_.mark();
-  Expr index = truncated(number(node[1]));
+  Value key = evaluate(node[1]);
+  if (key.is_boolean.is(1)) {
+    refuse(node[1].span, "a boolean is not an index: JavaScript would look for a property named 'true' or 'false'",
+           "write test ? 1 : 0");
+  }
+  Expr index = truncated(memory_.to_number(std::move(key), node[1].span));
   memory_.protect(object, mark, site(node));
   return memory_.at(std::move(object), std::move(index), node.span);
 }
 
 Value Lowerer::member(Value object, const std::string& key, const Node& node) {
   if (object.kind == Value::Kind::builtin) return builtin_member(object.name, key, node);
+  // A helper that was given this.thread uses the grid's axes as the kernel itself would.
+  if (object.kind == Value::Kind::record && !object.name.empty()) grid_value(object.name, key, node);
   return memory_.field(std::move(object), key, node.span);
 }
 
@@ -161,7 +172,7 @@ Value Lowerer::array_literal(const Node& node) {
 
 Value Lowerer::object_literal(const Node& node) {
   Value record{.kind = Value::Kind::record, .literal = site(node)};
-  std::vector<Memory::Mark> marks;
+  std::vector<Memory::Operand> operands;
   const auto add = [&](const std::string& key, Value value) {
     record.keys.push_back(key);
     record.children.push_back(std::move(value));
@@ -179,9 +190,10 @@ Value Lowerer::object_literal(const Node& node) {
     } else {
       add(property->text, data((*property)[0]));
     }
-    marks.resize(record.children.size(), memory_.mark());
+    operands.resize(record.children.size(), {nullptr, memory_.mark(), site(node)});
   }
-  for (std::size_t i = marks.size(); i-- > 0;) memory_.protect(record.children[i], marks[i], site(node));
+  for (std::size_t i = 0; i < operands.size(); ++i) operands[i].value = &record.children[i];
+  memory_.protect(operands);
   // A repeated key keeps its first position and its last value.
   for (std::ptrdiff_t i = std::ssize(record.keys) - 1; i > 0; --i) {
     const auto earlier =

@@ -6,6 +6,9 @@
 #include <deque>
 #include <map>
 #include <set>
+#include <string>
+#include <tuple>
+#include <type_traits>
 #include <vector>
 
 #include "lower/value.hpp"
@@ -17,6 +20,10 @@ struct Lessons {
   std::set<Site> copied;  ///< Names and literals that must copy an array, since its place is later given another.
   std::map<Site, std::vector<Value>> holders;  ///< A sample of each shape that a reassigned variable takes.
   std::map<int, ParameterType> guesses;        ///< The types of parameters that the signature leaves open.
+  std::set<const syntax::Binding*> hoisted;    ///< `var`s that a function reaches before their declaration has run.
+  /// Elements and fields that may be given undefined in place of an array or object, and then hold one full of NaN.
+  /// Each is told by a cell's site, name and height.
+  std::set<std::tuple<Site, std::string, int>> blanks;
   std::set<int> atomic_inputs;
   int grid_rank = 1;
   bool is_graphical = false;
@@ -26,7 +33,7 @@ struct Lessons {
   bool is_new = false;        ///< This round learnt something, so its result and its errors do not count.
 
   template <typename T>
-  void learn(std::set<T>& known, const T& fact) {
+  void learn(std::set<T>& known, const std::type_identity_t<T>& fact) {
     is_new = known.insert(fact).second || is_new;
   }
 };

@@ -89,7 +89,7 @@ Value Lowerer::call_builtin(const std::string& name, const Node& node) {
   Value first = !arguments.empty() ? std::move(arguments.front())
                 : name == "Number" ? scalar(ir::number(0))
                                    : undefined();
-  if (name == "Boolean") return scalar(Memory::to_boolean(std::move(first)));
+  if (name == "Boolean") return scalar(memory_.to_boolean(std::move(first), node.span));
   const Expr is_boolean = first.is_boolean;
   Expr value = memory_.to_number(std::move(first), node.span);
   if (name == "Number") return scalar(std::move(value));

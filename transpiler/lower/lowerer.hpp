@@ -123,10 +123,14 @@ class Lowerer {
   Value evaluate(const Node& node);
   /// Evaluates something that may be stored: not a function.
   Value data(const Node& node);
+  Value as_data(Value value, const Node& node);
+  /// A helper may also be given `this` or `this.constants`.
+  Value argument(const Node& node);
   void discard(const Node& node);
   Expr number(const Node& node);
   Expr condition(const Node& node);
-  std::vector<Value> evaluate_all(const Node& parent, std::size_t first);
+  using Evaluator = Value (Lowerer::*)(const Node&);
+  std::vector<Value> evaluate_all(const Node& parent, std::size_t first, Evaluator each = &Lowerer::data);
   /// A chain of members on a name from around the kernel.
   [[nodiscard]] bool is_outer_path(const Node& node) const;
   Value place(const Node& node);
@@ -146,6 +150,7 @@ class Lowerer {
   void bind(const Node& pattern, Value value, bool declares);
   void bind_list(const Node& pattern, Value list, bool declares);
   void bind_record(const Node& pattern, Value object, bool declares);
+  Value other_fields(const Value& object, const Node& pattern);
 
   // operators.cpp
   Value unary(const Node& node);
@@ -173,6 +178,7 @@ class Lowerer {
 
   // local_arrays.cpp
   Value call_method(Value object, const Node& node);
+  Value typed_copy(const TypedArray& type, Value list, const Node& node);
   Value construct(const Node& node, std::optional<Value> filling = {});
 
   const script::Program& program_;
@@ -198,6 +204,9 @@ class Lowerer {
 
 /// Refuses syntax that no kernel may use, saying what to write instead.
 [[noreturn]] void refuse_unsupported(const Node& node);
+[[noreturn]] void refuse_function_value(const Value& function, Span span);
+/// Refuses a comparison, at `span`, if this operand of it is written as undefined.
+void require_comparable(const Node& operand, Span span);
 
 /// A floored or truncated quotient is one operation, so that whole numbers can keep it exact.
 Expr rounded(Op rounding, Expr value, Span span);

@@ -9,11 +9,13 @@
 #include <functional>
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <tuple>
 #include <unordered_map>
 #include <vector>
 
+#include "ir/walk.hpp"
 #include "lower/lessons.hpp"
 #include "lower/value.hpp"
 
@@ -47,6 +49,13 @@ class Memory {
     int time;
   };
 
+  /// A value that was computed by the time of the mark.
+  struct Operand {
+    Value* value;
+    Mark mark;
+    Site site;
+  };
+
   Memory(ir::Builder& code, Lessons& lessons) : code_(code), lessons_(lessons) {}
 
   // access.cpp: finding and reading.
@@ -62,7 +71,7 @@ class Memory {
   /// The values of all its elements.
   std::vector<Value> elements(Value list, Span span);
   Expr to_number(Value value, Span span);
-  static Expr to_boolean(Value value);
+  Expr to_boolean(Value value, Span span);
   /// The value of an expression of constants, and of parameters that were given constants.
   [[nodiscard]] std::optional<double> constant_value(const Expr& expr) const;
   void note_constant(const ir::Variable* parameter, double value) { constants_[parameter] = value; }
@@ -97,8 +106,13 @@ class Memory {
   [[nodiscard]] Mark mark() const { return {code_.block().size(), clock_}; }
   /// Keeps `value` as it was at the mark, whatever has been added since.
   void protect(Value& value, Mark mark, Site site);
+  /// Likewise for several, in the order of their marks.
+  void protect(std::span<const Operand> operands);
+  /// Keeps an assignment's target the place that it was at the mark.
+  void protect_target(Value& place, Mark mark, Site site);
   void enter_loop();
   void leave_loop();
+  [[nodiscard]] bool is_in_loop() const { return open_loop_ >= 0; }
   /// Learns which names must copy.
   void review_captures();
 
@@ -107,21 +121,27 @@ class Memory {
   static constexpr const char* unnamed_array = "elements";  ///< What `new` calls an array, until it is given a name.
 
   struct Use {
-    const Store* store;
-    Capture capture;
-    int time;
-    int loop;  ///< The outermost loop around the use that began after the capture, or -1.
+    int time = 0;
+    int loop = -1;  ///< The innermost loop around it.
   };
-  struct Rebind {
+  /// A name was given to a reference at `site`. `height` counts the steps from what it names down to the cell.
+  struct Capture {
+    const Store* store;
+    Site site;
     int time;
     int height;
+    int earlier;  ///< The capture that this one was made from, or -1.
+    Use last_use;
   };
-  struct LoopTimes {
+  struct Loop {
     int begin;
     int end;
+    int outer;
   };
   using Shares = std::set<std::tuple<int, int, int, ir::Variable*, ir::Variable*>>;
 
+  Expr is_present(const Value& aggregate, Span span);
+  [[nodiscard]] bool may_be_blank(const Value& aggregate) const;
   Value fetch_cell(const Value& cell, Span span);
   Value at_tuple(Value tuple, Expr index, Span span);
   void for_each_alternative(const Value& value, const std::function<void(const Value&)>& emit);
@@ -132,21 +152,28 @@ class Memory {
   bool fits(const Value& place, const Value& value, bool copies_rows = false);
   void write(const Value& cell, Value value, Span span);
   void overwrite(const Value& place, Value value, int base_height, Site site, Span span);
+  /// As overwrite(), for a place that has no value yet on this path.
+  void fill_in(const Value& place, Value value, int base_height, Site site, Span span);
   void copy(const Value& place, const Value& value, int shared_height, Shares& shares, Span span);
   void detach(Value& value, const Value& place, Site site);
   Value add_holder(Slot& slot, const Value& like);
 
   void capture(Value& value, Site site);
   void note_use(const Value& cell);
+  void save(const Operand& operand, const ir::VariableSet& written);
+  [[nodiscard]] bool is_replaced(const Store* store, int least_height, int after, int before) const;
+  /// Whether the value's place, or one that is `levels` or more around it, was given another since then.
+  [[nodiscard]] bool is_replaced_since(const Value& value, int levels, int time) const;
 
   ir::Builder& code_;
   Lessons& lessons_;
   std::unordered_map<const ir::Variable*, double> constants_;
   int clock_ = 0;
-  std::vector<Use> uses_;
-  std::unordered_map<const Store*, std::vector<Rebind>> rebinds_;
-  std::vector<LoopTimes> loops_;
-  std::vector<int> open_loops_;
+  std::vector<Capture> captures_;
+  /// When each store was given a new array or object, by that one's height.
+  std::unordered_map<const Store*, std::map<int, std::vector<int>>> replacements_;
+  std::vector<Loop> loops_;
+  int open_loop_ = -1;
 };
 
 }  // namespace kernelc::lower

@@ -34,8 +34,6 @@ bool acts_as_let(const Binding& binding) {
   });
 }
 
-bool is_hoisted(const Binding& binding) { return binding.kind == Binding::Kind::var && !acts_as_let(binding); }
-
 /// "Math.sin" for the names in `const sin = Math.sin` and `const { sin } = Math`.
 std::optional<std::string> math_alias(const Binding& binding) {
   const Node* declarator = declarator_of(binding);
@@ -65,7 +63,7 @@ void Lowerer::enter_scope(const Node& scope) {
     Local& local = locals_[binding] = {};
     if (binding->kind == Binding::Kind::function || (binding->kind == Binding::Kind::var && names_function(*binding))) {
       local = {.state = Local::State::fixed, .value = function_value(*binding)};
-    } else if (is_hoisted(*binding)) {
+    } else if (binding->kind == Binding::Kind::var && (!acts_as_let(*binding) || lessons_.hoisted.contains(binding))) {
       local = {.state = Local::State::reassigned,
                .slot = memory_.open_slot(site(*binding->declaration), binding->name)};
       memory_.assign(local.slot, undefined(), site(*binding->declaration), binding->declaration->span);
@@ -87,7 +85,11 @@ Value Lowerer::identifier(const Node& node) {
     case Local::State::broken: refuse({}, "");
     case Local::State::undeclared: break;
   }
-  if (node.binding->kind == Binding::Kind::var) return undefined();
+  if (node.binding->kind == Binding::Kind::var) {
+    // In a loop, it has the last turn's value.
+    if (memory_.is_in_loop()) lessons_.learn(lessons_.hoisted, node.binding);
+    return undefined();
+  }
   refuse(node.span, fmt::format("'{}' is used before its declaration", node.text),
          "move the declaration above this use");
 }
@@ -117,6 +119,10 @@ Value Lowerer::global(const Node& node) {
   std::string help;
   if (std::ranges::any_of(ir::all_ops(), [&](const ir::OpInfo& op) { return op.in_math && op.name == name; })) {
     help = fmt::format("did you mean 'Math.{}'?", name);
+  } else if (name == "parseInt") {
+    help = "a kernel has no strings; to drop a fraction, use Math.trunc";
+  } else if (name == "arguments") {
+    help = "use a rest parameter, as in function (...values)";
   } else if (name == "thread" || name == "output" || name == "constants") {
     help = fmt::format("did you mean 'this.{}'?", name);
   } else if (module_.signature.constants.contains(name) ||
@@ -174,6 +180,7 @@ Slot& Lowerer::assignable(const Node& name) {
   if (local.state == Local::State::fixed)
     refuse(name.span, fmt::format("'{}' is a function, and functions are not values", name.text));
   if (local.state == Local::State::undeclared) {
+    if (name.binding->kind == Binding::Kind::var) lessons_.learn(lessons_.hoisted, name.binding);
     refuse(name.span, fmt::format("'{}' is assigned before its declaration", name.text),
            "move the declaration above this use");
   }

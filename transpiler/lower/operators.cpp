@@ -30,11 +30,6 @@ constexpr std::array<std::pair<std::string_view, Op>, 18> binary_operators{{
     {"!=", Op::not_equal},
 }};
 
-bool is_undefined_literal(const Node& node) {
-  return (node.kind == Kind::identifier && node.text == "undefined" && node.binding == nullptr) ||
-         (node.kind == Kind::unary && node.text == "void");
-}
-
 }  // namespace
 
 Expr rounded(Op rounding, Expr value, Span span) {
@@ -71,10 +66,8 @@ Value Lowerer::binary_chain(const Node& node) {
   Value left = data((*chain.front())[0]);
   for (std::size_t i = 0; i < chain.size(); ++i) {
     const Node& link = *chain[i];
-    const bool is_equality = link.text.starts_with("==") || link.text.starts_with("!=");
-    if (is_equality && (is_undefined_literal(link[0]) || is_undefined_literal(link[1]))) {
-      refuse(link.span, "a kernel cannot compare with undefined, which is NaN here",
-             "test the index against the length, or use isNaN(x)");
+    if (link.text.starts_with("==") || link.text.starts_with("!=")) {
+      for (const Node* operand : link.children) require_comparable(*operand, link.span);
     }
     if (link.text == "&&" || link.text == "||" || link.text == "??") {
       left = logical(
@@ -108,8 +101,17 @@ Value Lowerer::logical(std::string_view op, Value left, const std::function<Valu
   }
   left = memory_.hold(std::move(left), site(node), "left");
   const auto same = [&] { return left; };
-  return is_and ? choose(Memory::to_boolean(left), right, same, node)
-                : choose(Memory::to_boolean(left), same, right, node);
+  Expr test = memory_.to_boolean(left, node.span);
+  if (!is_and) return choose(std::move(test), same, right, node);
+  // In `a[y] && a[y][x]`, a row that is falsy is undefined, which may stand beside a number.
+  bool is_right_scalar = false;
+  const auto if_true = [&] {
+    Value value = right();
+    is_right_scalar = !value.is_aggregate();
+    return value;
+  };
+  const auto if_false = [&] { return left.is_aggregate() && is_right_scalar ? undefined() : left; };
+  return choose(std::move(test), if_true, if_false, node);
 }
 
 Expr Lowerer::strictly_equal(Value left, Value right, Span span) {

@@ -93,7 +93,6 @@ void Memory::merge_in(Merge& merge, Value value, Site site, Span span) {
   std::size_t chosen = merge.alternatives.size();
   for (std::size_t i = 0; i < merge.alternatives.size(); ++i) {
     require_same_kind("this is", describe(merge.alternatives[i]), describe(value), span);
-    require_same_length("this is", merge.alternatives[i], value, span);
     if (merge.is_owned[i] && is_all_literal(value) && fits(merge.alternatives[i], value)) chosen = i;
   }
   if (chosen < merge.alternatives.size()) {
@@ -101,9 +100,7 @@ void Memory::merge_in(Merge& merge, Value value, Site site, Span span) {
     for_each_cell(merge.alternatives[chosen], [&](const Value& cell, int /*height*/) {
       code_.add(ir::assignment(cell.store->variable, ir::any(cell.store->variable->type)));
     });
-    overwrite(merge.alternatives[chosen], std::move(value), whole_variable, site, span);
-    for_each_cell(merge.alternatives[chosen],
-                  [&](const Value& cell, int /*height*/) { rebinds_[cell.store].pop_back(); });
+    fill_in(merge.alternatives[chosen], std::move(value), whole_variable, site, span);
   } else {
     const bool is_literal = value.literal.has_value();
     merge.alternatives.push_back(is_literal ? materialise(std::move(value), merge.name)

@@ -85,7 +85,7 @@ void Lowerer::declaration(const Node& node) {
       locals_[target.binding] = {.state = Local::State::fixed, .value = function_value(*target.binding)};
     } else if (value != nullptr) {
       Value initial = evaluate(*value);
-      if (initial.kind == Value::Kind::function) data(*value);
+      if (initial.kind == Value::Kind::function) refuse_function_value(initial, value->span);
       bind(target, std::move(initial), true);
     } else if (node.text != "var") {
       bind(target, undefined(), true);
@@ -168,6 +168,9 @@ void Lowerer::for_of(const Node& node, std::vector<std::string> labels) {
 }
 
 void Lowerer::switch_statement(const Node& node, std::vector<std::string> labels) {
+  for (std::size_t i = 1; i < node.children.size(); ++i) {
+    if (const Node* test = node[i].children[0]) require_comparable(*test, test->span);
+  }
   Value subject = data(node[0]);
   memory_.to_number(subject, node[0].span);
   subject = memory_.hold(std::move(subject), site(node), "subject");

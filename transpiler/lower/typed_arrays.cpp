@@ -9,11 +9,19 @@ namespace kernelc::lower {
 namespace {
 
 constexpr std::array typed_arrays{
-    TypedArray{"Uint8Array", Element::u8},    TypedArray{"Int8Array", Element::i8},
-    TypedArray{"Uint16Array", Element::u16},  TypedArray{"Int16Array", Element::i16},
-    TypedArray{"Uint32Array", Element::u32},  TypedArray{"Int32Array", Element::i32},
-    TypedArray{"Float32Array", Element::f32}, TypedArray{"Float64Array", Element::f64},
+    TypedArray{"Uint8Array", Element::u8},    TypedArray{"Uint8ClampedArray", Element::u8, true},
+    TypedArray{"Int8Array", Element::i8},     TypedArray{"Uint16Array", Element::u16},
+    TypedArray{"Int16Array", Element::i16},   TypedArray{"Uint32Array", Element::u32},
+    TypedArray{"Int32Array", Element::i32},   TypedArray{"Float32Array", Element::f32},
+    TypedArray{"Float64Array", Element::f64},
 };
+
+/// A clamped array sends a tie to the even neighbour, where Math.round sends it up.
+Expr clamped_byte(Expr value, ir::Builder& code) {
+  const Expr clamped = code.let("clamped", ir::minimum(ir::maximum(std::move(value), 0), 255));
+  const Expr nearest = code.let("nearest", arithmetic(Op::round, clamped));
+  return nearest & ir::select(ir::equal(nearest - clamped, 0.5), ir::number(254), ir::number(255));
+}
 
 }  // namespace
 
@@ -22,7 +30,8 @@ const TypedArray* typed_array_named(std::string_view name) {
   return row == typed_arrays.end() ? nullptr : row;
 }
 
-Expr stored_in(const TypedArray& type, Expr value) {
+Expr stored_in(const TypedArray& type, Expr value, ir::Builder& code) {
+  if (type.clamps) return clamped_byte(std::move(value), code);
   const auto bits = [&](Op op, Expr a, double b) { return arithmetic(op, std::move(a), ir::number(b)); };
   switch (type.element) {
     case Element::u8:

@@ -47,4 +47,17 @@ void refuse_unsupported(const Node& node) {
   refuse(node.span, fmt::format("this {} is not supported in a kernel", words));
 }
 
+void refuse_function_value(const Value& function, Span span) {
+  refuse(span, fmt::format("'{}' is a function, and a kernel cannot use functions as values", function.name),
+         "call it by name; to choose between two, put an if around the calls");
+}
+
+void require_comparable(const Node& operand, Span span) {
+  if ((operand.kind == Kind::identifier && operand.text == "undefined" && operand.binding == nullptr) ||
+      (operand.kind == Kind::unary && operand.text == "void")) {
+    refuse(span, "a kernel cannot compare with undefined, which is NaN here",
+           "test the index against the length, or use isNaN(x)");
+  }
+}
+
 }  // namespace kernelc::lower

@@ -52,13 +52,6 @@ struct Store {
   int guess = -1;  ///< The parameter whose rank was guessed, if its numbers come from one.
 };
 
-/// A name was given to a reference at `site`. `height` counts the steps from what it names down to the cell.
-struct Capture {
-  Site site;
-  int time = 0;
-  int height = 0;
-};
-
 struct Value {
   enum class Kind {
     scalar,    ///< `expr`, and whether it `is_boolean`
@@ -80,7 +73,7 @@ struct Value {
 
   Store* store = nullptr;
   std::vector<Expr> indices;
-  std::vector<Capture> captures;
+  int capture = -1;  ///< The latest name that was given to the cell; see captures.cpp.
 
   std::vector<Value> children;
   std::vector<std::string> keys;
@@ -135,6 +128,13 @@ void for_each_cell(V& value, const Visit& visit, int height = 0) {
   for (std::size_t i = value.kind == Value::Kind::pointer ? 1 : 0; i < value.children.size(); ++i) {
     for_each_cell(value.children[i], visit, is_step ? height + 1 : height);
   }
+}
+
+/// Visits what a literal is made of, or else the value itself.
+template <typename Visit>
+void for_each_part(Value& value, const Visit& visit) {
+  if (!value.literal) return visit(value);
+  for (Value& child : value.children) for_each_part(child, visit);
 }
 
 /// Visits the expressions that a value depends on at run time.

@@ -28,7 +28,7 @@ constexpr int longest_unrolled_copy = 16;
 
 Expr Memory::prepare_store(const Value& cell, Value value, Span span) {
   const Store& store = *cell.store;
-  if (store.typed != nullptr) return stored_in(*store.typed, to_number(std::move(value), span));
+  if (store.typed != nullptr) return stored_in(*store.typed, to_number(std::move(value), span), code_);
   if (store.tags != nullptr) {
     // The tag may be computed from the old one, and the value too.
     value.expr = settle(std::move(value.expr), "value");
@@ -36,7 +36,7 @@ Expr Memory::prepare_store(const Value& cell, Value value, Span span) {
   } else if (!value.is_boolean.is(store.holds_booleans ? 1 : 0)) {
     lessons_.learn(lessons_.mixed, store.site);
   }
-  return store.variable->type == Type::boolean ? to_boolean(std::move(value)) : to_number(std::move(value), span);
+  return store.variable->type == Type::boolean ? to_boolean(std::move(value), span) : to_number(std::move(value), span);
 }
 
 void Memory::write(const Value& cell, Value value, Span span) {
@@ -54,6 +54,10 @@ void Memory::assign(const Value& place, Value value, Site site, Span span) {
     return lessons_.learn(lessons_.copied, *place.borrowed);
   }
   if (place.kind == Kind::choice) {
+    if (first_defined(place).is_undefined) {
+      refuse(span, "this array is empty, and an array cannot grow: its length is fixed",
+             "make it large enough from the start, as in new Array(8).fill(0)");
+    }
     value = hold(std::move(value), site, "value");
     return for_each_alternative(place, [&](const Value& option) { assign(option, value, site, span); });
   }
@@ -64,10 +68,11 @@ void Memory::assign(const Value& place, Value value, Site site, Span span) {
   }
   if (!fits(place, value, true)) {
     if (place.kind == Kind::cell && place.store->access != Store::Access::writable) refuse_write(*place.store, span);
-    refuse(span,
-           fmt::format("this place holds {}, and cannot be given {}{}", describe(place), describe(value),
-                       describe(place) == describe(value) ? " of another shape" : ""),
-           "an element or a field keeps the shape that it was made with");
+    refuse(
+        span,
+        fmt::format("this place holds {}, and cannot be given {}{}", describe(place), describe(value),
+                    describe(place) == describe(value) ? " of another shape" : ""),
+        "an element or a field keeps the shape that it was made with; start with that shape, as in [[0, 0], [0, 0]]");
   }
   overwrite(place, std::move(value), 0, site, span);
 }
@@ -77,8 +82,7 @@ void Memory::detach(Value& value, const Value& place, Site site) {
   for_each_cell(place, [&](const Value& cell, int /*height*/) {
     changed.insert({cell.store->variable, cell.store->tags});
   });
-  const std::function<void(Value&)> visit = [&](Value& part) {
-    if (part.literal) return static_cast<void>(std::ranges::for_each(part.children, visit));
+  for_each_part(value, [&](Value& part) {
     for_each_expr(part, [&](Expr& e) {
       if (part.is_aggregate() || (place.kind != Kind::cell && ir::reads_any(e, changed)))
         e = settle(std::move(e), "next");
@@ -88,11 +92,17 @@ void Memory::detach(Value& value, const Value& place, Site site) {
       overlaps = overlaps || changed.contains(cell.store->variable);
     });
     if (overlaps) part = clone(part, site, "next");
-  };
-  visit(value);
+  });
 }
 
 void Memory::overwrite(const Value& place, Value value, int base_height, Site site, Span span) {
+  fill_in(place, std::move(value), base_height, site, span);
+  for_each_cell(place, [&](const Value& cell, int height) {
+    replacements_[cell.store][base_height + height].push_back(++clock_);
+  });
+}
+
+void Memory::fill_in(const Value& place, Value value, int base_height, Site site, Span span) {
   detach(value, place, site);
   Value target = place;
   for_each_expr(target, [&](Expr& e) { e = settle(std::move(e), "index"); });
@@ -104,9 +114,6 @@ void Memory::overwrite(const Value& place, Value value, int base_height, Site si
   copy(target, value, -1, shares, span);
   code_.add(std::move(notes));
   for (const auto& [to_id, from_id, height, to, from] : shares) code_.add(share_note(to, from, height, span));
-  for_each_cell(target, [&](const Value& cell, int height) {
-    rebinds_[cell.store].push_back({++clock_, base_height + height});
-  });
 }
 
 void Memory::copy(const Value& place, const Value& value, int shared_height, Shares& shares, Span span) {
@@ -132,6 +139,11 @@ void Memory::copy(const Value& place, const Value& value, int shared_height, Sha
     return;
   }
   const Value source = fetch(value, span);
+  if (source.is_undefined || may_be_blank(source)) {
+    for_each_cell(place, [&](const Value& cell, int height) {
+      lessons_.learn(lessons_.blanks, {cell.store->site, cell.store->name, height});
+    });
+  }
   const int height = source.literal ? -1 : std::max(shared_height, 0) + 1;
   if (place.kind == Kind::record) {
     for (const std::string& key : place.keys)

@@ -161,4 +161,82 @@ module.exports = [
       '  return at;',
       '};'),
   },
+  {
+    name: 'row-is-assigned-while-the-right-side-replaces-rows', size: [3], tolerance: 0,
+    kernel: function () {
+      const grid = [[1, 2], [3, 4]];
+      const state = { at: [0, 0] };
+      function moved() {
+        state.at = [7, 7];
+        return [this.thread.x, 9];
+      }
+      grid[0] = (grid[1] = [5, this.thread.x], [8, 8]);
+      state.at = moved();
+      return [grid[0][0], grid[1][1], state.at[0], state.at[1]];
+    },
+  },
+  {
+    name: 'element-of-a-named-array-is-assigned-while-the-variable-changes', size: [3], tolerance: 0,
+    kernel: function () {
+      let v = [1, this.thread.x];
+      const old = v;
+      old[0] = (v = [3, 4], 9);
+      return [old[0], old[1], v[0]];
+    },
+  },
+  {
+    name: 'element-of-an-array-that-the-right-side-replaces', size: [3], orError: { line: 4, says: /replaces/ },
+    source: lines(
+      'module.exports = function () {',
+      '  let v = [1, 2];',
+      '  function restart() { v = [3, 4]; return 9; }',
+      '  v[0] = restart();',
+      '  return v;',
+      '};'),
+    expected: [[3, 4], [3, 4], [3, 4]],
+  },
+  {
+    name: 'row-outside-its-array-is-falsy', size: [6], args: { rows }, tolerance: 0,
+    kernel: function (rows) {
+      const y = this.thread.x - 1;
+      const row = rows[y];
+      const first = (r) => (r ? r[0] : -1);
+      let last = rows[0];
+      if (y > 1) last = rows[y];
+      return [row ? row[1] : -2, first(rows[y + 1]), (rows[y] && rows[y][2]) || -3, (rows[y] || [7, 8, 9])[1], !last];
+    },
+  },
+  {
+    name: 'object-outside-its-array-is-falsy-and-its-holder-is-not', size: [4], args: { rows }, tolerance: 0,
+    kernel: function (rows) {
+      const x = this.thread.x;
+      const points = [{ x: 1, y: 2 }, { x: 3, y: x }];
+      const grid = [[1, 2], [3, 4]];
+      const holder = { row: rows[x + 3] };
+      let sum = 0;
+      for (let i = x; points[i]; i++) sum += points[i].y;
+      return [sum, !!holder, !!holder.row, (grid[x] || [])[1] || -1];
+    },
+  },
+  {
+    name: 'arrays-of-two-lengths-are-chosen', size: [3], tolerance: 0,
+    kernel: function () {
+      const weights = (wide) => { if (wide) return [1, 4, 6, 4, 1]; return [1, 2, 1]; };
+      const taps = this.thread.x === 2 ? [5, 7] : weights(this.thread.x);
+      let sum = 0;
+      for (const tap of taps) sum += tap;
+      return [sum, taps.length, taps[1]];
+    },
+  },
+  {
+    name: 'field-that-is-given-an-object-or-nothing-is-tested', size: [2], orError: { line: 5, says: /undefined/ },
+    source: lines(
+      'module.exports = function () {',
+      '  function trace(i) { if (i > 0) return { t: i }; }',
+      '  const state = { hit: { t: 0 } };',
+      '  state.hit = trace(this.thread.x);',
+      '  return state.hit ? 1 : -1;',
+      '};'),
+    expected: [-1, 1],
+  },
 ];

@@ -195,6 +195,13 @@ TEST_CASE("a parameter's rank follows from its use") {
   CHECK(usage.thread_axes == 2);
 }
 
+TEST_CASE("the axes that a helper takes from this.thread count as the kernel's") {
+  const Script script =
+      script_of("function at(a, { x, y }) { return a[y][x]; }\nfunction k(a) { return at(a, this.thread); }");
+  CHECK(infer_usage(script, script.find()).thread_axes == 2);
+  CHECK(compile(script, script.find(), request_for()).reflection.grid_rank == 2);
+}
+
 TEST_CASE("every Math function of the table reaches every target") {
   const char* target = GENERATE("fragment", "webgl2", "wgsl");
   for (const ir::OpInfo& op : ir::all_ops()) {
