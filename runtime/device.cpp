@@ -16,15 +16,6 @@ using runtime::Access;
 
 namespace {
 
-/// The compiler takes no more.
-constexpr std::size_t max_source_bytes = std::size_t{16} << 20;
-
-std::optional<std::string> read_import(const std::string& path) {
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(path, error)) return std::nullopt;
-  return read_text(path, max_source_bytes);
-}
-
 std::unique_ptr<runtime::Driver> open_driver(const DeviceOptions& options) {
   const bool needs_fragment = options.rgba8 || options.gl != GlVersion::automatic;
   if (needs_fragment && (options.backend == Backend::compute || options.backend == Backend::webgpu)) {
@@ -73,9 +64,7 @@ const DeviceInfo& Device::info() const { return state_->capabilities().info; }
 const Target& Device::target() const { return state_->capabilities().target; }
 
 Kernel Device::load(const std::filesystem::path& file, const KernelOptions& options) const {
-  const Script script({{file.string(), read_text(file, max_source_bytes)}},
-                      options.resolver ? options.resolver : read_import);
-  return compile(script, options);
+  return compile(read_script({file}, options.resolver), options);
 }
 
 Kernel Device::compile(std::string_view source, const KernelOptions& options) const {

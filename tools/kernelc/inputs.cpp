@@ -14,7 +14,8 @@
 namespace kernelc::command {
 namespace {
 
-constexpr std::size_t max_file_bytes = std::size_t{16} << 20;
+/// A longer constant is read as an array, which needs no tree of values.
+constexpr std::size_t max_object_bytes = std::size_t{16} << 20;
 
 /// MurmurHash3's finaliser: every bit of the input reaches every bit of the result.
 constexpr std::uint32_t mix(std::uint32_t bits) {
@@ -75,14 +76,7 @@ void check_typed_names(const Options& options) {
 
 Script load_script(const Options& options) {
   check_typed_names(options);
-  std::vector<SourceFile> files;
-  files.reserve(options.files.size());
-  for (const std::string& name : options.files) files.push_back({name, read_text(name, max_file_bytes)});
-  return Script(std::move(files), [](const std::string& path) -> std::optional<std::string> {
-    std::error_code unreadable;
-    if (!std::filesystem::is_regular_file(path, unreadable)) return std::nullopt;
-    return read_text(path, max_file_bytes);
-  });
+  return read_script({options.files.begin(), options.files.end()});
 }
 
 Value load_argument(const Assignment& given, const Options& options) {
@@ -103,8 +97,8 @@ Value load_argument(const Assignment& given, const Options& options) {
     return scalar_or_array(parse_array(text, Format::json, fmt::format("the value of '{}'", given.name), read));
   }
   throw UsageError(
-      fmt::format("the value of '{}' is not understood: '{}'\nhelp: give a number such as 2.5, true or false, JSON "
-                  "such as [1,2,3], "
+      fmt::format("the value of '{}' is not understood: '{}'\n"
+                  "help: give a number such as 2.5, true or false, JSON such as [1,2,3], "
                   "a .npy, .json, .csv, .tsv, .png or .jpg file, or random:ROWS,COLUMNS",
                   given.name, text));
 }
@@ -113,8 +107,8 @@ Value load_constant(const Assignment& given, const Options& options) {
   std::error_code unreadable;
   const bool is_file = format_of(given.text).has_value();
   const bool may_hold_object =
-      format_of(given.text) == Format::json && std::filesystem::file_size(given.text, unreadable) <= max_file_bytes;
-  const std::string json = may_hold_object ? read_text(given.text, max_file_bytes) : is_file ? "" : given.text;
+      format_of(given.text) == Format::json && std::filesystem::file_size(given.text, unreadable) <= max_object_bytes;
+  const std::string json = may_hold_object ? read_text(given.text, max_object_bytes) : is_file ? "" : given.text;
   if (json.find('{') == std::string::npos) return load_argument(given, options);
   return parse_constant(json, is_file ? given.text : fmt::format("the value of '{}'", given.name));
 }

@@ -1,4 +1,4 @@
-// What the command prints as JSON. docs/command.md and docs/reflection.md describe the fields.
+// What the command prints as JSON. docs/command.md and docs/shipping.md describe the fields.
 #pragma once
 
 #include <cstddef>

@@ -162,9 +162,9 @@ Request RequestBuilder::build(const Script& script, const Entry& kernel) const {
   if (options_.tune ? *options_.tune == Tune::off : !options_.explain) return request;
   if (!request.call) {
     throw UsageError(
-        fmt::format("{} can be tuned only for known sizes\nhelp: give --size, each scalar's value, and each array as a "
-                    "file or as a "
-                    "type with lengths, such as f32[512][512]",
+        fmt::format("{} can be tuned only for known sizes\n"
+                    "help: give --size, each scalar's value, and each array as a file or as a type with "
+                    "lengths, such as f32[512][512]",
                     call_form(kernel)));
   }
   request.schedule = 0;

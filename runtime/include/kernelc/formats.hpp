@@ -1,4 +1,4 @@
-// Arrays to and from files: .npy, .json, .csv, .tsv and .png, and .jpg for reading. It needs no GPU.
+// Files: scripts, and arrays as .npy, .json, .csv, .tsv and .png, or .jpg for reading. It needs no GPU.
 #pragma once
 
 #include <cstdio>
@@ -13,6 +13,7 @@
 #include "kernelc/constant.hpp"
 #include "kernelc/diagnostic.hpp"
 #include "kernelc/host_array.hpp"
+#include "kernelc/script.hpp"
 
 namespace kernelc {
 
@@ -42,6 +43,10 @@ HostArray parse_array(std::string_view contents, Format format, const std::strin
 
 /// Any JSON of numbers, booleans, arrays and objects.
 Constant parse_constant(std::string_view json, const std::string& name);
+
+/// .js, .ts or .html files that share one scope. Without a resolver, their imports are read from disk.
+/// Throws CompileError, or Error for a file that cannot be read.
+Script read_script(const std::vector<std::filesystem::path>& paths, const Resolver& resolver = {});
 
 /// A whole file. Throws Error if it is longer than `limit` bytes.
 std::string read_text(const std::filesystem::path& path, std::size_t limit);

@@ -1,0 +1,25 @@
+#include "kernelc/formats.hpp"
+
+namespace kernelc {
+
+namespace {
+
+/// The compiler takes no more, so a longer file is refused unread.
+constexpr std::size_t max_source_bytes = std::size_t{16} << 20;
+
+std::optional<std::string> read_import(const std::string& path) {
+  std::error_code unreadable;
+  if (!std::filesystem::is_regular_file(path, unreadable)) return std::nullopt;
+  return read_text(path, max_source_bytes);
+}
+
+}  // namespace
+
+Script read_script(const std::vector<std::filesystem::path>& paths, const Resolver& resolver) {
+  std::vector<SourceFile> files;
+  files.reserve(paths.size());
+  for (const auto& path : paths) files.push_back({path.string(), read_text(path, max_source_bytes)});
+  return Script(std::move(files), resolver ? resolver : read_import);
+}
+
+}  // namespace kernelc
