@@ -3,7 +3,12 @@ const js = require('@eslint/js');
 const globals = require('globals');
 
 const pages = ['tools/kernelc/module/*.js', 'examples/page/*.js', 'tests/browser/page.js'];
-const kernels = ['kernels/*.js', 'examples/*.js', 'tools/bench/{kernels,general,collective,heat}.js'];
+const kernels = [
+  'kernels/*.js',
+  'examples/*.js',
+  'runtime/core/library.js',
+  'tools/bench/{kernels,general,collective,heat}.js',
+];
 
 module.exports = [
   // The cases and fixtures are odd JavaScript on purpose.

@@ -27,12 +27,13 @@ target_include_directories(kernelc_runtime SYSTEM PRIVATE ${glad_dir}/include)
 target_link_libraries(kernelc_runtime
   PUBLIC kernelc::transpiler kernelc::formats
   PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+kernelc_embed_script(kernelc_runtime core/library.js)
 set_source_files_properties(core/engine.cpp PROPERTIES COMPILE_DEFINITIONS KERNELC_VERSION="${PROJECT_VERSION}")
 
 # The webgpu back end needs wgpu-native's headers to build, and opens its library only when it is asked for.
 set(KERNELC_WGPU_PREFIX "" CACHE PATH "Where wgpu-native 27 is installed")
 option(KERNELC_REQUIRE_WEBGPU "Fail unless the webgpu back end can be built" OFF)
-set(wgpu_prefixes ${KERNELC_WGPU_PREFIX} $ENV{KERNELC_WGPU_PREFIX} $ENV{CONDA_PREFIX} ${PROJECT_BINARY_DIR}/wgpu /opt/wgpu)
+set(wgpu_prefixes ${KERNELC_WGPU_PREFIX} $ENV{KERNELC_WGPU_PREFIX} $ENV{CONDA_PREFIX} ${PROJECT_BINARY_DIR}/wgpu)
 find_path(KERNELC_WGPU_INCLUDE wgpu.h HINTS ${wgpu_prefixes} PATH_SUFFIXES include include/webgpu)
 find_library(KERNELC_WGPU_LIBRARY libwgpu_native.so HINTS ${wgpu_prefixes} PATH_SUFFIXES lib)
 if(KERNELC_WGPU_INCLUDE)

@@ -8,13 +8,13 @@ namespace kernelc::command {
 namespace {
 
 constexpr std::string_view call_js =
-#include "module/call.js.inc"
+#include "call.js.inc"
     ;
 constexpr std::string_view wgsl_js =
-#include "module/wgsl.js.inc"
+#include "wgsl.js.inc"
     ;
 constexpr std::string_view webgl2_js =
-#include "module/webgl2.js.inc"
+#include "webgl2.js.inc"
     ;
 
 /// A template literal keeps the shader readable.
