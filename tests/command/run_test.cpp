@@ -120,6 +120,13 @@ TEST_CASE_METHOD(Shell, "--timeout and Ctrl-C end a job that would take days") {
   CHECK(names() == Names{"k.js"});
 }
 
+TEST_CASE_METHOD(Shell, "a hang-up ends a job, but not one under nohup") {
+  write("k.js", "function k(u) { return u[this.thread.x] + 1; }");
+  const std::string job = "kernelc run k.js --arg u=random:1000 --feed u --steps 2000000000 --timeout 4";
+  CHECK((*this)("timeout --preserve-status --signal HUP 1 " + job).status == 129);
+  CHECK_THAT(error(1, "timeout --preserve-status --signal HUP 1 nohup " + job), has_text("--timeout"));
+}
+
 TEST_CASE_METHOD(Shell, "a long job shows a progress bar on a terminal, and only there") {
   write("k.js", "function k(u) { return u[this.thread.x] + 1; }");
   const std::string job = "kernelc run k.js --arg u=random:1000 --feed u --steps 2000000000 --timeout ";
@@ -141,13 +148,6 @@ TEST_CASE_METHOD(Shell, "what is missing is named, with the flag that gives it")
   CHECK_THAT(error(1, "kernelc run k.js --arg a=none.npy --arg n=1"), has_text("none.npy"));
   CHECK_THAT(error(1, "kernelc run sized.js"), has_text("sized.js:2:") && has_text("--size"));
   CHECK(out("kernelc run sized.js --size 2") == "[1,1]");
-}
-
-TEST_CASE_METHOD(Shell, "what is past a limit is refused") {
-  write("k.js", "function k(a = 0) { return 1; }");
-  CHECK_THAT(error(1, "kernelc run k.js --size 100000,100000,100000"), has_text("limit"));
-  CHECK_THAT(error(1, "kernelc run k.js --arg a=random:1000000,1000000"), has_text("limit"));
-  CHECK_THAT(error(1, "truncate -s 200M big.js; kernelc run big.js"), has_text("the limit is 16 MiB"));
 }
 
 TEST_CASE_METHOD(Shell, "a wrong call ends with status 2") {

@@ -78,8 +78,8 @@ Results::Results(const Options& options) : options_(options) {
     }
     const std::string first_path = with_number(to.path, options.stepping.every).value_or(to.path);
     std::error_code unknown;
-    if (!std::filesystem::is_fifo(first_path, unknown))
-      WatchedFile{first_path};  // Opening a pipe would end its reader.
+    if (std::filesystem::is_fifo(first_path, unknown)) continue;  // Opening a pipe would end its reader.
+    const WatchedFile trial(first_path);
   }
   if (options.stepping.every > 0 && std::ranges::none_of(destinations_, &Destination::numbered)) {
     throw UsageError("--every needs a file with a place for the step's number, such as -o u_%05d.png");
@@ -176,6 +176,7 @@ void Results::write_file(OutputFile& file, const std::string& path, const Destin
   const ValueRange data = finite_range(array);
   const ValueRange scale = options_.colour_range.value_or(data);
   write_array(file, to.format, colour_map(array, scale));
+  if (options_.command == Command::bench && to.numbered) return;  // It writes each snapshot many times.
   say(options_.colour_range
           ? fmt::format("{}: values from {:g} to {:g}, on a scale from {:g} (dark) to {:g} (light)\n", path, data.low,
                         data.high, scale.low, scale.high)

@@ -20,6 +20,13 @@ constexpr int dismissal = SIGUSR1;
 std::mutex unfinished_mutex;
 std::multiset<std::filesystem::path> unfinished;
 
+/// As under nohup. A signal that is blocked reaches sigwait() even so.
+bool is_ignored(int signal) {
+  struct sigaction action {};
+  sigaction(signal, nullptr, &action);
+  return action.sa_handler == SIG_IGN;
+}
+
 void watch(sigset_t signals, double timeout_seconds) {
   int signal = 0;
   sigwait(&signals, &signal);
@@ -47,7 +54,10 @@ Watchdog::Watchdog(double timeout_seconds) {
 
   sigset_t signals;
   sigemptyset(&signals);
-  for (const int signal : {SIGINT, SIGTERM, SIGALRM, dismissal}) sigaddset(&signals, signal);
+  for (const int signal : {SIGALRM, dismissal}) sigaddset(&signals, signal);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (!is_ignored(signal)) sigaddset(&signals, signal);
+  }
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   thread_ = std::thread(watch, signals, timeout_seconds);
 
