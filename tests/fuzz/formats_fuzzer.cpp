@@ -1,21 +1,17 @@
-// libFuzzer's entry for the file readers: the first byte chooses the reader, and the rest is the file.
-// Any file must give an array whose every element can be read, or an Error.
-#include <array>
-#include <cstdint>
-
+// A libFuzzer target for the reader that KERNELC_FUZZED_FORMAT names. Any file must give an array whose every element
+// can be read, or an Error.
 #include "kernelc/formats.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace kernelc;
-  constexpr std::array formats{Format::npy, Format::json, Format::csv, Format::png, Format::jpeg};
-  if (size == 0) return 0;
-  const std::size_t reader = static_cast<unsigned char>(data[0]) % (formats.size() + 1);
-  const std::string_view file(data + 1, size - 1);
+  constexpr Format format = Format::KERNELC_FUZZED_FORMAT;
+  const std::string_view file(data, size);
   try {
-    if (reader == formats.size()) {
+    // JSON has two readers, and the length chooses.
+    if (format == Format::json && size % 2 == 0) {
       parse_constant(file, "fuzz");
     } else {
-      finite_range(parse_array(file, formats[reader], "fuzz", {.warn = [](const Diagnostic&) {}}));
+      finite_range(parse_array(file, format, "fuzz", {.warn = [](const Diagnostic&) {}}));
     }
   } catch (const Error&) {
     // A refusal is a right answer.
