@@ -17,7 +17,7 @@ endif()
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/kernelc)
 install(EXPORT kernelc NAMESPACE kernelc:: FILE kernelcTargets.cmake DESTINATION ${package_dir})
 configure_package_config_file(cmake/kernelcConfig.cmake.in kernelcConfig.cmake INSTALL_DESTINATION ${package_dir})
-write_basic_package_version_file(kernelcConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(kernelcConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/kernelcConfig.cmake ${PROJECT_BINARY_DIR}/kernelcConfigVersion.cmake
         DESTINATION ${package_dir})
 

@@ -40,6 +40,13 @@ case $way in
     dpkg-deb --extract kernelc_*.deb root
     use_prefix "$scratch/root/usr" "$@"
     ;;
-  fetch) consume -DKERNELC_SOURCE="$here/../.." "$@" ;;
+  fetch)
+    # A repository of the tree as it stands, which may have no history or changes that are not committed.
+    git init --quiet --initial-branch main repository
+    git=(git --git-dir repository/.git --work-tree "$here/../.." -c user.name=test -c user.email=)
+    "${git[@]}" add --all
+    "${git[@]}" commit --quiet --message tree
+    consume -DKERNELC_URL="file://$scratch/repository" "$@"
+    ;;
   *) exit 2 ;;
 esac

@@ -1,10 +1,10 @@
-# A project outside kernelc's tree. With KERNELC_SOURCE it fetches kernelc; without, it finds an installed one.
+# A project outside kernelc's tree. With KERNELC_URL it fetches kernelc; without, it finds an installed one.
 cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES CXX)
 
-if(KERNELC_SOURCE)
+if(KERNELC_URL)
   include(FetchContent)
-  FetchContent_Declare(kernelc SOURCE_DIR ${KERNELC_SOURCE})
+  FetchContent_Declare(kernelc GIT_REPOSITORY ${KERNELC_URL} GIT_TAG main)
   FetchContent_MakeAvailable(kernelc)
   if(TARGET kernelc_command OR TARGET runtime_tests)
     message(FATAL_ERROR "kernelc added tools or tests that nobody asked for")
