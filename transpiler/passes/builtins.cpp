@@ -2,11 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <cfloat>
 #include <cmath>
-#include <unordered_map>
 
 #include "ir/walk.hpp"
+#include "passes/builtins/folding.hpp"
 #include "passes/builtins/library.hpp"
 
 namespace kernelc::passes {
@@ -14,80 +13,6 @@ namespace kernelc::passes {
 using namespace ir;
 
 namespace {
-
-/// The variables that something from outside the shader flows into. The driver can work out any other for itself.
-class RunTimeValues {
- public:
-  explicit RunTimeValues(const std::vector<Function*>& functions) {
-    for (const Function* function : functions) {
-      for_each_stmt(function->body, [&](const Stmt& stmt) {
-        const Variable* target = stmt.kind == Stmt::Kind::return_ ? function->result : stmt.target.variable;
-        if (target != nullptr) add_flow(stmt.value, target);
-      });
-      for_each_expr(function->body, [&](const Expr& e) {
-        for (std::size_t i = 0; e.op == Op::call && i < e.args.size(); ++i)
-          add_flow(e.args[i], e.callee->parameters[i]);
-      });
-    }
-    while (!work_.empty()) {
-      const Variable* next = work_.back();
-      work_.pop_back();
-      if (reached_.insert(next).second) work_.insert(work_.end(), flows_[next].begin(), flows_[next].end());
-    }
-  }
-
-  [[nodiscard]] bool includes(const Expr& value) const {
-    return any_node(value, [&](const Expr& e) {
-      return source_of(e) != nullptr && (is_external(*source_of(e)) || reached_.contains(source_of(e)));
-    });
-  }
-
- private:
-  static const Variable* source_of(const Expr& e) { return e.op == Op::call ? e.callee->result : e.variable; }
-  static bool is_external(const Variable& variable) {
-    return !variable.is_private() && variable.storage != Storage::table;
-  }
-
-  void add_flow(const Expr& value, const Variable* target) {
-    for_each_node(value, [&](const Expr& e) {
-      const Variable* source = source_of(e);
-      if (e.op == Op::random || (source != nullptr && is_external(*source))) work_.push_back(target);
-      if (source != nullptr) flows_[source].push_back(target);
-    });
-  }
-
-  std::unordered_map<const Variable*, std::vector<const Variable*>> flows_;
-  std::vector<const Variable*> work_;
-  VariableSet reached_;
-};
-
-/// The hardware approximates these, so a driver that folded one would get other bits.
-bool is_approximate(Op op) { return op == Op::divide || op == Op::power || (op >= Op::sqrt && op <= Op::atanh); }
-
-void hide_from_folding(Routines& r, const RunTimeValues& run_time, Expr& e) {
-  if (!is_float(e.type)) return;
-  // NVIDIA's driver turns a clamp to 0..1 into a modifier that its instructions on doubles do not have.
-  for (Expr& bound : e.args) {
-    if (e.type == Type::f64 && e.op == Op::max && bound.fact.is(0)) bound = builtins::hidden(r, std::move(bound));
-  }
-  const bool is_rough = is_approximate(e.op) && !(e.op == Op::divide && r.module.target.exact_division);
-  const bool divides = e.op == Op::divide || is_whole_quotient(e.op);
-  const bool has_factors = e.op == Op::multiply || e.op == Op::fma || divides;
-  for (std::size_t i = 0; i < std::min<std::size_t>(e.args.size(), 2) && (is_rough || has_factors); ++i) {
-    Expr& operand = e.args[i];
-    // A literal is folded under every schedule alike.
-    const bool rounds_otherwise = is_rough && !operand.is_constant() && (i == 1 || e.op != Op::divide);
-    // Even in precise arithmetic, a driver takes 0 × NaN for 0.
-    const bool loses_nan =
-        has_factors && operand.fact.contains(0) && (divides || !e.args[1 - i].fact.within(-FLT_MAX, FLT_MAX));
-    // A driver finds zeros in integer code that our ranges do not. Beside a division, or on a CPU, hiding costs little.
-    const bool may_be_seen =
-        operand.fact.is(0) || (operand.fact.is_integral() && (divides || r.module.target.software));
-    if ((loses_nan && may_be_seen) || ((rounds_otherwise || loses_nan) && !run_time.includes(operand))) {
-      operand = builtins::hidden(r, std::move(operand));
-    }
-  }
-}
 
 Expr shift_count(Expr count) {
   const bool is_masked = count.fact.within(0, 31);
@@ -172,10 +97,11 @@ Expr expand(Routines& r, Expr e) {
 
 void expand_builtins(Routines& routines) {
   const auto functions = functions_from(routines.module.entry);
-  const RunTimeValues run_time(functions);
+  const builtins::RunTimeValues run_time(functions);
   for (Function* function : functions) {
-    for_each_expr(function->body, [&](Expr& e) { hide_from_folding(routines, run_time, e); });
+    for_each_expr(function->body, [&](Expr& e) { builtins::hide_from_folding(routines, run_time, e); });
     for_each_expr(function->body, [&](Expr& e) {
+      if (e.op < Op::negate && e.type != Type::wide) return;
       const Fact fact = e.fact;
       e = expand(routines, std::move(e));
       if (!e.is_constant()) e.fact = fact;

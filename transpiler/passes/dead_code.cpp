@@ -81,9 +81,9 @@ void drop_needless_starts(Block& block) {
   }
 }
 
-/// Returns whether a condition went, which may leave more that is dead.
+/// Returns whether a condition or a call went, which may leave more that is dead.
 bool sweep(Function& function, const Liveness& liveness) {
-  bool lost_condition = false;
+  bool lost_reader = false;
   for_each_expr(function.body, [&](Expr& e) {
     if (e.op != Op::call) return;
     for (std::size_t i = e.args.size(); i-- > 0;) {
@@ -97,11 +97,11 @@ bool sweep(Function& function, const Liveness& liveness) {
   });
   rewrite(function.body, [&](Stmt& stmt, Block& out) {
     if (stmt.assigns() && liveness.is_dead(stmt.target.variable)) {
-      lost_condition = lost_condition || any_node(stmt.value, [](const Expr& e) { return e.op == Op::call; });
+      lost_reader = lost_reader || any_node(stmt.value, [](const Expr& e) { return e.op == Op::call; });
       stmt = statement(Stmt::Kind::evaluate, std::move(stmt.value), 0, stmt.span);
     }
     if (is_idle(stmt)) {
-      lost_condition = lost_condition || stmt.kind == Stmt::Kind::if_;
+      lost_reader = lost_reader || stmt.kind == Stmt::Kind::if_;
       return;
     }
     if (stmt.kind == Stmt::Kind::if_ && stmt.body.empty())
@@ -110,7 +110,7 @@ bool sweep(Function& function, const Liveness& liveness) {
   });
   Block& body = function.body;
   if (!body.empty() && body.back().kind == Stmt::Kind::return_ && !body.back().value.exists()) body.pop_back();
-  return lost_condition;
+  return lost_reader;
 }
 
 }  // namespace

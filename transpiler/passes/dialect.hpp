@@ -1,8 +1,10 @@
-// What one dialect lacks, other than in its numbers.
+// Rewrites what one dialect lacks, other than in its numbers. GLSL has only some of the atomics. WGSL refuses a
+// constant that is not finite, and has no `?:`: its select() evaluates both arms, so one with a costly or faulting arm
+// branches.
 //
-// GLSL has only some of the atomics. WGSL has no `?:`, and its select() evaluates both arms, so one with a costly or
-// faulting arm becomes an `if`. It also refuses a constant that is not finite, so that is made from its bits at run
-// time.
+//   Atomics.sub(a, i, n)    →  Atomics.add(a, i, 0 - n)
+//   Infinity                →  fromBits(0x7f800000)
+//   v = c ? costly(x) : 0   →  if (c) { v = costly(x) } else { v = 0 }
 #pragma once
 
 #include "passes/routines.hpp"

@@ -3,21 +3,14 @@
 #include <fmt/format.h>
 
 #include "ir/walk.hpp"
+#include "passes/builtins/library.hpp"
+#include "passes/support.hpp"
 
 namespace kernelc::passes {
 
 using namespace ir;
 
 namespace {
-
-Expr atomic(Atomic kind, Variable* array, std::vector<Expr> operands) {
-  return {.op = Op::atomic,
-          .type = array->type,
-          .is_inside = true,
-          .value = static_cast<double>(kind),
-          .variable = array,
-          .args = std::move(operands)};
-}
 
 void record_in_buffer(Builder& code, const Expr& site, const Expr& detail) {
   Module& module = code.module;
@@ -42,15 +35,13 @@ int attachment_count(const Module& module) {
 void record_in_attachment(Builder& code, const Expr& site, const Expr& detail) {
   Module& module = code.module;
   Variable* first = module.add_variable("firstFault", Type::wide);
-  const auto pair = [](Expr a, Expr b) {
-    return make(Op::vector, Type::wide, list(convert(Type::u32, std::move(a)), convert(Type::u32, std::move(b))));
-  };
-  code.when(equal(lane(load(first), 0), 0), [&] { code.set(load(first), pair(site + 1, detail)); });
+  code.when(equal(lane(load(first), 0), 0),
+            [&] { code.set(load(first), builtins::pair(convert(Type::u32, site + 1), convert(Type::u32, detail))); });
 
   Variable* attachment = module.add_variable("fragStatus", Type::u32x4, {}, Storage::attachment);
   attachment->index = attachment_count(module);
   Block& main = module.entry->body;
-  main.insert(main.begin(), assignment(first, pair(word(0), word(0))));
+  main.insert(main.begin(), assignment(first, builtins::pair(word(0), word(0))));
   main.push_back(assignment(
       attachment, make(Op::vector, Type::u32x4, list(lane(load(first), 0), lane(load(first), 1), word(0), word(0)))));
 }

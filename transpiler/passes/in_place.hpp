@@ -1,4 +1,8 @@
-// A result may overwrite an input if each thread reads only its own cell of it, and the two have one layout.
+// A result may overwrite an input, and so save an array, if the two have one layout and each thread reads only its own
+// cell of that input.
+//
+//   a[x] + b[0]    may overwrite a
+//   a[x] + a[0]    may not: thread 0 could have written a[0] already
 #pragma once
 
 #include "ir/ir.hpp"

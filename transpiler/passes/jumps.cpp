@@ -4,6 +4,7 @@
 #include "ir/loops.hpp"
 #include "ir/walk.hpp"
 #include "passes/scopes.hpp"
+#include "passes/support.hpp"
 
 namespace kernelc::passes {
 
@@ -133,6 +134,7 @@ bool fits_a_for(const Stmt& stmt) {
 }  // namespace
 
 void remove_blocks(Module& module, Block& code) {
+  if (!any_stmt(code, [](const Stmt& stmt) { return stmt.kind == Stmt::Kind::block; })) return;
   rewrite(code, [&](Stmt& stmt, Block& out) {
     if (stmt.kind != Stmt::Kind::block) return out.push_back(std::move(stmt));
     append(out, BlockRemover(module, stmt.label).remove(std::move(stmt.body)));
@@ -158,10 +160,8 @@ void structure_jumps(Module& module) {
     if (module.target.dialect != Dialect::wgsl) postpone_returns(module, *function, function->body);
     remove_blocks(module, function->body);
     // naga wants a `return` after a loop, even one that nothing leaves.
-    const bool may_end_in_loop =
-        module.target.dialect == Dialect::wgsl && !function->body.empty() &&
-        function->body.back().kind != Stmt::Kind::return_ &&
-        any_stmt(function->body, [](const Stmt& stmt) { return stmt.kind == Stmt::Kind::loop; });
+    const bool may_end_in_loop = module.target.dialect == Dialect::wgsl && !function->body.empty() &&
+                                 function->body.back().kind != Stmt::Kind::return_ && has_loop(function->body);
     if (function->result != nullptr && (falls_through(function->body) || may_end_in_loop)) {
       function->body.push_back(statement(Stmt::Kind::return_, any(function->result->type)));
     }

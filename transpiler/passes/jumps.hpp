@@ -1,8 +1,10 @@
 // No target has labelled blocks. Where it can, leaving one becomes an `else`; elsewhere it travels by a flag.
 //
-//   before: block { if (c) { a; leave }; b }           after: if (c) { a } else { b }
-//   before: block { loop { if (c) leave }; b }         after: left = false; loop { if (c) { left = true; break } }; if
-//   (!left) { b }
+//   before: block { if (c) { a; leave }; b }
+//   after:  if (c) { a } else { b }
+//
+//   before: block { loop { if (c) leave }; b }
+//   after:  left = false; loop { if (c) { left = true; break } }; if (!left) { b }
 #pragma once
 
 #include "ir/ir.hpp"

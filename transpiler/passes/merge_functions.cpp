@@ -18,12 +18,12 @@ class Fingerprint {
   explicit Fingerprint(const Function& function) {
     add(function.result != nullptr ? function.result->type : Type::none);
     add(function.parameters.size());
-    for (const Variable* parameter : function.parameters) add(*parameter);
+    for (const Variable* parameter : function.parameters) add_variable(*parameter);
     for_each_stmt(function.body, [&](const Stmt& stmt) {
       add(stmt.kind);
       add(stmt.body.size());
       add(stmt.other.size());
-      for (const Expr* root : {&stmt.target, &stmt.value}) for_each_node(*root, [&](const Expr& e) { add(e); });
+      for (const Expr* root : {&stmt.target, &stmt.value}) for_each_node(*root, [&](const Expr& e) { add_node(e); });
     });
   }
 
@@ -35,7 +35,7 @@ class Fingerprint {
     numbers.push_back(static_cast<std::uint64_t>(value));
   }
 
-  void add(const Variable& variable) {
+  void add_variable(const Variable& variable) {
     const bool is_own = variable.is_private();
     add(variable.storage);
     add(variable.type);
@@ -43,13 +43,13 @@ class Fingerprint {
     add(is_own ? own_.try_emplace(&variable, own_.size()).first->second : static_cast<std::size_t>(variable.id));
   }
 
-  void add(const Expr& e) {
+  void add_node(const Expr& e) {
     add(e.op);
     add(e.type);
     add(e.args.size());
     add(std::bit_cast<std::uint64_t>(e.value));
     add(std::bit_cast<std::uintptr_t>(e.callee));
-    if (e.variable != nullptr) add(*static_cast<const Variable*>(e.variable));
+    if (e.variable != nullptr) add_variable(*e.variable);
   }
 
   std::unordered_map<const Variable*, std::size_t> own_;

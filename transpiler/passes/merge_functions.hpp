@@ -1,4 +1,7 @@
 // Lowering copies a helper for every call. Copies that came out the same become one function again.
+//
+//   before: twice(a) + twice_2(b)
+//   after:  twice(a) + twice(b)
 #pragma once
 
 #include "ir/ir.hpp"

@@ -1,6 +1,9 @@
 // Gives everything a name that every dialect accepts and that is its own. A user's name keeps its ASCII letters and
 // digits, behind `user_`; nothing else of the user's text reaches the shader. Also lists the uniforms, and names the
 // bindings, in the reflection.
+//
+//   before: user_a__b, user_a$b, user_θ
+//   after:  user_a_b, user_a_b_2, user_ceb8
 #pragma once
 
 #include "ir/ir.hpp"

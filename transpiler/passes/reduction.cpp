@@ -1,7 +1,8 @@
 #include "passes/reduction.hpp"
 
 #include "ir/walk.hpp"
-#include "passes/invocations.hpp"
+#include "passes/cells.hpp"
+#include "passes/support.hpp"
 
 namespace kernelc::passes {
 
@@ -22,7 +23,7 @@ int cells_each(const Module& module) {
   std::size_t size = 0;
   for (const Function* function : functions_from(module.kernel)) {
     // A kernel with loops has work enough, and wants all the threads that it can get.
-    if (any_stmt(function->body, [](const Stmt& stmt) { return stmt.kind == Stmt::Kind::loop; })) return 1;
+    if (has_loop(function->body)) return 1;
     size += size_of(function->body);
   }
   int cells = most_cells_each;

@@ -1,5 +1,5 @@
 // The optimiser. It knows no algorithm by name, only which thread axes each value depends on, and how each index moves
-// with them and with the loop counters. For one call's sizes it:
+// with them and with the loop counters. For one call's sizes (pin.hpp) it:
 //
 //   1. finds the interior, a box of cells for which guards, clamps and edge tests fall away   (interior.hpp)
 //   2. there, gives an invocation a block of cells, and runs them in step through shared loops  (block.hpp)

@@ -26,11 +26,14 @@ struct Extent {
   int assignments = 0;
 };
 
+/// Declarations to add to each block, by position.
+using Insertions = std::unordered_map<Block*, std::multimap<std::size_t, Stmt>>;
+
 class Placer {
  public:
   void place(Function& function) {
     visit(function.body);
-    std::unordered_map<Block*, std::multimap<std::size_t, Stmt>> inserted;
+    Insertions inserted;
     for (Variable* variable : order_) {
       const Extent& extent = extents_[variable];
       const auto [block, position] = extent.first.back();
@@ -82,7 +85,8 @@ class Placer {
     for_each_node(stmt.value, note);
   }
 
-  static void insert(Block& block, std::unordered_map<Block*, std::multimap<std::size_t, Stmt>>& inserted) {
+  static void insert(Block& block, Insertions& inserted) {
+    if (block.empty()) return;
     for (Stmt& stmt : block) {
       insert(stmt.body, inserted);
       insert(stmt.other, inserted);
@@ -90,6 +94,7 @@ class Placer {
     auto& declarations = inserted[&block];
     auto next = declarations.begin();
     Block out;
+    out.reserve(block.size() + declarations.size());
     for (std::size_t i = 0; i < block.size(); ++i) {
       for (; next != declarations.end() && next->first == i; ++next) out.push_back(std::move(next->second));
       if (block[i].kind != Stmt::Kind::assign || block[i].value.op != Op::any) out.push_back(std::move(block[i]));

@@ -25,23 +25,6 @@ Expr flat_index(Module& module, const Variable& array, std::vector<Expr>& indice
   return position;
 }
 
-Expr double_of(Expr low, Expr high) {
-  return make(Op::bits_double, Type::f64, list(make(Op::vector, Type::wide, list(std::move(low), std::move(high)))));
-}
-
-/// A float from a double's two words, where the shader has no doubles.
-Expr narrow_double(Routines& r, Expr high, Expr low) {
-  return r.call("doubleToFloat", Type::f32, {{"high", std::move(high)}, {"low", std::move(low)}},
-                [](Builder& code, const auto& p) {
-                  const Expr size = code.let("size", p[0] & 0x7fffffff);
-                  const Expr rebiased = ((size - (896U << 20)) << 3) + (((p[1] >> 28) + 1) >> 1);
-                  const Expr is_nan = (size | minimum(p[1], 1)) > 0x7ff00000;
-                  const Expr bits = select(size >= (1151U << 20), select(is_nan, word(0x7fc00000), word(0x7f800000)),
-                                           select(size < (897U << 20), word(0), rebiased));
-                  code.give(bitcast(Type::f32, bits | (p[0] & 0x80000000)));
-                });
-}
-
 class StorageLowering {
  public:
   explicit StorageLowering(Routines& routines)
@@ -62,7 +45,7 @@ class StorageLowering {
         } else if (array.storage == Storage::table && array.type == Type::f64) {
           e = read_double_table(array, flat_index(module_, array, e.args));
         } else if (array.is_private() || array.storage == Storage::table) {
-          if (!e.args.empty()) e.args = list(local_index(flat_index(module_, array, e.args)));
+          if (!e.args.empty()) e.args = list(safe_index(flat_index(module_, array, e.args)));
           if (array.rank() > 1) reshaped.insert(&array);
         }
       });
@@ -77,7 +60,7 @@ class StorageLowering {
 
   /// Mesa 22's llvmpipe may step a loop's counter before an access that is indexed by it. An index that is computed
   /// from the counter is safe.
-  Expr local_index(Expr index) {
+  Expr safe_index(Expr index) {
     if (!module_.target.software || index.is_constant()) return index;
     return std::move(index) ^ convert(Type::i32, load(module_.uniform({.kind = Quantity::Kind::zero})));
   }
@@ -165,8 +148,8 @@ class StorageLowering {
     if (element == Element::f64) {
       Expr low = word_at(input, i * 2);
       Expr high = word_at(input, i * 2 + 1);
-      if (!module_.target.has_doubles()) return narrow_double(routines_, std::move(high), std::move(low));
-      return double_of(std::move(low), std::move(high));
+      if (!module_.target.has_doubles()) return builtins::double_to_float(routines_, std::move(high), std::move(low));
+      return builtins::double_of(std::move(low), std::move(high));
     }
     if (bits == 32) return element == Element::f32 ? bitcast(Type::f32, word_at(input, i)) : word_at(input, i);
     const int per_word = 32 / bits;
@@ -212,7 +195,7 @@ class StorageLowering {
       for (const double value : table.data) {
         for (const std::uint32_t half : std::bit_cast<std::array<std::uint32_t, 2>>(value)) words->data.push_back(half);
       }
-      code.give(double_of(element(words, p[0] * 2), element(words, p[0] * 2 + 1)));
+      code.give(builtins::double_of(element(words, p[0] * 2), element(words, p[0] * 2 + 1)));
     };
     return routines_.call(table.name + "_element", Type::f64, {{"i", std::move(position)}}, body, table.id);
   }
@@ -256,7 +239,7 @@ class StorageLowering {
     if (count <= longest_written_fill)
       return code.add(assignment(array, make(Op::array, value.type, std::vector(count, value))));
     code.count("i", integer(0), integer(count), 1,
-               [&](const Expr& i) { code.set(element(array, local_index(i)), value); });
+               [&](const Expr& i) { code.set(element(array, safe_index(i)), value); });
   }
 
   Routines& routines_;

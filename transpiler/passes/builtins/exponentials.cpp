@@ -16,8 +16,6 @@ namespace {
 /// Past this, x² + 1 is x² in either type.
 constexpr double large = 1e9;
 
-Expr abs(Expr x) { return apply(Op::abs, std::move(x)); }
-Expr floor(Expr x) { return apply(Op::floor, std::move(x)); }
 Expr nan_like(const Expr& x) { return like(x, not_a_number); }
 Expr with_sign_of(const Expr& x, const Expr& size) { return select(x < 0, -size, size); }
 bool is_single(const Expr& x) { return x.type == Type::f32; }

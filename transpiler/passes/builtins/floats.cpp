@@ -1,3 +1,4 @@
+// A float's bits, for both float types.
 #include <cfloat>
 
 #include "passes/builtins/library.hpp"
@@ -22,8 +23,7 @@ Format format_of(Type type) { return type == Type::f32 ? Format{23, 127} : Forma
 Expr words_of(const Expr& x) { return make(Op::double_bits, Type::wide, list(x)); }
 
 Expr from_words(Type type, Expr high, Expr low) {
-  if (type == Type::f32) return bitcast(type, std::move(high));
-  return make(Op::bits_double, type, list(make(Op::vector, Type::wide, list(std::move(low), std::move(high)))));
+  return type == Type::f32 ? bitcast(type, std::move(high)) : double_of(std::move(low), std::move(high));
 }
 
 Expr low_word(const Expr& x) { return x.type == Type::f32 ? word(0) : lane(words_of(x), 0); }
@@ -104,6 +104,22 @@ Expr polynomial(Routines& r, const Expr& x, const std::vector<double>& coefficie
   Expr sum = like(x, coefficients.back());
   for (auto c = coefficients.rbegin() + 1; c != coefficients.rend(); ++c) sum = multiply_add(r, x, std::move(sum), *c);
   return sum;
+}
+
+Expr double_of(Expr low, Expr high) {
+  return make(Op::bits_double, Type::f64, list(pair(std::move(low), std::move(high))));
+}
+
+Expr double_to_float(Routines& r, Expr high, Expr low) {
+  return r.call("doubleToFloat", Type::f32, {{"high", std::move(high)}, {"low", std::move(low)}},
+                [](Builder& code, const auto& p) {
+                  const Expr size = code.let("size", p[0] & 0x7fffffff);
+                  const Expr rebiased = ((size - (896U << 20)) << 3) + (((p[1] >> 28) + 1) >> 1);
+                  const Expr is_nan = (size | minimum(p[1], 1)) > 0x7ff00000;
+                  const Expr bits = select(size >= (1151U << 20), select(is_nan, word(0x7fc00000), word(0x7f800000)),
+                                           select(size < (897U << 20), word(0), rebiased));
+                  code.give(bitcast(Type::f32, bits | (p[0] & 0x80000000)));
+                });
 }
 
 Expr half_to_float(Routines& r, Expr bits) {

@@ -10,7 +10,15 @@ namespace kernelc::passes::builtins {
 using ir::Builder;
 using ir::Expr;
 
-// floats.cpp: a float's bits.
+inline constexpr double two_to_32 = ir::u32_max + 1;
+
+inline Expr abs(Expr x) { return ir::apply(ir::Op::abs, std::move(x)); }
+inline Expr floor(Expr x) { return ir::apply(ir::Op::floor, std::move(x)); }
+inline Expr pair(Expr low, Expr high) {
+  return ir::make(ir::Op::vector, ir::Type::wide, ir::list(std::move(low), std::move(high)));
+}
+
+// floats.cpp
 
 /// The word that holds the sign and the exponent.
 Expr high_word(const Expr& x);
@@ -26,28 +34,38 @@ Expr scaled(Routines& r, Expr x, Expr n);
 Expr leading_half(const Expr& x);
 /// The same value, which the driver cannot see through.
 Expr hidden(Routines& r, Expr x);
+/// A constant of x's type.
 Expr like(const Expr& x, double value);
 double smallest_normal(ir::Type type);
 /// coefficients[0] + x × (coefficients[1] + x × ...)
 Expr polynomial(Routines& r, const Expr& x, const std::vector<double>& coefficients);
 /// a × b + c, fused if the target can.
 Expr multiply_add(Routines& r, Expr a, ir::Operand b, ir::Operand c);
+Expr double_of(Expr low, Expr high);
+/// From a double's two words, where the shader has no doubles.
+Expr double_to_float(Routines& r, Expr high, Expr low);
 Expr half_to_float(Routines& r, Expr bits);
 
 // arithmetic.cpp
 
 Expr compare(Routines& r, ir::Op comparison, Expr a, Expr b);
 Expr extreme(Routines& r, ir::Op min_or_max, Expr a, Expr b);
-Expr divide(Routines& r, Expr a, Expr b);
-Expr square_root(Routines& r, Expr x);
-Expr remainder(Routines& r, Expr a, Expr b);
-Expr whole_quotient(Routines& r, ir::Op op, Expr a, Expr b);
 Expr round(Routines& r, Expr x);
 Expr to_int32(Routines& r, Expr x);
 Expr to_index(Routines& r, Expr x);
 Expr count_leading_zeros(Routines& r, Expr x);
-Expr random(Routines& r, std::vector<Expr> draw_and_thread);
 Expr pack_color(Routines& r, std::vector<Expr> channels);
+
+// division.cpp
+
+Expr divide(Routines& r, Expr a, Expr b);
+Expr square_root(Routines& r, Expr x);
+Expr remainder(Routines& r, Expr a, Expr b);
+Expr whole_quotient(Routines& r, ir::Op op, Expr a, Expr b);
+
+// random.cpp
+
+Expr random(Routines& r, std::vector<Expr> draw_and_thread);
 
 // exponentials.cpp and trigonometry.cpp
 

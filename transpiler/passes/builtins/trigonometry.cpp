@@ -12,8 +12,6 @@ using std::numbers::pi;
 
 namespace {
 
-Expr abs(Expr x) { return apply(Op::abs, std::move(x)); }
-
 /// π/2 as a sum of parts. All but the last are so short that a count of quarter turns times one is exact.
 std::vector<double> quarter_turn_parts(Type type) {
   if (type == Type::f64) return {0x1.921fb54p+0, pi / 2 - 0x1.921fb54p+0, 0x1.1a62633145c07p-54};
@@ -41,14 +39,14 @@ Expr wave(Routines& r, Expr x, int quarters) {
   const Type type = x.type;
   return r.call("wave", type, {{"x", std::move(x)}, {"shift", integer(quarters)}}, [&](Builder& code, const auto& p) {
     code.give_if(!is_finite(p[0]), like(p[0], not_a_number));
-    const Expr turns = code.let("turns", apply(Op::floor, multiply_add(r, p[0], 2 / pi, 0.5)));
+    const Expr turns = code.let("turns", floor(multiply_add(r, p[0], 2 / pi, 0.5)));
     const Expr rest = code.var("rest", p[0]);
     for (const double part : quarter_turn_parts(type)) {
       code.set(rest, r.module.target.fused_multiply_add ? multiply_add(r, turns, -part, rest) : rest - turns * part);
     }
     // Far out, a float's neighbours are whole turns apart and the reduction fails. The result must still be in -1..1.
     code.set(rest, minimum(maximum(rest, -1), 1));
-    const Expr quadrant = code.let("quadrant", convert(Type::i32, turns - apply(Op::floor, turns * 0.25) * 4) + p[1]);
+    const Expr quadrant = code.let("quadrant", convert(Type::i32, turns - floor(turns * 0.25) * 4) + p[1]);
     const Expr square = code.let("square", rest * rest);
     const Expr sine = code.let("sine", rest * polynomial(r, square, wave_terms(type, 1)));
     const Expr cosine = code.let("cosine", polynomial(r, square, wave_terms(type, 0)));

@@ -11,16 +11,12 @@ using namespace ir;
 
 namespace {
 
-constexpr double two_to_32 = u32_max + 1;
 constexpr std::uint32_t nan_high = 0x80000000;
 constexpr std::uint32_t infinity_high = 0x40000000;
 
 Expr low(const Expr& x) { return lane(x, 0); }
 Expr high(const Expr& x) { return lane(x, 1); }
 Expr signed_high(const Expr& x) { return convert(Type::i32, high(x)); }
-Expr pair(Expr low_word, Expr high_word) {
-  return make(Op::vector, Type::wide, list(std::move(low_word), std::move(high_word)));
-}
 Expr is_negative(const Expr& x) { return signed_high(x) < 0; }
 Expr is_zero(const Expr& x) { return equal(low(x) | high(x), 0); }
 Expr is_wide_nan(const Expr& x) { return equal(high(x), nan_high); }
@@ -81,8 +77,8 @@ Expr to_float(Routines& r, Expr a) {
 Expr from_float(Routines& r, Expr a) {
   return r.call("floatToWide", Type::wide, {{"x", std::move(a)}}, [&](Builder& code, const auto& p) {
     code.give_if(is_nan(r, p[0]), two_word_constant(not_a_number));
-    const Expr size = code.let("size", apply(Op::abs, p[0]));
-    const Expr upper = code.let("upper", apply(Op::floor, size * (1 / two_to_32)));
+    const Expr size = code.let("size", abs(p[0]));
+    const Expr upper = code.let("upper", floor(size * (1 / two_to_32)));
     const Expr value =
         code.let("value", select(size > 0x1p60, two_word_constant(infinity),
                                  pair(convert(Type::u32, size - upper * two_to_32), convert(Type::u32, upper))));
@@ -97,7 +93,7 @@ Expr natural_quotient(Routines& r, Expr a, Expr b) {
     const Expr quotient = code.var("quotient", two_word_constant(0));
     const Expr inverse = code.let("inverse", (1 - 0x1p-20) / to_float(r, y));
     for (int step = 0; step < 3; ++step) {
-      const Expr part = code.let("part", from_float(r, apply(Op::floor, to_float(r, rest) * inverse)));
+      const Expr part = code.let("part", from_float(r, floor(to_float(r, rest) * inverse)));
       code.set(quotient, plus(r, quotient, part));
       code.set(rest, minus(r, rest, times(r, part, y)));
     }
@@ -110,18 +106,17 @@ Expr checked(Routines& r, Op op, Expr a, Expr b, Span span) {
       span, "this whole number passed 2^53, and this target has no doubles to round it as JavaScript does",
       "use Math.imul for a product whose low bits matter, or a GL 4 back end");
   const char* name = op == Op::add ? "wideAdd" : op == Op::subtract ? "wideSubtract" : "wideMultiply";
-  return r.call(
-      name, Type::wide, {{"a", std::move(a)}, {"b", std::move(b)}, {"site", integer(site)}},
-      [&](Builder& code, const auto& p) {
-        const Expr rough = code.let("rough", apply(op, to_float(r, p[0]), to_float(r, p[1])));
-        code.give_if(is_special(p[0]) || is_special(p[1]), from_float(r, rough));
-        const Expr result = code.let("result", (op == Op::add        ? plus
-                                                : op == Op::subtract ? minus
-                                                                     : times)(r, p[0], p[1]));
-        code.when(apply(Op::abs, rough) > 0x1p60 || is_below(r, two_word_constant(f64_whole_max), size_of(r, result)),
-                  [&] { code.add(fault(p[2], integer(0))); });
-        code.give(result);
-      });
+  return r.call(name, Type::wide, {{"a", std::move(a)}, {"b", std::move(b)}, {"site", integer(site)}},
+                [&](Builder& code, const auto& p) {
+                  const Expr rough = code.let("rough", apply(op, to_float(r, p[0]), to_float(r, p[1])));
+                  code.give_if(is_special(p[0]) || is_special(p[1]), from_float(r, rough));
+                  const Expr result = code.let("result", (op == Op::add        ? plus
+                                                          : op == Op::subtract ? minus
+                                                                               : times)(r, p[0], p[1]));
+                  code.when(abs(rough) > 0x1p60 || is_below(r, two_word_constant(f64_whole_max), size_of(r, result)),
+                            [&] { code.add(fault(p[2], integer(0))); });
+                  code.give(result);
+                });
 }
 
 Expr division(Routines& r, Op op, Expr a, Expr b) {

@@ -1,4 +1,7 @@
 // Carries out a Plan: sets every type, and makes every conversion explicit.
+//
+//   before: multiply(x, 0.5)        with x a thread coordinate
+//   after:  multiply.f32(convert.f32(x), 0.5)
 #pragma once
 
 #include "passes/numbers/plan.hpp"

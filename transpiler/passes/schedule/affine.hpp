@@ -1,19 +1,14 @@
 // An integer as a sum of variables with constant factors: how an index moves with the thread and the loop counters.
 #pragma once
 
-#include <functional>
 #include <map>
 #include <optional>
 
-#include "ir/ir.hpp"
+#include "passes/support.hpp"
 
 namespace kernelc::passes::schedule {
 
 struct Affine {
-  struct ById {
-    bool operator()(const ir::Variable* a, const ir::Variable* b) const { return a->id < b->id; }
-  };
-
   std::map<ir::Variable*, std::int64_t, ById> terms;
   std::int64_t constant = 0;
 

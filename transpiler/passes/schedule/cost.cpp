@@ -114,6 +114,20 @@ class Meter {
 
 }  // namespace
 
+int operations(const Block& block) {
+  constexpr int routine = 12;
+  constexpr int nan_test = 8;
+  int count = 1;
+  for_each_expr(block, [&](const Expr& e) {
+    const bool is_test = is_comparison(e.op) || e.op == Op::min || e.op == Op::max;
+    const bool is_routine =
+        e.op == Op::divide || e.op == Op::power || e.op == Op::remainder || (e.op >= Op::cbrt && e.op <= Op::random);
+    if (!e.args.empty() && !(e.type == Type::i32 && e.op >= Op::negate && e.op <= Op::multiply))
+      count += is_routine ? routine : is_test && is_float(e.args[0].type) ? nan_test : 1;
+  });
+  return count;
+}
+
 Work measure(Module& module, const Block& code, Variable* lane) {
   Meter meter(module, lane);
   meter.add(code, 1);

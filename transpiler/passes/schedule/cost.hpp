@@ -17,6 +17,9 @@ struct Work {
   [[nodiscard]] double total() const { return arithmetic + memory; }
 };
 
+/// What the driver will have to compile: index arithmetic mostly folds away, and a Math function is a whole routine.
+int operations(const ir::Block& block);
+
 /// `lane` is the variable in which neighbouring invocations differ by one.
 Work measure(ir::Module& module, const ir::Block& code, ir::Variable* lane);
 

@@ -13,7 +13,7 @@ namespace {
 constexpr int counted_mark = 1;
 
 /// The variables that each turn moves by a constant, once.
-using Inductions = std::map<Variable*, std::int64_t, Affine::ById>;
+using Inductions = std::map<Variable*, std::int64_t, ById>;
 
 Inductions inductions_of(const Stmt& loop) {
   std::map<const Variable*, int> writes;

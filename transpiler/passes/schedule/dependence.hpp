@@ -14,7 +14,7 @@ inline constexpr Axes all_axes = 7;
 class Dependence {
  public:
   /// For code with no calls and no labelled blocks. Op::any_cell removes the dependence on the `blocked` axes.
-  Dependence(const ir::Block& code, Axes blocked = 0);
+  explicit Dependence(const ir::Block& code, Axes blocked = 0);
 
   [[nodiscard]] Axes of(const ir::Variable* variable) const;
   [[nodiscard]] Axes of(const ir::Expr& e) const;

@@ -1,4 +1,7 @@
 // The optimiser works on one piece of code with no calls, so that it sees through helpers.
+//
+//   before: y = half(a[x])
+//   after:  block { v = a[x]; returned = v * 0.5; leave }; y = returned
 #pragma once
 
 #include <vector>

@@ -56,7 +56,7 @@ void simplify(Module& module, Block& code) {
 }
 
 Box find_interior(Module& module, const Block& code) {
-  const Box whole{.end = module.call->extent};
+  const Box whole = region_of(module);
   Box box = whole;
   for (int axis = 0; axis < 3; ++axis) {
     box.begin.at(axis) = std::min(widest_margin, whole.size(axis) / 4);

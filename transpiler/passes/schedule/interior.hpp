@@ -1,11 +1,17 @@
 // Guards, clamps, wrap-arounds and tests for the edge matter only near the edge of the grid. The interior is found by
 // trying: the range analysis is run for a smaller box of threads, and what it can then remove is counted.
+//
+//   before: a[max(x - 1, 0)]
+//   after:  a[x - 1]        for x from 1
 #pragma once
 
 #include "ir/ir.hpp"
 #include "passes/schedule/layout.hpp"
 
 namespace kernelc::passes::schedule {
+
+/// All the cells that run.
+inline Box region_of(const ir::Module& module) { return {.end = module.call->extent}; }
 
 /// While it lives, the analyses take the thread to be inside the box.
 class ThreadsWithin {

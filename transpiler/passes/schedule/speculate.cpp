@@ -4,14 +4,13 @@
 
 #include "ir/build.hpp"
 #include "passes/schedule/dependence.hpp"
+#include "passes/support.hpp"
 
 namespace kernelc::passes::schedule {
 
 using namespace ir;
 
 namespace {
-
-bool is_loop(const Stmt& stmt) { return stmt.kind == Stmt::Kind::loop; }
 
 class Speculator {
  public:
@@ -49,7 +48,7 @@ class Speculator {
 
  private:
   [[nodiscard]] bool is_worth_it(const Stmt& branch, const Block& arm, bool in_loop) const {
-    if (branch.kind != Stmt::Kind::if_ || dependence_.of(branch.value) == 0 || (!in_loop && !any_stmt(arm, is_loop)))
+    if (branch.kind != Stmt::Kind::if_ || dependence_.of(branch.value) == 0 || (!in_loop && !has_loop(arm)))
       return false;
     // A cell that should not be here could stay in a loop of its own for ever.
     const auto is_obstacle = [&](const Stmt& stmt) {
@@ -93,7 +92,7 @@ class Speculator {
       e.is_inside = false;
       if (const auto copy = copies.find(e.variable->id); copy != copies.end()) e.variable = copy->second.second;
     });
-    Expr is_needed = any_stmt(arm, is_loop) ? apply(Op::any_cell, taken) : boolean(true);
+    Expr is_needed = has_loop(arm) ? apply(Op::any_cell, taken) : boolean(true);
     if (as_workgroup_ && is_top && !is_needed.is_constant()) is_needed = vote(code, std::move(is_needed));
     code.when(std::move(is_needed), [&] {
       for (const auto& [id, pair] : copies) code.set(load(pair.second), load(pair.first));

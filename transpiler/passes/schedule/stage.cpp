@@ -1,7 +1,5 @@
 #include "passes/schedule/stage.hpp"
 
-#include <set>
-
 #include "passes/schedule/affine.hpp"
 #include "passes/schedule/counted.hpp"
 #include "passes/schedule/dependence.hpp"
@@ -30,9 +28,9 @@ struct Tile {
 /// Four floats on their way into a tile.
 struct Parcel {
   Expr is_wanted;
-  Expr place;
-  std::vector<Expr> values;
-  Variable* vectors;
+  Expr row;
+  Expr quad;  ///< Which four of the row's columns.
+  const Tile* tile;
 };
 
 template <typename E, typename Visit>
@@ -142,25 +140,23 @@ class Stager {
         const Expr quad = tile.axis == no_axis ? integer(0)
                                                : code.var("fetchQuad", tile.turns_are_adjacent ? number / layout_.depth
                                                                                                : number % across);
-        parcels.push_back({first + layout_.invocations() <= count ? boolean(true) : number < count,
-                           row * std::max(tile.pitch / 4, 1) + quad, list(row, quad), tile.vectors});
+        parcels.push_back({first + layout_.invocations() <= count ? boolean(true) : number < count, row, quad, &tile});
       }
     }
     return parcels;
   }
 
   /// Reads the parcels of the chunk that starts at `first_turn` into `held`, four floats for each.
-  void fetch(Builder& code, const std::vector<Tile>& tiles, const std::vector<Parcel>& parcels, const Variable* counter,
-             const Expr& first_turn, const std::vector<Expr>& held) const {
+  void fetch(Builder& code, const std::vector<Parcel>& parcels, const Variable* counter, const Expr& first_turn,
+             const std::vector<Expr>& held) const {
     auto target = held.begin();
     for (const Parcel& parcel : parcels) {
-      const Tile& tile = *std::ranges::find(tiles, parcel.vectors, &Tile::vectors);
-      const Expr& row = parcel.values[0];
+      const Tile& tile = *parcel.tile;
       code.when(parcel.is_wanted, [&] {
         for (int i = 0; i < 4; ++i) {
           code.set(*target++, tile.axis == no_axis
-                                  ? read_at(tile, counter, first_turn + row * 4 + i, {})
-                                  : read_at(tile, counter, first_turn + row, parcel.values[1] * 4 + i));
+                                  ? read_at(tile, counter, first_turn + parcel.row * 4 + i, {})
+                                  : read_at(tile, counter, first_turn + parcel.row, parcel.quad * 4 + i));
         }
       });
     }
@@ -170,7 +166,8 @@ class Stager {
     auto source = held.begin();
     for (const Parcel& parcel : parcels) {
       code.when(parcel.is_wanted, [&] {
-        code.set(element(parcel.vectors, parcel.place), make(Op::vector, Type::f32x4, {source, source + 4}));
+        const Expr place = parcel.row * std::max(parcel.tile->pitch / 4, 1) + parcel.quad;
+        code.set(element(parcel.tile->vectors, place), make(Op::vector, Type::f32x4, {source, source + 4}));
       });
       source += 4;
     }
@@ -201,9 +198,7 @@ class Stager {
     const std::vector<Parcel> parcels = plan_parcels(code, tiles);
     std::vector<Expr> held;
     while (held.size() < parcels.size() * 4) held.push_back(code.var("fetched", constant(Type::f32, 0)));
-    const auto fetch_from = [&](const Expr& first_turn) {
-      fetch(code, tiles, parcels, counted->counter, first_turn, held);
-    };
+    const auto fetch_from = [&](const Expr& first_turn) { fetch(code, parcels, counted->counter, first_turn, held); };
 
     if (layout_.prefetch) fetch_from(integer(0));
     add_counted(code, chunks, loop.span, [&](const Expr& chunk) {

@@ -2,8 +2,7 @@
 // workgroup instead fetches some turns' worth together, into shared memory:
 //
 //   before: loop k { sum += a[y][k] * b[k][x] }
-//   after:  loop chunk { fetch tileA[k][y] and tileB[k][x]; barrier; loop k { sum += tileA[k][y] * tileB[k][x] };
-//   barrier }
+//   after:  loop chunk { fetch as and bs; barrier; loop k { sum += as[k][y] * bs[k][x] }; barrier }
 #pragma once
 
 #include <map>

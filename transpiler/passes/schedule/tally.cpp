@@ -6,10 +6,10 @@
 
 #include "ir/ranges.hpp"
 #include "ir/walk.hpp"
-#include "passes/invocations.hpp"
+#include "passes/cells.hpp"
 #include "passes/prune.hpp"
-#include "passes/schedule/affine.hpp"
-#include "passes/schedule/layout.hpp"
+#include "passes/schedule/interior.hpp"
+#include "passes/support.hpp"
 
 namespace kernelc::passes::schedule {
 
@@ -29,7 +29,7 @@ struct Tally {
   Variable* copy = nullptr;
 };
 
-using Tallies = std::map<Variable*, Tally, Affine::ById>;
+using Tallies = std::map<Variable*, Tally, ById>;
 
 Tallies find_tallies(const std::vector<Function*>& functions) {
   Tallies tallies;
@@ -52,15 +52,6 @@ Tallies find_tallies(const std::vector<Function*>& functions) {
 }
 
 Expr identity(const Variable& array, Atomic kind) { return constant(array.type, kind == Atomic::and_ ? -1 : 0); }
-
-Expr atomic(Atomic kind, Variable* array, Expr index, Expr value) {
-  return {.op = Op::atomic,
-          .type = array->type,
-          .is_inside = true,
-          .value = static_cast<double>(kind),
-          .variable = array,
-          .args = list(std::move(index), std::move(value))};
-}
 
 /// Runs a workgroup's cells, four adjacent ones to a lane at a time.
 void run_cells(Builder& code, const Expr& first, int rounds, int together, bool is_guarded) {
@@ -90,7 +81,7 @@ void write_main(Module& module, const Tallies& tallies, int rounds, int together
     }
   };
   for_each_word([&](Variable* array, const Tally& tally, const Expr& i) {
-    code.evaluate(atomic(Atomic::store, tally.copy, i, identity(*array, tally.kind)));
+    code.evaluate(atomic(Atomic::store, tally.copy, list(i, identity(*array, tally.kind))));
   });
   code.add(statement(Stmt::Kind::barrier));
   const Expr group = code.let("group", group_number(module));
@@ -102,7 +93,7 @@ void write_main(Module& module, const Tallies& tallies, int rounds, int together
   for_each_word([&](Variable* array, const Tally& tally, const Expr& i) {
     const Expr total = code.let("total", element(tally.copy, i));
     code.when(not_equal(total, identity(*array, tally.kind)),
-              [&] { code.evaluate(atomic(tally.kind, array, i, total)); });
+              [&] { code.evaluate(atomic(tally.kind, array, list(i, total))); });
   });
 }
 
@@ -138,13 +129,13 @@ std::string tally_in_shared_memory(Module& module) {
   bool has_loops = false;
   for (Function* function : functions) {
     size += size_of(function->body);
-    has_loops = has_loops || any_stmt(function->body, [](const Stmt& stmt) { return stmt.kind == Stmt::Kind::loop; });
+    has_loops = has_loops || has_loop(function->body);
     for_each_expr(function->body, [&](Expr& e) {
       if (e.op == Op::atomic && tallies.contains(e.variable)) e.variable = tallies[e.variable].copy;
     });
   }
   const int together = size <= largest_repeated_kernel && !has_loops ? cells_together : 1;
-  const std::int64_t cells = Box{.end = module.call->extent}.cells();
+  const std::int64_t cells = region_of(module).cells();
   // A driver's budget of loop turns is for all an invocation's cells together.
   const auto rounds =
       has_loops && module.target.loop_budget != 0

@@ -1,8 +1,8 @@
 #include "passes/schedule/tiling.hpp"
 
 #include "ir/walk.hpp"
+#include "passes/cells.hpp"
 #include "passes/dead_code.hpp"
-#include "passes/invocations.hpp"
 #include "passes/jumps.hpp"
 #include "passes/schedule/block.hpp"
 #include "passes/schedule/counted.hpp"
@@ -20,10 +20,9 @@ namespace {
 
 /// Operations that a loop may be unrolled to, over all the block's cells. A driver's compile time grows faster.
 int unroll_budget(const Target& target) { return target.software ? 500 : 2200; }
-/// Operations that one cell's code, times the block's cells, may have before that.
+/// Operations that one cell's code, times the block's cells, may have before any unrolling.
 int code_budget(const Target& target) { return target.software ? 500 : 3000; }
-
-/// And what may come of it in the end, as Work::size.
+/// The most that a block's finished code may have, as Work::size.
 double largest_code(const Target& target) { return target.software ? 800 : 8000; }
 
 std::int64_t divide_up(std::int64_t count, std::int64_t each) { return (count + each - 1) / each; }
@@ -175,7 +174,7 @@ void write_tiled_main(Module& module, Tiling tiling) {
   constexpr int widest_vector = 16;
   const int used = tiling.layout.invocations();
   const int size = module.target.software ? static_cast<int>(divide_up(used, widest_vector)) * widest_vector : used;
-  const Box region{.end = module.call->extent};
+  const Box region = region_of(module);
   const std::int64_t border_groups = divide_up(region.cells() - tiling.box.cells(), size);
   module.reflection.fixed_groups = border_groups + tiling.tile_count();
   Builder code(module, start_main(module, {size, 1, 1}));

@@ -2,7 +2,9 @@
 
 #include "ir/loops.hpp"
 #include "ir/walk.hpp"
+#include "passes/schedule/cost.hpp"
 #include "passes/schedule/counted.hpp"
+#include "passes/support.hpp"
 
 namespace kernelc::passes::schedule {
 
@@ -11,10 +13,6 @@ using namespace ir;
 namespace {
 
 constexpr int most_turns_written_out = 32;
-
-bool has_loop(const Block& block) {
-  return any_stmt(block, [](const Stmt& stmt) { return stmt.kind == Stmt::Kind::loop; });
-}
 
 /// Whatever stands in for the loop must be one block, for its `break`s to leave.
 void replace_loop(Module& module, Stmt& loop, Block& out, const std::function<void(Builder&)>& write) {
@@ -29,20 +27,6 @@ void replace_loop(Module& module, Stmt& loop, Block& out, const std::function<vo
 }
 
 }  // namespace
-
-int operations(const Block& block) {
-  constexpr int routine = 12;
-  constexpr int nan_test = 8;
-  int count = 1;
-  for_each_expr(block, [&](const Expr& e) {
-    const bool is_test = is_comparison(e.op) || e.op == Op::min || e.op == Op::max;
-    const bool is_routine =
-        e.op == Op::divide || e.op == Op::power || e.op == Op::remainder || (e.op >= Op::cbrt && e.op <= Op::random);
-    if (!e.args.empty() && !(e.type == Type::i32 && e.op >= Op::negate && e.op <= Op::multiply))
-      count += is_routine ? routine : is_test && is_float(e.args[0].type) ? nan_test : 1;
-  });
-  return count;
-}
 
 void add_turn(Builder& code, const Stmt& loop, Expr count) {
   code.set(load(as_counted(loop)->counter), std::move(count));

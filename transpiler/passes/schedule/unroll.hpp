@@ -1,12 +1,12 @@
 // Writes out a loop's turns, so that reads in neighbouring turns stand side by side and can be shared or joined.
+//
+//   before: loop t < 2 { sum += a[x + t] }
+//   after:  t = 0; sum += a[x + t]; t = 1; sum += a[x + t]
 #pragma once
 
 #include "ir/build.hpp"
 
 namespace kernelc::passes::schedule {
-
-/// What the driver will have to compile: index arithmetic mostly folds away, and a Math function is a whole routine.
-int operations(const ir::Block& block);
 
 /// Removes each counted loop that takes at most `budget` operations in all, innermost first.
 void unroll_short_loops(ir::Module& module, ir::Block& code, int budget);

@@ -1,0 +1,27 @@
+// A driver folds what it can work out for itself, and then gets other answers than the GPU would: 0 for 0 × NaN, and
+// other last bits for a function that the hardware approximates. So operands that it could work out are hidden from it.
+//
+//   before: zero = 0; zero * a[i]
+//   after:  zero = 0; hidden(zero) * a[i]
+#pragma once
+
+#include "ir/walk.hpp"
+#include "passes/routines.hpp"
+
+namespace kernelc::passes::builtins {
+
+/// Which variables something from outside the shader flows into. The driver can work out any other.
+class RunTimeValues {
+ public:
+  explicit RunTimeValues(const std::vector<ir::Function*>& functions);
+
+  [[nodiscard]] bool includes(const ir::Expr& value) const;
+
+ private:
+  ir::VariableSet reached_;
+};
+
+/// Hides those operands of one operation that need it.
+void hide_from_folding(Routines& r, const RunTimeValues& run_time, ir::Expr& e);
+
+}  // namespace kernelc::passes::builtins

@@ -1,0 +1,57 @@
+#include "passes/schedule/explain.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "passes/jumps.hpp"
+#include "passes/schedule/dependence.hpp"
+#include "passes/schedule/interior.hpp"
+#include "passes/schedule/speculate.hpp"
+#include "passes/support.hpp"
+
+namespace kernelc::passes::schedule {
+
+using namespace ir;
+
+std::string describe(const Layout& layout) {
+  std::string text =
+      fmt::format("{}×{} cells each{}, {}×{} to a workgroup", layout.block(0), layout.block(1),
+                  layout.run == 1 && layout.runs > 1 ? ", spread out" : "", layout.lanes[0], layout.lanes[1]);
+  if (layout.depth > 0)
+    text +=
+        fmt::format(", {} turns at a time in shared memory{}", layout.depth, layout.prefetch ? ", fetched ahead" : "");
+  return text;
+}
+
+void explain(Module& module, Block cell, const Tiling& tiling, const Box& interior) {
+  const Layout& layout = tiling.layout;
+  const Box region = region_of(module);
+  module.report(Severity::remark, module.span,
+                fmt::format("{}: {}", layout.cells() > 1 ? "blocked" : "tuned", describe(layout)),
+                interior.cells() == region.cells()
+                    ? ""
+                    : fmt::format("{} cells near the edges keep their guards", region.cells() - interior.cells()));
+  remove_blocks(module, cell);
+  speculate(module, cell);
+  const Dependence dependence(cell, all_axes);
+  std::set<Span> explained;
+  for_each_stmt(cell, [&](const Stmt& loop) {
+    if (!is_loop(loop) || !explained.insert(loop.span).second) return;
+    const Axes own = dependence.of_control(loop);
+    module.report(Severity::remark, loop.span,
+                  (layout.blocked_axes() & ~own) != 0
+                      ? "a block's cells run through this loop in step, and share its reads"
+                  : own != 0 ? "each cell runs this loop alone: its bound or its exit differs between threads"
+                             : "each cell runs this loop alone: the cost model expects no gain from sharing it");
+  });
+  for (const Span read : tiling.staged.reads)
+    module.report(Severity::remark, read, "the workgroup shares this read in shared memory");
+  for_each_expr(cell, [&](const Expr& e) {
+    if (e.op != Op::load || e.variable->storage != Storage::input || e.is_inside || !explained.insert(e.span).second)
+      return;
+    module.report(Severity::remark, e.span, "this read keeps its guard: its index is not known to be inside");
+  });
+}
+
+}  // namespace kernelc::passes::schedule
