@@ -14,26 +14,9 @@ namespace kernelc::passes::schedule {
 
 using namespace ir;
 
-std::string describe(const Layout& layout) {
-  std::string text =
-      fmt::format("{}×{} cells each{}, {}×{} to a workgroup", layout.block(0), layout.block(1),
-                  layout.run == 1 && layout.runs > 1 ? ", spread out" : "", layout.lanes[0], layout.lanes[1]);
-  if (layout.depth > 0)
-    text +=
-        fmt::format(", {} turns at a time in shared memory{}", layout.depth, layout.prefetch ? ", fetched ahead" : "");
-  return text;
-}
+namespace {
 
-void explain(Module& module, Block cell, const Tiling& tiling, const Box& interior) {
-  const Layout& layout = tiling.layout;
-  const Box region = region_of(module);
-  module.report(Severity::remark, module.span,
-                fmt::format("{}: {}", layout.cells() > 1 ? "blocked" : "tuned", describe(layout)),
-                interior.cells() == region.cells()
-                    ? ""
-                    : fmt::format("{} cells near the edges keep their guards", region.cells() - interior.cells()));
-  remove_blocks(module, cell);
-  speculate(module, cell);
+void explain_loops(Module& module, const Block& cell, const Layout& layout) {
   const Dependence dependence(cell, all_axes);
   std::set<Span> explained;
   for_each_stmt(cell, [&](const Stmt& loop) {
@@ -45,13 +28,45 @@ void explain(Module& module, Block cell, const Tiling& tiling, const Box& interi
                   : own != 0 ? "each cell runs this loop alone: its bound or its exit differs between threads"
                              : "each cell runs this loop alone: the cost model expects no gain from sharing it");
   });
+}
+
+void explain_guards(Module& module, const Block& cell) {
+  std::set<Span> explained;
+  for_each_expr(cell, [&](const Expr& e) {
+    if (is_guarded_read(e) && e.variable->storage == Storage::input && explained.insert(e.span).second)
+      module.report(Severity::remark, e.span, "this read keeps its guard: its index is not known to be inside");
+  });
+}
+
+}  // namespace
+
+std::string describe(const Layout& layout) {
+  std::string text =
+      fmt::format("{}×{} cells each{}, {}×{} to a workgroup", layout.block(0), layout.block(1),
+                  layout.run == 1 && layout.runs > 1 ? ", spread out" : "", layout.lanes[0], layout.lanes[1]);
+  if (layout.depth > 0)
+    text +=
+        fmt::format(", {} turns at a time in shared memory{}", layout.depth, layout.prefetch ? ", fetched ahead" : "");
+  return text;
+}
+
+void explain(Module& module, const Block& cell, const Tiling& tiling, const Box& interior) {
+  const Layout& layout = tiling.layout;
+  const Box region = region_of(module);
+  module.report(Severity::remark, module.span,
+                fmt::format("{}: {}", layout.cells() > 1 ? "blocked" : "tuned", describe(layout)),
+                interior.cells() == region.cells()
+                    ? ""
+                    : fmt::format("{} cells near the edges keep their guards", region.cells() - interior.cells()));
+  const ThreadsWithin threads(module, interior);
+  Block speculated = cell;
+  remove_blocks(module, speculated);
+  speculate(module, speculated);
+  simplify(module, speculated);
+  explain_loops(module, speculated, layout);
   for (const Span read : tiling.staged.reads)
     module.report(Severity::remark, read, "the workgroup shares this read in shared memory");
-  for_each_expr(cell, [&](const Expr& e) {
-    if (e.op != Op::load || e.variable->storage != Storage::input || e.is_inside || !explained.insert(e.span).second)
-      return;
-    module.report(Severity::remark, e.span, "this read keeps its guard: its index is not known to be inside");
-  });
+  explain_guards(module, layout.cells() > 1 || layout.depth > 0 ? speculated : cell);
 }
 
 }  // namespace kernelc::passes::schedule

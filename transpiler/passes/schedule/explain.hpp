@@ -10,6 +10,6 @@ namespace kernelc::passes::schedule {
 std::string describe(const Layout& layout);
 
 /// Remarks on the kernel, on each loop, and on each read that is staged or keeps its guard.
-void explain(ir::Module& module, ir::Block cell, const Tiling& tiling, const Box& interior);
+void explain(ir::Module& module, const ir::Block& cell, const Tiling& tiling, const Box& interior);
 
 }  // namespace kernelc::passes::schedule
