@@ -58,8 +58,7 @@ std::optional<Span> find_fault(const Module& module, const Block& code) {
     if (stmt.kind == Stmt::Kind::fault) found = stmt.span;
   });
   for_each_expr(code, [&](const Expr& e) {
-    const bool is_checked =
-        module.signature.bounds == Bounds::error && e.op == Op::load && !e.args.empty() && !e.is_inside;
+    const bool is_checked = module.signature.bounds == Bounds::error && is_guarded_read(e);
     if (is_checked || (e.type == Type::wide && e.op >= Op::add && e.op <= Op::multiply)) found = e.span;
   });
   return found;

@@ -8,6 +8,8 @@ namespace kernelc::passes {
 inline bool is_loop(const ir::Stmt& stmt) { return stmt.kind == ir::Stmt::Kind::loop; }
 inline bool has_loop(const ir::Block& block) { return ir::any_stmt(block, is_loop); }
 
+inline bool is_guarded_read(const ir::Expr& e) { return e.op == ir::Op::load && !e.args.empty() && !e.is_inside; }
+
 /// Orders variables alike in every run, which their addresses do not.
 struct ById {
   bool operator()(const ir::Variable* a, const ir::Variable* b) const { return a->id < b->id; }

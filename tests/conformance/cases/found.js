@@ -1,4 +1,5 @@
-// One case for each kind of fault that the fuzzer in tests/fuzz has found.
+// One case for each kind of fault that has been found in the passes, most of them by the fuzzer in tests/fuzz.
+const { grid, integers, typed } = require('../lib/data');
 
 module.exports = [
   {
@@ -103,6 +104,43 @@ module.exports = [
       a[7] = 2;
       a[-1] = 3;
       return a[2 - this.thread.x];
+    },
+  },
+  // What only a tuned shader does.
+  {
+    name: 'local-array-of-sizes', size: [64, 16], tolerance: 0, args: { a: integers([16, 64], 1, 0, 9) },
+    kernel: function (a) {
+      const weights = [a.length, 2, this.output.x];
+      return weights[this.thread.x % 3] * a[this.thread.y][this.thread.x];
+    },
+  },
+  {
+    name: 'read-that-only-its-branch-keeps-inside', size: [300], tolerance: 0, flags: ['--bounds', 'error'],
+    args: { signal: integers([300], 1, 0, 9), taps: integers([200], 2, 0, 9) },
+    kernel: function (signal, taps) {
+      let sum = 0;
+      for (let k = 0; k < 200; k++) {
+        const j = this.thread.x - k;
+        if (j >= 0) sum += signal[j] * taps[k];
+      }
+      return sum;
+    },
+  },
+  {
+    name: 'loop-bound-that-wraps', size: [64], tolerance: 0, args: { starts: typed('i32', grid([64], (x) => 2147483647 - x)) },
+    kernel: function (starts) {
+      const start = starts[this.thread.x], end = (start + 10) | 0;
+      let turns = 0;
+      for (let i = start; i < end; i++) turns++;
+      return turns;
+    },
+  },
+  {
+    name: 'loop-counter-that-wraps', size: [64], tolerance: 0,
+    kernel: function () {
+      let turns = this.thread.x;
+      for (let i = 0; i < 2000000000; i = (i + 1500000000) | 0) turns++;
+      return turns;
     },
   },
 ];

@@ -1,5 +1,7 @@
 #include "passes/schedule/counted.hpp"
 
+#include <unordered_map>
+
 #include "ir/loops.hpp"
 #include "ir/walk.hpp"
 #include "passes/schedule/affine.hpp"
@@ -42,43 +44,119 @@ std::optional<std::int64_t> turns_until_false(Op relation, std::int64_t first, s
   return std::max<std::int64_t>(0, (slope - 1 - first) / slope);
 }
 
+/// The forms that hold at one point of the code.
+class Forms {
+ public:
+  [[nodiscard]] const KnownForms& known() const { return known_; }
+
+  void add(const Variable* variable, Affine form) {
+    for (const auto& [term, factor] : form.terms) users_[term].push_back(variable);
+    known_[variable] = std::move(form);
+  }
+
+  void add(const KnownForms& forms) {
+    for (const auto& [variable, form] : forms) add(variable, form);
+  }
+
+  /// Forgets and returns those that writing the variables would spoil.
+  KnownForms take(const VariableSet& written) {
+    KnownForms taken;
+    for (const Variable* variable : written) {
+      taken.insert(known_.extract(variable));
+      for (const Variable* user : std::exchange(users_[variable], {})) {
+        const auto form = known_.find(user);
+        const auto is_written = [&](const auto& term) { return term.first == variable; };
+        if (form != known_.end() && std::ranges::any_of(form->second.terms, is_written))
+          taken.insert(known_.extract(form));
+      }
+    }
+    return taken;
+  }
+
+ private:
+  KnownForms known_;
+  std::unordered_map<const Variable*, std::vector<const Variable*>> users_;  ///< Whose forms have or had it as a term.
+};
+
+/// A form is right only modulo 2^32. That is enough to compute a value from, but not to compare two by.
+class Wrapping {
+ public:
+  explicit Wrapping(const Block& code) {
+    for_each_stmt(code, [&](const Stmt& stmt) {
+      if (stmt.target.type != Type::i32) return;
+      note_size(stmt.target.variable, stmt.value.fact.magnitude());
+      if (is_suspect(stmt.value) && affine_of(stmt.value)) suspects_.insert(stmt.target.variable);
+    });
+  }
+
+  void note_size(const Variable* variable, double size) { sizes_[variable] = std::max(sizes_[variable], size); }
+
+  /// Whether an affine expression, which starts a loop as `first` and then moves by `distance`, may wrap on the way.
+  [[nodiscard]] bool may_wrap(const Expr& e, const Affine& first, double distance) const {
+    if (is_unbounded(e)) return true;
+    const auto start = static_cast<double>(first.constant);
+    double size = std::max(std::abs(start), std::abs(start + distance));
+    for (const auto& [variable, factor] : first.terms)
+      size += std::abs(static_cast<double>(factor)) * size_of(variable);
+    return size > i32_max && is_suspect(e);
+  }
+
+ private:
+  static bool is_unbounded(const Expr& e) { return !e.args.empty() && e.fact == fact_of(Type::i32); }
+
+  [[nodiscard]] bool is_suspect(const Expr& root) const {
+    return any_node(root, [&](const Expr& e) { return is_unbounded(e) || suspects_.contains(e.variable); });
+  }
+
+  [[nodiscard]] double size_of(const Variable* variable) const {
+    if (!variable->is_private()) return variable->fact.magnitude();
+    const auto found = sizes_.find(variable);
+    return found != sizes_.end() ? found->second : infinity;
+  }
+
+  VariableSet suspects_;  ///< The facts do not show that these never wrap.
+  std::unordered_map<const Variable*, double> sizes_;
+};
+
+VariableSet writes_in(const Stmt& stmt) {
+  VariableSet written;
+  collect_writes(stmt, written);
+  return written;
+}
+
 class Normaliser {
  public:
-  explicit Normaliser(Module& module) : module_(module) {}
+  Normaliser(Module& module, const Block& code) : module_(module), wrapping_(code) {}
 
-  void visit(Block& block, KnownForms& known) {
+  void visit(Block& block) {
     Block out;
+    out.reserve(block.size());
     for (Stmt& stmt : block) {
-      Block counted = stmt.kind == Stmt::Kind::loop && !as_counted(stmt) ? in_counted_form(stmt, known) : Block{};
+      Block counted = is_loop(stmt) && !as_counted(stmt) ? in_counted_form(stmt) : Block{};
       if (counted.empty()) counted.push_back(std::move(stmt));
-      for (Stmt& next : counted) visit(next, known);
+      for (Stmt& next : counted) visit(next);
       append(out, std::move(counted));
     }
     block = std::move(out);
   }
 
  private:
-  static void forget(KnownForms& known, const Stmt& stmt) {
-    VariableSet written;
-    collect_writes(stmt, written);
-    std::erase_if(known, [&](const auto& entry) {
-      return written.contains(entry.first) ||
-             std::ranges::any_of(entry.second.terms, [&](const auto& term) { return written.contains(term.first); });
-    });
-  }
-
-  void visit(Stmt& stmt, KnownForms& known) {
-    if (stmt.kind == Stmt::Kind::loop) forget(known, stmt);
-    for_each_operand(stmt, [&](Expr& root) { substitute(root, known, true); });
+  void visit(Stmt& stmt) {
+    if (is_loop(stmt)) forms_.take(writes_in(stmt));
+    if (const auto counted = as_counted(stmt)) wrapping_.note_size(counted->counter, counted->turns);
+    for_each_operand(stmt, [&](Expr& root) { substitute(root, forms_.known(), true); });
     for (Block* inner : {&stmt.body, &stmt.other}) {
-      if (inner->empty()) continue;
-      KnownForms within = known;
-      visit(*inner, within);
+      // Each block starts from what held before the statement.
+      const KnownForms spoilt = forms_.take(writes_of(*inner));
+      forms_.add(spoilt);
+      visit(*inner);
+      forms_.take(writes_of(*inner));
+      forms_.add(spoilt);
     }
-    if (stmt.kind != Stmt::Kind::loop && stmt.target.type != Type::f32) forget(known, stmt);
+    if (stmt.target.type != Type::f32) forms_.take(writes_in(stmt));
     if (!stmt.assigns() || stmt.target.variable->rank() > 0) return;
     if (auto form = affine_of(stmt.value); form && form->factor_of(stmt.target.variable) == 0)
-      known[stmt.target.variable] = std::move(*form);
+      forms_.add(stmt.target.variable, std::move(*form));
   }
 
   /// As in prune(), no new constant may reach float arithmetic.
@@ -93,33 +171,43 @@ class Normaliser {
       substitute(arg, known, e.op == Op::load || (may_be_constant && !(e.op == Op::convert && is_float(e.type))));
   }
 
-  static std::optional<int> turns_of(const Expr& test, const Stmt& loop, const Inductions& inductions,
-                                     const KnownForms& known) {
-    const auto may_wrap = [](const Expr& side) { return !side.args.empty() && side.fact == fact_of(Type::i32); };
-    if (!is_comparison(test.op) || std::ranges::any_of(test.args, may_wrap)) return std::nullopt;
+  /// How far each turn moves a form, if that is a constant.
+  static std::optional<std::int64_t> slope_of(const Affine& form, const VariableSet& written,
+                                              const Inductions& inductions) {
+    std::int64_t slope = 0;
+    for (const auto& [variable, factor] : form.terms) {
+      if (!written.contains(variable)) continue;
+      if (!inductions.contains(variable)) return std::nullopt;
+      slope += factor * inductions.at(variable);
+    }
+    return slope;
+  }
+
+  [[nodiscard]] std::optional<int> turns_of(const Expr& test, const Stmt& loop, const Inductions& inductions) const {
+    if (!is_comparison(test.op)) return std::nullopt;
     const Expr difference{.op = Op::subtract, .type = test.args[0].type, .args = test.args};
     const auto now = affine_of(difference);
-    const auto first = affine_of(difference, known);
+    const auto first = affine_of(difference, forms_.known());
     if (!now || !first || !first->terms.empty()) return std::nullopt;
-    VariableSet written;
-    collect_writes(loop, written);
-    std::int64_t slope = 0;
-    for (const auto& [variable, factor] : now->terms) {
-      if (written.contains(variable) && !inductions.contains(variable)) return std::nullopt;
-      if (written.contains(variable)) slope += factor * inductions.at(variable);
+    const VariableSet written = writes_in(loop);
+    const auto slope = slope_of(*now, written, inductions);
+    const auto turns = slope ? turns_until_false(test.op, first->constant, *slope) : std::nullopt;
+    if (!turns || *turns > max_axis) return std::nullopt;
+    for (const Expr& side : test.args) {
+      const auto own_slope = slope_of(*affine_of(side), written, inductions);
+      const double distance = own_slope ? static_cast<double>(*own_slope) * static_cast<double>(*turns) : infinity;
+      if (wrapping_.may_wrap(side, *affine_of(side, forms_.known()), distance)) return std::nullopt;
     }
-    const auto turns = turns_until_false(test.op, first->constant, slope);
-    return turns && *turns <= max_axis ? std::optional(static_cast<int>(*turns)) : std::nullopt;
+    return static_cast<int>(*turns);
   }
 
   /// Takes the part of a condition that counts turns out of it.
-  static std::optional<int> take_count(Expr& test, const Stmt& loop, const Inductions& inductions,
-                                       const KnownForms& known) {
-    const auto turns = turns_of(test, loop, inductions, known);
+  std::optional<int> take_count(Expr& test, const Stmt& loop, const Inductions& inductions) const {
+    const auto turns = turns_of(test, loop, inductions);
     if (turns) test = boolean(true);
     if (turns || test.op != Op::and_) return turns;
     for (Expr& side : test.args) {
-      if (const auto inner = take_count(side, loop, inductions, known)) {
+      if (const auto inner = take_count(side, loop, inductions)) {
         test = simplified(std::move(test));
         return inner;
       }
@@ -128,9 +216,9 @@ class Normaliser {
   }
 
   /// Empty if the number of turns is not known.
-  Block in_counted_form(Stmt& loop, const KnownForms& known) {
+  Block in_counted_form(Stmt& loop) {
     const Inductions inductions = inductions_of(loop);
-    const auto turns = take_count(loop.value, loop, inductions, known);
+    const auto turns = take_count(loop.value, loop, inductions);
     if (!turns) return {};
     Block out;
     Builder code(module_, out);
@@ -149,17 +237,16 @@ class Normaliser {
   }
 
   Module& module_;
+  Forms forms_;
+  Wrapping wrapping_;
 };
 
 }  // namespace
 
-void normalise(Module& module, Block& code) {
-  KnownForms known;
-  Normaliser(module).visit(code, known);
-}
+void normalise(Module& module, Block& code) { Normaliser(module, code).visit(code); }
 
 std::optional<Counted> as_counted(const Stmt& loop) {
-  const bool is_intact = loop.kind == Stmt::Kind::loop && loop.label == counted_mark && loop.value.op == Op::less &&
+  const bool is_intact = is_loop(loop) && loop.label == counted_mark && loop.value.op == Op::less &&
                          loop.other.size() == 1 && loop.value.args[0].is_scalar_load();
   if (!is_intact) return std::nullopt;
   return Counted{loop.value.args[0].variable, static_cast<int>(loop.value.args[1].value)};

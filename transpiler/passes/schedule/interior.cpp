@@ -7,6 +7,7 @@
 #include "ir/walk.hpp"
 #include "passes/dead_code.hpp"
 #include "passes/prune.hpp"
+#include "passes/support.hpp"
 
 namespace kernelc::passes::schedule {
 
@@ -22,10 +23,9 @@ int edge_work(Module& module, Block code, const Box& box) {
   simplify(module, code);
   int count = 0;
   for_each_expr(code, [&](const Expr& e) {
-    const bool is_guarded = e.op == Op::load && !e.args.empty() && !e.is_inside;
     const bool is_test =
         is_comparison(e.op) || e.op == Op::min || e.op == Op::max || e.op == Op::remainder || e.op == Op::abs;
-    count += is_guarded || (is_test && is_word(e.args[0].type)) ? 1 : 0;
+    count += is_guarded_read(e) || (is_test && is_word(e.args[0].type)) ? 1 : 0;
   });
   return count;
 }

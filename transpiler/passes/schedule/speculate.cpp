@@ -4,6 +4,7 @@
 
 #include "ir/build.hpp"
 #include "passes/schedule/dependence.hpp"
+#include "passes/schedule/interior.hpp"
 #include "passes/support.hpp"
 
 namespace kernelc::passes::schedule {
@@ -109,11 +110,8 @@ class Speculator {
   int first_new_variable_ = static_cast<int>(module_.variable_count());
 };
 
-}  // namespace
-
-void speculate(Module& module, Block& code, bool as_workgroup) {
-  code = Speculator(module, code, as_workgroup).visit(code, false, true);
-  // A variable that was first set in a branch is now read before that, to be copied.
+/// A variable that was first set in a branch is now read before that, to be copied.
+Block with_starts(Block code) {
   Block start;
   VariableSet seen;
   for_each_stmt(code, [&](const Stmt& stmt) {
@@ -123,7 +121,24 @@ void speculate(Module& module, Block& code, bool as_workgroup) {
     seen.insert(stmt.target.variable);
   });
   append(start, std::move(code));
-  code = std::move(start);
+  return start;
+}
+
+/// Under `--bounds error`, a read that only its branch kept inside would fail the run for a cell that did not take it.
+bool may_fail_a_read(Module& module, const Block& code) {
+  if (module.signature.bounds != Bounds::error) return false;
+  Block analysed = code;
+  simplify(module, analysed);
+  bool found = false;
+  for_each_expr(analysed, [&](const Expr& e) { found = found || is_guarded_read(e); });
+  return found;
+}
+
+}  // namespace
+
+void speculate(Module& module, Block& code, bool as_workgroup) {
+  Block opened = with_starts(Speculator(module, code, as_workgroup).visit(code, false, true));
+  if (!may_fail_a_read(module, opened)) code = std::move(opened);
 }
 
 }  // namespace kernelc::passes::schedule

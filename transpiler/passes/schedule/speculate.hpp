@@ -12,7 +12,7 @@
 
 namespace kernelc::passes::schedule {
 
-/// For code with no labelled blocks. Facts are stale afterwards.
+/// For code with no labelled blocks. Facts are stale afterwards. Changes nothing if a read could then fail the run.
 void speculate(ir::Module& module, ir::Block& code, bool as_workgroup = false);
 
 }  // namespace kernelc::passes::schedule

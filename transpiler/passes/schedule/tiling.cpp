@@ -1,5 +1,7 @@
 #include "passes/schedule/tiling.hpp"
 
+#include <unordered_map>
+
 #include "ir/walk.hpp"
 #include "passes/cells.hpp"
 #include "passes/dead_code.hpp"
@@ -38,6 +40,18 @@ Box covered(const Module& module, Box box, const Layout& layout) {
   for (int axis = 0; axis < 2 && module.reflection.in_place; ++axis)
     box.end.at(axis) -= box.size(axis) % layout.tile(axis);
   return box;
+}
+
+/// tidy() can turn an array into a table, which the code of the other layouts must not see.
+Block with_own_arrays(Module& module, Block code) {
+  std::unordered_map<const Variable*, Variable*> copies;
+  for_each_mention(code, [&](Expr& e) {
+    if (e.variable->storage != Storage::local || e.variable->rank() == 0) return;
+    Variable*& copy = copies[e.variable];
+    if (copy == nullptr) copy = module.copy_variable(*e.variable);
+    e.variable = copy;
+  });
+  return code;
 }
 
 void tidy(Module& module, Block& code) {
@@ -143,7 +157,7 @@ std::optional<Tiling> build_tiling(Module& module, const Block& cell, const Box&
 
   const ThreadsWithin threads(module, interior);
   const int budget = unroll_budget(module.target) / layout.cells();
-  Block body = cell;
+  Block body = with_own_arrays(module, cell);
   unroll_short_loops(module, body, budget);
   tidy(module, body);
   if (layout.cells() > 1 || layout.depth > 0) {
