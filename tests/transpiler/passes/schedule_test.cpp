@@ -1,0 +1,193 @@
+// That each step of the optimiser fires on one kernel and leaves another alone, and that it says why.
+#include "support.hpp"
+
+namespace kernelc::passes_test {
+
+namespace {
+
+/// A grid this small is given the layout with the most cells and the deepest stage.
+Request tuning(Extent grid, std::vector<Call::Argument> arguments,
+               std::vector<std::optional<ParameterType>> types = {}) {
+  Request request = request_for(std::move(types));
+  request.call = Call{.output = grid, .extent = grid, .arguments = std::move(arguments)};
+  request.schedule = 0;
+  request.force_schedule = true;
+  return request;
+}
+
+/// For a kernel of one array, which is longer than the grid.
+Request line() { return tuning({1024, 1, 1}, {{.shape = {2048}}}); }
+
+/// With no shared memory, so that nothing is staged.
+Request line_in_registers() {
+  Request request = line();
+  request.target.shared_bytes = 0;
+  return request;
+}
+
+/// The IR of `main`, which has the tuned code.
+std::string main_of(const Shader& shader) { return shader.ir.substr(shader.ir.find("function main")); }
+
+std::string remarks_of(const Shader& shader) {
+  std::string text;
+  for (const Diagnostic& remark : shader.diagnostics)
+    text += std::to_string(remark.location.line) + ": " + remark.message + " " + remark.help + "\n";
+  return text;
+}
+
+/// A kernel whose loop is on line 2.
+std::string summing(const std::string& loop) {
+  return "a => { const x = this.thread.x; let s = 0;\n" + loop + "\nreturn s; }";
+}
+
+}  // namespace
+
+TEST_CASE("pin: a scalar is a constant only if it shapes the code and is steady") {
+  Request request =
+      tuning({1024, 1, 1}, {{.shape = {2048}}, {.values = {3}}, {.values = {2}}}, {array(1), whole, real});
+  const std::string source = "(a, n, scale) => a[this.thread.x + n] * scale";
+  CHECK_THAT(main_of(build(source, request)), !has_text("user_n") && has_text("user_scale"));
+  request.varying = {1};
+  CHECK_THAT(main_of(build(source, request)), has_text("user_n"));
+}
+
+TEST_CASE("inline: the optimiser sees through a helper") {
+  const Shader shader =
+      build("function at(a, i) { return a[i]; }\nfunction k(a) { return at(a, this.thread.x); }", line());
+  CHECK_THAT(main_of(shader), !has_text("user_at("));
+  CHECK_THAT(shader.text, has_text("user_a_by4["));
+}
+
+TEST_CASE("interior: only cells that need a guard are left to the plain kernel") {
+  const Shader shifted = build("a => a[this.thread.x - 4]", line());
+  CHECK_THAT(remarks_of(shifted), has_text("4 cells near the edges") && !has_text("keeps its guard"));
+  CHECK_THAT(main_of(shifted), has_text("kernel()"));
+  const Shader within = build("a => a[this.thread.x + 4]", line());
+  CHECK_THAT(remarks_of(within), !has_text("near the edges"));
+  CHECK_THAT(main_of(within), !has_text("kernel()"));
+  CHECK_THAT(remarks_of(build("a => a[a[this.thread.x]]", line())), has_text("1: this read keeps its guard"));
+}
+
+TEST_CASE("counted: a short loop is written out, however the user wrote it") {
+  const char* loop =
+      GENERATE("for (let j = 0; j < 3; j++) s += a[j];", "let j = x + 2; while (j >= x) { s += a[j]; j--; }",
+               "for (let j = 0; j < 6; j += 2) s += a[x + j];");
+  CHECK_THAT(main_of(build(summing(loop), line())), !has_text("loop"));
+}
+
+TEST_CASE("counted: a loop is left alone if its turns differ or its counter wraps") {
+  const char* loop = GENERATE("for (let j = 0; j < (x & 3); j++) s += a[j];",
+                              "for (let j = 0; j < 2000000000; j = (j + 1500000000) | 0) s += a[x];");
+  CHECK_THAT(main_of(build(summing(loop), line())), has_text("loop less(user_j"));
+}
+
+TEST_CASE("unroll: a long loop takes several turns at a time") {
+  const Shader shader = build(summing("for (let j = 0; j < 800; j++) s += a[j];"), line_in_registers());
+  CHECK(count(main_of(shader), "loop ") == 1);
+  CHECK_THAT(main_of(shader), has_text(", 100) {"));
+}
+
+TEST_CASE("block: cells share a loop only if they agree on its turns") {
+  const Shader shared = build(summing("for (let j = 0; j < 800; j++) s += a[j] * x;"), line_in_registers());
+  CHECK(count(main_of(shared), "loop ") == 1);
+  CHECK_THAT(remarks_of(shared), has_text("2: a block's cells run through this loop in step"));
+  const Shader own = build(summing("for (let j = 0; j < (x & 7); j++) s += a[j];"), line_in_registers());
+  CHECK(count(main_of(own), "loop ") > 1);
+  CHECK_THAT(remarks_of(own), has_text("2: each cell runs this loop alone: its bound or its exit differs"));
+}
+
+TEST_CASE("speculate: a branch is opened only if it hides a read that cells can share") {
+  const Shader shared = build(summing("for (let j = 0; j < 200; j++) if (j != x) s += a[j];"), line_in_registers());
+  CHECK_THAT(main_of(shared), has_text("select.f32(taken"));
+  CHECK_THAT(remarks_of(shared), !has_text("keeps its guard"));
+  const Shader own = build(summing("for (let j = 0; j < 200; j++) if (j != x) s += a[j + x];"), line_in_registers());
+  CHECK_THAT(main_of(own), !has_text("taken"));
+}
+
+TEST_CASE("speculate: a branch stays shut if a read in it could fail the run") {
+  Request request = line_in_registers();
+  const std::string source =
+      summing("for (let j = 0; j < 200; j++) { const i = x - j; if (i >= 0) s += a[i] * a[j]; }");
+  CHECK_THAT(main_of(build(source, request)), has_text("taken"));
+  request.signature.bounds = Bounds::error;
+  const Shader checked = build(source, request);
+  CHECK_FALSE(checked.schedule.empty());
+  CHECK(checked.reflection.faults.empty());
+}
+
+TEST_CASE("stage: only a read that lanes have in common goes to shared memory, and only on a GPU") {
+  const std::string common = summing("for (let j = 0; j < 200; j++) s += a[j] * x;");
+  Request request = line();
+  const Shader shader = build(common, request);
+  CHECK_THAT(remarks_of(shader), has_text("2: the workgroup shares this read in shared memory"));
+  CHECK_THAT(shader.text, has_text("barrier()"));
+  CHECK_THAT(build(summing("for (let j = 0; j < 200; j++) s += a[j + x];"), request).text, !has_text("barrier()"));
+  request.target.software = true;
+  CHECK_THAT(build(common, request).text, !has_text("barrier()"));
+}
+
+TEST_CASE("join: adjacent floats move as vectors, and others one at a time") {
+  CHECK_THAT(build("a => a[this.thread.x]", line()).text, has_text("user_a_by4[") && has_text("out_result_by4["));
+  CHECK_THAT(build("a => a[2 * this.thread.x % 1000]", line()).text, !has_text("user_a_by4"));
+  Request integers = line();
+  integers.signature.parameters = {array(1, Element::i32)};
+  CHECK_THAT(build("a => a[this.thread.x]", integers).text, !has_text("user_a_by4"));
+}
+
+TEST_CASE("tiling: a table that one layout makes is not assigned to by another") {
+  Request request = line();
+  const std::string source = "a => { const w = [a.length, 2, 3]; return w[this.thread.x % 3]; }";
+  const int schedules = build(source, request).schedule_count;
+  REQUIRE(schedules > 1);
+  for (request.schedule = 0; *request.schedule < schedules; ++*request.schedule)
+    CHECK(count(build(source, request).text, "int[3](2048, 2, 3)") == 1);
+}
+
+TEST_CASE("tally: counts are kept in shared memory, or the remark says why not") {
+  const auto counting = [](const std::string& body, std::int64_t bins) {
+    return build("bins => {\n" + body + "\n}", tuning({1024, 1, 1}, {{.shape = {bins}}}, {array(1, Element::u32)}));
+  };
+  const std::string add = "Atomics.add(bins, this.thread.x & 7, 1);";
+  const Shader shader = counting(add, 8);
+  CHECK_THAT(remarks_of(shader), has_text("2: 'bins' is kept in shared memory"));
+  CHECK_THAT(shader.text, has_text("barrier()"));
+  const Shader large = counting(add, 100000);
+  CHECK_THAT(remarks_of(large), has_text("2: 'bins' is not kept in shared memory: it has 100000 elements"));
+  CHECK_THAT(large.text, !has_text("barrier()"));
+  CHECK_THAT(remarks_of(counting("return " + add, 8)), has_text("its values are read here"));
+  CHECK_THAT(remarks_of(counting(add + "Atomics.xor(bins, 0, 1);", 8)),
+             has_text("the order of its operations matters"));
+}
+
+TEST_CASE("the optimiser says why it declines") {
+  Request request = line();
+  std::string source = "a => a[this.thread.x]";
+  std::string reason;
+  SECTION("no sizes") {
+    request.call.reset();
+    reason = "1: not tuned: the sizes are not known";
+  }
+  SECTION("a reduction") {
+    request.signature.reduce = Reduce::sum;
+    reason = "1: not tuned: a reduction has its own schedule";
+  }
+  SECTION("a read that can fail") {
+    request.signature.bounds = Bounds::error;
+    source = "a =>\na[a[this.thread.x]]";
+    reason = "2: not tuned: this can fail the run";
+  }
+  SECTION("no gain") {
+    request = tuning({8, 1, 1}, {{.shape = {8}}});
+    request.force_schedule = false;
+    reason = "1: not tuned: the cost model expects no gain";
+  }
+  SECTION("a rank past the last") {
+    request.schedule = 1000;
+    reason = "1: not tuned: no schedule fits";
+  }
+  const Shader shader = build(source, request);
+  CHECK(shader.schedule.empty());
+  CHECK_THAT(remarks_of(shader), has_text(reason));
+}
+
+}  // namespace kernelc::passes_test
