@@ -79,6 +79,8 @@ Value Memory::fetch(Value place, Span span) {
   for (Value& child : place.children) child = fetch(std::move(child), span);
   if (std::ranges::none_of(place.children, &Value::is_aggregate)) return merge_scalars(place);
   if (std::ranges::any_of(place.children, [](const Value& v) { return !v.is_aggregate() && !v.is_undefined; })) {
+    const Value& aggregate = *std::ranges::find_if(place.children, &Value::is_aggregate);
+    for (const Value& child : place.children) guess_alike(child, aggregate);
     refuse(span, "this is a number on one path and an array or object on another",
            "keep the two in separate variables");
   }
@@ -102,17 +104,6 @@ Value Memory::fetch_cell(const Value& cell, Span span) {
     value.name = fmt::format("'{}' has {} {}", store.name, rank, rank == 1 ? "axis" : "axes");
   }
   return value;
-}
-
-bool Memory::guess_again(const Value& value) {
-  if (value.kind != Kind::scalar || value.guess < 0) return false;
-  const int rank = code_.module.reflection.inputs.at(value.guess).type.rank;
-  if (rank == max_input_rank) return false;
-  ParameterType& type = lessons_.guesses[value.guess];
-  type.kind = ParameterType::Kind::array;
-  type.rank = std::max(type.rank, rank + 1);
-  lessons_.is_new = true;
-  return true;
 }
 
 Value Memory::at(Value list, Expr index, Span span) {
@@ -172,11 +163,13 @@ Value Memory::field(Value object, const std::string& key, Span span) {
   if (const auto channel = std::string_view("rgba").find(key); key.size() == 1 && channel != std::string_view::npos) {
     return at(std::move(object), ir::number(static_cast<double>(channel)), span);
   }
-  const auto near = syntax::near_miss(key, {"length"});
-  refuse(span, fmt::format("{} has no property '{}'", describe(object), key),
-         !object.is_list() ? ""
-         : near            ? "did you mean 'length'?"
-                           : "use an index, as in v[0]");
+  std::string help;
+  if (object.is_list()) {
+    help = syntax::near_miss(key, {"length"}) ? "did you mean 'length'?" : "use an index, as in v[0]";
+  } else if (object.kind == Kind::scalar && !object.name.empty()) {
+    help = "an input holds only numbers: give it one more axis in place of the fields, and use an index";
+  }
+  refuse(span, fmt::format("{} has no property '{}'", describe(object), key), help);
 }
 
 Expr Memory::length(const Value& list, Span span) {
@@ -207,8 +200,10 @@ int Memory::fixed_length(const Value& list, Span span) {
   std::int64_t known = quantity.axis + 1 == input.type.rank ? input.type.last_axis : 0;
   if (module.call != nullptr) known = static_cast<std::int64_t>(value_of(quantity, *module.call));
   if (known == 0) {
+    std::string outer_axes;
+    for (int axis = 1; axis < input.type.rank; ++axis) outer_axes += "[]";
     refuse(span, fmt::format("'{}' is used as a whole here, so its length must be known", input.name),
-           fmt::format("give it a value or a length, as in --arg {}=f32[][4]", input.name));
+           fmt::format("give it a value or a length, as in --arg {}=f32{}[4]", input.name, outer_axes));
   }
   if (known > max_short_axis) {
     refuse(span,

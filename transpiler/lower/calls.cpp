@@ -140,6 +140,8 @@ void Lowerer::return_statement(Value value, const Node& node) {
   if (frame.call == nullptr) return return_from_kernel(std::move(value), node);
   const Site whole_call = site(*frame.function);
   if (value.is_aggregate() ? frame.scalar_result != nullptr : !value.is_undefined && frame.returns_aggregate) {
+    memory_.guess_alike(value,
+                        value.is_aggregate() ? cell_of(*frame.scalar_result) : Memory::merged(frame.aggregate_result));
     refuse(node.span, fmt::format("'{}' returns a number on one path and an array or object on another", frame.name),
            "return one shape on every path");
   }
@@ -214,10 +216,7 @@ Value Lowerer::call_native(const script::NativeFunction& native, std::vector<Val
                                                       : as(type, std::move(arguments[i])));
       continue;
     }
-    if (const int guessed = arguments[i].guess; memory_.guess_again(arguments[i])) {
-      lessons_.guesses[guessed].last_axis = parameter.lanes;
-      refuse({}, "");
-    }
+    if (memory_.guess_again(arguments[i], parameter.lanes)) refuse({}, "");
     std::vector<Expr> lanes;
     for (Value& item : memory_.elements(std::move(arguments[i]), node.span))
       lanes.push_back(as(Type::f32, std::move(item)));

@@ -30,7 +30,8 @@ Value Lowerer::evaluate(const Node& node) {
       case Kind::array: return array_literal(node);
       case Kind::object: return object_literal(node);
       case Kind::function:
-        return {.kind = Value::Kind::function, .function = &node, .name = node.text.empty() ? "function" : node.text};
+        return {
+            .kind = Value::Kind::function, .function = &node, .name = node.text.empty() ? unnamed_function : node.text};
       case Kind::member:
       case Kind::index: return memory_.fetch(place(node), node.span);
       case Kind::call: return call(node);

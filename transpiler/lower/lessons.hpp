@@ -1,6 +1,6 @@
 // Lowering goes through the source once, in order, and sometimes learns late what it needed early: that a variable
 // also holds booleans, or that a parameter has one more axis. It notes the lesson, finishes, and starts again. Lessons
-// only accumulate, so the rounds end; most kernels need one.
+// only accumulate between guesses, and guesses only rise, so the rounds end; most kernels need one.
 #pragma once
 
 #include <deque>
@@ -31,6 +31,15 @@ struct Lessons {
   std::map<Site, int> paths;  ///< Numbers the chains of calls.
   std::deque<Store> stores;   ///< Those of every round, since `holders` points into them.
   bool is_new = false;        ///< This round learnt something, so its result and its errors do not count.
+
+  /// Whether a parameter that stands where an array does on another path is guessed to be one.
+  bool guesses_from_other_paths = false;
+  bool has_new_guess = false;
+
+  ParameterType& revise_guess(int parameter) {
+    is_new = has_new_guess = true;
+    return guesses[parameter];
+  }
 
   template <typename T>
   void learn(std::set<T>& known, const std::type_identity_t<T>& fact) {

@@ -67,9 +67,9 @@ Value Lowerer::builtin_member(const std::string& object, const std::string& key,
   }
   const auto near = syntax::near_miss(key, members);
   refuse(node.span, fmt::format("a kernel has no '{}'", name),
-         near                ? fmt::format("did you mean '{}.{}'?", object, *near)
-         : object == "Array" ? "write new Array(N).fill(value), and set its elements in a loop"
-                             : "");
+         near                           ? fmt::format("did you mean '{}.{}'?", object, *near)
+         : key == "from" || key == "of" ? "write new Array(N).fill(value), and set its elements in a loop"
+                                        : "");
 }
 
 Value Lowerer::call_builtin(const std::string& name, const Node& node) {
@@ -142,14 +142,13 @@ Value Lowerer::atomic(const std::string& name, std::vector<Value> arguments, con
   const std::size_t count = kind == ir::Atomic::load ? 2 : kind == ir::Atomic::compare_exchange ? 4 : 3;
   if (arguments.size() != count) refuse(node.span, fmt::format("Atomics.{} takes {} arguments", name, count));
   if (const int guessed = arguments.front().guess; memory_.guess_again(arguments.front())) {
-    lessons_.guesses[guessed].element = Element::i32;
+    lessons_.revise_guess(guessed).element = Element::i32;
     return undefined();
   }
   ir::Variable* array = arguments.front().is_input() ? first_cell(arguments.front()).store->variable : nullptr;
   const Input* input = array != nullptr ? &module_.reflection.inputs.at(array->index) : nullptr;
   if (input != nullptr && first_cell(arguments.front()).store->guess >= 0 && input->type.element == Element::f32) {
-    lessons_.guesses[array->index].element = Element::i32;
-    lessons_.is_new = true;
+    lessons_.revise_guess(array->index).element = Element::i32;
   }
   if (input == nullptr || input->origin != Input::Origin::parameter || array->rank() != 1 ||
       (input->type.element != Element::i32 && input->type.element != Element::u32)) {
@@ -177,8 +176,7 @@ Value Lowerer::sample(std::vector<Value> arguments, const Node& node) {
   const Store* store = array.is_input() ? first_cell(array).store : nullptr;
   const int guessed = store != nullptr ? store->guess : array.guess;
   if (guessed >= 0 && module_.reflection.inputs.at(guessed).type.rank < axes) {
-    lessons_.guesses[guessed] = {.kind = ParameterType::Kind::array, .rank = axes};
-    lessons_.is_new = true;
+    lessons_.revise_guess(guessed) = {.kind = ParameterType::Kind::array, .rank = axes};
     return undefined();
   }
   if (store == nullptr || !first_cell(array).indices.empty()) {

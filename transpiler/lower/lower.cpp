@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "lower/aliases.hpp"
 #include "lower/lowerer.hpp"
@@ -14,6 +15,34 @@ namespace {
 constexpr std::size_t max_expanded_nodes = 400'000;
 constexpr std::size_t max_errors = 20;
 constexpr std::size_t max_notes = 6;
+
+Lowered lower_in_rounds(const script::Program& program, const Entry& kernel, const Request& request, Lessons& lessons) {
+  // Lessons point into the modules of earlier rounds.
+  std::vector<std::unique_ptr<ir::Module>> earlier;
+  while (true) {
+    Lowered result{std::make_unique<ir::Module>(program.sources(), request.signature, request.target,
+                                                request.call ? &*request.call : nullptr)};
+    Lowerer lowerer(program, kernel, *result.module, lessons);
+    lowerer.run();
+    // The shapes that variables took under an earlier guess no longer hold.
+    if (std::exchange(lessons.has_new_guess, false)) lessons.holders.clear();
+    if (std::exchange(lessons.is_new, false)) {
+      earlier.push_back(std::move(result.module));
+      continue;
+    }
+    result.errors = lowerer.errors();
+    result.usage.thread_axes = lowerer.thread_axes();
+    for (const Input& input : result.module->reflection.inputs) {
+      if (input.origin == Input::Origin::parameter) result.usage.parameters.push_back(input.type);
+    }
+    try {
+      if (result.errors.empty()) check_aliases(*result.module);
+    } catch (const CompileError& error) {
+      result.errors = error.diagnostics();
+    }
+    return result;
+  }
+}
 
 }  // namespace
 
@@ -80,32 +109,14 @@ void Lowerer::spend(const Node& node) {
 std::string Lowerer::text_of(const Node& node) const { return std::string(program_.sources().text(node.span)); }
 
 Lowered lower(const Script& script, const Entry& kernel, const Request& request) {
-  const script::Program& program = script.program();
   Lessons lessons;
-  // Lessons point into the modules of earlier rounds.
-  std::vector<std::unique_ptr<ir::Module>> earlier;
-  while (true) {
-    lessons.is_new = false;
-    Lowered result{std::make_unique<ir::Module>(program.sources(), request.signature, request.target,
-                                                request.call ? &*request.call : nullptr)};
-    Lowerer lowerer(program, kernel, *result.module, lessons);
-    lowerer.run();
-    if (lessons.is_new) {
-      earlier.push_back(std::move(result.module));
-      continue;
-    }
-    result.errors = lowerer.errors();
-    result.usage.thread_axes = lowerer.thread_axes();
-    for (const Input& input : result.module->reflection.inputs) {
-      if (input.origin == Input::Origin::parameter) result.usage.parameters.push_back(input.type);
-    }
-    try {
-      if (result.errors.empty()) check_aliases(*result.module);
-    } catch (const CompileError& error) {
-      result.errors = error.diagnostics();
-    }
-    return result;
-  }
+  Lowered result = lower_in_rounds(script.program(), kernel, request, lessons);
+  if (result.errors.empty() || lessons.guesses.empty()) return result;
+  // A number that meets an array may be the user's mistake, whose message a bolder guess would hide. So that guess
+  // counts only if it leaves no error.
+  Lessons bolder{.guesses_from_other_paths = true};
+  Lowered second = lower_in_rounds(script.program(), kernel, request, bolder);
+  return second.errors.empty() ? std::move(second) : std::move(result);
 }
 
 }  // namespace kernelc::lower

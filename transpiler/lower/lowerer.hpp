@@ -16,6 +16,8 @@ using Kind = syntax::Kind;
 /// A longer chain of operators is cut into named parts, which keeps every tree shallow.
 inline constexpr int longest_chain = 32;
 
+inline constexpr const char* unnamed_function = "function";
+
 class Lowerer {
  public:
   Lowerer(const script::Program& program, const Entry& entry, ir::Module& module, Lessons& lessons);
@@ -195,6 +197,7 @@ class Lowerer {
   std::map<std::string, Value> bound_constants_;
   ir::Variable* draws_ = nullptr;
   std::vector<NamedOutput> returned_;  ///< The shape of the kernel's first `return e`.
+  std::optional<Value> first_result_;
   int thread_axes_ = 1;
   int depth_ = 0;
   std::size_t spent_ = 0;

@@ -75,8 +75,14 @@ class Memory {
   /// The value of an expression of constants, and of parameters that were given constants.
   [[nodiscard]] std::optional<double> constant_value(const Expr& expr) const;
   void note_constant(const ir::Variable* parameter, double value) { constants_[parameter] = value; }
-  /// If a scalar comes from a parameter of guessed rank, guesses one more axis and returns true.
-  bool guess_again(const Value& value);
+
+  // guesses.cpp: the types of parameters that the signature leaves open.
+
+  /// If a scalar comes from a parameter of guessed rank, guesses one more axis and returns true. `length` is that
+  /// axis's, if the use tells it.
+  bool guess_again(const Value& value, int length = 0);
+  /// For two values that must be of one kind: guesses again if that can make an array of the one that is not.
+  void guess_alike(const Value& first, const Value& second);
 
   // allocation.cpp: making storage.
 

@@ -76,6 +76,8 @@ ir::Variable* Lowerer::result_variable(const NamedOutput& output, Element elemen
 void Lowerer::return_from_kernel(Value value, const Node& node) {
   if (value.is_undefined || lessons_.is_graphical) return code_.give();
   if (value.kind == Value::Kind::choice) value = memory_.hold(std::move(value), site(node), "result");
+  if (!first_result_) first_result_ = value;
+  memory_.guess_alike(*first_result_, value);
   std::vector<NamedOutput> outputs;
   if (describe(value) == "an object") {
     const Value* sample = &value;
@@ -117,11 +119,7 @@ void Lowerer::set_color(std::vector<Value> arguments, const Node& node) {
   lessons_.is_new = lessons_.is_new || (!lessons_.is_graphical && (!returned_.empty() || !errors_.empty()));
   lessons_.is_graphical = true;
   if (arguments.size() == 1) {
-    const int guessed = arguments.front().guess;
-    if (memory_.guess_again(arguments.front())) {
-      lessons_.guesses[guessed].last_axis = 4;
-      return;
-    }
+    if (memory_.guess_again(arguments.front(), 4)) return;
     if (arguments.front().is_aggregate()) arguments = memory_.elements(Value(arguments.front()), node.span);
   }
   if (arguments.size() != 3 && arguments.size() != 4) {

@@ -63,6 +63,7 @@ Value Memory::place_of(const Slot& slot) {
 // NOLINTNEXTLINE(performance-unnecessary-value-param): it consumes its value, as the other assign() does.
 void Memory::assign(Slot& slot, Value value, Site site, Span span) {
   const std::string subject = fmt::format("'{}' holds", slot.name);
+  for (const Value& holder : slot.holders) guess_alike(holder, value);
   require_same_kind(subject, slot.first_kind, describe(value), span);
   if (slot.first_kind == "undefined") slot.first_kind = describe(value);
   for_each_alternative(value, [&](const Value& option) {
@@ -92,6 +93,7 @@ void Memory::assign(Slot& slot, Value value, Site site, Span span) {
 void Memory::merge_in(Merge& merge, Value value, Site site, Span span) {
   std::size_t chosen = merge.alternatives.size();
   for (std::size_t i = 0; i < merge.alternatives.size(); ++i) {
+    guess_alike(merge.alternatives[i], value);
     require_same_kind("this is", describe(merge.alternatives[i]), describe(value), span);
     if (merge.is_owned[i] && is_all_literal(value) && fits(merge.alternatives[i], value)) chosen = i;
   }

@@ -48,7 +48,8 @@ void refuse_unsupported(const Node& node) {
 }
 
 void refuse_function_value(const Value& function, Span span) {
-  refuse(span, fmt::format("'{}' is a function, and a kernel cannot use functions as values", function.name),
+  const std::string subject = function.name == unnamed_function ? "this" : fmt::format("'{}'", function.name);
+  refuse(span, subject + " is a function, and a kernel cannot use functions as values",
          "call it by name; to choose between two, put an if around the calls");
 }
 

@@ -69,7 +69,7 @@ struct Value {
   Expr expr;
   Expr is_boolean;
   bool is_undefined = false;
-  int guess = -1;
+  int guess = -1;  ///< As Store::guess.
 
   Store* store = nullptr;
   std::vector<Expr> indices;
@@ -84,6 +84,8 @@ struct Value {
 
   const Node* function = nullptr;
   const script::NativeFunction* native = nullptr;
+  /// A function's or a builtin's; also `this.thread` or `this.output`, on a record made from one. On a scalar that
+  /// comes straight from an input, why it cannot be indexed.
   std::string name;
 
   [[nodiscard]] bool is_list() const { return kind == Kind::array || kind == Kind::tuple; }

@@ -27,7 +27,8 @@ constexpr int longest_unrolled_copy = 16;
 }  // namespace
 
 Expr Memory::prepare_store(const Value& cell, Value value, Span span) {
-  const Store& store = *cell.store;
+  Store& store = *cell.store;
+  store.guess = std::max(store.guess, value.guess);
   if (store.typed != nullptr) return stored_in(*store.typed, to_number(std::move(value), span), code_);
   if (store.tags != nullptr) {
     // The tag may be computed from the old one, and the value too.
@@ -67,6 +68,7 @@ void Memory::assign(const Value& place, Value value, Site site, Span span) {
     return write(place, std::move(value), span);
   }
   if (!fits(place, value, true)) {
+    guess_alike(place, value);
     if (place.kind == Kind::cell && place.store->access != Store::Access::writable) refuse_write(*place.store, span);
     refuse(
         span,

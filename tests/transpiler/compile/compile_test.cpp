@@ -195,6 +195,30 @@ TEST_CASE("a parameter's rank follows from its use") {
   CHECK(usage.thread_axes == 2);
 }
 
+TEST_CASE("a parameter that stands where an array does on another path is an array") {
+  const auto parameters_of = [](const std::string& source) {
+    const Script script = script_of(source);
+    CHECK(errors_of(source).empty());
+    return infer_usage(script, script.find()).parameters;
+  };
+  const auto rows_of = [](int length) {
+    ParameterType type = array(2);
+    type.last_axis = length;
+    return std::vector{type};
+  };
+  CHECK(parameters_of("(a, b) => (this.thread.x ? a : b)[0]") == std::vector{array(1), array(1)});
+  CHECK(parameters_of("(a, b) => { let c = a; if (this.thread.x) c = b; return c[0][1]; }") ==
+        std::vector{array(2), array(2)});
+  CHECK(parameters_of("a => { let c; if (this.thread.x) c = a[0]; return c[0]; }") == std::vector{array(2)});
+  CHECK(parameters_of("a => { let c = [0, 0]; if (this.thread.x) c = a[0]; return c; }") == rows_of(2));
+  CHECK(parameters_of("a => { const o = { c: [0, 0] }; o.c = a[0]; return o.c; }") == rows_of(2));
+  CHECK(parameters_of("a => { if (this.thread.x) return a[0]; return [0, 0, 0]; }") == rows_of(3));
+  CHECK(parameters_of("a => { const f = i => { if (i) return a[i]; return [0, 0]; }; return f(this.thread.x); }") ==
+        rows_of(2));
+  CHECK_THAT(errors_of("a => { let c = a[0]; if (c > 0) c = [1, 2]; return c; }").at(0).message,
+             has_text("a number on one path and an array on another"));
+}
+
 TEST_CASE("the axes that a helper takes from this.thread count as the kernel's") {
   const Script script =
       script_of("function at(a, { x, y }) { return a[y][x]; }\nfunction k(a) { return at(a, this.thread); }");
