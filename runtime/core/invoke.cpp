@@ -224,11 +224,16 @@ Grid default_grid(KernelState& kernel, const Entry& entry, const Matched& argume
     throw ArgumentError(
         fmt::format("{} has no output size, and no array to take one from; {}", describe(entry), remedy));
   }
+  const std::string& name = entry.parameters[first - arguments.begin()];
   const Shape& shape = (*first)->array().shape();
   const int axes = kernel.member(entry).routine->usage().thread_axes;
   if (axes > std::ssize(shape)) {
     throw ArgumentError(fmt::format("{} uses {} thread axes, but its first array, '{}', has {}; {}", describe(entry),
-                                    axes, entry.parameters[first - arguments.begin()], shape.size(), remedy));
+                                    axes, name, shape.size(), remedy));
+  }
+  if (std::count(shape.begin(), shape.begin() + axes, 0) > 0) {
+    throw ArgumentError(fmt::format("the first array of {}, '{}', is empty, and so gives no threads; {}",
+                                    describe(entry), name, remedy));
   }
   Extent sizes{};
   std::reverse_copy(shape.begin(), shape.begin() + axes, sizes.begin());

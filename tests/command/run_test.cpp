@@ -17,6 +17,7 @@ TEST_CASE_METHOD(Shell, "a whole scalar is exact, and --arg-type makes text so")
   const std::string run = "kernelc run k.js --arg n=4294967297 --arg a=[16777217]";
   CHECK(out(run + " --arg-type a=i32") == "[4]");
   CHECK_THAT((*this)(run).err, has_text("warning") && has_text("--arg-type a=i32"));
+  CHECK_THAT(error(1, run + " --arg-type n=u32"), has_text("'n' is 4294967297, which u32 cannot hold"));
 }
 
 TEST_CASE_METHOD(Shell, "random arrays depend on the seed and the name alone") {
@@ -77,6 +78,7 @@ TEST_CASE_METHOD(Shell, "steps feed their results back, count, and leave snapsho
   write("k.js", "function k(u, t) { return u[this.thread.x] * 2 + t; }");
   const std::string run = "kernelc run k.js --arg u=[1,0] --feed u --counter t --steps 5";
   CHECK(out(run) == "[58,26]");
+  CHECK(out(run + " --reduce sum") == "84");
   CHECK(out(run + " --every 2 -o u_%03d.json && cat u_002.json u_004.json u_005.json") == "[5,1]\n[27,11]\n[58,26]");
   CHECK(names() == Names{"k.js", "u_002.json", "u_004.json", "u_005.json"});
   CHECK_THAT((*this)("kernelc run k.js --arg u=[1] --arg t=0 --steps 2").err, has_text("--feed"));
@@ -144,6 +146,7 @@ TEST_CASE_METHOD(Shell, "what is missing is named, with the flag that gives it")
   write("sized.js", "const k = gpu.createKernel(function () { return 1; })\n.setOutput([window.innerWidth]);");
   CHECK_THAT(error(1, "kernelc run k.js --arg a=1 --size 1"), has_text("--arg n=VALUE"));
   CHECK_THAT(error(1, "kernelc run k.js --arg a=1 --arg n=1"), has_text("--size"));
+  CHECK_THAT(error(1, "kernelc run k.js --arg a=[] --arg n=1"), has_text("'a', is empty") && has_text("--size"));
   CHECK_THAT(error(1, "kernelc run k.js --arg a=1 --arg m=1"), has_text("'m'") && has_text("k(a, n)"));
   CHECK_THAT(error(1, "kernelc run k.js --arg a=none.npy --arg n=1"), has_text("none.npy"));
   CHECK_THAT(error(1, "kernelc run sized.js"), has_text("sized.js:2:") && has_text("--size"));

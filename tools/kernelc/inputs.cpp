@@ -63,6 +63,12 @@ Value scalar_or_array(const HostArray& array) {
   return array;
 }
 
+void check_scalar(const Assignment& given, double value, const Options& options) {
+  const ElementInfo& type = info(element_asked_for(given.name, options).value_or(Element::f64));
+  if (!type.is_integer || (value == std::trunc(value) && value >= type.low && value <= type.high)) return;
+  throw Error(fmt::format("'{}' is {}, which {} cannot hold", given.name, given.text, type.name));
+}
+
 void check_typed_names(const Options& options) {
   for (const auto& typed : options.element_types) {
     const auto is_it = [&](const Assignment& given) { return given.name == typed.first; };
@@ -82,7 +88,10 @@ Script load_script(const Options& options) {
 Value load_argument(const Assignment& given, const Options& options) {
   const std::string& text = given.text;
   if (text == "true" || text == "false") return Constant::of(text == "true");
-  if (const auto number = parse_number(text)) return Constant::of(*number);
+  if (const auto number = parse_number(text)) {
+    check_scalar(given, *number, options);
+    return Constant::of(*number);
+  }
 
   const ReadOptions read{.element = element_asked_for(given.name, options),
                          .how_to_set_element = fmt::format("--arg-type {}={{}}", given.name),

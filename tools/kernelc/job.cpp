@@ -29,6 +29,9 @@ void check_arguments(const Entry& entry, const Options& options) {
         fmt::format("{} needs a value for '{}'\nhelp: give it with --arg {}=VALUE", call_form(entry), name, name));
   }
   if (options.sweep && options.stepping.every > 0) throw UsageError("--every cannot be used with --sweep");
+  if (options.reduce && options.stepping.every > 0 && !options.stepping.feeds.empty()) {
+    throw UsageError("--every cannot be used with both --feed and --reduce, which reduces only the last step");
+  }
 }
 
 Device open_device(const Options& options) {
@@ -107,10 +110,7 @@ Job::Loaded Job::load(const Options& options) {
 Job::Job(const Options& options) : Job(options, load(options)) {}
 
 Job::Job(const Options& options, Loaded&& loaded)
-    : options_(options),
-      device_(open_device(options)),
-      kernel_(device_.compile(loaded.script, loaded.kernel)),
-      run_options_{.grid = Grid(options.size), .reduce = options.reduce} {
+    : options_(options), device_(open_device(options)), kernel_(device_.compile(loaded.script, loaded.kernel)) {
   for (auto& [name, value] : loaded.arguments) {
     const auto* array = std::get_if<HostArray>(&value);
     arguments_.set(name, array != nullptr ? device_.upload(*array) : to_argument(std::get<Constant>(value)));
@@ -131,7 +131,13 @@ Arguments Job::first_arguments(std::int64_t sweep_index) const {
   return arguments;
 }
 
-void Job::prepare() const { kernel_.prepare(first_arguments(0), run_options_); }
+/// A step whose result the next one takes keeps all its cells.
+RunOptions Job::options_for_step(std::int64_t number) const {
+  const bool is_fed_on = !options_.stepping.feeds.empty() && number < options_.stepping.steps;
+  return {.grid = Grid(options_.size), .reduce = is_fed_on ? std::nullopt : options_.reduce};
+}
+
+void Job::prepare() const { kernel_.prepare(first_arguments(0), options_for_step(1)); }
 
 /// Each argument that is fed, with the name of its output.
 std::vector<Assignment> Job::feeds(const Outputs& outputs) const {
@@ -156,9 +162,10 @@ Outputs Job::simulate(Results& results, std::int64_t sweep_index) const {
   std::vector<Assignment> fed;
   Pace pace;
   for (std::int64_t done = 1;; ++done) {
-    Outputs outputs = kernel_.run(arguments, run_options_);
+    const RunOptions run_options = options_for_step(done);
+    Outputs outputs = kernel_.run(arguments, run_options);
     const bool is_last = done == stepping.steps;
-    if (done == 1) results.check(outputs);
+    if (done == 1 && run_options.reduce == options_.reduce) results.check(outputs);
     if (stepping.every > 0 && (done % stepping.every == 0 || is_last)) results.snapshot(outputs, done);
     if (is_last) return outputs;
 

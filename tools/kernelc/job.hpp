@@ -35,13 +35,13 @@ class Job {
   Job(const Options& options, Loaded&& loaded);
 
   [[nodiscard]] Arguments first_arguments(std::int64_t sweep_index) const;
+  [[nodiscard]] RunOptions options_for_step(std::int64_t number) const;
   [[nodiscard]] std::vector<Assignment> feeds(const Outputs& outputs) const;
 
   const Options& options_;
   Device device_;
   Kernel kernel_;
   Arguments arguments_;
-  RunOptions run_options_;
 };
 
 }  // namespace kernelc::command

@@ -85,7 +85,7 @@ struct Options {
 /// Nothing if the call was answered already, as --help and --version are. Throws UsageError.
 std::optional<Options> parse_options(int argc, char** argv);
 
-/// The whole text as a number, in any of JavaScript's or C's spellings.
+/// The whole text as a number, as strtod() reads it: 2.5, 1e3, 0xff, NaN, -Infinity.
 std::optional<double> parse_number(const std::string& text);
 
 /// Whole numbers from 1 up, separated by commas. `flag` stands in messages.
