@@ -16,9 +16,12 @@ namespace {
 /// How many bytes of a minified line an excerpt shows before the place, and in all.
 constexpr std::size_t excerpt_lead = 60;
 constexpr std::size_t excerpt_size = 200;
+constexpr std::size_t milestone_spacing = 1024;
+
+bool is_continuation(char byte) { return (byte & 0xc0) == 0x80; }
 
 std::size_t character_start(std::string_view text, std::size_t at) {
-  while (at > 0 && at < text.size() && (text[at] & 0xc0) == 0x80) --at;
+  while (at > 0 && at < text.size() && is_continuation(text[at])) --at;
   return std::min(at, text.size());
 }
 
@@ -62,11 +65,18 @@ std::uint32_t Sources::add(SourceFile file) {
   std::string& text = file.text;
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
 
-  std::vector<std::uint32_t>& starts = line_starts_.emplace_back(1, 0);
+  Lines& lines = lines_.emplace_back();
   for (std::uint32_t i = 0; i < text.size(); ++i) {
     // A lone CR ends a line in JavaScript, but not for tree-sitter.
     if (text[i] == '\r' && text[i + 1] != '\n') text[i] = '\n';
-    if (text[i] == '\n') starts.push_back(i + 1);
+    const Milestone last = lines.milestones.back();
+    if (text[i] == '\n') {
+      lines.starts.push_back(i + 1);
+      lines.milestones.push_back({i + 1, 1});
+    } else if (i - last.offset >= milestone_spacing && !is_continuation(text[i])) {
+      const std::string_view between = std::string_view(text).substr(last.offset, i - last.offset);
+      lines.milestones.push_back({i, last.column + count_characters(between)});
+    }
   }
   files_.push_back(std::move(file));
   return static_cast<std::uint32_t>(files_.size() - 1);
@@ -77,23 +87,29 @@ std::string_view Sources::text(Span span) const {
 }
 
 int Sources::line(std::uint32_t file, std::uint32_t offset) const {
-  const std::vector<std::uint32_t>& starts = line_starts_.at(file);
+  const std::vector<std::uint32_t>& starts = lines_.at(file).starts;
   return static_cast<int>(std::ranges::upper_bound(starts, offset) - starts.begin());
+}
+
+int Sources::column(std::uint32_t file, std::uint32_t offset) const {
+  const Milestone& last = std::ranges::upper_bound(lines_[file].milestones, offset, {}, &Milestone::offset)[-1];
+  return last.column + count_characters(text({file, last.offset, offset}));
 }
 
 Location Sources::locate(Span span) const {
   if (!span.known()) return {};
   const int number = line(span.file, span.begin);
-  const std::uint32_t start = line_starts_[span.file][number - 1];
+  const std::vector<std::uint32_t>& starts = lines_[span.file].starts;
+  const std::uint32_t start = starts[number - 1];
   std::string_view whole = std::string_view(file(span.file).text).substr(start);
-  whole = whole.substr(0, whole.find('\n'));
+  if (number < std::ssize(starts)) whole = whole.substr(0, starts[number] - 1 - start);
   if (whole.ends_with('\r')) whole.remove_suffix(1);
 
   const std::size_t at = std::min<std::size_t>(span.begin - start, whole.size());
   const std::size_t first =
       whole.size() > excerpt_size && at > excerpt_lead ? character_start(whole, at - excerpt_lead) : 0;
   const std::size_t last = std::max(at, character_start(whole, first + excerpt_size));
-  const int excerpt_column = 1 + count_characters(whole.substr(0, first));
+  const int excerpt_column = column(span.file, start + static_cast<std::uint32_t>(first));
   return {.file = file(span.file).name,
           .line = number,
           .column = excerpt_column + count_characters(whole.substr(first, at - first)),

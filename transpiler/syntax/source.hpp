@@ -38,8 +38,20 @@ class Sources {
   [[nodiscard]] Diagnostic error(Span span, std::string message, std::string help = {}) const;
 
  private:
+  /// A character whose column is known, so that a place in a minified file is not counted from its line's start.
+  struct Milestone {
+    std::uint32_t offset = 0;
+    int column = 1;
+  };
+  struct Lines {
+    std::vector<std::uint32_t> starts{0};
+    std::vector<Milestone> milestones{{}};  ///< Each line's start, and places within the long ones.
+  };
+
+  [[nodiscard]] int column(std::uint32_t file, std::uint32_t offset) const;
+
   std::deque<SourceFile> files_;
-  std::vector<std::vector<std::uint32_t>> line_starts_;
+  std::vector<Lines> lines_;
 };
 
 /// The candidate that `name` is most likely a misspelling of.
