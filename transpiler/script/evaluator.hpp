@@ -33,6 +33,8 @@ class Evaluator {
     const Node* pinned_call = nullptr;
     /// Calls of the script's own functions that stand for a kernel.
     const std::unordered_set<const Node*>* kernel_sites = nullptr;
+    /// Another evaluator's, which has already learnt the script's calls. With none, it makes its own.
+    Flow* flow = nullptr;
     /// Runs a kernel. With none, a kernel's result is unknown.
     std::function<Value(Kernel, const Values&, const Node& call)> launch;
   };
@@ -74,20 +76,24 @@ class Evaluator {
 
   class Step;
 
-  // variables.cpp: the values of the script's variables, parameters and imports.
+  // variables.cpp: the values of the script's variables and parameters.
   Value outer_variable(const Node& name);
   Value declared_value(const Binding& binding);
-  Value assigned_once(const std::vector<const Node*>& references);
+  Value assigned_once(const std::vector<const Node*>& writes);
   Value pattern_value(const Node& target);
   Value parameter_value(const Node& parameter);
-  Value imported(const Node& site, const std::string& name);
-  Value exported(const Module& module, const std::string& name, std::vector<const Module*>& seen);
   std::optional<Value> stored_function(const Node& member);
+
+  // imports.cpp
+  Value imported(const Node& site, const std::string& name);
+  Value module_field(const Module& module, const std::string& name, Span span);
+  Value exported(const Module& module, const std::string& name, std::unordered_set<const Module*>& seen);
 
   // expressions.cpp
   Value evaluate(const Node& node);
   Value attempt(const Node& node);
   Value evaluate_other(const Node& node);
+  bool is_cut_short(const Node& link);
   Value string(const Node& node);
   Value identifier(const Node& name);
   Value self(const Node& node);
@@ -96,11 +102,12 @@ class Evaluator {
   Value access(const Node& node);
   Value element(const Value& object, const Value& key, Span span);
   Value binary(const Node& node);
+  Value operate(std::string_view op, const Value& left, const Value& right, Span span);
   Value evaluate_call(const Node& node);
   Value call_method(const Node& node);
   void spend(std::size_t steps, Span span);
 
-  // statements.cpp: calls, and all that writes.
+  // statements.cpp: calls and statements.
   Frame* frame_with(std::uint64_t id);
   Value* local(const Binding& binding);
   Completion execute(const Node& statement);
@@ -110,6 +117,8 @@ class Evaluator {
   Completion execute_switch(const Node& node);
   void open_scope(const Node& scope);
   void declare(const Node& declarator);
+
+  // assignments.cpp
   void bind(const Node& target, Value value, bool declares);
   Value destructured(const Value& whole, const Node& part);
   Place place(const Node& target);
@@ -125,6 +134,7 @@ class Evaluator {
   std::optional<Value> visit_items(const Value& array, const std::string& name, const Values& arguments,
                                    const Node& site);
   static Collection& writable(const Value& value, Span span);
+  static void refuse_closure(const Value& value, Span span);
 
   const Project& project_;
   Options options_;

@@ -29,6 +29,15 @@ std::vector<Span> lines_of(Span literal, std::string_view raw) {
   return lines;
 }
 
+bool writes_to_member(const Node& code) {
+  return syntax::any_node(code, [](const Node& node) {
+    return (node.kind == Kind::member || node.kind == Kind::index) && syntax::is_written(node);
+  });
+}
+
+/// Evaluating it has no effect, so it may fail and another way be tried.
+bool is_name(const Node& node) { return node.kind == Kind::this_ || node.kind == Kind::identifier; }
+
 }  // namespace
 
 Evaluator::Step::Step(Evaluator& evaluator, const Node& node) : depth_(evaluator.depth_) {
@@ -82,19 +91,17 @@ Value Evaluator::attempt(const Node& node) {
 Value Evaluator::evaluate_other(const Node& node) {
   if (node.is("null")) return {Null{}};
   if (node.is(form::await)) return evaluate(node[0]);
-  if (node.is(form::optional_chain)) {
-    const bool is_absent = frames_.empty() && node[0].kind != Kind::call && constant(node[0][0]).is_nullish();
-    return is_absent ? Value{} : evaluate(node[0]);
-  }
-  if (!node.is(form::template_string)) {
-    std::string what = node.text;
-    std::ranges::replace(what, '_', ' ');
-    throw Stuck(node.span, fmt::format("kernelc does not evaluate this {}", what));
-  }
-  Value text = evaluate(node[0]);
-  for (std::size_t i = 1; i < node.children.size(); ++i)
-    text = apply_binary("+", text, evaluate(node[i]), node[i].span);
-  return text;
+  if (node.is(form::optional_chain)) return frames_.empty() && is_cut_short(node[0]) ? Value{} : evaluate(node[0]);
+  if (node.is(form::template_string)) return concatenate(list(node, 0), node.span);
+  std::string what = node.kind == Kind::spread ? "spread" : node.text;
+  std::ranges::replace(what, '_', ' ');
+  throw Stuck(node.span, fmt::format("kernelc does not evaluate this {}", what));
+}
+
+/// Whether a link of an optional chain meets null or undefined. If that link has no `?.`, the script itself fails.
+bool Evaluator::is_cut_short(const Node& link) {
+  const bool is_link = link.kind == Kind::member || link.kind == Kind::index || link.kind == Kind::call;
+  return is_link && (is_cut_short(link[0]) || constant(link[0]).is_nullish());
 }
 
 Value Evaluator::string(const Node& node) {
@@ -141,6 +148,13 @@ Value Evaluator::object(const Node& node) {
       continue;
     }
     const std::string key = part->children[1] != nullptr ? to_text(evaluate((*part)[1]), part->span) : part->text;
+    if (key == "__proto__") {
+      result.collection()->other_keys = unknown(part->span, "it may come from a prototype");
+      continue;
+    }
+    if ((*part)[0].is("accessor") && writes_to_member((*part)[0])) {
+      result.collection()->changed = unknown(part->span, "its getter or setter may change it");
+    }
     result.collection()->set(key, attempt((*part)[0]));
   }
   return result;
@@ -152,12 +166,11 @@ Value Evaluator::access(const Node& node) {
     return element(object, evaluate(node[1]), node.span);
   }
   // A pipeline's `this` has only constants, so `this.blur` there is the object's around it.
-  const bool is_plain = node[0].kind == Kind::this_ || node[0].kind == Kind::identifier;
   Value value;
   try {
     value = field(evaluate(node[0]), node.text, node.span);
   } catch (const Stuck& stuck) {
-    if (!is_plain && !frames_.empty()) throw;
+    if (!is_name(node[0]) && !frames_.empty()) throw;
     value = {stuck.why};
   }
   if (value.is<Undefined>() && node[0].kind == Kind::member && node[0].text == "constants" &&
@@ -184,10 +197,17 @@ Value Evaluator::binary(const Node& node) {
     } else if (link.text == "??") {
       if (value.is_nullish()) value = evaluate(link[1]);
     } else {
-      value = apply_binary(link.text, value, evaluate(link[1]), link.span);
+      value = operate(link.text, value, evaluate(link[1]), link.span);
     }
   }
   return value;
+}
+
+Value Evaluator::operate(std::string_view op, const Value& left, const Value& right, Span span) {
+  constexpr std::size_t bytes_per_step = 512;
+  Value result = apply_binary(op, left, right, span);
+  if (const auto* text = result.as<String>()) spend((*text)->text.size() / bytes_per_step, span);
+  return result;
 }
 
 Value Evaluator::evaluate_call(const Node& node) {
@@ -207,12 +227,11 @@ Value Evaluator::evaluate_call(const Node& node) {
 
 Value Evaluator::call_method(const Node& node) {
   const Node& member = node[0];
-  const bool is_plain = member[0].kind == Kind::this_ || member[0].kind == Kind::identifier;
   Value object;
   try {
     object = evaluate(member[0]);
   } catch (const Stuck&) {
-    const std::optional<Value> stored = is_plain || frames_.empty() ? stored_function(member) : std::nullopt;
+    const std::optional<Value> stored = is_name(member[0]) || frames_.empty() ? stored_function(member) : std::nullopt;
     if (!stored) throw;
     return call(*stored, list(node, 1), node);
   }

@@ -20,15 +20,16 @@ const char* const lost = "it is handed on where kernelc cannot see what changes 
 /// Null for a value that nothing can change.
 const void* identity(const Value& value) {
   if (const auto* kernel = value.as<Kernel>()) return kernel->site;
+  if (const auto* space = value.as<Namespace>()) return space->module;
   return value.collection();
 }
 
+/// Of an argument or an element. After a spread it is unknown, and far down a long list it is not worth counting.
 std::optional<std::size_t> position_of(const Node& node) {
-  std::size_t position = 0;
-  for (const Node* sibling : node.parent->children) {
-    if (sibling != nullptr && sibling->kind == Kind::spread) break;
-    if (sibling == &node) return position;
-    ++position;
+  constexpr std::size_t furthest = 256;
+  const std::vector<Node*>& siblings = node.parent->children;
+  for (std::size_t i = 0; i < furthest && (siblings[i] == nullptr || siblings[i]->kind != Kind::spread); ++i) {
+    if (siblings[i] == &node) return i;
   }
   return std::nullopt;
 }
@@ -50,15 +51,7 @@ bool is_fresh(const Node* value) {
 Flow::Flow(const Project& project, const std::unordered_set<const Node*>* kernel_sites)
     : project_(project), guesses_(project, {.is_trusting = true, .kernel_sites = kernel_sites}) {}
 
-void Flow::mark_changes(const Node& expression, const Value& value) { run(expression, value); }
-
-std::vector<const Node*> Flow::uses_of_kernel(const Node& site) {
-  run(site, {Kernel{&site}});
-  return kernel_uses_;
-}
-
-void Flow::run(const Node& expression, const Value& value) {
-  kernel_uses_.clear();
+void Flow::mark_changes(const Node& expression, const Value& value) {
   const Binding* binding = expression.binding;
   if (binding != nullptr && binding->declaration == &expression) {
     bind(expression, value);
@@ -66,16 +59,46 @@ void Flow::run(const Node& expression, const Value& value) {
     exported(expression, std::nullopt, value);
   }
   follow(expression, value);
+  finish(value, expression);
+}
+
+const Flow::Uses& Flow::uses_of_kernel(const Node& site) {
+  const auto [slot, is_first] = kernel_uses_.try_emplace(&site);
+  if (is_first) {
+    follow(site, {Kernel{&site}});
+    slot->second = finish({Kernel{&site}}, site);
+  }
+  return slot->second;
+}
+
+const Node* Flow::write_to_export(const Module& module, const std::string& name) {
+  const auto [slot, is_first] = export_writes_.try_emplace(&module);
+  std::map<Key, const Node*>& writes = slot->second;
+  if (is_first) {
+    const Value all{Namespace{&module}};
+    exported(*module.program, std::nullopt, all);
+    for (const Node* use : finish(all, *module.program).nodes) {
+      if (use->kind == Kind::call) writes.emplace(std::nullopt, use);
+      if (syntax::is_written(*use)) writes.emplace(literal_key(*use), use);
+    }
+  }
+  const auto write = writes.contains(name) ? writes.find(name) : writes.find(std::nullopt);
+  return write == writes.end() ? nullptr : write->second;
+}
+
+/// Takes all the steps that are pending, and leaves the state ready for another value.
+Flow::Uses Flow::finish(const Value& value, const Node& origin) {
   while (!pending_.empty() && seen_.size() < max_steps) {
     const auto [node, flowing] = std::move(pending_.back());
     pending_.pop_back();
     step(*node, flowing);
   }
-  if (!pending_.empty()) escape(value, expression, lost);
+  if (!pending_.empty()) escape(value, origin, lost);
   pending_.clear();
   seen_.clear();
   kept_.clear();
   wrappings_.clear();
+  return std::exchange(uses_, {});
 }
 
 bool Flow::is_new(const Node& node, const Value& value) {
@@ -98,7 +121,7 @@ void Flow::step(const Node& node, const Value& value) {
       return;
     case Kind::call:
     case Kind::new_:
-      if (is_first && value.is<Kernel>()) kernel_uses_.push_back(&parent);
+      if (is_first && value.is<Kernel>()) uses_.nodes.push_back(&parent);
       if (!is_first) pass(parent, position_of(node), value);
       return;
     case Kind::declarator:
@@ -168,7 +191,7 @@ void Flow::access(const Node& node, const Value& value) {
   const Key key = literal_key(node);
   Collection* collection = value.collection();
   if (collection == nullptr) {
-    kernel_uses_.push_back(&node);
+    uses_.nodes.push_back(&node);
     if (key && is_setter(*key) && syntax::is_callee(node)) follow(*node.parent, value);
     return;
   }
@@ -177,8 +200,9 @@ void Flow::access(const Node& node, const Value& value) {
     const Unknown why = unknown(node.span, "the script changes it");
     if (key && !collection->is_array) {
       collection->changed_keys.try_emplace(*key, why);
-    } else if (!collection->changed) {
-      collection->changed = why;
+    } else {
+      if (!collection->changed) collection->changed = why;
+      collection->is_overwritten = true;
     }
     return;
   }
@@ -228,26 +252,27 @@ void Flow::store(const Node& target, const Value& value) {
   if (holder != nullptr && !holder->reassigned && is_fresh(holder->value))
     return follow(*holder->value, wrap(key, value, target));
 
-  const std::string object = is_field ? "" : global_path(target[0]);
-  if (key && among(object, {"exports", "module.exports"})) {
+  if (key && !is_field && is_exports(target[0])) {
     exported(target, key, value);
   } else {
     escape(value, target, "it is stored where the script may change it");
   }
   if (target.kind == Kind::index) return;
   const Project::Uses& uses = project_.uses(target.text);
-  for (const Node* member : uses.members) {
-    if (!syntax::is_written(*member) && (uses.stores.size() == 1 || on_same_object(target, *member)))
-      follow(*member, value);
+  for (const Node* member : uses.stores.size() == 1 ? uses.members : project_.field(target).members) {
+    if (!syntax::is_written(*member)) follow(*member, value);
   }
-  if (!among(object, {"window", "globalThis", "global", "self"})) return;
+  if (is_field || !is_global_object(target[0])) return;
   for (const Node* use : uses.globals) follow(*use, value);
 }
 
 /// With no name, the value is all of the module's exports.
 void Flow::exported(const Node& site, const Key& name, const Value& value) {
   const Value all = name ? wrap(name, value, site) : value;
-  for (const Node* importer : project_.module_of(site).importers) {
+  const Module& module = project_.module_of(site);
+  // The default import of a CommonJS module is all of it.
+  const bool is_default_too = value.is<Namespace>() ? !module.exports.contains("default") : name != "default";
+  for (const Node* importer : module.importers) {
     if (importer->kind == Kind::call) {
       follow(*importer, all);
       continue;
@@ -260,7 +285,7 @@ void Flow::exported(const Node& site, const Key& name, const Value& value) {
       const bool is_import = importer->is(form::import);
       const std::string& wanted = is_import ? specifier.text : specifier[0].text;
       std::vector<Value> taken = parts_of(all, wanted);
-      if (wanted == "*" || (wanted == "default" && name != "default")) taken.push_back(all);
+      if (wanted == "*" || (wanted == "default" && is_default_too)) taken.push_back(all);
       for (const Value& part : taken) {
         if (is_import) bind(specifier[0], part);
         if (!is_import && is_new(specifier, part)) exported(specifier, specifier.text, part);
@@ -300,19 +325,24 @@ Value Flow::copy_of(const Value& value, bool keeps_keys) {
 std::vector<Value> Flow::parts_of(const Value& value, const Key& key) {
   std::vector<Value> parts;
   const Collection* collection = value.collection();
-  for (std::size_t i = 0; collection != nullptr && i < collection->items.size(); ++i) {
-    if (identity(collection->items[i]) == nullptr) continue;
-    if (!key || collection->key(i) == *key || collection->key(i) == any_key) parts.push_back(collection->items[i]);
+  if (collection == nullptr) return parts;
+  const auto add = [&](const Value& item) {
+    if (identity(item) != nullptr) parts.push_back(item);
+  };
+  if (!key || (!collection->is_array && collection->find(std::string(any_key)))) {
+    std::ranges::for_each(collection->items, add);
+  } else if (const std::optional<std::size_t> position = collection->find(*key)) {
+    add(collection->items[*position]);
   }
   return parts;
 }
 
 void Flow::escape(const Value& value, const Node& at, const std::string& reason) {
   const Unknown why = unknown(at.span, reason);
-  std::set<const Collection*> visited;
+  uses_.escapes = true;
   for_each_collection(value, [&](Collection& collection) {
     if (!collection.changed) collection.changed = why;
-    return visited.insert(&collection).second;
+    return !std::exchange(collection.has_escaped, true);
   });
 }
 

@@ -41,15 +41,15 @@ const Node* Flow::function_called(const Node& call) {
   if (function == nullptr || call[0].kind != Kind::member) return function;
   const auto replaces = [&](const Store& store) {
     const Value other = guess(*store.value);
-    return on_same_object(*store.place, call[0]) && (!other.is<Function>() || other.as<Function>()->node != function);
+    return !other.is<Function>() || other.as<Function>()->node != function;
   };
-  return std::ranges::any_of(project_.uses(call[0].text).stores, replaces) ? nullptr : function;
+  return std::ranges::any_of(project_.field(call[0]).stores, replaces) ? nullptr : function;
 }
 
 void Flow::call_method(const Node& call, const Value& object) {
   const std::string name = literal_key(call[0]).value_or("");
   const Collection& collection = *object.collection();
-  const Value own = collection.is_array ? Value{} : collection.get(name);
+  const Value own = collection.get(name);
   if (own.is<Kernel>() || (own.is<Function>() && !uses_this(*own.as<Function>()->node))) return;
 
   const bool picks = among(name, {"at", "find", "findLast", "reduce", "reduceRight"});
@@ -98,6 +98,10 @@ void Flow::pass(const Node& call, std::optional<std::size_t> position, const Val
   if (syntax::is_global(call[0], call[0].text) && (uses.may_be_native || !uses.functions.empty())) {
     for (const Node* function : uses.functions) pass_to_function(*function, position, value, call);
     return;
+  }
+  if (position == 1 && global_path(call[0]) == "Object.assign") {
+    if (value.is<Namespace>()) uses_.nodes.push_back(&call);
+    if (value.collection() != nullptr) value.collection()->is_overwritten = true;
   }
   const std::string_view name = callee_name(call);
   escape(value, call,

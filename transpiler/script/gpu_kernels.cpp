@@ -1,8 +1,11 @@
 // Finds a gpu.js script's kernels and pipelines, wherever they stand.
 #include <fmt/core.h>
 
-#include "script/native.hpp"
+#include <algorithm>
+#include <iterator>
+
 #include "script/runnable.hpp"
+#include "script/setters.hpp"
 #include "script/shapes.hpp"
 #include "syntax/walk.hpp"
 
@@ -22,7 +25,7 @@ std::vector<std::string> names_of(const Runnable& kernel) {
   const Node* factory = is_returned ? syntax::enclosing_function(whole) : nullptr;
   const auto calls = factory != nullptr ? direct_calls(*factory) : std::nullopt;
   if (calls && calls->size() == 1) names.push_back(name_given_to(end_of_chain(*calls->front())));
-  names.push_back(function_name(*kernel.definition.function));
+  if (kernel.is_readable()) names.push_back(function_name(*kernel.definition.function));
   if (factory != nullptr) names.push_back(function_name(*factory));
   std::erase(names, "");
   return names;
@@ -42,91 +45,103 @@ void read_parts(Project& project, Runnable& kernel) {
 }
 
 /// Throws Stuck where only running the script would tell the kernel's function.
-Runnable read_kernel(Project& project, const Node& make, const Node& site, Evaluator& evaluator) {
+void read_function(Project& project, Runnable& kernel) {
+  const Node& make = *kernel.make;
   const Node* given = function_argument(make);
-  const Value value = given != nullptr ? known(evaluator.constant(*given)) : Value{};
-  Runnable kernel{
-      .definition = {.function = function_in(project, value)}, .site = &site, .make = &make, .evaluator = &evaluator};
-  if (kernel.definition.function == nullptr) throw Stuck(make.span, fmt::format("it is given {}", describe(value)));
-  if (among(callee_name(make), {"combineKernels", "createPipeline"})) kernel.entry.kind = Entry::Kind::pipeline;
+  const Value value = given != nullptr ? known(kernel.evaluator->constant(*given)) : Value{};
+  const Node* function = function_in(project, value);
+  if (function == nullptr) throw Stuck(make.span, fmt::format("it is given {}", describe(value)));
   if (callee_name(make) == "createKernelMap") read_parts(project, kernel);
+  if (among(callee_name(make), {"combineKernels", "createPipeline"})) kernel.entry.kind = Entry::Kind::pipeline;
+  kernel.definition.function = function;
+}
 
-  kernel.other_names = names_of(kernel);
-  if (!kernel.other_names.empty()) kernel.entry.name = kernel.other_names.front();
+Runnable read_kernel(Project& project, const Node& make, const Node& site, Evaluator& evaluator) {
+  Runnable kernel{.site = &site, .make = &make, .evaluator = &evaluator};
   Span name = site[0].span;
   name.begin = name.end - std::min<std::uint32_t>(callee_name(site).size(), name.end - name.begin);
   kernel.entry.location = project.sources().locate(name);
+  try {
+    read_function(project, kernel);
+  } catch (const Stuck& stuck) {
+    kernel.refusal = {.location = kernel.entry.location,
+                      .message = fmt::format("this call's function cannot be read: {}", stuck.why->reason),
+                      .help = "kernelc never runs the script: write the function here, or give it by a constant's name",
+                      .notes = project.missing()};
+  }
+  kernel.other_names = names_of(kernel);
+  if (!kernel.other_names.empty()) kernel.entry.name = kernel.other_names.front();
   return kernel;
 }
 
-/// `const make = (f) => gpu.createKernel(f)` has a kernel for each of its calls. Returns whether it found one.
+/// `const make = (f) => gpu.createKernel(f)` has a kernel for each of its calls. Returns whether it is such a factory.
 bool read_factory(Project& project, const Node& make, Catalogue& catalogue) {
   const Node* factory = syntax::enclosing_function(make);
   const auto calls = factory != nullptr ? direct_calls(*factory) : std::nullopt;
-  const std::size_t before = catalogue.runnables.size();
+  std::vector<Runnable> kernels;
   for (const Node* call : calls.value_or(std::vector<const Node*>{})) {
-    auto evaluator = std::make_unique<Evaluator>(
-        project, Evaluator::Options{.pinned_call = call, .kernel_sites = &catalogue.factory_calls});
-    try {
-      catalogue.runnables.push_back(read_kernel(project, make, *call, *evaluator));
-      catalogue.factory_calls.insert(call);
-      catalogue.evaluators.push_back(std::move(evaluator));
-    } catch (const Stuck&) {
-      continue;
+    const Evaluator::Options options{
+        .pinned_call = call, .kernel_sites = &catalogue.factory_calls, .flow = &catalogue.evaluators.front()->flow()};
+    catalogue.evaluators.push_back(std::make_unique<Evaluator>(project, options));
+    kernels.push_back(read_kernel(project, make, *call, *catalogue.evaluators.back()));
+    if (kernels.back().is_readable()) catalogue.factory_calls.insert(call);
+  }
+  if (std::ranges::none_of(kernels, &Runnable::is_readable)) return false;
+  std::ranges::move(kernels, std::back_inserter(catalogue.runnables));
+  return true;
+}
+
+/// A call in a wrapper's own `createKernel`, or in a bundle's copy of gpu.js, makes no kernel but its caller's.
+bool only_forwards(const Project& project, const Node& make) {
+  const Node* function = syntax::enclosing_function(make);
+  const auto is_beside = [&](const Store& store) { return store.place->parent->span.contains(make.span); };
+  return (function != nullptr && is_kernel_maker(function_name(*function))) ||
+         std::ranges::any_of(project.uses("createKernelMap").stores, is_beside);
+}
+
+/// Whether a call that Flow led no kernel to may set one's output or constants all the same: `all.get(0).setOutput(n)`.
+bool is_stray_setter(const Project& project, const Node& call) {
+  const Node* receiver = receiver_of(call);
+  if (receiver == nullptr || !among(callee_name(call), {"setOutput", "setConstants"})) return false;
+  // Not if the script has its own method of that name, or shows what it puts in the member that is called on.
+  return project.uses(callee_name(call)).stores.empty() && project.field(*receiver).stores.empty();
+}
+
+void read_all_settings(Project& project, std::vector<Runnable>& kernels) {
+  std::vector<Setters> setters(kernels.begin(), kernels.end());
+  std::unordered_set<const Node*> owned;
+  for (const Setters& own : setters) {
+    for (const Node* call : own.calls()) owned.insert(call);
+  }
+  std::vector<const Node*> gpu_calls;
+  std::map<std::string_view, const Node*> strays;
+  for (const Node* call : project.calls()) {
+    const std::string_view name = callee_name(*call);
+    if (owned.contains(call)) continue;
+    if (among(name, {"addFunction", "addNativeFunction", "setFunctions", "setNativeFunctions", "injectNative"})) {
+      gpu_calls.push_back(call);
     }
+    if (is_stray_setter(project, *call)) strays.emplace(name, call);
   }
-  return catalogue.runnables.size() > before;
-}
-
-/// The `new GPU()` that a method is called on, where the script shows it.
-const Node* gpu_of(const Node& call, Evaluator& evaluator) {
-  const Value receiver = receiver_of(call) != nullptr ? evaluator.constant(*receiver_of(call)) : Value{};
-  return receiver.is<Gpu>() ? receiver.as<Gpu>()->site : nullptr;
-}
-
-/// A kernel has the functions of its GPU, under its own.
-void inherit_functions(Project& project, const std::vector<const Node*>& gpu_calls, Runnable& kernel) {
-  auto own = std::exchange(kernel.functions, {});
-  const String own_prelude = kernel.injected;
-  const Node* gpu = gpu_of(*kernel.make, *kernel.evaluator);
-  if (gpu != nullptr) read_added_functions(project, *gpu, kernel);
-  for (const Node* call : gpu_calls) {
-    const Node* other = gpu_of(*call, *kernel.evaluator);
-    if (gpu == nullptr || other == nullptr || other == gpu) read_added_functions(project, *call, kernel);
-  }
-  own.merge(kernel.functions);
-  kernel.functions = std::move(own);
-
-  const String prelude = own_prelude ? own_prelude : kernel.injected;
-  for (auto& [name, added] : kernel.functions) {
-    auto* native = std::get_if<std::shared_ptr<const NativeFunction>>(&added);
-    if (native != nullptr && prelude)
-      *native = std::make_shared<const NativeFunction>(with_prelude(**native, *prelude));
+  for (std::size_t i = 0; i < kernels.size(); ++i) {
+    if (!kernels[i].is_readable()) continue;
+    for (const auto& [name, call] : strays) setters[i].suspect(*call);
+    read_settings(project, setters[i], kernels[i]);
+    read_added_functions(project, setters[i], gpu_calls, kernels[i]);
   }
 }
 
 }  // namespace
 
 void find_gpu_kernels(Project& project, Catalogue& catalogue) {
-  std::vector<const Node*> gpu_calls;
   // A copy: a kernel that is given as a string adds its own calls.
   for (const Node* call : std::vector(project.calls())) {
-    if (among(callee_name(*call),
-              {"addFunction", "addNativeFunction", "setFunctions", "setNativeFunctions", "injectNative"}))
-      gpu_calls.push_back(call);
     if (!makes_kernel(*call)) continue;
-    try {
-      catalogue.runnables.push_back(read_kernel(project, *call, *call, *catalogue.evaluators.front()));
-    } catch (const Stuck& stuck) {
-      if (read_factory(project, *call, catalogue)) continue;
-      catalogue.unreadable.push_back({project.sources().locate((*call)[0].span),
-                                      fmt::format("this call's function cannot be read: {}", stuck.why->reason)});
-    }
+    Runnable kernel = read_kernel(project, *call, *call, *catalogue.evaluators.front());
+    if (!kernel.is_readable() && (read_factory(project, *call, catalogue) || only_forwards(project, *call))) continue;
+    catalogue.runnables.push_back(std::move(kernel));
   }
-  for (Runnable& kernel : catalogue.runnables) {
-    for (const Node* own : read_settings(project, kernel)) std::erase(gpu_calls, own);
-  }
-  for (Runnable& kernel : catalogue.runnables) inherit_functions(project, gpu_calls, kernel);
+  read_all_settings(project, catalogue.runnables);
 }
 
 }  // namespace kernelc::script

@@ -82,20 +82,25 @@ std::optional<Value> number_function(const std::string& path, const Values& argu
   return std::nullopt;
 }
 
-const Collection& fixed_object(const Value& value, Span span) {
-  const Collection* object = value.collection();
-  if (object == nullptr) throw Stuck(span, fmt::format("{} is used as an object", describe(known(value))));
-  if (const Unknown why = object->doubt()) throw Stuck(why);
-  return *object;
+/// Object.keys or Object.values. JavaScript lists the keys that are whole numbers first, in rising order.
+Value listed(const Collection& object, bool wants_keys, Span span) {
+  std::vector<std::pair<std::size_t, std::size_t>> order;
+  for (std::size_t i = 0; i < object.items.size(); ++i)
+    order.emplace_back(as_index(object.key(i)).value_or(SIZE_MAX), i);
+  std::ranges::sort(order);
+  Values list;
+  for (const auto& [rank, i] : order) list.push_back(wants_keys ? make_string(object.key(i), span) : object.items[i]);
+  return make_array(std::move(list));
 }
 
 Value joined(const Values& items, const Value& separator, Span span) {
-  Value text = make_string("", span);
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    if (i > 0) text = apply_binary("+", text, separator.is<Undefined>() ? make_string(",", span) : separator, span);
-    text = apply_binary("+", text, items[i], span);
+  const Value between = separator.is<Undefined>() ? make_string(",", span) : separator;
+  Values parts;
+  for (const Value& item : items) {
+    if (!parts.empty()) parts.push_back(between);
+    parts.push_back(item);
   }
-  return text;
+  return concatenate(parts, span);
 }
 
 }  // namespace
@@ -117,6 +122,11 @@ Collection& Evaluator::writable(const Value& value, Span span) {
   return *collection;
 }
 
+/// A loop's variables have one place for all its turns, so a closure that outlived its turn would see a later value.
+void Evaluator::refuse_closure(const Value& value, Span span) {
+  if (value.is<Function>() && value.as<Function>()->frame != 0) throw Stuck(span, "it keeps a closure for later");
+}
+
 Value Evaluator::call_builtin(const std::string& path, const Values& arguments, const Node& site) {
   if (std::optional<Value> result = number_function(path, arguments, site.span)) return *result;
   if (path == "Object.freeze" || path == "Object.seal") return nth(arguments, 0);
@@ -125,12 +135,10 @@ Value Evaluator::call_builtin(const std::string& path, const Values& arguments, 
     for (std::size_t i = 1; i < arguments.size() && !target.is_array; ++i) spread_into(target, arguments[i], site.span);
     if (!target.is_array) return arguments[0];
   }
-  if (path == "Object.values") return make_array(fixed_object(nth(arguments, 0), site.span).items);
-  if (path == "Object.keys") {
-    const Collection& object = fixed_object(nth(arguments, 0), site.span);
-    Values keys;
-    for (std::size_t i = 0; i < object.items.size(); ++i) keys.push_back(make_string(object.key(i), site.span));
-    return make_array(keys);
+  if (path == "Object.keys" || path == "Object.values") {
+    const Collection& object = fields_of(nth(arguments, 0), site.span);
+    spend(object.items.size(), site.span);
+    return listed(object, path == "Object.keys", site.span);
   }
   return new_array(path, arguments, site);
 }
@@ -189,6 +197,7 @@ Value Evaluator::array_method(const Value& array, const std::string& name, const
   const Values& items = items_of(array, span);
   const std::optional<Element> element = array.collection()->element;
   if (name == "push" && !element) {
+    for (const Value& value : arguments) refuse_closure(value, span);
     Values& own = writable(array, span).items;
     own.insert(own.end(), arguments.begin(), arguments.end());
     return {static_cast<double>(own.size())};

@@ -1,13 +1,12 @@
 // Finds and parses a project's files. Paths are only text here: the resolver does the reading.
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <utility>
 
 #include "script/project.hpp"
 #include "script/shapes.hpp"
+#include "syntax/page.hpp"
 #include "syntax/walk.hpp"
 
 namespace kernelc::script {
@@ -19,33 +18,33 @@ using syntax::Language;
 
 constexpr std::size_t max_files = 10'000;
 
-std::string extension_of(const std::string& path) {
-  std::string extension = Path(path).extension().string();
-  std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
-  return extension;
-}
+std::string extension_of(const std::string& path) { return syntax::lower_case(Path(path).extension().string()); }
 
 std::string normal(const Path& path) { return path.lexically_normal().generic_string(); }
 
 /// The files that Node, TypeScript or a bundler would try, in order.
 std::vector<std::string> candidates(const std::string& path) {
   const std::string extension = extension_of(path);
-  if (among(extension, {".js", ".mjs", ".cjs"})) return {path, path.substr(0, path.size() - 2) + "ts"};
-  if (among(extension, {".jsx", ".ts", ".mts", ".cts", ".json"})) return {path};
-  return {path + ".js",
-          path + ".ts",
-          path + ".mjs",
-          path + ".cjs",
-          path + ".jsx",
-          path + ".json",
-          normal(path + "/index.js"),
-          normal(path + "/index.ts")};
+  if (among(extension, {".js", ".mjs", ".cjs"})) {
+    const std::string typescript = path.substr(0, path.size() - 2) + "ts";
+    return {path, typescript, typescript + "x"};
+  }
+  if (among(extension, {".jsx", ".ts", ".tsx", ".mts", ".cts", ".json"})) return {path};
+  std::vector<std::string> paths;
+  for (const char* ending : {".js", ".ts", ".mjs", ".cjs", ".jsx", ".tsx", ".json", "/index.js", "/index.ts"}) {
+    paths.push_back(normal(path + ending));
+  }
+  return paths;
 }
 
 /// A copy of gpu.js holds no kernel of the user's, and takes most of a second to parse.
 bool is_gpu_js(const std::string& path) {
   const std::string name = Path(path).filename().string();
   return name.starts_with("gpu-browser") || name.starts_with("gpu-core") || name == "gpu.min.js";
+}
+
+bool has_tags(std::string_view text) {
+  return text.find("</") != std::string_view::npos || text.find("/>") != std::string_view::npos;
 }
 
 bool is_url(std::string_view source) { return source.starts_with("//") || source.find(':') != std::string_view::npos; }
@@ -60,14 +59,14 @@ const Node* specifier_of(const Node& node) {
 }  // namespace
 
 Project::Project(std::vector<SourceFile> files, const Resolver& resolver) {
-  for (SourceFile& file : files) add_file(std::move(file), true, resolver);
+  for (SourceFile& file : files) add_file(std::move(file), Role::script, resolver);
   // NOLINTNEXTLINE(modernize-loop-convert): following a module's imports appends more.
   for (std::size_t i = 0; i < modules_.size(); ++i) follow_imports(modules_[i], resolver);
   syntax::resolve_names(units_, sources_, arena_);
   for (Module& module : modules_) index(module);
 }
 
-void Project::add_file(SourceFile file, bool is_given, const Resolver& resolver) {
+void Project::add_file(SourceFile file, Role role, const Resolver& resolver) {
   const std::string path = normal(file.name);
   const auto earlier = by_path_.find(path);
   if (earlier != by_path_.end() && sources_.text(earlier->second->program->span) == file.text) return;
@@ -77,8 +76,11 @@ void Project::add_file(SourceFile file, bool is_given, const Resolver& resolver)
   const std::string extension = extension_of(path);
   if (among(extension, {".html", ".htm"})) return add_page(whole, resolver);
 
-  add_module(whole, among(extension, {".ts", ".mts", ".cts"}) ? Language::typescript : Language::javascript, is_given,
-             is_given);
+  if (extension == ".tsx") {
+    add_tsx(whole, role);
+  } else {
+    add_module(whole, among(extension, {".ts", ".mts", ".cts"}) ? Language::typescript : Language::javascript, role);
+  }
   Module& module = modules_.back();
   by_path_[path] = &module;
   const Node& program = *module.program;
@@ -87,31 +89,47 @@ void Project::add_file(SourceFile file, bool is_given, const Resolver& resolver)
   }
 }
 
+/// TypeScript's grammar has no JSX. Importing a component does no harm, until a kernel needs something from its file.
+void Project::add_tsx(Span whole, Role role) {
+  try {
+    add_module(whole, Language::typescript, role);
+  } catch (const CompileError& error) {
+    if (!has_tags(sources_.text(whole))) throw;
+    if (role != Role::import) {
+      throw CompileError({{.location = error.diagnostics().front().location,
+                           .message = "JSX in a TypeScript file cannot be read",
+                           .help = "move the kernel to a .ts file, and import it here"}});
+    }
+    add_module({.file = whole.file}, Language::typescript, role);
+    modules_.back().is_typed_jsx = true;
+  }
+}
+
 void Project::add_page(Span page, const Resolver& resolver) {
   const std::string& name = sources_.file(page.file).name;
   for (const syntax::PageScript& script : syntax::page_scripts(sources_, page)) {
+    const Role role = script.is_module ? Role::module : Role::script;
     if (script.source.empty()) {
-      add_module(script.text, script.language, true, !script.is_module);
+      add_module(script.text, script.language, role);
       continue;
     }
     const std::string path = script.source.substr(0, script.source.find_first_of("?#"));
     if (is_url(path) || is_gpu_js(path)) continue;
     // A page that names a script from its site's root is most often at that root.
-    if (load(name, "./" + path, true, resolver).empty()) {
+    if (load(name, "./" + path, role, resolver).empty()) {
       missing_.push_back({{.file = name}, fmt::format("its script '{}' was not found", path)});
     }
   }
 }
 
-void Project::add_module(Span range, Language language, bool is_given, bool shares_names) {
+void Project::add_module(Span range, Language language, Role role) {
   Node& program = syntax::parse(sources_, range, language, arena_);
-  modules_.push_back({.program = &program, .path = sources_.file(range.file).name, .is_given = is_given});
+  modules_.push_back({.program = &program, .path = sources_.file(range.file).name, .is_given = role != Role::import});
   by_program_[&program] = &modules_.back();
-  units_.push_back({&program, shares_names});
+  units_.push_back({&program, role == Role::script});
 }
 
-std::string Project::load(const std::string& from, const std::string& specifier, bool is_given,
-                          const Resolver& resolver) {
+std::string Project::load(const std::string& from, const std::string& specifier, Role role, const Resolver& resolver) {
   for (const std::string& path : candidates(normal(Path(from).parent_path() / specifier))) {
     if (by_path_.contains(path)) return path;
     std::optional<std::string> text = resolver ? resolver(path) : std::nullopt;
@@ -120,7 +138,7 @@ std::string Project::load(const std::string& from, const std::string& specifier,
       throw CompileError(
           {{.location = {.file = from}, .message = fmt::format("the imports reach more than {} files", max_files)}});
     }
-    add_file({path, std::move(*text)}, is_given, resolver);
+    add_file({path, std::move(*text)}, role, resolver);
     return path;
   }
   return {};
@@ -130,7 +148,7 @@ void Project::follow_imports(Module& module, const Resolver& resolver) {
   syntax::walk(*module.program, [&](const Node& node) {
     const Node* specifier = specifier_of(node);
     if (specifier == nullptr || !specifier->text.starts_with('.') || is_gpu_js(specifier->text)) return;
-    const std::string path = load(module.path, specifier->text, false, resolver);
+    const std::string path = load(module.path, specifier->text, Role::import, resolver);
     if (path.empty()) {
       missing_.push_back({sources_.locate(specifier->span), fmt::format("'{}' was not found", specifier->text)});
       return;
@@ -154,7 +172,7 @@ const Node& Project::parse_function(const Text& source) {
     range = {sources_.add({fmt::format("{} (the string at line {})", origin.file, origin.line), source.text}), 0, 0};
     range.end = static_cast<std::uint32_t>(sources_.file(range.file).text.size());
   }
-  add_module(range, Language::javascript, false, false);
+  add_module(range, Language::javascript, Role::import);
   syntax::resolve_names({units_.back()}, sources_, arena_);
   index(modules_.back());
 

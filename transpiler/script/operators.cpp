@@ -3,12 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <limits>
 #include <map>
 #include <numbers>
 #include <numeric>
+
+#include "ir/op.hpp"
 
 namespace kernelc::script {
 namespace {
@@ -16,32 +17,26 @@ namespace {
 using Limits = std::numeric_limits<double>;
 constexpr std::size_t max_text_bytes = std::size_t{1} << 20;
 
-std::uint32_t to_u32(double value) {
-  if (!std::isfinite(value)) return 0;
-  return static_cast<std::uint32_t>(static_cast<std::int64_t>(std::fmod(value, 0x1p32)));
+std::optional<ir::Op> operator_named(std::string_view text) {
+  using ir::Op;
+  static const std::map<std::string_view, ir::Op> table{
+      {"+", Op::add},       {"-", Op::subtract},    {"*", Op::multiply},     {"/", Op::divide},
+      {"%", Op::remainder}, {"**", Op::power},      {"&", Op::bit_and},      {"|", Op::bit_or},
+      {"^", Op::bit_xor},   {"<<", Op::shift_left}, {">>", Op::shift_right}, {">>>", Op::shift_right_unsigned},
+      {"<", Op::less},      {">", Op::greater},     {"<=", Op::less_equal},  {">=", Op::greater_equal},
+  };
+  const auto found = table.find(text);
+  return found == table.end() ? std::nullopt : std::optional(found->second);
 }
-std::int32_t to_i32(double value) { return static_cast<std::int32_t>(to_u32(value)); }
-double as_signed(std::uint32_t bits) { return static_cast<std::int32_t>(bits); }
 
-/// C gives 1 for 1 ** NaN and 1 ** Infinity.
-double power(double base, double exponent) {
-  return std::abs(base) == 1 && !std::isfinite(exponent) ? NAN : std::pow(base, exponent);
-}
-
-std::optional<double> arithmetic(std::string_view op, double a, double b) {
-  if (op == "+") return a + b;
-  if (op == "-") return a - b;
-  if (op == "*") return a * b;
-  if (op == "/") return a / b;
-  if (op == "%") return std::fmod(a, b);
-  if (op == "**") return power(a, b);
-  if (op == "&") return as_signed(to_u32(a) & to_u32(b));
-  if (op == "|") return as_signed(to_u32(a) | to_u32(b));
-  if (op == "^") return as_signed(to_u32(a) ^ to_u32(b));
-  if (op == "<<") return as_signed(to_u32(a) << (to_u32(b) & 31));
-  if (op == ">>") return to_i32(a) >> (to_u32(b) & 31);
-  if (op == ">>>") return to_u32(a) >> (to_u32(b) & 31);
-  return std::nullopt;
+std::string type_of(const Value& value, Span span) {
+  if (value.is<double>()) return "number";
+  if (value.is<bool>()) return "boolean";
+  if (value.is<String>()) return "string";
+  if (value.is<Undefined>()) return "undefined";
+  if (value.is<Function>() || value.is<Kernel>()) return "function";
+  if (value.is<Reference>() || value.is<Null>()) return "object";
+  throw Stuck(span, fmt::format("'typeof' is used on {}", describe(known(value))));
 }
 
 bool loosely_equal(const Value& left, const Value& right, Span span) {
@@ -50,28 +45,28 @@ bool loosely_equal(const Value& left, const Value& right, Span span) {
   return to_number(left, span) == to_number(right, span);
 }
 
-Value concatenate(const Value& left, const Value& right, Span span) {
-  const auto text_of = [&](const Value& value) {
-    return *(value.is<String>() ? value : make_string(to_text(value, span), span)).as<String>();
-  };
-  Text joined = *text_of(left);
-  const String tail = text_of(right);
-  // The line that the two share stands where its text begins.
-  if (joined.text.empty() || joined.text.ends_with('\n')) joined.lines.back() = tail->lines.front();
-  joined.lines.insert(joined.lines.end(), tail->lines.begin() + 1, tail->lines.end());
-  joined.text += tail->text;
-  if (joined.text.size() > max_text_bytes) throw Stuck(span, "this string is too long");
+}  // namespace
+
+Value concatenate(const std::vector<Value>& parts, Span span) {
+  Text joined{.lines = {span}};
+  for (const Value& part : parts) {
+    const String tail = *(part.is<String>() ? part : make_string(to_text(part, span), span)).as<String>();
+    // The line that the two share stands where its text begins.
+    if (joined.text.empty() || joined.text.ends_with('\n')) joined.lines.back() = tail->lines.front();
+    joined.lines.insert(joined.lines.end(), tail->lines.begin() + 1, tail->lines.end());
+    joined.text += tail->text;
+    if (joined.text.size() > max_text_bytes) throw Stuck(span, "this string is too long");
+  }
   return {std::make_shared<const Text>(std::move(joined))};
 }
-
-}  // namespace
 
 Value apply_unary(std::string_view op, const Value& operand, Span span) {
   if (op == "!") return {!is_truthy(operand, span)};
   if (op == "-") return {-to_number(operand, span)};
   if (op == "+") return {to_number(operand, span)};
-  if (op == "~") return {as_signed(~to_u32(to_number(operand, span)))};
+  if (op == "~") return {static_cast<double>(~ir::to_int32(to_number(operand, span)))};
   if (op == "void") return {};
+  if (op == "typeof") return make_string(type_of(operand, span), span);
   throw Stuck(span, fmt::format("'{}' is not evaluated before the script runs", op));
 }
 
@@ -88,22 +83,19 @@ bool strictly_equal(const Value& left, const Value& right) {
 Value apply_binary(std::string_view op, const Value& left, const Value& right, Span span) {
   if (op == "===" || op == "!==") return {strictly_equal(left, right) == (op == "===")};
   if (op == "==" || op == "!=") return {loosely_equal(left, right, span) == (op == "==")};
-  if (op == "+" && (left.is<String>() || right.is<String>())) return concatenate(left, right, span);
+  if (op == "+" && (left.is<String>() || right.is<String>())) return concatenate({left, right}, span);
+  const std::optional<ir::Op> operation = operator_named(op);
+  if (!operation) throw Stuck(span, fmt::format("'{}' is not evaluated before the script runs", op));
   const double a = to_number(left, span);
-  const double b = to_number(right, span);
-  if (op == "<") return {a < b};
-  if (op == ">") return {a > b};
-  if (op == "<=") return {a <= b};
-  if (op == ">=") return {a >= b};
-  if (const std::optional<double> result = arithmetic(op, a, b)) return {*result};
-  throw Stuck(span, fmt::format("'{}' is not evaluated before the script runs", op));
+  const double result = ir::info(*operation).fold(a, to_number(right, span));
+  return ir::is_comparison(*operation) ? Value{result != 0} : Value{result};
 }
 
 double stored_as(Element element, double value) {
   const ElementInfo& type = info(element);
   if (!type.is_integer) return element == Element::f64 ? value : static_cast<float>(value);
   const double count = type.high - type.low + 1;
-  const double wrapped = std::fmod(to_u32(value), count);
+  const double wrapped = std::fmod(static_cast<std::uint32_t>(ir::to_int32(value)), count);
   return wrapped > type.high ? wrapped - count : wrapped;
 }
 
@@ -134,34 +126,17 @@ std::optional<double> library_constant(std::string_view path) {
 }
 
 std::optional<double> apply_math(std::string_view name, std::vector<double> arguments) {
-  static const std::map<std::string_view, double (*)(double)> unary{
-      {"abs", ::fabs},    {"acos", ::acos},   {"acosh", ::acosh}, {"asin", ::asin},   {"asinh", ::asinh},
-      {"atan", ::atan},   {"atanh", ::atanh}, {"cbrt", ::cbrt},   {"ceil", ::ceil},   {"cos", ::cos},
-      {"cosh", ::cosh},   {"exp", ::exp},     {"expm1", ::expm1}, {"floor", ::floor}, {"log", ::log},
-      {"log10", ::log10}, {"log1p", ::log1p}, {"log2", ::log2},   {"sin", ::sin},     {"sinh", ::sinh},
-      {"sqrt", ::sqrt},   {"tan", ::tan},     {"tanh", ::tanh},   {"trunc", ::trunc},
+  const auto rows = ir::all_ops();
+  const auto row = std::ranges::find_if(rows, [&](const ir::OpInfo& op) { return op.in_math && op.name == name; });
+  if (row == rows.end() || row->fold == nullptr) return std::nullopt;
+  const auto fold_all = [&](double first) {
+    return std::accumulate(arguments.begin(), arguments.end(), first, row->fold);
   };
-  const auto fold = [&](double first, auto step) {
-    return std::accumulate(arguments.begin(), arguments.end(), first, step);
-  };
-  if (name == "min")
-    return fold(Limits::infinity(), [](double a, double b) { return std::isnan(b) ? b : std::min(a, b); });
-  if (name == "max")
-    return fold(-Limits::infinity(), [](double a, double b) { return std::isnan(b) ? b : std::max(a, b); });
-  if (name == "hypot") return fold(0, [](double a, double b) { return std::hypot(a, b); });
-
+  if (row->op == ir::Op::min) return fold_all(Limits::infinity());
+  if (row->op == ir::Op::max) return fold_all(-Limits::infinity());
+  if (row->op == ir::Op::hypot) return fold_all(0);
   arguments.resize(2, Limits::quiet_NaN());
-  const double x = arguments[0];
-  const double y = arguments[1];
-  if (const auto found = unary.find(name); found != unary.end()) return found->second(x);
-  if (name == "round") return x - std::floor(x) >= 0.5 ? std::ceil(x) : std::floor(x);
-  if (name == "sign") return x == 0 || std::isnan(x) ? x : std::copysign(1.0, x);
-  if (name == "fround") return stored_as(Element::f32, x);
-  if (name == "clz32") return std::countl_zero(to_u32(x));
-  if (name == "imul") return as_signed(to_u32(x) * to_u32(y));
-  if (name == "atan2") return std::atan2(x, y);
-  if (name == "pow") return power(x, y);
-  return std::nullopt;
+  return row->fold(arguments[0], arguments[1]);
 }
 
 }  // namespace kernelc::script

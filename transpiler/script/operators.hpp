@@ -13,6 +13,8 @@ Value apply_unary(std::string_view op, const Value& operand, Span span);
 /// Any but the short-circuiting ones.
 Value apply_binary(std::string_view op, const Value& left, const Value& right, Span span);
 bool strictly_equal(const Value& left, const Value& right);
+/// A string of all the parts, as text.
+Value concatenate(const std::vector<Value>& parts, Span span);
 
 /// What a typed array keeps of a number.
 double stored_as(Element element, double value);

@@ -79,13 +79,13 @@ void find_plain_functions(const Project& project, Catalogue& catalogue) {
     collect(*module.program, functions);
     const Value exported = default_export(module, evaluator);
     const Node* function = exported.is<Function>() ? exported.as<Function>()->node : nullptr;
-    if (function != nullptr && std::ranges::find(functions, function) == functions.end()) functions.push_back(function);
+    if (function != nullptr) functions.push_back(function);
   }
   std::unordered_set<const Node*> seen;
   for (const Node* function : functions) {
     if (seen.insert(function).second) catalogue.runnables.push_back(plain_kernel(project, *function, evaluator));
   }
-  if (functions.size() > 1) mark_helpers(project, catalogue);
+  if (seen.size() > 1) mark_helpers(project, catalogue);
 }
 
 Value default_export(const Module& module, Evaluator& evaluator) {

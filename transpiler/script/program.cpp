@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <iterator>
+
 #include "script/program_state.hpp"
 #include "script/shapes.hpp"
 #include "syntax/walk.hpp"
@@ -13,9 +16,11 @@ namespace {
 bool has_plain_kernel(const Project& project, const Catalogue& catalogue) {
   const auto is_given = [&](const Node* node) { return project.module_of(*node).is_given; };
   const auto is_thread = [&](const Node* member) { return (*member)[0].kind == Kind::this_ && is_given(member); };
-  return std::ranges::none_of(
-             catalogue.runnables,
-             [&](const Runnable& kernel) { return is_given(kernel.site) || is_given(kernel.definition.function); }) &&
+  return std::ranges::none_of(catalogue.runnables,
+                              [&](const Runnable& kernel) {
+                                return kernel.is_readable() &&
+                                       (is_given(kernel.site) || is_given(kernel.definition.function));
+                              }) &&
          std::ranges::any_of(project.uses("thread").members, is_thread);
 }
 
@@ -24,6 +29,7 @@ void mark_defaults(const Project& project, Catalogue& catalogue) {
     const Value exported = module.is_given ? default_export(module, *catalogue.evaluators.front()) : Value{};
     const Node* site = exported.is<Kernel>() ? exported.as<Kernel>()->site : nullptr;
     if (const auto* function = exported.as<Function>()) site = function->node;
+    if (site == nullptr) continue;
     for (Runnable& kernel : catalogue.runnables) kernel.is_default |= kernel.site == site;
   }
 }
@@ -52,16 +58,19 @@ Program::Program(std::vector<SourceFile> files, const Resolver& resolver)
   catalogue.evaluators.push_back(
       std::make_unique<Evaluator>(project, Evaluator::Options{.kernel_sites = &catalogue.factory_calls}));
   find_gpu_kernels(project, catalogue);
-  if (has_plain_kernel(project, catalogue) || (catalogue.runnables.empty() && catalogue.unreadable.empty())) {
-    catalogue.runnables.clear();
+  if (has_plain_kernel(project, catalogue) || catalogue.runnables.empty()) {
+    std::vector<Runnable> made = std::exchange(catalogue.runnables, {});
     find_plain_functions(project, catalogue);
+    // Those of the given files' kernels that cannot be read stay, to be reported.
+    std::ranges::copy_if(made, std::back_inserter(catalogue.runnables),
+                         [&](const Runnable& kernel) { return project.module_of(*kernel.site).is_given; });
   }
   mark_defaults(project, catalogue);
 
   std::ranges::stable_sort(catalogue.runnables, {}, [](const Runnable& kernel) { return kernel.site->span; });
   for (Runnable& kernel : catalogue.runnables) {
     kernel.entry.index = state_->entries.size();
-    describe_parameters(*kernel.definition.function, kernel.entry);
+    if (kernel.is_readable()) describe_parameters(*kernel.definition.function, kernel.entry);
     state_->entries.push_back(kernel.entry);
   }
 }
@@ -70,7 +79,12 @@ Program::~Program() = default;
 
 const syntax::Sources& Program::sources() const { return state_->project.sources(); }
 const std::vector<Entry>& Program::entries() const { return state_->entries; }
-const KernelDefinition& Program::definition(const Entry& kernel) const { return state_->runnable(kernel).definition; }
+
+const KernelDefinition& Program::definition(const Entry& kernel) const {
+  const Runnable& runnable = state_->runnable(kernel);
+  if (runnable.refusal) throw CompileError({*runnable.refusal});
+  return runnable.definition;
+}
 
 Outer Program::State::to_outer(const Value& value, Span span) {
   if (const auto* function = value.as<Function>()) return function->node;

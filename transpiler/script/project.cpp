@@ -1,6 +1,8 @@
 // Indexes a project's modules: their exports, their calls, and the uses of each name.
 #include "script/project.hpp"
 
+#include <unordered_set>
+
 #include "script/shapes.hpp"
 #include "syntax/walk.hpp"
 
@@ -32,6 +34,12 @@ void expand_math_alias(const Node& declarator, syntax::Arena& arena) {
   }
 }
 
+const Node* enclosing_class(const Node& node) {
+  const Node* above = node.parent;
+  while (above != nullptr && !is_class(*above)) above = above->parent;
+  return above;
+}
+
 bool names_native(const Node& string) {
   const Node& parent = *string.parent;
   return callee_name(parent) == "addNativeFunction" || (parent.kind == Kind::property && parent.text == "name");
@@ -61,31 +69,91 @@ const Project::Uses& Project::uses(std::string_view name) const {
   return found == uses_.end() ? none : found->second;
 }
 
+std::optional<Project::FieldKey> Project::key_of(const Node& place) {
+  if (place.kind == Kind::this_) return FieldKey{enclosing_class(place), ""};
+  if (place.kind == Kind::property) return FieldKey{place.parent, "." + place.text};
+  if (place.kind == Kind::identifier) {
+    if (place.binding == nullptr) return FieldKey{nullptr, place.text};
+    const Node* declarer = place.binding->declaration->parent;
+    return is_class(*declarer) ? FieldKey{declarer, ""} : FieldKey{place.binding, ""};
+  }
+  std::optional<FieldKey> key = place.kind == Kind::member ? key_of(place[0]) : std::nullopt;
+  if (key) key->second += "." + place.text;
+  return key;
+}
+
+const Project::Field& Project::field(const Node& place) const {
+  static const Field none;
+  const std::optional<FieldKey> key = key_of(place);
+  const auto found = key ? fields_.find(*key) : fields_.end();
+  return found == fields_.end() ? none : found->second;
+}
+
+bool Project::is_overridden(const Node& member) const {
+  std::vector<const Node*> pending{member[0].kind == Kind::this_ ? enclosing_class(member) : nullptr};
+  std::unordered_set<const Node*> seen{pending.front()};
+  while (!pending.empty()) {
+    const Node* base = pending.back();
+    pending.pop_back();
+    if (base == nullptr || base->children[0] == nullptr) continue;
+    for (const Node* derived : uses((*base)[0].text).subclasses) {
+      if (!seen.insert(derived).second) continue;
+      const auto own = fields_.find({derived, "." + member.text});
+      if (own != fields_.end() && !own->second.stores.empty()) return true;
+      pending.push_back(derived);
+    }
+  }
+  return false;
+}
+
+void Project::index_member(const Node& member) {
+  uses_[member.text].members.push_back(&member);
+  if (const std::optional<FieldKey> key = key_of(member)) fields_[*key].members.push_back(&member);
+}
+
+void Project::index_store(const Store& store) {
+  uses_[store.place->text].stores.push_back(store);
+  if (const std::optional<FieldKey> key = key_of(*store.place)) fields_[*key].stores.push_back(store);
+}
+
+/// Goes by the base's name, which an import most often keeps.
+void Project::index_base(const Node& derived) {
+  if (derived.children[1] == nullptr) return;
+  syntax::walk(*derived.children[1], [&](const Node& name) {
+    if (name.kind == Kind::identifier || name.kind == Kind::member) uses_[name.text].subclasses.push_back(&derived);
+  });
+}
+
 void Project::index(Module& module) {
   syntax::walk(*module.program, [&](const Node& node) {
     switch (node.kind) {
       case Kind::call: calls_.push_back(&node); break;
       case Kind::declarator: expand_math_alias(node, arena_); break;
       case Kind::function: uses_[node.text].functions.push_back(&node); break;
-      case Kind::member: uses_[node.text].members.push_back(&node); break;
+      case Kind::member: index_member(node); break;
       case Kind::identifier:
-        if (node.binding == nullptr) uses_[node.text].globals.push_back(&node);
+        if (node.binding != nullptr) break;
+        uses_[node.text].globals.push_back(&node);
+        if (syntax::is_written(node)) uses_[node.text].global_writes.push_back(&node);
         break;
       case Kind::string:
         if (names_native(node)) uses_[node.text].may_be_native = true;
         break;
       case Kind::property:
-        if (node.parent->is(form::class_declaration) || node.parent->is(form::class_expression)) {
-          uses_[node.text].stores.push_back({&node, &node[0]});
-        }
+        if (is_class(*node.parent)) index_store({&node, &node[0]});
         break;
       case Kind::assign:
         if (node[0].kind != Kind::member || is_placeholder(node[1])) break;
         // `this.kernel = null` only clears the place.
-        if (!node[1].is("null")) uses_[node[0].text].stores.push_back({&node[0], &node[1]});
+        if (!node[1].is("null")) index_store({&node[0], &node[1]});
         index_exports(module, node);
         break;
-      case Kind::other: index_exports(module, node); break;
+      case Kind::update: index_exports(module, node); break;
+      case Kind::other:
+        if (is_class(node)) index_base(node);
+        // An `export` further in is a TypeScript namespace's.
+        if (node.parent == module.program) index_exports(module, node);
+        break;
       default: break;
     }
   });
@@ -96,12 +164,14 @@ void Project::index_exports(Module& module, const Node& node) {
     const bool is_declaration = exported.kind == Kind::function_declaration || exported.is(form::class_declaration);
     return is_declaration ? exported.children[0] : nullptr;
   };
-  if (node.kind == Kind::assign) {
-    if (global_path(node[0]) == "module.exports") module.whole = &node[1];
-    if (among(global_path(node[0][0]), {"exports", "module.exports"})) {
-      // The assignment itself stands for an export that is set twice, and has no constant value.
-      const auto [slot, is_new] = module.exports.try_emplace(node[0].text, &node[1]);
-      if (!is_new || node.text != "=") slot->second = &node;
+  if (node.kind == Kind::assign || node.kind == Kind::update) {
+    // The write itself stands for an export that is set twice, and has no constant value.
+    const auto set = [&](const Node*& slot) { slot = slot == nullptr && node.text == "=" ? &node[1] : &node; };
+    if (global_path(node[0]) == "module.exports") {
+      set(module.whole);
+      module.exports.clear();
+    } else if (node[0].kind == Kind::member && is_exports(node[0][0])) {
+      set(module.exports[node[0].text]);
     }
   } else if (node.is(form::export_default)) {
     module.exports["default"] = name_of(node[0]) != nullptr ? name_of(node[0]) : &node[0];

@@ -1,11 +1,14 @@
 // The files that a user gives and those that they import: parsed, with their names resolved, and indexed.
 #pragma once
 
+#include <cstdint>
 #include <deque>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "script/value.hpp"
@@ -18,7 +21,8 @@ namespace kernelc::script {
 struct Module {
   Node* program = nullptr;
   std::string path;
-  bool is_given = false;  ///< By the user or by their page, and not only imported.
+  bool is_given = false;      ///< By the user or by their page, and not only imported.
+  bool is_typed_jsx = false;  ///< It could not be read, and its program is empty.
 
   /// Expressions, the identifiers that declare them, or the properties of an `export { a } from`.
   std::map<std::string, const Node*> exports;
@@ -51,28 +55,53 @@ class Project {
 
   /// All that a name stands for, wherever it is.
   struct Uses {
-    std::vector<const Node*> members;    ///< `x.NAME`
-    std::vector<const Node*> globals;    ///< Identifiers that nothing declares.
+    std::vector<const Node*> members;  ///< `x.NAME`
+    std::vector<const Node*> globals;  ///< Identifiers that nothing declares.
+    std::vector<const Node*> global_writes;
     std::vector<const Node*> functions;  ///< Those that have it as their own name.
     std::vector<Store> stores;
+    std::vector<const Node*> subclasses;  ///< The classes that extend it.
     bool may_be_native = false;
   };
   [[nodiscard]] const Uses& uses(std::string_view name) const;
+
+  /// The uses of one field of one object, as far as their text shows: all `this.blur` in a class, and its `blur() {}`.
+  struct Field {
+    std::vector<const Node*> members;
+    std::vector<Store> stores;
+  };
+  /// That of a member, or of a class's property.
+  [[nodiscard]] const Field& field(const Node& place) const;
+  /// Whether a subclass has its own method or field for a member of `this`.
+  [[nodiscard]] bool is_overridden(const Node& member) const;
 
   /// The function that a string holds, for gpu.js takes source in place of a function. Throws CompileError.
   const Node& parse_function(const Text& source);
 
  private:
+  enum class Role : std::uint8_t {
+    script,  ///< Given by the user or by their page. All such share one scope.
+    module,  ///< A page's `type="module"`: given, with a scope of its own.
+    import,
+  };
+
   // load.cpp
-  void add_file(SourceFile file, bool is_given, const Resolver& resolver);
+  void add_file(SourceFile file, Role role, const Resolver& resolver);
+  void add_tsx(Span whole, Role role);
   void add_page(Span page, const Resolver& resolver);
-  void add_module(Span range, syntax::Language language, bool is_given, bool shares_names);
+  void add_module(Span range, syntax::Language language, Role role);
   /// The path of the file that `specifier` names from `from`, which is then loaded. Empty if there is none.
-  std::string load(const std::string& from, const std::string& specifier, bool is_given, const Resolver& resolver);
+  std::string load(const std::string& from, const std::string& specifier, Role role, const Resolver& resolver);
   void follow_imports(Module& module, const Resolver& resolver);
 
   // project.cpp
+  /// The class or binding that a path starts from, or null for a global; and the path.
+  using FieldKey = std::pair<const void*, std::string>;
+  static std::optional<FieldKey> key_of(const Node& place);
   void index(Module& module);
+  void index_member(const Node& member);
+  void index_store(const Store& store);
+  void index_base(const Node& derived);
   static void index_exports(Module& module, const Node& node);
 
   syntax::Sources sources_;
@@ -85,6 +114,7 @@ class Project {
   std::vector<Note> missing_;
   std::vector<const Node*> calls_;
   std::unordered_map<std::string_view, Uses> uses_;
+  std::map<FieldKey, Field> fields_;
   std::map<std::string, const Node*> parsed_functions_;
 };
 

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <unordered_set>
 #include <vector>
@@ -28,18 +29,22 @@ struct Runnable {
   std::vector<std::string> other_names;
   bool is_root = true;
   bool is_default = false;
+  /// Why it cannot be compiled. That is no reason to refuse the script's other kernels.
+  std::optional<Diagnostic> refusal;
 
   /// Several where the script sets them more than once, and its text does not tell which will hold.
   std::vector<Given> constants;
   std::map<std::string, Added> functions;
   String injected;                 ///< GLSL that its native functions may use.
   Evaluator* evaluator = nullptr;  ///< For the names around it.
+
+  /// False where only running the script would tell its function.
+  [[nodiscard]] bool is_readable() const { return definition.function != nullptr; }
 };
 
 /// What stands in a project.
 struct Catalogue {
   std::vector<Runnable> runnables;
-  std::vector<Note> unreadable;  ///< Calls of createKernel whose function is chosen when the script runs.
   std::unordered_set<const Node*> factory_calls;
   /// The first serves all but a factory's kernels, which have one each.
   std::vector<std::unique_ptr<Evaluator>> evaluators;
@@ -53,11 +58,12 @@ void find_plain_functions(const Project& project, Catalogue& catalogue);
 /// What `export default` or `module.exports =` gives; undefined if there is neither.
 Value default_export(const Module& module, Evaluator& evaluator);
 
-/// Reads a kernel's settings from the call that makes it, and from every setter that is called on it.
-/// Returns those calls.
-std::vector<const Node*> read_settings(Project& project, Runnable& kernel);
-/// Adds what `new GPU` gives, or a call of addFunction, addNativeFunction, injectNative or their setters.
-void read_added_functions(Project& project, const Node& call, Runnable& kernel);
+class Setters;
+
+void read_settings(const Project& project, const Setters& setters, Runnable& kernel);
+/// The kernel's own, and those of its GPU: `gpu_calls` are the calls of addFunction and its kin that are on no kernel.
+void read_added_functions(Project& project, const Setters& setters, const std::vector<const Node*>& gpu_calls,
+                          Runnable& kernel);
 /// The function that a setting gives: itself, its source, or an object with one of those as its `source`.
 const Node* function_in(Project& project, const Value& value);
 

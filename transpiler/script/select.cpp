@@ -69,7 +69,8 @@ Choices at_place(const Project& project, const Catalogue& catalogue, std::string
     if (column != 0 && kernel.entry.location.column != column) return false;
     const Node& whole = end_of_chain(*kernel.site);
     const bool is_named = whole.parent->kind == Kind::declarator || whole.parent->kind == Kind::assign;
-    return covers(is_named ? whole.parent->span : whole.span) || covers(kernel.definition.function->span);
+    return covers(is_named ? whole.parent->span : whole.span) ||
+           (kernel.is_readable() && covers(kernel.definition.function->span));
   });
   prefer(choices, [&](const Runnable* kernel) { return kernel->entry.location.line == line; });
   prefer(choices, [&](const Runnable* kernel) { return project.module_of(*kernel->site).is_given; });
@@ -91,8 +92,7 @@ Location whole_file(const Project& project) {
 }
 
 [[noreturn]] void refuse_none(const Project& project, const Catalogue& catalogue, std::string_view selector) {
-  Diagnostic error{.location = whole_file(project), .notes = catalogue.unreadable};
-  error.notes.insert(error.notes.end(), project.missing().begin(), project.missing().end());
+  Diagnostic error{.location = whole_file(project), .notes = project.missing()};
   if (catalogue.runnables.empty()) {
     error.message = "no kernel was found";
     error.help = "a kernel is a function at the top of the file, or one that is passed to gpu.createKernel";
@@ -139,6 +139,7 @@ const Entry& Program::find(std::string_view selector) const {
   if (selector.empty()) {
     choices = where(catalogue, [](const Runnable& kernel) { return kernel.is_root || kernel.is_default; });
     prefer(choices, [](const Runnable* kernel) { return kernel->is_default; });
+    prefer(choices, &Runnable::is_readable);
     prefer(choices, [&](const Runnable* kernel) { return project.module_of(*kernel->site).is_given; });
   } else {
     choices = named(project, catalogue, selector);
@@ -147,6 +148,7 @@ const Entry& Program::find(std::string_view selector) const {
   }
   if (choices.empty()) refuse_none(project, catalogue, selector);
   if (choices.size() > 1) refuse_several(project, choices);
+  if (choices.front()->refusal) throw CompileError({*choices.front()->refusal});
   return state_->entries[choices.front()->entry.index];
 }
 

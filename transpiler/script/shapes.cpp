@@ -9,39 +9,20 @@ namespace {
 
 namespace form = syntax::form;
 
-const Node& callee_of(const Node& call) { return call[0].is(form::optional_chain) ? call[0][0] : call[0]; }
-
 bool calls_own_function(const Node& call) {
   const Binding* callee = call[0].binding;
   return callee != nullptr && callee->value != nullptr && callee->value->kind == Kind::function;
-}
-
-bool is_class(const Node& node) { return node.is(form::class_declaration) || node.is(form::class_expression); }
-
-const Node* enclosing_class(const Node& node) {
-  const Node* above = node.parent;
-  while (above != nullptr && !is_class(*above)) above = above->parent;
-  return above;
-}
-
-bool same_path(const Node& a, const Node& b) {
-  if (a.kind != b.kind || a.text != b.text) return false;
-  if (a.kind == Kind::this_) return enclosing_class(a) == enclosing_class(b);
-  if (a.kind == Kind::identifier) return a.binding == b.binding;
-  return a.kind == Kind::member && same_path(a[0], b[0]);
 }
 
 }  // namespace
 
 std::string_view callee_name(const Node& call) {
   if (call.kind != Kind::call && call.kind != Kind::new_) return {};
-  const Node& callee = callee_of(call);
+  const Node& callee = call[0];
   return callee.kind == Kind::identifier || callee.kind == Kind::member ? callee.text : std::string_view();
 }
 
-const Node* receiver_of(const Node& call) {
-  return callee_of(call).kind == Kind::member ? callee_of(call).children[0] : nullptr;
-}
+const Node* receiver_of(const Node& call) { return call[0].kind == Kind::member ? call[0].children[0] : nullptr; }
 
 const Node* argument(const Node& call, std::size_t index) {
   return index + 1 < call.children.size() ? call.children[index + 1] : nullptr;
@@ -53,6 +34,12 @@ std::string global_path(const Node& node) {
   return object.empty() ? "" : object + "." + node.text;
 }
 
+bool is_exports(const Node& node) { return among(global_path(node), {"exports", "module.exports"}); }
+
+bool is_global_object(const Node& node) { return among(global_path(node), {"window", "globalThis", "global", "self"}); }
+
+bool is_class(const Node& node) { return node.is(form::class_declaration) || node.is(form::class_expression); }
+
 std::optional<std::string> literal_key(const Node& node) {
   const Node* key = node.kind == Kind::member ? nullptr : node.children[1];
   if (key == nullptr) return node.text;
@@ -61,9 +48,13 @@ std::optional<std::string> literal_key(const Node& node) {
   return std::nullopt;
 }
 
+bool is_kernel_maker(std::string_view name) {
+  return among(name, {"createKernel", "createKernelMap", "combineKernels", "createPipeline"});
+}
+
 bool makes_kernel(const Node& node) {
   return node.kind == Kind::call && node.children.size() > 1 && !calls_own_function(node) &&
-         among(callee_name(node), {"createKernel", "createKernelMap", "combineKernels", "createPipeline"});
+         is_kernel_maker(callee_name(node));
 }
 
 bool makes_input(const Node& node) {
@@ -97,7 +88,7 @@ std::string name_given_to(const Node& expression) {
       const bool is_name = target.kind == Kind::identifier || target.kind == Kind::member;
       return is_name && global_path(target) != "module.exports" ? target.text : "";
     }
-    default: return parent.is(form::await) ? name_given_to(parent) : "";
+    default: return parent.is(form::await) || parent.is(form::optional_chain) ? name_given_to(parent) : "";
   }
 }
 
@@ -128,14 +119,6 @@ std::optional<std::vector<const Node*>> direct_calls(const Node& function) {
 
 bool uses_this(const Node& function) {
   return syntax::any_node(function, [](const Node& node) { return node.kind == Kind::this_; });
-}
-
-bool on_same_object(const Node& a, const Node& b) {
-  if (b.kind == Kind::property) return a.kind != Kind::property && on_same_object(b, a);
-  if (a.kind != Kind::property) return same_path(a[0], b[0]);
-  const Node* class_name = a.parent->children[0];
-  if (b[0].kind == Kind::this_) return enclosing_class(b) == a.parent;
-  return class_name != nullptr && b[0].binding == class_name->binding;
 }
 
 }  // namespace kernelc::script

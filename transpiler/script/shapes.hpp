@@ -1,20 +1,17 @@
 // Questions about a script that its syntax alone answers.
 #pragma once
 
-#include <algorithm>
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "script/value.hpp"
+#include "syntax/text.hpp"
 
 namespace kernelc::script {
 
-inline bool among(std::string_view text, std::initializer_list<std::string_view> options) {
-  return std::ranges::find(options, text) != options.end();
-}
+using syntax::among;
 
 /// "f" for `f(x)`, `a.b.f(x)` and `new a.f(x)`; else empty.
 std::string_view callee_name(const Node& call);
@@ -24,10 +21,17 @@ const Node* receiver_of(const Node& call);
 const Node* argument(const Node& call, std::size_t index);
 /// "Math.PI" for a chain of members on a global; else empty.
 std::string global_path(const Node& node);
+/// CommonJS's `exports` or `module.exports`.
+bool is_exports(const Node& node);
+/// `window` and its other names.
+bool is_global_object(const Node& node);
+bool is_class(const Node& node);
 /// The key of a member, an index or a property, where it is written out.
 std::optional<std::string> literal_key(const Node& node);
 
-/// A call of createKernel, createKernelMap, combineKernels or createPipeline.
+/// createKernel, createKernelMap, combineKernels or createPipeline.
+bool is_kernel_maker(std::string_view name);
+/// A call of one of those.
 bool makes_kernel(const Node& node);
 /// gpu.js's `input(flat, [x, y, z])` or `new Input(...)`.
 bool makes_input(const Node& node);
@@ -45,8 +49,5 @@ const Binding* binding_of(const Node& function);
 /// All the calls of a function, where nothing else is done with it.
 std::optional<std::vector<const Node*>> direct_calls(const Node& function);
 bool uses_this(const Node& function);
-
-/// Whether a member, or a class's property, is on the same object as another, as far as their text shows.
-bool on_same_object(const Node& a, const Node& b);
 
 }  // namespace kernelc::script

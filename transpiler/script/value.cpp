@@ -35,11 +35,6 @@ Constant convert(const Value& value, Span span, int depth, std::size_t& parts) {
   return result;
 }
 
-/// Changes to an object are changes to its data: its functions and kernels stay what they are.
-Value unless_changed(const Value& value, const Unknown& changed) {
-  return changed && !value.is<Function>() && !value.is<Kernel>() ? Value{changed} : value;
-}
-
 }  // namespace
 
 /// Without recursion, since a loop can nest collections to any depth.
@@ -55,30 +50,46 @@ Collection::~Collection() {
   }
 }
 
-Value Collection::get(const std::string& key) const {
+std::optional<std::size_t> as_index(const std::string& key) {
+  std::size_t index = 0;
+  std::from_chars(key.data(), key.data() + key.size(), index);
+  return key == std::to_string(index) ? std::optional(index) : std::nullopt;
+}
+
+std::optional<std::size_t> Collection::find(const std::string& key) const {
   if (is_array) {
-    // A typed array keeps its length whatever is written to it.
-    if (key == "length") return changed && !element ? Value{changed} : Value{static_cast<double>(items.size())};
-    std::size_t index = 0;
-    const auto [end, error] = std::from_chars(key.data(), key.data() + key.size(), index);
-    if (error == std::errc{} && end == key.data() + key.size()) return at(static_cast<double>(index));
-    return unless_changed({}, changed);
+    const std::optional<std::size_t> index = as_index(key);
+    return index && *index < items.size() ? index : std::nullopt;
   }
+  for (; indexed_ < keys.size(); ++indexed_) positions_.try_emplace(keys[indexed_], indexed_);
+  const auto found = positions_.find(key);
+  return found == positions_.end() ? std::nullopt : std::optional(found->second);
+}
+
+/// Code that is handed an object may change its data. Its functions and kernels are trusted to stay what they are.
+Value Collection::unless_changed(const Value& item) const {
+  const bool is_kept = !is_overwritten && (item.is<Function>() || item.is<Kernel>());
+  return changed && !is_kept ? Value{changed} : item;
+}
+
+Value Collection::get(const std::string& key) const {
+  // A typed array keeps its length whatever is written to it.
+  if (is_array && key == "length")
+    return changed && !element ? Value{changed} : Value{static_cast<double>(items.size())};
   if (const auto write = changed_keys.find(key); write != changed_keys.end()) return {write->second};
-  const auto found = std::ranges::find(keys, key);
-  if (found == keys.end()) return unless_changed({}, changed ? changed : other_keys);
-  return unless_changed(items[found - keys.begin()], changed);
+  const std::optional<std::size_t> position = find(key);
+  if (position) return unless_changed(items[*position]);
+  return unless_changed(other_keys ? Value{other_keys} : Value{});
 }
 
 Value Collection::at(double index) const {
   const bool is_inside = index >= 0 && index < static_cast<double>(items.size()) && index == std::floor(index);
-  return unless_changed(is_inside ? items[static_cast<std::size_t>(index)] : Value{}, changed);
+  return unless_changed(is_inside ? items[static_cast<std::size_t>(index)] : Value{});
 }
 
 void Collection::set(const std::string& key, Value value) {
-  const auto found = std::ranges::find(keys, key);
-  if (found != keys.end()) {
-    items[found - keys.begin()] = std::move(value);
+  if (const std::optional<std::size_t> position = find(key)) {
+    items[*position] = std::move(value);
     return;
   }
   keys.push_back(key);
@@ -168,6 +179,13 @@ const std::vector<Value>& items_of(const Value& value, Span span) {
   }
   if (const Unknown why = array->doubt()) throw Stuck(why);
   return array->items;
+}
+
+const Collection& fields_of(const Value& value, Span span) {
+  const Collection* object = value.collection();
+  if (object == nullptr) throw Stuck(span, fmt::format("{} is used as an object", describe(known(value))));
+  if (const Unknown why = object->doubt()) throw Stuck(why);
+  return *object;
 }
 
 void spread_into(Collection& object, const Value& source, Span span) {

@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -80,13 +81,15 @@ struct Collection {
   bool is_array = false;
   std::optional<Element> element;  ///< Of a typed array.
   std::vector<Value> items;
-  std::vector<std::string> keys;  ///< An object's, one for each item.
+  std::vector<std::string> keys;  ///< An object's, one for each item. Keys are added, and never moved.
   Unknown other_keys;             ///< Why an object may have more: something unknown was spread into it.
 
   /// A variable of the script holds it, so a function that is being evaluated may no longer write to it.
   bool is_shared = false;
   Unknown changed;                              ///< Why the script may change any of it...
   std::map<std::string, Unknown> changed_keys;  ///< ...or these fields.
+  bool is_overwritten = false;                  ///< The script is seen to write its items, at keys that may be any.
+  bool has_escaped = false;                     ///< `changed` is set in it, and in all that it holds.
 
   Collection() = default;
   Collection(const Collection&) = delete;
@@ -100,7 +103,18 @@ struct Collection {
   /// Why its keys and items cannot be listed, or null.
   [[nodiscard]] Unknown doubt() const;
   [[nodiscard]] std::string key(std::size_t i) const { return is_array ? std::to_string(i) : keys[i]; }
+  /// Where in `items` a field or an element is.
+  [[nodiscard]] std::optional<std::size_t> find(const std::string& key) const;
+
+ private:
+  [[nodiscard]] Value unless_changed(const Value& item) const;
+
+  mutable std::unordered_map<std::string, std::size_t> positions_;  ///< Of the first `indexed_` keys.
+  mutable std::size_t indexed_ = 0;
 };
+
+/// The number that a key such as "12" spells.
+std::optional<std::size_t> as_index(const std::string& key);
 
 /// Thrown where evaluation cannot go on.
 struct Stuck : std::exception {
@@ -129,6 +143,9 @@ Value from_constant(const Constant& constant);
 
 /// The items of an array that nothing changes. Throws Stuck.
 const std::vector<Value>& items_of(const Value& value, Span span);
+
+/// An object or array whose keys and items nothing changes. Throws Stuck.
+const Collection& fields_of(const Value& value, Span span);
 
 /// `{ ...object, ...source }`. An unknown source may replace any field that is already there.
 void spread_into(Collection& object, const Value& source, Span span);

@@ -1,4 +1,4 @@
-// The values of the script's variables, parameters and imports, each worked out from where it is declared.
+// The values of the script's variables and parameters, each worked out from where it is declared.
 #include <fmt/core.h>
 
 #include <utility>
@@ -41,9 +41,14 @@ void check_is_set(const Node& name, const Binding& binding) {
   }
 }
 
-Span first_write(const Binding& binding) {
-  const auto write = std::ranges::find_if(binding.references, [](const Node* use) { return syntax::is_written(*use); });
-  return (write == binding.references.end() ? binding.declaration : *write)->span;
+/// In a page, a `var` at the top is a member of `window`. `window.n = n` changes nothing.
+void check_window(const Project& project, const Binding& binding) {
+  if (binding.kind != Binding::Kind::var || binding.scope->kind != Kind::program) return;
+  for (const Store& store : project.uses(binding.name).stores) {
+    if (store.place->kind == Kind::member && is_global_object((*store.place)[0]) && store.value->binding != &binding) {
+      throw Stuck(store.place->span, fmt::format("the script assigns to '{}'", binding.name));
+    }
+  }
 }
 
 /// Ends writing to a value. What a closure in it could still write, nothing here can follow.
@@ -71,6 +76,7 @@ Evaluator::Evaluator(const Project& project, Options options) : project_(project
 Evaluator::~Evaluator() = default;
 
 Flow& Evaluator::flow() {
+  if (options_.flow != nullptr) return *options_.flow;
   if (!flow_) flow_ = std::make_unique<Flow>(project_, options_.kernel_sites);
   return *flow_;
 }
@@ -98,12 +104,13 @@ Value Evaluator::outer_variable(const Node& name) {
     if (name.text == "undefined") return {};
     if (const std::optional<double> number = library_constant(name.text)) return {*number};
     if (is_library(name.text)) return {Builtin{name.text}};
-    if (Value code = assigned_once(project_.uses(name.text).globals); is_code(code)) return code;
+    if (Value code = assigned_once(project_.uses(name.text).global_writes); is_code(code)) return code;
     throw Stuck(name.span, fmt::format("'{}' is known only when the script runs", name.text));
   }
   const Binding& binding = *name.binding;
   if (!binding.reassigned) {
     check_is_set(name, binding);
+    check_window(project_, binding);
     return known(declared_value(binding));
   }
   if (binding.kind == Binding::Kind::other) {
@@ -113,18 +120,14 @@ Value Evaluator::outer_variable(const Node& name) {
   // `let kernel;` and one `kernel = gpu.createKernel(...)` leave no doubt which kernel is meant.
   const bool starts_empty =
       binding.kind != Binding::Kind::parameter && (binding.value == nullptr || binding.value->is("null"));
-  if (Value code = starts_empty ? assigned_once(binding.references) : Value{}; is_code(code)) return code;
-  throw Stuck(first_write(binding), fmt::format("the script assigns to '{}'", name.text));
+  if (Value code = starts_empty ? assigned_once(binding.writes) : Value{}; is_code(code)) return code;
+  throw Stuck((binding.writes.empty() ? binding.declaration : binding.writes.front())->span,
+              fmt::format("the script assigns to '{}'", name.text));
 }
 
-Value Evaluator::assigned_once(const std::vector<const Node*>& references) {
-  const Node* assignment = nullptr;
-  for (const Node* reference : references) {
-    if (!syntax::is_written(*reference)) continue;
-    if (assignment != nullptr || reference->parent->kind != Kind::assign) return {};
-    assignment = reference->parent;
-  }
-  return assignment != nullptr ? constant((*assignment)[1]) : Value{};
+Value Evaluator::assigned_once(const std::vector<const Node*>& writes) {
+  const bool is_once = writes.size() == 1 && writes.front()->parent->kind == Kind::assign;
+  return is_once ? constant((*writes.front()->parent)[1]) : Value{};
 }
 
 Value Evaluator::declared_value(const Binding& binding) {
@@ -188,42 +191,12 @@ Value Evaluator::parameter_value(const Node& parameter) {
   return *agreed;
 }
 
-Value Evaluator::imported(const Node& site, const std::string& name) {
-  const Step step(*this, site);
-  const Node& specifier = site.kind == Kind::call ? site[1] : site[0];
-  const Module* module = project_.imported_by(site);
-  if (module == nullptr) {
-    throw Stuck(
-        specifier.span,
-        specifier.text.starts_with('.')
-            ? fmt::format("the file '{}' was not found", specifier.text)
-            : fmt::format("it comes from the package '{}', and only relative imports are followed", specifier.text));
-  }
-  const bool wants_all = name == "*" || (name == "default" && !module->exports.contains(name));
-  if (wants_all && module->whole != nullptr && module->exports.empty()) return known(constant(*module->whole));
-  if (wants_all)
-    return module->whole != nullptr && name != "*" ? known(constant(*module->whole)) : Value{Namespace{module}};
-  return known(field({Namespace{module}}, name, specifier.span));
-}
-
-Value Evaluator::exported(const Module& module, const std::string& name, std::vector<const Module*>& seen) {
-  if (std::ranges::find(seen, &module) != seen.end()) return {};
-  seen.push_back(&module);
-  if (const auto own = module.exports.find(name); own != module.exports.end()) {
-    const Node& node = *own->second;
-    if (node.kind == Kind::property) return imported(*node.parent, node[0].text);
-    return node.kind == Kind::identifier ? outer_variable(node) : constant(node);
-  }
-  if (module.whole != nullptr) return field(known(constant(*module.whole)), name, module.whole->span);
-  for (const Node* statement : module.re_exports) {
-    const Module* source = project_.imported_by(*statement);
-    if (Value value = source != nullptr ? exported(*source, name, seen) : Value{}; !value.is<Undefined>()) return value;
-  }
-  return {};
-}
-
 Value Evaluator::field(const Value& object, const std::string& key, Span span) {
-  if (const Collection* collection = object.collection()) return collection->get(key);
+  if (const Collection* collection = object.collection()) {
+    const bool is_layout =
+        collection->element && among(key, {"buffer", "byteLength", "byteOffset", "BYTES_PER_ELEMENT"});
+    return is_layout ? Value{unknown(span, fmt::format("it reads '{}' of a typed array", key))} : collection->get(key);
+  }
   if (object.is<Unknown>()) return object;
   if (const auto* builtin = object.as<Builtin>()) {
     const std::string path = builtin->path + "." + key;
@@ -234,30 +207,17 @@ Value Evaluator::field(const Value& object, const std::string& key, Span span) {
     if (key == "length" && !(*handle)->shape.empty()) return {static_cast<double>((*handle)->shape[0])};
     return {unknown(span, "an array that is on the device can only be passed to a kernel, or returned")};
   }
-  const auto* space = object.as<Namespace>();
-  if (space == nullptr) return {unknown(span, fmt::format("it reads '{}' of {}", key, describe(object)))};
-  try {
-    std::vector<const Module*> seen;
-    const Value value = exported(*space->module, key, seen);
-    return value.is<Undefined>()
-               ? Value{unknown(span, fmt::format("{} does not export '{}'", space->module->path, key))}
-               : value;
-  } catch (const Stuck& stuck) {
-    return {stuck.why};
-  }
+  if (const auto* space = object.as<Namespace>()) return module_field(*space->module, key, span);
+  return {unknown(span, fmt::format("it reads '{}' of {}", key, describe(object)))};
 }
 
 /// `this.blur` or `app.blur`, where the object is unknown but only one function or kernel is ever put there.
 std::optional<Value> Evaluator::stored_function(const Node& member) {
-  const std::vector<Store>& stores = project_.uses(member.text).stores;
-  const Store* only = nullptr;
-  for (const Store& store : stores) {
-    const bool is_the_only_one = stores.size() == 1 && global_path(member).empty();
-    if (!is_the_only_one && !on_same_object(*store.place, member)) continue;
-    if (only != nullptr) return std::nullopt;
-    only = &store;
-  }
-  const Value value = only != nullptr ? constant(*only->value) : Value{};
+  const std::vector<Store>& anywhere = project_.uses(member.text).stores;
+  const bool is_unique = anywhere.size() == 1 && global_path(member).empty();
+  const std::vector<Store>& stores = is_unique ? anywhere : project_.field(member).stores;
+  if (stores.size() != 1 || (!is_unique && project_.is_overridden(member))) return std::nullopt;
+  const Value value = constant(*stores.front().value);
   return is_code(value) ? std::optional(value) : std::nullopt;
 }
 

@@ -80,7 +80,7 @@ inline constexpr std::string_view catch_clause = "catch_clause";
 inline constexpr std::string_view for_in = "for_in_statement";
 /// Its strings and substitutions, in order.
 inline constexpr std::string_view template_string = "template_string";
-/// The member, index or call that `?.` stands in.
+/// A whole chain of members, indices and calls that has `?.` in it.
 inline constexpr std::string_view optional_chain = "optional_chain";
 /// operand
 inline constexpr std::string_view await = "await_expression";
@@ -120,6 +120,7 @@ struct Binding {
   /// It is the target of an assignment, an update or a bare for-of, or a second declaration gives it a value.
   bool reassigned = false;
   std::vector<const Node*> references;  ///< Every identifier that names it, but `declaration`.
+  std::vector<const Node*> writes;      ///< Those of them for which is_written() holds.
 };
 
 /// Owns the nodes and bindings of a program's trees.

@@ -6,8 +6,17 @@
 #include "syntax/limits.hpp"
 #include "syntax/literals.hpp"
 #include "syntax/syntax_errors.hpp"
+#include "syntax/text.hpp"
 
 namespace kernelc::syntax {
+namespace {
+
+/// TypeScript's grammar has no field for a call's `?.`.
+bool is_optional(const Piece& access) {
+  return access.field("optional_chain") || (access.type() == "call_expression" && access.child("?."));
+}
+
+}  // namespace
 
 Node* Converter::number(const Piece& piece) {
   if (text(piece).ends_with('n')) return make(Kind::other, piece.span(), "bigint");
@@ -123,7 +132,26 @@ Node* Converter::typed_parameter(const Piece& piece) {
   return value ? make(Kind::assign, piece.span(), "=", {convert(pattern), convert(value)}) : convert(pattern);
 }
 
-Node* Converter::optional_if(bool is_optional, Node* access) {
+/// `f<T>`. The grammar finds one in `g(a < b, c > -1)` too, where TypeScript finds two comparisons.
+Node* Converter::instantiation(const Piece& piece) {
+  const std::string_view file = sources_.file(piece.span().file).text;
+  const std::size_t next = file.find_first_not_of(" \t", piece.span().end);
+  if (next != std::string_view::npos && among(file.substr(next, 1), {"+", "-", "[", "<", ">"})) {
+    errors_.add(piece.span(), "this '<' and '>' would be read as brackets around types",
+                "put each comparison in parentheses");
+  }
+  return first_operand(piece);
+}
+
+/// Adds a member, index or call to its chain. `?.` marks the whole chain, so that in `a?.f(x)` the callee is `a.f`.
+Node* Converter::link(Node* access, bool is_optional) {
+  Node*& object = access->children[0];
+  const bool is_in_parentheses = object->span.begin != access->span.begin;
+  if (object->is(form::optional_chain) && (!is_in_parentheses || access->kind == Kind::call)) {
+    object = object->children[0];
+    object->parent = access;
+    is_optional = true;
+  }
   return is_optional ? make(Kind::other, access->span, form::optional_chain, {access}) : access;
 }
 
@@ -131,12 +159,12 @@ Node* Converter::member(const Piece& piece) {
   const Piece name = piece.field("property");
   report_symbol_in_name(sources_, name.span(), errors_);
   Node* node = make(Kind::member, piece.span(), unescape(text(name)), {convert(piece.field("object"))});
-  return optional_if(static_cast<bool>(piece.field("optional_chain")), node);
+  return link(node, is_optional(piece));
 }
 
 Node* Converter::index(const Piece& piece) {
   Node* node = make(Kind::index, piece.span(), {}, {convert(piece.field("object")), convert(piece.field("index"))});
-  return optional_if(static_cast<bool>(piece.field("optional_chain")), node);
+  return link(node, is_optional(piece));
 }
 
 Node* Converter::call(const Piece& piece) {
@@ -149,9 +177,12 @@ Node* Converter::call(const Piece& piece) {
   if (callee->kind == Kind::sequence && callee->children.size() == 2 && (*callee)[0].kind == Kind::number) {
     callee = callee->children[1];
   }
+  if (callee->kind == Kind::index && (*callee)[1].kind == Kind::string) {
+    callee = make(Kind::member, callee->span, (*callee)[1].text, {callee->children[0]});
+  }
   Node* node = make(Kind::call, piece.span(), {}, {callee});
   adopt(*node, convert_all(arguments.named_children()));
-  return optional_if(piece.field("optional_chain") || piece.child("?."), node);
+  return link(node, is_optional(piece));
 }
 
 Node* Converter::new_expression(const Piece& piece) {

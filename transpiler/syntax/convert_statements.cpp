@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
+#include <set>
 #include <utility>
 
 #include "syntax/converter.hpp"
+#include "syntax/walk.hpp"
 
 namespace kernelc::syntax {
 
@@ -147,6 +149,7 @@ Node* Converter::class_field(const Piece& piece) {
 /// `enum E { a, b = 4 }` is read as `const E = { a: 0, b: 4 }`.
 Node* Converter::enumeration(const Piece& piece) {
   Nodes members;
+  std::set<std::string_view> names;
   const Node* previous = nullptr;
   for (const Piece& part : piece.field("body").named_children()) {
     const bool has_value = part.type() == "enum_assignment";
@@ -157,7 +160,13 @@ Node* Converter::enumeration(const Piece& piece) {
       value->number = (is_negative ? -magnitude.number : magnitude.number) + 1;
       if (magnitude.kind != Kind::number) value = make(Kind::other, part.span(), "enum_member");
     }
+    // In `b = a + 1`, the `a` is the member, though our scopes would find a variable.
+    if (any_node(*value,
+                 [&](const Node& node) { return node.kind == Kind::identifier && names.contains(node.text); })) {
+      value = make(Kind::other, part.span(), "enum_member");
+    }
     members.push_back(property(part, has_value ? part.field("name") : part, value));
+    names.insert(members.back()->text);
     previous = value;
   }
   Node* declarator = make(Kind::declarator, piece.span(), {},

@@ -54,7 +54,8 @@ class Converter {
   Node* index(const Piece& piece);
   Node* call(const Piece& piece);
   Node* new_expression(const Piece& piece);
-  Node* optional_if(bool is_optional, Node* access);
+  Node* instantiation(const Piece& piece);
+  Node* link(Node* access, bool is_optional);
   Node* operand(const Piece& piece);
   Node* unary(const Piece& piece);
   Node* update(const Piece& piece);

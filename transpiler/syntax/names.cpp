@@ -233,7 +233,8 @@ class Binder {
     name.binding = &binding;
     if (binding.declaration == &name) return;
     binding.references.push_back(&name);
-    if (is_written(name) || is_given_a_value_again(name)) binding.reassigned = true;
+    if (is_written(name)) binding.writes.push_back(&name);
+    if (!binding.writes.empty() || is_given_a_value_again(name)) binding.reassigned = true;
   }
 
   /// The name of a second `var`, unless it is a bare `var a;`.

@@ -3,18 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <initializer_list>
 #include <optional>
 #include <set>
 
+#include "syntax/text.hpp"
 #include "syntax/unicode.hpp"
 
 namespace kernelc::syntax {
 namespace {
-
-bool among(std::string_view text, std::initializer_list<std::string_view> options) {
-  return std::ranges::find(options, text) != options.end();
-}
 
 std::string_view closer_of(std::string_view token) {
   if (token == "(") return ")";

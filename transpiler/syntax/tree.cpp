@@ -2,14 +2,14 @@
 
 #include <algorithm>
 #include <charconv>
-#include <optional>
+#include <unordered_map>
 
 #include "syntax/limits.hpp"
+#include "syntax/text.hpp"
 
 extern "C" {
 const TSLanguage* tree_sitter_javascript();
 const TSLanguage* tree_sitter_typescript();
-const TSLanguage* tree_sitter_html();
 }
 
 namespace kernelc::syntax {
@@ -34,11 +34,24 @@ class Cursor {
 bool is_comment(TSNode node) { return ts_node_is_extra(node) && !ts_node_is_error(node); }
 
 const TSLanguage* grammar_of(Language language) {
-  switch (language) {
-    case Language::typescript: return tree_sitter_typescript();
-    case Language::html: return tree_sitter_html();
-    default: return tree_sitter_javascript();
-  }
+  return language == Language::typescript ? tree_sitter_typescript() : tree_sitter_javascript();
+}
+
+/// tree-sitter's own search for a field's name is linear, and takes a third of the time to convert a tree.
+TSFieldId field_id(const TSLanguage* grammar, std::string_view name) {
+  using Ids = std::unordered_map<std::string_view, TSFieldId>;
+  const auto ids_of = [](const TSLanguage* language) {
+    Ids ids;
+    for (auto id = static_cast<TSFieldId>(ts_language_field_count(language)); id > 0; --id) {
+      ids[ts_language_field_name_for_id(language, id)] = id;
+    }
+    return ids;
+  };
+  static const Ids javascript = ids_of(tree_sitter_javascript());
+  static const Ids typescript = ids_of(tree_sitter_typescript());
+  const Ids& ids = grammar == tree_sitter_javascript() ? javascript : typescript;
+  const auto found = ids.find(name);
+  return found == ids.end() ? 0 : found->second;
 }
 
 /// Recovery from errors is slow, so text that is not code at all is given up on. tree-sitter reports progress every
@@ -70,7 +83,7 @@ TSTree* run_parser(std::string_view text, Language language, Patience& patience,
   const std::unique_ptr<TSParser, decltype(&ts_parser_delete)> parser(ts_parser_new(), ts_parser_delete);
   ts_parser_set_language(parser.get(), grammar_of(language));
   ts_parser_set_logger(parser.get(), logger);
-  if (logger.log == nullptr && language != Language::html) patience.sampled = parser.get();
+  if (logger.log == nullptr) patience.sampled = parser.get();
   const auto read = [](void* payload, std::uint32_t offset, TSPoint, std::uint32_t* size) {
     const std::string_view all = *static_cast<std::string_view*>(payload);
     const std::string_view rest = all.substr(std::min<std::size_t>(offset, all.size()));
@@ -116,7 +129,7 @@ Span Piece::span() const {
 }
 
 Piece Piece::field(std::string_view name) const {
-  return {ts_node_child_by_field_name(node_, name.data(), static_cast<std::uint32_t>(name.size())), origin_};
+  return {ts_node_child_by_field_id(node_, field_id(ts_node_language(node_), name)), origin_};
 }
 
 std::vector<Piece> Piece::children() const {
@@ -149,9 +162,9 @@ Piece Piece::operand() const {
   return named.empty() ? Piece({}, origin_) : named.front();
 }
 
-Tree::Tree(const Sources& sources, Span range, Language language, const std::vector<std::uint32_t>& semicolons)
+Tree::Tree(const Sources& sources, Span range, Language language, const std::vector<Patch>& patches)
     : text_(sources.text(range)), range_(range), language_(language), tree_(nullptr, ts_tree_delete) {
-  for (const std::uint32_t offset : semicolons) text_[offset - range.begin] = ';';
+  for (const Patch patch : patches) text_[patch.offset - range.begin] = patch.byte;
   Patience patience;
   tree_.reset(run_parser(text_, language, patience));
   if (!tree_) {
@@ -162,17 +175,28 @@ Tree::Tree(const Sources& sources, Span range, Language language, const std::vec
   }
 }
 
-std::vector<Piece> Tree::tokens() const {
+/// In source order, and without recursion: the limit on nesting has not been checked yet.
+template <typename Test>
+std::vector<Piece> Tree::select(Test test) const {
   std::vector<Piece> result;
   Cursor cursor(ts_tree_root_node(tree_.get()));
   while (true) {
+    if (test(cursor.node())) result.emplace_back(cursor.node(), range_);
     if (cursor.down()) continue;
-    const TSNode leaf = cursor.node();
-    if (!is_comment(leaf) && ts_node_start_byte(leaf) < ts_node_end_byte(leaf)) result.emplace_back(leaf, range_);
     while (!cursor.next()) {
       if (!cursor.up()) return result;
     }
   }
+}
+
+std::vector<Piece> Tree::all(std::initializer_list<std::string_view> types) const {
+  return select([&](TSNode node) { return among(ts_node_type(node), types); });
+}
+
+std::vector<Piece> Tree::tokens() const {
+  return select([](TSNode node) {
+    return ts_node_child_count(node) == 0 && !is_comment(node) && ts_node_start_byte(node) < ts_node_end_byte(node);
+  });
 }
 
 std::vector<std::uint32_t> Tree::failures() const {

@@ -3,6 +3,7 @@
 
 #include <tree_sitter/api.h>
 
+#include <initializer_list>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -38,15 +39,22 @@ class Piece {
   Span origin_;
 };
 
+/// A byte that is read as another, to steer the grammar round one of its faults. Every span stays as it is.
+struct Patch {
+  std::uint32_t offset = 0;
+  char byte = ' ';
+};
+
 class Tree {
  public:
   /// Parses part of a file. Throws CompileError where tree-sitter cannot recover from errors in good time.
-  /// The bytes at `semicolons` are read as ';'.
-  Tree(const Sources& sources, Span range, Language language, const std::vector<std::uint32_t>& semicolons = {});
+  Tree(const Sources& sources, Span range, Language language, const std::vector<Patch>& patches);
 
   [[nodiscard]] Piece root() const { return {ts_tree_root_node(tree_.get()), range_}; }
   [[nodiscard]] bool has_error() const { return ts_node_has_error(ts_tree_root_node(tree_.get())); }
 
+  /// The pieces of these types, wherever they stand.
+  [[nodiscard]] std::vector<Piece> all(std::initializer_list<std::string_view> types) const;
   /// The tokens that stand in the text, without comments.
   [[nodiscard]] std::vector<Piece> tokens() const;
 
@@ -55,6 +63,9 @@ class Tree {
   [[nodiscard]] std::vector<std::uint32_t> failures() const;
 
  private:
+  template <typename Test>
+  [[nodiscard]] std::vector<Piece> select(Test test) const;
+
   std::string text_;
   Span range_;
   Language language_;

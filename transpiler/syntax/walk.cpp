@@ -58,7 +58,9 @@ bool is_written(const Node& expression) {
     case Kind::update: return true;
     case Kind::assign:
     case Kind::for_of: return is_first_child(expression);
-    default: return parent.is(form::for_in) && is_first_child(expression);
+    default:
+      return parent.is(form::optional_chain) ? is_written(parent)
+                                             : parent.is(form::for_in) && is_first_child(expression);
   }
 }
 

@@ -77,6 +77,27 @@ module.exports = [
     },
     expected: a.map((v) => [v * v * 2, 2]),
   },
+  {
+    name: 'typescript-non-null-marks-keep-precedence', size: [4], tolerance: 0, args: { a },
+    files: {
+      'main.ts': lines('export default function (this: any, a: number[]) { return 1 + a[this.thread.x]! * a[3]! - a[1]! / 2; }'),
+    },
+    expected: a.map((v) => 1 + v * a[3] - a[1] / 2),
+  },
+  {
+    name: 'typescript-setter-behind-an-optional-chain', tolerance: 0,
+    files: {
+      'main.ts': lines(
+        'class Gain {',
+        '  private kernel?: IKernelRunShortcut;',
+        '  init(gpu: GPU) {',
+        '    this.kernel = gpu.createKernel(function () { return this.constants.gain; }, { output: [1], constants: { gain: 1 } });',
+        '    this.kernel?.setConstants({ gain: 2 });',
+        '  }',
+        '}'),
+    },
+    expected: [2],
+  },
 
   // Pages.
   {
@@ -139,6 +160,10 @@ module.exports = [
   {
     name: 'size-set-at-run-time-names-the-flag', error: { line: 2, says: /--size/ },
     source: lines('const k = gpu.createKernel(function () { return 1; });', 'k.setOutput([canvas.width]);'),
+  },
+  {
+    name: 'size-of-zero-is-refused-at-its-line', error: { line: 2, says: /at least 1/ },
+    source: lines('const k = gpu.createKernel(function () { return 1; },', '  { output: [0] });'),
   },
   {
     name: 'constant-set-at-run-time-names-the-flag', error: { says: /--const/ },

@@ -138,6 +138,13 @@ TEST_CASE("a setting is read where the script leaves no doubt of it") {
            {make + ", { output: [2], ...options })", "computed"},
            {make + ").setOutput([image.width, 2])", "computed"},
            {make + ").setOutput([2.5])", "computed"},
+           {make + ", { output: [0], dynamicOutput: true })", "computed"},
+           {"const k = " + make + ", { output: [0] }); k.setOutput([3])", "3"},
+           {"const k = " + make + ", { output: [2] }); k?.setOutput([3])", "3"},
+           {"const k = " + make + ", { output: [2] }); k['setOutput']([3])", "3"},
+           {"const k = " + make + ", { output: [2] }), j = " + make + "); (big ? k : j).setOutput([3])", "computed"},
+           {"const k = " + make + ", { output: [2] }); all.set(0, k); all.get(0).setOutput([3])", "computed"},
+           {"const k = " + make + ", { output: [2] }); k(); all.get(0).setOutput([3])", "2"},
        }) {
     CAPTURE(text);
     CHECK(output_of(text) == output);
@@ -145,6 +152,31 @@ TEST_CASE("a setting is read where the script leaves no doubt of it") {
   const Script script = script_of(make + ", { randomSeed: 7 }).setGraphical(true)");
   CHECK(script.find().seed == 7U);
   CHECK(script.program().definition(script.find()).graphical);
+}
+
+TEST_CASE("a kernel that cannot be read is listed, and refused at its line") {
+  for (const auto& [call, says] : Cases{
+           {"gpu.createKernel(window.f)", "'window' is known only"},
+           {"make(window.f)", "'window' is known only"},
+           {"gpu.createKernelMap(parts, () => 0)", "not a constant object"},
+           {"gpu.createKernel(() => 0, { output: [0] })", "at least 1"},
+           {"gpu.createKernel(() => 0).setOutput(4)", "one to three sizes"},
+           {"gpu.createKernel(() => 0).setOutput([1, 2, 3, 4])", "one to three sizes"},
+       }) {
+    CAPTURE(call);
+    const Script script =
+        script_of("const make = (f) => gpu.createKernel(f), good = make(() => 0);\nconst bad = " + call);
+    REQUIRE(names(script.roots()) == "good() bad()");
+    CHECK_NOTHROW(script.program().definition(script.find("good")));
+    CHECK_THROWS_WITH(script.program().definition(script.roots()[1]), has_text("k.js:2:") && has_text(says));
+    CHECK_THROWS_WITH(script.find(":2"), has_text(says));
+  }
+  CHECK(names(script_of("const w = { createKernel(f) { return gpu.createKernel(f); } }, k = w.createKernel(() => 0)")
+                  .roots()) == "k()");
+  CHECK(names(script_of("function k() { return this.thread.x; } const j = gpu.createKernel(f)").roots()) == "k() j()");
+  CHECK_THROWS_WITH(
+      script_of("class A { f() {} m() { gpu.createKernel(this.f); } } class B extends A { f() {} }").find(),
+      has_text("cannot be read"));
 }
 
 TEST_CASE("constants are read one by one") {
@@ -235,6 +267,26 @@ TEST_CASE("a page gives its inline and relative scripts") {
   CHECK_THROWS_WITH(script_of("<p>\n<script>let a = (1;</script>", {}, "a.html"), has_text("a.html:2:19"));
   CHECK_THROWS_WITH(script_of("<script src='gone.js'></script>", {}, "a.html").find(),
                     has_text("'gone.js' was not found"));
+}
+
+TEST_CASE("a page's scripts begin and end where a browser says") {
+  const std::string script = "<script>const k = gpu.createKernel(() => v);</script>";
+  std::string unclosed;
+  for (int i = 0; i < 100'000; ++i) unclosed += "<div><b>";
+  for (const std::string& before : std::vector<std::string>{
+           "<script type='text/javascript; charset=utf-8'>const v = 2</script >",
+           "<script data-x='a>b' async>const v = 2, s = '</scripts>'</SCRIPT>",
+           "<script><!--\nconst v = 2\n//--></script>",
+           "<textarea><script>!</script></textarea><svg><title/></svg><!--><script>const v = 2</script>",
+           "<a title='<script>!'><script src = 'my%20v.js'></script>",
+           "<script type=module src=own.js></script><script nomodule>!</script><script>const v = 2</script>",
+           "<script>const v = 2</script>" + unclosed,
+       }) {
+    CAPTURE(before.substr(0, 100));
+    const Script page =
+        script_of(before + script + "<a b='", {{"my v.js", "const v = 2"}, {"own.js", "const v = 1"}}, "a.html");
+    CHECK(shown(page, returned_by(page)) == "2");
+  }
 }
 
 TEST_CASE("a pipeline computes, branches and loops on the host") {

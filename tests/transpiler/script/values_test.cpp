@@ -31,6 +31,10 @@ TEST_CASE("constant expressions have JavaScript's values") {
            {"const f = (n) => n < 2 ? n : f(n - 1) + f(n - 2), v = f(10)", "55"},
            {"const v = GPU.input(new Uint8Array([1, 2, 3, 4, 5, 6]), [3, 2])", "[u8[1,2,3],u8[4,5,6]]"},
            {"var v = 3; var v;", "3"},
+           {"var v = 3; window.v = v", "3"},
+           {"const v = Object.values({ b: 1, 10: 2, a: 3, 9: 4, '01': 5 })", "[4,2,1,3,5]"},
+           {"const n = 3, v = typeof n === 'number' && typeof [] === 'object'", "true"},
+           {"const a = null, b = { c: [4] }, v = [a?.c[0].d ?? 1, b?.c[0], a?.f() ?? 2]", "[1,4,2]"},
            {"const config = { name: 'x', size: window.size, r: 2 }, v = config.r", "2"},
        }) {
     CAPTURE(text);
@@ -54,6 +58,14 @@ TEST_CASE("what only running the script would tell is not a constant") {
            {"const v = new Array(2).map(() => 1)", "undefined"},
            {"let n = 0; const next = () => ++n, v = next()", "'n'"},
            {"const v = (() => { for (;;); })()", "steps"},
+           {"const f = [() => 1]; f[0] = () => 2; const v = f[0]()", "change"},
+           {"const o = { f: () => 1 }; Object.assign(o, options); const v = o.f()", "may change it"},
+           {"var v = 1; window.v = 2", "assigns to 'v'"},
+           {"const v = new Int32Array(2).byteLength", "byteLength"},
+           {"const v = { __proto__: { n: 2 } }.n", "prototype"},
+           {"const o = { n: 1, set m(x) { this.n = x; } }; o.m = 2; const v = o.n", "setter"},
+           {"const v = (() => { const f = []; for (let i = 0; ; i++) { f.push(() => i); if (i) return f[0](); } })()",
+            "closure"},
            {"import { v } from 'lib'", "package 'lib'"},
            {"const { v } = require('./gone')", "not found"},
        }) {
@@ -71,6 +83,9 @@ TEST_CASE("a value that the script may change is never read") {
                              "v.push([5])",
                              "v[0].fill(0)",
                              "v[name]()",
+                             "v?.pop()",
+                             "v?.[0].fill(0)",
+                             "delete v?.[0]",
                              "[v[0][0]] = [5]",
                              "for (v[0][0] of xs);",
                              "const w = v; w[0][0] = 5",
@@ -176,6 +191,45 @@ TEST_CASE("relative imports and requires are followed") {
     CHECK(value_of_v(text, files) == value);
   }
   CHECK_THROWS_WITH(script_of("import './bad.js'", {{"bad.js", "\nconst a;"}}), has_text("bad.js:2:7"));
+}
+
+TEST_CASE("a CommonJS export that is written again is not a constant") {
+  for (const auto& [module, importer] : Cases{
+           {"exports.n = 1", "c.n = 2"},
+           {"exports.n = 1", "for (const key of keys) c[key] = 2"},
+           {"exports.n = 1", "Object.assign(c, options)"},
+           {"exports.n = 1; exports.n++", ""},
+           {"if (big) module.exports = { n: 2 }; else module.exports = { n: 1 }", ""},
+       }) {
+    CAPTURE(module, importer);
+    CHECK(value_of_v("const c = require('./c');" + importer + "; const v = c.n", {{"c.js", module}})
+              .starts_with("? the script"));
+  }
+  CHECK(value_of_v("const c = require('./c'); c.m = 2; const v = c.n", {{"c.js", "exports.n = 1"}}) == "1");
+  CHECK(value_of_v("const v = require('./c').n", {{"c.js", "exports.n = 1; module.exports = { n: 2 }"}}) == "2");
+  CHECK(value_of_v("import a, { v } from './c'; a[i] = 0", {{"c.js", "export default []; export const v = 1"}}) == "1");
+}
+
+TEST_CASE("each of TypeScript's kinds of file is read, or refused with its cause") {
+  const Files files{{"a.mts", "export const v: number = 1"},
+                    {"b.cts", "export const v: number = 2; namespace N { export const v = 0; }"},
+                    {"c.tsx", "export const v: number = 3"},
+                    {"d.jsx", "export const v = 4, D = () => <p>{v}</p>"},
+                    {"e.tsx", "export const v: number = 5;\nexport const E = () => <p id='e'>{v}</p>"},
+                    {"f.ts", "const a = 9; enum F { a = 1, b = a + 1 } export const v = F.b"}};
+  for (const auto& [text, value] : Cases{
+           {"import { v } from './a.mjs'", "1"},
+           {"import { v } from './b.cjs'", "2"},
+           {"import { v } from './c'", "3"},
+           {"import { v } from './d'", "4"},
+           {"import { E } from './e'; const v = 6", "6"},
+           {"import { v } from './e'", "? it comes from e.tsx, and JSX in a TypeScript file cannot be read"},
+           {"import { v } from './f'", "? kernelc does not evaluate this enum member"},
+       }) {
+    CAPTURE(text);
+    CHECK(value_of_v(text, files) == value);
+  }
+  CHECK_THROWS_WITH(script_of(files.at("e.tsx"), {}, "e.tsx"), has_text("e.tsx:2:") && has_text("JSX"));
 }
 
 TEST_CASE("files given together share one scope") {

@@ -100,6 +100,8 @@ TEST_CASE("each construct has the children that ast.hpp promises") {
            {"'a\\u0062\\x63\\\n'; `d${e}`", "strabc (!template_string strd e str)"},
            {"let a\n[a] = b", "(let (decl a _)) (= (array a) b)"},
            {"let a // c\n [a] = b", "(let (decl a _)) (= (array a) b)"},
+           {"a?.f(x).b; (a?.b).c", "(!optional_chain (.b (call (.f a) x))) (.c (!optional_chain (.b a)))"},
+           {"a['f'](x)", "(call (.f a) x)"},
            {"(0, m.f)(x)", "(call (.f m) x)"},
            {"while (n-->0) \\u0061++", "(while (> (-- n) 0) (++ a))"},
            {"function f() { if (a) return\n[b] = c }", "(fndecl f (fnf (block (if a (return _) _) (= (array b) c))))"},
@@ -127,6 +129,22 @@ TEST_CASE("TypeScript's types leave no node") {
     const E = { a: 0, b: 4, c: 5 };
     function f(a, b, c = 2) { for (let i = 0; i < 2; i++) a[i][0] += g(b); for (;;) break; })";
   CHECK(tree_of(typed, Language::typescript) == tree_of(plain));
+}
+
+TEST_CASE("TypeScript's marks do not regroup an expression") {
+  for (const auto& [typed, plain] : std::vector<Pair>{
+           {"a + b! * c", "a + b * c"},
+           {"s + a[i]! * b[i]![j]! - c!! / 2", "s + a[i] * b[i][j] - c / 2"},
+           {"a * b![0] - c! ** d!", "a * b[0] - c ** d"},
+           {"!a! && -b!.c !== d!", "!a && -b.c !== d"},
+           {"a & b as number + c", "a & b + c"},
+           {"a || b === c satisfies number - 1", "a || b === c - 1"},
+           {"a * b as number + c", "a * b + c"},
+           {"g(f<T>, (a < b), c > -1)", "g(f, a < b, c > -1)"},
+       }) {
+    CHECK(tree_of(typed, Language::typescript) == tree_of(plain));
+  }
+  CHECK_THROWS_WITH(tree_of("g(a < b, c > -1)", Language::typescript), has_text("parentheses"));
 }
 
 TEST_CASE("number literals have JavaScript's values") {

@@ -1,0 +1,22 @@
+// Finds the scripts in an HTML page.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "syntax/parse.hpp"
+
+namespace kernelc::syntax {
+
+/// A `<script>` element.
+struct PageScript {
+  Span text;
+  std::string source;  ///< Its `src`, if it has one, with `%20` and the like decoded.
+  bool is_module = false;
+  Language language = Language::javascript;
+};
+
+/// The scripts of a page that hold code, in order. As in a browser, no markup is an error.
+std::vector<PageScript> page_scripts(const Sources& sources, Span page);
+
+}  // namespace kernelc::syntax
