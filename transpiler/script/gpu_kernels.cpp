@@ -91,12 +91,18 @@ bool read_factory(Project& project, const Node& make, Catalogue& catalogue) {
   return true;
 }
 
-/// A call in a wrapper's own `createKernel`, or in a bundle's copy of gpu.js, makes no kernel but its caller's.
-bool only_forwards(const Project& project, const Node& make) {
+/// A call in a wrapper's own `createKernel` makes no kernel but its caller's.
+bool only_forwards(const Node& make) {
   const Node* function = syntax::enclosing_function(make);
-  const auto is_beside = [&](const Store& store) { return store.place->parent->span.contains(make.span); };
-  return (function != nullptr && is_kernel_maker(function_name(*function))) ||
-         std::ranges::any_of(project.uses("createKernelMap").stores, is_beside);
+  return function != nullptr && is_kernel_maker(function_name(*function));
+}
+
+/// A bundle holds a copy of gpu.js, which makes kernels for itself in these methods. Minifiers keep their names.
+bool is_gpu_js_own(const Node& make) {
+  const Node* function = syntax::enclosing_function(make);
+  return function != nullptr && (among(name_given_to(*function),
+                                       {"splitHTMLImageToRGB", "splitRGBAToCanvases", "_cloneKernel", "_uploadArg"}) ||
+                                 is_gpu_js_own(*function));
 }
 
 /// Whether a call that Flow led no kernel to may set one's output or constants all the same: `all.get(0).setOutput(n)`.
@@ -136,9 +142,9 @@ void read_all_settings(Project& project, std::vector<Runnable>& kernels) {
 void find_gpu_kernels(Project& project, Catalogue& catalogue) {
   // A copy: a kernel that is given as a string adds its own calls.
   for (const Node* call : std::vector(project.calls())) {
-    if (!makes_kernel(*call)) continue;
+    if (!makes_kernel(*call) || is_gpu_js_own(*call)) continue;
     Runnable kernel = read_kernel(project, *call, *call, *catalogue.evaluators.front());
-    if (!kernel.is_readable() && (read_factory(project, *call, catalogue) || only_forwards(project, *call))) continue;
+    if (!kernel.is_readable() && (read_factory(project, *call, catalogue) || only_forwards(*call))) continue;
     catalogue.runnables.push_back(std::move(kernel));
   }
   read_all_settings(project, catalogue.runnables);

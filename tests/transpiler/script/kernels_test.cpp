@@ -179,6 +179,14 @@ TEST_CASE("a kernel that cannot be read is listed, and refused at its line") {
       has_text("cannot be read"));
 }
 
+TEST_CASE("the kernels that a bundled gpu.js makes for itself are not the user's") {
+  const Script script = script_of(R"(
+    const utils = { splitRGBAToCanvases: (e) => { const r = e.createKernel(function (v) {}); } };
+    class Plan { _cloneKernel(e) { return this.gpu.createKernel(e.source); } }
+    const k = gpu.createKernel(() => 0);)");
+  CHECK(names(script.roots()) == "k()");
+}
+
 TEST_CASE("constants are read one by one") {
   const auto constants = [](const std::string& rest) {
     const Script script = script_of(
