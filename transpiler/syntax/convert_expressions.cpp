@@ -6,7 +6,6 @@
 #include "syntax/limits.hpp"
 #include "syntax/literals.hpp"
 #include "syntax/syntax_errors.hpp"
-#include "syntax/text.hpp"
 
 namespace kernelc::syntax {
 namespace {
@@ -132,17 +131,6 @@ Node* Converter::typed_parameter(const Piece& piece) {
   return value ? make(Kind::assign, piece.span(), "=", {convert(pattern), convert(value)}) : convert(pattern);
 }
 
-/// `f<T>`. The grammar finds one in `g(a < b, c > -1)` too, where TypeScript finds two comparisons.
-Node* Converter::instantiation(const Piece& piece) {
-  const std::string_view file = sources_.file(piece.span().file).text;
-  const std::size_t next = file.find_first_not_of(" \t", piece.span().end);
-  if (next != std::string_view::npos && among(file.substr(next, 1), {"+", "-", "[", "<", ">"})) {
-    errors_.add(piece.span(), "this '<' and '>' would be read as brackets around types",
-                "put each comparison in parentheses");
-  }
-  return first_operand(piece);
-}
-
 /// Adds a member, index or call to its chain. `?.` marks the whole chain, so that in `a?.f(x)` the callee is `a.f`.
 Node* Converter::link(Node* access, bool is_optional) {
   Node*& object = access->children[0];
@@ -228,7 +216,7 @@ Node* Converter::binary(const Piece& piece) {
   Node* node = operand(first);
   for (; !chain.empty(); chain.pop_back()) {
     const Piece& link = chain.back();
-    node = make(Kind::binary, link.span(), link.field("operator").type(), {node, operand(link.field("right"))});
+    node = make(Kind::binary, link.span(), text(link.field("operator")), {node, operand(link.field("right"))});
   }
   return node;
 }

@@ -85,7 +85,7 @@ Node* Converter::convert(const Piece& piece) {
       {"optional_parameter", &C::typed_parameter},
       {"as_expression", &C::first_operand},
       {"satisfies_expression", &C::first_operand},
-      {"instantiation_expression", &C::instantiation},
+      {"instantiation_expression", &C::first_operand},
       {"type_assertion", &C::last_operand},
       {"abstract_class_declaration", &C::class_definition},
       {"public_field_definition", &C::class_field},

@@ -54,7 +54,6 @@ class Converter {
   Node* index(const Piece& piece);
   Node* call(const Piece& piece);
   Node* new_expression(const Piece& piece);
-  Node* instantiation(const Piece& piece);
   Node* link(Node* access, bool is_optional);
   Node* operand(const Piece& piece);
   Node* unary(const Piece& piece);

@@ -5,12 +5,15 @@
 #include "syntax/converter.hpp"
 #include "syntax/early_errors.hpp"
 #include "syntax/syntax_errors.hpp"
-#include "syntax/text.hpp"
 #include "syntax/tree.hpp"
+#include "syntax/typescript.hpp"
 
 namespace kernelc::syntax {
 
 namespace {
+
+/// Of one text, each with more patches than the last.
+constexpr std::size_t max_parses = 24;
 
 /// JavaScript ends a statement at a line break if the next line cannot continue it, as after `let a`. tree-sitter never
 /// does so before a bracket. Gives the space before the bracket, where a parse has failed in that way.
@@ -28,31 +31,24 @@ std::optional<std::uint32_t> missed_semicolon(const Sources& sources, Span range
   return space;
 }
 
-/// TypeScript's grammar lets two marks take in too much to their left: it reads `a + b! * c` as `(a + b) * c`, and
-/// `a & b as T + c` as `(a & b) + c`. They mean nothing when the code runs, so they are blanked. Says whether any were.
-bool blank_greedy_marks(const Tree& tree, std::vector<Patch>& patches) {
-  const std::size_t before = patches.size();
-  for (const Piece& piece : tree.all({"non_null_expression", "as_expression", "satisfies_expression"})) {
-    const Piece operand = piece.operand();
-    const bool is_looser =
-        among(operand.field("operator").type(), {"==", "!=", "===", "!==", "&", "^", "|", "&&", "||", "??"});
-    if (piece.type() != "non_null_expression" && !is_looser) continue;
-    for (std::uint32_t at = operand.span().end; at < piece.span().end; ++at) patches.push_back({at, ' '});
-  }
-  return patches.size() > before;
-}
-
 Tree valid_tree(const Sources& sources, Span range, Language language) {
   std::vector<Patch> patches;
-  for (std::size_t round = 0;; ++round) {
+  for (std::size_t round = 1;; ++round) {
     Tree tree(sources, range, language, patches);
     if (!tree.has_error()) {
-      if (language == Language::typescript && blank_greedy_marks(tree, patches)) continue;
-      return tree;
+      const auto more = language == Language::typescript ? typescript_patches(sources, tree) : std::vector<Patch>{};
+      if (more.empty()) return tree;
+      if (round == max_parses) {
+        const std::uint32_t at = more.front().offset;
+        throw CompileError({sources.error({range.file, at, at + 1}, "comparisons and types cannot be told apart here",
+                                          "put each comparison in parentheses")});
+      }
+      patches.insert(patches.end(), more.begin(), more.end());
+      continue;
     }
     const std::vector<std::uint32_t> failures = tree.failures();
     const std::optional<std::uint32_t> missed = missed_semicolon(sources, range, failures);
-    if (!missed || round >= max_errors) throw CompileError(syntax_errors(sources, tree, failures));
+    if (!missed || round == max_parses) throw CompileError(syntax_errors(sources, tree, failures));
     patches.push_back({*missed, ';'});
   }
 }

@@ -131,7 +131,7 @@ TEST_CASE("TypeScript's types leave no node") {
   CHECK(tree_of(typed, Language::typescript) == tree_of(plain));
 }
 
-TEST_CASE("TypeScript's marks do not regroup an expression") {
+TEST_CASE("TypeScript's expressions are grouped as JavaScript's are") {
   for (const auto& [typed, plain] : std::vector<Pair>{
            {"a + b! * c", "a + b * c"},
            {"s + a[i]! * b[i]![j]! - c!! / 2", "s + a[i] * b[i][j] - c / 2"},
@@ -144,7 +144,9 @@ TEST_CASE("TypeScript's marks do not regroup an expression") {
        }) {
     CHECK(tree_of(typed, Language::typescript) == tree_of(plain));
   }
-  CHECK_THROWS_WITH(tree_of("g(a < b, c > -1)", Language::typescript), has_text("parentheses"));
+  for (const char* text : {"g(a < b, c > -1)", "i < n >> 1", "i < a[0] >>> 1 && b", "a >= b < c", "a < b >= c"}) {
+    CHECK(tree_of(text, Language::typescript) == tree_of(text));
+  }
 }
 
 TEST_CASE("number literals have JavaScript's values") {
