@@ -136,6 +136,15 @@ module.exports = [
     },
   },
   {
+    name: 'index-that-wraps-back-inside', size: [64], tolerance: 0,
+    args: { keys: typed('i32', grid([64], (x) => 2 ** 30 + (x % 5))), a: integers([16], 1, 1, 99) },
+    kernel: function (keys, a) {
+      const key = keys[this.thread.x], j = (key * 4) | 0;
+      if (j >= 0 && j < 15) return a[j] + a[j + 1];
+      return -1;
+    },
+  },
+  {
     name: 'loop-counter-that-wraps', size: [64], tolerance: 0,
     kernel: function () {
       let turns = this.thread.x;

@@ -134,6 +134,18 @@ TEST_CASE("join: adjacent floats move as vectors, and others one at a time") {
   CHECK_THAT(build("a => a[this.thread.x]", integers).text, !has_text("user_a_by4"));
 }
 
+TEST_CASE("join: an index that may have wrapped is not divided by four") {
+  const Request request = tuning({64, 1, 1}, {{.shape = {64}}, {.shape = {16}}}, {array(1, Element::i32), array(1)});
+  const auto reading_at = [&](const std::string& index) {
+    return build("(h, a) => { const v = h[this.thread.x], small = v & 255, j = " + index +
+                     "; if (j >= 0 && j < 15) return a[j] + a[j + 1]; }",
+                 request)
+        .text;
+  };
+  CHECK_THAT(reading_at("small * 4"), has_text("user_a_by4"));
+  CHECK_THAT(reading_at("v * 4 | 0"), !has_text("user_a_by4"));
+}
+
 TEST_CASE("tiling: a table that one layout makes is not assigned to by another") {
   Request request = line();
   const std::string source = "a => { const w = [a.length, 2, 3]; return w[this.thread.x % 3]; }";

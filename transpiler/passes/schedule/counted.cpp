@@ -1,10 +1,8 @@
 #include "passes/schedule/counted.hpp"
 
-#include <unordered_map>
-
 #include "ir/loops.hpp"
 #include "ir/walk.hpp"
-#include "passes/schedule/affine.hpp"
+#include "passes/schedule/forms.hpp"
 
 namespace kernelc::passes::schedule {
 
@@ -44,80 +42,6 @@ std::optional<std::int64_t> turns_until_false(Op relation, std::int64_t first, s
   return std::max<std::int64_t>(0, (slope - 1 - first) / slope);
 }
 
-/// The forms that hold at one point of the code.
-class Forms {
- public:
-  [[nodiscard]] const KnownForms& known() const { return known_; }
-
-  void add(const Variable* variable, Affine form) {
-    for (const auto& [term, factor] : form.terms) users_[term].push_back(variable);
-    known_[variable] = std::move(form);
-  }
-
-  void add(const KnownForms& forms) {
-    for (const auto& [variable, form] : forms) add(variable, form);
-  }
-
-  /// Forgets and returns those that writing the variables would spoil.
-  KnownForms take(const VariableSet& written) {
-    KnownForms taken;
-    for (const Variable* variable : written) {
-      taken.insert(known_.extract(variable));
-      for (const Variable* user : std::exchange(users_[variable], {})) {
-        const auto form = known_.find(user);
-        const auto is_written = [&](const auto& term) { return term.first == variable; };
-        if (form != known_.end() && std::ranges::any_of(form->second.terms, is_written))
-          taken.insert(known_.extract(form));
-      }
-    }
-    return taken;
-  }
-
- private:
-  KnownForms known_;
-  std::unordered_map<const Variable*, std::vector<const Variable*>> users_;  ///< Whose forms have or had it as a term.
-};
-
-/// A form is right only modulo 2^32. That is enough to compute a value from, but not to compare two by.
-class Wrapping {
- public:
-  explicit Wrapping(const Block& code) {
-    for_each_stmt(code, [&](const Stmt& stmt) {
-      if (stmt.target.type != Type::i32) return;
-      note_size(stmt.target.variable, stmt.value.fact.magnitude());
-      if (is_suspect(stmt.value) && affine_of(stmt.value)) suspects_.insert(stmt.target.variable);
-    });
-  }
-
-  void note_size(const Variable* variable, double size) { sizes_[variable] = std::max(sizes_[variable], size); }
-
-  /// Whether an affine expression, which starts a loop as `first` and then moves by `distance`, may wrap on the way.
-  [[nodiscard]] bool may_wrap(const Expr& e, const Affine& first, double distance) const {
-    if (is_unbounded(e)) return true;
-    const auto start = static_cast<double>(first.constant);
-    double size = std::max(std::abs(start), std::abs(start + distance));
-    for (const auto& [variable, factor] : first.terms)
-      size += std::abs(static_cast<double>(factor)) * size_of(variable);
-    return size > i32_max && is_suspect(e);
-  }
-
- private:
-  static bool is_unbounded(const Expr& e) { return !e.args.empty() && e.fact == fact_of(Type::i32); }
-
-  [[nodiscard]] bool is_suspect(const Expr& root) const {
-    return any_node(root, [&](const Expr& e) { return is_unbounded(e) || suspects_.contains(e.variable); });
-  }
-
-  [[nodiscard]] double size_of(const Variable* variable) const {
-    if (!variable->is_private()) return variable->fact.magnitude();
-    const auto found = sizes_.find(variable);
-    return found != sizes_.end() ? found->second : infinity;
-  }
-
-  VariableSet suspects_;  ///< The facts do not show that these never wrap.
-  std::unordered_map<const Variable*, double> sizes_;
-};
-
 VariableSet writes_in(const Stmt& stmt) {
   VariableSet written;
   collect_writes(stmt, written);
@@ -143,8 +67,8 @@ class Normaliser {
  private:
   void visit(Stmt& stmt) {
     if (is_loop(stmt)) forms_.take(writes_in(stmt));
-    if (const auto counted = as_counted(stmt)) wrapping_.note_size(counted->counter, counted->turns);
-    for_each_operand(stmt, [&](Expr& root) { substitute(root, forms_.known(), true); });
+    if (const auto counted = as_counted(stmt)) wrapping_.add_counter(counted->counter, counted->turns);
+    for_each_operand(stmt, [&](Expr& root) { substitute(root, true); });
     for (Block* inner : {&stmt.body, &stmt.other}) {
       // Each block starts from what held before the statement.
       const KnownForms spoilt = forms_.take(writes_of(*inner));
@@ -160,15 +84,19 @@ class Normaliser {
   }
 
   /// As in prune(), no new constant may reach float arithmetic.
-  static void substitute(Expr& e, const KnownForms& known, bool may_be_constant) {
-    if (const auto form = affine_of(e, known); form && (may_be_constant || !form->terms.empty())) {
+  void substitute(Expr& e, bool may_be_constant) const {
+    if (const auto form = affine_of(e, forms_.known()); form && (may_be_constant || !form->terms.empty())) {
       const Fact fact = e.fact;
       e = form->to_expr();
       if (!e.is_constant()) e.fact = fact;
       return;
     }
-    for (Expr& arg : e.args)
-      substitute(arg, known, e.op == Op::load || (may_be_constant && !(e.op == Op::convert && is_float(e.type))));
+    for (Expr& arg : e.args) {
+      // join_accesses() divides the form of an index that needs no guard.
+      const auto index = e.op == Op::load && e.is_inside ? affine_of(arg, forms_.known()) : std::nullopt;
+      if (index && wrapping_.may_wrap_inside(arg, *index)) continue;
+      substitute(arg, e.op == Op::load || (may_be_constant && !(e.op == Op::convert && is_float(e.type))));
+    }
   }
 
   /// How far each turn moves a form, if that is a constant.
@@ -223,8 +151,10 @@ class Normaliser {
     Block out;
     Builder code(module_, out);
     std::vector<Expr> starts;
-    for (const auto& [variable, step] : inductions)
+    for (const auto& [variable, step] : inductions) {
       starts.push_back(code.var(variable->name + "_start", load(variable)));
+      wrapping_.add_copy(starts.back().variable, variable);
+    }
     close_body(module_, loop);
     open_condition(loop);
     add_counted(code, *turns, loop.span, [&](const Expr& turn) {

@@ -53,8 +53,8 @@ class Stager {
     std::map<const Stmt*, Block> replacements;
     for (Stmt& stmt : block) {
       if (stmt.assigns() || (dependence_.of_control(stmt) & tile_axes) != 0) continue;
-      if (Block staged = stage(stmt); !staged.empty()) {
-        replacements[&stmt] = std::move(staged);
+      if (Block replacement = stage(stmt); !replacement.empty()) {
+        replacements[&stmt] = std::move(replacement);
       } else {
         visit(stmt.body);
         visit(stmt.other);
