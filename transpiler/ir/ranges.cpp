@@ -61,9 +61,11 @@ class Facts {
   }
 
   bool combine(std::size_t first, const Page& page, Combine with) {
+    // If set() copies this page, another Facts shares it and keeps it alive.
+    const Page* own = page_of(first);
     bool changed = false;
     for (std::size_t i = 0; i < page_size; ++i) {
-      const Fact mine = get(first + i);
+      const Fact mine = own != nullptr ? own->at(i) : Fact{};
       const Fact& theirs = page.at(i);
       if (mine == theirs || theirs.is_empty()) continue;
       const Fact both = mine.is_empty() ? theirs : with(mine, theirs);

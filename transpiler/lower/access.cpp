@@ -12,17 +12,28 @@ namespace {
 
 using Kind = Value::Kind;
 
-/// `each` of the alternative that the selector numbers.
+Expr either(Expr test, Expr yes, Expr no) {
+  if (yes.is_constant() && ir::same_code(yes, no)) return no;
+  return ir::select(std::move(test), std::move(yes), std::move(no));
+}
+
+/// `each` of the alternative that the selector numbers, or else of the last before `end`.
+template <typename Each>
+Expr select_among(const Value& choice, const Each& each, std::size_t first, std::size_t end) {
+  if (end - first > most_tests_in_turn) {
+    const std::size_t middle = std::midpoint(first, end);
+    Expr lower = select_among(choice, each, first, middle);
+    return either(selects(choice.expr, first, middle), std::move(lower), select_among(choice, each, middle, end));
+  }
+  Expr result = each(choice.children[end - 1]);
+  for (std::size_t i = end - 1; i-- > first;)
+    result = either(selects(choice.expr, i, i + 1), each(choice.children[i]), std::move(result));
+  return result;
+}
+
 template <typename Each>
 Expr select_among(const Value& choice, const Each& each) {
-  Expr result = each(choice.children.back());
-  for (int i = static_cast<int>(choice.children.size()) - 2; i >= 0; --i) {
-    Expr value = each(choice.children[i]);
-    if (!value.is_constant() || !ir::same_code(value, result)) {
-      result = ir::select(arithmetic(Op::equal, choice.expr, ir::number(i)), std::move(value), std::move(result));
-    }
-  }
-  return result;
+  return select_among(choice, each, 0, choice.children.size());
 }
 
 Expr as_number(Expr expr) { return ir::convert(Type::number, std::move(expr)); }

@@ -66,6 +66,7 @@ Value Lowerer::as_data(Value value, const Node& node) {
   if (value.kind != Value::Kind::builtin) return value;
   if (value.name != "this.thread" && value.name != "this.output") memory_.to_number(value, node.span);
   Value record{.kind = Value::Kind::record, .keys = {"x", "y", "z"}, .name = value.name};
+  has_used_whole_grid_ = true;
   for (const std::string& key : record.keys) {
     const bool exists = key[0] - 'x' < module_.reflection.grid_rank;
     record.children.push_back(exists ? grid_value(value.name, key, node)

@@ -118,13 +118,12 @@ Value Lowerer::grid_value(const std::string& object, const std::string& key, con
   const int axis = static_cast<int>(position);
   const bool is_thread = object == "this.thread";
   if (is_thread) thread_axes_ = std::max(thread_axes_, axis + 1);
-  if (axis >= module_.reflection.grid_rank) {
-    if (module_.signature.grid_rank == 0 && entry_.output.empty()) {
-      lessons_.grid_rank = std::max(lessons_.grid_rank, axis + 1);
-      lessons_.is_new = true;
-    }
-    return scalar(ir::number(is_thread ? 0 : 1));
+  int& rank = module_.reflection.grid_rank;
+  if (axis >= rank && module_.signature.grid_rank == 0 && entry_.output.empty()) {
+    rank = lessons_.grid_rank = axis + 1;
+    lessons_.is_new = lessons_.is_new || has_used_whole_grid_;
   }
+  if (axis >= rank) return scalar(ir::number(is_thread ? 0 : 1));
   return scalar(
       read(is_thread ? module_.thread.at(axis) : module_.uniform({.kind = Quantity::Kind::output, .axis = axis}), {},
            node.span));

@@ -126,6 +126,7 @@ Value Lowerer::call_math(const ir::OpInfo& function, std::vector<Value> argument
 }
 
 Value Lowerer::random(Span span) {
+  has_used_whole_grid_ = true;
   code_.set(read(draws_), arithmetic(Op::to_int32, read(draws_) + 1));
   std::vector<Expr> operands = ir::list(read(draws_));
   for (int axis = 0; axis < 3; ++axis)

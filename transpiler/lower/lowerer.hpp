@@ -199,6 +199,7 @@ class Lowerer {
   std::vector<NamedOutput> returned_;  ///< The shape of the kernel's first `return e`.
   std::optional<Value> first_result_;
   int thread_axes_ = 1;
+  bool has_used_whole_grid_ = false;  ///< Some code took the axes known so far to be all of them.
   int depth_ = 0;
   std::size_t spent_ = 0;
   std::size_t reports_ = 0;  ///< Refusals so far, repeats among them.

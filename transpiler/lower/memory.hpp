@@ -24,6 +24,9 @@ namespace kernelc::lower {
 inline constexpr int max_input_rank = 4;
 inline constexpr int max_local_elements = 16384;
 
+/// Tests that are tried in turn nest one in another. More than this many are split, so that no pass runs out of stack.
+inline constexpr std::size_t most_tests_in_turn = 512;
+
 /// A variable that is reassigned. It has a holder for each shape of value, and remembers which is in use.
 struct Slot {
   Site site;
@@ -37,7 +40,7 @@ struct Slot {
 struct Merge {
   std::string name;
   std::vector<Value> alternatives;
-  std::vector<bool> is_owned;  ///< A literal's storage, which another literal of its shape can reuse.
+  std::vector<std::size_t> owned;  ///< Those that are a literal's storage, which another of its shape can reuse.
   ir::Variable* selector = nullptr;
 };
 

@@ -91,11 +91,14 @@ void Memory::assign(Slot& slot, Value value, Site site, Span span) {
 }
 
 void Memory::merge_in(Merge& merge, Value value, Site site, Span span) {
+  if (const auto defined = std::ranges::find(merge.alternatives, false, &Value::is_undefined);
+      defined != merge.alternatives.end()) {
+    guess_alike(*defined, value);
+    require_same_kind("this is", describe(*defined), describe(value), span);
+  }
   std::size_t chosen = merge.alternatives.size();
-  for (std::size_t i = 0; i < merge.alternatives.size(); ++i) {
-    guess_alike(merge.alternatives[i], value);
-    require_same_kind("this is", describe(merge.alternatives[i]), describe(value), span);
-    if (merge.is_owned[i] && is_all_literal(value) && fits(merge.alternatives[i], value)) chosen = i;
+  if (is_all_literal(value)) {
+    for (const std::size_t i : merge.owned) chosen = fits(merge.alternatives[i], value) ? i : chosen;
   }
   if (chosen < merge.alternatives.size()) {
     // The first literal's storage is set up only on its own path.
@@ -107,7 +110,7 @@ void Memory::merge_in(Merge& merge, Value value, Site site, Span span) {
     const bool is_literal = value.literal.has_value();
     merge.alternatives.push_back(is_literal ? materialise(std::move(value), merge.name)
                                             : hold(std::move(value), site, merge.name));
-    merge.is_owned.push_back(is_literal && is_all_owned(merge.alternatives.back()));
+    if (is_literal && is_all_owned(merge.alternatives.back())) merge.owned.push_back(chosen);
   }
   if (merge.selector == nullptr) merge.selector = code_.module.add_variable(merge.name + "_which", Type::number);
   code_.add(ir::assignment(merge.selector, ir::number(static_cast<double>(chosen))));

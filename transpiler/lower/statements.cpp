@@ -182,6 +182,7 @@ void Lowerer::switch_statement(const Node& node, std::vector<std::string> labels
 
 void Lowerer::cases_in_turn(const Node& node, const Value& subject) {
   Value matches = scalar(ir::boolean(false));
+  std::size_t tests = 0;
   for (std::size_t i = 1; i < node.children.size(); ++i) {
     const Node& branch = node[i];
     const auto test = [&] {
@@ -189,7 +190,11 @@ void Lowerer::cases_in_turn(const Node& node, const Value& subject) {
                                                   : strictly_equal(subject, data(branch[0]), branch.span));
     };
     matches = logical("||", std::move(matches), test, branch);
-    if (branch.children.size() == 1) continue;
+    if (branch.children.size() == 1) {
+      if (++tests % most_tests_in_turn == 0) matches = memory_.hold(std::move(matches), site(branch), "partial");
+      continue;
+    }
+    tests = 0;
     code_.add(ir::branch(std::exchange(matches, scalar(ir::boolean(false))).expr,
                          code_.collect([&] { statements(branch, 1); }), {}, branch.span));
     if (code_.block().back().value.is(1)) {

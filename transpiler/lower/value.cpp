@@ -76,6 +76,11 @@ const Value& first_defined(const Value& choice) {
   return *std::ranges::min_element(choice.children, {}, &Value::is_undefined);
 }
 
+Expr selects(const Expr& selector, std::size_t first, std::size_t end) {
+  if (end == first + 1) return ir::equal(selector, static_cast<double>(first));
+  return selector >= static_cast<double>(first) && selector < static_cast<double>(end);
+}
+
 const Value& first_cell(const Value& value) {
   return value.kind == Value::Kind::array ? first_cell(value.children.front()) : value;
 }

@@ -116,6 +116,9 @@ bool is_all_literal(const Value& value);
 /// A choice's first alternative that is not undefined, if it has one.
 const Value& first_defined(const Value& choice);
 
+/// Whether a choice's selector numbers one of the alternatives from `first` up to `end`.
+Expr selects(const Expr& selector, std::size_t first, std::size_t end);
+
 /// The innermost cell of an array of arrays.
 const Value& first_cell(const Value& value);
 

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "ir/walk.hpp"
 #include "lower/aliases.hpp"
@@ -168,12 +169,13 @@ void Memory::copy(const Value& place, const Value& value, int shared_height, Sha
 void Memory::for_each_alternative(const Value& value, const std::function<void(const Value&)>& emit) {
   if (value.kind != Kind::choice) return emit(value);
   const Expr selector = settle(value.expr, "which");
-  const std::function<void(std::size_t)> from = [&](std::size_t i) {
-    const auto this_one = [&] { for_each_alternative(value.children[i], emit); };
-    if (i + 1 == value.children.size()) return this_one();
-    code_.when(arithmetic(Op::equal, selector, ir::number(static_cast<double>(i))), this_one, [&] { from(i + 1); });
+  const std::function<void(std::size_t, std::size_t)> among = [&](std::size_t first, std::size_t end) {
+    if (end == first + 1) return for_each_alternative(value.children[first], emit);
+    const std::size_t middle = end - first > most_tests_in_turn ? std::midpoint(first, end) : first + 1;
+    code_.when(
+        selects(selector, first, middle), [&] { among(first, middle); }, [&] { among(middle, end); });
   };
-  from(0);
+  among(0, value.children.size());
 }
 
 }  // namespace kernelc::lower

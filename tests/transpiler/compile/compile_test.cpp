@@ -1,6 +1,7 @@
 // That each pass fires, as seen in the IR and the shader. That the meaning is kept is the conformance cases' part.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <fstream>
 #include <iterator>
 
@@ -184,6 +185,24 @@ TEST_CASE("a kernel past a limit is refused, and a long one under them compiles"
   std::string sum = "a => a[0]";
   for (int i = 1; i < 2000; ++i) sum += fmt::format(" + a[{}]", i);
   CHECK_THAT(build(sum).text, has_text("user_a_at(1999)"));
+}
+
+TEST_CASE("a choice among thousands does not nest thousands deep") {
+  const auto depth_of = [](const std::string& source) {
+    int depth = 0;
+    int deepest = 0;
+    for (const char c : build(source).ir) {
+      if (c == '(' || c == '{') deepest = std::max(deepest, ++depth);
+      if (c == ')' || c == '}') --depth;
+    }
+    return deepest;
+  };
+  CHECK(depth_of(
+            "() => { const v = new Array(1200).fill([1, 2]); v[this.thread.x][0] = 3; return v[this.thread.x][0]; }") <
+        600);
+  std::string cases;
+  for (int i = 0; i < 1200; ++i) cases += fmt::format("case {}: ", 2 * i);
+  CHECK(depth_of("() => { switch (this.thread.x) { " + cases + "return 1; } return 0; }") < 600);
 }
 
 TEST_CASE("a parameter's rank follows from its use") {
