@@ -119,4 +119,12 @@ module.exports = [
       return [s, Math.floor(s * 1000 / 2147483647)];
     },
   },
+  {
+    name: 'ragged-table-of-hundreds-of-rows', size: [7], args: { at: [-1, 0, 299, 300, 301, 599, 600] }, tolerance: 0,
+    helpers: [`const table = ${JSON.stringify(Array.from({ length: 600 }, (_, i) => (i % 2 ? [i + 1] : [i + 1, 0])))};`],
+    kernel: function (at) {
+      const row = table[at[this.thread.x]];
+      return row ? row[0] : -1;
+    },
+  },
 ];

@@ -205,6 +205,16 @@ TEST_CASE("a choice among thousands does not nest thousands deep") {
   CHECK(depth_of("() => { switch (this.thread.x) { " + cases + "return 1; } return 0; }") < 600);
 }
 
+TEST_CASE("a long chain is flattened only for a software renderer") {
+  std::string source = "a => {";
+  for (int i = 0; i < 30; ++i) source += fmt::format("if (this.thread.x === {0}) return a[{0}]; else ", i);
+  source += "return 0; }";
+  Request request = request_for();
+  CHECK_THAT(build(source, request).text, !has_text("taken"));
+  request.target.software = true;
+  CHECK_THAT(build(source, request).text, has_text("taken"));
+}
+
 TEST_CASE("a parameter's rank follows from its use") {
   const Script script = script_of(
       "function sum(row) { return row[0] + row.length; }\nfunction k(a, b, c) { return "
