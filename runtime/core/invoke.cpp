@@ -12,7 +12,7 @@ namespace kernelc::runtime {
 namespace {
 
 std::string describe(const Entry& entry) {
-  return fmt::format("{}({})", entry.name.empty() ? "the kernel" : entry.name, fmt::join(entry.parameters, ", "));
+  return fmt::format("{}({})", entry.name.empty() ? "function" : entry.name, fmt::join(entry.parameters, ", "));
 }
 
 std::string describe(const Grid& grid) { return fmt::format("{}", fmt::join(grid.sizes(), " x ")); }
@@ -214,11 +214,7 @@ Matched match_arguments(const Entry& entry, const Arguments& arguments) {
 Grid default_grid(KernelState& kernel, const Entry& entry, const Matched& arguments) {
   constexpr const char* remedy = "give the grid with --size, or as a kernelc::Grid";
   if (!entry.output.empty()) return Grid(entry.output);
-  if (entry.computed_output) {
-    throw CompileError({{.location = *entry.computed_output,
-                         .message = "the script computes this kernel's output size when it runs",
-                         .help = remedy}});
-  }
+  if (entry.output_error) throw CompileError({*entry.output_error});
   const auto first = std::ranges::find_if(arguments, [](const Argument* a) { return a != nullptr && a->array(); });
   if (first == arguments.end()) {
     throw ArgumentError(

@@ -129,7 +129,7 @@ std::optional<Call> RequestBuilder::call(const Script& script, const Entry& kern
   }
   Shape grid = options_.size.empty() ? kernel.output : options_.size;
   const auto first_array = std::ranges::find_if(call.arguments, [](const auto& given) { return !given.shape.empty(); });
-  if (grid.empty() && first_array != call.arguments.end() && !kernel.computed_output) {
+  if (grid.empty() && first_array != call.arguments.end() && !kernel.output_error) {
     const Shape& shape = first_array->shape;
     const std::size_t axes = infer_usage(script, kernel, signature).thread_axes;
     if (axes <= shape.size()) grid.assign(shape.rend() - static_cast<std::ptrdiff_t>(axes), shape.rend());

@@ -24,32 +24,29 @@ std::vector<std::int64_t> grid_of(const Given& output) {
   std::vector<std::int64_t> grid;
   for (const Value& value : sizes) {
     const double size = to_number(value, output.span);
-    if (!(size >= 1 && size < 0x1p53)) return {};
-    if (size != std::floor(size)) throw Stuck(output.span, "a size is not whole");
+    if (!(size >= 1 && size < 0x1p53) || size != std::floor(size)) return {};
     grid.push_back(static_cast<std::int64_t>(size));
   }
   return grid;
 }
 
-void read_output(const Project& project, const Setters& setters, Runnable& kernel) {
-  Entry& entry = kernel.entry;
+void read_output(const Project& project, const Setters& setters, Entry& entry) {
+  constexpr const char* remedy = "give the grid with --size, or as a kernelc::Grid";
   const std::vector<Given> outputs = setters.values("output");
   for (const Given& output : outputs) {
     try {
       const std::vector<std::int64_t> grid = grid_of(output);
       // `output: [0]` may only hold the place for a size that is set later.
       if (grid.empty() && outputs.size() == 1 && setters.values("dynamicOutput").empty()) {
-        kernel.refusal =
-            project.sources().error(output.span, "an output must be one to three sizes, each at least 1",
-                                    "write it as [width] or [width, height]; or remove it, and give --size");
+        entry.output_error = project.sources().error(output.span, "an output must be one to three whole sizes, each at least 1", remedy);
         return;
       }
       if (grid.empty() || (!entry.output.empty() && grid != entry.output)) throw Stuck(output.span, "it is set again");
       entry.output = grid;
     } catch (const Stuck& stuck) {
       entry.output.clear();
-      entry.computed_output =
-          project.sources().locate(output.span.contains(stuck.why->span) ? stuck.why->span : output.span);
+      entry.output_error =
+          project.sources().error(output.span.contains(stuck.why->span) ? stuck.why->span : output.span, "the script computes this kernel's output size when it runs", remedy);
       return;
     }
   }
@@ -64,7 +61,7 @@ bool is_same(const Constant& a, const Constant& b) {
 
 void read_settings(const Project& project, const Setters& setters, Runnable& kernel) {
   kernel.constants = setters.values("constants");
-  if (kernel.entry.kind == Entry::Kind::kernel) read_output(project, setters, kernel);
+  if (kernel.entry.kind == Entry::Kind::kernel) read_output(project, setters, kernel.entry);
   for (const Given& graphical : setters.values("graphical")) {
     kernel.definition.graphical = !graphical.value.is<Unknown>() && is_truthy(graphical.value, graphical.span);
   }

@@ -10,6 +10,8 @@ inline constexpr std::size_t max_source_bytes = std::size_t{16} << 20;
 inline constexpr int max_nesting = 500;
 /// The operators of one such chain. It is a tree that leans left, and no stage may recurse down that side.
 inline constexpr std::size_t max_chain = 10'000;
+/// The tags of a page that may be left unclosed; fewer, if many others follow them.
+inline constexpr std::size_t max_open_tags = 30'000;
 /// The errors reported for one file.
 inline constexpr std::size_t max_errors = 20;
 

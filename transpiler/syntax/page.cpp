@@ -1,93 +1,64 @@
-// Where a script begins and ends is settled by HTML's tokens alone, so no tree of elements is built.
 #include "syntax/page.hpp"
 
 #include <algorithm>
 #include <charconv>
-#include <map>
-#include <optional>
 
+#include "syntax/limits.hpp"
 #include "syntax/text.hpp"
+#include "syntax/tree.hpp"
 
 namespace kernelc::syntax {
 namespace {
 
-constexpr std::string_view spaces = " \t\r\n\f";
-constexpr std::string_view name_ends = " \t\r\n\f/>=";
-
-struct Tag {
-  std::string name;
-  std::map<std::string, std::string_view> attributes;
-  bool closes_itself = false;
-};
-
-class Tokenizer {
- public:
-  explicit Tokenizer(std::string_view text) : rest_(text) {}
-
-  std::optional<Tag> next_start_tag() {
-    while (take(rest_.find('<')), skip("<")) {
-      if (rest_.starts_with("!--")) {
-        take(rest_.find("-->"));
-      } else if (!rest_.empty() && is_letter(rest_.front())) {
-        return tag();
-      }
-    }
-    return std::nullopt;
+/// The grammar's scanner copies its list of open elements at each tag, so its time is the sum of that list's lengths.
+/// This bounds the sum from above, since it takes no element to close by itself.
+void check_open_tags(const Sources& sources, Span page) {
+  const std::string_view text = sources.text(page);
+  std::size_t open = 0;
+  std::size_t sum = 0;
+  for (std::size_t at = text.find('<'); at < text.size() - 1; at = text.find('<', at + 1)) {
+    const char next = static_cast<char>(text[at + 1] | 0x20);
+    if (next >= 'a' && next <= 'z') ++open;
+    if (text[at + 1] == '/' && open > 0) --open;
+    sum += open;
+    if (sum <= max_open_tags * max_open_tags / 2) continue;
+    const auto begin = static_cast<std::uint32_t>(page.begin + at);
+    throw CompileError({sources.error({page.file, begin, begin + 1}, "the page leaves too many tags unclosed",
+                                      "move its kernels into a .js file")});
   }
+}
 
-  /// The content of an element in which only its own end tag is markup.
-  std::string_view raw_text(const std::string& name) {
-    std::size_t end = rest_.find("</");
-    for (; end != std::string_view::npos; end = rest_.find("</", end + 1)) {
-      const std::string_view word = rest_.substr(end + 2, name.size() + 1);
-      if (lower_case(word.substr(0, word.find_first_of(name_ends))) == name) break;
-    }
-    return take(end);
+/// The grammar ends a script at `</scripts>` too, and does not end a comment at once in `<!-->`.
+std::vector<Patch> patches_for(const Sources& sources, Span page) {
+  const std::string_view text = sources.text(page);
+  std::vector<Patch> patches;
+  for (std::size_t at = text.find('<'); at != std::string_view::npos; at = text.find('<', at + 1)) {
+    const std::string start = lower_case(text.substr(at, 9));
+    const bool is_other_tag = start.starts_with("</script") && start.find_first_of(" \t\r\n\f/>", 8) != 8;
+    if (is_other_tag || start.starts_with("<!-->")) patches.push_back({static_cast<std::uint32_t>(page.begin + at)});
   }
+  return patches;
+}
 
- private:
-  static bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
-
-  std::string_view take(std::size_t count) {
-    const std::string_view taken = rest_.substr(0, count);
-    rest_.remove_prefix(taken.size());
-    return taken;
+Piece attribute(const Sources& sources, const Piece& tag, std::string_view name) {
+  for (const Piece& piece : tag.named_children()) {
+    if (piece.type() == "attribute" && lower_case(sources.text(piece.operand().span())) == name) return piece;
   }
+  return {TSNode{}, {}};
+}
 
-  bool skip(std::string_view text) { return rest_.starts_with(text) && !take(text.size()).empty(); }
-  void skip_spaces() { take(rest_.find_first_not_of(spaces)); }
-  std::string name() { return lower_case(take(rest_.find_first_of(name_ends, 1))); }
+std::string_view value_of(const Sources& sources, const Piece& attribute) {
+  if (!attribute) return {};
+  const Piece quoted = attribute.child("quoted_attribute_value");
+  const Piece value = (quoted ? quoted : attribute).child("attribute_value");
+  return value ? sources.text(value.span()) : std::string_view();
+}
 
-  Tag tag() {
-    Tag result{.name = name()};
-    for (skip_spaces(); !rest_.empty() && !skip(">"); skip_spaces()) {
-      result.closes_itself = skip("/");
-      if (result.closes_itself) continue;
-      std::string key = name();
-      skip_spaces();
-      result.attributes.try_emplace(std::move(key), skip("=") ? value() : "");
-    }
-    return result;
-  }
-
-  std::string_view value() {
-    skip_spaces();
-    for (const std::string_view quote : {"\"", "'"}) {
-      if (!skip(quote)) continue;
-      const std::string_view quoted = take(rest_.find(quote));
-      skip(quote);
-      return quoted;
-    }
-    return take(rest_.find_first_of(" \t\r\n\f>"));
-  }
-
-  std::string_view rest_;
-};
-
-/// An SVG picture's `<title/>` has no content; a browser reads on after `<script/>`.
-bool has_raw_text(const Tag& tag) {
-  return tag.name == "script" ||
-         (!tag.closes_itself && among(tag.name, {"style", "textarea", "title", "noscript", "iframe", "xmp"}));
+/// A browser runs no script that stands in one of these.
+bool is_inert(const Sources& sources, const Piece& element) {
+  const Piece tag = element.child("start_tag");
+  const Piece name = tag ? tag.child("tag_name") : tag;
+  return name && among(lower_case(sources.text(name.span())), {"textarea", "noscript", "template", "iframe", "xmp"});
 }
 
 /// Shaders, templates and import maps are kept in script elements too.
@@ -111,19 +82,28 @@ std::string percent_decoded(std::string_view url) {
 }  // namespace
 
 std::vector<PageScript> page_scripts(const Sources& sources, Span page) {
-  const std::string_view whole = sources.text(page);
+  check_open_tags(sources, page);
+  // Browsers forgive faults in markup, so errors in this tree are no errors of ours.
+  const Tree tree(sources, page, Language::html, patches_for(sources, page));
   std::vector<PageScript> scripts;
-  Tokenizer tokenizer(whole);
-  while (std::optional<Tag> tag = tokenizer.next_start_tag()) {
-    if (!has_raw_text(*tag)) continue;
-    const std::string_view text = tokenizer.raw_text(tag->name);
-    const std::string_view media_type = tag->attributes["type"];
+  std::vector<Piece> pending{tree.root()};
+  while (!pending.empty()) {
+    const Piece element = pending.back();
+    pending.pop_back();
+    if (element.type() == "element" && is_inert(sources, element)) continue;
+    if (element.type() != "script_element") {
+      const std::vector<Piece> children = element.named_children();
+      pending.insert(pending.end(), children.rbegin(), children.rend());
+      continue;
+    }
+    const Piece tag = element.child("start_tag");
+    const Piece text = element.child("raw_text");
+    const std::string_view media_type = value_of(sources, attribute(sources, tag, "type"));
     const std::string type = lower_case(media_type.substr(0, media_type.find_first_of("; ")));
     // A `nomodule` script is a second copy, for browsers that have no modules.
-    if (tag->name != "script" || !holds_code(type) || tag->attributes.contains("nomodule")) continue;
-    const auto begin = static_cast<std::uint32_t>(page.begin + (text.data() - whole.data()));
-    scripts.push_back({.text = {page.file, begin, begin + static_cast<std::uint32_t>(text.size())},
-                       .source = percent_decoded(tag->attributes["src"]),
+    if (!holds_code(type) || attribute(sources, tag, "nomodule")) continue;
+    scripts.push_back({.text = text ? text.span() : Span{.file = page.file},
+                       .source = percent_decoded(value_of(sources, attribute(sources, tag, "src"))),
                        .is_module = type == "module",
                        .language = type.ends_with("/typescript") ? Language::typescript : Language::javascript});
   }

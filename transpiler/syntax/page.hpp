@@ -16,7 +16,8 @@ struct PageScript {
   Language language = Language::javascript;
 };
 
-/// The scripts of a page that hold code, in order. As in a browser, no markup is an error.
+/// The scripts of a page that hold code, in order. As in a browser, no markup is an error. Throws CompileError
+/// for a page that is past a limit.
 std::vector<PageScript> page_scripts(const Sources& sources, Span page);
 
 }  // namespace kernelc::syntax

@@ -7,7 +7,7 @@
 
 namespace kernelc::syntax {
 
-enum class Language : std::uint8_t { javascript, typescript };
+enum class Language : std::uint8_t { javascript, typescript, html };
 
 /// The `program` that stands in part of a file, with its names not yet resolved. Throws CompileError.
 Node& parse(const Sources& sources, Span range, Language language, Arena& arena);

@@ -10,6 +10,7 @@
 extern "C" {
 const TSLanguage* tree_sitter_javascript();
 const TSLanguage* tree_sitter_typescript();
+const TSLanguage* tree_sitter_html();
 }
 
 namespace kernelc::syntax {
@@ -34,7 +35,8 @@ class Cursor {
 bool is_comment(TSNode node) { return ts_node_is_extra(node) && !ts_node_is_error(node); }
 
 const TSLanguage* grammar_of(Language language) {
-  return language == Language::typescript ? tree_sitter_typescript() : tree_sitter_javascript();
+  if (language == Language::html) return tree_sitter_html();
+return language == Language::typescript ? tree_sitter_typescript() : tree_sitter_javascript();
 }
 
 /// tree-sitter's own search for a field's name is linear, and takes a third of the time to convert a tree.
@@ -83,7 +85,7 @@ TSTree* run_parser(std::string_view text, Language language, Patience& patience,
   const std::unique_ptr<TSParser, decltype(&ts_parser_delete)> parser(ts_parser_new(), ts_parser_delete);
   ts_parser_set_language(parser.get(), grammar_of(language));
   ts_parser_set_logger(parser.get(), logger);
-  if (logger.log == nullptr) patience.sampled = parser.get();
+  if (logger.log == nullptr && language != Language::html) patience.sampled = parser.get();
   const auto read = [](void* payload, std::uint32_t offset, TSPoint, std::uint32_t* size) {
     const std::string_view all = *static_cast<std::string_view*>(payload);
     const std::string_view rest = all.substr(std::min<std::size_t>(offset, all.size()));

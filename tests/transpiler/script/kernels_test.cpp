@@ -16,7 +16,8 @@ std::string names(const std::vector<Entry>& entries) {
 
 std::string output_of(const std::string& text) {
   const Entry entry = script_of(text).entries().at(0);
-  return entry.computed_output ? "computed" : fmt::format("{}", fmt::join(entry.output, ","));
+  if (!entry.output_error) return fmt::format("{}", fmt::join(entry.output, ","));
+return entry.output_error->message.find("computes") != std::string::npos ? "computed" : "impossible";
 }
 
 /// Runs the pipeline `p` on a host whose arrays are the text of how they were made.
@@ -137,7 +138,10 @@ TEST_CASE("a setting is read where the script leaves no doubt of it") {
            {"const s = { output: [2] }; s.output[0] = 3; " + make + ", s)", "computed"},
            {make + ", { output: [2], ...options })", "computed"},
            {make + ").setOutput([image.width, 2])", "computed"},
-           {make + ").setOutput([2.5])", "computed"},
+           {make + ").setOutput([2.5])", "impossible"},
+{make + ", { output: [0] })", "impossible"},
+{make + ").setOutput(4)", "impossible"},
+{make + ").setOutput([1, 2, 3, 4])", "impossible"},
            {make + ", { output: [0], dynamicOutput: true })", "computed"},
            {"const k = " + make + ", { output: [0] }); k.setOutput([3])", "3"},
            {"const k = " + make + ", { output: [2] }); k?.setOutput([3])", "3"},
@@ -159,10 +163,7 @@ TEST_CASE("a kernel that cannot be read is listed, and refused at its line") {
            {"gpu.createKernel(window.f)", "'window' is known only"},
            {"make(window.f)", "'window' is known only"},
            {"gpu.createKernelMap(parts, () => 0)", "not a constant object"},
-           {"gpu.createKernel(() => 0, { output: [0] })", "at least 1"},
-           {"gpu.createKernel(() => 0).setOutput(4)", "one to three sizes"},
-           {"gpu.createKernel(() => 0).setOutput([1, 2, 3, 4])", "one to three sizes"},
-       }) {
+           }) {
     CAPTURE(call);
     const Script script =
         script_of("const make = (f) => gpu.createKernel(f), good = make(() => 0);\nconst bad = " + call);
@@ -280,7 +281,7 @@ TEST_CASE("a page gives its inline and relative scripts") {
 TEST_CASE("a page's scripts begin and end where a browser says") {
   const std::string script = "<script>const k = gpu.createKernel(() => v);</script>";
   std::string unclosed;
-  for (int i = 0; i < 100'000; ++i) unclosed += "<div><b>";
+  for (int i = 0; i < 500; ++i) unclosed += "<div><b>";
   for (const std::string& before : std::vector<std::string>{
            "<script type='text/javascript; charset=utf-8'>const v = 2</script >",
            "<script data-x='a>b' async>const v = 2, s = '</scripts>'</SCRIPT>",
@@ -295,6 +296,12 @@ TEST_CASE("a page's scripts begin and end where a browser says") {
         script_of(before + script + "<a b='", {{"my v.js", "const v = 2"}, {"own.js", "const v = 1"}}, "a.html");
     CHECK(shown(page, returned_by(page)) == "2");
   }
+}
+
+TEST_CASE("a page of unclosed tags is refused") {
+  std::string page;
+  for (int i = 0; i < 100'000; ++i) page += "<div>";
+  CHECK_THROWS_WITH(script_of(page, {}, "a.html"), has_text("too many tags unclosed"));
 }
 
 TEST_CASE("a pipeline computes, branches and loops on the host") {

@@ -41,7 +41,7 @@ struct Entry {
   std::vector<std::string> parameters;
   std::size_t required_parameters = 0;      ///< Those after this many have defaults.
   std::vector<std::int64_t> output;         ///< The script's grid, x first. Empty if it gives no constant one.
-  std::optional<Location> computed_output;  ///< Where the script computes its grid at run time.
+  std::optional<Diagnostic> output_error;  ///< For a run with no grid, if the script's is computed or impossible.
   std::optional<std::uint32_t> seed;        ///< The script's `randomSeed`.
 };
 
