@@ -69,19 +69,19 @@ DeviceList list_devices();
 
 struct DeviceOptions {
   Backend backend = Backend::automatic;
-  std::optional<int> device;  ///< By default the first real GPU, or a software renderer where there is none.
+  std::optional<int> device{};  ///< By default the first real GPU, or a software renderer where there is none.
   GlVersion gl = GlVersion::automatic;
   bool rgba8 = false;  ///< The fragment back end carries a thread's one number in four colour bytes.
   Tune tune = Tune::automatic;
   /// Where programs and tuning results are kept; an empty path keeps none. By default $KERNELC_CACHE, or else
   /// kernelc/ in the user's cache directory.
-  std::optional<std::filesystem::path> cache;
+  std::optional<std::filesystem::path> cache{};
   /// Gets each warning and each remark of the optimiser once, on any thread, one at a time. It must not call kernelc.
   /// By default warnings go to stderr.
-  std::function<void(const Diagnostic&)> on_diagnostic;
+  std::function<void(const Diagnostic&)> on_diagnostic{};
   /// Gets the finished share of a long run, and 1 at its end, on the device's thread. It may call only cancel().
   /// Neither callback may own a handle to the device.
-  std::function<void(double)> on_progress;
+  std::function<void(double)> on_progress{};
 };
 
 /// A handle: copies are the same device, and its arrays and kernels keep it alive. Any thread may use one.

@@ -24,13 +24,13 @@ std::optional<Format> format_of(const std::filesystem::path& path);
 
 struct ReadOptions {
   /// Converts the elements, and fails where an integer type cannot hold one. Without it, text holds f32.
-  std::optional<Element> element;
+  std::optional<Element> element{};
   /// How the user sets `element`, with "{}" for the type. Messages that recommend a type quote it.
   std::string how_to_set_element = "ReadOptions::element = Element::{}";
   /// Warns if a fraction in text is rounded to f32. A whole number that is rounded always warns.
   bool expect_doubles = false;
   /// Receives warnings. Without it, they are printed on stderr.
-  std::function<void(const Diagnostic&)> warn;
+  std::function<void(const Diagnostic&)> warn{};
 };
 
 /// An image is [height][width][4], red first, with row 0 at the bottom: unorm8, or f32 in 0..1 from 16 bits.

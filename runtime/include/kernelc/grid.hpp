@@ -37,8 +37,8 @@ class Grid {
 
 /// A part of a grid, x first.
 struct GridRegion {
-  Grid origin;
-  Grid extent;
+  Grid origin{};
+  Grid extent{};
 };
 
 /// A Shape as a parameter, so that `{rows, columns}` may be of any integer types.
@@ -52,8 +52,8 @@ struct Axes : Shape {
 
 /// A box within an array, outermost axis first. Axes left out at the end are taken whole, so `{}` is the whole array.
 struct Region {
-  Axes offset;
-  Axes shape;
+  Axes offset{};
+  Axes shape{};
 };
 
 }  // namespace kernelc

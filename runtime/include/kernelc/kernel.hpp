@@ -38,31 +38,31 @@ struct ConstantValue {
 
 struct KernelOptions {
   /// Which kernel or pipeline of the file: NAME or ":LINE". May be empty if the file has one.
-  std::string kernel;
+  std::string kernel{};
   /// They override the script's. "NAME" reaches every kernel of a pipeline, and "KERNEL.NAME" only that one.
-  std::map<std::string, ConstantValue> constants;
+  std::map<std::string, ConstantValue> constants{};
   Precision precision = Precision::single;
   Bounds bounds = Bounds::nan;
-  std::optional<Element> result;      ///< f32, i32, u32 or f64; by default, the precision's float.
-  std::optional<std::uint32_t> seed;  ///< By default the script's `randomSeed`, or 0.
-  std::uint32_t turn_limit = 0;       ///< A thread that runs more loop turns fails the run; 0 is no limit.
+  std::optional<Element> result{};      ///< f32, i32, u32 or f64; by default, the precision's float.
+  std::optional<std::uint32_t> seed{};  ///< By default the script's `randomSeed`, or 0.
+  std::uint32_t turn_limit = 0;         ///< A thread that runs more loop turns fails the run; 0 is no limit.
   /// For Device::compile: the name in messages. Its extension chooses the language, and imports are relative to it.
   std::string file_name = "kernel.js";
   /// Reads imports. Without one, Device::load reads them from disk and Device::compile follows none.
-  Resolver resolver;
+  Resolver resolver{};
 };
 
 struct RunOptions {
   /// Overrides a kernel's `output`. In a pipeline, it is the grid of each kernel that has none.
-  Grid grid;
+  Grid grid{};
   /// Runs only these threads, with `this.thread` and `Math.random()` as in the whole. Results have its shape.
-  std::optional<GridRegion> region;
+  std::optional<GridRegion> region{};
   /// "result" is one value, of no axes; for argmin and argmax, the winning thread's i32 coordinates, x first.
-  std::optional<Reduce> reduce;
+  std::optional<Reduce> reduce{};
   /// Existing arrays to receive the outputs of these names. They may be arguments of the same run.
-  std::vector<Outputs::Named> into;
+  std::vector<Outputs::Named> into{};
   /// Replaces the count of earlier runs that `Math.random()` depends on, so that the regions of one job agree.
-  std::optional<std::uint32_t> run_number;
+  std::optional<std::uint32_t> run_number{};
 };
 
 /// What a kernel's text shows about a parameter. All of a pipeline's appear as scalars, and take anything.

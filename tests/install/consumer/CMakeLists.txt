@@ -13,6 +13,9 @@ else()
   find_package(kernelc CONFIG REQUIRED)
 endif()
 
+# Our headers, and options that name only some fields, must not trouble a strict build.
+add_compile_options(-Wall -Wextra -Wpedantic -Werror)
+set(CMAKE_NO_SYSTEM_FROM_IMPORTED ON)
 add_executable(runs runs.cpp)
 target_link_libraries(runs PRIVATE kernelc::kernelc)
 add_executable(transpiles transpiles.cpp)

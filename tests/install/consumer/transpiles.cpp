@@ -2,5 +2,6 @@
 
 int main() {
   const kernelc::Script script({{"copy.js", "function copy(data) { return data[this.thread.x]; }"}});
-  return kernelc::compile(script, script.find(), {}).text.find("user_data") != std::string::npos ? 0 : 1;
+  const kernelc::Shader shader = kernelc::compile(script, script.find(), {.signature = {.grid_rank = 1}});
+  return shader.text.find("user_data") != std::string::npos ? 0 : 1;
 }

@@ -26,15 +26,15 @@ using Extent = std::array<std::int64_t, 3>;  ///< x first.
 /// The sizes and scalars of one run.
 struct Call {
   struct Argument {
-    Shape shape;                 ///< An array's.
-    std::vector<double> values;  ///< A scalar's one value, or a vector's.
+    Shape shape{};                 ///< An array's.
+    std::vector<double> values{};  ///< A scalar's one value, or a vector's.
   };
 
   Extent output{1, 1, 1};  ///< The whole grid.
   Extent origin{0, 0, 0};  ///< The region that runs; results have the region's shape.
   Extent extent{1, 1, 1};
   /// One for each of the kernel's parameters, then one for each of Signature::bound_constants, in its order.
-  std::vector<Argument> arguments;
+  std::vector<Argument> arguments{};
 };
 
 /// A number that the host knows at each run.

@@ -44,17 +44,17 @@ struct ParameterType {
 
 struct Signature {
   /// One for each parameter. One that is missing is a float, or an array of floats whose rank follows from its use.
-  std::vector<std::optional<ParameterType>> parameters;
-  Constants constants;                                   ///< They override the script's.
-  std::map<std::string, ParameterType> bound_constants;  ///< Constant arrays that the host binds like inputs.
-  int grid_rank = 0;              ///< 1 to 3; 0 takes the script's, or as many axes as the kernel uses.
-  bool regional = false;          ///< A run may cover one region of the grid.
-  std::optional<Element> result;  ///< f32, i32, u32 or f64; by default, the precision's float.
+  std::vector<std::optional<ParameterType>> parameters{};
+  Constants constants{};                                   ///< They override the script's.
+  std::map<std::string, ParameterType> bound_constants{};  ///< Constant arrays that the host binds like inputs.
+  int grid_rank = 0;                ///< 1 to 3; 0 takes the script's, or as many axes as the kernel uses.
+  bool regional = false;            ///< A run may cover one region of the grid.
+  std::optional<Element> result{};  ///< f32, i32, u32 or f64; by default, the precision's float.
   Precision precision = Precision::single;
   Bounds bounds = Bounds::nan;
-  std::optional<Reduce> reduce;   ///< Fuses the first step of a reduction in. Needs a compute stage.
-  std::optional<int> overwrites;  ///< The parameter whose array the caller would like to receive the result.
-  std::uint32_t turn_limit = 0;   ///< A thread that runs more loop turns fails the run; 0 is no limit.
+  std::optional<Reduce> reduce{};   ///< Fuses the first step of a reduction in. Needs a compute stage.
+  std::optional<int> overwrites{};  ///< The parameter whose array the caller would like to receive the result.
+  std::uint32_t turn_limit = 0;     ///< A thread that runs more loop turns fails the run; 0 is no limit.
 };
 
 }  // namespace kernelc

@@ -14,16 +14,16 @@
 namespace kernelc {
 
 struct Request {
-  Signature signature;
-  Target target;
+  Signature signature{};
+  Target target{};
   /// A run that the shader must serve. It also serves any other for which its assumptions hold.
-  std::optional<Call> call;
+  std::optional<Call> call{};
   /// Tunes the shader for `call`, with the schedule of this rank: 0 is the cost model's choice.
-  std::optional<int> schedule;
+  std::optional<int> schedule{};
   /// Takes the best schedule even where the cost model expects no gain.
   bool force_schedule = false;
   /// The scalar and vector arguments, by position, that change from run to run. A tuned shader does not pin them.
-  std::vector<int> varying;
+  std::vector<int> varying{};
   bool keep_ir = false;
 };
 
