@@ -24,6 +24,7 @@
 #include "passes/scopes.hpp"
 #include "passes/small_arrays.hpp"
 #include "passes/storage.hpp"
+#include "passes/turn_limit.hpp"
 
 namespace kernelc {
 

@@ -126,6 +126,9 @@ void probe(Driver& driver, DiskCache& cache, Target& target) {
   target.fused_multiply_add = (found & fuses) != 0;
   // A few quotients cannot vouch for a GPU's approximation, but they show that a CPU's own instruction is in use.
   target.exact_division = target.software && (found & divides_exactly) != 0;
+  // No small shader shows these two reliably.
+  target.steps_counters_early = target.software;
+  target.misfolds_conversions = !target.software;
 }
 
 }  // namespace kernelc::runtime

@@ -67,7 +67,7 @@ void hide_operands(Routines& routines, Function& function) {
 void pin_arithmetic(Routines& routines) {
   Module& module = routines.module;
   for (Function* function : functions_from(module.entry)) {
-    if (!module.target.software) hide_conversions(routines, *function);
+    if (module.target.misfolds_conversions) hide_conversions(routines, *function);
     module.target.has_precise() ? use_precise(module, *function) : hide_operands(routines, *function);
   }
 }

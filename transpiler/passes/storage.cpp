@@ -61,7 +61,7 @@ class StorageLowering {
   /// Mesa 22's llvmpipe may step a loop's counter before an access that is indexed by it. An index that is computed
   /// from the counter is safe.
   Expr safe_index(Expr index) {
-    if (!module_.target.software || index.is_constant()) return index;
+    if (!module_.target.steps_counters_early || index.is_constant()) return index;
     return std::move(index) ^ convert(Type::i32, load(module_.uniform({.kind = Quantity::Kind::zero})));
   }
 

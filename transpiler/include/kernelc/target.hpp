@@ -26,9 +26,12 @@ struct Target {
   int max_invocations = 1024;  ///< In a workgroup.
   int shared_bytes = 32768;
 
-  // Quirks, and what the cost model needs.
-  int loop_budget = 0;    ///< The driver cuts loops short after this many turns in an invocation; 0 if it does not.
-  bool software = false;  ///< A CPU runs the shader.
+  // Quirks.
+  int loop_budget = 0;  ///< The driver cuts loops short after this many turns in an invocation; 0 if it does not.
+  bool steps_counters_early = false;  ///< It may step a loop's counter before an access that the counter indexes.
+  bool misfolds_conversions = true;   ///< It folds a negation or a clamp into a double's conversion, and then fails.
+
+  bool software = false;  ///< A CPU runs the shader, which changes what is cheap.
 
   [[nodiscard]] bool has_doubles() const { return dialect == Dialect::glsl_430 || dialect == Dialect::glsl_400; }
   [[nodiscard]] bool has_precise() const { return has_doubles(); }
