@@ -40,7 +40,7 @@ float divide(float a, float b) {
   float top = a * scale;
   float bottom = b * scale;
   float inverse = hidden(1.0 / bottom);
-  float rough = top * inverse;
+  float rough = hidden(top * inverse);
   float quotientHigh = uintBitsToFloat(floatBitsToUint(rough) & 0xfffff000u);
   float quotientLow = hidden(rough) - -hidden(-quotientHigh);
   float divisorHigh = uintBitsToFloat(floatBitsToUint(bottom) & 0xfffff000u);

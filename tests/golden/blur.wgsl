@@ -41,7 +41,7 @@ fn divide(a: f32, b: f32) -> f32 {
   let top: f32 = a * scale;
   let bottom: f32 = b * scale;
   let inverse: f32 = hidden(1.0 / bottom);
-  let rough: f32 = top * inverse;
+  let rough: f32 = hidden(top * inverse);
   let quotientHigh: f32 = bitcast<f32>(bitcast<u32>(rough) & 0xfffff000u);
   let quotientLow: f32 = hidden(rough) - -hidden(-quotientHigh);
   let divisorHigh: f32 = bitcast<f32>(bitcast<u32>(bottom) & 0xfffff000u);

@@ -18,7 +18,7 @@ float hidden(float x) {
 
 float divide(float a, float b) {
   float inverse = hidden(1.0 / b);
-  float rough = a * inverse;
+  float rough = hidden(a * inverse);
   float quotientHigh = uintBitsToFloat(floatBitsToUint(rough) & 0xfffff000u);
   float quotientLow = hidden(rough) - -hidden(-quotientHigh);
   float divisorHigh = uintBitsToFloat(floatBitsToUint(b) & 0xfffff000u);

@@ -20,7 +20,7 @@ fn hidden(x: f32) -> f32 {
 
 fn divide(a: f32, b: f32) -> f32 {
   let inverse: f32 = hidden(1.0 / b);
-  let rough: f32 = a * inverse;
+  let rough: f32 = hidden(a * inverse);
   let quotientHigh: f32 = bitcast<f32>(bitcast<u32>(rough) & 0xfffff000u);
   let quotientLow: f32 = hidden(rough) - -hidden(-quotientHigh);
   let divisorHigh: f32 = bitcast<f32>(bitcast<u32>(b) & 0xfffff000u);

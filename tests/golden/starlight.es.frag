@@ -22,7 +22,7 @@ float hidden(float x) {
 
 float divide(float a, float b) {
   float inverse = hidden(1.0 / b);
-  float rough = a * inverse;
+  float rough = hidden(a * inverse);
   float quotientHigh = uintBitsToFloat(floatBitsToUint(rough) & 0xfffff000u);
   float quotientLow = hidden(rough) - -hidden(-quotientHigh);
   float divisorHigh = uintBitsToFloat(floatBitsToUint(b) & 0xfffff000u);
@@ -49,7 +49,7 @@ float divide_2(float a, float b) {
   float top = a * scale;
   float bottom = b * scale;
   float inverse = hidden(1.0 / bottom);
-  float rough = top * inverse;
+  float rough = hidden(top * inverse);
   float quotientHigh = uintBitsToFloat(floatBitsToUint(rough) & 0xfffff000u);
   float quotientLow = hidden(rough) - -hidden(-quotientHigh);
   float divisorHigh = uintBitsToFloat(floatBitsToUint(bottom) & 0xfffff000u);

@@ -23,7 +23,7 @@ fn hidden(x: f32) -> f32 {
 
 fn divide(a: f32, b: f32) -> f32 {
   let inverse: f32 = hidden(1.0 / b);
-  let rough: f32 = a * inverse;
+  let rough: f32 = hidden(a * inverse);
   let quotientHigh: f32 = bitcast<f32>(bitcast<u32>(rough) & 0xfffff000u);
   let quotientLow: f32 = hidden(rough) - -hidden(-quotientHigh);
   let divisorHigh: f32 = bitcast<f32>(bitcast<u32>(b) & 0xfffff000u);
@@ -51,7 +51,7 @@ fn divide_2(a: f32, b: f32) -> f32 {
   let top: f32 = a * scale;
   let bottom: f32 = b * scale;
   let inverse: f32 = hidden(1.0 / bottom);
-  let rough: f32 = top * inverse;
+  let rough: f32 = hidden(top * inverse);
   let quotientHigh: f32 = bitcast<f32>(bitcast<u32>(rough) & 0xfffff000u);
   let quotientLow: f32 = hidden(rough) - -hidden(-quotientHigh);
   let divisorHigh: f32 = bitcast<f32>(bitcast<u32>(bottom) & 0xfffff000u);

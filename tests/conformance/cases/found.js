@@ -152,4 +152,9 @@ module.exports = [
       return turns;
     },
   },
+  {
+    name: 'f64-input-between-two-floats-rounds-to-even', size: [6], tolerance: 0,
+    args: { a: typed('f64', [16777217, 16777219, -16777217, 16777217.000001, 33554431, 1 + 2 ** -24]) },
+    kernel: function (a) { return a[this.thread.x]; },
+  },
 ];

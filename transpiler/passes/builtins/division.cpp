@@ -74,9 +74,11 @@ Expr divide(Routines& r, Expr a, Expr b) {
                                           : like(divisor, 1));
         const Expr top = may_be_huge ? code.let("top", dividend * scale) : dividend;
         const Expr bottom = may_be_huge ? code.let("bottom", divisor * scale) : divisor;
-        // Without `precise`, a driver takes x × (1 / x) for 1, even where x is NaN.
-        const Expr inverse = code.let("inverse", r.module.target.has_precise() ? 1 / bottom : hidden(r, 1 / bottom));
-        const Expr rough = code.let("rough", top * inverse);
+        // Without `precise`, a driver takes x × (1 / x) for 1, even where x is NaN, and factors the inverse out of the
+        // correction.
+        const auto pinned = [&](const Expr& x) { return r.module.target.has_precise() ? x : hidden(r, x); };
+        const Expr inverse = code.let("inverse", pinned(1 / bottom));
+        const Expr rough = code.let("rough", pinned(top * inverse));
         const Expr corrected =
             code.let("corrected", multiply_add(r, residual(r, code, top, bottom, rough), inverse, rough));
         code.give(select(is_finite(corrected), corrected, rough));

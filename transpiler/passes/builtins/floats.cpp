@@ -114,7 +114,9 @@ Expr double_to_float(Routines& r, Expr high, Expr low) {
   return r.call("doubleToFloat", Type::f32, {{"high", std::move(high)}, {"low", std::move(low)}},
                 [](Builder& code, const auto& p) {
                   const Expr size = code.let("size", p[0] & 0x7fffffff);
-                  const Expr rebiased = ((size - (896U << 20)) << 3) + (((p[1] >> 28) + 1) >> 1);
+                  // A half rounds up only from an odd last bit.
+                  const Expr carry = ((p[1] & 0x1fffffff) + ((p[1] >> 29) & 1) + 0x0fffffff) >> 29;
+                  const Expr rebiased = ((size - (896U << 20)) << 3) + (p[1] >> 29) + carry;
                   const Expr is_nan = (size | minimum(p[1], 1)) > 0x7ff00000;
                   const Expr bits = select(size >= (1151U << 20), select(is_nan, word(0x7fc00000), word(0x7f800000)),
                                            select(size < (897U << 20), word(0), rebiased));
