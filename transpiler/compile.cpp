@@ -1,10 +1,14 @@
 // The whole pipeline.
+#include <algorithm>
+#include <iterator>
+
 #include "emit/printer.hpp"
 #include "ir/nesting.hpp"
 #include "ir/text.hpp"
 #include "ir/validate.hpp"
 #include "kernelc/transpiler.hpp"
 #include "lower/lower.hpp"
+#include "lower/overrides.hpp"
 #include "passes/bounds.hpp"
 #include "passes/builtins.hpp"
 #include "passes/dialect.hpp"
@@ -93,7 +97,8 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   module.reflection.texture_row = request.target.stage == Stage::fragment ? request.target.texture_row : 0;
   shader.text = request.target.dialect == Dialect::wgsl ? emit::print_wgsl(module) : emit::print_glsl(module);
   shader.reflection = std::move(module.reflection);
-  shader.diagnostics = std::move(module.diagnostics);
+  shader.diagnostics = lower::check_overrides(script, kernel, request.signature);
+  std::ranges::move(module.diagnostics, std::back_inserter(shader.diagnostics));
   return shader;
 }
 

@@ -40,6 +40,13 @@ TEST_CASE_METHOD(Shell, "constants may be objects and large arrays") {
   CHECK(out("seq 100 > t.csv; kernelc run k.js --size 1 --const 'c={\"gain\":2}' --const table=t.csv") == "[200]");
 }
 
+TEST_CASE_METHOD(Shell, "a misspelt constant is warned of") {
+  write("k.js",
+        "gpu.createKernel(function () { return this.constants.radius; }, { constants: { radius: 1 }, output: [1] });");
+  CHECK_THAT((*this)("kernelc run k.js --const radiu=2").err, has_text("'radiu'") && has_text("did you mean 'radius'"));
+  CHECK_THAT((*this)("kernelc run k.js --const radius=2").err, !has_text("warning"));
+}
+
 TEST_CASE_METHOD(Shell, "several outputs are an object, or go to files by name") {
   write("k.js", "function k() { return { low: this.thread.x, high: this.thread.x + 10 }; }");
   CHECK(out("kernelc run k.js --size 2") == R"({"low":[0,1],"high":[10,11]})");
