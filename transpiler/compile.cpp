@@ -3,7 +3,6 @@
 #include <iterator>
 
 #include "emit/printer.hpp"
-#include "ir/nesting.hpp"
 #include "ir/text.hpp"
 #include "ir/validate.hpp"
 #include "kernelc/transpiler.hpp"
@@ -20,6 +19,7 @@
 #include "passes/long_loops.hpp"
 #include "passes/merge_functions.hpp"
 #include "passes/names.hpp"
+#include "passes/nesting.hpp"
 #include "passes/numbers.hpp"
 #include "passes/precise.hpp"
 #include "passes/reduction.hpp"
@@ -85,10 +85,10 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   run("loop budget", outlast_loop_budget, module);  // after all that makes loops
   run("faults", report_faults, routines);
   run("dialect", fit_dialect, routines);
-  run("exits", ir::gather_exits, module);        // before jumps, which removes the blocks that it makes
-  run("jumps", structure_jumps, module);         // after all that hoists, which can fill a loop's step
-  run("flatten", ir::flatten_branches, module);  // after all that makes branches
-  ir::check_nesting(module);
+  run("exits", gather_exits, module);        // before jumps, which removes the blocks that it makes
+  run("jumps", structure_jumps, module);     // after all that hoists, which can fill a loop's step
+  run("flatten", flatten_branches, module);  // after all that makes branches
+  check_nesting(module);
   run("scopes", place_variables, module);
   run("merge", merge_functions, module);  // after scopes, which tells a function's own variables from others
   assign_names(module);

@@ -14,6 +14,8 @@ constexpr std::uint32_t fuses = 2;
 constexpr std::uint32_t divides_exactly = 4;
 /// llvmpipe's, before Mesa 26.
 constexpr int known_loop_budget = 65535;
+/// llvmpipe follows 80 levels, and keeps a level or two for itself.
+constexpr int known_max_nesting = 78;
 
 // The shaders take 1 from a uniform, so that the driver can fold nothing. (1 + 2^-12)^2 - (1 + 2^-11) is 2^-24 when it
 // is rounded once, and else 0. After a driver's budget of turns is spent, each loop runs once.
@@ -126,7 +128,8 @@ void probe(Driver& driver, DiskCache& cache, Target& target) {
   target.fused_multiply_add = (found & fuses) != 0;
   // A few quotients cannot vouch for a GPU's approximation, but they show that a CPU's own instruction is in use.
   target.exact_division = target.software && (found & divides_exactly) != 0;
-  // No small shader shows these two reliably.
+  // No small shader shows these reliably.
+  target.max_nesting = target.software ? known_max_nesting : 0;
   target.steps_counters_early = target.software;
   target.misfolds_conversions = !target.software;
 }

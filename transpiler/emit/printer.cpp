@@ -87,9 +87,8 @@ void Printer::print_body(const std::string& head, const Block& body) {
 void Printer::print_statements(const Block& block) {
   ++depth_;
   for (auto stmt = block.begin(); stmt != block.end(); ++stmt) {
-    // The scopes pass labels a declaration that only the loop after it uses.
-    const bool starts_for = stmt->kind == Stmt::Kind::declare && stmt->label == 1 && stmt + 1 != block.end() &&
-                            stmt[1].kind == Stmt::Kind::loop && stmt[1].other.size() == 1;
+    const bool starts_for =
+        stmt->starts_for && stmt + 1 != block.end() && stmt[1].kind == Stmt::Kind::loop && stmt[1].other.size() == 1;
     if (starts_for) {
       const std::string initialiser = simple_statement(*stmt++);
       print_loop(*stmt, initialiser);

@@ -123,7 +123,8 @@ struct Stmt {
   };
 
   Kind kind = Kind::evaluate;
-  bool is_reached = true;  ///< Cleared by analyse_ranges().
+  bool is_reached = true;   ///< Cleared by analyse_ranges().
+  bool starts_for = false;  ///< A declaration that only the loop after it uses.
   int label = 0;
   Span span;
   Expr target;

@@ -1,20 +1,9 @@
 #include "lower/typed_arrays.hpp"
 
-#include <algorithm>
-#include <array>
-
 #include "lower/value.hpp"
 
 namespace kernelc::lower {
 namespace {
-
-constexpr std::array typed_arrays{
-    TypedArray{"Uint8Array", Element::u8},    TypedArray{"Uint8ClampedArray", Element::u8, true},
-    TypedArray{"Int8Array", Element::i8},     TypedArray{"Uint16Array", Element::u16},
-    TypedArray{"Int16Array", Element::i16},   TypedArray{"Uint32Array", Element::u32},
-    TypedArray{"Int32Array", Element::i32},   TypedArray{"Float32Array", Element::f32},
-    TypedArray{"Float64Array", Element::f64},
-};
 
 /// A clamped array sends a tie to the even neighbour, where Math.round sends it up.
 Expr clamped_byte(Expr value, ir::Builder& code) {
@@ -24,11 +13,6 @@ Expr clamped_byte(Expr value, ir::Builder& code) {
 }
 
 }  // namespace
-
-const TypedArray* typed_array_named(std::string_view name) {
-  const auto* row = std::ranges::find(typed_arrays, name, &TypedArray::name);
-  return row == typed_arrays.end() ? nullptr : row;
-}
 
 Expr stored_in(const TypedArray& type, Expr value, ir::Builder& code) {
   if (type.clamps) return clamped_byte(std::move(value), code);

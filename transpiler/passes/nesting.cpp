@@ -1,4 +1,4 @@
-#include "ir/nesting.hpp"
+#include "passes/nesting.hpp"
 
 #include <fmt/format.h>
 
@@ -10,11 +10,12 @@
 #include "ir/loops.hpp"
 #include "ir/walk.hpp"
 
-namespace kernelc::ir {
+namespace kernelc::passes {
+
+using namespace ir;
+
 namespace {
 
-/// The driver keeps a level or two for itself.
-constexpr int driver_limit = 78;
 /// Well short of the driver's limit, since exits, branches, selects and inlined calls add up.
 constexpr int deepest = 20;
 
@@ -140,7 +141,7 @@ class Depths {
 }  // namespace
 
 void gather_exits(Module& module) {
-  if (!module.target.software) return;
+  if (module.target.max_nesting == 0) return;
   for (Function* function : functions_from(module.entry)) {
     for_each_stmt(function->body, [&](Stmt& stmt) {
       if (stmt.kind == Stmt::Kind::loop && has_many(stmt.body, Stmt::Kind::continue_)) close_body(module, stmt);
@@ -150,7 +151,7 @@ void gather_exits(Module& module) {
 }
 
 void flatten_branches(Module& module) {
-  if (!module.target.software) return;
+  if (module.target.max_nesting == 0) return;
   for (Function* function : functions_from(module.entry)) {
     Block& body = function->body;
     for_each_stmt(body, [](Stmt& stmt) { for_each_operand(stmt, halve_selects); });
@@ -162,14 +163,14 @@ void flatten_branches(Module& module) {
 }
 
 void check_nesting(const Module& module) {
-  if (!module.target.software) return;
+  if (module.target.max_nesting == 0) return;
   const int depth = Depths(module).of(module.entry);
-  if (depth <= driver_limit) return;
+  if (depth <= module.target.max_nesting) return;
   module.refuse(module.span,
                 fmt::format("with its helpers inlined, this kernel's branches and loops nest {} deep, and a software "
                             "renderer's limit is {}",
-                            depth, driver_limit),
+                            depth, module.target.max_nesting),
                 "run it on a GPU, or turn a chain of helpers into a loop");
 }
 
-}  // namespace kernelc::ir
+}  // namespace kernelc::passes

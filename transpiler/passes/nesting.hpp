@@ -1,25 +1,25 @@
 // Mesa's software renderer follows 80 branches within one another, and ignores the conditions of deeper ones without a
 // word. A long `else if` or `?:` chain is that deep, and so is a run of early returns, which the driver makes into one.
-// These rewrites keep a software target's shader shallow. They leave every other alone.
+// These rewrites keep a shader within Target::max_nesting, and do nothing where there is no such limit.
 #pragma once
 
 #include "ir/ir.hpp"
 
-namespace kernelc::ir {
+namespace kernelc::passes {
 
 /// Turns a function's many returns, or a loop's many `continue`s, into leaving one block.
 ///
 ///   before: if (a) return 1;  if (b) return 2;  ...
 ///   after:  block { if (a) { r = 1; leave };  if (b) { r = 2; leave };  ... };  return r
-void gather_exits(Module& module);
+void gather_exits(ir::Module& module);
 
 /// Puts the arms of deep branches side by side, and halves long chains of selects. No labelled block may be left.
 ///
 ///   before: if (a) { x } else if (b) { y } else ...
 ///   after:  p = a;  q = !p;  if (p) { x };  r = q && b;  s = q && !r;  if (r) { y };  ...
-void flatten_branches(Module& module);
+void flatten_branches(ir::Module& module);
 
 /// Refuses a kernel that is still too deep, as one with a long chain of helpers can be. Throws CompileError.
-void check_nesting(const Module& module);
+void check_nesting(const ir::Module& module);
 
-}  // namespace kernelc::ir
+}  // namespace kernelc::passes

@@ -46,8 +46,8 @@ class Placer {
       Stmt& declaration =
           is_set_there ? first : inserted[block].emplace(position, assignment(variable, any(variable->type)))->second;
       declaration.kind = Stmt::Kind::declare;
-      declaration.label =
-          is_set_there && extent.last == position + 1 && (*block)[extent.last].kind == Stmt::Kind::loop ? 1 : 0;
+      declaration.starts_for =
+          is_set_there && extent.last == position + 1 && (*block)[extent.last].kind == Stmt::Kind::loop;
     }
     insert(function.body, inserted);
   }

@@ -159,6 +159,6 @@ class Evaluator::Step {
 };
 
 /// The element type of "Float32Array" and its kin.
-std::optional<Element> typed_array_named(std::string_view name);
+std::optional<Element> element_of_typed_array(std::string_view name);
 
 }  // namespace kernelc::script

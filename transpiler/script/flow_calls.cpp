@@ -112,7 +112,7 @@ void Flow::pass(const Node& call, std::optional<std::size_t> position, const Val
 bool Flow::pass_to_library(const Node& call, std::optional<std::size_t> position, const Value& value) {
   const std::string path = global_path(call[0]);
   const std::string_view object = std::string_view(path).substr(0, path.find('.'));
-  if (among(object, {"console", "Math", "Number", "JSON", "structuredClone"}) || typed_array_named(object) ||
+  if (among(object, {"console", "Math", "Number", "JSON", "structuredClone"}) || element_of_typed_array(object) ||
       among(path, {"Array.isArray", "Object.keys"})) {
     return true;
   }

@@ -8,6 +8,7 @@
 #include "script/evaluator.hpp"
 #include "script/operators.hpp"
 #include "script/shapes.hpp"
+#include "script/typed_array.hpp"
 
 namespace kernelc::script {
 namespace {
@@ -105,14 +106,9 @@ Value joined(const Values& items, const Value& separator, Span span) {
 
 }  // namespace
 
-std::optional<Element> typed_array_named(std::string_view name) {
-  static const std::map<std::string_view, Element> table{
-      {"Uint8Array", Element::u8},    {"Int8Array", Element::i8},     {"Uint16Array", Element::u16},
-      {"Int16Array", Element::i16},   {"Uint32Array", Element::u32},  {"Int32Array", Element::i32},
-      {"Float32Array", Element::f32}, {"Float64Array", Element::f64},
-  };
-  const auto found = table.find(name);
-  return found == table.end() ? std::nullopt : std::optional(found->second);
+std::optional<Element> element_of_typed_array(std::string_view name) {
+  const TypedArray* type = typed_array_named(name);
+  return type == nullptr || type->clamps ? std::nullopt : std::optional(type->element);
 }
 
 Collection& Evaluator::writable(const Value& value, Span span) {
@@ -146,7 +142,7 @@ Value Evaluator::call_builtin(const std::string& path, const Values& arguments, 
 Value Evaluator::new_array(const std::string& path, const Values& arguments, const Node& site) {
   const std::string type = path.substr(0, path.find('.'));
   const std::string_view method = std::string_view(path).substr(type.size());
-  const std::optional<Element> element = typed_array_named(type);
+  const std::optional<Element> element = element_of_typed_array(type);
   if ((!element && type != "Array") || !among(method, {"", ".of", ".from"})) {
     throw Stuck(site.span, fmt::format("it comes from {}, which is called only when the script runs", path));
   }

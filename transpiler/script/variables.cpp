@@ -66,8 +66,8 @@ void share(const Value& value, const Node& expression) {
 }
 
 bool is_library(std::string_view name) {
-  return typed_array_named(name) || among(name, {"Math", "Number", "Boolean", "Array", "Object", "isNaN", "isFinite",
-                                                 "parseInt", "parseFloat", "console"});
+  return element_of_typed_array(name) || among(name, {"Math", "Number", "Boolean", "Array", "Object", "isNaN",
+                                                      "isFinite", "parseInt", "parseFloat", "console"});
 }
 
 }  // namespace

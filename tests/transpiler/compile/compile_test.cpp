@@ -211,7 +211,7 @@ TEST_CASE("a long chain is flattened only for a software renderer") {
   source += "return 0; }";
   Request request = request_for();
   CHECK_THAT(build(source, request).text, !has_text("taken"));
-  request.target.software = true;
+  request.target.max_nesting = 78;
   CHECK_THAT(build(source, request).text, has_text("taken"));
 }
 
