@@ -38,7 +38,8 @@ void read_output(const Project& project, const Setters& setters, Entry& entry) {
       const std::vector<std::int64_t> grid = grid_of(output);
       // `output: [0]` may only hold the place for a size that is set later.
       if (grid.empty() && outputs.size() == 1 && setters.values("dynamicOutput").empty()) {
-        entry.output_error = project.sources().error(output.span, "an output must be one to three whole sizes, each at least 1", remedy);
+        entry.output_error =
+            project.sources().error(output.span, "an output must be one to three whole sizes, each at least 1", remedy);
         return;
       }
       if (grid.empty() || (!entry.output.empty() && grid != entry.output)) throw Stuck(output.span, "it is set again");
@@ -46,7 +47,8 @@ void read_output(const Project& project, const Setters& setters, Entry& entry) {
     } catch (const Stuck& stuck) {
       entry.output.clear();
       entry.output_error =
-          project.sources().error(output.span.contains(stuck.why->span) ? stuck.why->span : output.span, "the script computes this kernel's output size when it runs", remedy);
+          project.sources().error(output.span.contains(stuck.why->span) ? stuck.why->span : output.span,
+                                  "the script computes this kernel's output size when it runs", remedy);
       return;
     }
   }

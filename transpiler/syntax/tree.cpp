@@ -36,7 +36,7 @@ bool is_comment(TSNode node) { return ts_node_is_extra(node) && !ts_node_is_erro
 
 const TSLanguage* grammar_of(Language language) {
   if (language == Language::html) return tree_sitter_html();
-return language == Language::typescript ? tree_sitter_typescript() : tree_sitter_javascript();
+  return language == Language::typescript ? tree_sitter_typescript() : tree_sitter_javascript();
 }
 
 /// tree-sitter's own search for a field's name is linear, and takes a third of the time to convert a tree.

@@ -17,7 +17,7 @@ std::string names(const std::vector<Entry>& entries) {
 std::string output_of(const std::string& text) {
   const Entry entry = script_of(text).entries().at(0);
   if (!entry.output_error) return fmt::format("{}", fmt::join(entry.output, ","));
-return entry.output_error->message.find("computes") != std::string::npos ? "computed" : "impossible";
+  return entry.output_error->message.find("computes") != std::string::npos ? "computed" : "impossible";
 }
 
 /// Runs the pipeline `p` on a host whose arrays are the text of how they were made.
@@ -139,9 +139,9 @@ TEST_CASE("a setting is read where the script leaves no doubt of it") {
            {make + ", { output: [2], ...options })", "computed"},
            {make + ").setOutput([image.width, 2])", "computed"},
            {make + ").setOutput([2.5])", "impossible"},
-{make + ", { output: [0] })", "impossible"},
-{make + ").setOutput(4)", "impossible"},
-{make + ").setOutput([1, 2, 3, 4])", "impossible"},
+           {make + ", { output: [0] })", "impossible"},
+           {make + ").setOutput(4)", "impossible"},
+           {make + ").setOutput([1, 2, 3, 4])", "impossible"},
            {make + ", { output: [0], dynamicOutput: true })", "computed"},
            {"const k = " + make + ", { output: [0] }); k.setOutput([3])", "3"},
            {"const k = " + make + ", { output: [2] }); k?.setOutput([3])", "3"},
@@ -163,7 +163,7 @@ TEST_CASE("a kernel that cannot be read is listed, and refused at its line") {
            {"gpu.createKernel(window.f)", "'window' is known only"},
            {"make(window.f)", "'window' is known only"},
            {"gpu.createKernelMap(parts, () => 0)", "not a constant object"},
-           }) {
+       }) {
     CAPTURE(call);
     const Script script =
         script_of("const make = (f) => gpu.createKernel(f), good = make(() => 0);\nconst bad = " + call);

@@ -39,10 +39,10 @@ struct Entry {
   std::string name;       ///< Empty if it is assigned to nothing.
   Location location;
   std::vector<std::string> parameters;
-  std::size_t required_parameters = 0;      ///< Those after this many have defaults.
-  std::vector<std::int64_t> output;         ///< The script's grid, x first. Empty if it gives no constant one.
+  std::size_t required_parameters = 0;     ///< Those after this many have defaults.
+  std::vector<std::int64_t> output;        ///< The script's grid, x first. Empty if it gives no constant one.
   std::optional<Diagnostic> output_error;  ///< For a run with no grid, if the script's is computed or impossible.
-  std::optional<std::uint32_t> seed;        ///< The script's `randomSeed`.
+  std::optional<std::uint32_t> seed;       ///< The script's `randomSeed`.
 };
 
 /// What a pipeline function handles: a constant, one of the host's arrays, or a list or record of those.
