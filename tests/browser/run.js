@@ -37,7 +37,7 @@ function fitsTarget(c) {
   if (/createPipeline|combineKernels/.test(source) || flags.includes('--reduce') || flags.includes('double')) return false;
   if (target === 'wgsl' && source.includes('addNativeFunction')) return false;
   // These two refusals are `kernelc run`'s: a page gives the size itself, and its own driver judges native GLSL.
-  if (c.error && (c.error.says.source === '--size' || source.includes('addNativeFunction'))) return false;
+  if (c.error && (c.error.says.source.includes('--size') || source.includes('addNativeFunction'))) return false;
   // A case that leaves out webgpu needs GL 4's doubles, unless it is for native GLSL.
   const needed = source.includes('addNativeFunction') ? [] : ['webgpu'];
   if (target === 'webgl2') needed.push('fragment');

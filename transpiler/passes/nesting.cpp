@@ -18,6 +18,8 @@ namespace {
 
 /// Well short of the driver's limit, since exits, branches, selects and inlined calls add up.
 constexpr int deepest = 20;
+/// WGSL promises 127 levels, and a function's own braces take some.
+constexpr int parser_limit = 120;
 
 bool has_many(const Block& block, Stmt::Kind kind) {
   int count = 0;
@@ -42,6 +44,17 @@ bool nests_deeper(const Stmt& stmt, int levels) {
   if (stmt.kind == Stmt::Kind::if_ && --levels < 0) return true;
   const auto does = [&](const Stmt& inner) { return nests_deeper(inner, levels); };
   return std::ranges::any_of(stmt.body, does) || std::ranges::any_of(stmt.other, does);
+}
+
+/// As a parser counts: a statement is one level and its braces another, which an `else if` lacks.
+int written_depth(const Block& block) {
+  int depth = 0;
+  for (const Stmt& stmt : block) {
+    const bool is_chain = stmt.other.size() == 1 && stmt.other[0].kind == Stmt::Kind::if_;
+    if (!stmt.body.empty()) depth = std::max(depth, 2 + written_depth(stmt.body));
+    if (!stmt.other.empty()) depth = std::max(depth, (is_chain ? 1 : 2) + written_depth(stmt.other));
+  }
+  return depth;
 }
 
 /// Adds the block, to run where `guard` holds.
@@ -151,10 +164,12 @@ void gather_exits(Module& module) {
 }
 
 void flatten_branches(Module& module) {
-  if (module.target.max_nesting == 0) return;
+  const Dialect dialect = module.target.dialect;
+  if (module.target.max_nesting == 0 && dialect != Dialect::wgsl && dialect != Dialect::glsl_es_300) return;
   for (Function* function : functions_from(module.entry)) {
     Block& body = function->body;
     for_each_stmt(body, [](Stmt& stmt) { for_each_operand(stmt, halve_selects); });
+    if (module.target.max_nesting == 0 && written_depth(body) <= parser_limit) continue;
     Builder code(module, body);
     add_flat(code, std::exchange(body, {}), boolean(true));
     // The guards hide that every path has returned.

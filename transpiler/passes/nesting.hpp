@@ -1,6 +1,6 @@
 // Mesa's software renderer follows 80 branches within one another, and ignores the conditions of deeper ones without a
 // word. A long `else if` or `?:` chain is that deep, and so is a run of early returns, which the driver makes into one.
-// These rewrites keep a shader within Target::max_nesting, and do nothing where there is no such limit.
+// These rewrites keep a shader within Target::max_nesting.
 #pragma once
 
 #include "ir/ir.hpp"
@@ -14,6 +14,8 @@ namespace kernelc::passes {
 void gather_exits(ir::Module& module);
 
 /// Puts the arms of deep branches side by side, and halves long chains of selects. No labelled block may be left.
+/// WGSL and WebGL get this on any driver where their parsers need it, and no sooner: SwiftShader takes minutes over a
+/// long flat chain.
 ///
 ///   before: if (a) { x } else if (b) { y } else ...
 ///   after:  p = a;  q = !p;  if (p) { x };  r = q && b;  s = q && !r;  if (r) { y };  ...

@@ -162,7 +162,7 @@ module.exports = [
     source: lines('const k = gpu.createKernel(function () { return 1; });', 'k.setOutput([canvas.width]);'),
   },
   {
-    name: 'size-of-zero-is-refused-at-its-line', error: { line: 2, says: /at least 1/ },
+    name: 'size-of-zero-is-refused-at-its-line', error: { line: 2, says: /at least 1[^]*--size/ },
     source: lines('const k = gpu.createKernel(function () { return 1; },', '  { output: [0] });'),
   },
   {

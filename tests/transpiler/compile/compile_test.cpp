@@ -205,7 +205,7 @@ TEST_CASE("a choice among thousands does not nest thousands deep") {
   CHECK(depth_of("() => { switch (this.thread.x) { " + cases + "return 1; } return 0; }") < 600);
 }
 
-TEST_CASE("a long chain is flattened only for a software renderer") {
+TEST_CASE("a long chain is flattened only for a target that needs it") {
   std::string source = "a => {";
   for (int i = 0; i < 30; ++i) source += fmt::format("if (this.thread.x === {0}) return a[{0}]; else ", i);
   source += "return 0; }";
