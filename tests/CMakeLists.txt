@@ -61,7 +61,7 @@ endif()
 find_package(nlohmann_json REQUIRED)
 kernelc_add_suite(command kernelc::formats nlohmann_json::nlohmann_json)
 target_compile_definitions(command_tests PRIVATE KERNELC_COMMAND="$<TARGET_FILE:kernelc_command>"
-                           KERNELC_SANITIZED=$<BOOL:${KERNELC_SANITIZE}>)
+                           KERNELC_SANITIZE="${KERNELC_SANITIZE}")
 add_dependencies(command_tests kernelc_command blur_example volume_example)
 
 # The system's Python comes first, since that is the one that python3-numpy serves.

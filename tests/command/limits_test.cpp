@@ -7,7 +7,7 @@
 namespace {
 
 /// The sanitizers reserve terabytes of addresses, and so cannot run under a cap.
-const std::string memory_cap = KERNELC_SANITIZED ? "" : "ulimit -v 2097152; ";
+const std::string memory_cap = std::string_view(KERNELC_SANITIZE).empty() ? "ulimit -v 2097152; " : "";
 
 std::string repeated(const std::string& text, int times) {
   std::string all;
