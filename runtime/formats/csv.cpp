@@ -1,5 +1,4 @@
-// Tables as spreadsheets save them. libcsv splits the cells; this file decides which are the data, and what they say.
-#include <csv.h>
+// Tables as spreadsheets save them. This file decides which cells are the data, and what they say.
 #include <fmt/format.h>
 #include <strings.h>
 
@@ -10,6 +9,7 @@
 #include <utility>
 
 #include "codecs.hpp"
+#include "csv_rows.hpp"
 
 namespace kernelc::formats {
 namespace {
@@ -22,29 +22,6 @@ bool all_digits(std::string_view text) { return !text.empty() && text.find_first
 bool has_digit(std::string_view text) { return text.find_first_of(digits) != npos; }
 bool has_letter(std::string_view text) {
   return std::ranges::any_of(text, [](unsigned char c) { return std::isalpha(c) != 0; });
-}
-
-std::string_view trim(std::string_view text, std::string_view blanks = " \t") {
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
-std::string_view take_line(std::string_view& text) {
-  const auto* const end = std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; });
-  const std::string_view line(text.begin(), end);
-  text.remove_prefix(line.size());
-  text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
-  return line;
-}
-
-/// The last line with a digit is data, in which a semicolon or a tab can be nothing but the separator.
-char find_separator(std::string_view text) {
-  const std::size_t digit = text.find_last_of(digits);
-  text.remove_prefix(text.find_last_of("\r\n", digit) + 1);
-  const std::string_view line = take_line(text);
-  if (line.find(';') != npos) return ';';
-  const bool padded_commas = line.find(",\t") != npos || (trim(line).find('\t') == npos && line.find(',') != npos);
-  return line.find('\t') != npos && !padded_commas ? '\t' : ',';
 }
 
 std::optional<double> parse_number(std::string text) {
@@ -73,74 +50,6 @@ bool may_group_thousands(std::string_view number, char mark) {
   const std::size_t at = number.find(mark);
   return at >= 1 && at <= 3 && number[0] != '0' && number.size() == at + 4 && all_digits(number.substr(at + 1));
 }
-
-struct Row {
-  int line = 0;
-  std::vector<std::string> cells;
-
-  /// Spreadsheets pad rows with empty cells.
-  [[nodiscard]] std::size_t filled() const {
-    return std::find_if(cells.rbegin(), cells.rend(), [](const auto& cell) { return !cell.empty(); }).base() -
-           cells.begin();
-  }
-};
-
-/// Gives a table's rows one at a time.
-class RowReader {
- public:
-  RowReader(std::string_view text, const Source& source) : rest_(text), source_(source) {
-    std::string_view after = text;
-    const std::string_view first = trim(take_line(after), "\" ");
-    declared_ = first.starts_with("sep=") && first.size() >= 5;  // Excel's convention.
-    separator_ = declared_ ? first[4] : find_separator(text);
-    if (declared_) {
-      rest_ = after;
-      line_ = 1;
-    }
-    csv_init(&parser_, CSV_STRICT | CSV_REPALL_NL);
-    csv_set_delim(&parser_, separator_);
-    csv_set_blk_size(&parser_, text_piece);
-  }
-  RowReader(const RowReader&) = delete;
-  RowReader& operator=(const RowReader&) = delete;
-  ~RowReader() { csv_free(&parser_); }
-
-  [[nodiscard]] char separator() const { return separator_; }
-  [[nodiscard]] bool separator_is_declared() const { return declared_; }
-
-  const Row* next() {
-    if (rest_.empty()) return nullptr;
-    row_.line = line_ + 1;
-    row_.cells.clear();
-    for (ended_ = false; !ended_; ++line_) {  // A quoted cell may hold several lines.
-      if (rest_.empty()) source_.fail("a quote opens here and never closes", "", row_.line);
-      feed(take_line(rest_));
-      feed("\n");
-    }
-    return &row_;
-  }
-
- private:
-  void feed(std::string_view text) {
-    const auto on_cell = [](void* cell, std::size_t size, void* self) {
-      static_cast<RowReader*>(self)->row_.cells.emplace_back(trim({static_cast<const char*>(cell), size}));
-    };
-    const auto on_row = [](int /*terminator*/, void* self) { static_cast<RowReader*>(self)->ended_ = true; };
-    if (csv_parse(&parser_, text.data(), text.size(), on_cell, on_row, this) != text.size()) {
-      source_.fail("a quote stands in the middle of a cell",
-                   "put the whole cell in quotes, and double the quotes in it", line_ + 1);
-    }
-  }
-
-  std::string_view rest_;
-  const Source& source_;
-  char separator_ = ',';
-  bool declared_ = false;
-  csv_parser parser_{};
-  Row row_;
-  int line_ = 0;
-  bool ended_ = false;
-};
 
 /// Watches which decimal mark the numbers use, since "1,234" means one thing in London and another in Paris.
 class DecimalMarks {
