@@ -157,4 +157,8 @@ module.exports = [
     args: { a: typed('f64', [16777217, 16777219, -16777217, 16777217.000001, 33554431, 1 + 2 ** -24]) },
     kernel: function (a) { return a[this.thread.x]; },
   },
+  {
+    name: 'square-of-a-negative-number-s-root', size: [3], tolerance: 0, args: { a: [4, -1, -9] },
+    kernel: function (a) { const root = Math.sqrt(a[this.thread.x]); return root * root; },
+  },
 ];

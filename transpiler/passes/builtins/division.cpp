@@ -87,7 +87,12 @@ Expr divide(Routines& r, Expr a, Expr b) {
 }
 
 Expr square_root(Routines& r, Expr x) {
-  if (r.module.target.exact_division) return apply(Op::sqrt, std::move(x));
+  if (r.module.target.exact_division) {
+    // Without `precise`, a driver takes a root's square for |x|, even where the root is NaN.
+    const bool may_lose_nan = !r.module.target.has_precise() && x.fact.low < 0;
+    Expr root = apply(Op::sqrt, std::move(x));
+    return may_lose_nan ? hidden(r, std::move(root)) : root;
+  }
   return r.call("squareRoot", std::move(x), [&](Builder& code, const Expr& square) {
     const Expr root = code.let("root", apply(Op::sqrt, square));
     const Expr whole = code.let("whole", floor(root + 0.5));
