@@ -161,4 +161,17 @@ module.exports = [
     name: 'square-of-a-negative-number-s-root', size: [3], tolerance: 0, args: { a: [4, -1, -9] },
     kernel: function (a) { const root = Math.sqrt(a[this.thread.x]); return root * root; },
   },
+  {
+    name: 'wide-nan-times-a-zero-that-the-driver-sees', size: [5], tolerance: 0, expected: [NaN, NaN, NaN, NaN, NaN],
+    constants: { table: typed('i8', [[-128, 0], [77, 9], [127, 0]]) },
+    kernel: function () {
+      let bits = 0, product = 0;
+      product %= 0;
+      for (let i = 2; i >= -1; i -= 2) {
+        if (this.thread.x === 3) product *= this.constants.table[0xffffffff][1] * (bits >>> 0);
+        if (this.thread.x !== 0) bits |= 1;
+      }
+      return product;
+    },
+  },
 ];

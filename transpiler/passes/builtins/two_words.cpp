@@ -108,7 +108,11 @@ Expr checked(Routines& r, Op op, Expr a, Expr b, Span span) {
   const char* name = op == Op::add ? "wideAdd" : op == Op::subtract ? "wideSubtract" : "wideMultiply";
   return r.call(name, Type::wide, {{"a", std::move(a)}, {"b", std::move(b)}, {"site", integer(site)}},
                 [&](Builder& code, const auto& p) {
-                  const Expr rough = code.let("rough", apply(op, to_float(r, p[0]), to_float(r, p[1])));
+                  // A driver that sees a factor of 0 takes NaN × 0 for 0.
+                  const auto operand = [&](const Expr& x) {
+                    return op == Op::multiply ? hidden(r, to_float(r, x)) : to_float(r, x);
+                  };
+                  const Expr rough = code.let("rough", apply(op, operand(p[0]), operand(p[1])));
                   code.give_if(is_special(p[0]) || is_special(p[1]), from_float(r, rough));
                   const Expr result = code.let("result", (op == Op::add        ? plus
                                                           : op == Op::subtract ? minus
