@@ -83,6 +83,14 @@ void replace_own_jumps(Block& loop_body, Stmt::Kind kind, int label) {
   }
 }
 
+void replace_returns(Block& body, Variable* result, int label) {
+  rewrite(body, [&](Stmt& stmt, Block& out) {
+    if (stmt.kind != Stmt::Kind::return_) return out.push_back(std::move(stmt));
+    if (stmt.value.exists()) out.push_back(assignment(result, std::move(stmt.value)));
+    out.push_back(statement(Stmt::Kind::leave, {}, label));
+  });
+}
+
 void close_body(Module& module, Stmt& loop) {
   if (!has_own_jump(loop.body, Stmt::Kind::continue_)) return;
   const int label = module.add_label();

@@ -19,6 +19,9 @@ void open_condition(Stmt& loop);
 /// Turns the loop's own `break`s or `continue`s into leaving a block.
 void replace_own_jumps(Block& loop_body, Stmt::Kind kind, int label);
 
+/// Turns each `return` into leaving a block, with its value, if it has one, in `result`.
+void replace_returns(Block& body, Variable* result, int label);
+
 /// Turns each `continue` into leaving a block around the body, so that statements can follow the body.
 void close_body(Module& module, Stmt& loop);
 

@@ -31,11 +31,7 @@ void gather_returns(Module& module, Function& function) {
   Builder code(module, function.body);
   const Expr result = function.result != nullptr ? code.var("returned", any(function.result->type)) : Expr{};
   const int label = module.add_label();
-  rewrite(body, [&](Stmt& stmt, Block& out) {
-    if (stmt.kind != Stmt::Kind::return_) return out.push_back(std::move(stmt));
-    if (result.exists()) out.push_back(assignment(result, std::move(stmt.value)));
-    out.push_back(statement(Stmt::Kind::leave, {}, label));
-  });
+  replace_returns(body, result.variable, label);
   code.add({.kind = Stmt::Kind::block, .label = label, .body = std::move(body)});
   if (result.exists()) code.give(result);
 }

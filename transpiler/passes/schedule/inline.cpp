@@ -18,11 +18,8 @@ Block inlined(Module& module, const Function& function) {
   relabel(module, body);
   const int label = module.add_label();
   hoist(module, body, [](const Expr& e, HoistContext context) { return e.op == Op::call && !context.is_root; });
+  replace_returns(body, function.result, label);
   rewrite(body, [&](Stmt& stmt, Block& out) {
-    if (stmt.kind == Stmt::Kind::return_) {
-      if (stmt.value.exists()) out.push_back(assignment(function.result, std::move(stmt.value)));
-      return out.push_back(statement(Stmt::Kind::leave, {}, label));
-    }
     if (stmt.value.op == Op::call) {
       const Function& callee = *stmt.value.callee;
       for (std::size_t i = 0; i < callee.parameters.size(); ++i)
