@@ -135,6 +135,12 @@ void HostArray::set(std::size_t index, double value) {
   }
 }
 
+bool holds(Element element, double value) {
+  if (element == Element::unorm8) return value >= 0 && value <= 1;
+  const ElementInfo& type = info(element);
+  return !type.is_integer || (value == std::trunc(value) && value >= type.low && value <= type.high);
+}
+
 Constant constant_of(const HostArray& array) {
   std::size_t next = 0;
   return nest(array, array.shape(), next);

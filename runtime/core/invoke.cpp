@@ -11,10 +11,6 @@ namespace kernelc::runtime {
 
 namespace {
 
-std::string describe(const Entry& entry) {
-  return fmt::format("{}({})", entry.name.empty() ? "function" : entry.name, fmt::join(entry.parameters, ", "));
-}
-
 std::string describe(const Grid& grid) { return fmt::format("{}", fmt::join(grid.sizes(), " x ")); }
 
 void check_grid(const Grid& grid, std::string_view what) {
@@ -191,21 +187,21 @@ class Invocation {
 Matched match_arguments(const Entry& entry, const Arguments& arguments) {
   const auto& names = entry.parameters;
   if (arguments.positional.size() > names.size()) {
-    throw ArgumentError(fmt::format("{} was given {} arguments", describe(entry), arguments.positional.size()));
+    throw ArgumentError(fmt::format("{} was given {} arguments", call_form(entry), arguments.positional.size()));
   }
   Matched matched(names.size());
   for (std::size_t i = 0; i < arguments.positional.size(); ++i) matched[i] = &arguments.positional[i];
   for (const auto& [name, argument] : arguments.named) {
     const auto found = std::ranges::find(names, name);
-    if (found == names.end()) throw ArgumentError(fmt::format("{} has no parameter '{}'", describe(entry), name));
+    if (found == names.end()) throw ArgumentError(fmt::format("{} has no parameter '{}'", call_form(entry), name));
     if (std::exchange(matched[found - names.begin()], &argument) != nullptr) {
-      throw ArgumentError(fmt::format("the argument '{}' of {} was given twice", name, describe(entry)));
+      throw ArgumentError(fmt::format("the argument '{}' of {} was given twice", name, call_form(entry)));
     }
   }
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (matched[i] != nullptr && matched[i]->type().kind == ParameterType::Kind::absent) matched[i] = nullptr;
     if (matched[i] == nullptr && i < entry.required_parameters) {
-      throw ArgumentError(fmt::format("the argument '{}' of {} is missing", names[i], describe(entry)));
+      throw ArgumentError(fmt::format("the argument '{}' of {} is missing", names[i], call_form(entry)));
     }
   }
   return matched;
@@ -218,18 +214,18 @@ Grid default_grid(KernelState& kernel, const Entry& entry, const Matched& argume
   const auto first = std::ranges::find_if(arguments, [](const Argument* a) { return a != nullptr && a->array(); });
   if (first == arguments.end()) {
     throw ArgumentError(
-        fmt::format("{} has no output size, and no array to take one from; {}", describe(entry), remedy));
+        fmt::format("{} has no output size, and no array to take one from; {}", call_form(entry), remedy));
   }
   const std::string& name = entry.parameters[first - arguments.begin()];
   const Shape& shape = (*first)->array().shape();
   const int axes = kernel.member(entry).routine->usage().thread_axes;
   if (axes > std::ssize(shape)) {
-    throw ArgumentError(fmt::format("{} uses {} thread axes, but its first array, '{}', has {}; {}", describe(entry),
+    throw ArgumentError(fmt::format("{} uses {} thread axes, but its first array, '{}', has {}; {}", call_form(entry),
                                     axes, name, shape.size(), remedy));
   }
   if (std::count(shape.begin(), shape.begin() + axes, 0) > 0) {
     throw ArgumentError(fmt::format("the first array of {}, '{}', is empty, and so gives no threads; {}",
-                                    describe(entry), name, remedy));
+                                    call_form(entry), name, remedy));
   }
   Extent sizes{};
   std::reverse_copy(shape.begin(), shape.begin() + axes, sizes.begin());

@@ -11,12 +11,6 @@
 namespace kernelc::formats {
 namespace {
 
-bool holds(Element element, double value) {
-  if (element == Element::unorm8) return value >= 0 && value <= 1;
-  const ElementInfo& type = info(element);
-  return !type.is_integer || (value == std::trunc(value) && value >= type.low && value <= type.high);
-}
-
 template <class ValueAt>
 HostArray fill(Element element, const Shape& shape, const Source& source, const ValueAt& value_at) {
   HostArray array = source.allocate(element, shape);

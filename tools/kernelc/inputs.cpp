@@ -64,9 +64,9 @@ Value scalar_or_array(const HostArray& array) {
 }
 
 void check_scalar(const Assignment& given, double value, const Options& options) {
-  const ElementInfo& type = info(element_asked_for(given.name, options).value_or(Element::f64));
-  if (!type.is_integer || (value == std::trunc(value) && value >= type.low && value <= type.high)) return;
-  throw Error(fmt::format("'{}' is {}, which {} cannot hold", given.name, given.text, type.name));
+  const Element element = element_asked_for(given.name, options).value_or(Element::f64);
+  if (!info(element).is_integer || holds(element, value)) return;
+  throw Error(fmt::format("'{}' is {}, which {} cannot hold", given.name, given.text, info(element).name));
 }
 
 void check_typed_names(const Options& options) {
@@ -135,10 +135,6 @@ std::optional<Shape> random_shape(const std::string& text) {
   constexpr std::string_view prefix = "random:";
   if (!text.starts_with(prefix)) return std::nullopt;
   return parse_sizes(text.substr(prefix.size()), std::string(prefix));
-}
-
-std::string call_form(const Entry& entry) {
-  return fmt::format("{}({})", entry.name.empty() ? "function" : entry.name, fmt::join(entry.parameters, ", "));
 }
 
 void require_parameter(const std::vector<Entry>& entries, const std::string& name, const std::string& flag) {

@@ -35,7 +35,4 @@ std::optional<Shape> random_shape(const std::string& text);
 /// Throws Error unless one of the entries has this parameter. `flag` stands in the message.
 void require_parameter(const std::vector<Entry>& entries, const std::string& name, const std::string& flag);
 
-/// "blur(image, radius)".
-std::string call_form(const Entry& entry);
-
 }  // namespace kernelc::command

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "lower/lowerer.hpp"
+#include "syntax/walk.hpp"
 
 namespace kernelc::lower {
 namespace {
@@ -38,9 +39,7 @@ bool acts_as_let(const Binding& binding) {
 std::optional<std::string> math_alias(const Binding& binding) {
   const Node* declarator = declarator_of(binding);
   if (declarator == nullptr || declarator->children[1] == nullptr || binding.reassigned) return std::nullopt;
-  const auto is_math = [](const Node& node) {
-    return node.kind == Kind::identifier && node.text == "Math" && node.binding == nullptr;
-  };
+  const auto is_math = [](const Node& node) { return syntax::is_global(node, "Math"); };
   const Node& value = (*declarator)[1];
   const Node& parent = *binding.declaration->parent;
   if (&parent == declarator && value.kind == Kind::member && is_math(value[0])) return value.text;

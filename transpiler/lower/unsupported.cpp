@@ -5,6 +5,7 @@
 #include <array>
 
 #include "lower/lowerer.hpp"
+#include "syntax/walk.hpp"
 
 namespace kernelc::lower {
 namespace {
@@ -54,8 +55,7 @@ void refuse_function_value(const Value& function, Span span) {
 }
 
 void require_comparable(const Node& operand, Span span) {
-  if ((operand.kind == Kind::identifier && operand.text == "undefined" && operand.binding == nullptr) ||
-      (operand.kind == Kind::unary && operand.text == "void")) {
+  if (syntax::is_global(operand, "undefined") || (operand.kind == Kind::unary && operand.text == "void")) {
     refuse(span, "a kernel cannot compare with undefined, which is NaN here",
            "test the index against the length, or use isNaN(x)");
   }

@@ -55,7 +55,7 @@ class Program {
   ~Program();
 
   [[nodiscard]] const syntax::Sources& sources() const;
-  /// Throws CompileError for a kernel whose function or settings cannot be read.
+  /// Throws CompileError for a kernel whose function cannot be read.
   [[nodiscard]] const KernelDefinition& definition(const Entry& kernel) const;
 
   /// What an identifier means that no running function declares: a variable or function around the kernel, an import,

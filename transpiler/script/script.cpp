@@ -1,8 +1,14 @@
 #include "kernelc/script.hpp"
 
+#include <fmt/format.h>
+
 #include "script/program.hpp"
 
 namespace kernelc {
+
+std::string call_form(const Entry& entry) {
+  return fmt::format("{}({})", entry.name.empty() ? "function" : entry.name, fmt::join(entry.parameters, ", "));
+}
 
 Script::Script(std::vector<SourceFile> files, const Resolver& resolver)
     : program_(std::make_shared<const script::Program>(std::move(files), resolver)) {}

@@ -35,6 +35,9 @@ class HostArray {
   std::shared_ptr<std::byte> bytes_;
 };
 
+/// Whether an element of this type can take the value. A float takes any, and may round it.
+bool holds(Element element, double value);
+
 /// The array as a value for `this.constants`.
 Constant constant_of(const HostArray& array);
 

@@ -45,6 +45,9 @@ struct Entry {
   std::optional<std::uint32_t> seed;       ///< The script's `randomSeed`.
 };
 
+/// "blur(image, radius)", for messages.
+std::string call_form(const Entry& entry);
+
 /// What a pipeline function handles: a constant, one of the host's arrays, or a list or record of those.
 struct PipelineValue {
   struct Handle {
