@@ -38,7 +38,8 @@ find_path(KERNELC_WGPU_INCLUDE wgpu.h HINTS ${wgpu_prefixes} PATH_SUFFIXES inclu
 find_library(KERNELC_WGPU_LIBRARY libwgpu_native.so HINTS ${wgpu_prefixes} PATH_SUFFIXES lib)
 if(KERNELC_WGPU_INCLUDE)
   set(KERNELC_HAS_WEBGPU ON CACHE INTERNAL "")
-  target_sources(kernelc_runtime PRIVATE webgpu/api.cpp webgpu/connection.cpp webgpu/pipeline.cpp webgpu/webgpu.cpp)
+  target_sources(kernelc_runtime PRIVATE webgpu/api.cpp webgpu/connection.cpp webgpu/pipeline.cpp webgpu/staging.cpp
+                 webgpu/webgpu.cpp)
   target_include_directories(kernelc_runtime SYSTEM PRIVATE ${KERNELC_WGPU_INCLUDE})
   set_source_files_properties(webgpu/api.cpp PROPERTIES COMPILE_DEFINITIONS
     KERNELC_WGPU_DEFAULT_LIBRARY="$<IF:$<BOOL:${KERNELC_WGPU_LIBRARY}>,${KERNELC_WGPU_LIBRARY},libwgpu_native.so>")

@@ -8,15 +8,6 @@ namespace kernelc::runtime {
 
 using namespace std::chrono_literals;
 
-namespace {
-
-/// Polling would take a core from a software renderer, or from the only other thread.
-bool may_spin(const Capabilities& capabilities) {
-  return !capabilities.info.software && std::thread::hardware_concurrency() > 2;
-}
-
-}  // namespace
-
 DeviceState::DeviceState(const DeviceOptions& options, const Opener& open) : shared(options) {
   std::promise<Capabilities> promise;
   auto opened = promise.get_future();
@@ -37,7 +28,7 @@ DeviceState::DeviceState(const DeviceOptions& options, const Opener& open) : sha
     thread_.join();
     throw;
   }
-  if (may_spin(capabilities_)) caller_spin_ = 5ms;
+  caller_spin_ = spin_limit(capabilities_.info);
 }
 
 DeviceState::~DeviceState() {
@@ -48,7 +39,7 @@ DeviceState::~DeviceState() {
 }
 
 void DeviceState::serve(Engine& engine) {
-  const Clock::duration spin = may_spin(engine.capabilities) ? 10us : 0us;
+  const Clock::duration spin = std::min<Clock::duration>(spin_limit(engine.capabilities.info), 10us);
   const auto has_tasks = [&] { return queue_.has_tasks(); };
   std::vector<Task> batch;
   while (true) {

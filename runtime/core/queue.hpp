@@ -11,6 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "kernelc/device.hpp"
+
 namespace kernelc::runtime {
 
 struct Engine;
@@ -59,6 +61,12 @@ bool spin_until(Clock::duration limit, const Condition& done) {
     std::this_thread::yield();
   }
   return true;
+}
+
+/// Polling would take a core from a software renderer, or from the only other thread.
+inline Clock::duration spin_limit(const DeviceInfo& device) {
+  static const bool has_spare_core = std::thread::hardware_concurrency() > 2;
+  return std::chrono::milliseconds(!device.software && has_spare_core ? 5 : 0);
 }
 
 class Queue {

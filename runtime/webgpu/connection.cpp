@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/queue.hpp"
+
 namespace kernelc::runtime::webgpu {
 
 namespace {
@@ -178,9 +180,17 @@ void Connection::submit() {
   }
 }
 
-void Connection::poll(bool wait) {
+bool Connection::poll() {
   throw_if_lost();
-  wgpu().DevicePoll(device(), wait ? 1 : 0, nullptr);
+  const bool is_idle = wgpu().DevicePoll(device(), 0, nullptr) != 0;
+  throw_if_lost();
+  return is_idle;
+}
+
+void Connection::wait(const std::function<bool()>& suffices) {
+  // wgpu's own wait sleeps, and on a GPU wakes late by more than a short kernel takes.
+  if (spin_until(spin_limit(capabilities_.info), [&] { return poll() || (suffices && suffices()); })) return;
+  wgpu().DevicePoll(device(), 1, nullptr);
   throw_if_lost();
 }
 

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <deque>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -42,8 +43,10 @@ class Connection : public Pinned {
   void count_command(std::size_t staged_bytes = 0);
 
   void submit();
-  /// Calls the callbacks of finished maps. With `wait`, all that was submitted finishes first.
-  void poll(bool wait);
+  /// Calls the callbacks of finished maps. Returns whether all that was submitted has finished.
+  bool poll();
+  /// Polls until it has, or until what has finished suffices.
+  void wait(const std::function<bool()>& suffices = {});
 
  private:
   void throw_if_lost() const;

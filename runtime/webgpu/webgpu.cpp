@@ -4,6 +4,7 @@
 
 #include "webgpu/connection.hpp"
 #include "webgpu/pipeline.hpp"
+#include "webgpu/staging.hpp"
 
 namespace kernelc::runtime::webgpu {
 
@@ -31,45 +32,6 @@ Triple triple_of(const Extent& extent) {
           static_cast<std::uint32_t>(extent[2])};
 }
 
-/// A buffer that is being mapped for reading.
-class Mapping final : public Readback {
- public:
-  Mapping(Connection& connection, Owned<WGPUBuffer> buffer, std::size_t bytes)
-      : connection_(connection), buffer_(std::move(buffer)), bytes_(bytes) {
-    // The callback comes exactly once, and may come after this object is gone.
-    const auto on_mapped = [](WGPUMapAsyncStatus status, WGPUStringView, void* state, void*) {
-      **std::unique_ptr<State>(static_cast<State*>(state)) = status;
-    };
-    wgpu().BufferMapAsync(
-        buffer_.get(), WGPUMapMode_Read, 0, bytes,
-        {.mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_mapped, .userdata1 = new State(status_)});
-  }
-
-  bool ready() override {
-    try {
-      if (!status_->has_value()) connection_.poll(false);
-    } catch (const DeviceError&) {
-      return true;  // wait() throws it again.
-    }
-    return status_->has_value();
-  }
-
-  std::span<const std::byte> wait() override {
-    while (!status_->has_value()) connection_.poll(true);
-    check("reading a result");
-    if (*status_ != WGPUMapAsyncStatus_Success) throw DeviceError("WebGPU cannot map a result");
-    return {static_cast<const std::byte*>(wgpu().BufferGetConstMappedRange(buffer_.get(), 0, bytes_)), bytes_};
-  }
-
- private:
-  using State = std::shared_ptr<std::optional<WGPUMapAsyncStatus>>;
-
-  Connection& connection_;
-  Owned<WGPUBuffer> buffer_;
-  std::size_t bytes_;
-  State status_ = std::make_shared<State::element_type>();
-};
-
 class WebGpuDriver final : public Driver {
  public:
   explicit WebGpuDriver(std::optional<int> number) : connection_(number) {
@@ -94,18 +56,11 @@ class WebGpuDriver final : public Driver {
   }
 
   void write(Buffer& to, std::size_t offset, std::size_t bytes, const Filler& fill) override {
-    const auto staging = connection_.make_buffer(bytes, WGPUBufferUsage_MapWrite | WGPUBufferUsage_CopySrc, true);
-    fill({static_cast<std::byte*>(wgpu().BufferGetMappedRange(staging.get(), 0, bytes)), bytes});
-    wgpu().BufferUnmap(staging.get());
-    wgpu().CommandEncoderCopyBufferToBuffer(connection_.encoder(), staging.get(), 0, handle_of(to), offset, bytes);
-    connection_.count_command(bytes);
+    staging_.write(handle_of(to), offset, bytes, fill);
   }
 
   std::unique_ptr<Readback> read(Buffer& from, std::size_t offset, std::size_t bytes) override {
-    auto staging = connection_.make_buffer(bytes, WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst);
-    wgpu().CommandEncoderCopyBufferToBuffer(connection_.encoder(), handle_of(from), offset, staging.get(), 0, bytes);
-    connection_.submit();
-    return std::make_unique<Mapping>(connection_, std::move(staging), bytes);
+    return staging_.read(handle_of(from), offset, bytes);
   }
 
   void copy(Buffer& from, std::size_t from_offset, Buffer& to, std::size_t to_offset, std::size_t bytes) override {
@@ -171,7 +126,7 @@ class WebGpuDriver final : public Driver {
 
   void finish() override {
     connection_.submit();
-    connection_.poll(true);
+    connection_.wait();
   }
 
  private:
@@ -211,6 +166,7 @@ class WebGpuDriver final : public Driver {
   }
 
   Connection connection_;
+  Staging staging_{connection_};
   Owned<WGPUSampler> sampler_;
 };
 
