@@ -16,6 +16,23 @@ namespace form = syntax::form;
 
 bool is_code(const Value& value) { return value.is<Function>() || value.is<Kernel>() || value.is<Gpu>(); }
 
+/// Whether JavaScript's own prototypes have the key.
+bool is_inherited(const Collection& collection, const std::string& key) {
+  if (key.starts_with("__") || among(key, {"constructor", "hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable",
+                                           "toLocaleString", "toString", "valueOf"})) {
+    return true;
+  }
+  if (collection.element && among(key, {"buffer", "byteLength", "byteOffset", "BYTES_PER_ELEMENT", "set", "subarray"}))
+    return true;
+  return collection.is_array &&
+         among(key,
+               {"at",        "concat",   "copyWithin",    "entries", "every",   "fill",    "filter",     "find",
+                "findIndex", "findLast", "findLastIndex", "flat",    "flatMap", "forEach", "includes",   "indexOf",
+                "join",      "keys",     "lastIndexOf",   "map",     "pop",     "push",    "reduce",     "reduceRight",
+                "reverse",   "shift",    "slice",         "some",    "sort",    "splice",  "toReversed", "toSorted",
+                "toSpliced", "unshift",  "values",        "with"});
+}
+
 /// The statement that declares a variable.
 const Node& declaration_of(const Binding& binding) {
   const Node* node = binding.declaration;
@@ -193,9 +210,8 @@ Value Evaluator::parameter_value(const Node& parameter) {
 
 Value Evaluator::field(const Value& object, const std::string& key, Span span) {
   if (const Collection* collection = object.collection()) {
-    const bool is_layout =
-        collection->element && among(key, {"buffer", "byteLength", "byteOffset", "BYTES_PER_ELEMENT"});
-    return is_layout ? Value{unknown(span, fmt::format("it reads '{}' of a typed array", key))} : collection->get(key);
+    if (collection->find(key) || !is_inherited(*collection, key)) return collection->get(key);
+    return {unknown(span, fmt::format("it reads '{}', which {} inherits", key, describe(object)))};
   }
   if (object.is<Unknown>()) return object;
   if (const auto* builtin = object.as<Builtin>()) {

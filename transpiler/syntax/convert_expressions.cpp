@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "syntax/converter.hpp"
 #include "syntax/limits.hpp"
@@ -13,6 +14,17 @@ namespace {
 /// TypeScript's grammar has no field for a call's `?.`.
 bool is_optional(const Piece& access) {
   return access.field("optional_chain") || (access.type() == "call_expression" && access.child("?."));
+}
+
+bool mixes_nullish(const Piece& binary) {
+  const auto sign = [](const Piece& piece) {
+    return piece.type() == "binary_expression" ? piece.field("operator").type() : "";
+  };
+  const auto clash = [](std::string_view a, std::string_view b) { return a == "??" && (b == "||" || b == "&&"); };
+  const std::string_view own = sign(binary);
+  if (own != "??" && own != "||" && own != "&&") return false;
+  return std::ranges::any_of(std::array{sign(binary.field("left")), sign(binary.field("right"))},
+                             [&](std::string_view inner) { return clash(own, inner) || clash(inner, own); });
 }
 
 }  // namespace
@@ -216,6 +228,10 @@ Node* Converter::binary(const Piece& piece) {
   Node* node = operand(first);
   for (; !chain.empty(); chain.pop_back()) {
     const Piece& link = chain.back();
+    if (mixes_nullish(link)) {
+      errors_.add(link.span(), "syntax error: ?? beside || or && needs parentheses",
+                  "write (a ?? b) || c or a ?? (b || c)");
+    }
     node = make(Kind::binary, link.span(), text(link.field("operator")), {node, operand(link.field("right"))});
   }
   return node;

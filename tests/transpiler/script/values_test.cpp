@@ -62,6 +62,8 @@ TEST_CASE("what only running the script would tell is not a constant") {
            {"const o = { f: () => 1 }; Object.assign(o, options); const v = o.f()", "may change it"},
            {"var v = 1; window.v = 2", "assigns to 'v'"},
            {"const v = new Int32Array(2).byteLength", "byteLength"},
+           {"const v = {}.toString ? 1 : 2", "inherits"},
+           {"const { fill = 0 } = [], v = fill", "inherits"},
            {"const v = { __proto__: { n: 2 } }.n", "prototype"},
            {"const o = { n: 1, set m(x) { this.n = x; } }; o.m = 2; const v = o.n", "setter"},
            {"const v = (() => { const f = []; for (let i = 0; ; i++) { f.push(() => i); if (i) return f[0](); } })()",

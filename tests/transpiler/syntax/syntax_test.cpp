@@ -188,6 +188,8 @@ TEST_CASE("invalid JavaScript is refused at its place, with its cause") {
       {"a: { for (;;) continue a; }", 1, 15, "needs a loop"},
       {"a: a: for (;;);", 1, 4, "already in use"},
       {"x = -2 ** 2;", 1, 5, "parentheses"},
+      {"x = a ?? b || c;", 1, 5, "parentheses"},
+      {"x = a && b ?? c;", 1, 5, "parentheses"},
       {"θ = b−c;", 1, 6, "type - in its place"},
       {"a = b − c;", 1, 7, "U+2212"},
       {"a = “b”;", 1, 5, "U+201C"},
@@ -237,9 +239,10 @@ TEST_CASE("one run reports several errors") {
 TEST_CASE("valid JavaScript that looks invalid is accepted") {
   for (const char* text :
        {"var a; var a; function a() {}", "function f(a) { var a; function a() {} }", "let a; { let a; }",
-        "try {} catch (e) { var e; }", "(-2) ** 2; 2 ** -2", "a && (b = 1)", "for (const k in o) break;",
-        "a: { break a; } a: b: for (;;) continue a;", "[...a, b]; f(...a, b); x = { ...a, b }", "let µ, ª, Δt, 变量;",
-        "f = function f() { let f; }", "if (a) function g() {}", "export {};"}) {
+        "try {} catch (e) { var e; }", "(-2) ** 2; 2 ** -2", "(a ?? b) || c; a ?? (b && c) ?? d", "a && (b = 1)",
+        "for (const k in o) break;", "a: { break a; } a: b: for (;;) continue a;",
+        "[...a, b]; f(...a, b); x = { ...a, b }", "let µ, ª, Δt, 变量;", "f = function f() { let f; }",
+        "if (a) function g() {}", "export {};"}) {
     CAPTURE(text);
     CHECK(errors_of(text).empty());
   }
