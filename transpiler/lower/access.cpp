@@ -271,6 +271,7 @@ Expr Memory::is_present(const Value& aggregate, Span span) {
     refuse(span, "this may be undefined, which an element or field that holds an array or object cannot remember",
            "keep a boolean beside it, and test that");
   }
+  note_tested(aggregate);
   Expr inside = ir::boolean(true);
   const Value* cell = own_cell(aggregate);
   if (cell == nullptr || code_.module.signature.bounds == Bounds::clamp) return inside;
@@ -279,6 +280,35 @@ Expr Memory::is_present(const Value& aggregate, Span span) {
     inside = std::move(inside) && index >= 0 && index < scalar(code_.module.length(*cell->store->variable, axis)).expr;
   }
   return inside;
+}
+
+void Memory::note_tested(const Value& aggregate) {
+  for_each_cell(aggregate, [&](const Value& cell, int /*height*/) {
+    if (cell.store->access == Store::Access::writable) lessons_.learn(lessons_.tested, cell.store->site);
+  });
+}
+
+bool Memory::is_tested(const Value& place) const {
+  bool found = false;
+  if (lessons_.tested.empty()) return found;
+  for_each_cell(
+      place, [&](const Value& cell, int /*height*/) { found = found || lessons_.tested.contains(cell.store->site); });
+  return found;
+}
+
+Value Memory::if_present(const Value& source, Value kept, Span span) {
+  if (source.kind == Kind::choice) {
+    for (std::size_t i = 0; i < kept.children.size(); ++i)
+      kept.children[i] = if_present(source.children[i], std::move(kept.children[i]), span);
+    return kept;
+  }
+  // An input's row is kept as its indices, and a blank is refused where it is tested.
+  if (!source.is_aggregate() || source.is_input() || may_be_blank(source)) return kept;
+  Expr present = is_present(source, span);
+  if (present.is(1)) return kept;
+  return {.kind = Kind::choice,
+          .expr = settle(ir::select(std::move(present), ir::number(0), ir::number(1)), "isOutside"),
+          .children = ir::list_of<Value>(std::move(kept), undefined())};
 }
 
 std::optional<double> Memory::constant_value(const Expr& expr) const {

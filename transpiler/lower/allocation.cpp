@@ -154,7 +154,7 @@ Value Memory::clone(const Value& value, Site site, const std::string& name) {
   }
   Value place = allocate(value, site, name);
   overwrite(place, value, whole_variable, site, site.node->span);
-  return place;
+  return lessons_.tested.contains(site) ? if_present(value, std::move(place), site.node->span) : place;
 }
 
 bool Memory::fits(const Value& place, const Value& value, bool copies_rows) {

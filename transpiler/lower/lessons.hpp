@@ -24,6 +24,9 @@ struct Lessons {
   /// Elements and fields that may be given undefined in place of an array or object, and then hold one full of NaN.
   /// Each is told by a cell's site, name and height.
   std::set<std::tuple<Site, std::string, int>> blanks;
+  /// Arrays and objects whose truth is tested, or that are copied to one. Their storage must know when it is given
+  /// something from outside an array.
+  std::set<Site> tested;
   std::set<int> atomic_inputs;
   int grid_rank = 1;
   bool is_graphical = false;

@@ -151,6 +151,10 @@ class Memory {
 
   Expr is_present(const Value& aggregate, Span span);
   [[nodiscard]] bool may_be_blank(const Value& aggregate) const;
+  void note_tested(const Value& aggregate);
+  [[nodiscard]] bool is_tested(const Value& place) const;
+  /// `kept` if `source` lies inside its array, and else undefined.
+  Value if_present(const Value& source, Value kept, Span span);
   Value fetch_cell(const Value& cell, Span span);
   Value at_tuple(Value tuple, Expr index, Span span);
   void for_each_alternative(const Value& value, const std::function<void(const Value&)>& emit);

@@ -60,12 +60,12 @@ Value Memory::place_of(const Slot& slot) {
   return choice;
 }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): it consumes its value, as the other assign() does.
 void Memory::assign(Slot& slot, Value value, Site site, Span span) {
   const std::string subject = fmt::format("'{}' holds", slot.name);
   for (const Value& holder : slot.holders) guess_alike(holder, value);
   require_same_kind(subject, slot.first_kind, describe(value), span);
   if (slot.first_kind == "undefined") slot.first_kind = describe(value);
+  if (lessons_.tested.contains(slot.site)) value = if_present(value, value, span);
   for_each_alternative(value, [&](const Value& option) {
     auto holder = std::ranges::find_if(slot.holders, [&](const Value& candidate) { return fits(candidate, option); });
     if (holder == slot.holders.end()) {

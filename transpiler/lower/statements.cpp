@@ -1,8 +1,11 @@
 // Lowerer: statements and control flow.
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "ir/walk.hpp"
 #include "lower/lowerer.hpp"
+#include "syntax/walk.hpp"
 
 namespace kernelc::lower {
 namespace {
@@ -27,6 +30,22 @@ bool is_plain_switch(const Node& node) {
     return branch == node.children.back() ||
            (branch->children[0] != nullptr && (branch->children.size() == 1 || ends_in_jump(*branch)));
   });
+}
+
+/// Each turn has its own copy of a header's `let`s, so a function that is made there goes on seeing the first values.
+void refuse_closures_in_header(const Node& loop) {
+  for (const Binding* binding : loop.declared) {
+    for (const Node* use : binding->references) {
+      if (!binding->reassigned || use->span.begin >= loop[0].span.end ||
+          syntax::enclosing_function(*use) == syntax::enclosing_function(loop)) {
+        continue;
+      }
+      refuse(use->span,
+             fmt::format("this function keeps the '{}' from before the loop, and not the one that the loop changes",
+                         binding->name),
+             "define the function in the loop's body, or pass the value to it");
+    }
+  }
 }
 
 }  // namespace
@@ -137,6 +156,7 @@ void Lowerer::add_loop(const Node& node, std::vector<std::string> labels, const 
 void Lowerer::loop(const Node& node, std::vector<std::string> labels) {
   const bool is_for = node.kind == Kind::for_;
   const Node* test = node.children[is_for ? 1 : 0];
+  refuse_closures_in_header(node);
   enter_scope(node);
   if (is_for && node.children[0] != nullptr) statement(node[0]);
   add_loop(

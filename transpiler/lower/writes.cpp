@@ -77,6 +77,7 @@ void Memory::assign(const Value& place, Value value, Site site, Span span) {
                     describe(place) == describe(value) ? " of another shape" : ""),
         "an element or a field keeps the shape that it was made with; start with that shape, as in [[0, 0], [0, 0]]");
   }
+  if (is_tested(place)) value = if_present(value, value, span);
   overwrite(place, std::move(value), 0, site, span);
 }
 
@@ -147,22 +148,28 @@ void Memory::copy(const Value& place, const Value& value, int shared_height, Sha
       lessons_.learn(lessons_.blanks, {cell.store->site, cell.store->name, height});
     });
   }
-  const int height = source.literal ? -1 : std::max(shared_height, 0) + 1;
+  const bool tested = is_tested(place);
+  if (tested) note_tested(source);
+  const auto copy_part = [&](const Value& to, const Value& from) {
+    if (!source.literal) return copy(to, from, std::max(shared_height, 0) + 1, shares, span);
+    if (tested) return copy(to, if_present(from, from, span), -1, shares, span);
+    copy(to, from, -1, shares, span);
+  };
   if (place.kind == Kind::record) {
     for (const std::string& key : place.keys)
-      copy(*place.field(key), source.is_undefined ? source : *source.field(key), height, shares, span);
+      copy_part(*place.field(key), source.is_undefined ? source : *source.field(key));
     return;
   }
   const int count = fixed_length(place, span);
   if (count > longest_unrolled_copy && place.kind == Kind::array && source.kind == Kind::array) {
     return code_.count("i", ir::number(0), ir::number(count), 1,
-                       [&](const Expr& i) { copy(at(place, i, span), at(source, i, span), height, shares, span); });
+                       [&](const Expr& i) { copy_part(at(place, i, span), at(source, i, span)); });
   }
   for (int i = 0; i < count; ++i) {
     const auto item = [&](const Value& list) {
       return list.kind == Kind::tuple ? list.children[i] : at(list, ir::number(i), span);
     };
-    copy(item(place), item(source), height, shares, span);
+    copy_part(item(place), item(source));
   }
 }
 

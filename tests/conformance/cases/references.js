@@ -239,4 +239,51 @@ module.exports = [
       '};'),
     expected: [-1, 1],
   },
+  {
+    name: 'object-outside-its-array-stays-falsy-in-a-variable', size: [5], tolerance: 0,
+    kernel: function () {
+      const x = this.thread.x;
+      const points = [{ x: 1, y: 2 }, { x: 3, y: x }, { x: 5, y: 6 }];
+      const grid = [[1, 2], [3, 4]];
+      let sum = 0;
+      for (let i = x, p = points[i]; p; p = points[++i]) sum += p.y;
+      let row = grid[0];
+      if (x > 0) row = grid[x];
+      let other = grid[1];
+      other = row;
+      let nearest;
+      for (const p of points) if (p.x > x && (!nearest || p.y < nearest.y)) nearest = p;
+      return [sum, other ? other[1] : -1, nearest ? nearest.x : -1];
+    },
+  },
+  {
+    name: 'object-outside-its-array-stays-falsy-in-a-name-that-outlives-it', size: [4], tolerance: 0,
+    kernel: function () {
+      const x = this.thread.x;
+      const points = [{ x: 1, y: 2 }, { x: 3, y: x }];
+      const old = points[x];
+      points[1] = { x: 7, y: 8 };
+      return [old ? old.x : -1, points[1].x];
+    },
+  },
+  {
+    name: 'object-outside-its-array-in-a-field', size: [4], tolerance: 0, orError: { line: 5, says: /may be undefined/ },
+    kernel: function () {
+      const points = [{ x: 1, y: 2 }, { x: 3, y: 4 }];
+      const hit = { point: { x: 0, y: 0 } };
+      hit.point = points[this.thread.x];
+      return hit.point ? 1 : 0;
+    },
+  },
+  {
+    name: 'object-outside-its-array-in-a-reassigned-literal', size: [4], tolerance: 0, orError: { line: 7, says: /may be undefined/ },
+    kernel: function () {
+      const points = [{ x: 1, y: 2 }, { x: 3, y: 4 }];
+      let hit = { point: points[0] };
+      let last = hit;
+      if (this.thread.x > 0) hit = { point: points[this.thread.x] };
+      last = hit;
+      return last.point ? 1 : 0;
+    },
+  },
 ];
