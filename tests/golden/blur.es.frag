@@ -18,6 +18,10 @@ int threadX;
 int threadY;
 uint kernelResult;
 
+float hidden(float x) {
+  return uintBitsToFloat(floatBitsToUint(x) | hiddenZero);
+}
+
 bool isNan(float x) {
   return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u;
 }
@@ -31,10 +35,6 @@ float user_clamp(float user_index, int user_length) {
   return min(max(user_index, 0.0), float(user_length - 1));
 }
 
-float hidden(float x) {
-  return uintBitsToFloat(floatBitsToUint(x) | hiddenZero);
-}
-
 float divide(float a, float b) {
   float scale = abs(b) > 2.1267648e+37 ? 0.0625 : 1.0;
   float top = a * scale;
@@ -42,10 +42,10 @@ float divide(float a, float b) {
   float inverse = hidden(1.0 / bottom);
   float rough = hidden(top * inverse);
   float quotientHigh = uintBitsToFloat(floatBitsToUint(rough) & 0xfffff000u);
-  float quotientLow = hidden(rough) - -hidden(-quotientHigh);
+  float quotientLow = hidden(rough) + hidden(-quotientHigh);
   float divisorHigh = uintBitsToFloat(floatBitsToUint(bottom) & 0xfffff000u);
-  float divisorLow = hidden(bottom) - -hidden(-divisorHigh);
-  float corrected = (hidden(hidden(hidden(hidden(top) - -hidden(-(quotientHigh * divisorHigh))) - -hidden(-(quotientHigh * divisorLow))) - -hidden(-(quotientLow * divisorHigh))) - -hidden(-(quotientLow * divisorLow))) * inverse + rough;
+  float divisorLow = hidden(bottom) + hidden(-divisorHigh);
+  float corrected = (hidden(hidden(hidden(hidden(top) + hidden(-(quotientHigh * divisorHigh))) + hidden(-(quotientHigh * divisorLow))) + hidden(-(quotientLow * divisorHigh))) + hidden(-(quotientLow * divisorLow))) * inverse + rough;
   return (floatBitsToUint(corrected) & 0x7f800000u) != 0x7f800000u ? corrected : rough;
 }
 
@@ -74,8 +74,8 @@ uint packColor(float red, float green, float blue, float alpha) {
 
 void kernel() {
   kernelResult = 0u;
-  float user_sum[4] = float[4](0.0, 0.0, 0.0, 0.0);
-  float user_total = 0.0;
+  float user_sum[4] = float[4](hidden(0.0), hidden(0.0), hidden(0.0), hidden(0.0));
+  float user_total = hidden(0.0);
   for (float user_dy = -user_radius; isAtMost(user_dy, user_radius); user_dy += 1.0) {
     float user_row_at = user_clamp(float(threadY) + user_dy, user_image_length0);
     for (float user_dx = -user_radius; user_dx <= user_radius; user_dx += 1.0) {

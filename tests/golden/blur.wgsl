@@ -19,6 +19,10 @@ var<private> threadX: i32;
 var<private> threadY: i32;
 var<private> kernelResult: u32;
 
+fn hidden(x: f32) -> f32 {
+  return bitcast<f32>(bitcast<u32>(x) | uniforms.hiddenZero);
+}
+
 fn isNan(x: f32) -> bool {
   return (bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u;
 }
@@ -32,10 +36,6 @@ fn user_clamp(user_index: f32, user_length: i32) -> f32 {
   return min(max(user_index, 0.0), f32(user_length - 1));
 }
 
-fn hidden(x: f32) -> f32 {
-  return bitcast<f32>(bitcast<u32>(x) | uniforms.hiddenZero);
-}
-
 fn divide(a: f32, b: f32) -> f32 {
   let scale: f32 = select(1.0, 0.0625, abs(b) > 2.1267648e+37);
   let top: f32 = a * scale;
@@ -43,10 +43,10 @@ fn divide(a: f32, b: f32) -> f32 {
   let inverse: f32 = hidden(1.0 / bottom);
   let rough: f32 = hidden(top * inverse);
   let quotientHigh: f32 = bitcast<f32>(bitcast<u32>(rough) & 0xfffff000u);
-  let quotientLow: f32 = hidden(rough) - -hidden(-quotientHigh);
+  let quotientLow: f32 = hidden(rough) + hidden(-quotientHigh);
   let divisorHigh: f32 = bitcast<f32>(bitcast<u32>(bottom) & 0xfffff000u);
-  let divisorLow: f32 = hidden(bottom) - -hidden(-divisorHigh);
-  let corrected: f32 = (hidden(hidden(hidden(hidden(top) - -hidden(-(quotientHigh * divisorHigh))) - -hidden(-(quotientHigh * divisorLow))) - -hidden(-(quotientLow * divisorHigh))) - -hidden(-(quotientLow * divisorLow))) * inverse + rough;
+  let divisorLow: f32 = hidden(bottom) + hidden(-divisorHigh);
+  let corrected: f32 = (hidden(hidden(hidden(hidden(top) + hidden(-(quotientHigh * divisorHigh))) + hidden(-(quotientHigh * divisorLow))) + hidden(-(quotientLow * divisorHigh))) + hidden(-(quotientLow * divisorLow))) * inverse + rough;
   return select(rough, corrected, (bitcast<u32>(corrected) & 0x7f800000u) != 0x7f800000u);
 }
 
@@ -76,8 +76,8 @@ fn packColor(red: f32, green: f32, blue: f32, alpha: f32) -> u32 {
 
 fn kernel() {
   kernelResult = 0u;
-  var user_sum: array<f32, 4> = array<f32, 4>(0.0, 0.0, 0.0, 0.0);
-  var user_total: f32 = 0.0;
+  var user_sum: array<f32, 4> = array<f32, 4>(hidden(0.0), hidden(0.0), hidden(0.0), hidden(0.0));
+  var user_total: f32 = hidden(0.0);
   for (var user_dy: f32 = -uniforms.user_radius; isAtMost(user_dy, uniforms.user_radius); user_dy += 1.0) {
     let user_row_at: f32 = user_clamp(f32(threadY) + user_dy, uniforms.user_image_length0);
     for (var user_dx: f32 = -uniforms.user_radius; user_dx <= uniforms.user_radius; user_dx += 1.0) {

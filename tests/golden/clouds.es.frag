@@ -20,10 +20,10 @@ float divide(float a, float b) {
   float inverse = hidden(1.0 / b);
   float rough = hidden(a * inverse);
   float quotientHigh = uintBitsToFloat(floatBitsToUint(rough) & 0xfffff000u);
-  float quotientLow = hidden(rough) - -hidden(-quotientHigh);
+  float quotientLow = hidden(rough) + hidden(-quotientHigh);
   float divisorHigh = uintBitsToFloat(floatBitsToUint(b) & 0xfffff000u);
-  float divisorLow = hidden(b) - -hidden(-divisorHigh);
-  float corrected = (hidden(hidden(hidden(hidden(a) - -hidden(-(quotientHigh * divisorHigh))) - -hidden(-(quotientHigh * divisorLow))) - -hidden(-(quotientLow * divisorHigh))) - -hidden(-(quotientLow * divisorLow))) * inverse + rough;
+  float divisorLow = hidden(b) + hidden(-divisorHigh);
+  float corrected = (hidden(hidden(hidden(hidden(a) + hidden(-(quotientHigh * divisorHigh))) + hidden(-(quotientHigh * divisorLow))) + hidden(-(quotientLow * divisorHigh))) + hidden(-(quotientLow * divisorLow))) * inverse + rough;
   return (floatBitsToUint(corrected) & 0x7f800000u) != 0x7f800000u ? corrected : rough;
 }
 
@@ -31,11 +31,11 @@ float user_hash(int user_x, int user_y, int user_layer) {
   int user_bits = user_x * 73856093 + user_y * 19349663 + user_layer * 83492791;
   user_bits = (user_bits ^ int(uint(user_bits) >> 16u)) * -2048144789;
   user_bits = (user_bits ^ int(uint(user_bits) >> 13u)) * -1028477387;
-  return float(uint(user_bits) >> 8u) * 5.9604645e-08;
+  return hidden(float(uint(user_bits) >> 8u)) * 5.9604645e-08;
 }
 
 float user_blend(float user_a, float user_b, float user_t) {
-  return user_a + (hidden(user_b) - -hidden(-user_a)) * user_t * user_t * (3.0 - -hidden(-(2.0 * user_t)));
+  return user_a + (hidden(user_b) + hidden(-user_a)) * user_t * user_t * (3.0 + hidden(-(2.0 * user_t)));
 }
 
 float user_noise(int user_x, int user_y, int user_layer) {
@@ -90,26 +90,26 @@ float positivePower(float a, float b) {
   bool isHigh = digits > 1.4142135;
   float power_2 = float(int(floatBitsToUint(a) >> 23u) - 127 + int(isHigh));
   float near = isHigh ? digits * 0.5 : digits;
-  float top = hidden(near) - hidden(1.0);
+  float top = hidden(near) + hidden(-1.0);
   float bottom = near + 1.0;
   float s = top / bottom;
   float sHigh = uintBitsToFloat(floatBitsToUint(s) & 0xfffff000u);
   float bottomHigh = uintBitsToFloat(floatBitsToUint(bottom) & 0xfffff000u);
-  float sLow = (hidden(hidden(top) - -hidden(-(sHigh * bottomHigh))) - -hidden(-(sHigh * (hidden(near) - -hidden(-(hidden(bottomHigh) - hidden(1.0))))))) / bottom;
+  float sLow = (hidden(hidden(top) + hidden(-(sHigh * bottomHigh))) + hidden(-(sHigh * (hidden(near) + hidden(-(hidden(bottomHigh) + hidden(-1.0))))))) / bottom;
   float head = sHigh * 2.8847656;
   float square_2 = s * s;
   float tail = sHigh * 0.0006244568 + (sLow + s * square_2 * (square_2 * (square_2 * (square_2 * 0.11111111 + 0.14285715) + 0.2) + 0.33333334)) * 2.88539;
   float logarithm = power_2 + head + tail;
   float logHigh = uintBitsToFloat(floatBitsToUint(logarithm) & 0xfffff000u);
-  float logLow = hidden(power_2) - -hidden(-logHigh) + head + tail;
+  float logLow = hidden(power_2) + hidden(-logHigh) + head + tail;
   float yHigh = uintBitsToFloat(floatBitsToUint(b) & 0xfffff000u);
   float productHigh = yHigh * logHigh;
   if (abs(productHigh) > 2048.0) {
     return productHigh > 0.0 ? uintBitsToFloat(0x7f800000u) : 0.0;
   }
-  float productLow = (hidden(b) - -hidden(-yHigh)) * logHigh + b * logLow;
+  float productLow = (hidden(b) + hidden(-yHigh)) * logHigh + b * logLow;
   float whole = floor(productHigh + productLow + 0.5);
-  float rest = (hidden(productHigh) - -hidden(-whole) + productLow) * 0.6931472;
+  float rest = (hidden(productHigh) + hidden(-whole) + productLow) * 0.6931472;
   return scaled(rest * (rest * (rest * (rest * (rest * (rest * (rest * 0.0001984127 + 0.0013888889) + 0.008333334) + 0.041666668) + 0.16666667) + 0.5) + 1.0) + 1.0, int(whole));
 }
 
@@ -135,7 +135,7 @@ float minimum(float a, float b) {
 }
 
 float user_blend_2(float user_a, int user_b, float user_t) {
-  return user_a + (hidden(float(user_b)) - -hidden(-user_a)) * user_t * user_t * (3.0 - -hidden(-(2.0 * user_t)));
+  return user_a + (hidden(float(user_b)) + hidden(-user_a)) * user_t * user_t * (3.0 + hidden(-(2.0 * user_t)));
 }
 
 uint colorByte(float level) {
@@ -151,12 +151,12 @@ uint packColor(float red, float green, float blue, float alpha) {
 
 void kernel() {
   kernelResult = 0u;
-  float user_density = 0.0;
+  float user_density = hidden(0.0);
   for (int user_layer = 1; user_layer <= 7; user_layer++) {
     user_density += user_noise(threadX, 2 * threadY, user_layer) * power(2.0, hidden(float(user_layer - 8)));
   }
-  float user_cover = minimum(maximum(hidden(3.0 * user_density) - hidden(1.2), 0.0), 1.0);
-  kernelResult = packColor(user_blend_2(0.2, 1, user_cover), user_blend_2(0.45, 1, user_cover), user_blend_2(0.85, 1, user_cover), 1.0);
+  float user_cover = minimum(maximum(hidden(3.0 * user_density) + hidden(-1.2), hidden(0.0)), hidden(1.0));
+  kernelResult = packColor(user_blend_2(hidden(0.2), 1, user_cover), user_blend_2(hidden(0.45), 1, user_cover), user_blend_2(hidden(0.85), 1, user_cover), 1.0);
 }
 
 void main() {

@@ -22,10 +22,10 @@ fn divide(a: f32, b: f32) -> f32 {
   let inverse: f32 = hidden(1.0 / b);
   let rough: f32 = hidden(a * inverse);
   let quotientHigh: f32 = bitcast<f32>(bitcast<u32>(rough) & 0xfffff000u);
-  let quotientLow: f32 = hidden(rough) - -hidden(-quotientHigh);
+  let quotientLow: f32 = hidden(rough) + hidden(-quotientHigh);
   let divisorHigh: f32 = bitcast<f32>(bitcast<u32>(b) & 0xfffff000u);
-  let divisorLow: f32 = hidden(b) - -hidden(-divisorHigh);
-  let corrected: f32 = (hidden(hidden(hidden(hidden(a) - -hidden(-(quotientHigh * divisorHigh))) - -hidden(-(quotientHigh * divisorLow))) - -hidden(-(quotientLow * divisorHigh))) - -hidden(-(quotientLow * divisorLow))) * inverse + rough;
+  let divisorLow: f32 = hidden(b) + hidden(-divisorHigh);
+  let corrected: f32 = (hidden(hidden(hidden(hidden(a) + hidden(-(quotientHigh * divisorHigh))) + hidden(-(quotientHigh * divisorLow))) + hidden(-(quotientLow * divisorHigh))) + hidden(-(quotientLow * divisorLow))) * inverse + rough;
   return select(rough, corrected, (bitcast<u32>(corrected) & 0x7f800000u) != 0x7f800000u);
 }
 
@@ -33,11 +33,11 @@ fn user_hash(user_x: i32, user_y: i32, user_layer: i32) -> f32 {
   var user_bits: i32 = user_x * 73856093 + user_y * 19349663 + user_layer * 83492791;
   user_bits = (user_bits ^ i32(u32(user_bits) >> 16u)) * -2048144789;
   user_bits = (user_bits ^ i32(u32(user_bits) >> 13u)) * -1028477387;
-  return f32(u32(user_bits) >> 8u) * 5.9604645e-08;
+  return hidden(f32(u32(user_bits) >> 8u)) * 5.9604645e-08;
 }
 
 fn user_blend(user_a: f32, user_b: f32, user_t: f32) -> f32 {
-  return user_a + (hidden(user_b) - -hidden(-user_a)) * user_t * user_t * (3.0 - -hidden(-(2.0 * user_t)));
+  return user_a + (hidden(user_b) + hidden(-user_a)) * user_t * user_t * (3.0 + hidden(-(2.0 * user_t)));
 }
 
 fn user_noise(user_x: i32, user_y: i32, user_layer: i32) -> f32 {
@@ -96,26 +96,26 @@ fn positivePower(a: f32, b: f32) -> f32 {
   let isHigh: bool = digits > 1.4142135;
   let power_2: f32 = f32(i32(bitcast<u32>(a) >> 23u) - 127 + i32(isHigh));
   let near: f32 = select(digits, digits * 0.5, isHigh);
-  let top: f32 = hidden(near) - hidden(1.0);
+  let top: f32 = hidden(near) + hidden(-1.0);
   let bottom: f32 = near + 1.0;
   let s: f32 = top / bottom;
   let sHigh: f32 = bitcast<f32>(bitcast<u32>(s) & 0xfffff000u);
   let bottomHigh: f32 = bitcast<f32>(bitcast<u32>(bottom) & 0xfffff000u);
-  let sLow: f32 = (hidden(hidden(top) - -hidden(-(sHigh * bottomHigh))) - -hidden(-(sHigh * (hidden(near) - -hidden(-(hidden(bottomHigh) - hidden(1.0))))))) / bottom;
+  let sLow: f32 = (hidden(hidden(top) + hidden(-(sHigh * bottomHigh))) + hidden(-(sHigh * (hidden(near) + hidden(-(hidden(bottomHigh) + hidden(-1.0))))))) / bottom;
   let head: f32 = sHigh * 2.8847656;
   let square_2: f32 = s * s;
   let tail: f32 = sHigh * 0.0006244568 + (sLow + s * square_2 * (square_2 * (square_2 * (square_2 * 0.11111111 + 0.14285715) + 0.2) + 0.33333334)) * 2.88539;
   let logarithm: f32 = power_2 + head + tail;
   let logHigh: f32 = bitcast<f32>(bitcast<u32>(logarithm) & 0xfffff000u);
-  let logLow: f32 = hidden(power_2) - -hidden(-logHigh) + head + tail;
+  let logLow: f32 = hidden(power_2) + hidden(-logHigh) + head + tail;
   let yHigh: f32 = bitcast<f32>(bitcast<u32>(b) & 0xfffff000u);
   let productHigh: f32 = yHigh * logHigh;
   if (abs(productHigh) > 2048.0) {
     return select(0.0, fromBits(0x7f800000u), productHigh > 0.0);
   }
-  let productLow: f32 = (hidden(b) - -hidden(-yHigh)) * logHigh + b * logLow;
+  let productLow: f32 = (hidden(b) + hidden(-yHigh)) * logHigh + b * logLow;
   let whole: f32 = floor(productHigh + productLow + 0.5);
-  let rest: f32 = (hidden(productHigh) - -hidden(-whole) + productLow) * 0.6931472;
+  let rest: f32 = (hidden(productHigh) + hidden(-whole) + productLow) * 0.6931472;
   return scaled(rest * (rest * (rest * (rest * (rest * (rest * (rest * 0.0001984127 + 0.0013888889) + 0.008333334) + 0.041666668) + 0.16666667) + 0.5) + 1.0) + 1.0, i32(whole));
 }
 
@@ -141,7 +141,7 @@ fn minimum(a: f32, b: f32) -> f32 {
 }
 
 fn user_blend_2(user_a: f32, user_b: i32, user_t: f32) -> f32 {
-  return user_a + (hidden(f32(user_b)) - -hidden(-user_a)) * user_t * user_t * (3.0 - -hidden(-(2.0 * user_t)));
+  return user_a + (hidden(f32(user_b)) + hidden(-user_a)) * user_t * user_t * (3.0 + hidden(-(2.0 * user_t)));
 }
 
 fn colorByte(level: f32) -> u32 {
@@ -157,12 +157,12 @@ fn packColor(red: f32, green: f32, blue: f32, alpha: f32) -> u32 {
 
 fn kernel() {
   kernelResult = 0u;
-  var user_density: f32 = 0.0;
+  var user_density: f32 = hidden(0.0);
   for (var user_layer: i32 = 1; user_layer <= 7; user_layer++) {
     user_density += user_noise(threadX, 2 * threadY, user_layer) * power(2.0, hidden(f32(user_layer - 8)));
   }
-  let user_cover: f32 = minimum(maximum(hidden(3.0 * user_density) - hidden(1.2), 0.0), 1.0);
-  kernelResult = packColor(user_blend_2(0.2, 1, user_cover), user_blend_2(0.45, 1, user_cover), user_blend_2(0.85, 1, user_cover), 1.0);
+  let user_cover: f32 = minimum(maximum(hidden(3.0 * user_density) + hidden(-1.2), hidden(0.0)), hidden(1.0));
+  kernelResult = packColor(user_blend_2(hidden(0.2), 1, user_cover), user_blend_2(hidden(0.45), 1, user_cover), user_blend_2(hidden(0.85), 1, user_cover), 1.0);
 }
 
 @compute @workgroup_size(32, 8)

@@ -65,8 +65,8 @@ void kernel() {
   float user_up = 0.0;
   for (int user_d = -1; user_d <= 1; user_d++) {
     int user_weight = user_d == 0 ? 2 : 1;
-    user_across += float(user_weight) * (hidden(user_brightness(1, user_d)) - -hidden(-user_brightness(-1, user_d)));
-    user_up += float(user_weight) * (hidden(user_brightness(user_d, 1)) - -hidden(-user_brightness(user_d, -1)));
+    user_across += float(user_weight) * (hidden(user_brightness(1, user_d)) + hidden(-user_brightness(-1, user_d)));
+    user_up += float(user_weight) * (hidden(user_brightness(user_d, 1)) + hidden(-user_brightness(user_d, -1)));
   }
   kernelResult = hypotenuse(user_across, user_up);
 }

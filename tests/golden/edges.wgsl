@@ -68,8 +68,8 @@ fn kernel() {
   var user_up: f32 = 0.0;
   for (var user_d: i32 = -1; user_d <= 1; user_d++) {
     let user_weight: i32 = select(1, 2, user_d == 0);
-    user_across += f32(user_weight) * (hidden(user_brightness(1, user_d)) - -hidden(-user_brightness(-1, user_d)));
-    user_up += f32(user_weight) * (hidden(user_brightness(user_d, 1)) - -hidden(-user_brightness(user_d, -1)));
+    user_across += f32(user_weight) * (hidden(user_brightness(1, user_d)) + hidden(-user_brightness(-1, user_d)));
+    user_up += f32(user_weight) * (hidden(user_brightness(user_d, 1)) + hidden(-user_brightness(user_d, -1)));
   }
   kernelResult = hypotenuse(user_across, user_up);
 }

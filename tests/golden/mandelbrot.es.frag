@@ -23,10 +23,10 @@ float divide(float a, float b) {
   float inverse = hidden(1.0 / b);
   float rough = hidden(a * inverse);
   float quotientHigh = uintBitsToFloat(floatBitsToUint(rough) & 0xfffff000u);
-  float quotientLow = hidden(rough) - -hidden(-quotientHigh);
+  float quotientLow = hidden(rough) + hidden(-quotientHigh);
   float divisorHigh = uintBitsToFloat(floatBitsToUint(b) & 0xfffff000u);
-  float divisorLow = hidden(b) - -hidden(-divisorHigh);
-  float corrected = (hidden(hidden(hidden(hidden(a) - -hidden(-(quotientHigh * divisorHigh))) - -hidden(-(quotientHigh * divisorLow))) - -hidden(-(quotientLow * divisorHigh))) - -hidden(-(quotientLow * divisorLow))) * inverse + rough;
+  float divisorLow = hidden(b) + hidden(-divisorHigh);
+  float corrected = (hidden(hidden(hidden(hidden(a) + hidden(-(quotientHigh * divisorHigh))) + hidden(-(quotientHigh * divisorLow))) + hidden(-(quotientLow * divisorHigh))) + hidden(-(quotientLow * divisorLow))) * inverse + rough;
   return (floatBitsToUint(corrected) & 0x7f800000u) != 0x7f800000u ? corrected : rough;
 }
 
@@ -58,12 +58,12 @@ float wave(float x, int shift) {
   }
   float turns = floor(x * 0.63661975 + 0.5);
   float rest = x;
-  rest = hidden(rest) - -hidden(-(turns * 1.5703125));
-  rest = hidden(rest) - -hidden(-(turns * 0.0004825592));
-  rest = hidden(rest) - -hidden(-(turns * 1.2665987e-06));
-  rest = hidden(rest) - -hidden(-(turns * 9.920935e-10));
+  rest = hidden(rest) + hidden(-(turns * 1.5703125));
+  rest = hidden(rest) + hidden(-(turns * 0.0004825592));
+  rest = hidden(rest) + hidden(-(turns * 1.2665987e-06));
+  rest = hidden(rest) + hidden(-(turns * 9.920935e-10));
   rest = min(max(rest, -1.0), 1.0);
-  int quadrant = int(hidden(turns) - -hidden(-(floor(turns * 0.25) * 4.0))) + shift;
+  int quadrant = int(hidden(turns) + hidden(-(floor(turns * 0.25) * 4.0))) + shift;
   float square = rest * rest;
   float sine = rest * (square * (square * (square * (square * 2.7557319e-06 + hidden(-0.0001984127)) + 0.008333334) + hidden(-0.16666667)) + 1.0);
   float cosine = square * (square * (square * (square * 2.4801588e-05 + hidden(-0.0013888889)) + 0.041666668) + hidden(-0.5)) + 1.0;
@@ -84,19 +84,19 @@ uint packColor(float red, float green, float blue, float alpha) {
 
 void kernel() {
   kernelResult = 0u;
-  float user_scale = divide(user_height, float(outputY));
-  float user_cx = user_re + (hidden(float(threadX)) - -hidden(-(float(outputX) * 0.5))) * user_scale;
-  float user_cy = user_im + (hidden(float(threadY)) - -hidden(-(float(outputY) * 0.5))) * user_scale;
-  float user_x = 0.0;
-  float user_y = 0.0;
+  float user_scale = divide(user_height, hidden(float(outputY)));
+  float user_cx = user_re + (hidden(float(threadX)) + hidden(-(hidden(float(outputX)) * 0.5))) * user_scale;
+  float user_cy = user_im + (hidden(float(threadY)) + hidden(-(hidden(float(outputY)) * 0.5))) * user_scale;
+  float user_x = hidden(0.0);
+  float user_y = hidden(0.0);
   for (int user_i = 0; user_i < 1000; user_i++) {
     float user_squared = user_x * user_x + user_y * user_y;
     if (isGreater(user_squared, 256.0)) {
-      float user_phase = 2.2 * (logarithm2(hidden(float(user_i + 4)) - -hidden(-logarithm2(logarithm2(user_squared)))) * 0.6931472);
+      float user_phase = 2.2 * (logarithm2(hidden(float(user_i + 4)) + hidden(-logarithm2(logarithm2(user_squared)))) * 0.6931472);
       kernelResult = packColor(0.5 + 0.5 * wave(user_phase, 1), 0.5 + 0.5 * wave(user_phase + 0.7, 1), 0.5 + 0.5 * wave(user_phase + 1.5, 1), 1.0);
       return;
     }
-    float next = hidden(user_x * user_x) - -hidden(-(user_y * user_y)) + user_cx;
+    float next = hidden(user_x * user_x) + hidden(-(user_y * user_y)) + user_cx;
     float next_2 = 2.0 * user_x * user_y + user_cy;
     user_x = next;
     user_y = next_2;

@@ -25,10 +25,10 @@ fn divide(a: f32, b: f32) -> f32 {
   let inverse: f32 = hidden(1.0 / b);
   let rough: f32 = hidden(a * inverse);
   let quotientHigh: f32 = bitcast<f32>(bitcast<u32>(rough) & 0xfffff000u);
-  let quotientLow: f32 = hidden(rough) - -hidden(-quotientHigh);
+  let quotientLow: f32 = hidden(rough) + hidden(-quotientHigh);
   let divisorHigh: f32 = bitcast<f32>(bitcast<u32>(b) & 0xfffff000u);
-  let divisorLow: f32 = hidden(b) - -hidden(-divisorHigh);
-  let corrected: f32 = (hidden(hidden(hidden(hidden(a) - -hidden(-(quotientHigh * divisorHigh))) - -hidden(-(quotientHigh * divisorLow))) - -hidden(-(quotientLow * divisorHigh))) - -hidden(-(quotientLow * divisorLow))) * inverse + rough;
+  let divisorLow: f32 = hidden(b) + hidden(-divisorHigh);
+  let corrected: f32 = (hidden(hidden(hidden(hidden(a) + hidden(-(quotientHigh * divisorHigh))) + hidden(-(quotientHigh * divisorLow))) + hidden(-(quotientLow * divisorHigh))) + hidden(-(quotientLow * divisorLow))) * inverse + rough;
   return select(rough, corrected, (bitcast<u32>(corrected) & 0x7f800000u) != 0x7f800000u);
 }
 
@@ -64,12 +64,12 @@ fn wave(x: f32, shift: i32) -> f32 {
   }
   let turns: f32 = floor(x * 0.63661975 + 0.5);
   var rest: f32 = x;
-  rest = hidden(rest) - -hidden(-(turns * 1.5703125));
-  rest = hidden(rest) - -hidden(-(turns * 0.0004825592));
-  rest = hidden(rest) - -hidden(-(turns * 1.2665987e-06));
-  rest = hidden(rest) - -hidden(-(turns * 9.920935e-10));
+  rest = hidden(rest) + hidden(-(turns * 1.5703125));
+  rest = hidden(rest) + hidden(-(turns * 0.0004825592));
+  rest = hidden(rest) + hidden(-(turns * 1.2665987e-06));
+  rest = hidden(rest) + hidden(-(turns * 9.920935e-10));
   rest = min(max(rest, -1.0), 1.0);
-  let quadrant: i32 = i32(hidden(turns) - -hidden(-(floor(turns * 0.25) * 4.0))) + shift;
+  let quadrant: i32 = i32(hidden(turns) + hidden(-(floor(turns * 0.25) * 4.0))) + shift;
   let square: f32 = rest * rest;
   let sine: f32 = rest * (square * (square * (square * (square * 2.7557319e-06 + hidden(-0.0001984127)) + 0.008333334) + hidden(-0.16666667)) + 1.0);
   let cosine: f32 = square * (square * (square * (square * 2.4801588e-05 + hidden(-0.0013888889)) + 0.041666668) + hidden(-0.5)) + 1.0;
@@ -90,19 +90,19 @@ fn packColor(red: f32, green: f32, blue: f32, alpha: f32) -> u32 {
 
 fn kernel() {
   kernelResult = 0u;
-  let user_scale: f32 = divide(uniforms.user_height, f32(uniforms.outputY));
-  let user_cx: f32 = uniforms.user_re + (hidden(f32(threadX)) - -hidden(-(f32(uniforms.outputX) * 0.5))) * user_scale;
-  let user_cy: f32 = uniforms.user_im + (hidden(f32(threadY)) - -hidden(-(f32(uniforms.outputY) * 0.5))) * user_scale;
-  var user_x: f32 = 0.0;
-  var user_y: f32 = 0.0;
+  let user_scale: f32 = divide(uniforms.user_height, hidden(f32(uniforms.outputY)));
+  let user_cx: f32 = uniforms.user_re + (hidden(f32(threadX)) + hidden(-(hidden(f32(uniforms.outputX)) * 0.5))) * user_scale;
+  let user_cy: f32 = uniforms.user_im + (hidden(f32(threadY)) + hidden(-(hidden(f32(uniforms.outputY)) * 0.5))) * user_scale;
+  var user_x: f32 = hidden(0.0);
+  var user_y: f32 = hidden(0.0);
   for (var user_i: i32 = 0; user_i < 1000; user_i++) {
     let user_squared: f32 = user_x * user_x + user_y * user_y;
     if (isGreater(user_squared, 256.0)) {
-      let user_phase: f32 = 2.2 * (logarithm2(hidden(f32(user_i + 4)) - -hidden(-logarithm2(logarithm2(user_squared)))) * 0.6931472);
+      let user_phase: f32 = 2.2 * (logarithm2(hidden(f32(user_i + 4)) + hidden(-logarithm2(logarithm2(user_squared)))) * 0.6931472);
       kernelResult = packColor(0.5 + 0.5 * wave(user_phase, 1), 0.5 + 0.5 * wave(user_phase + 0.7, 1), 0.5 + 0.5 * wave(user_phase + 1.5, 1), 1.0);
       return;
     }
-    let next: f32 = hidden(user_x * user_x) - -hidden(-(user_y * user_y)) + user_cx;
+    let next: f32 = hidden(user_x * user_x) + hidden(-(user_y * user_y)) + user_cx;
     let next_2: f32 = 2.0 * user_x * user_y + user_cy;
     user_x = next;
     user_y = next_2;

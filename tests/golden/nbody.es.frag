@@ -52,12 +52,12 @@ float wave(float x, int shift) {
   }
   float turns = floor(x * 0.63661975 + 0.5);
   float rest = x;
-  rest = hidden(rest) - -hidden(-(turns * 1.5703125));
-  rest = hidden(rest) - -hidden(-(turns * 0.0004825592));
-  rest = hidden(rest) - -hidden(-(turns * 1.2665987e-06));
-  rest = hidden(rest) - -hidden(-(turns * 9.920935e-10));
+  rest = hidden(rest) + hidden(-(turns * 1.5703125));
+  rest = hidden(rest) + hidden(-(turns * 0.0004825592));
+  rest = hidden(rest) + hidden(-(turns * 1.2665987e-06));
+  rest = hidden(rest) + hidden(-(turns * 9.920935e-10));
   rest = min(max(rest, -1.0), 1.0);
-  int quadrant = int(hidden(turns) - -hidden(-(floor(turns * 0.25) * 4.0))) + shift;
+  int quadrant = int(hidden(turns) + hidden(-(floor(turns * 0.25) * 4.0))) + shift;
   float square = rest * rest;
   float sine = rest * (square * (square * (square * (square * 2.7557319e-06 + hidden(-0.0001984127)) + 0.008333334) + hidden(-0.16666667)) + 1.0);
   float cosine = square * (square * (square * (square * 2.4801588e-05 + hidden(-0.0013888889)) + 0.041666668) + hidden(-0.5)) + 1.0;
@@ -73,10 +73,10 @@ float divide(float a, float b) {
   float inverse = hidden(1.0 / b);
   float rough = hidden(a * inverse);
   float quotientHigh = uintBitsToFloat(floatBitsToUint(rough) & 0xfffff000u);
-  float quotientLow = hidden(rough) - -hidden(-quotientHigh);
+  float quotientLow = hidden(rough) + hidden(-quotientHigh);
   float divisorHigh = uintBitsToFloat(floatBitsToUint(b) & 0xfffff000u);
-  float divisorLow = hidden(b) - -hidden(-divisorHigh);
-  float corrected = (hidden(hidden(hidden(hidden(a) - -hidden(-(quotientHigh * divisorHigh))) - -hidden(-(quotientHigh * divisorLow))) - -hidden(-(quotientLow * divisorHigh))) - -hidden(-(quotientLow * divisorLow))) * inverse + rough;
+  float divisorLow = hidden(b) + hidden(-divisorHigh);
+  float corrected = (hidden(hidden(hidden(hidden(a) + hidden(-(quotientHigh * divisorHigh))) + hidden(-(quotientHigh * divisorLow))) + hidden(-(quotientLow * divisorHigh))) + hidden(-(quotientLow * divisorLow))) * inverse + rough;
   return (floatBitsToUint(corrected) & 0x7f800000u) != 0x7f800000u ? corrected : rough;
 }
 
@@ -86,15 +86,15 @@ void kernel() {
     float user_y = squareRoot(user_stars_at(threadX, 0)) * wave(6.2831855 * user_stars_at_2(threadX, 1), 0);
     kernelResult[0] = user_x;
     kernelResult[1] = user_y;
-    kernelResult[2] = -1.1 * user_y + 0.3 * (hidden(user_stars_at_2(threadX, 2)) - hidden(0.5));
-    kernelResult[3] = 1.1 * user_x + 0.3 * (hidden(user_stars_at_2(threadX, 3)) - hidden(0.5));
+    kernelResult[2] = -1.1 * user_y + 0.3 * (hidden(user_stars_at_2(threadX, 2)) + hidden(-0.5));
+    kernelResult[3] = 1.1 * user_x + 0.3 * (hidden(user_stars_at_2(threadX, 3)) + hidden(-0.5));
     return;
   }
-  float user_ax = 0.0;
-  float user_ay = 0.0;
+  float user_ax = hidden(0.0);
+  float user_ay = hidden(0.0);
   for (int user_j = 0; user_j < user_stars_length0; user_j++) {
-    float user_dx = hidden(user_stars_element(user_j * user_stars_length1)) - -hidden(-user_stars_at(threadX, 0));
-    float user_dy = hidden(user_stars_at_3(user_j, 1)) - -hidden(-user_stars_at_2(threadX, 1));
+    float user_dx = hidden(user_stars_element(user_j * user_stars_length1)) + hidden(-user_stars_at(threadX, 0));
+    float user_dy = hidden(user_stars_at_3(user_j, 1)) + hidden(-user_stars_at_2(threadX, 1));
     float user_inverse = inversesqrt(user_dx * user_dx + user_dy * user_dy + 0.002);
     user_ax += user_dx * user_inverse * user_inverse * user_inverse;
     user_ay += user_dy * user_inverse * user_inverse * user_inverse;

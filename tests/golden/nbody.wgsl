@@ -54,12 +54,12 @@ fn wave(x: f32, shift: i32) -> f32 {
   }
   let turns: f32 = floor(x * 0.63661975 + 0.5);
   var rest: f32 = x;
-  rest = hidden(rest) - -hidden(-(turns * 1.5703125));
-  rest = hidden(rest) - -hidden(-(turns * 0.0004825592));
-  rest = hidden(rest) - -hidden(-(turns * 1.2665987e-06));
-  rest = hidden(rest) - -hidden(-(turns * 9.920935e-10));
+  rest = hidden(rest) + hidden(-(turns * 1.5703125));
+  rest = hidden(rest) + hidden(-(turns * 0.0004825592));
+  rest = hidden(rest) + hidden(-(turns * 1.2665987e-06));
+  rest = hidden(rest) + hidden(-(turns * 9.920935e-10));
   rest = min(max(rest, -1.0), 1.0);
-  let quadrant: i32 = i32(hidden(turns) - -hidden(-(floor(turns * 0.25) * 4.0))) + shift;
+  let quadrant: i32 = i32(hidden(turns) + hidden(-(floor(turns * 0.25) * 4.0))) + shift;
   let square: f32 = rest * rest;
   let sine: f32 = rest * (square * (square * (square * (square * 2.7557319e-06 + hidden(-0.0001984127)) + 0.008333334) + hidden(-0.16666667)) + 1.0);
   let cosine: f32 = square * (square * (square * (square * 2.4801588e-05 + hidden(-0.0013888889)) + 0.041666668) + hidden(-0.5)) + 1.0;
@@ -76,10 +76,10 @@ fn divide(a: f32, b: f32) -> f32 {
   let inverse: f32 = hidden(1.0 / b);
   let rough: f32 = hidden(a * inverse);
   let quotientHigh: f32 = bitcast<f32>(bitcast<u32>(rough) & 0xfffff000u);
-  let quotientLow: f32 = hidden(rough) - -hidden(-quotientHigh);
+  let quotientLow: f32 = hidden(rough) + hidden(-quotientHigh);
   let divisorHigh: f32 = bitcast<f32>(bitcast<u32>(b) & 0xfffff000u);
-  let divisorLow: f32 = hidden(b) - -hidden(-divisorHigh);
-  let corrected: f32 = (hidden(hidden(hidden(hidden(a) - -hidden(-(quotientHigh * divisorHigh))) - -hidden(-(quotientHigh * divisorLow))) - -hidden(-(quotientLow * divisorHigh))) - -hidden(-(quotientLow * divisorLow))) * inverse + rough;
+  let divisorLow: f32 = hidden(b) + hidden(-divisorHigh);
+  let corrected: f32 = (hidden(hidden(hidden(hidden(a) + hidden(-(quotientHigh * divisorHigh))) + hidden(-(quotientHigh * divisorLow))) + hidden(-(quotientLow * divisorHigh))) + hidden(-(quotientLow * divisorLow))) * inverse + rough;
   return select(rough, corrected, (bitcast<u32>(corrected) & 0x7f800000u) != 0x7f800000u);
 }
 
@@ -89,15 +89,15 @@ fn kernel() {
     let user_y: f32 = squareRoot(user_stars_at(threadX, 0)) * wave(6.2831855 * user_stars_at_2(threadX, 1), 0);
     kernelResult[0] = user_x;
     kernelResult[1] = user_y;
-    kernelResult[2] = -1.1 * user_y + 0.3 * (hidden(user_stars_at_2(threadX, 2)) - hidden(0.5));
-    kernelResult[3] = 1.1 * user_x + 0.3 * (hidden(user_stars_at_2(threadX, 3)) - hidden(0.5));
+    kernelResult[2] = -1.1 * user_y + 0.3 * (hidden(user_stars_at_2(threadX, 2)) + hidden(-0.5));
+    kernelResult[3] = 1.1 * user_x + 0.3 * (hidden(user_stars_at_2(threadX, 3)) + hidden(-0.5));
     return;
   }
-  var user_ax: f32 = 0.0;
-  var user_ay: f32 = 0.0;
+  var user_ax: f32 = hidden(0.0);
+  var user_ay: f32 = hidden(0.0);
   for (var user_j: i32 = 0; user_j < uniforms.user_stars_length0; user_j++) {
-    let user_dx: f32 = user_stars[user_j * uniforms.user_stars_length1] - -hidden(-user_stars_at(threadX, 0));
-    let user_dy: f32 = hidden(user_stars_at_3(user_j, 1)) - -hidden(-user_stars_at_2(threadX, 1));
+    let user_dx: f32 = user_stars[user_j * uniforms.user_stars_length1] + hidden(-user_stars_at(threadX, 0));
+    let user_dy: f32 = hidden(user_stars_at_3(user_j, 1)) + hidden(-user_stars_at_2(threadX, 1));
     let user_inverse: f32 = inverseSqrt(user_dx * user_dx + user_dy * user_dy + 0.002);
     user_ax += user_dx * user_inverse * user_inverse * user_inverse;
     user_ay += user_dy * user_inverse * user_inverse * user_inverse;

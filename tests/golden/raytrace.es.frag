@@ -67,10 +67,10 @@ float divide(float a, float b) {
   float inverse = hidden(1.0 / b);
   float rough = hidden(a * inverse);
   float quotientHigh = uintBitsToFloat(floatBitsToUint(rough) & 0xfffff000u);
-  float quotientLow = hidden(rough) - -hidden(-quotientHigh);
+  float quotientLow = hidden(rough) + hidden(-quotientHigh);
   float divisorHigh = uintBitsToFloat(floatBitsToUint(b) & 0xfffff000u);
-  float divisorLow = hidden(b) - -hidden(-divisorHigh);
-  float corrected = (hidden(hidden(hidden(hidden(a) - -hidden(-(quotientHigh * divisorHigh))) - -hidden(-(quotientHigh * divisorLow))) - -hidden(-(quotientLow * divisorHigh))) - -hidden(-(quotientLow * divisorLow))) * inverse + rough;
+  float divisorLow = hidden(b) + hidden(-divisorHigh);
+  float corrected = (hidden(hidden(hidden(hidden(a) + hidden(-(quotientHigh * divisorHigh))) + hidden(-(quotientHigh * divisorLow))) + hidden(-(quotientLow * divisorHigh))) + hidden(-(quotientLow * divisorLow))) * inverse + rough;
   return (floatBitsToUint(corrected) & 0x7f800000u) != 0x7f800000u ? corrected : rough;
 }
 
@@ -107,10 +107,10 @@ float divide_2(float a, float b) {
   float inverse = hidden(1.0 / bottom);
   float rough = hidden(top * inverse);
   float quotientHigh = uintBitsToFloat(floatBitsToUint(rough) & 0xfffff000u);
-  float quotientLow = hidden(rough) - -hidden(-quotientHigh);
+  float quotientLow = hidden(rough) + hidden(-quotientHigh);
   float divisorHigh = uintBitsToFloat(floatBitsToUint(bottom) & 0xfffff000u);
-  float divisorLow = hidden(bottom) - -hidden(-divisorHigh);
-  float corrected = (hidden(hidden(hidden(hidden(top) - -hidden(-(quotientHigh * divisorHigh))) - -hidden(-(quotientHigh * divisorLow))) - -hidden(-(quotientLow * divisorHigh))) - -hidden(-(quotientLow * divisorLow))) * inverse + rough;
+  float divisorLow = hidden(bottom) + hidden(-divisorHigh);
+  float corrected = (hidden(hidden(hidden(hidden(top) + hidden(-(quotientHigh * divisorHigh))) + hidden(-(quotientHigh * divisorLow))) + hidden(-(quotientLow * divisorHigh))) + hidden(-(quotientLow * divisorLow))) * inverse + rough;
   return (floatBitsToUint(corrected) & 0x7f800000u) != 0x7f800000u ? corrected : rough;
 }
 
@@ -134,21 +134,21 @@ bool isLess_2(float a, float b) {
 
 void user_nearestHit() {
   user_hit_what = -2;
-  user_hit_distance = 1000000000.0;
+  user_hit_distance = hidden(1000000000.0);
   if (isLess(user_direction_1, 0.0)) {
     user_hit_what = -1;
     user_hit_distance = divide_2(-user_from_1, user_direction_1);
   }
   for (int user_i = 0; user_i < 4; user_i++) {
-    user_offset_0 = user_SPHERES[user_i * 8] - -hidden(-user_from_0);
-    user_offset_1 = user_SPHERES[user_i * 8 + 1] - -hidden(-user_from_1);
-    user_offset_2 = user_SPHERES[user_i * 8 + 2] - -hidden(-user_from_2);
+    user_offset_0 = hidden(user_SPHERES[user_i * 8]) + hidden(-user_from_0);
+    user_offset_1 = hidden(user_SPHERES[user_i * 8 + 1]) + hidden(-user_from_1);
+    user_offset_2 = hidden(user_SPHERES[user_i * 8 + 2]) + hidden(-user_from_2);
     float user_middle = user_dot_2();
-    float user_squared = hidden(user_middle * user_middle) - -hidden(-user_dot_3()) + user_SPHERES[user_i * 8 + 3] * user_SPHERES[user_i * 8 + 3];
+    float user_squared = hidden(user_middle * user_middle) + hidden(-user_dot_3()) + hidden(user_SPHERES[user_i * 8 + 3]) * hidden(user_SPHERES[user_i * 8 + 3]);
     if (isLess(user_squared, 0.0)) {
       continue;
     }
-    float user_distance = hidden(user_middle) - -hidden(-squareRoot(user_squared));
+    float user_distance = hidden(user_middle) + hidden(-squareRoot(user_squared));
     if (isGreater(user_distance, 0.0) && isLess_2(user_distance, user_hit_distance)) {
       user_hit_what = user_i;
       user_hit_distance = user_distance;
@@ -215,7 +215,7 @@ void user_unit_2() {
 
 void user_surfaceAt(int user_what) {
   if (user_what == -1) {
-    float user_shade = isEqual(floatRemainder(floor(user_along_result_0) + floor(user_along_result_2), 2.0), 0.0) ? 0.85 : 0.2;
+    float user_shade = isEqual(floatRemainder(floor(user_along_result_0) + floor(user_along_result_2), 2.0), 0.0) ? hidden(0.85) : hidden(0.2);
     user_surfaceAt_result_normal_0 = 0;
     user_surfaceAt_result_normal_1 = 1;
     user_surfaceAt_result_normal_2 = 0;
@@ -226,19 +226,19 @@ void user_surfaceAt(int user_what) {
     user_surfaceAt_result_which = 0;
     return;
   }
-  argument_0_2 = hidden(user_along_result_0) - -hidden(-user_SPHERES_at(user_what, 0));
-  argument_1_2 = hidden(user_along_result_1) - -hidden(-user_SPHERES_at(user_what, 1));
-  argument_2_2 = hidden(user_along_result_2) - -hidden(-user_SPHERES_at(user_what, 2));
+  argument_0_2 = hidden(user_along_result_0) + hidden(-hidden(user_SPHERES_at(user_what, 0)));
+  argument_1_2 = hidden(user_along_result_1) + hidden(-hidden(user_SPHERES_at(user_what, 1)));
+  argument_2_2 = hidden(user_along_result_2) + hidden(-hidden(user_SPHERES_at(user_what, 2)));
   user_unit_2();
-  user_surfaceAt_result_colour_2 = float[3](user_SPHERES_at(user_what, 4), user_SPHERES_at(user_what, 5), user_SPHERES_at(user_what, 6));
+  user_surfaceAt_result_colour_2 = float[3](hidden(user_SPHERES_at(user_what, 4)), hidden(user_SPHERES_at(user_what, 5)), hidden(user_SPHERES_at(user_what, 6)));
   user_surfaceAt_result_mirror_2 = user_SPHERES_at(user_what, 7);
   user_surfaceAt_result_which = 1;
 }
 
 void user_along_2(int index, float user_t) {
-  user_along_result_0_2 = user_along_result_0 + (index == 0 ? float(user_surfaceAt_result_normal_0) : user_unit_result_0_2) * user_t;
-  user_along_result_1_2 = user_along_result_1 + (index == 0 ? float(user_surfaceAt_result_normal_1) : user_unit_result_1_2) * user_t;
-  user_along_result_2_2 = user_along_result_2 + (index == 0 ? float(user_surfaceAt_result_normal_2) : user_unit_result_2_2) * user_t;
+  user_along_result_0_2 = user_along_result_0 + (index == 0 ? hidden(float(user_surfaceAt_result_normal_0)) : user_unit_result_0_2) * user_t;
+  user_along_result_1_2 = user_along_result_1 + (index == 0 ? hidden(float(user_surfaceAt_result_normal_1)) : user_unit_result_1_2) * user_t;
+  user_along_result_2_2 = user_along_result_2 + (index == 0 ? hidden(float(user_surfaceAt_result_normal_2)) : user_unit_result_2_2) * user_t;
 }
 
 float user_dot_5() {
@@ -253,15 +253,15 @@ void user_nearestHit_2() {
   user_hit_what_2 = -2;
   float user_hit_distance_2 = 1000000000.0;
   for (int user_i = 0; user_i < 4; user_i++) {
-    user_offset_0_2 = user_SPHERES[user_i * 8] - -hidden(-user_from_0);
-    user_offset_1_2 = user_SPHERES[user_i * 8 + 1] - -hidden(-user_from_1);
-    user_offset_2_2 = user_SPHERES[user_i * 8 + 2] - -hidden(-user_from_2);
+    user_offset_0_2 = hidden(user_SPHERES[user_i * 8]) + hidden(-user_from_0);
+    user_offset_1_2 = hidden(user_SPHERES[user_i * 8 + 1]) + hidden(-user_from_1);
+    user_offset_2_2 = hidden(user_SPHERES[user_i * 8 + 2]) + hidden(-user_from_2);
     float user_middle = user_dot_5();
-    float user_squared = hidden(user_middle * user_middle) - -hidden(-user_dot_6()) + user_SPHERES[user_i * 8 + 3] * user_SPHERES[user_i * 8 + 3];
+    float user_squared = hidden(user_middle * user_middle) + hidden(-user_dot_6()) + user_SPHERES[user_i * 8 + 3] * user_SPHERES[user_i * 8 + 3];
     if (isLess(user_squared, 0.0)) {
       continue;
     }
-    float user_distance = hidden(user_middle) - -hidden(-squareRoot(user_squared));
+    float user_distance = hidden(user_middle) + hidden(-squareRoot(user_squared));
     if (isGreater(user_distance, 0.0) && user_distance < user_hit_distance_2) {
       user_hit_what_2 = user_i;
       user_hit_distance_2 = user_distance;
@@ -274,23 +274,23 @@ float user_dot_7(int index) {
 }
 
 float user_dot_8(int index) {
-  return user_direction_0 * (index == 0 ? float(user_surfaceAt_result_normal_0) : user_unit_result_0_2) + user_direction_1 * (index == 0 ? float(user_surfaceAt_result_normal_1) : user_unit_result_1_2) + user_direction_2 * (index == 0 ? float(user_surfaceAt_result_normal_2) : user_unit_result_2_2);
+  return user_direction_0 * (index == 0 ? hidden(float(user_surfaceAt_result_normal_0)) : user_unit_result_0_2) + user_direction_1 * (index == 0 ? hidden(float(user_surfaceAt_result_normal_1)) : user_unit_result_1_2) + user_direction_2 * (index == 0 ? hidden(float(user_surfaceAt_result_normal_2)) : user_unit_result_2_2);
 }
 
 void user_along_3(int index, float user_t) {
-  user_along_result_0_3 = user_direction_0 + (index == 0 ? float(user_surfaceAt_result_normal_0) : user_unit_result_0_2) * user_t;
-  user_along_result_1_3 = user_direction_1 + (index == 0 ? float(user_surfaceAt_result_normal_1) : user_unit_result_1_2) * user_t;
-  user_along_result_2_3 = user_direction_2 + (index == 0 ? float(user_surfaceAt_result_normal_2) : user_unit_result_2_2) * user_t;
+  user_along_result_0_3 = user_direction_0 + (index == 0 ? hidden(float(user_surfaceAt_result_normal_0)) : user_unit_result_0_2) * user_t;
+  user_along_result_1_3 = user_direction_1 + (index == 0 ? hidden(float(user_surfaceAt_result_normal_1)) : user_unit_result_1_2) * user_t;
+  user_along_result_2_3 = user_direction_2 + (index == 0 ? hidden(float(user_surfaceAt_result_normal_2)) : user_unit_result_2_2) * user_t;
 }
 
 void user_trace(float argument, float user_u, float user_v) {
   float user_weight = argument;
-  user_from_0 = 0.0;
-  user_from_1 = 1.3;
-  user_from_2 = 0.0;
+  user_from_0 = hidden(0.0);
+  user_from_1 = hidden(1.3);
+  user_from_2 = hidden(0.0);
   argument_0 = user_u;
-  argument_1 = hidden(user_v) - hidden(0.12);
-  argument_2 = 1.2;
+  argument_1 = hidden(user_v) + hidden(-0.12);
+  argument_2 = hidden(1.2);
   user_unit();
   user_direction_0 = user_unit_result_0;
   user_direction_1 = user_unit_result_1;
@@ -298,15 +298,15 @@ void user_trace(float argument, float user_u, float user_v) {
   for (int user_bounce = 0; user_bounce < 4; user_bounce++) {
     user_nearestHit();
     if (user_hit_what == -2 || isGreater(user_hit_distance, 60.0)) {
-      float user_height = squareRoot(maximum(user_direction_1, 0.0));
-      user_light[0] = user_light[0] + hidden(user_weight) * (0.9 - -hidden(-(0.8 * user_height)));
-      user_light[1] = user_light[1] + hidden(user_weight) * (0.9 - -hidden(-(0.55 * user_height)));
+      float user_height = squareRoot(maximum(user_direction_1, hidden(0.0)));
+      user_light[0] = user_light[0] + hidden(user_weight) * (0.9 + hidden(-(0.8 * user_height)));
+      user_light[1] = user_light[1] + hidden(user_weight) * (0.9 + hidden(-(0.55 * user_height)));
       user_light[2] = user_light[2] + user_weight * 0.95;
       return;
     }
     user_along(user_hit_distance);
     user_surfaceAt(user_hit_what);
-    user_along_2(user_surfaceAt_result_which, 0.001);
+    user_along_2(user_surfaceAt_result_which, hidden(0.001));
     user_from_0 = user_along_result_0_2;
     user_from_1 = user_along_result_1_2;
     user_from_2 = user_along_result_2_2;
@@ -315,7 +315,7 @@ void user_trace(float argument, float user_u, float user_v) {
     for (int user_c = 0; user_c < 3; user_c++) {
       int index = user_c;
       int index_2 = user_c;
-      user_light[index] = user_light[index] + hidden(hidden(user_weight) * hidden(1.0 - -hidden(-(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2)))) * (user_surfaceAt_result_which == 0 ? user_surfaceAt_result_colour[index_2] : user_surfaceAt_result_colour_2[index_2]) * (0.15 + user_sunlight);
+      user_light[index] = user_light[index] + hidden(hidden(user_weight) * hidden(1.0 + hidden(-(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2)))) * (user_surfaceAt_result_which == 0 ? user_surfaceAt_result_colour[index_2] : user_surfaceAt_result_colour_2[index_2]) * (0.15 + user_sunlight);
     }
     user_weight = hidden(user_weight) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2);
     user_along_3(user_surfaceAt_result_which, -2.0 * user_dot_8(user_surfaceAt_result_which));
@@ -340,9 +340,9 @@ void kernel() {
   kernelResult = 0u;
   user_light = float[3](0.0, 0.0, 0.0);
   for (int user_sample = 0; user_sample < 4; user_sample++) {
-    float user_x = hidden(float(threadX) + 0.25 + 0.5 * float(user_sample & 1)) - -hidden(-(float(outputX) * 0.5));
-    float user_y = hidden(float(threadY) + 0.25 + 0.5 * float(user_sample >> 1u)) - -hidden(-(float(outputY) * 0.5));
-    user_trace(0.25, divide(user_x, float(outputY)), divide(user_y, float(outputY)));
+    float user_x = hidden(hidden(float(threadX)) + 0.25 + 0.5 * hidden(float(user_sample & 1))) + hidden(-(hidden(float(outputX)) * 0.5));
+    float user_y = hidden(hidden(float(threadY)) + 0.25 + 0.5 * hidden(float(user_sample >> 1u))) + hidden(-(hidden(float(outputY)) * 0.5));
+    user_trace(0.25, divide(user_x, hidden(float(outputY))), divide(user_y, hidden(float(outputY))));
   }
   kernelResult = packColor(squareRoot(user_light[0]), squareRoot(user_light[1]), squareRoot(user_light[2]), 1.0);
 }

@@ -69,10 +69,10 @@ fn divide(a: f32, b: f32) -> f32 {
   let inverse: f32 = hidden(1.0 / b);
   let rough: f32 = hidden(a * inverse);
   let quotientHigh: f32 = bitcast<f32>(bitcast<u32>(rough) & 0xfffff000u);
-  let quotientLow: f32 = hidden(rough) - -hidden(-quotientHigh);
+  let quotientLow: f32 = hidden(rough) + hidden(-quotientHigh);
   let divisorHigh: f32 = bitcast<f32>(bitcast<u32>(b) & 0xfffff000u);
-  let divisorLow: f32 = hidden(b) - -hidden(-divisorHigh);
-  let corrected: f32 = (hidden(hidden(hidden(hidden(a) - -hidden(-(quotientHigh * divisorHigh))) - -hidden(-(quotientHigh * divisorLow))) - -hidden(-(quotientLow * divisorHigh))) - -hidden(-(quotientLow * divisorLow))) * inverse + rough;
+  let divisorLow: f32 = hidden(b) + hidden(-divisorHigh);
+  let corrected: f32 = (hidden(hidden(hidden(hidden(a) + hidden(-(quotientHigh * divisorHigh))) + hidden(-(quotientHigh * divisorLow))) + hidden(-(quotientLow * divisorHigh))) + hidden(-(quotientLow * divisorLow))) * inverse + rough;
   return select(rough, corrected, (bitcast<u32>(corrected) & 0x7f800000u) != 0x7f800000u);
 }
 
@@ -109,10 +109,10 @@ fn divide_2(a: f32, b: f32) -> f32 {
   let inverse: f32 = hidden(1.0 / bottom);
   let rough: f32 = hidden(top * inverse);
   let quotientHigh: f32 = bitcast<f32>(bitcast<u32>(rough) & 0xfffff000u);
-  let quotientLow: f32 = hidden(rough) - -hidden(-quotientHigh);
+  let quotientLow: f32 = hidden(rough) + hidden(-quotientHigh);
   let divisorHigh: f32 = bitcast<f32>(bitcast<u32>(bottom) & 0xfffff000u);
-  let divisorLow: f32 = hidden(bottom) - -hidden(-divisorHigh);
-  let corrected: f32 = (hidden(hidden(hidden(hidden(top) - -hidden(-(quotientHigh * divisorHigh))) - -hidden(-(quotientHigh * divisorLow))) - -hidden(-(quotientLow * divisorHigh))) - -hidden(-(quotientLow * divisorLow))) * inverse + rough;
+  let divisorLow: f32 = hidden(bottom) + hidden(-divisorHigh);
+  let corrected: f32 = (hidden(hidden(hidden(hidden(top) + hidden(-(quotientHigh * divisorHigh))) + hidden(-(quotientHigh * divisorLow))) + hidden(-(quotientLow * divisorHigh))) + hidden(-(quotientLow * divisorLow))) * inverse + rough;
   return select(rough, corrected, (bitcast<u32>(corrected) & 0x7f800000u) != 0x7f800000u);
 }
 
@@ -136,21 +136,21 @@ fn isLess_2(a: f32, b: f32) -> bool {
 
 fn user_nearestHit() {
   user_hit_what = -2;
-  user_hit_distance = 1000000000.0;
+  user_hit_distance = hidden(1000000000.0);
   if (isLess(user_direction_1, 0.0)) {
     user_hit_what = -1;
     user_hit_distance = divide_2(-user_from_1, user_direction_1);
   }
   for (var user_i: i32 = 0; user_i < 4; user_i++) {
-    user_offset_0 = user_SPHERES[user_i * 8] - -hidden(-user_from_0);
-    user_offset_1 = user_SPHERES[user_i * 8 + 1] - -hidden(-user_from_1);
-    user_offset_2 = user_SPHERES[user_i * 8 + 2] - -hidden(-user_from_2);
+    user_offset_0 = hidden(user_SPHERES[user_i * 8]) + hidden(-user_from_0);
+    user_offset_1 = hidden(user_SPHERES[user_i * 8 + 1]) + hidden(-user_from_1);
+    user_offset_2 = hidden(user_SPHERES[user_i * 8 + 2]) + hidden(-user_from_2);
     let user_middle: f32 = user_dot_2();
-    let user_squared: f32 = hidden(user_middle * user_middle) - -hidden(-user_dot_3()) + user_SPHERES[user_i * 8 + 3] * user_SPHERES[user_i * 8 + 3];
+    let user_squared: f32 = hidden(user_middle * user_middle) + hidden(-user_dot_3()) + hidden(user_SPHERES[user_i * 8 + 3]) * hidden(user_SPHERES[user_i * 8 + 3]);
     if (isLess(user_squared, 0.0)) {
       continue;
     }
-    let user_distance: f32 = hidden(user_middle) - -hidden(-squareRoot(user_squared));
+    let user_distance: f32 = hidden(user_middle) + hidden(-squareRoot(user_squared));
     if (isGreater(user_distance, 0.0) && isLess_2(user_distance, user_hit_distance)) {
       user_hit_what = user_i;
       user_hit_distance = user_distance;
@@ -222,7 +222,7 @@ fn user_unit_2() {
 
 fn user_surfaceAt(user_what: i32) {
   if (user_what == -1) {
-    let user_shade: f32 = select(0.2, 0.85, isEqual(floatRemainder(floor(user_along_result_0) + floor(user_along_result_2), 2.0), 0.0));
+    let user_shade: f32 = select(hidden(0.2), hidden(0.85), isEqual(floatRemainder(floor(user_along_result_0) + floor(user_along_result_2), 2.0), 0.0));
     user_surfaceAt_result_normal_0 = 0;
     user_surfaceAt_result_normal_1 = 1;
     user_surfaceAt_result_normal_2 = 0;
@@ -233,19 +233,19 @@ fn user_surfaceAt(user_what: i32) {
     user_surfaceAt_result_which = 0;
     return;
   }
-  argument_0_2 = hidden(user_along_result_0) - -hidden(-user_SPHERES_at(user_what, 0));
-  argument_1_2 = hidden(user_along_result_1) - -hidden(-user_SPHERES_at(user_what, 1));
-  argument_2_2 = hidden(user_along_result_2) - -hidden(-user_SPHERES_at(user_what, 2));
+  argument_0_2 = hidden(user_along_result_0) + hidden(-hidden(user_SPHERES_at(user_what, 0)));
+  argument_1_2 = hidden(user_along_result_1) + hidden(-hidden(user_SPHERES_at(user_what, 1)));
+  argument_2_2 = hidden(user_along_result_2) + hidden(-hidden(user_SPHERES_at(user_what, 2)));
   user_unit_2();
-  user_surfaceAt_result_colour_2 = array<f32, 3>(user_SPHERES_at(user_what, 4), user_SPHERES_at(user_what, 5), user_SPHERES_at(user_what, 6));
+  user_surfaceAt_result_colour_2 = array<f32, 3>(hidden(user_SPHERES_at(user_what, 4)), hidden(user_SPHERES_at(user_what, 5)), hidden(user_SPHERES_at(user_what, 6)));
   user_surfaceAt_result_mirror_2 = user_SPHERES_at(user_what, 7);
   user_surfaceAt_result_which = 1;
 }
 
 fn user_along_2(index: i32, user_t: f32) {
-  user_along_result_0_2 = user_along_result_0 + (select(user_unit_result_0_2, f32(user_surfaceAt_result_normal_0), index == 0)) * user_t;
-  user_along_result_1_2 = user_along_result_1 + (select(user_unit_result_1_2, f32(user_surfaceAt_result_normal_1), index == 0)) * user_t;
-  user_along_result_2_2 = user_along_result_2 + (select(user_unit_result_2_2, f32(user_surfaceAt_result_normal_2), index == 0)) * user_t;
+  user_along_result_0_2 = user_along_result_0 + (select(user_unit_result_0_2, hidden(f32(user_surfaceAt_result_normal_0)), index == 0)) * user_t;
+  user_along_result_1_2 = user_along_result_1 + (select(user_unit_result_1_2, hidden(f32(user_surfaceAt_result_normal_1)), index == 0)) * user_t;
+  user_along_result_2_2 = user_along_result_2 + (select(user_unit_result_2_2, hidden(f32(user_surfaceAt_result_normal_2)), index == 0)) * user_t;
 }
 
 fn user_dot_5() -> f32 {
@@ -260,15 +260,15 @@ fn user_nearestHit_2() {
   user_hit_what_2 = -2;
   var user_hit_distance_2: f32 = 1000000000.0;
   for (var user_i: i32 = 0; user_i < 4; user_i++) {
-    user_offset_0_2 = user_SPHERES[user_i * 8] - -hidden(-user_from_0);
-    user_offset_1_2 = user_SPHERES[user_i * 8 + 1] - -hidden(-user_from_1);
-    user_offset_2_2 = user_SPHERES[user_i * 8 + 2] - -hidden(-user_from_2);
+    user_offset_0_2 = hidden(user_SPHERES[user_i * 8]) + hidden(-user_from_0);
+    user_offset_1_2 = hidden(user_SPHERES[user_i * 8 + 1]) + hidden(-user_from_1);
+    user_offset_2_2 = hidden(user_SPHERES[user_i * 8 + 2]) + hidden(-user_from_2);
     let user_middle: f32 = user_dot_5();
-    let user_squared: f32 = hidden(user_middle * user_middle) - -hidden(-user_dot_6()) + user_SPHERES[user_i * 8 + 3] * user_SPHERES[user_i * 8 + 3];
+    let user_squared: f32 = hidden(user_middle * user_middle) + hidden(-user_dot_6()) + user_SPHERES[user_i * 8 + 3] * user_SPHERES[user_i * 8 + 3];
     if (isLess(user_squared, 0.0)) {
       continue;
     }
-    let user_distance: f32 = hidden(user_middle) - -hidden(-squareRoot(user_squared));
+    let user_distance: f32 = hidden(user_middle) + hidden(-squareRoot(user_squared));
     if (isGreater(user_distance, 0.0) && user_distance < user_hit_distance_2) {
       user_hit_what_2 = user_i;
       user_hit_distance_2 = user_distance;
@@ -281,23 +281,23 @@ fn user_dot_7(index: i32) -> f32 {
 }
 
 fn user_dot_8(index: i32) -> f32 {
-  return user_direction_0 * (select(user_unit_result_0_2, f32(user_surfaceAt_result_normal_0), index == 0)) + user_direction_1 * (select(user_unit_result_1_2, f32(user_surfaceAt_result_normal_1), index == 0)) + user_direction_2 * (select(user_unit_result_2_2, f32(user_surfaceAt_result_normal_2), index == 0));
+  return user_direction_0 * (select(user_unit_result_0_2, hidden(f32(user_surfaceAt_result_normal_0)), index == 0)) + user_direction_1 * (select(user_unit_result_1_2, hidden(f32(user_surfaceAt_result_normal_1)), index == 0)) + user_direction_2 * (select(user_unit_result_2_2, hidden(f32(user_surfaceAt_result_normal_2)), index == 0));
 }
 
 fn user_along_3(index: i32, user_t: f32) {
-  user_along_result_0_3 = user_direction_0 + (select(user_unit_result_0_2, f32(user_surfaceAt_result_normal_0), index == 0)) * user_t;
-  user_along_result_1_3 = user_direction_1 + (select(user_unit_result_1_2, f32(user_surfaceAt_result_normal_1), index == 0)) * user_t;
-  user_along_result_2_3 = user_direction_2 + (select(user_unit_result_2_2, f32(user_surfaceAt_result_normal_2), index == 0)) * user_t;
+  user_along_result_0_3 = user_direction_0 + (select(user_unit_result_0_2, hidden(f32(user_surfaceAt_result_normal_0)), index == 0)) * user_t;
+  user_along_result_1_3 = user_direction_1 + (select(user_unit_result_1_2, hidden(f32(user_surfaceAt_result_normal_1)), index == 0)) * user_t;
+  user_along_result_2_3 = user_direction_2 + (select(user_unit_result_2_2, hidden(f32(user_surfaceAt_result_normal_2)), index == 0)) * user_t;
 }
 
 fn user_trace(argument: f32, user_u: f32, user_v: f32) {
   var user_weight: f32 = argument;
-  user_from_0 = 0.0;
-  user_from_1 = 1.3;
-  user_from_2 = 0.0;
+  user_from_0 = hidden(0.0);
+  user_from_1 = hidden(1.3);
+  user_from_2 = hidden(0.0);
   argument_0 = user_u;
-  argument_1 = hidden(user_v) - hidden(0.12);
-  argument_2 = 1.2;
+  argument_1 = hidden(user_v) + hidden(-0.12);
+  argument_2 = hidden(1.2);
   user_unit();
   user_direction_0 = user_unit_result_0;
   user_direction_1 = user_unit_result_1;
@@ -305,15 +305,15 @@ fn user_trace(argument: f32, user_u: f32, user_v: f32) {
   for (var user_bounce: i32 = 0; user_bounce < 4; user_bounce++) {
     user_nearestHit();
     if (user_hit_what == -2 || isGreater(user_hit_distance, 60.0)) {
-      let user_height: f32 = squareRoot(maximum(user_direction_1, 0.0));
-      user_light[0] = user_light[0] + hidden(user_weight) * (0.9 - -hidden(-(0.8 * user_height)));
-      user_light[1] = user_light[1] + hidden(user_weight) * (0.9 - -hidden(-(0.55 * user_height)));
+      let user_height: f32 = squareRoot(maximum(user_direction_1, hidden(0.0)));
+      user_light[0] = user_light[0] + hidden(user_weight) * (0.9 + hidden(-(0.8 * user_height)));
+      user_light[1] = user_light[1] + hidden(user_weight) * (0.9 + hidden(-(0.55 * user_height)));
       user_light[2] = user_light[2] + user_weight * 0.95;
       return;
     }
     user_along(user_hit_distance);
     user_surfaceAt(user_hit_what);
-    user_along_2(user_surfaceAt_result_which, 0.001);
+    user_along_2(user_surfaceAt_result_which, hidden(0.001));
     user_from_0 = user_along_result_0_2;
     user_from_1 = user_along_result_1_2;
     user_from_2 = user_along_result_2_2;
@@ -322,7 +322,7 @@ fn user_trace(argument: f32, user_u: f32, user_v: f32) {
     for (var user_c: i32 = 0; user_c < 3; user_c++) {
       let index: i32 = user_c;
       let index_2: i32 = user_c;
-      user_light[index] = user_light[index] + hidden(hidden(user_weight) * hidden(1.0 - -hidden(-(select(user_surfaceAt_result_mirror_2, user_surfaceAt_result_mirror, user_surfaceAt_result_which == 0))))) * (select(user_surfaceAt_result_colour_2[index_2], user_surfaceAt_result_colour[index_2], user_surfaceAt_result_which == 0)) * (0.15 + user_sunlight);
+      user_light[index] = user_light[index] + hidden(hidden(user_weight) * hidden(1.0 + hidden(-(select(user_surfaceAt_result_mirror_2, user_surfaceAt_result_mirror, user_surfaceAt_result_which == 0))))) * (select(user_surfaceAt_result_colour_2[index_2], user_surfaceAt_result_colour[index_2], user_surfaceAt_result_which == 0)) * (0.15 + user_sunlight);
     }
     user_weight = hidden(user_weight) * hidden(select(user_surfaceAt_result_mirror_2, user_surfaceAt_result_mirror, user_surfaceAt_result_which == 0));
     user_along_3(user_surfaceAt_result_which, -2.0 * user_dot_8(user_surfaceAt_result_which));
@@ -347,9 +347,9 @@ fn kernel() {
   kernelResult = 0u;
   user_light = array<f32, 3>(0.0, 0.0, 0.0);
   for (var user_sample: i32 = 0; user_sample < 4; user_sample++) {
-    let user_x: f32 = hidden(f32(threadX) + 0.25 + 0.5 * f32(user_sample & 1)) - -hidden(-(f32(uniforms.outputX) * 0.5));
-    let user_y: f32 = hidden(f32(threadY) + 0.25 + 0.5 * f32(user_sample >> 1u)) - -hidden(-(f32(uniforms.outputY) * 0.5));
-    user_trace(0.25, divide(user_x, f32(uniforms.outputY)), divide(user_y, f32(uniforms.outputY)));
+    let user_x: f32 = hidden(hidden(f32(threadX)) + 0.25 + 0.5 * hidden(f32(user_sample & 1))) + hidden(-(hidden(f32(uniforms.outputX)) * 0.5));
+    let user_y: f32 = hidden(hidden(f32(threadY)) + 0.25 + 0.5 * hidden(f32(user_sample >> 1u))) + hidden(-(hidden(f32(uniforms.outputY)) * 0.5));
+    user_trace(0.25, divide(user_x, hidden(f32(uniforms.outputY))), divide(user_y, hidden(f32(uniforms.outputY))));
   }
   kernelResult = packColor(squareRoot(user_light[0]), squareRoot(user_light[1]), squareRoot(user_light[2]), 1.0);
 }

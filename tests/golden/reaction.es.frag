@@ -62,11 +62,11 @@ float hidden(float x) {
 }
 
 float user_laplacian() {
-  return hidden(user_u_at(user_y, user_left) + user_u_at(user_y, user_right) + user_u_at(user_below, user_x) + user_u_at(user_above, user_x)) - -hidden(-(4.0 * user_u_at(user_y, user_x)));
+  return hidden(user_u_at(user_y, user_left) + user_u_at(user_y, user_right) + user_u_at(user_below, user_x) + user_u_at(user_above, user_x)) + hidden(-(4.0 * user_u_at(user_y, user_x)));
 }
 
 float user_laplacian_2() {
-  return hidden(user_v_at(user_y, user_left) + user_v_at(user_y, user_right) + user_v_at(user_below, user_x) + user_v_at(user_above, user_x)) - -hidden(-(4.0 * user_v_at(user_y, user_x)));
+  return hidden(user_v_at(user_y, user_left) + user_v_at(user_y, user_right) + user_v_at(user_below, user_x) + user_v_at(user_above, user_x)) + hidden(-(4.0 * user_v_at(user_y, user_x)));
 }
 
 void kernel() {
@@ -82,8 +82,8 @@ void kernel() {
   user_below = user_y == 0 ? outputY - 1 : user_y - 1;
   user_above = user_y == outputY - 1 ? 0 : user_y + 1;
   float user_made = user_u_at(user_y, user_x) * user_v_at(user_y, user_x) * user_v_at(user_y, user_x);
-  kernelResult_u = hidden(user_u_at(user_y, user_x) + 0.2 * user_laplacian()) - -hidden(-user_made) + 0.037 * (1.0 - -hidden(-user_u_at(user_y, user_x)));
-  kernelResult_v = hidden(user_v_at(user_y, user_x) + 0.1 * user_laplacian_2() + user_made) - -hidden(-(0.097 * user_v_at(user_y, user_x)));
+  kernelResult_u = hidden(user_u_at(user_y, user_x) + 0.2 * user_laplacian()) + hidden(-user_made) + 0.037 * (1.0 + hidden(-user_u_at(user_y, user_x)));
+  kernelResult_v = hidden(user_v_at(user_y, user_x) + 0.1 * user_laplacian_2() + user_made) + hidden(-(0.097 * user_v_at(user_y, user_x)));
 }
 
 void main() {

@@ -62,11 +62,11 @@ fn hidden(x: f32) -> f32 {
 }
 
 fn user_laplacian() -> f32 {
-  return hidden(user_u_at(user_y, user_left) + user_u_at(user_y, user_right) + user_u_at(user_below, user_x) + user_u_at(user_above, user_x)) - -hidden(-(4.0 * user_u_at(user_y, user_x)));
+  return hidden(user_u_at(user_y, user_left) + user_u_at(user_y, user_right) + user_u_at(user_below, user_x) + user_u_at(user_above, user_x)) + hidden(-(4.0 * user_u_at(user_y, user_x)));
 }
 
 fn user_laplacian_2() -> f32 {
-  return hidden(user_v_at(user_y, user_left) + user_v_at(user_y, user_right) + user_v_at(user_below, user_x) + user_v_at(user_above, user_x)) - -hidden(-(4.0 * user_v_at(user_y, user_x)));
+  return hidden(user_v_at(user_y, user_left) + user_v_at(user_y, user_right) + user_v_at(user_below, user_x) + user_v_at(user_above, user_x)) + hidden(-(4.0 * user_v_at(user_y, user_x)));
 }
 
 fn kernel() {
@@ -82,8 +82,8 @@ fn kernel() {
   user_below = select(user_y - 1, uniforms.outputY - 1, user_y == 0);
   user_above = select(user_y + 1, 0, user_y == uniforms.outputY - 1);
   let user_made: f32 = user_u_at(user_y, user_x) * user_v_at(user_y, user_x) * user_v_at(user_y, user_x);
-  kernelResult_u = hidden(user_u_at(user_y, user_x) + 0.2 * user_laplacian()) - -hidden(-user_made) + 0.037 * (1.0 - -hidden(-user_u_at(user_y, user_x)));
-  kernelResult_v = hidden(user_v_at(user_y, user_x) + 0.1 * user_laplacian_2() + user_made) - -hidden(-(0.097 * user_v_at(user_y, user_x)));
+  kernelResult_u = hidden(user_u_at(user_y, user_x) + 0.2 * user_laplacian()) + hidden(-user_made) + 0.037 * (1.0 + hidden(-user_u_at(user_y, user_x)));
+  kernelResult_v = hidden(user_v_at(user_y, user_x) + 0.1 * user_laplacian_2() + user_made) + hidden(-(0.097 * user_v_at(user_y, user_x)));
 }
 
 @compute @workgroup_size(32, 8)

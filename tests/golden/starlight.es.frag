@@ -24,10 +24,10 @@ float divide(float a, float b) {
   float inverse = hidden(1.0 / b);
   float rough = hidden(a * inverse);
   float quotientHigh = uintBitsToFloat(floatBitsToUint(rough) & 0xfffff000u);
-  float quotientLow = hidden(rough) - -hidden(-quotientHigh);
+  float quotientLow = hidden(rough) + hidden(-quotientHigh);
   float divisorHigh = uintBitsToFloat(floatBitsToUint(b) & 0xfffff000u);
-  float divisorLow = hidden(b) - -hidden(-divisorHigh);
-  float corrected = (hidden(hidden(hidden(hidden(a) - -hidden(-(quotientHigh * divisorHigh))) - -hidden(-(quotientHigh * divisorLow))) - -hidden(-(quotientLow * divisorHigh))) - -hidden(-(quotientLow * divisorLow))) * inverse + rough;
+  float divisorLow = hidden(b) + hidden(-divisorHigh);
+  float corrected = (hidden(hidden(hidden(hidden(a) + hidden(-(quotientHigh * divisorHigh))) + hidden(-(quotientHigh * divisorLow))) + hidden(-(quotientLow * divisorHigh))) + hidden(-(quotientLow * divisorLow))) * inverse + rough;
   return (floatBitsToUint(corrected) & 0x7f800000u) != 0x7f800000u ? corrected : rough;
 }
 
@@ -51,10 +51,10 @@ float divide_2(float a, float b) {
   float inverse = hidden(1.0 / bottom);
   float rough = hidden(top * inverse);
   float quotientHigh = uintBitsToFloat(floatBitsToUint(rough) & 0xfffff000u);
-  float quotientLow = hidden(rough) - -hidden(-quotientHigh);
+  float quotientLow = hidden(rough) + hidden(-quotientHigh);
   float divisorHigh = uintBitsToFloat(floatBitsToUint(bottom) & 0xfffff000u);
-  float divisorLow = hidden(bottom) - -hidden(-divisorHigh);
-  float corrected = (hidden(hidden(hidden(hidden(top) - -hidden(-(quotientHigh * divisorHigh))) - -hidden(-(quotientHigh * divisorLow))) - -hidden(-(quotientLow * divisorHigh))) - -hidden(-(quotientLow * divisorLow))) * inverse + rough;
+  float divisorLow = hidden(bottom) + hidden(-divisorHigh);
+  float corrected = (hidden(hidden(hidden(hidden(top) + hidden(-(quotientHigh * divisorHigh))) + hidden(-(quotientHigh * divisorLow))) + hidden(-(quotientLow * divisorHigh))) + hidden(-(quotientLow * divisorLow))) * inverse + rough;
   return (floatBitsToUint(corrected) & 0x7f800000u) != 0x7f800000u ? corrected : rough;
 }
 
@@ -79,16 +79,16 @@ uint packColor(float red, float green, float blue, float alpha) {
 
 void kernel() {
   kernelResult = 0u;
-  float user_scale = divide(3.0, float(outputY));
-  float user_x = (hidden(float(threadX)) - -hidden(-(float(outputX) * 0.5))) * user_scale;
-  float user_y = (hidden(float(threadY)) - -hidden(-(float(outputY) * 0.5))) * user_scale;
+  float user_scale = divide(3.0, hidden(float(outputY)));
+  float user_x = (hidden(float(threadX)) + hidden(-(hidden(float(outputX)) * 0.5))) * user_scale;
+  float user_y = (hidden(float(threadY)) + hidden(-(hidden(float(outputY)) * 0.5))) * user_scale;
   float user_glow = 0.0;
   for (int position = 0; position < user_stars_length0; position++) {
     int user_star_at = position;
-    float user_spread = 1.0 + divide(power2(hidden(user_stars_element(user_star_at * user_stars_length1)) - -hidden(-user_x)) + power2(hidden(user_stars_at(user_star_at, 1)) - -hidden(-user_y)), user_scale * user_scale);
+    float user_spread = 1.0 + divide(power2(hidden(user_stars_element(user_star_at * user_stars_length1)) + hidden(-user_x)) + power2(hidden(user_stars_at(user_star_at, 1)) + hidden(-user_y)), user_scale * user_scale);
     user_glow += divide_2(1.0, user_spread * user_spread);
   }
-  kernelResult = packColor(1.0 - -hidden(-exponential(-0.5 * user_glow)), 1.0 - -hidden(-exponential(-0.7 * user_glow)), 1.0 - -hidden(-exponential(-1.4 * user_glow)), 1.0);
+  kernelResult = packColor(1.0 + hidden(-exponential(-0.5 * user_glow)), 1.0 + hidden(-exponential(-0.7 * user_glow)), 1.0 + hidden(-exponential(-1.4 * user_glow)), 1.0);
 }
 
 void main() {

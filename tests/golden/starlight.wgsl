@@ -25,10 +25,10 @@ fn divide(a: f32, b: f32) -> f32 {
   let inverse: f32 = hidden(1.0 / b);
   let rough: f32 = hidden(a * inverse);
   let quotientHigh: f32 = bitcast<f32>(bitcast<u32>(rough) & 0xfffff000u);
-  let quotientLow: f32 = hidden(rough) - -hidden(-quotientHigh);
+  let quotientLow: f32 = hidden(rough) + hidden(-quotientHigh);
   let divisorHigh: f32 = bitcast<f32>(bitcast<u32>(b) & 0xfffff000u);
-  let divisorLow: f32 = hidden(b) - -hidden(-divisorHigh);
-  let corrected: f32 = (hidden(hidden(hidden(hidden(a) - -hidden(-(quotientHigh * divisorHigh))) - -hidden(-(quotientHigh * divisorLow))) - -hidden(-(quotientLow * divisorHigh))) - -hidden(-(quotientLow * divisorLow))) * inverse + rough;
+  let divisorLow: f32 = hidden(b) + hidden(-divisorHigh);
+  let corrected: f32 = (hidden(hidden(hidden(hidden(a) + hidden(-(quotientHigh * divisorHigh))) + hidden(-(quotientHigh * divisorLow))) + hidden(-(quotientLow * divisorHigh))) + hidden(-(quotientLow * divisorLow))) * inverse + rough;
   return select(rough, corrected, (bitcast<u32>(corrected) & 0x7f800000u) != 0x7f800000u);
 }
 
@@ -53,10 +53,10 @@ fn divide_2(a: f32, b: f32) -> f32 {
   let inverse: f32 = hidden(1.0 / bottom);
   let rough: f32 = hidden(top * inverse);
   let quotientHigh: f32 = bitcast<f32>(bitcast<u32>(rough) & 0xfffff000u);
-  let quotientLow: f32 = hidden(rough) - -hidden(-quotientHigh);
+  let quotientLow: f32 = hidden(rough) + hidden(-quotientHigh);
   let divisorHigh: f32 = bitcast<f32>(bitcast<u32>(bottom) & 0xfffff000u);
-  let divisorLow: f32 = hidden(bottom) - -hidden(-divisorHigh);
-  let corrected: f32 = (hidden(hidden(hidden(hidden(top) - -hidden(-(quotientHigh * divisorHigh))) - -hidden(-(quotientHigh * divisorLow))) - -hidden(-(quotientLow * divisorHigh))) - -hidden(-(quotientLow * divisorLow))) * inverse + rough;
+  let divisorLow: f32 = hidden(bottom) + hidden(-divisorHigh);
+  let corrected: f32 = (hidden(hidden(hidden(hidden(top) + hidden(-(quotientHigh * divisorHigh))) + hidden(-(quotientHigh * divisorLow))) + hidden(-(quotientLow * divisorHigh))) + hidden(-(quotientLow * divisorLow))) * inverse + rough;
   return select(rough, corrected, (bitcast<u32>(corrected) & 0x7f800000u) != 0x7f800000u);
 }
 
@@ -81,16 +81,16 @@ fn packColor(red: f32, green: f32, blue: f32, alpha: f32) -> u32 {
 
 fn kernel() {
   kernelResult = 0u;
-  let user_scale: f32 = divide(3.0, f32(uniforms.outputY));
-  let user_x: f32 = (hidden(f32(threadX)) - -hidden(-(f32(uniforms.outputX) * 0.5))) * user_scale;
-  let user_y: f32 = (hidden(f32(threadY)) - -hidden(-(f32(uniforms.outputY) * 0.5))) * user_scale;
+  let user_scale: f32 = divide(3.0, hidden(f32(uniforms.outputY)));
+  let user_x: f32 = (hidden(f32(threadX)) + hidden(-(hidden(f32(uniforms.outputX)) * 0.5))) * user_scale;
+  let user_y: f32 = (hidden(f32(threadY)) + hidden(-(hidden(f32(uniforms.outputY)) * 0.5))) * user_scale;
   var user_glow: f32 = 0.0;
   for (var position: i32 = 0; position < uniforms.user_stars_length0; position++) {
     let user_star_at: i32 = position;
-    let user_spread: f32 = 1.0 + divide(power2(user_stars[user_star_at * uniforms.user_stars_length1] - -hidden(-user_x)) + power2(hidden(user_stars_at(user_star_at, 1)) - -hidden(-user_y)), user_scale * user_scale);
+    let user_spread: f32 = 1.0 + divide(power2(user_stars[user_star_at * uniforms.user_stars_length1] + hidden(-user_x)) + power2(hidden(user_stars_at(user_star_at, 1)) + hidden(-user_y)), user_scale * user_scale);
     user_glow += divide_2(1.0, user_spread * user_spread);
   }
-  kernelResult = packColor(1.0 - -hidden(-exponential(-0.5 * user_glow)), 1.0 - -hidden(-exponential(-0.7 * user_glow)), 1.0 - -hidden(-exponential(-1.4 * user_glow)), 1.0);
+  kernelResult = packColor(1.0 + hidden(-exponential(-0.5 * user_glow)), 1.0 + hidden(-exponential(-0.7 * user_glow)), 1.0 + hidden(-exponential(-1.4 * user_glow)), 1.0);
 }
 
 @compute @workgroup_size(32, 8)

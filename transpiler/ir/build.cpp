@@ -237,6 +237,7 @@ void Builder::count(std::string name, Expr first, Expr end, int step, const std:
   const Fact range = Fact::whole(first.fact.low, end.fact.high - 1);
   Expr counter = var(std::move(name), std::move(first));
   Stmt advance = assignment(counter, counter + step);
+  advance.value.fact = Fact::whole(range.low + step, range.high + step);
   Expr condition = counter < std::move(end);
   counter.fact = range;
   repeat_while(std::move(condition), turns, [&] { body(counter); });

@@ -1,9 +1,5 @@
 #include "passes/builtins.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
-
 #include "ir/walk.hpp"
 #include "passes/builtins/folding.hpp"
 #include "passes/builtins/library.hpp"
@@ -75,15 +71,7 @@ Expr expand_float(Routines& r, Expr e) {
 }
 
 Expr expand(Routines& r, Expr e) {
-  if (e.is_constant() && e.type == Type::wide) {
-    if (std::isfinite(e.value) && std::abs(e.value) > 0x1p60) {
-      r.module.refuse(
-          r.module.span,
-          fmt::format("the whole number {} is past 2^53, and this target has no doubles to hold it", e.value),
-          "write Infinity if it only stands for a large number, or use a GL 4 back end");
-    }
-    return builtins::two_word_constant(e.value);
-  }
+  if (e.is_constant() && e.type == Type::wide) return builtins::two_word_constant(e.value);
   if (e.op < Op::negate || e.op == Op::select) return e;
   const Type operand = e.args.front().type;
   if (operand == Type::wide || e.type == Type::wide) return builtins::two_word_operation(r, std::move(e));
@@ -98,8 +86,13 @@ Expr expand(Routines& r, Expr e) {
 void expand_builtins(Routines& routines) {
   const auto functions = functions_from(routines.module.entry);
   const builtins::RunTimeValues run_time(functions);
-  for (Function* function : functions) {
+  builtins::hide_wrapping_counters(routines, run_time, functions);
+  for (Function* function : functions)
     for_each_expr(function->body, [&](Expr& e) { builtins::hide_from_folding(routines, run_time, e); });
+  // Of the values that only the driver works out, a GPU's `precise` product folds none.
+  const Target& target = routines.module.target;
+  if (target.software || !target.has_precise()) builtins::hide_origins_of_factors(routines, functions);
+  for (Function* function : functions) {
     for_each_expr(function->body, [&](Expr& e) {
       if (e.op < Op::negate && e.type != Type::wide) return;
       const Fact fact = e.fact;

@@ -21,9 +21,13 @@ constexpr int deepest = 20;
 /// WGSL promises 127 levels, and a function's own braces take some.
 constexpr int parser_limit = 120;
 
-bool has_many(const Block& block, Stmt::Kind kind) {
+/// NVIDIA's driver compiles this many copies of a helper in no time, and sixteen times as many in half a second.
+constexpr double most_copies = 256;
+
+int count_of(const Block& block, Stmt::Kind kind) {
   int count = 0;
-  return any_stmt(block, [&](const Stmt& stmt) { return stmt.kind == kind && ++count > deepest; });
+  for_each_stmt(block, [&](const Stmt& stmt) { count += stmt.kind == kind ? 1 : 0; });
+  return count;
 }
 
 void gather_returns(Module& module, Function& function) {
@@ -150,12 +154,27 @@ class Depths {
 }  // namespace
 
 void gather_exits(Module& module) {
-  if (module.target.max_nesting == 0) return;
+  const auto is_too_many = [&](int exits) { return module.target.max_nesting != 0 && exits > deepest; };
+  std::unordered_map<const Function*, double> copies;
   for (Function* function : functions_from(module.entry)) {
     for_each_stmt(function->body, [&](Stmt& stmt) {
-      if (stmt.kind == Stmt::Kind::loop && has_many(stmt.body, Stmt::Kind::continue_)) close_body(module, stmt);
+      if (module.target.max_nesting == 0 || stmt.kind != Stmt::Kind::loop) return;
+      if (is_too_many(count_of(stmt.body, Stmt::Kind::continue_))) close_body(module, stmt);
     });
-    if (has_many(function->body, Stmt::Kind::return_)) gather_returns(module, *function);
+    double inner = 1;
+    for_each_expr(function->body, [&](const Expr& e) {
+      if (e.op == Op::call) inner = std::max(inner, copies.at(e.callee));
+    });
+    const int returns = count_of(function->body, Stmt::Kind::return_);
+    const double multiplied = inner * (returns + (falls_through(function->body) ? 1 : 0));
+    const bool explodes =
+        module.target.dialect != Dialect::wgsl && multiplied > std::max(inner, most_copies) && inner > 1;
+    if (explodes || is_too_many(returns)) {
+      gather_returns(module, *function);
+      copies[function] = inner;
+    } else {
+      copies[function] = multiplied;
+    }
   }
 }
 

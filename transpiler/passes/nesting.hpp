@@ -7,7 +7,9 @@
 
 namespace kernelc::passes {
 
-/// Turns a function's many returns, or a loop's many `continue`s, into leaving one block.
+/// Turns a function's many returns, or a loop's many `continue`s, into leaving one block. So it does with the returns
+/// of a long chain of helpers, since the time that NVIDIA's driver takes to inline one is multiplied by each link's
+/// ways out.
 ///
 ///   before: if (a) return 1;  if (b) return 2;  ...
 ///   after:  block { if (a) { r = 1; leave };  if (b) { r = 2; leave };  ... };  return r

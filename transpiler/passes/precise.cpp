@@ -14,8 +14,6 @@ bool is_arithmetic(const Expr& e) {
   return is_float(e.type) && ((e.op >= Op::add && e.op <= Op::divide) || e.op == Op::fma);
 }
 
-Expr hidden_zero(Routines& routines) { return load(routines.module.uniform({.kind = Quantity::Kind::zero})); }
-
 void use_precise(Module& module, Function& function) {
   hoist(module, function.body,
         [](const Expr& e, HoistContext context) { return is_arithmetic(e) && !context.is_assigned; });
@@ -33,32 +31,58 @@ void hide_conversions(Routines& routines, Function& function) {
     if (is_given || operand.type == Type::boolean ||
         (e.type != Type::f64 && (operand.type != Type::f64 || e.type != Type::f32)))
       return;
-    const Type type = operand.type;
-    operand = is_float(type) ? builtins::hidden(routines, std::move(operand))
-                             : std::move(operand) | convert(type, hidden_zero(routines));
+    operand = builtins::hidden(routines, std::move(operand));
     if (e.type == Type::f32) e = builtins::hidden(routines, std::move(e));
   });
 }
 
-void hide_operands(Routines& routines, Function& function) {
+/// A value straight from memory is no sum that the driver could take apart.
+class MemoryReads {
+ public:
+  explicit MemoryReads(const std::vector<Function*>& functions) {
+    for (const Function* function : functions) {
+      computed_.insert(function->parameters.begin(), function->parameters.end());
+      for_each_stmt(function->body, [&](const Stmt& stmt) {
+        if (stmt.assigns() && !is_read(stmt.value)) computed_.insert(stmt.target.variable);
+      });
+    }
+  }
+
+  [[nodiscard]] bool includes(const Expr& e) const {
+    if (e.op == Op::lane) return includes(e.args[0]);
+    return is_read(e) || (e.is_scalar_load() && e.variable->is_private() && !computed_.contains(e.variable));
+  }
+
+ private:
+  static bool is_read(const Expr& e) { return e.op == Op::load && !e.args.empty() && !e.variable->is_private(); }
+
+  VariableSet computed_;
+};
+
+bool is_negative_term(const Expr& e) { return e.op == Op::negate || (e.is_constant() && e.value < 0); }
+
+// Hidden alike, two equal operands would still be equal, and Infinity - Infinity would be folded to 0. So the second
+// is hidden with its sign changed.
+void hide_operands(Routines& routines, const MemoryReads& reads, Function& function) {
+  const auto hide = [&](Expr& e) { e = builtins::hidden(routines, std::move(e)); };
   for_each_expr(function.body, [&](Expr& e) {
     if (!is_arithmetic(e)) return;
+    Expr& first = e.args.front();
+    Expr& last = e.args.back();
+    if (e.op == Op::subtract || (e.op == Op::divide && same_code(first, last))) {
+      if (!reads.includes(first) && !first.is_constant()) hide(first);
+      last = builtins::hidden(routines, -std::move(last));
+      if (e.op == Op::subtract) {
+        e.op = Op::add;
+      } else {
+        last = -std::move(last);
+      }
+      return;
+    }
     // WGSL evaluates arithmetic on constants itself, and refuses a shader in which that overflows.
     const bool is_all_constant = std::ranges::all_of(e.args, &Expr::is_constant);
-    for (Expr& operand : e.args) {
-      const bool is_negative_term =
-          e.op == Op::add && (operand.op == Op::negate || (operand.is_constant() && operand.value < 0));
-      const bool may_cancel =
-          e.op == Op::subtract || is_negative_term || (e.op == Op::divide && same_code(e.args[0], e.args[1]));
-      const bool is_last = &operand == &e.args.back();
-      // A value straight from memory is no sum that the driver could take apart.
-      const bool is_opaque = operand.op == Op::load && !operand.args.empty() && !operand.variable->is_private();
-      if ((is_all_constant && is_last) || (may_cancel && (is_last || !(is_opaque || operand.is_constant())))) {
-        // Hidden alike, two equal operands would still be equal, and Infinity - Infinity would be folded to 0.
-        operand = is_last && !operand.is_constant() ? -builtins::hidden(routines, -std::move(operand))
-                                                    : builtins::hidden(routines, std::move(operand));
-      }
-    }
+    if (e.op == Op::add && first.op == Op::negate) hide(first);
+    if (is_all_constant || (e.op == Op::add && is_negative_term(last))) hide(last);
   });
 }
 
@@ -66,9 +90,11 @@ void hide_operands(Routines& routines, Function& function) {
 
 void pin_arithmetic(Routines& routines) {
   Module& module = routines.module;
-  for (Function* function : functions_from(module.entry)) {
+  const auto functions = functions_from(module.entry);
+  const MemoryReads reads(functions);
+  for (Function* function : functions) {
     if (module.target.misfolds_conversions) hide_conversions(routines, *function);
-    module.target.has_precise() ? use_precise(module, *function) : hide_operands(routines, *function);
+    module.target.has_precise() ? use_precise(module, *function) : hide_operands(routines, reads, *function);
   }
 }
 

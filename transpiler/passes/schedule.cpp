@@ -7,6 +7,7 @@
 #include "ir/loops.hpp"
 #include "ir/ranges.hpp"
 #include "ir/walk.hpp"
+#include "passes/builtins/library.hpp"
 #include "passes/cells.hpp"
 #include "passes/schedule/candidates.hpp"
 #include "passes/schedule/counted.hpp"
@@ -59,7 +60,7 @@ std::optional<Span> find_fault(const Module& module, const Block& code) {
   });
   for_each_expr(code, [&](const Expr& e) {
     const bool is_checked = module.signature.bounds == Bounds::error && is_guarded_read(e);
-    if (is_checked || (e.type == Type::wide && e.op >= Op::add && e.op <= Op::multiply)) found = e.span;
+    if (is_checked || builtins::may_pass_two_words(e)) found = e.span;
   });
   return found;
 }

@@ -25,6 +25,27 @@ Expr flat_index(Module& module, const Variable& array, std::vector<Expr>& indice
   return position;
 }
 
+/// NVIDIA's driver rounds the doubles in a local array to floats, so each element holds a double's two words.
+void hold_doubles_as_words(const std::vector<Function*>& functions) {
+  const auto to_words = [](Expr& value) { value = builtins::words_of(std::move(value)); };
+  const auto retype = [](Expr& e) {
+    if (e.op != Op::load || e.type != Type::f64 || !e.variable->is_private() || e.variable->rank() == 0) return false;
+    e.type = e.variable->type = Type::wide;
+    return true;
+  };
+  for (Function* function : functions) {
+    for_each_expr(function->body, [&](Expr& e) {
+      if (retype(e)) e = make(Op::bits_double, Type::f64, list(std::move(e)));
+    });
+    for_each_stmt(function->body, [&](Stmt& stmt) {
+      if (!retype(stmt.target)) return;
+      if (!stmt.target.args.empty()) return to_words(stmt.value);
+      stmt.value.type = Type::wide;
+      std::ranges::for_each(stmt.value.args, to_words);
+    });
+  }
+}
+
 class StorageLowering {
  public:
   explicit StorageLowering(Routines& routines)
@@ -51,6 +72,7 @@ class StorageLowering {
       });
     }
     for (Variable* array : reshaped) array->shape = {array->element_count()};
+    hold_doubles_as_words(functions_);
     for (Function* function : functions_)
       rewrite(function->body, [&](Stmt& stmt, Block& out) { expand_fill(stmt, out); });
   }

@@ -174,4 +174,64 @@ module.exports = [
       return product;
     },
   },
+  {
+    name: 'loop-counter-that-starts-at-run-time-and-wraps', size: [8], tolerance: 0,
+    kernel: function () {
+      const x = this.thread.x;
+      const turns = [0, 0, 0, 0];
+      for (let i = x - 1000000000; i < 2000000000; i = (i + 700000000) | 0) turns[0]++;
+      for (let i = x + 5; i > -2000000000; i = (i - 1500000000) | 0) turns[1]++;
+      const next = (i) => (i - 2147483647) >>> 0;
+      for (let i = 4294967280 + x; i >= 2147483640; i = next(i)) turns[2]++;
+      let j = 2147483640 + x;
+      do {
+        turns[3]++;
+        j = (j + 1000000000) | 0;
+      } while (j < 0);
+      return turns;
+    },
+  },
+  {
+    name: 'loop-counter-that-crosses-more-than-half-a-word', size: [8], tolerance: 0,
+    kernel: function () {
+      const turns = [0, 0];
+      for (let i = -2147483648; i < 1; i += 2147483647) turns[0]++;
+      for (let i = this.thread.x - 2147483648; i < this.thread.x; i += 300000000) turns[1]++;
+      return turns;
+    },
+  },
+  {
+    name: 'nan-times-a-zero-that-integer-algebra-finds', size: [3], tolerance: 0, args: { a: [NaN, Infinity] },
+    kernel: function (a) {
+      const x = this.thread.x;
+      const mask = x > 1 ? 1 : 0;
+      return [((x * 2) & 1) * a[0], a[1] * (x + 1 - x - 1) + x, mask === 0 ? mask * a[0] : 1];
+    },
+  },
+  {
+    name: 'nan-times-a-float-that-comes-from-such-a-zero', size: [3], tolerance: 0, args: { a: [NaN, Infinity, 2] },
+    kernel: function (a) {
+      const x = this.thread.x;
+      const zero = x + 1 - x - 1;
+      const half = (v) => v * 0.5;
+      const weights = [0, 0.5, 0.25];
+      return [zero * 0.5 * a[1], half(zero) * a[0], (zero ? a[2] : 0) * a[1], weights[zero] * a[0], Math.sin(zero) * a[1]];
+    },
+  },
+  {
+    name: 'nan-times-a-zero-in-the-first-turn-of-a-loop', size: [2], tolerance: 0, args: { a: [NaN, 2] },
+    kernel: function (a) {
+      const sums = [0, 0, 0];
+      let weight = 0;
+      let level = 1.5;
+      for (let i = 0; i < 2; i++) {
+        sums[0] += weight * a[i];
+        sums[1] += weight / a[i];
+        sums[2] += (level - 1.5) * a[i];
+        weight = a[1] * 0.5;
+        level = a[1] * 0.25;
+      }
+      return sums;
+    },
+  },
 ];

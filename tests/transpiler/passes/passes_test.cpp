@@ -132,6 +132,21 @@ TEST_CASE("builtins: a zero that the driver could work out is hidden from it") {
   CHECK_THAT(text_of("(a, z) => z * a"), !has_text("hidden"));
 }
 
+TEST_CASE("builtins: without precise, a factor is hidden where it starts") {
+  const std::string source = "a => { let t = 0.5; while (t < 9) t = t * a + 2; return t; }";
+  CHECK_THAT(text_of(source, request_for({}, "webgl2")),
+             has_text("user_t = hidden(0.5)") && has_text("user_t * user_a"));
+  CHECK_THAT(text_of(source), !has_text("hidden"));
+}
+
+TEST_CASE("builtins: a loop's step is hidden only if its counter may wrap") {
+  const auto stepping = [](const std::string& step) {
+    return text_of("a => { for (let i = this.thread.x & 7; i < 2000000000; " + step + ") a *= a; return a; }");
+  };
+  CHECK_THAT(stepping("i = (i + 700000000) | 0"), has_text("hidden(700000000)"));
+  CHECK_THAT(stepping("i += 7000"), !has_text("hidden"));
+}
+
 TEST_CASE("bounds: only the axis in doubt is guarded") {
   CHECK_THAT(text_of("a => a[0][this.thread.x]"), has_text("uint(j) >= ") && !has_text("uint(i) >= "));
 }
@@ -159,11 +174,41 @@ TEST_CASE("storage: inputs share a binding only when there are too few") {
   CHECK(build(source, request).reflection.bindings.at(1).pooled == std::vector{1, 2});
 }
 
+TEST_CASE("storage: a local array holds doubles as words") {
+  const std::string source = "a => { const v = [a, 0.1, 0.2]; return v[this.thread.x % 3]; }";
+  Request request = request_for();
+  CHECK_THAT(text_of(source, request), has_text("float user_v[3]"));
+  request.signature.precision = Precision::double_;
+  CHECK_THAT(text_of(source, request), has_text("uvec2 user_v[3]"));
+}
+
 TEST_CASE("precise: arithmetic is pinned by a qualifier, or else by hiding what could cancel") {
   CHECK_THAT(text_of("(a, b) => a * b > 1"), has_text("precise float value = user_a * user_b;"));
   CHECK_THAT(text_of("(a, b) => a > b"), !has_text("precise"));
   CHECK_THAT(text_of("(a, b) => a + b - a", request_for({}, "webgl2")), has_text("hidden(user_a + user_b)"));
   CHECK_THAT(text_of("(a, b) => a + b", request_for({}, "webgl2")), !has_text("hidden"));
+}
+
+TEST_CASE("precise: a value from memory needs no hiding, though it has a name") {
+  const auto hidings = [](const std::string& first) {
+    const std::string source = "(a, b) => { const v = " + first + "; return [v - b, v]; }";
+    return count(text_of(source, request_for({}, "wgsl")), "hidden(user_v)");
+  };
+  CHECK(hidings("a[0]") == 0);
+  CHECK(hidings("a[0] + b") == 1);
+}
+
+TEST_CASE("nesting: the early returns of a long chain of helpers are gathered") {
+  const auto early_returns = [](int links) {
+    std::string source = "function f0(v) { return v; }\n";
+    for (int i = 1; i <= links; ++i) {
+      source += "function f" + std::to_string(i) + "(v) { if (v < 1) return 7.5; if (v < 2) return 3; return f" +
+                std::to_string(i - 1) + "(v - 2); }\n";
+    }
+    return count(text_of(source + "function k(v) { return f" + std::to_string(links) + "(v); }"), "return 7.5;");
+  };
+  CHECK(early_returns(5) == 5);
+  CHECK(early_returns(30) == 5);
 }
 
 TEST_CASE("loop budget: a long loop is repeated and checked, on a driver that cuts loops") {

@@ -1,4 +1,5 @@
 // A float's bits, for both float types.
+#include <bit>
 #include <cfloat>
 
 #include "passes/builtins/library.hpp"
@@ -19,8 +20,6 @@ struct Format {
 };
 
 Format format_of(Type type) { return type == Type::f32 ? Format{23, 127} : Format{20, 1023}; }
-
-Expr words_of(const Expr& x) { return make(Op::double_bits, Type::wide, list(x)); }
 
 Expr from_words(Type type, Expr high, Expr low) {
   return type == Type::f32 ? bitcast(type, std::move(high)) : double_of(std::move(low), std::move(high));
@@ -81,11 +80,14 @@ Expr leading_half(const Expr& x) {
 }
 
 Expr hidden(Routines& r, Expr x) {
+  const std::string name = "hidden";
+  if (x.op == Op::call && x.callee->name == name) return x;
   const Fact fact = x.fact;
-  Expr result = r.call("hidden", std::move(x), [&](Builder& code, const Expr& value) {
+  Expr result = r.call(name, std::move(x), [&](Builder& code, const Expr& value) {
     // Not xor: a value that was hidden twice would show again.
-    code.give(from_words(value.type, high_word(value) | load(r.module.uniform({.kind = Quantity::Kind::zero})),
-                         low_word(value)));
+    const Expr zero = load(r.module.uniform({.kind = Quantity::Kind::zero}));
+    code.give(is_word(value.type) ? value | convert(value.type, zero)
+                                  : from_words(value.type, high_word(value) | zero, low_word(value)));
   });
   result.fact = fact;
   return result;
@@ -104,6 +106,12 @@ Expr polynomial(Routines& r, const Expr& x, const std::vector<double>& coefficie
   Expr sum = like(x, coefficients.back());
   for (auto c = coefficients.rbegin() + 1; c != coefficients.rend(); ++c) sum = multiply_add(r, x, std::move(sum), *c);
   return sum;
+}
+
+Expr words_of(Expr x) {
+  if (!x.is_constant()) return make(Op::double_bits, Type::wide, list(std::move(x)));
+  const auto bits = std::bit_cast<std::uint64_t>(x.value);
+  return pair(word(static_cast<std::uint32_t>(bits)), word(static_cast<std::uint32_t>(bits >> 32)));
 }
 
 Expr double_of(Expr low, Expr high) {

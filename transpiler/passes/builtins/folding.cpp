@@ -1,7 +1,10 @@
 #include "passes/builtins/folding.hpp"
 
 #include <cfloat>
+#include <cmath>
 #include <unordered_map>
+#include <unordered_set>
+#include <utility>
 
 #include "passes/builtins/library.hpp"
 
@@ -17,35 +20,96 @@ bool is_external(const Variable& variable) { return !variable.is_private() && va
 /// The hardware approximates these, so a driver that folded one would get other bits.
 bool is_approximate(Op op) { return op == Op::divide || op == Op::power || (op >= Op::sqrt && op <= Op::atanh); }
 
-}  // namespace
+bool divides(Op op) { return op == Op::divide || is_whole_quotient(op); }
 
-RunTimeValues::RunTimeValues(const std::vector<Function*>& functions) {
-  std::unordered_map<const Variable*, std::vector<const Variable*>> flows;
-  std::vector<const Variable*> work;
-  const auto add_flow = [&](const Expr& value, const Variable* target) {
-    for_each_node(value, [&](const Expr& e) {
-      const Variable* source = source_of(e);
-      if (e.op == Op::random || (source != nullptr && is_external(*source))) {
-        work.push_back(target);
-      } else if (source != nullptr) {
-        flows[source].push_back(target);
-      }
-    });
-  };
-  for (const Function* function : functions) {
-    for_each_stmt(function->body, [&](const Stmt& stmt) {
+/// Even in precise arithmetic, a driver takes 0 × NaN for 0.
+bool may_lose_nan(const Expr& e, std::size_t operand) {
+  if (!is_float(e.type) || operand > 1 || !e.args[operand].fact.contains(0)) return false;
+  if (e.op == Op::multiply || e.op == Op::fma) return !e.args[1 - operand].fact.within(-FLT_MAX, FLT_MAX);
+  return divides(e.op);
+}
+
+/// Whether a float is made here from something that a driver may be able to work out.
+bool is_visible_origin(const Expr& e, Bounds bounds) {
+  if (e.is_constant()) return !std::isnan(e.value);
+  if (e.op == Op::convert) return !is_float(e.args[0].type);
+  if (e.op != Op::load || e.args.empty()) return false;
+  return e.variable->storage == Storage::table || (bounds == Bounds::zero && !e.is_inside);
+}
+
+bool gives_an_operand(Op op) {
+  return op == Op::select || op == Op::min || op == Op::max || op == Op::array || op == Op::fill;
+}
+
+/// Whether a counter can wrap, or move further than a signed word can count. One that wraps may be any word.
+bool may_be_miscounted(const Fact& stepped, double step) {
+  // No loop lasts long enough to go that far in steps of one.
+  if (step <= 1) return stepped.high > i32_max || stepped.high - stepped.low == u32_max;
+  return std::max(stepped.high, 0.0) - std::min(stepped.low, 0.0) + step > i32_max;
+}
+
+/// Visits each value that is assigned, returned or passed, with the variable that receives it.
+template <typename Visit>
+void for_each_flow(const std::vector<Function*>& functions, const Visit& visit) {
+  for (Function* function : functions) {
+    for_each_stmt(function->body, [&](Stmt& stmt) {
       const Variable* target = stmt.kind == Stmt::Kind::return_ ? function->result : stmt.target.variable;
-      if (target != nullptr) add_flow(stmt.value, target);
+      if (target != nullptr) visit(stmt.value, target);
     });
-    for_each_expr(function->body, [&](const Expr& e) {
-      for (std::size_t i = 0; e.op == Op::call && i < e.args.size(); ++i) add_flow(e.args[i], e.callee->parameters[i]);
+    for_each_expr(function->body, [&](Expr& e) {
+      for (std::size_t i = 0; e.op == Op::call && i < e.args.size(); ++i) visit(e.args[i], e.callee->parameters[i]);
     });
   }
+}
+
+using Variables = std::vector<const Variable*>;
+using Edges = std::unordered_map<const Variable*, Variables>;
+
+VariableSet reached_from(Variables work, Edges& edges) {
+  VariableSet reached;
   while (!work.empty()) {
     const Variable* next = work.back();
     work.pop_back();
-    if (reached_.insert(next).second) work.insert(work.end(), flows[next].begin(), flows[next].end());
+    if (reached.insert(next).second) work.insert(work.end(), edges[next].begin(), edges[next].end());
   }
+  return reached;
+}
+
+void add_sources(const Expr& value, Variables& sources) {
+  for_each_node(value, [&](const Expr& e) {
+    if (const Variable* source = source_of(e)) sources.push_back(source);
+  });
+}
+
+/// Adds what the tests that end loops read. Returns whether the block has a jump.
+bool add_exit_tests(const Block& block, bool is_in_loop, Variables& tested) {
+  bool jumps = false;
+  for (const Stmt& stmt : block) {
+    const bool is_loop = stmt.kind == Stmt::Kind::loop;
+    const bool body_jumps = add_exit_tests(stmt.body, is_in_loop || is_loop, tested);
+    const bool holds_jump = add_exit_tests(stmt.other, is_in_loop || is_loop, tested) || body_jumps;
+    if (is_loop || (is_in_loop && holds_jump)) add_sources(stmt.value, tested);
+    jumps = jumps || holds_jump || stmt.is_jump();
+  }
+  return jumps;
+}
+
+}  // namespace
+
+RunTimeValues::RunTimeValues(const std::vector<Function*>& functions) {
+  Edges targets;
+  Variables given;
+  for_each_flow(functions, [&](const Expr& value, const Variable* target) {
+    for_each_node(value, [&](const Expr& e) {
+      const Variable* source = source_of(e);
+      if (e.op == Op::random || (source != nullptr && is_external(*source))) {
+        given.push_back(target);
+      } else if (source != nullptr) {
+        targets[source].push_back(target);
+      }
+    });
+  });
+  reached_ = reached_from(std::move(given), targets);
 }
 
 bool RunTimeValues::includes(const Expr& value) const {
@@ -62,22 +126,76 @@ void hide_from_folding(Routines& r, const RunTimeValues& run_time, Expr& e) {
     if (e.type == Type::f64 && e.op == Op::max && bound.fact.is(0)) bound = hidden(r, std::move(bound));
   }
   const bool is_rough = is_approximate(e.op) && !(e.op == Op::divide && r.module.target.exact_division);
-  const bool divides = e.op == Op::divide || is_whole_quotient(e.op);
-  const bool has_factors = e.op == Op::multiply || e.op == Op::fma || divides;
-  for (std::size_t i = 0; i < std::min<std::size_t>(e.args.size(), 2) && (is_rough || has_factors); ++i) {
+  for (std::size_t i = 0; i < std::min<std::size_t>(e.args.size(), 2); ++i) {
     Expr& operand = e.args[i];
     // A literal is folded under every schedule alike.
     const bool rounds_otherwise = is_rough && !operand.is_constant() && (i == 1 || e.op != Op::divide);
-    // Even in precise arithmetic, a driver takes 0 × NaN for 0.
-    const bool loses_nan =
-        has_factors && operand.fact.contains(0) && (divides || !e.args[1 - i].fact.within(-FLT_MAX, FLT_MAX));
-    // A driver finds zeros in integer code that our ranges do not. Beside a division, or on a CPU, hiding costs little.
-    const bool may_be_seen =
-        operand.fact.is(0) || (operand.fact.is_integral() && (divides || r.module.target.software));
+    const bool loses_nan = may_lose_nan(e, i);
+    // A driver finds zeros in integer code that our ranges do not. Beside a division, hiding costs little.
+    const bool may_be_seen = operand.fact.is(0) || (operand.fact.is_integral() && divides(e.op));
     if ((loses_nan && may_be_seen) || ((rounds_otherwise || loses_nan) && !run_time.includes(operand))) {
       operand = hidden(r, std::move(operand));
     }
   }
+}
+
+// Hiding the origins, and not the factor, keeps the cost out of the loops that it passes through.
+void hide_origins_of_factors(Routines& r, const std::vector<Function*>& functions) {
+  std::unordered_map<const Variable*, std::vector<const Expr*>> values;
+  for_each_flow(functions, [&](const Expr& value, const Variable* target) { values[target].push_back(&value); });
+  std::vector<const Expr*> work;
+  for (const Function* function : functions) {
+    for_each_expr(function->body, [&](const Expr& e) {
+      for (std::size_t i = 0; i < e.args.size(); ++i) {
+        if (may_lose_nan(e, i)) work.push_back(&e.args[i]);
+      }
+    });
+  }
+
+  std::unordered_set<const Expr*> reached;
+  const Bounds bounds = r.module.signature.bounds;
+  while (!work.empty()) {
+    const Expr& e = *work.back();
+    work.pop_back();
+    if (!is_float(e.type) || !reached.insert(&e).second || is_visible_origin(e, bounds)) continue;
+    if (const Variable* source = source_of(e)) {
+      for (const Expr* value : std::exchange(values[source], {})) work.push_back(value);
+      continue;
+    }
+    for (const Expr& arg : e.args) {
+      if (!arg.is_constant() || gives_an_operand(e.op)) work.push_back(&arg);
+    }
+  }
+  for (Function* function : functions) {
+    for_each_expr(function->body, [&](Expr& e) {
+      if (reached.contains(&e) && is_visible_origin(e, bounds)) e = hidden(r, std::move(e));
+    });
+  }
+}
+
+// NVIDIA's driver counts a loop's turns in signed words, and is wrong where that count or the counter itself wraps.
+void hide_wrapping_counters(Routines& r, const RunTimeValues& run_time, const std::vector<Function*>& functions) {
+  Variables tested;
+  for (const Function* function : functions) add_exit_tests(function->body, false, tested);
+  if (tested.empty()) return;
+  Edges sources;
+  for_each_flow(functions, [&](const Expr& value, const Variable* target) { add_sources(value, sources[target]); });
+  const VariableSet counters = reached_from(std::move(tested), sources);
+  const auto comes_from = [&](const Expr& value, const Variable* variable) {
+    Variables read;
+    add_sources(value, read);
+    return reached_from(std::move(read), sources).contains(variable);
+  };
+
+  for_each_flow(functions, [&](Expr& value, const Variable* target) {
+    if (!counters.contains(target)) return;
+    for_each_node(value, [&](Expr& e) {
+      if ((e.op != Op::add && e.op != Op::subtract) || !is_word(e.type)) return;
+      Expr& step = e.args[e.args[0].is_constant() || run_time.includes(e.args[1]) ? 0 : 1];
+      if (may_be_miscounted(e.fact, step.fact.magnitude()) && !run_time.includes(step) && comes_from(e, target))
+        step = hidden(r, std::move(step));
+    });
+  });
 }
 
 }  // namespace kernelc::passes::builtins

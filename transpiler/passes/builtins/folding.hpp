@@ -1,5 +1,6 @@
-// A driver folds what it can work out for itself, and then gets other answers than the GPU would: 0 for 0 × NaN, and
-// other last bits for a function that the hardware approximates. So operands that it could work out are hidden from it.
+// A driver folds what it can work out for itself, and then gets other answers than the GPU would: 0 for 0 × NaN,
+// other last bits for a function that the hardware approximates, and the wrong number of turns for a loop whose counter
+// wraps. So operands that it could work out are hidden from it.
 //
 //   before: zero = 0; zero * a[i]
 //   after:  zero = 0; hidden(zero) * a[i]
@@ -23,5 +24,12 @@ class RunTimeValues {
 
 /// Hides those operands of one operation that need it.
 void hide_from_folding(Routines& r, const RunTimeValues& run_time, ir::Expr& e);
+
+/// Hides the constants and integers from which a factor comes. A driver can follow them further than our ranges do: it
+/// unrolls loops, and finds that `x + 1 - x - 1` is 0.
+void hide_origins_of_factors(Routines& r, const std::vector<ir::Function*>& functions);
+
+/// Hides the step of each loop counter that comes near wrapping.
+void hide_wrapping_counters(Routines& r, const RunTimeValues& run_time, const std::vector<ir::Function*>& functions);
 
 }  // namespace kernelc::passes::builtins

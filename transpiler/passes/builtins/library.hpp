@@ -41,6 +41,8 @@ double smallest_normal(ir::Type type);
 Expr polynomial(Routines& r, const Expr& x, const std::vector<double>& coefficients);
 /// a × b + c, fused if the target can.
 Expr multiply_add(Routines& r, Expr a, ir::Operand b, ir::Operand c);
+/// A double's two words, low one first.
+Expr words_of(Expr x);
 Expr double_of(Expr low, Expr high);
 /// From a double's two words, where the shader has no doubles.
 Expr double_to_float(Routines& r, Expr high, Expr low);
@@ -81,5 +83,7 @@ Expr atan2(Routines& r, Expr y, Expr x);
 /// Any operation that gives or takes a `wide` number.
 Expr two_word_operation(Routines& r, Expr e);
 Expr two_word_constant(double value);
+/// Whether such an operation can fail the run.
+bool may_pass_two_words(const Expr& e);
 
 }  // namespace kernelc::passes::builtins

@@ -1,6 +1,10 @@
 // Whole numbers past 32 bits, on targets with no doubles: 64-bit two's complement in a pair of words, low word first.
-// Three high words that no number up to 2^53 has stand for NaN and the infinities, the last two in their right order.
-// Past 2^53 JavaScript would round, so the run fails there.
+// Past 2^53 JavaScript would round, so arithmetic fails the run there.
+//
+// High words that no such number has stand for special values, all in their right order: the infinities, and huge
+// constants such as the 1e30 that a search for a minimum starts from, whose size is held as a double's bits. One more
+// is NaN.
+#include <bit>
 #include <cmath>
 
 #include "passes/builtins/library.hpp"
@@ -12,7 +16,13 @@ using namespace ir;
 namespace {
 
 constexpr std::uint32_t nan_high = 0x80000000;
-constexpr std::uint32_t infinity_high = 0x40000000;
+constexpr std::uint32_t infinity_high = 0x7fffffff;
+constexpr std::uint32_t least_special_high = 0x40000000;
+constexpr double largest_plain = 0x1p60;
+
+bool is_division(Op op) { return op == Op::remainder || is_whole_quotient(op); }
+/// A rounded float is here only as an index, for which a huge one may as well be infinite.
+bool may_be_huge(const Expr& x) { return x.fact.grain != Grain::rounded && x.fact.magnitude() > largest_plain; }
 
 Expr low(const Expr& x) { return lane(x, 0); }
 Expr high(const Expr& x) { return lane(x, 1); }
@@ -20,7 +30,9 @@ Expr signed_high(const Expr& x) { return convert(Type::i32, high(x)); }
 Expr is_negative(const Expr& x) { return signed_high(x) < 0; }
 Expr is_zero(const Expr& x) { return equal(low(x) | high(x), 0); }
 Expr is_wide_nan(const Expr& x) { return equal(high(x), nan_high); }
-Expr is_special(const Expr& x) { return high(x) + (infinity_high - 1) >= 2.0 * infinity_high - 1; }
+Expr is_special(const Expr& x) { return high(x) + (least_special_high - 1) >= 2.0 * least_special_high - 1; }
+/// The high words of Infinity, NaN and -Infinity follow one another.
+Expr is_huge(const Expr& x) { return is_special(x) && high(x) - infinity_high > 2; }
 
 Expr plus(Routines& r, Expr a, Expr b) {
   return r.call("widePlus", std::move(a), std::move(b), [](Builder& code, const Expr& x, const Expr& y) {
@@ -62,6 +74,7 @@ Expr is_below(Routines& r, Expr a, Expr b) {
       });
 }
 
+/// A huge number counts as infinite.
 Expr to_float(Routines& r, Expr a) {
   return r.call("wideToFloat", Type::f32, {{"x", std::move(a)}}, [&](Builder& code, const auto& p) {
     code.give_if(is_wide_nan(p[0]), constant(Type::f32, not_a_number));
@@ -80,7 +93,7 @@ Expr from_float(Routines& r, Expr a) {
     const Expr size = code.let("size", abs(p[0]));
     const Expr upper = code.let("upper", floor(size * (1 / two_to_32)));
     const Expr value =
-        code.let("value", select(size > 0x1p60, two_word_constant(infinity),
+        code.let("value", select(size > largest_plain, two_word_constant(infinity),
                                  pair(convert(Type::u32, size - upper * two_to_32), convert(Type::u32, upper))));
     code.give(negated_if(r, p[0] < 0, value));
   });
@@ -101,38 +114,52 @@ Expr natural_quotient(Routines& r, Expr a, Expr b) {
   });
 }
 
-Expr checked(Routines& r, Op op, Expr a, Expr b, Span span) {
-  const int site = r.module.add_fault(
+Expr add_site(Routines& r, Span span) {
+  return integer(r.module.add_fault(
       span, "this whole number passed 2^53, and this target has no doubles to round it as JavaScript does",
-      "use Math.imul for a product whose low bits matter, or a GL 4 back end");
+      "use Math.imul for a product whose low bits matter, Infinity for a bound, or a GL 4 back end"));
+}
+
+Expr checked(Routines& r, Op op, Expr a, Expr b, Span span) {
   const char* name = op == Op::add ? "wideAdd" : op == Op::subtract ? "wideSubtract" : "wideMultiply";
-  return r.call(name, Type::wide, {{"a", std::move(a)}, {"b", std::move(b)}, {"site", integer(site)}},
+  return r.call(name, Type::wide, {{"a", std::move(a)}, {"b", std::move(b)}, {"site", add_site(r, span)}},
                 [&](Builder& code, const auto& p) {
                   // A driver that sees a factor of 0 takes NaN × 0 for 0.
                   const auto operand = [&](const Expr& x) {
                     return op == Op::multiply ? hidden(r, to_float(r, x)) : to_float(r, x);
                   };
                   const Expr rough = code.let("rough", apply(op, operand(p[0]), operand(p[1])));
-                  code.give_if(is_special(p[0]) || is_special(p[1]), from_float(r, rough));
+                  const Expr is_odd_case = code.let("isSpecial", is_special(p[0]) || is_special(p[1]));
+                  code.give_if(is_odd_case && !is_huge(p[0]) && !is_huge(p[1]), from_float(r, rough));
                   const Expr result = code.let("result", (op == Op::add        ? plus
                                                           : op == Op::subtract ? minus
                                                                                : times)(r, p[0], p[1]));
-                  code.when(abs(rough) > 0x1p60 || is_below(r, two_word_constant(f64_whole_max), size_of(r, result)),
+                  code.when(is_odd_case || abs(rough) > largest_plain ||
+                                is_below(r, two_word_constant(f64_whole_max), size_of(r, result)),
                             [&] { code.add(fault(p[2], integer(0))); });
                   code.give(result);
                 });
 }
 
+Expr unless_huge(Routines& r, Expr x, Span span) {
+  return r.call("wideUnlessHuge", Type::wide, {{"x", std::move(x)}, {"site", add_site(r, span)}},
+                [](Builder& code, const auto& p) {
+                  code.when(is_huge(p[0]), [&] { code.add(fault(p[1], integer(0))); });
+                  code.give(p[0]);
+                });
+}
+
+/// A huge divisor needs no case of its own, but a huge dividend has no answer.
 Expr division(Routines& r, Op op, Expr a, Expr b) {
   return r.call(
       op == Op::remainder ? "wideRemainder" : "wideDivide", std::move(a), std::move(b),
       [&](Builder& code, const Expr& x, const Expr& y) {
-        const Expr is_odd_case = is_special(x) || is_special(y) || is_zero(y);
+        const Expr is_odd_case = is_special(x) || (is_special(y) && !is_huge(y)) || is_zero(y);
         if (op == Op::remainder) {
           code.give_if(is_odd_case,
                        select(is_special(x) || is_wide_nan(y) || is_zero(y), two_word_constant(not_a_number), x));
         } else {
-          code.give_if(is_odd_case, from_float(r, to_float(r, x) / to_float(r, y)));
+          code.give_if(is_odd_case, from_float(r, hidden(r, to_float(r, x)) / hidden(r, to_float(r, y))));
         }
         const Expr top = code.let("top", size_of(r, x));
         const Expr bottom = code.let("bottom", size_of(r, y));
@@ -162,9 +189,36 @@ Expr comparison(Routines& r, Op op, Expr a, Expr b) {
   });
 }
 
+Expr huge_to_float(Routines& r, Expr a) {
+  return r.call("hugeToFloat", Type::f32, {{"x", std::move(a)}}, [&](Builder& code, const auto& p) {
+    code.give_if(!is_huge(p[0]), to_float(r, p[0]));
+    const Expr size = code.let("size", size_of(r, p[0]));
+    code.give(double_to_float(r, high(size) | (high(p[0]) & nan_high), low(size)));
+  });
+}
+
+Expr huge_from_float(Routines& r, Expr a) {
+  return r.call("floatToHuge", Type::wide, {{"x", std::move(a)}}, [&](Builder& code, const auto& p) {
+    code.give_if(!is_finite(p[0]) || abs(p[0]) <= largest_plain, from_float(r, p[0]));
+    const Expr bits = code.let("bits", high_word(abs(p[0])));
+    code.give(negated_if(r, p[0] < 0, code.let("size", pair(bits << 29, (bits >> 3) + ((1023 - 127) << 20)))));
+  });
+}
+
+/// A double's low bits are its mantissa's, shifted. The infinities' and NaN's low words are 0.
+Expr huge_to_int32(Routines& r, Expr a) {
+  return r.call("hugeToInt32", Type::i32, {{"x", std::move(a)}}, [](Builder& code, const auto& p) {
+    // This negates the high word unless the low one is 0, and then the shift does not matter.
+    const Expr size = select(is_negative(p[0]), apply(Op::bit_not, high(p[0])), high(p[0]));
+    const Expr shift = code.let("shift", select(is_special(p[0]), (size >> 20) - (1023 + 52), word(0)));
+    code.give(convert(Type::i32, select(shift < 32, low(p[0]) << (shift & 31), word(0))));
+  });
+}
+
 Expr conversion(Routines& r, Type to, Expr x) {
-  if (to != Type::wide) return is_word(to) ? convert(to, low(x)) : to_float(r, std::move(x));
-  if (x.type == Type::f32) return from_float(r, std::move(x));
+  if (is_word(to)) return convert(to, low(x));
+  if (to != Type::wide) return (may_be_huge(x) ? huge_to_float : to_float)(r, std::move(x));
+  if (x.type == Type::f32) return (may_be_huge(x) ? huge_from_float : from_float)(r, std::move(x));
   if (x.type != Type::i32) return pair(convert(Type::u32, std::move(x)), word(0));
   return r.call("intToWide", Type::wide, {{"x", std::move(x)}}, [](Builder& code, const auto& p) {
     code.give(pair(convert(Type::u32, p[0]), convert(Type::u32, p[0] >> 31)));
@@ -175,9 +229,17 @@ Expr conversion(Routines& r, Type to, Expr x) {
 
 Expr two_word_constant(double value) {
   if (std::isnan(value)) return pair(word(0), word(nan_high));
-  if (std::abs(value) > 0x1p60) return pair(word(0), word(value > 0 ? infinity_high : -infinity_high));
-  const auto bits = static_cast<std::uint64_t>(static_cast<std::int64_t>(value));
+  const double size = std::abs(value);
+  const std::uint64_t size_bits = std::isinf(size)       ? std::uint64_t{infinity_high} << 32
+                                  : size > largest_plain ? std::bit_cast<std::uint64_t>(size)
+                                                         : static_cast<std::uint64_t>(size);
+  const std::uint64_t bits = value < 0 ? -size_bits : size_bits;
   return pair(word(static_cast<std::uint32_t>(bits)), word(static_cast<std::uint32_t>(bits >> 32)));
+}
+
+bool may_pass_two_words(const Expr& e) {
+  if (e.type != Type::wide) return false;
+  return is_division(e.op) ? may_be_huge(e.args[0]) : e.op >= Op::add && e.op <= Op::multiply;
 }
 
 Expr two_word_operation(Routines& r, Expr e) {
@@ -185,8 +247,7 @@ Expr two_word_operation(Routines& r, Expr e) {
   Expr& b = e.args.back();
   switch (e.op) {
     case Op::convert: return conversion(r, e.type, std::move(a));
-    // The special values' low words are 0.
-    case Op::to_int32: return convert(Type::i32, low(a));
+    case Op::to_int32: return may_be_huge(a) ? huge_to_int32(r, std::move(a)) : convert(Type::i32, low(a));
     case Op::to_index:
       return r.call("wideToIndex", Type::i32, {{"x", std::move(a)}}, [](Builder& code, const auto& p) {
         const Expr index = code.let("index", convert(Type::i32, low(p[0])));
@@ -208,7 +269,8 @@ Expr two_word_operation(Routines& r, Expr e) {
                     });
     default:
       if (is_comparison(e.op)) return comparison(r, e.op, std::move(a), std::move(b));
-      if (e.op == Op::remainder || is_whole_quotient(e.op)) return division(r, e.op, std::move(a), std::move(b));
+      if (may_pass_two_words(e)) a = unless_huge(r, std::move(a), e.span);
+      if (is_division(e.op)) return division(r, e.op, std::move(a), std::move(b));
       return e;
   }
 }
