@@ -92,10 +92,10 @@ float positivePower(float a, float b) {
   float near = isHigh ? digits * 0.5 : digits;
   float top = hidden(near) + hidden(-1.0);
   float bottom = near + 1.0;
-  float s = top / bottom;
+  float s = hidden(top) / -hidden(-bottom);
   float sHigh = uintBitsToFloat(floatBitsToUint(s) & 0xfffff000u);
   float bottomHigh = uintBitsToFloat(floatBitsToUint(bottom) & 0xfffff000u);
-  float sLow = (hidden(hidden(top) + hidden(-(sHigh * bottomHigh))) + hidden(-(sHigh * (hidden(near) + hidden(-(hidden(bottomHigh) + hidden(-1.0))))))) / bottom;
+  float sLow = hidden(hidden(hidden(top) + hidden(-(sHigh * bottomHigh))) + hidden(-(sHigh * (hidden(near) + hidden(-(hidden(bottomHigh) + hidden(-1.0))))))) / -hidden(-bottom);
   float head = sHigh * 2.8847656;
   float square_2 = s * s;
   float tail = sHigh * 0.0006244568 + (sLow + s * square_2 * (square_2 * (square_2 * (square_2 * 0.11111111 + 0.14285715) + 0.2) + 0.33333334)) * 2.88539;

@@ -98,10 +98,10 @@ fn positivePower(a: f32, b: f32) -> f32 {
   let near: f32 = select(digits, digits * 0.5, isHigh);
   let top: f32 = hidden(near) + hidden(-1.0);
   let bottom: f32 = near + 1.0;
-  let s: f32 = top / bottom;
+  let s: f32 = hidden(top) / -hidden(-bottom);
   let sHigh: f32 = bitcast<f32>(bitcast<u32>(s) & 0xfffff000u);
   let bottomHigh: f32 = bitcast<f32>(bitcast<u32>(bottom) & 0xfffff000u);
-  let sLow: f32 = (hidden(hidden(top) + hidden(-(sHigh * bottomHigh))) + hidden(-(sHigh * (hidden(near) + hidden(-(hidden(bottomHigh) + hidden(-1.0))))))) / bottom;
+  let sLow: f32 = hidden(hidden(hidden(top) + hidden(-(sHigh * bottomHigh))) + hidden(-(sHigh * (hidden(near) + hidden(-(hidden(bottomHigh) + hidden(-1.0))))))) / -hidden(-bottom);
   let head: f32 = sHigh * 2.8847656;
   let square_2: f32 = s * s;
   let tail: f32 = sHigh * 0.0006244568 + (sLow + s * square_2 * (square_2 * (square_2 * (square_2 * 0.11111111 + 0.14285715) + 0.2) + 0.33333334)) * 2.88539;

@@ -17,6 +17,10 @@ int threadX;
 int threadY;
 float kernelResult;
 
+float hidden(float x) {
+  return uintBitsToFloat(floatBitsToUint(x) | hiddenZero);
+}
+
 float user_image_element(int i) {
   return uintBitsToFloat(texelFetch(user_image, ivec2(i % 4096, i / 4096), 0).r);
 }
@@ -33,10 +37,6 @@ float user_brightness(int user_dx, int user_dy) {
   int user_pixel_at = threadY + user_dy;
   int user_pixel_at_2 = threadX + user_dx;
   return 0.2126 * user_image_at(user_pixel_at, user_pixel_at_2, 0) + 0.7152 * user_image_at_2(user_pixel_at, user_pixel_at_2, 1) + 0.0722 * user_image_at_2(user_pixel_at, user_pixel_at_2, 2);
-}
-
-float hidden(float x) {
-  return uintBitsToFloat(floatBitsToUint(x) | hiddenZero);
 }
 
 bool isNan(float x) {
@@ -61,12 +61,12 @@ float hypotenuse(float a, float b) {
 }
 
 void kernel() {
-  float user_across = 0.0;
-  float user_up = 0.0;
+  float user_across = hidden(0.0);
+  float user_up = hidden(0.0);
   for (int user_d = -1; user_d <= 1; user_d++) {
     int user_weight = user_d == 0 ? 2 : 1;
-    user_across += float(user_weight) * (hidden(user_brightness(1, user_d)) + hidden(-user_brightness(-1, user_d)));
-    user_up += float(user_weight) * (hidden(user_brightness(user_d, 1)) + hidden(-user_brightness(user_d, -1)));
+    user_across += hidden(float(user_weight)) * (hidden(user_brightness(1, user_d)) + hidden(-user_brightness(-1, user_d)));
+    user_up += hidden(float(user_weight)) * (hidden(user_brightness(user_d, 1)) + hidden(-user_brightness(user_d, -1)));
   }
   kernelResult = hypotenuse(user_across, user_up);
 }

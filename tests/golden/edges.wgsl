@@ -18,6 +18,10 @@ var<private> threadX: i32;
 var<private> threadY: i32;
 var<private> kernelResult: f32;
 
+fn hidden(x: f32) -> f32 {
+  return bitcast<f32>(bitcast<u32>(x) | uniforms.hiddenZero);
+}
+
 fn fromBits(bits: u32) -> f32 {
   return bitcast<f32>(bits | uniforms.hiddenZero);
 }
@@ -36,10 +40,6 @@ fn user_brightness(user_dx: i32, user_dy: i32) -> f32 {
   let user_pixel_at: i32 = threadY + user_dy;
   let user_pixel_at_2: i32 = threadX + user_dx;
   return 0.2126 * user_image_at(user_pixel_at, user_pixel_at_2, 0) + 0.7152 * user_image_at_2(user_pixel_at, user_pixel_at_2, 1) + 0.0722 * user_image_at_2(user_pixel_at, user_pixel_at_2, 2);
-}
-
-fn hidden(x: f32) -> f32 {
-  return bitcast<f32>(bitcast<u32>(x) | uniforms.hiddenZero);
 }
 
 fn isNan(x: f32) -> bool {
@@ -64,12 +64,12 @@ fn hypotenuse(a: f32, b: f32) -> f32 {
 }
 
 fn kernel() {
-  var user_across: f32 = 0.0;
-  var user_up: f32 = 0.0;
+  var user_across: f32 = hidden(0.0);
+  var user_up: f32 = hidden(0.0);
   for (var user_d: i32 = -1; user_d <= 1; user_d++) {
     let user_weight: i32 = select(1, 2, user_d == 0);
-    user_across += f32(user_weight) * (hidden(user_brightness(1, user_d)) + hidden(-user_brightness(-1, user_d)));
-    user_up += f32(user_weight) * (hidden(user_brightness(user_d, 1)) + hidden(-user_brightness(user_d, -1)));
+    user_across += hidden(f32(user_weight)) * (hidden(user_brightness(1, user_d)) + hidden(-user_brightness(-1, user_d)));
+    user_up += hidden(f32(user_weight)) * (hidden(user_brightness(user_d, 1)) + hidden(-user_brightness(user_d, -1)));
   }
   kernelResult = hypotenuse(user_across, user_up);
 }

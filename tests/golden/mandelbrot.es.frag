@@ -56,6 +56,9 @@ float wave(float x, int shift) {
   if ((floatBitsToUint(x) & 0x7f800000u) == 0x7f800000u) {
     return uintBitsToFloat(0x7fc00000u);
   }
+  if (x == 0.0) {
+    return float(shift);
+  }
   float turns = floor(x * 0.63661975 + 0.5);
   float rest = x;
   rest = hidden(rest) + hidden(-(turns * 1.5703125));

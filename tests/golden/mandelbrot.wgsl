@@ -62,6 +62,9 @@ fn wave(x: f32, shift: i32) -> f32 {
   if ((bitcast<u32>(x) & 0x7f800000u) == 0x7f800000u) {
     return fromBits(0x7fc00000u);
   }
+  if (x == 0.0) {
+    return f32(shift);
+  }
   let turns: f32 = floor(x * 0.63661975 + 0.5);
   var rest: f32 = x;
   rest = hidden(rest) + hidden(-(turns * 1.5703125));

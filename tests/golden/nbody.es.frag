@@ -50,6 +50,9 @@ float wave(float x, int shift) {
   if ((floatBitsToUint(x) & 0x7f800000u) == 0x7f800000u) {
     return uintBitsToFloat(0x7fc00000u);
   }
+  if (x == 0.0) {
+    return float(shift);
+  }
   float turns = floor(x * 0.63661975 + 0.5);
   float rest = x;
   rest = hidden(rest) + hidden(-(turns * 1.5703125));
@@ -99,8 +102,8 @@ void kernel() {
     user_ax += user_dx * user_inverse * user_inverse * user_inverse;
     user_ay += user_dy * user_inverse * user_inverse * user_inverse;
   }
-  float user_vx = user_stars_at_2(threadX, 2) + divide(0.01 * user_ax, float(user_stars_length0));
-  float user_vy = user_stars_at_2(threadX, 3) + divide(0.01 * user_ay, float(user_stars_length0));
+  float user_vx = user_stars_at_2(threadX, 2) + divide(0.01 * user_ax, hidden(float(user_stars_length0)));
+  float user_vy = user_stars_at_2(threadX, 3) + divide(0.01 * user_ay, hidden(float(user_stars_length0)));
   kernelResult[0] = user_stars_at(threadX, 0) + 0.01 * user_vx;
   kernelResult[1] = user_stars_at_2(threadX, 1) + 0.01 * user_vy;
   kernelResult[2] = user_vx;

@@ -52,6 +52,9 @@ fn wave(x: f32, shift: i32) -> f32 {
   if ((bitcast<u32>(x) & 0x7f800000u) == 0x7f800000u) {
     return fromBits(0x7fc00000u);
   }
+  if (x == 0.0) {
+    return f32(shift);
+  }
   let turns: f32 = floor(x * 0.63661975 + 0.5);
   var rest: f32 = x;
   rest = hidden(rest) + hidden(-(turns * 1.5703125));
@@ -102,8 +105,8 @@ fn kernel() {
     user_ax += user_dx * user_inverse * user_inverse * user_inverse;
     user_ay += user_dy * user_inverse * user_inverse * user_inverse;
   }
-  let user_vx: f32 = user_stars_at_2(threadX, 2) + divide(0.01 * user_ax, f32(uniforms.user_stars_length0));
-  let user_vy: f32 = user_stars_at_2(threadX, 3) + divide(0.01 * user_ay, f32(uniforms.user_stars_length0));
+  let user_vx: f32 = user_stars_at_2(threadX, 2) + divide(0.01 * user_ax, hidden(f32(uniforms.user_stars_length0)));
+  let user_vy: f32 = user_stars_at_2(threadX, 3) + divide(0.01 * user_ay, hidden(f32(uniforms.user_stars_length0)));
   kernelResult[0] = user_stars_at(threadX, 0) + 0.01 * user_vx;
   kernelResult[1] = user_stars_at_2(threadX, 1) + 0.01 * user_vy;
   kernelResult[2] = user_vx;

@@ -257,7 +257,7 @@ void user_nearestHit_2() {
     user_offset_1_2 = hidden(user_SPHERES[user_i * 8 + 1]) + hidden(-user_from_1);
     user_offset_2_2 = hidden(user_SPHERES[user_i * 8 + 2]) + hidden(-user_from_2);
     float user_middle = user_dot_5();
-    float user_squared = hidden(user_middle * user_middle) + hidden(-user_dot_6()) + user_SPHERES[user_i * 8 + 3] * user_SPHERES[user_i * 8 + 3];
+    float user_squared = hidden(user_middle * user_middle) + hidden(-user_dot_6()) + hidden(user_SPHERES[user_i * 8 + 3]) * hidden(user_SPHERES[user_i * 8 + 3]);
     if (isLess(user_squared, 0.0)) {
       continue;
     }
@@ -270,7 +270,7 @@ void user_nearestHit_2() {
 }
 
 float user_dot_7(int index) {
-  return (index == 0 ? float(user_surfaceAt_result_normal_0) : user_unit_result_0_2) * -0.48 + (index == 0 ? float(user_surfaceAt_result_normal_1) : user_unit_result_1_2) * 0.8 + (index == 0 ? float(user_surfaceAt_result_normal_2) : user_unit_result_2_2) * -0.36;
+  return (index == 0 ? hidden(float(user_surfaceAt_result_normal_0)) : user_unit_result_0_2) * -0.48 + (index == 0 ? hidden(float(user_surfaceAt_result_normal_1)) : user_unit_result_1_2) * 0.8 + (index == 0 ? hidden(float(user_surfaceAt_result_normal_2)) : user_unit_result_2_2) * -0.36;
 }
 
 float user_dot_8(int index) {
@@ -311,7 +311,7 @@ void user_trace(float argument, float user_u, float user_v) {
     user_from_1 = user_along_result_1_2;
     user_from_2 = user_along_result_2_2;
     user_nearestHit_2();
-    float user_sunlight = user_hit_what_2 == -2 ? maximum(user_dot_7(user_surfaceAt_result_which), 0.0) : 0.0;
+    float user_sunlight = user_hit_what_2 == -2 ? maximum(user_dot_7(user_surfaceAt_result_which), hidden(0.0)) : hidden(0.0);
     for (int user_c = 0; user_c < 3; user_c++) {
       int index = user_c;
       int index_2 = user_c;
@@ -338,11 +338,11 @@ uint packColor(float red, float green, float blue, float alpha) {
 
 void kernel() {
   kernelResult = 0u;
-  user_light = float[3](0.0, 0.0, 0.0);
+  user_light = float[3](hidden(0.0), hidden(0.0), hidden(0.0));
   for (int user_sample = 0; user_sample < 4; user_sample++) {
     float user_x = hidden(hidden(float(threadX)) + 0.25 + 0.5 * hidden(float(user_sample & 1))) + hidden(-(hidden(float(outputX)) * 0.5));
     float user_y = hidden(hidden(float(threadY)) + 0.25 + 0.5 * hidden(float(user_sample >> 1u))) + hidden(-(hidden(float(outputY)) * 0.5));
-    user_trace(0.25, divide(user_x, hidden(float(outputY))), divide(user_y, hidden(float(outputY))));
+    user_trace(hidden(0.25), divide(user_x, hidden(float(outputY))), divide(user_y, hidden(float(outputY))));
   }
   kernelResult = packColor(squareRoot(user_light[0]), squareRoot(user_light[1]), squareRoot(user_light[2]), 1.0);
 }

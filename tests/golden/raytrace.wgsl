@@ -264,7 +264,7 @@ fn user_nearestHit_2() {
     user_offset_1_2 = hidden(user_SPHERES[user_i * 8 + 1]) + hidden(-user_from_1);
     user_offset_2_2 = hidden(user_SPHERES[user_i * 8 + 2]) + hidden(-user_from_2);
     let user_middle: f32 = user_dot_5();
-    let user_squared: f32 = hidden(user_middle * user_middle) + hidden(-user_dot_6()) + user_SPHERES[user_i * 8 + 3] * user_SPHERES[user_i * 8 + 3];
+    let user_squared: f32 = hidden(user_middle * user_middle) + hidden(-user_dot_6()) + hidden(user_SPHERES[user_i * 8 + 3]) * hidden(user_SPHERES[user_i * 8 + 3]);
     if (isLess(user_squared, 0.0)) {
       continue;
     }
@@ -277,7 +277,7 @@ fn user_nearestHit_2() {
 }
 
 fn user_dot_7(index: i32) -> f32 {
-  return (select(user_unit_result_0_2, f32(user_surfaceAt_result_normal_0), index == 0)) * -0.48 + (select(user_unit_result_1_2, f32(user_surfaceAt_result_normal_1), index == 0)) * 0.8 + (select(user_unit_result_2_2, f32(user_surfaceAt_result_normal_2), index == 0)) * -0.36;
+  return (select(user_unit_result_0_2, hidden(f32(user_surfaceAt_result_normal_0)), index == 0)) * -0.48 + (select(user_unit_result_1_2, hidden(f32(user_surfaceAt_result_normal_1)), index == 0)) * 0.8 + (select(user_unit_result_2_2, hidden(f32(user_surfaceAt_result_normal_2)), index == 0)) * -0.36;
 }
 
 fn user_dot_8(index: i32) -> f32 {
@@ -318,7 +318,7 @@ fn user_trace(argument: f32, user_u: f32, user_v: f32) {
     user_from_1 = user_along_result_1_2;
     user_from_2 = user_along_result_2_2;
     user_nearestHit_2();
-    let user_sunlight: f32 = select(0.0, maximum(user_dot_7(user_surfaceAt_result_which), 0.0), user_hit_what_2 == -2);
+    let user_sunlight: f32 = select(hidden(0.0), maximum(user_dot_7(user_surfaceAt_result_which), hidden(0.0)), user_hit_what_2 == -2);
     for (var user_c: i32 = 0; user_c < 3; user_c++) {
       let index: i32 = user_c;
       let index_2: i32 = user_c;
@@ -345,11 +345,11 @@ fn packColor(red: f32, green: f32, blue: f32, alpha: f32) -> u32 {
 
 fn kernel() {
   kernelResult = 0u;
-  user_light = array<f32, 3>(0.0, 0.0, 0.0);
+  user_light = array<f32, 3>(hidden(0.0), hidden(0.0), hidden(0.0));
   for (var user_sample: i32 = 0; user_sample < 4; user_sample++) {
     let user_x: f32 = hidden(hidden(f32(threadX)) + 0.25 + 0.5 * hidden(f32(user_sample & 1))) + hidden(-(hidden(f32(uniforms.outputX)) * 0.5));
     let user_y: f32 = hidden(hidden(f32(threadY)) + 0.25 + 0.5 * hidden(f32(user_sample >> 1u))) + hidden(-(hidden(f32(uniforms.outputY)) * 0.5));
-    user_trace(0.25, divide(user_x, hidden(f32(uniforms.outputY))), divide(user_y, hidden(f32(uniforms.outputY))));
+    user_trace(hidden(0.25), divide(user_x, hidden(f32(uniforms.outputY))), divide(user_y, hidden(f32(uniforms.outputY))));
   }
   kernelResult = packColor(squareRoot(user_light[0]), squareRoot(user_light[1]), squareRoot(user_light[2]), 1.0);
 }

@@ -82,7 +82,7 @@ void kernel() {
   float user_scale = divide(3.0, hidden(float(outputY)));
   float user_x = (hidden(float(threadX)) + hidden(-(hidden(float(outputX)) * 0.5))) * user_scale;
   float user_y = (hidden(float(threadY)) + hidden(-(hidden(float(outputY)) * 0.5))) * user_scale;
-  float user_glow = 0.0;
+  float user_glow = hidden(0.0);
   for (int position = 0; position < user_stars_length0; position++) {
     int user_star_at = position;
     float user_spread = 1.0 + divide(power2(hidden(user_stars_element(user_star_at * user_stars_length1)) + hidden(-user_x)) + power2(hidden(user_stars_at(user_star_at, 1)) + hidden(-user_y)), user_scale * user_scale);

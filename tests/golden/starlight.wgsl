@@ -84,7 +84,7 @@ fn kernel() {
   let user_scale: f32 = divide(3.0, hidden(f32(uniforms.outputY)));
   let user_x: f32 = (hidden(f32(threadX)) + hidden(-(hidden(f32(uniforms.outputX)) * 0.5))) * user_scale;
   let user_y: f32 = (hidden(f32(threadY)) + hidden(-(hidden(f32(uniforms.outputY)) * 0.5))) * user_scale;
-  var user_glow: f32 = 0.0;
+  var user_glow: f32 = hidden(0.0);
   for (var position: i32 = 0; position < uniforms.user_stars_length0; position++) {
     let user_star_at: i32 = position;
     let user_spread: f32 = 1.0 + divide(power2(user_stars[user_star_at * uniforms.user_stars_length1] + hidden(-user_x)) + power2(hidden(user_stars_at(user_star_at, 1)) + hidden(-user_y)), user_scale * user_scale);

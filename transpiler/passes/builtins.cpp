@@ -91,7 +91,7 @@ void expand_builtins(Routines& routines) {
     for_each_expr(function->body, [&](Expr& e) { builtins::hide_from_folding(routines, run_time, e); });
   // Of the values that only the driver works out, a GPU's `precise` product folds none.
   const Target& target = routines.module.target;
-  if (target.software || !target.has_precise()) builtins::hide_origins_of_factors(routines, functions);
+  if (target.software || !target.has_precise()) builtins::hide_origins(routines, functions);
   for (Function* function : functions) {
     for_each_expr(function->body, [&](Expr& e) {
       if (e.op < Op::negate && e.type != Type::wide) return;

@@ -61,15 +61,15 @@ class MemoryReads {
 
 bool is_negative_term(const Expr& e) { return e.op == Op::negate || (e.is_constant() && e.value < 0); }
 
-// Hidden alike, two equal operands would still be equal, and Infinity - Infinity would be folded to 0. So the second
-// is hidden with its sign changed.
+// Hidden alike, two equal operands would still be equal, and Infinity - Infinity would be folded to 0, or 0 / 0 to 1.
+// So the second is hidden with its sign changed.
 void hide_operands(Routines& routines, const MemoryReads& reads, Function& function) {
   const auto hide = [&](Expr& e) { e = builtins::hidden(routines, std::move(e)); };
   for_each_expr(function.body, [&](Expr& e) {
     if (!is_arithmetic(e)) return;
     Expr& first = e.args.front();
     Expr& last = e.args.back();
-    if (e.op == Op::subtract || (e.op == Op::divide && same_code(first, last))) {
+    if (e.op == Op::subtract || (e.op == Op::divide && !first.is_constant() && !last.is_constant())) {
       if (!reads.includes(first) && !first.is_constant()) hide(first);
       last = builtins::hidden(routines, -std::move(last));
       if (e.op == Op::subtract) {

@@ -5,7 +5,7 @@
 //   before: if (u * u > limit)
 //   after:  precise float value = u * u; if (value > limit)
 //
-// The other dialects cannot. There, a subtraction's operands are hidden from the driver.
+// The other dialects cannot. There, the operands of a subtraction or a division are hidden from the driver.
 #pragma once
 
 #include "passes/routines.hpp"

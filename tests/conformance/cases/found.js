@@ -234,4 +234,28 @@ module.exports = [
       return sums;
     },
   },
+  {
+    name: 'zero-divided-by-itself-under-another-name', size: [2], tolerance: 0, args: { a: [0, Infinity] },
+    kernel: function (a) {
+      const named = a[this.thread.x];
+      let bits = 0;
+      for (let i = 1; i < 16; i *= 2) bits |= Math.floor(bits / bits);
+      return [named / a[this.thread.x], (named * 3) / (3 * named), bits];
+    },
+  },
+  {
+    name: 'function-of-a-zero-that-a-driver-can-see-keeps-its-sign', size: [2], tolerance: 0, args: { a: typed('u16', [0, 41888]) },
+    kernel: function (a) {
+      const zero = a[0] >> 20;
+      return [1 / Math.round(Math.tan(zero) * 8), 1 / Math.sin(zero), 1 / Math.atan(zero), 1 / Math.sinh(zero)];
+    },
+  },
+  {
+    name: 'function-of-a-constant-that-ranges-choose-is-not-finite', size: [2], tolerance: 0,
+    kernel: function () {
+      const x = this.thread.x;
+      return [Math.sqrt(x >= 0 ? -4 : x), 1 / Math.sqrt(x >= 0 ? 0 : x), Math.log(x >= 0 ? -1 : x), Math.exp(x >= 0 ? 1e4 : x),
+        (x >= 0 ? -8 : x) ** 0.5, (x >= 0 ? 0.5 : x) / 0, (x >= 0 ? 0.5 : x) % 0, Math.acos(x >= 0 ? 2 : x)];
+    },
+  },
 ];

@@ -126,10 +126,12 @@ void hide_from_folding(Routines& r, const RunTimeValues& run_time, Expr& e) {
     if (e.type == Type::f64 && e.op == Op::max && bound.fact.is(0)) bound = hidden(r, std::move(bound));
   }
   const bool is_rough = is_approximate(e.op) && !(e.op == Op::divide && r.module.target.exact_division);
+  // A literal is folded under every schedule alike, but WGSL refuses a shader in which one folds to NaN.
+  const bool is_all_constant = std::ranges::all_of(e.args, &Expr::is_constant);
   for (std::size_t i = 0; i < std::min<std::size_t>(e.args.size(), 2); ++i) {
     Expr& operand = e.args[i];
-    // A literal is folded under every schedule alike.
-    const bool rounds_otherwise = is_rough && !operand.is_constant() && (i == 1 || e.op != Op::divide);
+    const bool rounds_otherwise =
+        is_rough && (is_all_constant || !operand.is_constant()) && (i == 1 || e.op != Op::divide);
     const bool loses_nan = may_lose_nan(e, i);
     // A driver finds zeros in integer code that our ranges do not. Beside a division, hiding costs little.
     const bool may_be_seen = operand.fact.is(0) || (operand.fact.is_integral() && divides(e.op));
@@ -139,15 +141,15 @@ void hide_from_folding(Routines& r, const RunTimeValues& run_time, Expr& e) {
   }
 }
 
-// Hiding the origins, and not the factor, keeps the cost out of the loops that it passes through.
-void hide_origins_of_factors(Routines& r, const std::vector<Function*>& functions) {
+// Hiding the origins, and not the operand, keeps the cost out of the loops that it passes through.
+void hide_origins(Routines& r, const std::vector<Function*>& functions) {
   std::unordered_map<const Variable*, std::vector<const Expr*>> values;
   for_each_flow(functions, [&](const Expr& value, const Variable* target) { values[target].push_back(&value); });
   std::vector<const Expr*> work;
   for (const Function* function : functions) {
     for_each_expr(function->body, [&](const Expr& e) {
       for (std::size_t i = 0; i < e.args.size(); ++i) {
-        if (may_lose_nan(e, i)) work.push_back(&e.args[i]);
+        if (may_lose_nan(e, i) || (is_approximate(e.op) && !e.args[i].is_constant())) work.push_back(&e.args[i]);
       }
     });
   }

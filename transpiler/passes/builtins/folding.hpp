@@ -25,9 +25,9 @@ class RunTimeValues {
 /// Hides those operands of one operation that need it.
 void hide_from_folding(Routines& r, const RunTimeValues& run_time, ir::Expr& e);
 
-/// Hides the constants and integers from which a factor comes. A driver can follow them further than our ranges do: it
-/// unrolls loops, and finds that `x + 1 - x - 1` is 0.
-void hide_origins_of_factors(Routines& r, const std::vector<ir::Function*>& functions);
+/// Hides the constants and integers from which such operands come. A driver can follow them further than our ranges do:
+/// it unrolls loops, and finds that `x + 1 - x - 1` is 0.
+void hide_origins(Routines& r, const std::vector<ir::Function*>& functions);
 
 /// Hides the step of each loop counter that comes near wrapping.
 void hide_wrapping_counters(Routines& r, const RunTimeValues& run_time, const std::vector<ir::Function*>& functions);

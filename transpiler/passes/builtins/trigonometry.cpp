@@ -39,6 +39,8 @@ Expr wave(Routines& r, Expr x, int quarters) {
   const Type type = x.type;
   return r.call("wave", type, {{"x", std::move(x)}, {"shift", integer(quarters)}}, [&](Builder& code, const auto& p) {
     code.give_if(!is_finite(p[0]), like(p[0], not_a_number));
+    // Without `precise`, the sums below may come to -0.
+    if (!r.module.target.has_precise()) code.give_if(equal(p[0], 0), convert(type, p[1]));
     const Expr turns = code.let("turns", floor(multiply_add(r, p[0], 2 / pi, 0.5)));
     const Expr rest = code.var("rest", p[0]);
     for (const double part : quarter_turn_parts(type)) {
