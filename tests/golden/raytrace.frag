@@ -292,14 +292,17 @@ void user_trace(float argument, float user_u, float user_v) {
   user_direction_0 = user_unit_result_0;
   user_direction_1 = user_unit_result_1;
   user_direction_2 = user_unit_result_2;
-  for (int user_bounce = 0; user_bounce < 4; user_bounce++) {
+  int user_bounce = 0;
+  bool returns = false;
+  for (; user_bounce < 4; user_bounce++) {
     user_nearestHit();
     if (user_hit_what == -2 || isGreater(user_hit_distance, 60.0)) {
       float user_height = squareRoot(maximum(user_direction_1, 0.0));
       user_light[0] = fma(hidden(user_weight), fma(-0.8, user_height, 0.9), user_light[0]);
       user_light[1] = fma(hidden(user_weight), fma(-0.55, user_height, 0.9), user_light[1]);
       user_light[2] = fma(user_weight, 0.95, user_light[2]);
-      return;
+      returns = true;
+      break;
     }
     user_along(user_hit_distance);
     user_surfaceAt(user_hit_what);
@@ -322,6 +325,9 @@ void user_trace(float argument, float user_u, float user_v) {
     user_direction_0 = user_along_result_0_3;
     user_direction_1 = user_along_result_1_3;
     user_direction_2 = user_along_result_2_3;
+  }
+  if (returns) {
+    return;
   }
 }
 

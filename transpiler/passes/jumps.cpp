@@ -93,19 +93,22 @@ class BlockRemover {
 
 bool is_return(const Stmt& stmt) { return stmt.kind == Stmt::Kind::return_; }
 
-/// NVIDIA's driver can confuse a `return` with a `break` of the same loop, so such a return waits until after the loop.
-void postpone_returns(Module& module, const Function& function, Block& block) {
-  const auto has_both = [](const Stmt& loop) {
-    return loop.kind == Stmt::Kind::loop && has_own_jump(loop.body, Stmt::Kind::break_) &&
-           any_stmt(loop.body, is_return);
+bool returns_among_jumps(const Stmt& loop) {
+  const auto also_jumps = [](const Stmt& stmt) {
+    return stmt.kind == Stmt::Kind::break_ || stmt.kind == Stmt::Kind::continue_ || stmt.kind == Stmt::Kind::loop;
   };
+  return loop.kind == Stmt::Kind::loop && any_stmt(loop.body, is_return) && any_stmt(loop.body, also_jumps);
+}
+
+/// NVIDIA's driver can confuse a `return` with another jump in its loop, so such a return waits until after the loop.
+void postpone_returns(Module& module, const Function& function, Block& block) {
   Block out;
   for (Stmt& stmt : block) {
     if (stmt.kind != Stmt::Kind::loop) {
       postpone_returns(module, function, stmt.body);
       postpone_returns(module, function, stmt.other);
     }
-    if (stmt.kind != Stmt::Kind::loop || !(has_both(stmt) || any_stmt(stmt.body, has_both))) {
+    if (!returns_among_jumps(stmt)) {
       out.push_back(std::move(stmt));
       continue;
     }

@@ -27,6 +27,20 @@ module.exports = [
     },
   },
   {
+    name: 'loop-with-a-return-holds-a-loop-that-continues', size: [3, 2], tolerance: 0, args: { stops: false },
+    kernel: function (stops) {
+      const x = this.thread.x;
+      for (let i = 0; i <= 1; i++) {
+        let j = 0;
+        while (j++ < 3) {
+          if (!(1 % j)) continue;
+        }
+        if (stops) return [0, 0, 0, 0, 0, 0, 0, x];
+      }
+      return [0, 0, 0, 0, 0, 0, x, 0];
+    },
+  },
+  {
     name: 'long-double-literal-keeps-its-last-bit', size: [2], tolerance: 0, backends: ['fragment', 'compute'],
     kernel: function () {
       let big = 1103515245 * 4294967297;

@@ -249,6 +249,14 @@ TEST_CASE("jumps: leaving a block is an else, and takes a flag only from within 
              has_text("left = true;") && has_text("if (!left)"));
 }
 
+TEST_CASE("jumps: a return waits until after its loop only if something else jumps there") {
+  const auto looping = [](const std::string& inner) {
+    return text_of("a => { for (let i = 0; i < 9; i++) { " + inner + " if (a > 5) return 1; } return a; }");
+  };
+  CHECK_THAT(looping("while (a < 1) a += 0.25;"), has_text("returns = true;"));
+  CHECK_THAT(looping("a += 0.25;"), !has_text("returns"));
+}
+
 TEST_CASE("scopes: a variable is declared where it is used, and is global only if two functions name it") {
   CHECK_THAT(text_of("a => { if (a > 1) { const t = a; return t; } return 0; }"), has_text("\n    float user_t = "));
   CHECK_THAT(text_of("a => { let t = 1; const grow = () => { t += a; }; grow(); return t; }"),
