@@ -133,6 +133,24 @@ TEST_CASE("a download that does not wait sees the contents as of its call", "[tr
   for (int step = 0; step < 10; ++step) CHECK(snapshots[step].get().get(0) == step);
 }
 
+TEST_CASE("large downloads that do not wait arrive whole while later runs go on", "[transfer][threads]") {
+  const Device& device = EACH_DEVICE;
+  const Kernel next = device.compile("function next(a) { return a[this.thread.x] + 1; }");
+  const std::size_t count = 300'000;
+  Array array = device.upload(counting<float>(count));
+  std::vector<std::future<HostArray>> snapshots;
+  for (int step = 0; step < 12; ++step) {
+    snapshots.push_back(array.download_async());
+    array = next(array);
+  }
+  float first = 0;
+  for (auto& snapshot : snapshots) {
+    const HostArray values = snapshot.get();
+    const std::vector<float> expected = counting(count, first++);
+    CHECK(std::ranges::equal(values.bytes(), std::as_bytes(std::span(expected))));
+  }
+}
+
 TEST_CASE("a future outlives its array and its device") {
   std::future<HostArray> future;
   {
