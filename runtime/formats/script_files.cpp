@@ -4,9 +4,6 @@ namespace kernelc {
 
 namespace {
 
-/// The compiler takes no more, so a longer file is refused unread.
-constexpr std::size_t max_source_bytes = std::size_t{16} << 20;
-
 std::optional<std::string> read_import(const std::string& path) {
   std::error_code unreadable;
   if (!std::filesystem::is_regular_file(path, unreadable)) return std::nullopt;

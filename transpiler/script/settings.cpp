@@ -31,15 +31,14 @@ std::vector<std::int64_t> grid_of(const Given& output) {
 }
 
 void read_output(const Project& project, const Setters& setters, Entry& entry) {
-  constexpr const char* remedy = "give the grid with --size, or as a kernelc::Grid";
   const std::vector<Given> outputs = setters.values("output");
   for (const Given& output : outputs) {
     try {
       const std::vector<std::int64_t> grid = grid_of(output);
       // `output: [0]` may only hold the place for a size that is set later.
       if (grid.empty() && outputs.size() == 1 && setters.values("dynamicOutput").empty()) {
-        entry.output_error =
-            project.sources().error(output.span, "an output must be one to three whole sizes, each at least 1", remedy);
+        entry.output_error = project.sources().error(
+            output.span, "an output must be one to three whole sizes, each at least 1", grid_remedy);
         return;
       }
       if (grid.empty() || (!entry.output.empty() && grid != entry.output)) throw Stuck(output.span, "it is set again");
@@ -48,7 +47,7 @@ void read_output(const Project& project, const Setters& setters, Entry& entry) {
       entry.output.clear();
       entry.output_error =
           project.sources().error(output.span.contains(stuck.why->span) ? stuck.why->span : output.span,
-                                  "the script computes this kernel's output size when it runs", remedy);
+                                  "the script computes this kernel's output size when it runs", grid_remedy);
       return;
     }
   }

@@ -5,7 +5,6 @@
 
 namespace kernelc::syntax {
 
-inline constexpr std::size_t max_source_bytes = std::size_t{16} << 20;
 /// Statements, expressions and parentheses within one another. A chain such as `a + b - c` is one level.
 inline constexpr int max_nesting = 500;
 /// The operators of one such chain. It is a tree that leans left, and no stage may recurse down that side.

@@ -7,7 +7,6 @@
 #include <numeric>
 #include <utility>
 
-#include "syntax/limits.hpp"
 #include "syntax/unicode.hpp"
 
 namespace kernelc::syntax {

@@ -27,6 +27,9 @@ struct SourceFile {
   std::string text;
 };
 
+/// A longer file is refused.
+inline constexpr std::size_t max_source_bytes = std::size_t{16} << 20;
+
 /// Gives the text of the file at a path, or nothing if there is none. Relative imports are read through it.
 using Resolver = std::function<std::optional<std::string>(const std::string& path)>;
 
@@ -44,6 +47,9 @@ struct Entry {
   std::optional<Diagnostic> output_error;  ///< For a run with no grid, if the script's is computed or impossible.
   std::optional<std::uint32_t> seed;       ///< The script's `randomSeed`.
 };
+
+/// The help of every error about a run that has no grid.
+inline constexpr const char* grid_remedy = "give the grid with --size, or as a kernelc::Grid";
 
 /// "blur(image, radius)", for messages.
 std::string call_form(const Entry& entry);
