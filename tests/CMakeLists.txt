@@ -103,8 +103,8 @@ if(KERNELC_CHROMIUM AND EXISTS ${PROJECT_SOURCE_DIR}/node_modules/playwright-cor
   set(long "(programs|projects|reports|returns|values|wide)/")
   kernelc_add_test(browser.webgl2 COMMAND ${browser} --target webgl2 --only "^(?!${long})")
   kernelc_add_test(browser.webgl2.long COMMAND ${browser} --target webgl2 --only "^${long}" --system-gl)
-  # Mesa regroups arithmetic that SwiftShader leaves alone.
-  kernelc_add_test(browser.webgl2.regrouped COMMAND ${browser} --target webgl2 --only "^integers/" --system-gl)
+  # Mesa regroups arithmetic and cuts loops short, where SwiftShader does neither.
+  kernelc_add_test(browser.webgl2.mesa COMMAND ${browser} --target webgl2 --only "^integers/|/long-loop" --system-gl)
 elseif(KERNELC_REQUIRE_BROWSER)
   message(FATAL_ERROR "The browser tests need Chromium, and `npm ci` in ${PROJECT_SOURCE_DIR}")
 endif()

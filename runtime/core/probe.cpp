@@ -12,8 +12,6 @@ namespace {
 constexpr std::uint32_t cuts_loops = 1;
 constexpr std::uint32_t fuses = 2;
 constexpr std::uint32_t divides_exactly = 4;
-/// llvmpipe's, before Mesa 26.
-constexpr int known_loop_budget = 65535;
 /// llvmpipe follows 80 levels, and keeps a level or two for itself.
 constexpr int known_max_nesting = 78;
 

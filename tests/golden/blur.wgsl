@@ -10,14 +10,23 @@ struct Uniforms {
   hiddenZero: u32,
 }
 
-@group(0) @binding(2) var<uniform> uniforms: Uniforms;
+@group(0) @binding(3) var<uniform> uniforms: Uniforms;
 
 @group(0) @binding(0) var<storage, read> user_image: array<f32>;
 @group(0) @binding(1) var<storage, read_write> out_result: array<u32>;
+@group(0) @binding(2) var<storage, read_write> faultStatus: array<atomic<i32>>;
 
 var<private> threadX: i32;
 var<private> threadY: i32;
 var<private> kernelResult: u32;
+
+fn swap_faultStatus(i: i32, expected: i32, value: i32) -> i32 {
+  var swap = atomicCompareExchangeWeak(&faultStatus[i], expected, value);
+  while (!swap.exchanged && swap.old_value == expected) {
+    swap = atomicCompareExchangeWeak(&faultStatus[i], expected, value);
+  }
+  return swap.old_value;
+}
 
 fn hidden(x: f32) -> f32 {
   return bitcast<f32>(bitcast<u32>(x) | uniforms.hiddenZero);
@@ -93,6 +102,16 @@ fn kernel() {
   kernelResult = packColor(divide(user_sum[0], user_total), divide(user_sum[1], user_total), divide(user_sum[2], user_total), divide(user_sum[3], user_total));
 }
 
+fn fail(site: i32, detail: i32) {
+  let earlier: i32 = swap_faultStatus(0, 0, site + 1);
+  if (earlier != 0) {
+    return;
+  }
+  _ = atomicExchange(&faultStatus[1], detail);
+  _ = atomicExchange(&faultStatus[2], threadX);
+  _ = atomicExchange(&faultStatus[3], threadY);
+}
+
 @compute @workgroup_size(32, 8)
 fn main(@builtin(global_invocation_id) globalId: vec3<u32>) {
   let x: i32 = uniforms.firstX + i32(globalId.x);
@@ -104,4 +123,11 @@ fn main(@builtin(global_invocation_id) globalId: vec3<u32>) {
   threadY = y;
   kernel();
   out_result[y * uniforms.outputX + x] = kernelResult;
+  var lastTurns: i32 = 0;
+  while (lastTurns < i32(uniforms.hiddenZero) + 2) {
+    lastTurns++;
+  }
+  if (lastTurns != i32(uniforms.hiddenZero) + 2) {
+    fail(0, 0);
+  }
 }

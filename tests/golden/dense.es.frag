@@ -13,12 +13,15 @@ uniform int user_weights_length1;
 uniform int user_biases_length;
 uniform int outputX;
 uniform int outputY;
+uniform uint hiddenZero;
 
 layout(location = 0) out uint fragResult;
+layout(location = 1) out uvec4 fragStatus;
 
 int threadX;
 int threadY;
 float kernelResult;
+uvec2 firstFault;
 
 float user_biases_at(int i) {
   return uint(i) >= uint(user_biases_length) ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_biases, ivec2(i % 4096, i / 4096), 0).r);
@@ -60,7 +63,14 @@ void kernel() {
   kernelResult = user_relu(user_sum);
 }
 
+void fail(int site, int detail) {
+  if (firstFault.x == 0u) {
+    firstFault = uvec2(uint(site + 1), uint(detail));
+  }
+}
+
 void main() {
+  firstFault = uvec2(0u, 0u);
   int cell = int(gl_FragCoord.y) * 4096 + int(gl_FragCoord.x);
   if (uint(cell) >= uint(outputX * outputY)) {
     discard;
@@ -70,4 +80,12 @@ void main() {
   threadY = row;
   kernel();
   fragResult = floatBitsToUint(kernelResult);
+  int lastTurns = 0;
+  while (lastTurns < int(hiddenZero) + 2) {
+    lastTurns++;
+  }
+  if (lastTurns != int(hiddenZero) + 2) {
+    fail(0, 0);
+  }
+  fragStatus = uvec4(firstFault.x, firstFault.y, 0u, 0u);
 }

@@ -11,16 +11,25 @@ struct Uniforms {
   hiddenZero: u32,
 }
 
-@group(0) @binding(4) var<uniform> uniforms: Uniforms;
+@group(0) @binding(5) var<uniform> uniforms: Uniforms;
 
 @group(0) @binding(0) var<storage, read> user_biases: array<f32>;
 @group(0) @binding(1) var<storage, read> user_inputs: array<f32>;
 @group(0) @binding(2) var<storage, read> user_weights: array<f32>;
 @group(0) @binding(3) var<storage, read_write> out_result: array<f32>;
+@group(0) @binding(4) var<storage, read_write> faultStatus: array<atomic<i32>>;
 
 var<private> threadX: i32;
 var<private> threadY: i32;
 var<private> kernelResult: f32;
+
+fn swap_faultStatus(i: i32, expected: i32, value: i32) -> i32 {
+  var swap = atomicCompareExchangeWeak(&faultStatus[i], expected, value);
+  while (!swap.exchanged && swap.old_value == expected) {
+    swap = atomicCompareExchangeWeak(&faultStatus[i], expected, value);
+  }
+  return swap.old_value;
+}
 
 fn fromBits(bits: u32) -> f32 {
   return bitcast<f32>(bits | uniforms.hiddenZero);
@@ -61,6 +70,16 @@ fn kernel() {
   kernelResult = user_relu(user_sum);
 }
 
+fn fail(site: i32, detail: i32) {
+  let earlier: i32 = swap_faultStatus(0, 0, site + 1);
+  if (earlier != 0) {
+    return;
+  }
+  _ = atomicExchange(&faultStatus[1], detail);
+  _ = atomicExchange(&faultStatus[2], threadX);
+  _ = atomicExchange(&faultStatus[3], threadY);
+}
+
 @compute @workgroup_size(32, 8)
 fn main(@builtin(global_invocation_id) globalId: vec3<u32>) {
   let x: i32 = uniforms.firstX + i32(globalId.x);
@@ -72,4 +91,11 @@ fn main(@builtin(global_invocation_id) globalId: vec3<u32>) {
   threadY = y;
   kernel();
   out_result[y * uniforms.outputX + x] = kernelResult;
+  var lastTurns: i32 = 0;
+  while (lastTurns < i32(uniforms.hiddenZero) + 2) {
+    lastTurns++;
+  }
+  if (lastTurns != i32(uniforms.hiddenZero) + 2) {
+    fail(0, 0);
+  }
 }

@@ -11,9 +11,11 @@ uniform int outputX;
 uniform uint hiddenZero;
 
 layout(location = 0) out uvec4 fragResult;
+layout(location = 1) out uvec4 fragStatus;
 
 int threadX;
 float kernelResult[4];
+uvec2 firstFault;
 
 bool isNan(float x) {
   return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u;
@@ -110,7 +112,14 @@ void kernel() {
   kernelResult[3] = user_vy;
 }
 
+void fail(int site, int detail) {
+  if (firstFault.x == 0u) {
+    firstFault = uvec2(uint(site + 1), uint(detail));
+  }
+}
+
 void main() {
+  firstFault = uvec2(0u, 0u);
   int cell = int(gl_FragCoord.y) * 4096 + int(gl_FragCoord.x);
   if (uint(cell) >= uint(outputX)) {
     discard;
@@ -118,4 +127,12 @@ void main() {
   threadX = cell;
   kernel();
   fragResult = uvec4(floatBitsToUint(kernelResult[0]), floatBitsToUint(kernelResult[1]), floatBitsToUint(kernelResult[2]), floatBitsToUint(kernelResult[3]));
+  int lastTurns = 0;
+  while (lastTurns < int(hiddenZero) + 2) {
+    lastTurns++;
+  }
+  if (lastTurns != int(hiddenZero) + 2) {
+    fail(0, 0);
+  }
+  fragStatus = uvec4(firstFault.x, firstFault.y, 0u, 0u);
 }

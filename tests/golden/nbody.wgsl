@@ -7,13 +7,22 @@ struct Uniforms {
   hiddenZero: u32,
 }
 
-@group(0) @binding(2) var<uniform> uniforms: Uniforms;
+@group(0) @binding(3) var<uniform> uniforms: Uniforms;
 
 @group(0) @binding(0) var<storage, read> user_stars: array<f32>;
 @group(0) @binding(1) var<storage, read_write> out_result: array<f32>;
+@group(0) @binding(2) var<storage, read_write> faultStatus: array<atomic<i32>>;
 
 var<private> threadX: i32;
 var<private> kernelResult: array<f32, 4>;
+
+fn swap_faultStatus(i: i32, expected: i32, value: i32) -> i32 {
+  var swap = atomicCompareExchangeWeak(&faultStatus[i], expected, value);
+  while (!swap.exchanged && swap.old_value == expected) {
+    swap = atomicCompareExchangeWeak(&faultStatus[i], expected, value);
+  }
+  return swap.old_value;
+}
 
 fn isNan(x: f32) -> bool {
   return (bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u;
@@ -113,6 +122,15 @@ fn kernel() {
   kernelResult[3] = user_vy;
 }
 
+fn fail(site: i32, detail: i32) {
+  let earlier: i32 = swap_faultStatus(0, 0, site + 1);
+  if (earlier != 0) {
+    return;
+  }
+  _ = atomicExchange(&faultStatus[1], detail);
+  _ = atomicExchange(&faultStatus[2], threadX);
+}
+
 @compute @workgroup_size(256, 1)
 fn main(@builtin(global_invocation_id) globalId: vec3<u32>) {
   let x: i32 = uniforms.firstX + i32(globalId.x);
@@ -125,4 +143,11 @@ fn main(@builtin(global_invocation_id) globalId: vec3<u32>) {
   out_result[x * 4 + 1] = kernelResult[1];
   out_result[x * 4 + 2] = kernelResult[2];
   out_result[x * 4 + 3] = kernelResult[3];
+  var lastTurns: i32 = 0;
+  while (lastTurns < i32(uniforms.hiddenZero) + 2) {
+    lastTurns++;
+  }
+  if (lastTurns != i32(uniforms.hiddenZero) + 2) {
+    fail(0, 0);
+  }
 }

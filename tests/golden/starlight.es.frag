@@ -11,10 +11,12 @@ uniform int outputY;
 uniform uint hiddenZero;
 
 layout(location = 0) out uint fragResult;
+layout(location = 1) out uvec4 fragStatus;
 
 int threadX;
 int threadY;
 uint kernelResult;
+uvec2 firstFault;
 
 float hidden(float x) {
   return uintBitsToFloat(floatBitsToUint(x) | hiddenZero);
@@ -91,7 +93,14 @@ void kernel() {
   kernelResult = packColor(1.0 + hidden(-exponential(-0.5 * user_glow)), 1.0 + hidden(-exponential(-0.7 * user_glow)), 1.0 + hidden(-exponential(-1.4 * user_glow)), 1.0);
 }
 
+void fail(int site, int detail) {
+  if (firstFault.x == 0u) {
+    firstFault = uvec2(uint(site + 1), uint(detail));
+  }
+}
+
 void main() {
+  firstFault = uvec2(0u, 0u);
   int cell = int(gl_FragCoord.y) * 4096 + int(gl_FragCoord.x);
   if (uint(cell) >= uint(outputX * outputY)) {
     discard;
@@ -101,4 +110,12 @@ void main() {
   threadY = row;
   kernel();
   fragResult = kernelResult;
+  int lastTurns = 0;
+  while (lastTurns < int(hiddenZero) + 2) {
+    lastTurns++;
+  }
+  if (lastTurns != int(hiddenZero) + 2) {
+    fail(0, 0);
+  }
+  fragStatus = uvec4(firstFault.x, firstFault.y, 0u, 0u);
 }

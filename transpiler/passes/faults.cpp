@@ -48,6 +48,10 @@ void record_in_attachment(Builder& code, const Expr& site, const Expr& detail) {
 
 }  // namespace
 
+bool has_room_for_status(const Module& module) {
+  return module.target.stage != Stage::fragment || attachment_count(module) < module.target.max_attachments;
+}
+
 void report_faults(Routines& routines) {
   Module& module = routines.module;
   const bool is_fragment = module.target.stage == Stage::fragment;

@@ -11,4 +11,7 @@ namespace kernelc::passes {
 
 void report_faults(Routines& routines);
 
+/// Whether the results leave room for a status output.
+bool has_room_for_status(const ir::Module& module);
+
 }  // namespace kernelc::passes

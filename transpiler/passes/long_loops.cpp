@@ -7,6 +7,7 @@
 #include "ir/build.hpp"
 #include "ir/loops.hpp"
 #include "ir/walk.hpp"
+#include "passes/faults.hpp"
 
 namespace kernelc::passes {
 
@@ -86,7 +87,7 @@ class LoopBudget {
   std::unordered_map<const Function*, Weight> weights_;
 };
 
-void add_last_loop(Module& module, Span longest) {
+void add_last_loop(Module& module, Span longest, int most_passes) {
   Builder code(module, module.entry->body);
   const Expr turns = code.var("lastTurns", integer(0));
   const Expr two = convert(Type::i32, load(module.uniform({.kind = Quantity::Kind::zero}))) + 2;
@@ -95,7 +96,7 @@ void add_last_loop(Module& module, Span longest) {
     const int site = module.add_fault(
         longest,
         fmt::format("the driver cut a loop short: it stops a thread after {} passes through all its loops together",
-                    module.target.loop_budget),
+                    most_passes),
         "run on a GPU or a newer Mesa, or split the work over several runs");
     code.add(fault(integer(site), integer(0)));
   });
@@ -104,9 +105,11 @@ void add_last_loop(Module& module, Span longest) {
 }  // namespace
 
 void outlast_loop_budget(Module& module) {
-  if (module.target.loop_budget == 0) return;
+  const bool cuts_loops = module.target.loop_budget != 0;
+  if (!cuts_loops && !(module.target.may_cut_loops && has_room_for_status(module))) return;
+  const int most_passes = cuts_loops ? module.target.loop_budget : known_loop_budget;
   LoopBudget budget(module);
-  if (budget.weigh(module.entry->body).turns < module.target.loop_budget) return;
+  if (budget.weigh(module.entry->body).turns < most_passes) return;
   Span longest = module.span;
   double most_turns = 0;
   for (Function* function : functions_from(module.entry)) {
@@ -114,12 +117,12 @@ void outlast_loop_budget(Module& module) {
       if (stmt.kind == Stmt::Kind::loop) {
         if (stmt.span.known() && stmt.max_turns > most_turns)
           std::tie(longest, most_turns) = std::pair(stmt.span, stmt.max_turns);
-        budget.repeat_if_innermost(stmt);
+        if (cuts_loops) budget.repeat_if_innermost(stmt);
       }
       out.push_back(std::move(stmt));
     });
   }
-  add_last_loop(module, longest);
+  add_last_loop(module, longest, most_passes);
 }
 
 }  // namespace kernelc::passes

@@ -85,21 +85,27 @@ TEST_CASE("a read that ranges prove inside has no guard") {
 
 TEST_CASE("ordinary indices, loops and stencils have no wide numbers") {
   const char* target = GENERATE("compute", "wgsl");
+  // As on a driver that is known to run loops to their end, so that only a wide number could fail a run.
+  const auto probed = [&](std::vector<std::optional<ParameterType>> parameters) {
+    Request request = request_for(std::move(parameters), target);
+    request.target.may_cut_loops = false;
+    return request;
+  };
   const auto is_plain = [](const Shader& shader) {
     CHECK_THAT(shader.ir, !has_text("f64") && !has_text("wide"));
     CHECK(shader.reflection.faults.empty());
   };
   for (const char* kernel : {"saxpy", "jacobi", "convolve", "mandelbrot", "nbody", "matmul"})
-    is_plain(build(bench_kernels(), request_for({}, target), kernel));
+    is_plain(build(bench_kernels(), probed({}), kernel));
   const std::string flat =
       "(a, n) => { let s = 0; for (let k = 0; k < n; k++) s += a[this.thread.y * n + k]; return s; }";
-  is_plain(build(flat, request_for({}, target)));
-  is_plain(build(flat, request_for({array(1), whole}, target)));
-  CHECK_THAT(build(flat, request_for({array(1), whole}, target)).ir, !has_text("to_index"));
-  is_plain(build("(a, t) => a[Math.floor(t) + 1]", request_for({}, target)));
-  is_plain(build("a => { let n = 0; for (const v of a) if (v > 0) n++; return n % 2; }", request_for({}, target)));
-  is_plain(build("a => { let h = 0; for (const c of a) h = (h * 31 + c) | 0; return h; }",
-                 request_for({array(1, Element::u8)}, target)));
+  is_plain(build(flat, probed({})));
+  is_plain(build(flat, probed({array(1), whole})));
+  CHECK_THAT(build(flat, probed({array(1), whole})).ir, !has_text("to_index"));
+  is_plain(build("(a, t) => a[Math.floor(t) + 1]", probed({})));
+  is_plain(build("a => { let n = 0; for (const v of a) if (v > 0) n++; return n % 2; }", probed({})));
+  is_plain(
+      build("a => { let h = 0; for (const c of a) h = (h * 31 + c) | 0; return h; }", probed({array(1, Element::u8)})));
 }
 
 TEST_CASE("a product whose every bit matters is wide") {

@@ -221,6 +221,24 @@ TEST_CASE("loop budget: a long loop is repeated and checked, on a driver that cu
   CHECK(build(nine_turns, request).reflection.faults.empty());
 }
 
+TEST_CASE("loop budget: a page's long loop is checked, and not repeated") {
+  const Request request = request_for({}, GENERATE("webgl2", "wgsl"));
+  const Shader shader = build(endless_halving, request);
+  CHECK(count(shader.text, "0.5") == 1);
+  CHECK_THAT(shader.reflection.faults.at(0).message, has_text("the driver cut a loop short"));
+  CHECK(build(nine_turns, request).reflection.faults.empty());
+}
+
+TEST_CASE("loop budget: the check gives way to results that fill a page's attachments") {
+  const auto fault_count = [](int numbers) {
+    const std::string source =
+        "function k(v) { while (v > 1) v *= 0.5; return new Array(" + std::to_string(numbers) + ").fill(v); }";
+    return build(source, request_for({}, "webgl2")).reflection.faults.size();
+  };
+  CHECK(fault_count(12) == 1);
+  CHECK(fault_count(13) == 0);
+}
+
 TEST_CASE("faults: only a shader that can fail has a status output") {
   const auto [target, status] = GENERATE(std::pair("compute", "faultStatus"), std::pair("fragment", "fragStatus"));
   Request request = request_for({}, target);

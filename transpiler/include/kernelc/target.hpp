@@ -9,6 +9,9 @@ namespace kernelc {
 enum class Dialect { glsl_430, glsl_400, glsl_330, glsl_es_300, wgsl };
 enum class Stage { fragment, compute };
 
+/// The loop budget of the one driver that is known to have one: llvmpipe, before Mesa 26.
+inline constexpr int known_loop_budget = 65535;
+
 struct Target {
   Dialect dialect = Dialect::glsl_400;
   Stage stage = Stage::fragment;
@@ -28,7 +31,8 @@ struct Target {
 
   // Quirks.
   int loop_budget = 0;  ///< The driver cuts loops short after this many turns in an invocation; 0 if it does not.
-  int max_nesting = 0;  ///< It ignores the conditions of branches and loops that nest deeper; 0 if it does not.
+  bool may_cut_loops = false;  ///< Nothing has probed the driver, so it may have the known budget.
+  int max_nesting = 0;         ///< It ignores the conditions of branches and loops that nest deeper; 0 if it does not.
   bool steps_counters_early = false;  ///< It may step a loop's counter before an access that the counter indexes.
   bool misfolds_conversions = true;   ///< It folds a negation or a clamp into a double's conversion, and then fails.
 
