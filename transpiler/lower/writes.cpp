@@ -151,9 +151,11 @@ void Memory::copy(const Value& place, const Value& value, int shared_height, Sha
   const bool tested = is_tested(place);
   if (tested) note_tested(source);
   const auto copy_part = [&](const Value& to, const Value& from) {
-    if (!source.literal) return copy(to, from, std::max(shared_height, 0) + 1, shares, span);
-    if (tested) return copy(to, if_present(from, from, span), -1, shares, span);
-    copy(to, from, -1, shares, span);
+    const int height = source.literal ? -1 : std::max(shared_height, 0) + 1;
+    // Only a part that was taken in from elsewhere can be one from outside its array.
+    if (tested && (source.literal || from.borrowed))
+      return copy(to, if_present(from, from, span), height, shares, span);
+    copy(to, from, height, shares, span);
   };
   if (place.kind == Kind::record) {
     for (const std::string& key : place.keys)

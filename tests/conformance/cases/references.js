@@ -286,4 +286,26 @@ module.exports = [
       return last.point ? 1 : 0;
     },
   },
+  {
+    name: 'row-outside-its-array-in-an-object-that-is-copied', size: [4], tolerance: 0, orError: { line: 8, says: /may be undefined/ },
+    kernel: function () {
+      const rows = [[1, 2], [3, this.thread.x]];
+      let last = { row: rows[0] };
+      for (let i = 0; i <= this.thread.x; i++) {
+        const next = { row: rows[i] };
+        last = next;
+      }
+      return last.row ? 1 : 0;
+    },
+  },
+  {
+    name: 'row-outside-its-array-in-a-list-that-is-stored', size: [4], tolerance: 0, orError: { line: 6, says: /may be undefined/ },
+    kernel: function () {
+      const rows = [[1, 2], [3, this.thread.x]];
+      const pair = [rows[this.thread.x], rows[0]];
+      const pairs = [[[0, 0], [0, 0]], [[0, 0], [0, 0]]];
+      pairs[1] = pair;
+      return pairs[1][0] ? 1 : 0;
+    },
+  },
 ];
