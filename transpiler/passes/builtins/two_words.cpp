@@ -21,8 +21,7 @@ constexpr std::uint32_t least_special_high = 0x40000000;
 constexpr double largest_plain = 0x1p60;
 
 bool is_division(Op op) { return op == Op::remainder || is_whole_quotient(op); }
-/// A rounded float is here only as an index, for which a huge one may as well be infinite.
-bool may_be_huge(const Expr& x) { return x.fact.grain != Grain::rounded && x.fact.magnitude() > largest_plain; }
+bool may_be_huge(const Expr& x) { return x.fact.magnitude() > largest_plain; }
 
 Expr low(const Expr& x) { return lane(x, 0); }
 Expr high(const Expr& x) { return lane(x, 1); }
