@@ -21,7 +21,8 @@ const openDevice = async () => (await navigator.gpu.requestAdapter()).requestDev
 
 export async function call({ url, target, args, constants, size }) {
   const module = await import(url);
-  const options = { constants: revive(constants), size };
+  const isBound = ([name]) => module.reflection.inputs.some((input) => input.origin === 'constant' && input.name === name);
+  const options = { constants: revive(Object.fromEntries(Object.entries(constants).filter(isBound))), size };
   if (target === 'wgsl') options.device = await (device ??= openDevice());
   let result;
   try {

@@ -93,6 +93,47 @@ async function checkModule(page) {
   if (target === 'webgl2') assert.equal(await attempt(page, packed), null);
 }
 
+/** Runs `script` in the page, on the default export of the case's module. */
+async function withModule(page, c, script) {
+  const { url } = await exportCase(c);
+  const run = await page.evaluateHandle(async (address) => (await import(address)).default, url);
+  return run.evaluate(script);
+}
+
+async function checkCalls(page) {
+  const scale = {
+    source: 'function k(a, gain = 2) { return a[this.thread.x] * gain * this.constants.N; }',
+    size: [2], args: { a: [0, 0] }, constants: { N: 3 },
+  };
+  const refusals = await withModule(page, scale, (run) => {
+    const a = new Float32Array(2);
+    return Promise.all([run({ a, gain: 5 }), run({ a }, { constants: { N: 10 } })].map((r) => r.catch((e) => e.message)));
+  });
+  assert.match(refusals[0], /the default of 'gain' is compiled in/);
+  assert.match(refusals[1], /no constant 'N'/);
+
+  const overlapping = await withModule(page, scale, (run) => {
+    const a = new Float32Array(2);
+    return Promise.all([1, 2, 3].map(async (value) => (await run({ a: a.fill(value) }))[0]));
+  });
+  assert.deepEqual(overlapping, [6, 12, 18], 'each call sees the array as it was then');
+
+  const halves = new Typed('f16', [-3.25, 1000.5, 0.125, 60000]);
+  const sampled = { source: 'function k(a) { return this.sample(a, this.thread.x); }', size: [4], args: { a: halves } };
+  assert.equal(await attempt(page, { ...sampled, expected: halves.values, tolerance: 0 }), null);
+}
+
+async function checkDeviceIsAskedForAgain(page) {
+  const outcomes = await withModule(page, { source: 'function k() { return 7; }', size: [1] }, async (run) => {
+    const { gpu } = globalThis.navigator;
+    gpu.requestAdapter = async () => null;
+    const first = await run().catch((error) => error.message);
+    delete gpu.requestAdapter;
+    return [first, ...await run()];
+  });
+  assert.deepEqual(outcomes, ['this browser has no WebGPU adapter', 7]);
+}
+
 async function checkExamplePage(page) {
   fs.cpSync(path.join(root, 'examples', 'page'), site, { recursive: true });
   await kernelc(['compile', path.join(root, 'kernels', 'mandelbrot.js'), '--target', target, '-o', `mandelbrot.${target}.mjs`], site);
@@ -139,6 +180,8 @@ async function main() {
     console.log(`${cases.length - failed} passed, ${failed} failed, ${all.length - cases.length} not for ${target}`);
     process.exitCode = cases.length > 0 && failed === 0 ? 0 : 1;
     await checkModule(page);
+    await checkCalls(page);
+    if (target === 'wgsl') await checkDeviceIsAskedForAgain(page);
     await checkExamplePage(page);
   } finally {
     await browser.close();

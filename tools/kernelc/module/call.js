@@ -7,6 +7,7 @@ const ARRAY_TYPES = {
 const WHOLE_RANGES = { i32: [-(2 ** 31), 2 ** 31 - 1], u32: [0, 2 ** 32 - 1], i53: [-(2 ** 53), 2 ** 53] };
 const product = (numbers) => numbers.reduce((a, b) => a * b, 1);
 let runs = 0;
+let warnedOfTexels = false;
 
 function readArray({ name, type, element, rank, last_axis: lastAxis }, given) {
   const Type = ARRAY_TYPES[element];
@@ -17,10 +18,13 @@ function readArray({ name, type, element, rank, last_axis: lastAxis }, given) {
   if (shape.length !== rank || (lastAxis && shape.at(-1) !== lastAxis) || product(shape) !== values.length) {
     throw new RangeError(`'${name}' is ${type}, but { data, shape } has ${values.length} elements in the shape [${shape}]`);
   }
-  return { values, shape };
+  return { values, shape: [...shape] };
 }
 
 function readInput(input, args, constants) {
+  if (input.kind === 'absent' && args[input.name] !== undefined) {
+    throw new TypeError(`the default of '${input.name}' is compiled in; compile with --arg ${input.name}=TYPE to give it here`);
+  }
   if (input.kind === 'absent') return {};
   if (input.origin === 'table') return { values: Uint32Array.from(input.words) };
   const given = (input.origin === 'constant' ? constants : args)[input.name];
@@ -34,8 +38,14 @@ function readInput(input, args, constants) {
   return { scalar: Number(given) };
 }
 
+function checkConstants({ inputs }, constants) {
+  const name = Object.keys(constants).find((key) => !inputs.some((input) => input.origin === 'constant' && input.name === key));
+  if (name) throw new TypeError(`this shader takes no constant '${name}': all but those given to --const as a type are compiled in`);
+}
+
 export function makeCall(kernel, args, { size = kernel.size, constants = {}, seed = kernel.seed }) {
   const { reflection } = kernel;
+  checkConstants(reflection, constants);
   const inputs = reflection.inputs.map((input) => readInput(input, args, constants));
   const grid = size ?? inputs.find((input) => input.shape)?.shape.slice(0, reflection.grid_rank).reverse();
   if (grid?.length !== reflection.grid_rank || !grid.every((n) => Number.isInteger(n) && n >= 1)) {
@@ -87,15 +97,23 @@ export function wordsOf(binding, call, padding) {
   return words;
 }
 
-// Where 32-bit floats cannot be filtered, the texels span 0..1, so that 16-bit ones lose the least.
-export function texelsOf(input, given, filtersFloats) {
-  const half = (h) => (h >> 15 ? -1 : 1) * (h & 0x7c00 ? (1024 + (h & 1023)) * 2 ** ((h >> 10 & 31) - 25) : (h & 1023) / 2 ** 24);
-  const decode = { unorm8: (byte) => byte / 255, f16: half }[input.element];
-  const texels = Float32Array.from(given.values, decode);
-  const finite = filtersFloats ? [] : texels.filter(Number.isFinite);
+function fromHalf(bits) {
+  const [sign, exponent, fraction] = [bits >> 15 ? -1 : 1, bits >> 10 & 31, bits & 1023];
+  if (exponent === 31) return fraction ? NaN : sign * Infinity;
+  return sign * (exponent ? (1024 + fraction) * 2 ** (exponent - 25) : fraction / 2 ** 24);
+}
+
+// Where 32-bit floats cannot be filtered, elements that 16-bit ones cannot hold are made to span 0..1, to lose the least.
+export function texelsOf({ element }, given, filtersFloats) {
+  const texels = Float32Array.from(given.values, { unorm8: (byte) => byte / 255, f16: fromHalf }[element]);
+  Object.assign(given, { scale: 1, bias: 0 });
+  if (filtersFloats || element === 'f16' || given.values.BYTES_PER_ELEMENT === 1) return texels;
+  if (!warnedOfTexels) console.warn('kernelc: this device cannot filter 32-bit floats, so this.sample reads 16-bit floats');
+  warnedOfTexels = true;
+  const finite = texels.filter(Number.isFinite);
   given.bias = finite.reduce((a, b) => Math.min(a, b), finite[0] ?? 0);
   given.scale = finite.reduce((a, b) => Math.max(a, b), given.bias) - given.bias || 1;
-  return filtersFloats ? texels : texels.map((value) => (value - given.bias) / given.scale);
+  return texels.map((value) => (value - given.bias) / given.scale);
 }
 
 export function throwFault(reflection, site, detail, thread) {

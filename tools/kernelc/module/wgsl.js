@@ -6,7 +6,7 @@ let ownDevice;
 async function openDevice() {
   const adapter = await navigator.gpu?.requestAdapter();
   if (!adapter) throw new Error('this browser has no WebGPU adapter');
-  const limits = ['maxBufferSize', 'maxStorageBufferBindingSize', 'maxStorageBuffersPerShaderStage'];
+  const limits = ['maxBufferSize', 'maxStorageBufferBindingSize', 'maxStorageBuffersPerShaderStage', 'maxTextureDimension2D'];
   const device = await adapter.requestDevice({
     requiredFeatures: [...adapter.features].filter((name) => name === 'float32-filterable'),
     requiredLimits: Object.fromEntries(limits.map((name) => [name, adapter.limits[name]])),
@@ -14,6 +14,12 @@ async function openDevice() {
   device.lost.then(() => { ownDevice = undefined; });
   return device;
 }
+
+// An adapter that is missing now, as after a GPU's reset, may be there for the next call.
+const sharedDevice = () => ownDevice ??= openDevice().catch((error) => {
+  ownDevice = undefined;
+  throw error;
+});
 
 function layoutOf({ kind, index }, { inputs }) {
   if (kind === 'sampler') return { sampler: {} };
@@ -35,10 +41,11 @@ async function makePipeline(device, { shader, reflection }) {
   });
 }
 
-function toHalf(unit) {
-  if (Number.isNaN(unit)) return 0x7e00;
-  const exponent = Math.max(Math.floor(Math.log2(unit)), -14);
-  return ((exponent + 14) << 10) + Math.round(unit * 2 ** (10 - exponent));
+function toHalf(value) {
+  if (value < 0) return 0x8000 | toHalf(-value);
+  if (!Number.isFinite(value)) return Number.isNaN(value) ? 0x7e00 : 0x7c00;
+  const exponent = Math.max(Math.floor(Math.log2(value)), -14);
+  return ((exponent + 14) << 10) + Math.round(value * 2 ** (10 - exponent));
 }
 
 function makeTexture(device, input, given) {
@@ -117,21 +124,36 @@ async function download(device, buffer) {
   return bytes;
 }
 
+// The scopes are closed even if `work` throws, since the device may be the page's own.
+async function checked(device, work) {
+  const filters = ['validation', 'out-of-memory'];
+  for (const filter of filters) device.pushErrorScope(filter);
+  let result, errors;
+  try {
+    result = work();
+  } finally {
+    errors = await Promise.all(filters.map(() => device.popErrorScope()));
+  }
+  const error = errors.find(Boolean);
+  if (error) throw new Error(`WebGPU refused the run: ${error.message}`);
+  return result;
+}
+
 export async function runKernel(kernel, args, options) {
   const { reflection } = kernel;
   const call = makeCall(kernel, args, options);
-  const device = options.device ?? await (ownDevice ??= openDevice());
+  // The page may change its arrays during the first await.
+  for (const input of call.inputs) input.values &&= input.values.slice();
+  const device = options.device ?? await sharedDevice();
   if (!pipelines.has(device)) pipelines.set(device, makePipeline(device, kernel));
   const pipeline = await pipelines.get(device);
   const owned = [];
   try {
-    device.pushErrorScope('validation');
-    device.pushErrorScope('out-of-memory');
-    const { resources, wanted } = bind(device, reflection, call, owned);
-    dispatch(device, pipeline, reflection, call, resources);
-    const error = (await Promise.all([device.popErrorScope(), device.popErrorScope()])).find(Boolean);
-    if (error) throw new Error(`WebGPU refused the run: ${error.message}`);
-
+    const wanted = await checked(device, () => {
+      const bound = bind(device, reflection, call, owned);
+      dispatch(device, pipeline, reflection, call, bound.resources);
+      return bound.wanted;
+    });
     const arrays = await Promise.all(wanted.map(async (a) => ({ ...a, buffer: await download(device, a.buffer) })));
     const [site, detail, ...thread] = new Uint32Array(arrays.find((a) => a.isStatus)?.buffer ?? 1);
     if (site) throwFault(reflection, site, detail, thread);
