@@ -113,7 +113,8 @@ double HostArray::get(std::size_t index) const {
     case Element::i32: return load<std::int32_t>(data, index);
     case Element::f16: return from_half(load<std::uint16_t>(data, index));
     case Element::f32: return load<float>(data, index);
-    case Element::f64: return load<double>(data, index);
+    case Element::f64:
+    case Element::i53: return load<double>(data, index);
     case Element::unorm8: return load<std::uint8_t>(data, index) / 255.0;
   }
   throw InternalError("an array has no element type");
@@ -131,12 +132,14 @@ void HostArray::set(std::size_t index, double value) {
     case Element::f16: return store(data, index, to_half(value));
     case Element::f32: return store(data, index, static_cast<float>(value));
     case Element::f64: return store(data, index, value);
+    case Element::i53: return store(data, index, std::round(value));
     case Element::unorm8: return store(data, index, nearest<std::uint8_t>(value * 255));
   }
 }
 
 bool holds(Element element, double value) {
   if (element == Element::unorm8) return value >= 0 && value <= 1;
+  if (element == Element::i53) return std::isnan(value) || value == std::trunc(value);
   const ElementInfo& type = info(element);
   return !type.is_integer || (value == std::trunc(value) && value >= type.low && value <= type.high);
 }

@@ -10,8 +10,9 @@
 
 namespace kernelc {
 
-/// `unorm8` is a byte that reads as 0..1.
-enum class Element : std::uint8_t { u8, i8, u16, i16, u32, i32, f16, f32, f64, unorm8 };
+/// `unorm8` is a byte that reads as 0..1. `i53` is JavaScript's own integer: a double that is whole, or else NaN or
+/// infinite. A kernel reads it exactly at either precision, whereas it reads an `f64` as the precision's float.
+enum class Element : std::uint8_t { u8, i8, u16, i16, u32, i32, f16, f32, f64, unorm8, i53 };
 
 /// An array's sizes, outermost axis first, as in NumPy.
 using Shape = std::vector<std::int64_t>;
@@ -19,11 +20,11 @@ using Shape = std::vector<std::int64_t>;
 struct ElementInfo {
   std::string_view name;
   std::size_t bytes;
-  bool is_integer;
+  bool is_integer;   ///< It is stored as one, so it has no NaN.
   double low, high;  ///< The range of an integer type.
 };
 
-inline constexpr std::array<ElementInfo, 10> element_table{{
+inline constexpr std::array<ElementInfo, 11> element_table{{
     {"u8", 1, true, 0, 255},
     {"i8", 1, true, -128, 127},
     {"u16", 2, true, 0, 65535},
@@ -34,6 +35,7 @@ inline constexpr std::array<ElementInfo, 10> element_table{{
     {"f32", 4, false, 0, 0},
     {"f64", 8, false, 0, 0},
     {"unorm8", 1, false, 0, 0},
+    {"i53", 8, false, 0, 0},
 }};
 
 constexpr const ElementInfo& info(Element element) { return element_table.at(static_cast<std::size_t>(element)); }
