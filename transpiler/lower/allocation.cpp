@@ -50,7 +50,6 @@ Store& Memory::add_store(const Value& like, Site site, const std::string& name, 
   }
   store.variable = code_.module.add_variable(name, type, std::move(shape));
   store.variable->is_mutable = true;
-  store.variable->zero_outside = store.typed != nullptr && info(store.typed->element).is_integer;
   return lessons_.stores.emplace_back(std::move(store));
 }
 

@@ -92,8 +92,6 @@ std::optional<Value> Lowerer::constant_table(const std::vector<const Constant*>&
     deeper.push_back(static_cast<int>(first.items.size()));
     auto element = constant_table(inner, deeper, name);
     if (!element) return std::nullopt;
-    if (first.element && element->kind == Value::Kind::cell)
-      element->store->variable->zero_outside = info(*first.element).is_integer;
     return array_of(ir::number(deeper.back()), std::move(*element));
   }
   std::vector<double> values;
