@@ -1,6 +1,8 @@
 // The fragment back end: arrays are textures of words. It uses only calls that GL 3.3 and GLES 3.0 share.
 #include <algorithm>
 #include <cstring>
+#include <optional>
+#include <utility>
 
 #include "gl/canvas.hpp"
 #include "gl/gl_driver.hpp"
@@ -58,7 +60,9 @@ class FragmentDriver final : public GlDriver {
         // GLES promises to read an integer attachment only as RGBA.
         read_format_(context_->version().es ? four_words : one_word),
         transfer_bytes_(Staging::capacity / read_format_.bytes * word_bytes),
-        rgba8_(rgba8) {}
+        rgba8_(rgba8),
+        max_attachments_(
+            std::min(context_->integer(GL_MAX_COLOR_ATTACHMENTS), context_->integer(GL_MAX_DRAW_BUFFERS))) {}
 
   [[nodiscard]] Capabilities capabilities() const override {
     Capabilities result = common_capabilities();
@@ -66,8 +70,8 @@ class FragmentDriver final : public GlDriver {
     target.rgba8 = rgba8_;
     target.texture_row = static_cast<int>(canvas_.row());
     target.max_bindings = context_->integer(GL_MAX_TEXTURE_IMAGE_UNITS);
-    target.max_attachments =
-        std::min(context_->integer(GL_MAX_COLOR_ATTACHMENTS), context_->integer(GL_MAX_DRAW_BUFFERS));
+    target.max_attachments = max_attachments_;
+    result.max_groups[2] = 1;  // A layer of groups is one draw, with attachments of its own.
     result.info.limits.array_bytes = canvas_.row() * canvas_.row() * static_cast<std::int64_t>(word_bytes);
     result.transfer_bytes = transfer_bytes_;
     return result;
@@ -138,7 +142,7 @@ class FragmentDriver final : public GlDriver {
       }
     }
     if (dispatch.status != nullptr) attachments_.push_back(&canvas_.scratch(0, two_words, cells));
-    canvas_.attach(attachments_);
+    attached_draw_.reset();
 
     GLint unit = 0;
     for (const Dispatch::Resource& resource : dispatch.bindings) {
@@ -146,11 +150,13 @@ class FragmentDriver final : public GlDriver {
                                                       : static_cast<GlTexture&>(*resource.texture));
     }
     const Extent size = canvas_.size_for(cells);
-    return {{divide_up(size[0], group_pixels), size[1], 1}, group_pixels};
+    const auto draws = divide_up<std::int64_t>(std::ssize(attachments_), max_attachments_);
+    return {{divide_up(size[0], group_pixels), size[1], draws}, group_pixels};
   }
 
   void run(const Dispatch& dispatch, const Piece& piece) override {
     const std::int64_t width = canvas_.size_for(volume(dispatch.call->extent))[0];
+    attach_for(piece.first[2]);
     Piece pixels = piece;
     pixels.first[0] *= group_pixels;
     pixels.count[0] = std::min(piece.count[0] * group_pixels, width - pixels.first[0]);
@@ -170,6 +176,12 @@ class FragmentDriver final : public GlDriver {
 
   static bool draws_directly(const Dispatch& dispatch) {
     return cell_words(*dispatch.reflection) == 1 && !program(dispatch).rgba8;
+  }
+
+  void attach_for(std::int64_t draw) {
+    if (std::exchange(attached_draw_, draw) == draw) return;
+    const auto rest = std::span(attachments_).subspan(draw * max_attachments_);
+    canvas_.attach(rest.first(std::min<std::size_t>(rest.size(), max_attachments_)));
   }
 
   /// Each output takes its words from the attachments that hold them.
@@ -195,7 +207,9 @@ class FragmentDriver final : public GlDriver {
   PixelFormat read_format_;
   std::size_t transfer_bytes_;
   bool rgba8_;
+  int max_attachments_;
   std::vector<const GlTexture*> attachments_;  ///< Of the run under way.
+  std::optional<std::int64_t> attached_draw_;
 };
 
 }  // namespace

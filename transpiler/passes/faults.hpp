@@ -3,6 +3,9 @@
 //
 //   before: fault site, detail
 //   after:  fail(site, detail), which records both unless a fault is there already
+//
+// The thread's coordinates are recorded too. A fault may give them as further operands, as it must where one invocation
+// computes several cells.
 #pragma once
 
 #include "passes/routines.hpp"
@@ -10,8 +13,5 @@
 namespace kernelc::passes {
 
 void report_faults(Routines& routines);
-
-/// Whether the results leave room for a status output.
-bool has_room_for_status(const ir::Module& module);
 
 }  // namespace kernelc::passes

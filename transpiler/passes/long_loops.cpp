@@ -7,7 +7,6 @@
 #include "ir/build.hpp"
 #include "ir/loops.hpp"
 #include "ir/walk.hpp"
-#include "passes/faults.hpp"
 
 namespace kernelc::passes {
 
@@ -106,7 +105,7 @@ void add_last_loop(Module& module, Span longest, int most_passes) {
 
 void outlast_loop_budget(Module& module) {
   const bool cuts_loops = module.target.loop_budget != 0;
-  if (!cuts_loops && !(module.target.may_cut_loops && has_room_for_status(module))) return;
+  if (!cuts_loops && !module.target.may_cut_loops) return;
   const int most_passes = cuts_loops ? module.target.loop_budget : known_loop_budget;
   LoopBudget budget(module);
   if (budget.weigh(module.entry->body).turns < most_passes) return;

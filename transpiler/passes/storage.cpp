@@ -8,6 +8,7 @@
 
 #include "ir/walk.hpp"
 #include "passes/builtins/library.hpp"
+#include "passes/sampling.hpp"
 
 namespace kernelc::passes {
 
@@ -58,7 +59,7 @@ class StorageLowering {
       for_each_mention(function->body, [&](Expr& e) {
         Variable& array = *e.variable;
         if (e.op == Op::sample) {
-          e = sample(std::move(e));
+          e.variable = bind(Binding::Kind::sampled, array.index, Type::f32);
         } else if (array.storage == Storage::input) {
           read_input(e);
         } else if (array.storage == Storage::output) {
@@ -222,36 +223,6 @@ class StorageLowering {
     return routines_.call(table.name + "_element", Type::f64, {{"i", std::move(position)}}, body, table.id);
   }
 
-  Expr sample(Expr e) {
-    const Variable& input = *e.variable;
-    std::vector<Routines::Argument> arguments;
-    for (Expr& coordinate : e.args)
-      arguments.push_back({std::array{"x", "y", "z"}.at(arguments.size()), std::move(coordinate)});
-    return routines_.call(
-        input.name + "_sample", Type::f32, std::move(arguments),
-        [&](Builder& code, const auto& p) {
-          Expr texel{
-              .op = Op::sample, .type = Type::f32, .variable = bind(Binding::Kind::sampled, input.index, Type::f32)};
-          Expr is_nan = boolean(false);
-          Expr is_whole = boolean(info(module_.reflection.inputs.at(input.index).type.element).is_integer);
-          for (int i = 0; i < input.rank(); ++i) {
-            texel.args.push_back((p[i] + 0.5) / convert(Type::f32, module_.size(input, input.rank() - 1 - i)));
-            is_nan = std::move(is_nan) || builtins::is_nan(routines_, p[i]);
-            is_whole = std::move(is_whole) && equal(apply(Op::floor, p[i]), p[i]);
-          }
-          if (input.rank() == 1) texel.args.push_back(constant(Type::f32, 0.5));
-          code.give_if(std::move(is_nan), constant(Type::f32, not_a_number));
-          const auto uniform = [&](Quantity::Kind kind) {
-            return load(module_.uniform({.kind = kind, .input = input.index}));
-          };
-          const Expr value = code.let(
-              "value", std::move(texel) * uniform(Quantity::Kind::sample_scale) + uniform(Quantity::Kind::sample_bias));
-          // Scaling a normalised texel back can just miss the integer that was stored.
-          code.give(select(std::move(is_whole), apply(Op::floor, value + 0.5), value));
-        },
-        input.index);
-  }
-
   void expand_fill(Stmt& stmt, Block& out) {
     if (stmt.value.op != Op::fill) return out.push_back(std::move(stmt));
     Builder code(module_, out);
@@ -273,6 +244,9 @@ class StorageLowering {
 
 }  // namespace
 
-void lower_storage(Routines& routines) { StorageLowering(routines).run(); }
+void lower_storage(Routines& routines) {
+  expand_samples(routines);  // It reads inputs, which are lowered next.
+  StorageLowering(routines).run();
+}
 
 }  // namespace kernelc::passes

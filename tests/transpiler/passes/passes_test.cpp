@@ -229,14 +229,14 @@ TEST_CASE("loop budget: a page's long loop is checked, and not repeated") {
   CHECK(build(nine_turns, request).reflection.faults.empty());
 }
 
-TEST_CASE("loop budget: the check gives way to results that fill a page's attachments") {
+TEST_CASE("loop budget: the check stays where the results fill a page's attachments") {
   const auto fault_count = [](int numbers) {
     const std::string source =
         "function k(v) { while (v > 1) v *= 0.5; return new Array(" + std::to_string(numbers) + ").fill(v); }";
     return build(source, request_for({}, "webgl2")).reflection.faults.size();
   };
   CHECK(fault_count(12) == 1);
-  CHECK(fault_count(13) == 0);
+  CHECK(fault_count(13) == 1);
 }
 
 TEST_CASE("faults: only a shader that can fail has a status output") {
