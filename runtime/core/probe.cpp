@@ -12,8 +12,6 @@ namespace {
 constexpr std::uint32_t cuts_loops = 1;
 constexpr std::uint32_t fuses = 2;
 constexpr std::uint32_t divides_exactly = 4;
-/// llvmpipe follows 80 levels, and keeps a level or two for itself.
-constexpr int known_max_nesting = 78;
 
 // The shaders take 1 from a uniform, so that the driver can fold nothing. (1 + 2^-12)^2 - (1 + 2^-11) is 2^-24 when it
 // is rounded once, and else 0. After a driver's budget of turns is spent, each loop runs once.

@@ -11,6 +11,8 @@ enum class Stage { fragment, compute };
 
 /// The loop budget of the one driver that is known to have one: llvmpipe, before Mesa 26.
 inline constexpr int known_loop_budget = 65535;
+/// The same driver follows 80 levels of branches and loops, and keeps a level or two for itself.
+inline constexpr int known_max_nesting = 78;
 
 struct Target {
   Dialect dialect = Dialect::glsl_400;
@@ -18,16 +20,19 @@ struct Target {
   bool rgba8 = false;  ///< A fragment's one word leaves as four colour bytes, lowest first.
 
   // Features.
-  bool fused_multiply_add = true;  ///< The dialect has fma(), and the driver rounds it once.
-  bool exact_division = false;     ///< `/` and sqrt() are IEEE's.
-  int subgroup_size = 0;           ///< With GL_KHR_shader_subgroup_shuffle; 0 without.
+  bool fused_multiply_add = true;         ///< The dialect has fma(), and the driver rounds it once.
+  bool fused_double_multiply_add = true;  ///< So it does for doubles, which a driver may emulate.
+  bool exact_division = false;            ///< `/` and sqrt() are IEEE's.
+  int subgroup_size = 0;                  ///< With GL_KHR_shader_subgroup_shuffle; 0 without.
 
   // Limits.
-  int texture_row = 16384;  ///< Words in a row of a packed texture: a power of two.
-  int max_bindings = 16;    ///< Storage buffers, or a fragment shader's textures.
-  int max_attachments = 8;
+  int texture_row = 16384;     ///< Words in a row of a packed texture: a power of two.
+  int max_bindings = 16;       ///< Storage buffers, or a fragment shader's textures.
+  int max_attachments = 8;     ///< In one draw.
   int max_invocations = 1024;  ///< In a workgroup.
   int shared_bytes = 32768;
+  int max_local_elements = 0;    ///< A longer local array is rejected; 0 if there is no such limit.
+  int promised_local_bytes = 0;  ///< Variables that take more together may be rejected; 0 if nothing says so.
 
   // Quirks.
   int loop_budget = 0;  ///< The driver cuts loops short after this many turns in an invocation; 0 if it does not.
