@@ -33,12 +33,24 @@ function(kernelc_add_suite name)
   kernelc_add_test(${name} LABELS sanitize COMMAND ${name}_tests)
 endfunction()
 
-# The conformance cases through the command. Further arguments go to the runner.
+# The conformance cases. Further arguments go to the runner. One configuration starts the real command for each case;
+# the others save that time, and run their cases in one process.
 function(kernelc_add_conformance name)
+  set(program --batch $<TARGET_FILE:kernelc_batch>)
+  if(name STREQUAL compute.tune_off)
+    set(program --kernelc $<TARGET_FILE:kernelc_command>)
+  endif()
   kernelc_add_test(conformance.${name} PROCESSORS 2 COMMAND
-                   ${KERNELC_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/conformance/run.js
-                   --kernelc $<TARGET_FILE:kernelc_command> ${ARGN})
+                   ${KERNELC_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/conformance/run.js ${program} ${ARGN})
 endfunction()
+
+if(TARGET kernelc_command_line)
+  find_package(nlohmann_json REQUIRED)
+  add_executable(kernelc_batch batch/main.cpp)
+  set_target_properties(kernelc_batch PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  kernelc_target_defaults(kernelc_batch)
+  target_link_libraries(kernelc_batch PRIVATE kernelc_command_line nlohmann_json::nlohmann_json)
+endif()
 
 kernelc_add_suite(transpiler kernelc::transpiler)
 add_subdirectory(fuzz)
@@ -58,7 +70,6 @@ if(NOT KERNELC_BUILD_TOOLS)
   return()
 endif()
 
-find_package(nlohmann_json REQUIRED)
 kernelc_add_suite(command kernelc::formats nlohmann_json::nlohmann_json)
 target_compile_definitions(command_tests PRIVATE KERNELC_COMMAND="$<TARGET_FILE:kernelc_command>"
                            KERNELC_SANITIZE="${KERNELC_SANITIZE}")

@@ -1,17 +1,13 @@
-if(TARGET kernelc::kernelc)
-  find_package(nlohmann_json REQUIRED)
-  add_executable(fuzz_batch batch.cpp)
-  kernelc_target_defaults(fuzz_batch)
-  target_link_libraries(fuzz_batch PRIVATE kernelc::kernelc nlohmann_json::nlohmann_json)
-
+if(TARGET kernelc_batch)
   # A short seeded run. Further arguments go to the fuzzer.
   function(kernelc_add_fuzz name)
     kernelc_add_test(fuzz.${name} COMMAND
-                     ${KERNELC_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/run.js --batch $<TARGET_FILE:fuzz_batch> ${ARGN})
+                     ${KERNELC_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/run.js --batch $<TARGET_FILE:kernelc_batch> ${ARGN})
   endfunction()
 
   kernelc_add_fuzz(compute --backend compute --seed 1 --count 100)
   kernelc_add_fuzz(fragment --backend fragment --seed 101 --count 100)
+  kernelc_add_fuzz(jumps --family jumps --count 100)
   kernelc_add_fuzz(loops --family loops --count 20)
   kernelc_add_fuzz(bits --family bits --seed 21 --count 10)
 endif()

@@ -3,11 +3,12 @@
 'use strict';
 const { parseArgs } = require('node:util');
 const { difference } = require('../conformance/lib/compare');
+const { jumpsCase } = require('./lib/jumps');
 const { languageCase } = require('./lib/language');
 const { loopCase } = require('./lib/loops');
 const { expectedOf, repair } = require('./lib/oracle');
 const { Random } = require('./lib/random');
-const { makeRunner, TOO_SLOW } = require('./lib/runners');
+const { CaseRunner, TOO_SLOW } = require('./lib/runner');
 const { conformanceCase, printCase, shrink } = require('./lib/shrink');
 
 const { values: options } = parseArgs({
@@ -24,6 +25,7 @@ const { values: options } = parseArgs({
     jobs: { type: 'string', default: '1' },
     timeout: { type: 'string', default: '120' },
     'max-failures': { type: 'string', default: '5' },
+    'shrink-edits': { type: 'string', default: '1500' },
     print: { type: 'boolean' },
   },
 });
@@ -33,6 +35,7 @@ const FAMILIES = {
   language: { make: (random) => languageCase(random, { doubles }), tune: 'off' },
   loops: { make: (random) => loopCase(random, { inexact: false }), tune: 'always' },
   bits: { make: (random) => loopCase(random, { inexact: true }), tune: 'always', isInexact: true },
+  jumps: { make: jumpsCase, tune: 'off' },
 };
 const family = FAMILIES[options.family];
 
@@ -69,7 +72,6 @@ async function judge(c, runner) {
 
 async function main() {
   if (!family) throw new Error(`--family is one of ${Object.keys(FAMILIES).join(', ')}`);
-  if (options.batch && options.flags) throw new Error('--flags are for the command, and cannot go with --batch');
   const seeds = Array.from({ length: Number(options.count) }, (_, i) => Number(options.seed) + i);
   if (options.print) return seeds.forEach((seed) => console.log(conformanceCase(generate(seed)).source));
 
@@ -84,13 +86,13 @@ async function main() {
       if (!kind) continue;
       console.error(`seed ${seed}: ${kind}`);
       if (kind.endsWith(TOO_SLOW)) continue;
-      await shrink(c, async () => (await judge(c, runner)).kind === kind);
+      await shrink(c, async () => (await judge(c, runner)).kind === kind, Number(options['shrink-edits']));
       const { detail, expected } = await judge(c, runner);
       console.log(`FAIL seed ${seed}: ${(detail ?? `${kind}, which did not recur`).trim()}\n${printCase(`${options.family}-${seed}`, c, expected)}\n`);
     }
-    runner.close();
+    await runner.close();
   };
-  await Promise.all(Array.from({ length: Number(options.jobs) }, () => work(makeRunner(options))));
+  await Promise.all(Array.from({ length: Number(options.jobs) }, () => work(new CaseRunner(options))));
   console.log(`${tally.agreed} agreed, ${tally.failed} failed; the optimiser blocked ${tally.blocked}`);
   process.exitCode = tally.agreed > 0 && tally.failed === 0 ? 0 : 1;
 }

@@ -2,14 +2,21 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
+# All but main() is a library, so that a test can run many command lines in one process.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(kernelc_command ${sources})
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
+add_library(kernelc_command_line STATIC ${sources})
+kernelc_target_defaults(kernelc_command_line)
+set_source_files_properties(options.cpp PROPERTIES COMPILE_DEFINITIONS KERNELC_VERSION="${PROJECT_VERSION}")
+target_include_directories(kernelc_command_line INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(kernelc_command_line
+  PUBLIC kernelc::kernelc PRIVATE fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+
+add_executable(kernelc_command main.cpp)
 set_target_properties(kernelc_command PROPERTIES OUTPUT_NAME kernelc RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 kernelc_target_defaults(kernelc_command)
-set_source_files_properties(options.cpp PROPERTIES COMPILE_DEFINITIONS KERNELC_VERSION="${PROJECT_VERSION}")
-target_link_libraries(kernelc_command
-  PRIVATE kernelc::kernelc fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+target_link_libraries(kernelc_command PRIVATE kernelc_command_line)
 
 foreach(host call wgsl webgl2)
-  kernelc_embed_script(kernelc_command module/${host}.js)
+  kernelc_embed_script(kernelc_command_line module/${host}.js)
 endforeach()

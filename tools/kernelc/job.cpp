@@ -45,7 +45,7 @@ Device open_device(const Options& options) {
   };
   if (options.command == Command::run && options.stepping.steps == 1 && !options.sweep)
     wanted.on_progress = show_progress;
-  Device device(wanted);
+  Device device = options.open_device(wanted);
   if (device.info().software && !options.device) {
     say(fmt::format("note: no GPU was found, so this runs on a software renderer: {}\n", device.info().name));
   }

@@ -1,53 +1,6 @@
-#include <fmt/core.h>
-
-#include <cstdlib>
-#include <new>
-
-#include "commands.hpp"
-#include "console.hpp"
-#include "watchdog.hpp"
-
-namespace kernelc::command {
-namespace {
-
-constexpr int fault = 1;
-constexpr int wrong_call = 2;
-
-int dispatch(const Options& options) {
-  const Watchdog watchdog(options.timeout_seconds);
-  switch (options.command) {
-    case Command::compile: return compile_command(options);
-    case Command::check: return check_command(options);
-    case Command::run: return run_command(options);
-    case Command::bench: return bench_command(options);
-    case Command::devices: return devices_command(options);
-  }
-  throw InternalError("a subcommand has no function");
-}
-
-int fail(std::string_view message, int status) {
-  say(fmt::format("error: {}{}", message, message.ends_with('\n') ? "" : "\n"));
-  return status;
-}
-
-}  // namespace
-}  // namespace kernelc::command
+#include "command_line.hpp"
 
 int main(int argc, char** argv) {
-  using namespace kernelc::command;
-  // With no desktop session, Mesa's Vulkan layer for choosing a GPU only prints "error: XDG_RUNTIME_DIR is invalid".
-  if (std::getenv("XDG_RUNTIME_DIR") == nullptr) setenv("NODEVICE_SELECT", "1", 0);
-  try {
-    const auto options = parse_options(argc, argv);
-    return options ? dispatch(*options) : 0;
-  } catch (const kernelc::SourceError& error) {
-    for (const kernelc::Diagnostic& diagnostic : error.diagnostics()) say(diagnostic);
-    return fault;
-  } catch (const UsageError& error) {
-    return fail(error.what(), wrong_call);
-  } catch (const std::bad_alloc&) {
-    return fail("out of memory", fault);
-  } catch (const std::exception& error) {
-    return fail(error.what(), fault);
-  }
+  using namespace kernelc;
+  return command::run_command_line(argc, argv, [](const DeviceOptions& options) { return Device(options); });
 }

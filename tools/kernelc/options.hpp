@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -40,6 +41,8 @@ struct Stepping {
   std::int64_t every = 0;
 };
 
+using DeviceOpener = std::function<Device(const DeviceOptions&)>;
+
 enum class Command { compile, run, check, bench, devices };
 enum class Emit { shader, ir, reflection };
 
@@ -66,6 +69,7 @@ struct Options {
   Backend backend = Backend::automatic;
   GlVersion gl = GlVersion::automatic;
   std::optional<int> device;
+  DeviceOpener open_device;
   double timeout_seconds = 0;
 
   std::string target;

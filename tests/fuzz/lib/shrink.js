@@ -13,7 +13,7 @@ function simpler(target) {
 }
 
 /** `stillFails` is asked about `c` after each edit. At most `budget` edits are tried. */
-async function shrink(c, stillFails, budget = 1500) {
+async function shrink(c, stillFails, budget) {
   let left = budget;
   const tryEdit = async (undo) => {
     const kept = left-- > 0 && await stillFails();

@@ -130,4 +130,4 @@ function anyStatement(s, depth) {
   ]);
 }
 
-module.exports = { helper, sequence };
+module.exports = { helper, jump, sequence, targeted };
