@@ -3,9 +3,6 @@
 //
 //   before: fault site, detail
 //   after:  fail(site, detail), which records both unless a fault is there already
-//
-// The thread's coordinates are recorded too. A fault may give them as further operands, as it must where one invocation
-// computes several cells.
 #pragma once
 
 #include "passes/routines.hpp"
