@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/invoke.hpp"
 #include "core/pipeline.hpp"
 
@@ -21,14 +23,31 @@ bool is_pipeline(const KernelState& kernel) { return kernel.entry().kind == Entr
 
 Outputs invoke(KernelState& kernel, const Arguments& arguments, const RunOptions& options, Intent intent) {
   const runtime::Matched matched = runtime::match_arguments(kernel.entry(), arguments);
-  return is_pipeline(kernel) ? invoke_pipeline(kernel, matched, options, intent)
-                             : invoke_kernel(kernel, kernel.entry(), matched, options, intent);
+  for (const auto& [name, grid] : options.grids) {
+    const auto is_named = [&name = name](const Entry& entry) {
+      return entry.kind == Entry::Kind::kernel && entry.name == name;
+    };
+    if (std::ranges::none_of(kernel.script().entries(), is_named))
+      throw ArgumentError(fmt::format("a grid is given for a kernel '{}', which the script lacks", name));
+  }
+  if (is_pipeline(kernel)) return invoke_pipeline(kernel, matched, options, intent);
+  const auto own = options.grids.find(kernel.entry().name);
+  if (own == options.grids.end()) return invoke_kernel(kernel, kernel.entry(), matched, options, intent);
+  RunOptions sized = options;
+  sized.grid = own->second;
+  return invoke_kernel(kernel, kernel.entry(), matched, sized, intent);
 }
 
 }  // namespace
 
 Outputs Kernel::run(const Arguments& arguments, const RunOptions& options) const {
   return invoke(checked(state_), arguments, options, Intent::run);
+}
+
+Array Kernel::call(const Arguments& arguments, const Grid& grid) const {
+  Outputs outputs = run(arguments, {.grid = grid});
+  if (!is_pipeline(*state_)) runtime::drop_changed_arguments(outputs, entry(), arguments);
+  return outputs.result();
 }
 
 void Kernel::prepare(const Arguments& arguments, const RunOptions& options) const {

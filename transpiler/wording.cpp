@@ -22,6 +22,7 @@ Spellings spellings_of(Setting setting) {
     case Setting::argument_shape: return {"--arg {0}=f32{1}", "ParameterType::last_axis for '{0}'"};
     case Setting::shapes: return {"--size and each array's shape", "Request::call"};
     case Setting::grid: return {"--size", "a kernelc::Grid"};
+    case Setting::kernel_grid: return {"--size {0}=X[,Y[,Z]]", R"(RunOptions::grids["{0}"])"};
     case Setting::result_type: return {"--result-type {0}", "KernelOptions::result = Element::{0}"};
     case Setting::double_precision: return {"--precision double", "KernelOptions::precision = Precision::double_"};
     case Setting::bounds: return {"--bounds", "KernelOptions::bounds"};

@@ -213,18 +213,18 @@ Grid default_grid(KernelState& kernel, const Entry& entry, const Matched& argume
   const auto first = std::ranges::find_if(arguments, [](const Argument* a) { return a != nullptr && a->array(); });
   if (first == arguments.end()) {
     throw ArgumentError(
-        fmt::format("{} has no output size, and no array to take one from; {}", call_form(entry), grid_remedy));
+        fmt::format("{} has no output size, and no array to take one from; {}", call_form(entry), grid_remedy()));
   }
   const std::string& name = entry.parameters[first - arguments.begin()];
   const Shape& shape = (*first)->array().shape();
   const int axes = kernel.member(entry).routine->usage().thread_axes;
   if (axes > std::ssize(shape)) {
     throw ArgumentError(fmt::format("{} uses {} thread axes, but its first array, '{}', has {}; {}", call_form(entry),
-                                    axes, name, shape.size(), grid_remedy));
+                                    axes, name, shape.size(), grid_remedy()));
   }
   if (std::count(shape.begin(), shape.begin() + axes, 0) > 0) {
     throw ArgumentError(fmt::format("the first array of {}, '{}', is empty, and so gives no threads; {}",
-                                    call_form(entry), name, grid_remedy));
+                                    call_form(entry), name, grid_remedy()));
   }
   Extent sizes{};
   std::reverse_copy(shape.begin(), shape.begin() + axes, sizes.begin());

@@ -56,7 +56,7 @@ TEST_CASE("a kernel describes its parameters, and a wrong call names its cause")
   CHECK_THROWS_WITH(kernel(shared_device(Backend::fragment).upload(counting<float>(1), {1, 1})),
                     has_text("'a' is an array of another device"));
   CHECK_THROWS_WITH(kernel.run({{"a", a}}, {.into = {{"reslut", a}}}), has_text("no output 'reslut'"));
-  CHECK_THROWS_WITH(device.compile("function f() { return 1; }")(), has_text("--size"));
+  CHECK_THROWS_WITH(device.compile("function f() { return 1; }")(), has_text("kernelc::Grid"));
   CHECK_THROWS_AS(device.compile("function f() { return nothing; }")(Grid{1}), CompileError);
 }
 

@@ -58,6 +58,7 @@ class Evaluator {
     std::uint64_t id = 0;
     Function function;
     Value self;
+    bool is_pipeline = false;
     std::unordered_map<const Binding*, Value> variables;
   };
 
@@ -108,6 +109,8 @@ class Evaluator {
   void spend(std::size_t steps, Span span);
 
   // statements.cpp: calls and statements.
+  /// False while a variable around the pipeline is being worked out.
+  [[nodiscard]] bool is_in_pipeline() const { return !frames_.empty() && frames_.front().is_pipeline; }
   Frame* frame_with(std::uint64_t id);
   Value* local(const Binding& binding);
   Completion execute(const Node& statement);
@@ -133,7 +136,6 @@ class Evaluator {
   Value array_method(const Value& array, const std::string& name, const Values& arguments, const Node& site);
   std::optional<Value> visit_items(const Value& array, const std::string& name, const Values& arguments,
                                    const Node& site);
-  static Collection& writable(const Value& value, Span span);
   static void refuse_closure(const Value& value, Span span);
 
   const Project& project_;

@@ -35,6 +35,11 @@ bool writes_to_member(const Node& code) {
   });
 }
 
+/// Stops for want of a value that the caller can give under `name`.
+[[noreturn]] void want(const Node& use, const std::string& name, std::string reason) {
+  throw Stuck(std::make_shared<const NotConstant>(NotConstant{use.span, std::move(reason), true, name}));
+}
+
 /// Evaluating it has no effect, so it may fail and another way be tried.
 bool is_name(const Node& node) { return node.kind == Kind::this_ || node.kind == Kind::identifier; }
 
@@ -173,9 +178,10 @@ Value Evaluator::access(const Node& node) {
     if (!is_name(node[0]) && !frames_.empty()) throw;
     value = {stuck.why};
   }
-  if (value.is<Undefined>() && node[0].kind == Kind::member && node[0].text == "constants" &&
-      node[0][0].kind == Kind::this_) {
-    throw Stuck(node.span, fmt::format("the constant '{}' has no value", node.text));
+  if (node[0].kind == Kind::member && node[0].text == "constants" && node[0][0].kind == Kind::this_) {
+    if (value.is<Undefined>()) want(node, node.text, fmt::format("the constant '{}' has no value", node.text));
+    if (const auto* why = value.as<Unknown>())
+      want(node, node.text, fmt::format("its constant '{}' is not known: {}", node.text, (*why)->reason));
   }
   return value.is<Unknown>() ? known(stored_function(node).value_or(value)) : value;
 }
@@ -236,12 +242,14 @@ Value Evaluator::call_method(const Node& node) {
     return call(*stored, list(node, 1), node);
   }
   if ((object.is<Kernel>() || object.is<Gpu>()) && is_setter(member.text)) {
-    if (options_.launch && !frames_.empty())
-      throw Stuck(member.span, "a kernel's settings cannot change while a pipeline runs");
+    if (is_in_pipeline()) throw Stuck(member.span, "a kernel's settings cannot change while a pipeline runs");
     return object;
   }
+  if (const auto* handle = object.as<Handle>(); handle != nullptr && among(member.text, {"clone", "toArray"}))
+    return (*handle)->copy == nullptr ? object
+                                      : Value{std::make_shared<const PipelineValue::Handle>((*handle)->copy(**handle))};
   // These change nothing that a kernel, its source or its result means.
-  if (object.is<Handle>() && among(member.text, {"clone", "delete", "toArray"})) return object;
+  if (object.is<Handle>() && member.text == "delete") return object;
   if (object.is<Function>() && member.text == "toString") return object;
   if (object.is<String>() && member.text == "trim") return object;
 

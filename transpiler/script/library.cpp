@@ -111,13 +111,6 @@ std::optional<Element> element_of_typed_array(std::string_view name) {
   return type == nullptr || type->clamps ? std::nullopt : std::optional(type->element);
 }
 
-Collection& Evaluator::writable(const Value& value, Span span) {
-  Collection* collection = value.collection();
-  if (collection == nullptr) throw Stuck(span, fmt::format("it writes into {}", describe(known(value))));
-  if (collection->is_shared) throw Stuck(span, "it changes an array or object that was made elsewhere");
-  return *collection;
-}
-
 /// A loop's variables have one place for all its turns, so a closure that outlived its turn would see a later value.
 void Evaluator::refuse_closure(const Value& value, Span span) {
   if (value.is<Function>() && value.as<Function>()->frame != 0) throw Stuck(span, "it keeps a closure for later");

@@ -2,10 +2,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <mutex>
 #include <utility>
 
+#include "kernelc/wording.hpp"
 #include "script/program_state.hpp"
+#include "script/shapes.hpp"
+#include "syntax/walk.hpp"
 
 namespace kernelc::script {
 namespace {
@@ -45,6 +49,67 @@ Value from_host(PipelineValue value) {
   return result;
 }
 
+/// Writes what a kernel left in an array into the pipeline's own. Returns whether that changed it.
+bool take_changes(const Value& array, const Constant& after, Span span) {
+  bool has_changed = false;
+  for (std::size_t i = 0; i < after.items.size(); ++i) {
+    const Value& item = array.collection()->items[i];
+    const double number = after.items[i].number;
+    if (item.is<Reference>()) has_changed |= take_changes(item, after.items[i], span);
+    if (!item.is<double>() || *item.as<double>() == number || std::isnan(number)) continue;
+    writable(array, span).items[i] = {number};
+    has_changed = true;
+  }
+  return has_changed;
+}
+
+Diagnostic refusal(const Project& project, const NotConstant& why, std::string help) {
+  return project.sources().error(why.span, fmt::format("the pipeline cannot run: {}", why.reason), std::move(help));
+}
+
+/// Whether a name or a chain of members starts outside a function, or from a `this` that is not the pipeline's own.
+bool is_outer(const Node& path, const Node& function) {
+  if (path.kind == Kind::member) return path.text != "constants" && is_outer(path[0], function);
+  if (path.kind == Kind::this_) return function.is_arrow;
+  return path.kind == Kind::identifier &&
+         (path.binding == nullptr || !function.span.contains(path.binding->declaration->span));
+}
+
+/// The misspelt kernels, and the calls of what the script does not show, in a pipeline and the functions that it calls.
+std::vector<Diagnostic> faults_of(const Project& project, const Catalogue& catalogue, const Runnable& pipeline) {
+  std::vector<std::string> kernels;
+  for (const Runnable& kernel : catalogue.runnables) kernels.push_back(kernel.entry.name);
+  std::vector<Diagnostic> faults;
+  std::vector<const Node*> functions{pipeline.definition.function};
+  const auto check = [&](const Node& node, const Node& function) {
+    const bool is_undeclared = node.kind == Kind::identifier && node.binding == nullptr;
+    if (!is_undeclared && !(syntax::is_callee(node) && is_outer(node, function))) return false;
+    // An array's methods are checked when they are called.
+    const Value holder = node.kind == Kind::member ? pipeline.evaluator->constant(node[0]) : Value{};
+    const Value value = pipeline.evaluator->constant(node);
+    if (const auto* callee = value.as<Function>();
+        callee != nullptr && std::ranges::count(functions, callee->node) == 0)
+      functions.push_back(callee->node);
+    const bool is_field = holder.is<Namespace>() || (holder.is<Reference>() && !holder.collection()->is_array);
+    if ((!value.is<Unknown>() && !value.is<Undefined>()) || (node.kind == Kind::member && !is_field)) return false;
+    const std::optional<std::string> near = syntax::near_miss(node.text, kernels);
+    if (!near && !syntax::is_callee(node)) return false;
+    faults.push_back(refusal(project,
+                             {node.span, fmt::format("'{}' is no kernel or function that kernelc can read", node.text)},
+                             near ? fmt::format("did you mean '{}'?", *near)
+                                  : "declare it once, in the script or in a file that it imports"));
+    return false;
+  };
+  for (std::size_t i = 0; i < functions.size(); ++i) {
+    const Node& function = *functions[i];
+    const bool is_listed = i == 0 && pipeline.make->span.contains(function.span);
+    syntax::any_node(is_listed ? *pipeline.make : function, [&](const Node& node) { return check(node, function); });
+  }
+  std::ranges::sort(faults, {},
+                    [](const Diagnostic& fault) { return std::pair(fault.location.line, fault.location.column); });
+  return faults;
+}
+
 class PipelineRun {
  public:
   PipelineRun(const Project& project, const Catalogue& catalogue, const std::vector<Entry>& entries, std::mutex& mutex,
@@ -70,22 +135,17 @@ class PipelineRun {
     const Span span = pipeline.definition.function->span;
     Value constants = make_object();
     const std::lock_guard lock(mutex_);
-    for (const Given& given : pipeline.constants) {
-      const Collection* object = given.value.collection();
-      if (object == nullptr || object->doubt()) {
-        constants.collection()->other_keys =
-            unknown(given.span, "a constant that it reads is computed when the script runs");
-      }
-    }
     for (const std::string& name : constant_names_of(pipeline)) {
       try {
         const Value value = constant_of(pipeline, name);
         constants.collection()->set(name, value.is<String>() ? value : from_constant(to_constant(value, span)));
       } catch (const Stuck& stuck) {
-        constants.collection()->set(
-            name,
-            {unknown(stuck.why->span, fmt::format("its constant '{}' is not known: {}", name, stuck.why->reason))});
+        constants.collection()->set(name, {stuck.why});
       }
+    }
+    for (const Given& given : pipeline.constants) {
+      if (given.value.collection() == nullptr || given.value.collection()->doubt())
+        constants.collection()->other_keys = unknown(given.span, "the script computes the constants when it runs");
     }
     for (const auto& [name, value] : overrides_) constants.collection()->set(name, from_constant(value));
     Value self = make_object();
@@ -109,7 +169,16 @@ class PipelineRun {
     std::vector<PipelineValue> passed;
     for (std::size_t i = 0; i < std::min(arguments.size(), entry.parameters.size()); ++i)
       passed.push_back(to_host(arguments[i], call.span));
-    return from_host(run_(entry, passed));
+    Value result = from_host(run_(entry, passed));
+    for (std::size_t i = 0; i < passed.size(); ++i) {
+      const auto* after = std::get_if<Constant>(&passed[i].value);
+      if (after == nullptr || !take_changes(arguments[i], *after, call.span)) continue;
+      const auto is_same = [&](const Value& other) { return other.collection() == arguments[i].collection(); };
+      if (std::ranges::count_if(arguments, is_same) > 1)
+        throw Stuck(call.span,
+                    fmt::format("the kernel changes '{}', and is given that array twice", entry.parameters[i]));
+    }
+    return result;
   }
 
   const Catalogue& catalogue_;
@@ -121,6 +190,12 @@ class PipelineRun {
 };
 
 }  // namespace
+
+void Program::check_pipeline(const Entry& pipeline) const {
+  const std::lock_guard lock(state_->mutex);
+  std::vector<Diagnostic> faults = faults_of(state_->project, state_->catalogue, state_->runnable(pipeline));
+  if (!faults.empty()) throw CompileError(std::move(faults));
+}
 
 PipelineValue Program::run_pipeline(const Entry& pipeline, std::vector<PipelineValue> arguments,
                                     const Constants& constants, const KernelRunner& run) const {
@@ -134,11 +209,18 @@ PipelineValue Program::run_pipeline(const Entry& pipeline, std::vector<PipelineV
     if (result.is<Undefined>()) throw Stuck(span, "it returns nothing");
     return to_host(result, span);
   } catch (const Stuck& stuck) {
-    const bool wants_constant = stuck.why->reason.find(" constant ") != std::string::npos;
-    throw CompileError({sources().error(stuck.why->span, fmt::format("the pipeline cannot run: {}", stuck.why->reason),
-                                        wants_constant ? "give it with --const NAME=VALUE"
-                                                       : "a pipeline may call kernels, hold their results, and "
-                                                         "compute, branch and loop on scalars and constants")});
+    const std::string& name = stuck.why->name;
+    const Diagnostic error = refusal(
+        state_->project, *stuck.why,
+        name.empty()
+            ? "a pipeline may call kernels, hold their results, and compute, branch and loop on scalars and constants"
+            : "give it with " + spell(Setting::constant, name));
+    const std::lock_guard lock(state_->mutex);
+    for (const Diagnostic& fault : faults_of(state_->project, state_->catalogue, runnable)) {
+      if (fault.location.line == error.location.line && fault.location.column == error.location.column)
+        throw CompileError({fault});
+    }
+    throw CompileError({error});
   }
 }
 

@@ -88,7 +88,7 @@ const KernelDefinition& Program::definition(const Entry& kernel) const {
 
 Outer Program::State::to_outer(const Value& value, Span span) {
   if (const auto* function = value.as<Function>()) return function->node;
-  if (value.is<Kernel>()) return NotConstant{span, "it is a kernel, and one kernel cannot call another"};
+  if (value.is<Kernel>()) return NotConstant{span, "it is a kernel, and one kernel cannot call another", false};
   try {
     if (!value.is<Reference>()) return std::make_shared<const Constant>(to_constant(value, span));
     std::shared_ptr<const Constant>& constant = converted[*value.as<Reference>()];
@@ -131,7 +131,7 @@ std::optional<Outer> Program::constant(const Entry& kernel, const std::string& n
   const Value value = constant_of(runnable, name);
   if (value.is<Undefined>()) return std::nullopt;
   const Span span = runnable.constants.back().span;
-  if (value.is<Function>()) return NotConstant{span, "it is a function"};
+  if (value.is<Function>()) return NotConstant{span, "it is a function", false};
   return state_->to_outer(value, span);
 }
 

@@ -29,7 +29,9 @@ struct NativeFunction {
 /// A value that the script computes at run time, or changes.
 struct NotConstant {
   syntax::Span span;
-  std::string reason;  ///< Completes "'NAME' is not a constant: ...".
+  std::string reason;        ///< Completes "'NAME' is not a constant: ...".
+  bool can_be_given = true;  ///< False for what no constant can be: a string, null, a function, a kernel, a class.
+  std::string name{};        ///< In a pipeline: the constant or variable whose value is wanted.
 };
 
 /// A function node, a native function or a value. Pointers live as long as the Program.
@@ -74,6 +76,7 @@ class Program {
   [[nodiscard]] const std::vector<Entry>& entries() const;
   [[nodiscard]] std::vector<Entry> roots() const;
   [[nodiscard]] const Entry& find(std::string_view selector) const;
+  void check_pipeline(const Entry& pipeline) const;
   [[nodiscard]] PipelineValue run_pipeline(const Entry& pipeline, std::vector<PipelineValue> arguments,
                                            const Constants& constants, const KernelRunner& run) const;
 

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <functional>
 
+#include "kernelc/wording.hpp"
 #include "script/program_state.hpp"
 #include "script/shapes.hpp"
 
@@ -111,7 +112,7 @@ Location whole_file(const Project& project) {
 [[noreturn]] void refuse_several(const Project& project, const Choices& choices) {
   Diagnostic error{.location = whole_file(project),
                    .message = fmt::format("several kernels could be meant: {}", listed(choices)),
-                   .help = "choose one with --kernel NAME or --kernel :LINE"};
+                   .help = "choose one with " + spell(Setting::kernel)};
   for (std::size_t i = 0; i < std::min(choices.size(), max_listed); ++i) {
     const Entry& entry = choices[i]->entry;
     Location place = entry.location;

@@ -9,6 +9,11 @@
 namespace kernelc::script {
 namespace {
 
+/// 0 for a number that is no size.
+std::int64_t whole_size(double size) {
+  return size >= 1 && size < 0x1p53 && size == std::floor(size) ? static_cast<std::int64_t>(size) : 0;
+}
+
 /// Empty for what gpu.js refuses too. Throws Stuck where only running the script would tell.
 std::vector<std::int64_t> grid_of(const Given& output) {
   const Collection* object = known(output.value).collection();
@@ -23,11 +28,28 @@ std::vector<std::int64_t> grid_of(const Given& output) {
   if (sizes.size() > 3) return {};
   std::vector<std::int64_t> grid;
   for (const Value& value : sizes) {
-    const double size = to_number(value, output.span);
-    if (!(size >= 1 && size < 0x1p53) || size != std::floor(size)) return {};
-    grid.push_back(static_cast<std::int64_t>(size));
+    grid.push_back(whole_size(to_number(value, output.span)));
+    if (grid.back() == 0) return {};
   }
   return grid;
+}
+
+/// The axes that all these outputs have, with 0 for each size that is not the same constant in all. Else empty.
+std::vector<std::int64_t> common_axes(const std::vector<Given>& outputs) {
+  std::vector<std::int64_t> common;
+  for (const Given& output : outputs) {
+    const Collection* sizes = output.value.collection();
+    if (sizes == nullptr || sizes->doubt() || sizes->items.empty() || sizes->items.size() > 3) return {};
+    if (!common.empty() && common.size() != sizes->items.size()) return {};
+    const bool is_first = common.empty();
+    common.resize(sizes->items.size());
+    for (std::size_t axis = 0; axis < common.size(); ++axis) {
+      const Value size = sizes->is_array ? sizes->items[axis] : sizes->get(std::string(1, "xyz"[axis]));
+      const std::int64_t whole = size.is<double>() ? whole_size(*size.as<double>()) : 0;
+      common[axis] = is_first || common[axis] == whole ? whole : 0;
+    }
+  }
+  return common;
 }
 
 void read_output(const Project& project, const Setters& setters, Entry& entry) {
@@ -38,16 +60,17 @@ void read_output(const Project& project, const Setters& setters, Entry& entry) {
       // `output: [0]` may only hold the place for a size that is set later.
       if (grid.empty() && outputs.size() == 1 && setters.values("dynamicOutput").empty()) {
         entry.output_error = project.sources().error(
-            output.span, "an output must be one to three whole sizes, each at least 1", grid_remedy);
+            output.span, "an output must be one to three whole sizes, each at least 1", grid_remedy());
         return;
       }
       if (grid.empty() || (!entry.output.empty() && grid != entry.output)) throw Stuck(output.span, "it is set again");
       entry.output = grid;
     } catch (const Stuck& stuck) {
       entry.output.clear();
+      entry.partial_output = common_axes(outputs);
       entry.output_error =
           project.sources().error(output.span.contains(stuck.why->span) ? stuck.why->span : output.span,
-                                  "the script computes this kernel's output size when it runs", grid_remedy);
+                                  "the script computes this kernel's output size when it runs", grid_remedy());
       return;
     }
   }

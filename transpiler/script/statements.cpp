@@ -24,14 +24,15 @@ bool aims_at(const Node& jump, const Node& statement) {
 Value Evaluator::call(const Value& callee, Values arguments, const Node& site, const Value& self) {
   if (const auto* builtin = callee.as<Builtin>()) return call_builtin(builtin->path, arguments, site);
   if (const auto* kernel = callee.as<Kernel>()) {
-    if (!options_.launch || frames_.empty()) throw Stuck(site.span, "it is a kernel's result");
+    if (!is_in_pipeline()) throw Stuck(site.span, "it is a kernel's result");
     steps_ = 0;
     return options_.launch(*kernel, arguments, site);
   }
   const auto* function = callee.as<Function>();
   if (function == nullptr) throw Stuck(site.span, fmt::format("{} is called as a function", describe(known(callee))));
   const Node& node = *function->node;
-  if (node.is_coroutine && !options_.launch) throw Stuck(site.span, "it comes from an async function or a generator");
+  if (node.is_coroutine && &site != &node && !is_in_pipeline())
+    throw Stuck(site.span, "it comes from an async function or a generator");
 
   struct Leave {
     std::vector<Frame>& frames;
@@ -39,7 +40,10 @@ Value Evaluator::call(const Value& callee, Values arguments, const Node& site, c
   };
   // An arrow function has the `this` of where it stands, unless it is a pipeline.
   const bool takes_self = !node.is_arrow || &site == &node;
-  frames_.push_back({.id = ++frames_made_, .function = *function, .self = takes_self ? self : Value{}});
+  frames_.push_back({.id = ++frames_made_,
+                     .function = *function,
+                     .self = takes_self ? self : Value{},
+                     .is_pipeline = &site == &node});
   const Leave leave{frames_};
   open_scope(node);
   for (std::size_t i = 1; i < node.children.size(); ++i) {

@@ -19,8 +19,10 @@ Constant convert(const Value& value, Span span, int depth, std::size_t& parts) {
   if (const auto* why = value.as<Unknown>()) throw Stuck(*why);
   const Collection* collection = value.collection();
   if (collection == nullptr) {
-    throw Stuck(span, fmt::format("it {} {}, and a kernel can use only numbers and booleans",
-                                  depth == 0 ? "is" : "holds", describe(value)));
+    throw Stuck(unknown(span,
+                        fmt::format("it {} {}, and a kernel can use only numbers and booleans",
+                                    depth == 0 ? "is" : "holds", describe(value)),
+                        depth > 0));
   }
   if (const Unknown why = collection->doubt()) throw Stuck(why);
   parts += collection->items.size();
@@ -103,8 +105,8 @@ Unknown Collection::doubt() const {
 
 Stuck::Stuck(Span span, std::string reason) : why(unknown(span, std::move(reason))) {}
 
-Unknown unknown(Span span, std::string reason) {
-  return std::make_shared<const NotConstant>(NotConstant{span, std::move(reason)});
+Unknown unknown(Span span, std::string reason, bool can_be_given) {
+  return std::make_shared<const NotConstant>(NotConstant{span, std::move(reason), can_be_given});
 }
 
 Value known(Value value) {
@@ -186,6 +188,13 @@ const Collection& fields_of(const Value& value, Span span) {
   if (object == nullptr) throw Stuck(span, fmt::format("{} is used as an object", describe(known(value))));
   if (const Unknown why = object->doubt()) throw Stuck(why);
   return *object;
+}
+
+Collection& writable(const Value& value, Span span) {
+  Collection* collection = value.collection();
+  if (collection == nullptr) throw Stuck(span, fmt::format("it writes into {}", describe(known(value))));
+  if (collection->is_shared) throw Stuck(span, "it changes an array or object that was made elsewhere");
+  return *collection;
 }
 
 void spread_into(Collection& object, const Value& source, Span span) {

@@ -123,7 +123,7 @@ struct Stuck : std::exception {
   Unknown why;
 };
 
-Unknown unknown(Span span, std::string reason);
+Unknown unknown(Span span, std::string reason, bool can_be_given = true);
 /// Throws Stuck for an Unknown.
 Value known(Value value);
 
@@ -146,6 +146,9 @@ const std::vector<Value>& items_of(const Value& value, Span span);
 
 /// An object or array whose keys and items nothing changes. Throws Stuck.
 const Collection& fields_of(const Value& value, Span span);
+
+/// An object or array that the code being evaluated has made. Throws Stuck.
+Collection& writable(const Value& value, Span span);
 
 /// `{ ...object, ...source }`. An unknown source may replace any field that is already there.
 void spread_into(Collection& object, const Value& source, Span span);

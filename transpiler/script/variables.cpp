@@ -154,7 +154,7 @@ Value Evaluator::declared_value(const Binding& binding) {
     return imported(*name.parent->parent, name.parent->text);
   }
   if (binding.kind == Binding::Kind::other) {
-    throw Stuck(name.span, fmt::format("'{}' is a class or an exception", name.text));
+    throw Stuck(unknown(name.span, fmt::format("'{}' is a class or an exception", name.text), false));
   }
   // A name in a pattern stands for the part that it takes, so that a rest element is built once.
   return constant(name);

@@ -76,7 +76,7 @@ inline constexpr std::string_view class_declaration = "class_declaration";
 inline constexpr std::string_view class_expression = "class";
 /// parameter?, block
 inline constexpr std::string_view catch_clause = "catch_clause";
-/// As for_of; `for await` is one too.
+/// As for_of; `for await` is one too, with `is_coroutine` set.
 inline constexpr std::string_view for_in = "for_in_statement";
 /// Its strings and substitutions, in order.
 inline constexpr std::string_view template_string = "template_string";

@@ -80,7 +80,9 @@ Node* Converter::for_each(const Piece& piece) {
   }
   const Nodes children{target, convert(piece.field("right")), body(piece.field("body"))};
   if (piece.field("operator").type() == "in" || piece.child("await")) {
-    return make(Kind::other, piece.span(), form::for_in, children);
+    Node* loop = make(Kind::other, piece.span(), form::for_in, children);
+    loop->is_coroutine = piece.field("operator").type() != "in";
+    return loop;
   }
   if (const Piece value = piece.field("value"))
     errors_.add(value.span(), "syntax error: a for-of variable takes no value");

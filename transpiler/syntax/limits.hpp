@@ -5,6 +5,8 @@
 
 namespace kernelc::syntax {
 
+/// The words, numbers, signs and line breaks in all of a script's files. Parsing takes up to 900 bytes for each.
+inline constexpr std::size_t max_tokens = 1'500'000;
 /// Statements, expressions and parentheses within one another. A chain such as `a + b - c` is one level.
 inline constexpr int max_nesting = 500;
 /// The operators of one such chain. It is a tree that leans left, and no stage may recurse down that side.

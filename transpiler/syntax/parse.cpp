@@ -5,6 +5,7 @@
 #include "syntax/converter.hpp"
 #include "syntax/early_errors.hpp"
 #include "syntax/syntax_errors.hpp"
+#include "syntax/text.hpp"
 #include "syntax/tree.hpp"
 #include "syntax/typescript.hpp"
 
@@ -31,6 +32,25 @@ std::optional<std::uint32_t> missed_semicolon(const Sources& sources, Span range
   return space;
 }
 
+/// The grammars take a line break before the `of` in `for (var a of b)` for a semicolon. These blank such gaps.
+std::vector<Patch> gaps_before_of(const Sources& sources, const Tree& tree) {
+  const std::vector<Piece> tokens = tree.tokens();
+  std::vector<Patch> patches;
+  std::vector<bool> is_header;  // For each open bracket.
+  for (std::size_t i = 1; i < tokens.size(); ++i) {
+    const Span before = tokens[i - 1].span();
+    const std::string_view token = sources.text(tokens[i].span());
+    if (among(token, {"(", "[", "{", "${"})) is_header.push_back(among(sources.text(before), {"for", "await"}));
+    if (among(token, {")", "]", "}"}) && !is_header.empty()) is_header.pop_back();
+    const Span gap{before.file, before.end, tokens[i].span().begin};
+    if (token != "of" || is_header.empty() || !is_header.back() ||
+        sources.text(gap).find('\n') == std::string_view::npos)
+      continue;
+    for (std::uint32_t at = gap.begin; at < gap.end; ++at) patches.push_back({at});
+  }
+  return patches;
+}
+
 Tree valid_tree(const Sources& sources, Span range, Language language) {
   std::vector<Patch> patches;
   for (std::size_t round = 1;; ++round) {
@@ -46,6 +66,8 @@ Tree valid_tree(const Sources& sources, Span range, Language language) {
       patches.insert(patches.end(), more.begin(), more.end());
       continue;
     }
+    if (round == 1) patches = gaps_before_of(sources, tree);
+    if (round == 1 && !patches.empty()) continue;
     const std::vector<std::uint32_t> failures = tree.failures();
     const std::optional<std::uint32_t> missed = missed_semicolon(sources, range, failures);
     if (!missed || round == max_parses) throw CompileError(syntax_errors(sources, tree, failures));

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "syntax/limits.hpp"
 #include "syntax/unicode.hpp"
 
 namespace kernelc::syntax {
@@ -24,13 +25,33 @@ std::size_t character_start(std::string_view text, std::size_t at) {
   return std::min(at, text.size());
 }
 
-void check_readable(const SourceFile& file) {
+/// At least as many as a parser will find, since those in strings and comments count too.
+std::size_t count_tokens(std::string_view text) {
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  std::size_t count = 0;
+  bool is_in_word = false;
+  bool is_number = false;
+  for (const char c : text) {
+    const bool is_letter = ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || is_continuation(c);
+    const bool is_word = is_letter || is_digit(c) || (c == '.' && is_in_word && is_number);
+    if (is_word ? !is_in_word : c != ' ' && c != '\t') ++count;
+    is_number = is_digit(c) && (is_number || !is_in_word);
+    is_in_word = is_word;
+  }
+  return count;
+}
+
+void check_readable(const SourceFile& file, std::size_t tokens) {
   const auto refuse = [&](std::string message, std::string help) {
     throw CompileError({{.location = {.file = file.name}, .message = std::move(message), .help = std::move(help)}});
   };
   if (file.text.size() > max_source_bytes) {
     refuse(fmt::format("the file is larger than the limit of {} MiB for source", max_source_bytes >> 20),
            "pass data to the kernel as an argument");
+  }
+  if (tokens > max_tokens) {
+    refuse(fmt::format("the source is past the limit of {} words, numbers, signs and line breaks", max_tokens),
+           "pass data to the kernel as an argument, and keep the kernel apart from bundled libraries");
   }
   if (file.text.starts_with("\xff\xfe") || file.text.starts_with("\xfe\xff")) {
     refuse("the file is saved as UTF-16", "save it as UTF-8");
@@ -59,7 +80,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::uint32_t Sources::add(SourceFile file) {
-  check_readable(file);
+  tokens_ += count_tokens(file.text);
+  check_readable(file, tokens_);
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   std::string& text = file.text;
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());

@@ -52,6 +52,7 @@ class Sources {
 
   std::deque<SourceFile> files_;
   std::vector<Lines> lines_;
+  std::size_t tokens_ = 0;
 };
 
 /// The candidate that `name` is most likely a misspelling of.

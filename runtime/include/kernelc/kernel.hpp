@@ -53,7 +53,7 @@ struct KernelOptions {
 };
 
 struct RunOptions {
-  /// Overrides a kernel's `output`. In a pipeline, it is the grid of each kernel that has none.
+  /// Overrides a kernel's `output`. In a pipeline, it gives each kernel the sizes that the script does not.
   Grid grid{};
   /// Runs only these threads, with `this.thread` and `Math.random()` as in the whole. Results have its shape.
   std::optional<GridRegion> region{};
@@ -63,6 +63,8 @@ struct RunOptions {
   std::vector<Outputs::Named> into{};
   /// Replaces the count of earlier runs that `Math.random()` depends on, so that the regions of one job agree.
   std::optional<std::uint32_t> run_number{};
+  /// The grids of single kernels, by name. Each overrides that kernel's `output`, and `grid`.
+  std::map<std::string, Grid> grids{};
 };
 
 /// What a kernel's text shows about a parameter. All of a pipeline's appear as scalars, and take anything.
@@ -91,16 +93,16 @@ class Kernel {
   Kernel() = default;
   explicit operator bool() const { return state_ != nullptr; }
 
-  /// Queues a run, and returns its one result.
+  /// Queues a run, and returns its one result. A kernel that only changes arguments gives the first of them.
   template <class... Ts>
   Array operator()(const Grid& grid, const Ts&... arguments) const {
-    return run(Arguments::of(arguments...), {.grid = grid}).result();
+    return call(Arguments::of(arguments...), grid);
   }
 
   /// The same, on the default grid.
   template <class... Ts>
   requires(std::is_constructible_v<Argument, Ts>&&...) Array operator()(const Ts&... arguments) const {
-    return run(Arguments::of(arguments...)).result();
+    return call(Arguments::of(arguments...), {});
   }
 
   /// Queues a run. Atomics change their arrays in place, so the outputs may be of no interest.
@@ -122,6 +124,8 @@ class Kernel {
 
  private:
   friend runtime::Access;
+  [[nodiscard]] Array call(const Arguments& arguments, const Grid& grid) const;
+
   std::shared_ptr<runtime::KernelState> state_;
 };
 

@@ -329,7 +329,7 @@ TEST_CASE("a pipeline computes, branches and loops on the host") {
       "const p = gpu.createPipeline(function (u) { return f(u, this.constants.c); }, { constants: { c: +location.hash "
       "} })";
   CHECK(Host().run(computed, {{"c", Constant::of(5.0)}}) == "f(u,5)");
-  CHECK_THROWS_WITH(Host().run(computed), has_text("--const"));
+  CHECK_THROWS_WITH(Host().run(computed), has_text("KernelOptions::constants[\"c\"]"));
 }
 
 TEST_CASE("what a pipeline cannot do is an error at its line") {
@@ -353,4 +353,23 @@ TEST_CASE("a pipeline lets go of an array as soon as it cannot reach it") {
       "})");
   CHECK(host.most_alive == 2);
   CHECK(host.alive == 0);
+}
+
+TEST_CASE("a pipeline is checked on all its paths without being run") {
+  const auto check = [](const std::string& pipeline) {
+    const Script script =
+        script_of("const blur = gpu.createKernel((a) => 0), all = { blur }, steps = [1];\n" + pipeline);
+    script.check_pipeline(script.find("p"));
+  };
+  for (const char* pipeline : {"gpu.createPipeline((u) => (u.length > 9 ? blurr(u) : u))",
+                               "gpu.createPipeline((u) => all.blurr(u))", "gpu.combineKernels(blurr, (u) => blur(u))",
+                               "gpu.createPipeline((u) => twice(u)); function twice(u) { return blur(blurr(u)); }"}) {
+    CAPTURE(pipeline);
+    CHECK_THROWS_WITH(check(std::string("const p = ") + pipeline),
+                      has_text("k.js:2:") && has_text("did you mean 'blur'"));
+  }
+  CHECK_THROWS_WITH(check("const p = gpu.createPipeline((u) => sharpen(u))"), has_text("'sharpen' is no kernel"));
+  CHECK_NOTHROW(
+      check("const p = gpu.createPipeline(function (u, f) { console.log(u); steps.forEach(() => { u = "
+            "all.blur(u.clone(), Math.abs(this.constants.c), gain); }); return f(u); })"));
 }

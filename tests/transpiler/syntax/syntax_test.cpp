@@ -304,6 +304,23 @@ TEST_CASE("source past a limit is refused, and source under it is read") {
   CHECK_THAT(refusal(repeated("(", 100'000)), has_text("error"));
   CHECK_THAT(refusal(repeated("this is prose, not code. ", 100'000)), has_text("too many syntax errors"));
   CHECK_THAT(refusal(std::string(max_source_bytes + 1, ' ')), has_text("16 MiB"));
+  CHECK_THAT(refusal("t = [" + repeated("0.5,", max_tokens / 2) + "]"), has_text("limit of 1500000 words"));
+  CHECK(refusal("t = '" + std::string(2 * max_tokens, 'a') + "'").empty());
+}
+
+TEST_CASE("the limit on words is for all of a script's files") {
+  Sources sources;
+  sources.add({"a.js", repeated("0.5,", max_tokens / 2)});
+  CHECK_THROWS_WITH(sources.add({"b.js", "a"}), has_text("b.js") && has_text("limit"));
+}
+
+TEST_CASE("a line may break before a loop's 'of'") {
+  for (const Language language : {Language::javascript, Language::typescript}) {
+    for (const char* header : {"(var a\n of b)", "(var a // each\n of [b])", "(const [a]\n\nof\nb)", "(a\n of (b))"}) {
+      CAPTURE(header);
+      CHECK((*Parsed(fmt::format("for {} {{}}", header), language).program)[0].kind == Kind::for_of);
+    }
+  }
 }
 
 TEST_CASE("damaged source gives a tree or an error at a place, and nothing else") {

@@ -42,14 +42,15 @@ struct Entry {
   std::string name;       ///< Empty if it is assigned to nothing.
   Location location;
   std::vector<std::string> parameters;
-  std::size_t required_parameters = 0;     ///< Those after this many have defaults.
-  std::vector<std::int64_t> output;        ///< The script's grid, x first. Empty if it gives no constant one.
-  std::optional<Diagnostic> output_error;  ///< For a run with no grid, if the script's is computed or impossible.
-  std::optional<std::uint32_t> seed;       ///< The script's `randomSeed`.
+  std::size_t required_parameters = 0;       ///< Those after this many have defaults.
+  std::vector<std::int64_t> output;          ///< The script's grid, x first. Empty if it gives no constant one.
+  std::optional<Diagnostic> output_error;    ///< For a run with no grid, if the script's is computed or impossible.
+  std::vector<std::int64_t> partial_output;  ///< The axes of a computed grid, if known: 0 for each unknown size.
+  std::optional<std::uint32_t> seed;         ///< The script's `randomSeed`.
 };
 
 /// The help of every error about a run that has no grid.
-inline constexpr const char* grid_remedy = "give the grid with --size, or as a kernelc::Grid";
+std::string grid_remedy();
 
 /// "blur(image, radius)", for messages.
 std::string call_form(const Entry& entry);
@@ -59,6 +60,7 @@ struct PipelineValue {
   struct Handle {
     std::shared_ptr<void> array;  ///< The host's own object, released when the pipeline can no longer reach it.
     Shape shape;
+    Handle (*copy)(const Handle&) = nullptr;  ///< For `clone()`. Not needed if no kernel changes an array.
   };
   struct Field;
   using Fields = std::vector<Field>;
@@ -71,8 +73,9 @@ struct PipelineValue::Field {
   PipelineValue value;
 };
 
-/// Runs one kernel for a pipeline. A kernel with several outputs gives Fields.
-using KernelRunner = std::function<PipelineValue(const Entry& kernel, const std::vector<PipelineValue>& arguments)>;
+/// Runs one kernel for a pipeline. A kernel with several outputs gives Fields. Where the kernel changes an argument
+/// that is a Constant, the runner puts the new numbers there.
+using KernelRunner = std::function<PipelineValue(const Entry& kernel, std::vector<PipelineValue>& arguments)>;
 
 /// An immutable value; copies are cheap, and any thread may use one.
 class Script {
@@ -91,6 +94,9 @@ class Script {
 
   /// The entry called NAME or standing at ":LINE"; with no selector, the file's one kernel. Throws CompileError.
   [[nodiscard]] const Entry& find(std::string_view selector = {}) const;
+
+  /// Throws CompileError if a pipeline, on any of its paths, calls what is no function or kernel of the script.
+  void check_pipeline(const Entry& pipeline) const;
 
   /// Interprets a pipeline function. `constants` override the script's. Throws CompileError.
   [[nodiscard]] PipelineValue run_pipeline(const Entry& pipeline, std::vector<PipelineValue> arguments,

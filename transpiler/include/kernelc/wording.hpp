@@ -20,6 +20,7 @@ enum class Setting {
   argument_shape,  ///< name, and a shape such as "[][4]"
   shapes,          ///< The grid and the arguments' shapes, for a compile with no run.
   grid,
+  kernel_grid,  ///< kernel
   result_type,  ///< element
   double_precision,
   bounds,

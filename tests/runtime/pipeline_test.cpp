@@ -1,0 +1,84 @@
+// What passes between a pipeline's function, which runs on the host, and its kernels.
+#include "runtime/devices.hpp"
+
+using namespace kernelc;
+using namespace kernelc::testing;
+
+namespace {
+
+using Floats = std::vector<float>;
+using Words = std::vector<std::int32_t>;
+
+Kernel pipeline_of(const Device& device, const std::string& kernels, const std::string& body) {
+  return device.compile(kernels + "\nconst p = gpu.createPipeline(function (a) { " + body + " });", {.kernel = "p"});
+}
+
+}  // namespace
+
+TEST_CASE("a pipeline's grid gives a kernel only the sizes that its script leaves open") {
+  const Device& device = shared_device(Backend::compute);
+  const Kernel pipeline = pipeline_of(device,
+                                      "const line = gpu.createKernel(() => 1).setOutput([n]);\n"
+                                      "const band = gpu.createKernel(() => 1).setOutput({ x: 3, y: n });\n"
+                                      "const free = gpu.createKernel(() => 1);",
+                                      "return { line: line(), band: band(), free: free() };");
+  const Outputs shared = pipeline.run({{"a", 0}}, {.grid = {2, 4}});
+  CHECK(shared["line"].shape() == Shape{2});
+  CHECK(shared["band"].shape() == Shape{4, 3});
+  CHECK(shared["free"].shape() == Shape{4, 2});
+
+  const Outputs own = pipeline.run({{"a", 0}}, {.grid = {2}, .grids = {{"band", Grid{5, 6}}}});
+  CHECK(own["line"].shape() == Shape{2});
+  CHECK(own["band"].shape() == Shape{6, 5});
+  CHECK_THROWS_WITH(pipeline.run({{"a", 0}}, {.grid = {2}}), has_text("kernel.js:2:") && has_text("grids[\"band\"]"));
+  CHECK_THROWS_WITH(pipeline.run({{"a", 0}}, {.grids = {{"bnad", Grid{1}}}}), has_text("'bnad'"));
+  CHECK_THROWS_WITH(pipeline.run({{"a", 0}}, {.grid = {2, 4}, .reduce = Reduce::sum}), has_text("needs one output"));
+}
+
+TEST_CASE("an array that a pipeline makes keeps its whole numbers") {
+  const Device& device = EACH_DEVICE;
+  const auto gap = [&](const std::string& array) {
+    return pipeline_of(device, "const gap = gpu.createKernel((t) => t[1] - t[0], { output: [1] });",
+                       "return gap(" + array + ");")(0)
+        .download()
+        .get(0);
+  };
+  CHECK(gap("[1700000000, 1700000001]") == 1);
+  CHECK(gap("[4000000001, 4000000003]") == 2);
+  CHECK(gap("[1700000000001, 1700000000004]") == 3);
+  CHECK(gap("new Float64Array([-1700000000001, -1700000000005])") == -4);
+  CHECK(gap("[0.5, 1, 1.496e11]") == 0.5);
+  CHECK_THROWS_WITH(gap("[1700000000, 1700000001, 0.5]"), has_text("floats cannot tell apart"));
+  CHECK(pipeline_of(device, "", "return [new Int8Array([1]), [0.5]];")(0).download().get(1) == 0.5);
+}
+
+TEST_CASE("a pipeline sees what atomics leave in its arrays") {
+  const Device& device = EACH_COMPUTE_DEVICE;
+  const auto pipeline = [&](const std::string& body) {
+    return pipeline_of(
+        device,
+        "const add = gpu.createKernel(function (bins, by) { Atomics.add(bins, 0, by); return 7; }, { output: [2] });",
+        body);
+  };
+  const Kernel through_alias =
+      pipeline("const o = { b: new Int32Array(1) }, b = o.b; add(b, 1); add(o.b, b[0]); return b;");
+  through_alias.prepare({{"a", 0}});
+  CHECK(through_alias(0).download<std::int32_t>() == Words{6});
+  CHECK(pipeline("return add(new Int32Array(1), 1);")(0).download<float>() == Floats{7, 7});
+
+  const Array bins = device.upload(Words{1}, {1});
+  const Kernel before = pipeline("const old = a.toArray(); add(a, 1); return old;");
+  before.prepare({{"a", bins}});
+  CHECK(before(bins).download<std::int32_t>() == Words{1});
+  CHECK(bins.download<std::int32_t>() == Words{3});
+}
+
+TEST_CASE("a call by position of a kernel that only changes its arguments gives the first") {
+  const Device& device = EACH_COMPUTE_DEVICE;
+  const Array a = device.upload(Words{0}, {1});
+  const Array b = device.upload(Words{0}, {1});
+  CHECK(device.compile("function k(a, b) { Atomics.add(a, 0, 1); Atomics.add(b, 0, 2); }")(Grid{2}, a, b) == a);
+  CHECK(device.compile("function k(a) { Atomics.add(a, 0, 1); }")(Grid{2}, a) == a);
+  CHECK(a.download<std::int32_t>() == Words{4});
+  CHECK(b.download<std::int32_t>() == Words{4});
+}
