@@ -25,6 +25,8 @@ Spellings spellings_of(Setting setting) {
     case Setting::kernel_grid: return {"--size {0}=X[,Y[,Z]]", R"(RunOptions::grids["{0}"])"};
     case Setting::result_type: return {"--result-type {0}", "KernelOptions::result = Element::{0}"};
     case Setting::double_precision: return {"--precision double", "KernelOptions::precision = Precision::double_"};
+    case Setting::double_data:
+      return {"--precision double", "ReadOptions::expect_doubles and KernelOptions::precision = Precision::double_"};
     case Setting::bounds: return {"--bounds", "KernelOptions::bounds"};
     case Setting::turn_limit: return {"--turn-limit", "KernelOptions::turn_limit"};
     case Setting::rgba8: return {"--packing rgba8", "DeviceOptions::rgba8"};

@@ -6,7 +6,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -52,20 +54,54 @@ class Source {
   std::unique_ptr<std::FILE, Close> stream_;
 };
 
+/// From here on, a double cannot hold every whole number.
+inline constexpr double max_whole = 0x1p53;
+
+inline bool is_whole_type(Element element) { return info(element).is_integer || element == Element::i53; }
+
+/// Where a value stands, for a message: "element [2][0]", or "column 1" on a line.
+struct Place {
+  std::string words;
+  int line = 0;
+};
+
+/// Gives the place of the value at a position in C order.
+using Locator = std::function<Place(std::size_t index)>;
+Locator by_subscripts(const Shape& shape);
+
+/// How a number past 2^24 was written, which tells an id or a count from a magnitude such as 1.496e11.
+enum class Spelling : std::uint8_t { other, whole, whole_past_doubles };
+
 /// What a text file holds, before it has an element type.
 struct Numbers {
   Shape shape;
   std::vector<double> values;
+  std::vector<Spelling> spellings;  ///< One for each value.
+  Locator locate;
+
+  /// `value` is the double nearest to `text`, which may be empty.
+  void add(double value, std::string_view text, const ReadOptions& options);
 };
 
-/// Gives text its element type: the one asked for, else f32.
+/// The element type that was asked for, or else one that keeps whole numbers exact. Fails if there is none.
+Element choose_element(const Numbers& numbers, const Source& source);
+/// i32, u32 or i53, if all the values are whole or missing and f32 would round one.
+std::optional<Element> whole_type(std::span<const double> values);
+Element narrowest_whole_type(double low, double high);
+/// Fails if f32 would make a value infinite, or time stamps equal.
+void check_as_floats(std::span<const double> values, const Locator& locate, const Source& source);
+[[noreturn]] void refuse_as_float(const Place& place, const std::string& fault, const Source& source);
+[[noreturn]] void refuse_past_doubles(const Place& place, double nearest, const Source& source);
+
+/// Gives text the element type of choose_element().
 HostArray to_array(const Numbers& numbers, const Source& source);
 /// Gives an array the element type that was asked for, if any.
 HostArray convert(HostArray array, const Source& source);
-/// "[2][0]", for an element's position in C order.
-std::string subscripts(const Shape& shape, std::size_t index);
 /// Appends the shortest text that reads back as this element. A unorm8 is its byte.
 void append_number(std::string& text, const HostArray& array, std::size_t index);
+
+/// `exif` is the TIFF structure that holds a picture's tags, and may be empty.
+HostArray turn_upright(const HostArray& stored, std::string_view exif);
 
 HostArray read_npy(const Source& source);
 Numbers read_json(const Source& source);
@@ -76,7 +112,7 @@ HostArray read_jpeg(const Source& source);
 void write_npy(OutputFile& file, const HostArray& array);
 void write_json(OutputFile& file, const HostArray& array);
 void write_csv(OutputFile& file, const HostArray& array, char separator);
-void write_png(OutputFile& file, const HostArray& array);
+void write_png(OutputFile& file, const HostArray& bytes);
 
 /// Text is written in pieces of about this size.
 inline constexpr std::size_t text_piece = 1 << 16;

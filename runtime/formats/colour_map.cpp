@@ -54,4 +54,43 @@ HostArray colour_map(const HostArray& array, ValueRange range) {
   return picture;
 }
 
+std::optional<ValueRange> colour_scale(const HostArray& picture) {
+  constexpr ValueRange fractions{0, 1};
+  constexpr ValueRange bytes{0, 255};
+  if (picture.element() == Element::unorm8) return fractions;
+  const auto channels = static_cast<std::size_t>(picture.shape().back());
+  const ValueRange range = finite_range(picture);
+  const bool fits_bytes = range.low >= bytes.low && range.high <= bytes.high;
+  if (info(picture.element()).is_integer) return fits_bytes ? std::optional(bytes) : std::nullopt;
+  if (range.high <= 1) return fractions;
+
+  bool is_whole = true;
+  double most_opaque = channels == 4 ? 0 : bytes.high;
+  std::size_t lit = 0;
+  std::size_t past_white = 0;
+  for (std::size_t i = 0; i < picture.size(); ++i) {
+    const double value = picture.get(i);
+    if (!std::isfinite(value)) continue;
+    is_whole = is_whole && value == std::trunc(value);
+    if (i % channels == 3) {
+      most_opaque = std::max(most_opaque, value);
+    } else if (value > 0) {
+      ++lit;
+      past_white += std::round(value * 255) > 255 ? 1 : 0;
+    }
+  }
+  // A kernel that copies bytes returns them as floats. With an alpha of 1 among them, neither scale is right.
+  if (is_whole) return fits_bytes && most_opaque > 1 ? std::optional(bytes) : std::nullopt;
+  // A render's highlights may pass 1, but not most of what it lights.
+  return 2 * past_white > lit ? std::nullopt : std::optional(fractions);
+}
+
+HostArray colour_bytes(const HostArray& picture, ValueRange scale) {
+  if (picture.element() == Element::unorm8 && scale.low == 0 && scale.high == 1) return picture;
+  HostArray bytes(Element::unorm8, picture.shape());
+  const double width = scale.high == scale.low ? 1 : scale.high - scale.low;
+  for (std::size_t i = 0; i < picture.size(); ++i) bytes.set(i, (picture.get(i) - scale.low) / width);
+  return bytes;
+}
+
 }  // namespace kernelc

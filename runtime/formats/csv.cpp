@@ -1,48 +1,20 @@
-// Tables as spreadsheets save them. This file decides which cells are the data, and what they say.
+// Tables as spreadsheets, pandas and NumPy save them. This file gathers the cells under the heading into an array.
 #include <fmt/format.h>
-#include <strings.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
-#include <charconv>
 #include <cmath>
 #include <utility>
 
 #include "codecs.hpp"
+#include "csv_cells.hpp"
+#include "csv_heading.hpp"
 #include "csv_rows.hpp"
 
 namespace kernelc::formats {
 namespace {
 
-constexpr std::string_view digits = "0123456789";
 constexpr auto npos = std::string_view::npos;
-
-bool all_digits(std::string_view text) { return !text.empty() && text.find_first_not_of(digits) == npos; }
-
-bool has_digit(std::string_view text) { return text.find_first_of(digits) != npos; }
-bool has_letter(std::string_view text) {
-  return std::ranges::any_of(text, [](unsigned char c) { return std::isalpha(c) != 0; });
-}
-
-std::optional<double> parse_number(std::string text) {
-  std::ranges::replace(text, ',', '.');
-  const char* const end = text.data() + text.size();
-  const bool has_plus = text.starts_with('+') && !text.starts_with("+-");
-  double value = 0;
-  const auto parsed = std::from_chars(text.data() + (has_plus ? 1 : 0), end, value);
-  if (parsed.ec == std::errc{} && parsed.ptr == end) return value;
-  if (strcasecmp(text.c_str(), "true") == 0) return 1;
-  if (strcasecmp(text.c_str(), "false") == 0) return 0;
-  return std::nullopt;
-}
-
-/// A cell that is neither a number nor a failed one, such as "(3)", "n/a" or "#DIV/0!".
-bool is_label(const std::string& cell) {
-  if (cell.empty() || parse_number(cell)) return false;
-  const bool is_missing = cell == "NA" || strcasecmp(cell.c_str(), "n/a") == 0 || cell == "#N/A" ||
-                          (cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?')));
-  return !is_missing && (has_letter(cell) || !has_digit(cell));
-}
 
 /// Whether the mark in "1,234" or "1.234" could stand between thousands.
 bool may_group_thousands(std::string_view number, char mark) {
@@ -96,14 +68,15 @@ class TableReader {
   TableReader(std::string_view text, const Source& source) : rows_(text, source), source_(source) {}
 
   Numbers read() {
-    skip_heading();
+    const std::vector<Row> top = read_top(rows_);
+    heading_ = find_heading(top, source_);
+    for (std::size_t i = heading_.rows; i < top.size(); ++i) add(top[i]);
     while (const Row* row = rows_.next()) add(*row);
     const std::size_t width = check_widths();
-    check_decimal_column(width);
+    check_split_column(width);
     marks_.check(rows_.separator(), source_);
-    if (gap_.line != 0 && (width == 1 || gap_.cells > 1)) {
-      source_.warn("this empty row is skipped, as are any others", "write NaN for a missing value", gap_.line);
-    }
+    tell_of_gaps(width);
+    tell_of_nan(width);
     return cut_to(width);
   }
 
@@ -114,74 +87,67 @@ class TableReader {
     std::size_t filled = 0;
   };
 
-  /// The heading ends at the last row of labels above the first row of numbers. A row between them that mixes the two
-  /// is faulty data, and is reported as that.
-  void skip_heading() {
-    std::optional<Row> faulty;
-    int labelled_rows = 0;
-    bool header_follows_label = false;
-    while (const Row* row = rows_.next()) {
-      if (row->filled() == 0) continue;
-      if (std::ranges::all_of(row->cells, [](const auto& cell) { return cell.empty() || parse_number(cell); })) {
-        if (faulty) add(*faulty);
-        check_heading(*row, labelled_rows, header_follows_label);
-        return add(*row);
-      }
-      if (std::ranges::all_of(row->cells, [](const auto& cell) { return cell.empty() || is_label(cell); })) {
-        header_follows_label = labelled_rows > 0 && header_.line + 1 == row->line;
-        header_ = *row;
-        faulty.reset();
-        ++labelled_rows;
-      } else if (!faulty) {
-        faulty = *row;
-      }
-    }
-    if (faulty) add(*faulty);
-    source_.fail("it has no row of numbers", "separate the numbers with commas, semicolons or tabs");
-  }
+  /// A column's first cell of some kind. Line 0 is none.
+  struct Example {
+    int line = 0;
+    std::string text;
+  };
 
-  /// In a table of one column, a faulty first value such as "about 1.5" looks like one more row of the heading.
-  void check_heading(const Row& data, int labelled_rows, bool header_follows_label) {
-    if (labelled_rows == 0) return;
-    const std::string& label = header_.cells[header_.filled() - 1];
-    const bool may_be_data = data.cells.size() == 1 && (has_digit(label) || !has_letter(label));
-    if (may_be_data && header_follows_label) add(header_);
-    if (labelled_rows > 1 || (may_be_data && has_digit(label))) {
-      source_.warn(fmt::format("the data starts here, and what is above is skipped as a heading, down to {:?}",
-                               label.substr(0, 40)),
-                   "", data.line);
-    }
-  }
+  struct Column {
+    Example number;
+    Example text;
+    Example missing;
+  };
 
   void add(const Row& row) {
     // A lone empty cell in quotes is how a table of one column tells a missing value from an empty line.
-    const bool is_missing_value = row.cells.size() == 1 && !extents_.empty() && extents_[0].cells == 1;
-    if (row.filled() == 0 && !is_missing_value) {
-      if (pending_gap_.line == 0) pending_gap_ = {row.line, row.cells.size()};
+    if (row.filled() == 0 && !(row.cells.size() == 1 && heading_.is_one_column)) {
+      int& first = row.cells.size() > 1 ? empty_row_ : blank_line_;
+      if (first == 0) first = row.line;
       return;
     }
-    if (gap_.line == 0) gap_ = pending_gap_;
     extents_.push_back({row.line, row.cells.size(), row.filled()});
-    for (std::size_t column = 0; column < row.cells.size(); ++column) values_.push_back(value_of(row, column));
-    if (row.cells.size() != 2 || !all_digits(trim(row.cells[0], "-")) || !all_digits(row.cells[1])) {
-      may_be_decimals_ = false;
-    } else if (row.cells[1].size() > 1 && row.cells[1][0] == '0') {
-      has_leading_zero_ = true;
+    columns_.resize(std::max(columns_.size(), row.cells.size()));
+    for (std::size_t column = 0; column < row.cells.size(); ++column) add_cell(row.cells[column], column, row.line);
+    may_be_split_ = may_be_split_ && may_be_one_number(row);
+    if (may_be_split_ && row.cells[1].size() > 1 && row.cells[1][0] == '0') has_leading_zero_ = true;
+  }
+
+  /// "1,5" or "12 500".
+  [[nodiscard]] bool may_be_one_number(const Row& row) const {
+    if (row.cells.size() != 2 || !all_digits(trim(row.cells[0], "-"))) return false;
+    const std::string& rest = row.cells[1];
+    if (rows_.separator() == ',') return all_digits(rest);
+    return rows_.separator() == ' ' && may_group_thousands(row.cells[0] + ' ' + rest.substr(0, rest.find('.')), ' ');
+  }
+
+  void add_cell(const std::string& text, std::size_t index, int line) {
+    const Cell cell = read_cell(text);
+    numbers_.add(cell.value, text, source_.options());
+    Column& column = columns_[index];
+    const auto keep_first = [&](Example& example) {
+      if (example.line == 0) example = {line, text.substr(0, 40)};
+    };
+    switch (cell.kind) {
+      case Cell::Kind::empty:
+      case Cell::Kind::missing: return keep_first(column.missing);
+      case Cell::Kind::text: keep_first(column.text); break;
+      case Cell::Kind::number:
+        marks_.see(text, line);
+        if (!std::isnan(cell.value)) keep_first(column.number);
+        break;
+      case Cell::Kind::garbled: refuse({line, text.substr(0, 40)}, index, "");
+    }
+    if (column.text.line != 0 && column.number.line != 0) {
+      refuse(column.text, index, fmt::format(", though line {} has one there", column.number.line));
     }
   }
 
-  double value_of(const Row& row, std::size_t column) {
-    const std::string& cell = row.cells[column];
-    empty_.push_back(cell.empty());
-    if (cell.empty()) return NAN;
-    if (const auto value = parse_number(cell)) {
-      marks_.see(cell, row.line);
-      return *value;
-    }
-    source_.fail(fmt::format("column {} is {:?}, which is not a number", column + 1, cell.substr(0, 40)),
-                 "every column is data: write plain numbers such as -1234.5, with no units or thousands separators, "
-                 "and leave a missing one empty",
-                 row.line);
+  [[noreturn]] void refuse(const Example& cell, std::size_t column, const std::string& more) const {
+    source_.fail(fmt::format("column {} is {:?}, which is not a number{}", column + 1, cell.text, more),
+                 "write plain numbers such as -1234.5, with no units or thousands separators, and leave a missing one "
+                 "empty; start a row that is not data with '# '",
+                 cell.line);
   }
 
   [[nodiscard]] std::size_t check_widths() const {
@@ -195,10 +161,12 @@ class TableReader {
                                usual.cells),
                    "", odd.line);
     }
-    const std::size_t named = header_.filled();
-    if (named > 1 && header_.cells.size() < widest.filled) {
-      source_.fail(fmt::format("this row has {} cells, and the header on line {} has {}", widest.filled, header_.line,
-                               header_.cells.size()),
+    // Between spaces, a name of two words cannot be told from two names.
+    const Row& header = heading_.header;
+    const std::size_t named = rows_.separator() == ' ' ? 0 : header.filled();
+    if (named > 1 && header.cells.size() < widest.filled) {
+      source_.fail(fmt::format("this row has {} cells, and the header on line {} has {}", widest.filled, header.line,
+                               header.cells.size()),
                    "if the numbers have decimal commas, separate them with semicolons", widest.line);
     }
     // A column with a name and no values is still a column.
@@ -206,45 +174,77 @@ class TableReader {
     return std::max(widest.filled, std::min(named, shortest));
   }
 
-  /// One column with decimal commas is saved without any separator, and so looks like two columns.
-  void check_decimal_column(std::size_t width) const {
-    if (width != 2 || !may_be_decimals_ || rows_.separator() != ',' || rows_.separator_is_declared()) return;
-    const bool has_one_name = header_.cells.size() == 1;
-    if (has_one_name || (has_leading_zero_ && header_.cells.empty())) {
-      source_.fail("the table is ambiguous: it may be two columns, or one with decimal commas",
-                   "add a first line 'sep=,' for two columns, or 'sep=;' for one", extents_[0].line);
+  /// One column with decimal commas, or with spaces between thousands, looks like two columns.
+  void check_split_column(std::size_t width) const {
+    if (width != 2 || !may_be_split_ || rows_.separator_is_declared()) return;
+    const std::size_t names = heading_.header.cells.size();
+    if (names != 1 && !(has_leading_zero_ && names == 0)) return;
+    if (rows_.separator() == ' ') {
+      source_.fail("the table is ambiguous: it may be two columns, or one with spaces between thousands",
+                   "separate two columns with commas, or take the spaces out of one", extents_[0].line);
     }
+    source_.fail("the table is ambiguous: it may be two columns, or one with decimal commas",
+                 "add a first line 'sep=,' for two columns, or 'sep=;' for one", extents_[0].line);
+  }
+
+  /// A blank line could be a missing value only in a table of one column, and many a file ends in one.
+  void tell_of_gaps(std::size_t width) const {
+    const bool blank_counts = width == 1 && blank_line_ != 0 && blank_line_ < extents_.back().line;
+    const int line = blank_counts ? blank_line_ : empty_row_;
+    if (line != 0) source_.warn("this empty row is skipped, as are any others", "write NaN for a missing value", line);
+  }
+
+  void tell_of_nan(std::size_t width) const {
+    std::vector<std::string> of_text;
+    std::optional<std::size_t> gapped;
+    for (std::size_t i = 0; i < width; ++i) {
+      const Column& column = columns_[i];
+      if (column.text.line != 0) {
+        of_text.push_back(fmt::format("column {} ({:?})", i + 1, column.text.text));
+      } else if (column.missing.line != 0 && (!gapped || column.missing.line < columns_[*gapped].missing.line)) {
+        gapped = i;
+      }
+    }
+    if (!of_text.empty()) {
+      source_.warn(fmt::format("a column with no number is read as NaN: {}", fmt::join(of_text, ", ")));
+    }
+    if (!gapped) return;
+    const auto& [line, text] = columns_[*gapped].missing;
+    source_.warn(fmt::format("column {} is {}; every empty cell or missing value is read as NaN", *gapped + 1,
+                             text.empty() ? "empty" : fmt::format("{:?}", text)),
+                 "", line);
   }
 
   Numbers cut_to(std::size_t width) {
     std::size_t from = 0;
     std::size_t to = 0;
-    bool warned = false;
     for (const Extent& row : extents_) {
-      for (std::size_t column = 0; column < width; ++column) {
-        if (empty_[from + column] && !std::exchange(warned, true)) {
-          source_.warn(fmt::format("column {} is empty; every empty cell is read as NaN", column + 1), "", row.line);
-        }
-        values_[to++] = values_[from + column];
+      for (std::size_t column = 0; column < width; ++column, ++to) {
+        numbers_.values[to] = numbers_.values[from + column];
+        numbers_.spellings[to] = numbers_.spellings[from + column];
       }
       from += row.cells;
     }
-    values_.resize(to);
-    Shape shape{static_cast<std::int64_t>(extents_.size())};
-    if (width > 1) shape.push_back(static_cast<std::int64_t>(width));
-    return {shape, std::move(values_)};
+    numbers_.values.resize(to);
+    numbers_.spellings.resize(to);
+    numbers_.shape = {std::ssize(extents_)};
+    if (width > 1) numbers_.shape.push_back(static_cast<std::int64_t>(width));
+    numbers_.locate = [width, rows = std::move(extents_)](std::size_t index) {
+      return Place{fmt::format("column {}", index % width + 1), rows[index / width].line};
+    };
+    return std::move(numbers_);
   }
 
   RowReader rows_;
   const Source& source_;
-  Row header_;
+  Heading heading_;
   std::vector<Extent> extents_;
-  std::vector<double> values_;  ///< Every cell of every row in `extents_`.
-  std::vector<bool> empty_;
+  std::vector<Column> columns_;
+  Numbers numbers_;  ///< Every cell of every row in `extents_`.
   DecimalMarks marks_;
-  Extent pending_gap_;  ///< The first empty row, which becomes `gap_` if data follows it.
-  Extent gap_;
-  bool may_be_decimals_ = true;
+  int empty_row_ = 0;  ///< The first row of nothing but separators.
+  int blank_line_ = 0;
+  bool may_be_split_ = true;
   bool has_leading_zero_ = false;
 };
 

@@ -1,5 +1,9 @@
 #include "csv_rows.hpp"
 
+#include <sstream>
+
+#include "csv_cells.hpp"
+
 namespace kernelc::formats {
 namespace {
 
@@ -13,13 +17,69 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
-/// The last line with a digit is data, in which a semicolon or a tab can be nothing but the separator.
+/// A row of data may start with '#' too, in "#N/A", "#DIV/0!" or a name such as "#12".
+bool is_comment(std::string_view line) {
+  line = trim(line);
+  if (!line.starts_with('#')) return false;
+  const Cell::Kind first = read_cell(line.substr(0, line.find_first_of(",; \t"))).kind;
+  return first == Cell::Kind::text && (!has_digit(line) || line.find_first_of(" \t") == line.find_first_not_of('#'));
+}
+
+/// Cuts "1 2 # a remark" after its last number.
+std::string_view without_remark(std::string_view line) {
+  const std::size_t hash = line.find(" # ");
+  if (hash == npos || line.find('"') < hash) return line;
+  const std::string_view before = trim(line.substr(0, hash));
+  return !before.empty() && has_digit(before.substr(before.size() - 1)) ? line.substr(0, hash) : line;
+}
+
+std::string with_single_spaces(std::string_view line) {
+  std::string spaced;
+  for (const char c : trim(line)) {
+    const bool is_blank = c == ' ' || c == '\t';
+    if (!is_blank || !spaced.ends_with(' ')) spaced += is_blank ? ' ' : c;
+  }
+  return spaced;
+}
+
+/// The last line with a digit is data. This gives what it has outside quotes.
+std::string last_data_line(std::string_view text) {
+  std::string_view line;
+  do {
+    const std::size_t start = text.find_last_of("\r\n", text.find_last_of(digits)) + 1;
+    std::string_view rest = text.substr(start);
+    line = take_line(rest);
+    text = text.substr(0, start - std::min<std::size_t>(start, 1));
+  } while (is_comment(line) && !text.empty());
+
+  std::string unquoted;
+  bool in_quotes = std::ranges::count(line, '"') % 2 == 1;  // The cell began on an earlier line.
+  for (const char c : without_remark(line)) {
+    if (c == '"') in_quotes = !in_quotes;
+    if (c == '"' || !in_quotes) unquoted += c;
+  }
+  return unquoted;
+}
+
+/// Spaces also stand in text, as in "12 kg", so they are separators only between values.
+bool has_spaced_values(const std::string& line) {
+  std::istringstream words(line);
+  int values = 0;
+  for (std::string word; words >> word;) {
+    const Cell::Kind kind = read_cell(word).kind;
+    if (kind == Cell::Kind::number || kind == Cell::Kind::missing) ++values;
+  }
+  return values > 1;
+}
+
+/// In data, a semicolon or a tab can be nothing but the separator.
 char find_separator(std::string_view text) {
-  const std::size_t digit = text.find_last_of("0123456789");
-  text.remove_prefix(text.find_last_of("\r\n", digit) + 1);
-  const std::string_view line = take_line(text);
+  const std::string line = last_data_line(text);
   if (line.find(';') != npos) return ';';
-  const bool padded_commas = line.find(",\t") != npos || (trim(line).find('\t') == npos && line.find(',') != npos);
+  const bool has_comma = line.find(',') != npos;
+  const bool has_inner_tab = trim(line).find('\t') != npos;
+  if (!has_comma && !has_inner_tab && has_spaced_values(line)) return ' ';
+  const bool padded_commas = line.find(",\t") != npos || (has_comma && !has_inner_tab);
   return line.find('\t') != npos && !padded_commas ? '\t' : ',';
 }
 
@@ -40,15 +100,27 @@ RowReader::RowReader(std::string_view text, const Source& source) : rest_(text),
 }
 
 const Row* RowReader::next() {
-  if (rest_.empty()) return nullptr;
-  row_.line = line_ + 1;
+  std::string_view line;
+  do {
+    if (rest_.empty()) return nullptr;
+    line = take_line(rest_);
+    ++line_;
+  } while (is_comment(line));
+
+  row_.line = line_;
   row_.cells.clear();
-  for (ended_ = false; !ended_; ++line_) {  // A quoted cell may hold several lines.
-    if (rest_.empty()) source_.fail("a quote opens here and never closes", "", row_.line);
-    feed(take_line(rest_));
+  ended_ = false;
+  for (line = without_remark(line);; ++line_) {  // A quoted cell may hold several lines.
+    if (separator_ == ' ') {
+      feed(with_single_spaces(line));
+    } else {
+      feed(line);
+    }
     feed("\n");
+    if (ended_) return &row_;
+    if (rest_.empty()) source_.fail("a quote opens here and never closes", "", row_.line);
+    line = take_line(rest_);
   }
-  return &row_;
 }
 
 void RowReader::feed(std::string_view text) {
@@ -58,7 +130,7 @@ void RowReader::feed(std::string_view text) {
   const auto on_row = [](int /*terminator*/, void* self) { static_cast<RowReader*>(self)->ended_ = true; };
   if (csv_parse(&parser_, text.data(), text.size(), on_cell, on_row, this) != text.size()) {
     source_.fail("a quote stands in the middle of a cell", "put the whole cell in quotes, and double the quotes in it",
-                 line_ + 1);
+                 line_);
   }
 }
 

@@ -12,11 +12,6 @@
 
 namespace kernelc::formats {
 
-inline std::string_view trim(std::string_view text, std::string_view blanks = " \t") {
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
 struct Row {
   int line = 0;
   std::vector<std::string> cells;
@@ -28,7 +23,7 @@ struct Row {
   }
 };
 
-/// Gives a table's rows one at a time.
+/// Gives a table's rows one at a time, without its comments. A separator of ' ' stands for any run of blanks.
 class RowReader {
  public:
   RowReader(std::string_view text, const Source& source);

@@ -12,11 +12,12 @@
 namespace kernelc {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, Format>, 7> extensions{{
+constexpr std::array<std::pair<std::string_view, Format>, 8> extensions{{
     {".npy", Format::npy},
     {".json", Format::json},
     {".csv", Format::csv},
     {".tsv", Format::tsv},
+    {".txt", Format::txt},
     {".png", Format::png},
     {".jpg", Format::jpeg},
     {".jpeg", Format::jpeg},
@@ -24,7 +25,7 @@ constexpr std::array<std::pair<std::string_view, Format>, 7> extensions{{
 
 Format required_format(const std::filesystem::path& path) {
   if (const auto format = format_of(path)) return *format;
-  throw Error(fmt::format("{}: the name must end in .npy, .json, .csv, .tsv, .png or .jpg", path.string()));
+  throw Error(fmt::format("{}: the name must end in .npy, .json, .csv, .tsv, .txt, .png or .jpg", path.string()));
 }
 
 HostArray read(const formats::Source& source, Format format) {
@@ -32,11 +33,22 @@ HostArray read(const formats::Source& source, Format format) {
     case Format::npy: return convert(read_npy(source), source);
     case Format::json: return to_array(read_json(source), source);
     case Format::csv:
-    case Format::tsv: return to_array(read_csv(source), source);
+    case Format::tsv:
+    case Format::txt: return to_array(read_csv(source), source);
     case Format::png: return convert(read_png(source), source);
     case Format::jpeg: return convert(read_jpeg(source), source);
   }
   throw InternalError("a file format has no reader");
+}
+
+HostArray as_picture(const HostArray& array) {
+  if (array.shape().size() == 2) return colour_map(array, finite_range(array));
+  if (const auto scale = colour_scale(array)) return colour_bytes(array, *scale);
+  const ValueRange range = finite_range(array);
+  throw Error(
+      fmt::format("a picture's colours are floats in 0..1 or whole numbers in 0..255, and these run from {:g} to {:g}\n"
+                  "help: give their scale to colour_bytes(), and write what it returns",
+                  range.low, range.high));
 }
 
 }  // namespace
@@ -69,7 +81,8 @@ void check_writable(Format format, const Shape& shape) {
                             fmt::join(shape, ", ")));
   };
   if (format == Format::jpeg) throw Error("JPEG is read but not written\nhelp: write to .png");
-  if ((format == Format::csv || format == Format::tsv) && shape.size() > 2) refuse("a table has one or two axes");
+  const bool is_table = format == Format::csv || format == Format::tsv || format == Format::txt;
+  if (is_table && shape.size() > 2) refuse("a table has one or two axes");
   const bool is_picture = shape.size() == 2 || (shape.size() == 3 && (shape[2] == 3 || shape[2] == 4));
   if (format == Format::png && (!is_picture || shape[0] == 0 || shape[1] == 0)) {
     refuse("a picture has two axes, of plain numbers or of colours with 3 or 4 components");
@@ -83,8 +96,8 @@ void write_array(OutputFile& file, Format format, const HostArray& array) {
     case Format::json: return formats::write_json(file, array);
     case Format::csv: return formats::write_csv(file, array, ',');
     case Format::tsv: return formats::write_csv(file, array, '\t');
-    case Format::png:
-      return formats::write_png(file, array.shape().size() == 2 ? colour_map(array, finite_range(array)) : array);
+    case Format::txt: return formats::write_csv(file, array, ' ');
+    case Format::png: return formats::write_png(file, as_picture(array));
     case Format::jpeg: break;  // Refused above.
   }
 }

@@ -4,7 +4,6 @@
 #include <array>
 #include <csetjmp>
 #include <cstdio>
-#include <cstring>
 
 // This needs <cstdio> first.
 #include <jpeglib.h>
@@ -18,38 +17,20 @@ namespace {
 
 constexpr int exif_marker = JPEG_APP0 + 1;
 
-/// Tag 0x112 of the first directory of an Exif segment, which is a small TIFF file: 1 to 8.
-std::optional<std::size_t> exif_orientation(std::string_view segment) {
-  if (!segment.starts_with(std::string_view("Exif\0\0", 6))) return std::nullopt;
-  const std::string_view tiff = segment.substr(6);
-  const auto number = [&](std::size_t offset, std::size_t bytes) {
-    std::size_t value = 0;
-    for (std::size_t i = 0; i < bytes && offset + bytes <= tiff.size(); ++i) {
-      value = value * 256 + static_cast<unsigned char>(tiff[offset + (tiff[0] == 'M' ? i : bytes - 1 - i)]);
-    }
-    return value;
-  };
-  const std::size_t directory = number(4, 4);
-  for (std::size_t i = 0; i < number(directory, 2); ++i) {
-    const std::size_t entry = directory + 2 + 12 * i;
-    const std::size_t value = number(entry + 8, 2);
-    if (number(entry, 2) == 0x112 && value >= 1 && value <= 8) return value;
-  }
-  return std::nullopt;
+/// libjpeg only warns of missing or corrupt data, and paints it grey. These of its warnings lose nothing: stray bytes
+/// between segments, an unknown JFIF version, and a scan header whose fields for progressive files are left zero.
+bool is_harmless(int warning) {
+  return warning == JWRN_EXTRANEOUS_DATA || warning == JWRN_JFIF_MAJOR || warning == JWRN_NOT_SEQUENTIAL;
 }
 
-/// Where a stored pixel goes: its column and row are swapped or not, and then counted from the right and from the top.
-struct Placement {
-  bool transposed, from_right, from_top;
-};
-constexpr std::array<Placement, 8> placements{{{false, false, true},
-                                               {false, true, true},
-                                               {false, true, false},
-                                               {false, false, false},
-                                               {true, false, true},
-                                               {true, true, true},
-                                               {true, true, false},
-                                               {true, false, false}}};
+/// Each ink takes away its share of the light. No colour profile is applied, as none is to RGB.
+void cmyk_to_rgba(std::span<JSAMPLE> samples, bool is_inverted) {
+  const auto light = [&](std::size_t i) { return is_inverted ? samples[i] : 255 - samples[i]; };
+  for (std::size_t pixel = 0; pixel < samples.size(); pixel += 4) {
+    for (std::size_t i = pixel; i < pixel + 3; ++i) samples[i] = (light(i) * light(pixel + 3) + 127) / 255;
+    samples[pixel + 3] = 255;
+  }
+}
 
 class JpegReader {
  public:
@@ -57,10 +38,8 @@ class JpegReader {
     jpeg_.err = jpeg_std_error(&errors_);
     jpeg_.client_data = this;
     errors_.error_exit = on_error;
-    // libjpeg only warns of missing or corrupt data, and paints it grey. Stray bytes between segments lose nothing.
     errors_.emit_message = [](j_common_ptr jpeg, int level) {
-      const int code = jpeg->err->msg_code;
-      if (level < 0 && code != JWRN_EXTRANEOUS_DATA && code != JWRN_JFIF_MAJOR) on_error(jpeg);
+      if (level < 0 && !is_harmless(jpeg->err->msg_code)) on_error(jpeg);
     };
   }
   JpegReader(const JpegReader&) = delete;
@@ -74,38 +53,33 @@ class JpegReader {
       jpeg_save_markers(&jpeg_, exif_marker, 0xffff);
       jpeg_read_header(&jpeg_, TRUE);
     });
-    if (jpeg_.num_components == 4) source_.fail("it is a CMYK picture", "save it as RGB");
-    const Placement placement = placements.at(orientation() - 1);
-    const std::int64_t width = placement.transposed ? jpeg_.image_height : jpeg_.image_width;
-    const std::int64_t height = placement.transposed ? jpeg_.image_width : jpeg_.image_height;
+    const std::int64_t width = jpeg_.image_width;
+    const std::int64_t height = jpeg_.image_height;
     HostArray image = source_.allocate(Element::unorm8, {height, width, 4});
-    std::byte* const pixels = image.bytes().data();
+    const std::span samples(reinterpret_cast<JSAMPLE*>(image.bytes().data()), image.size());
 
-    jpeg_.out_color_space = JCS_EXT_RGBA;
-    guarded([&] { jpeg_start_decompress(&jpeg_); });
-    std::vector<JSAMPLE> samples(std::size_t{4} * jpeg_.image_width);
-    JSAMPROW scanline = samples.data();
-    for (std::int64_t row = 0; row < jpeg_.image_height; ++row) {
-      guarded([&] { jpeg_read_scanlines(&jpeg_, &scanline, 1); });
-      for (std::int64_t column = 0; column < jpeg_.image_width; ++column) {
-        const std::int64_t across = placement.transposed ? row : column;
-        const std::int64_t along = placement.transposed ? column : row;
-        const std::int64_t x = placement.from_right ? width - 1 - across : across;
-        const std::int64_t y = placement.from_top ? height - 1 - along : along;
-        std::memcpy(pixels + 4 * (y * width + x), scanline + 4 * column, 4);
+    const bool is_cmyk = jpeg_.num_components == 4;
+    jpeg_.out_color_space = is_cmyk ? JCS_CMYK : JCS_EXT_RGBA;
+    guarded([&] {
+      jpeg_start_decompress(&jpeg_);
+      for (std::int64_t y = height; y-- > 0;) {
+        JSAMPROW scanline = &samples[4 * y * width];
+        jpeg_read_scanlines(&jpeg_, &scanline, 1);
       }
-    }
-    return image;
+    });
+    // Adobe's programs store 255 for no ink.
+    if (is_cmyk) cmyk_to_rgba(samples, jpeg_.saw_Adobe_marker != 0);
+    return turn_upright(image, exif());
   }
 
  private:
-  [[nodiscard]] std::size_t orientation() const {
+  [[nodiscard]] std::string_view exif() const {
+    constexpr std::string_view signature("Exif\0\0", 6);
     for (const auto* marker = jpeg_.marker_list; marker != nullptr; marker = marker->next) {
-      if (const auto found = exif_orientation({reinterpret_cast<const char*>(marker->data), marker->data_length})) {
-        return *found;
-      }
+      const std::string_view segment(reinterpret_cast<const char*>(marker->data), marker->data_length);
+      if (segment.starts_with(signature)) return segment.substr(signature.size());
     }
-    return 1;
+    return {};
   }
 
   /// libjpeg's errors leave by longjmp, so `calls` must own nothing that has a destructor.

@@ -1,8 +1,12 @@
-// JSON, which has no NaN or infinities: the strings "NaN", "Infinity" and "-Infinity" stand for them.
+// JSON, which has no NaN or infinities: the strings "NaN", "Infinity" and "-Infinity" stand for them, as do those
+// words without quotes.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+#include <map>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "codecs.hpp"
 
@@ -22,25 +26,48 @@ std::optional<double> number_named(std::string_view word) {
 
 [[noreturn]] void fail_syntax(const Source& source, std::string_view what) {
   what.remove_prefix(what.find("] ") + 2);  // The library's code for the error.
-  const bool bare_word = what.ends_with("N'") || what.ends_with("I'");
-  source.fail(fmt::format("it is not valid JSON: {}", what.substr(0, 240)),
-              bare_word ? R"(write NaN and Infinity in quotes: "NaN", "Infinity", "-Infinity")" : "");
+  source.fail(fmt::format("it is not valid JSON: {}", what.substr(0, 240)));
+}
+
+/// The file's text, with quotes around the bare NaN and Infinity that Python writes, since the parser takes only JSON.
+std::string read_strict_json(const Source& source) {
+  std::string text = source.read_utf8();
+  if (text.find("NaN") == std::string::npos && text.find("Infinity") == std::string::npos) return text;
+  std::string strict;
+  bool in_string = false;
+  for (std::string_view rest = text; !rest.empty();) {
+    std::size_t length = in_string && rest[0] == '\\' ? 2 : 1;
+    for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
+      if (!in_string && rest.starts_with(word)) length = word.size();
+    }
+    const std::string_view token = rest.substr(0, length);
+    const std::string_view quote = !in_string && length > 1 ? "\"" : "";
+    strict.append(quote).append(token).append(quote);
+    // No string spans lines, so a lone quote in a comment misleads no further.
+    if (token == "\"" || token == "\n") in_string = token == "\"" && !in_string;
+    rest.remove_prefix(token.size());
+  }
+  return strict;
 }
 
 /// Takes the parser's events, so that a large array is never held as a tree.
 class ArrayReader final : public nlohmann::json_sax<Json> {
  public:
   explicit ArrayReader(const Source& source) : source_(source) {}
-  Numbers take() { return std::move(numbers_); }
+  Numbers take() {
+    numbers_.locate = by_subscripts(numbers_.shape);
+    return std::move(numbers_);
+  }
 
   bool null() override {
     if (!std::exchange(seen_null_, true)) source_.warn(fmt::format("{} is null; every null is read as NaN", place()));
     return add(NAN);
   }
   bool boolean(bool value) override { return add(value ? 1 : 0); }
-  bool number_integer(number_integer_t value) override { return add(static_cast<double>(value)); }
-  bool number_unsigned(number_unsigned_t value) override { return add(static_cast<double>(value)); }
-  bool number_float(number_float_t value, const string_t& /*text*/) override { return add(value); }
+  // The parser calls this only for a number with a minus sign.
+  bool number_integer(number_integer_t value) override { return value == 0 ? add(-0.0) : add_whole(value); }
+  bool number_unsigned(number_unsigned_t value) override { return add_whole(value); }
+  bool number_float(number_float_t value, const string_t& text) override { return add(value, text); }
   bool string(string_t& text) override {
     if (const auto value = number_named(text)) return add(*value);
     source_.fail(fmt::format("{} is the string {:?}, not a number", place(), text.substr(0, 40)),
@@ -89,10 +116,16 @@ class ArrayReader final : public nlohmann::json_sax<Json> {
     source_.fail(fmt::format("the array is ragged: {} is {}, and those before it are {}", place(), is, others));
   }
 
-  bool add(double value) {
+  template <class Integer>
+  bool add_whole(Integer value) {
+    const fmt::format_int text(value);
+    return add(static_cast<double>(value), {text.data(), text.size()});
+  }
+
+  bool add(double value, std::string_view text = {}) {
     if (at_.size() < numbers_.shape.size()) fail_mixed("a number", "arrays");
     rank_ = at_.size();
-    numbers_.values.push_back(value);
+    numbers_.add(value, text, source_.options());
     return advance();
   }
 
@@ -108,22 +141,62 @@ class ArrayReader final : public nlohmann::json_sax<Json> {
   bool seen_null_ = false;
 };
 
-Constant to_constant(const Json& json, const Source& source, const std::string& place) {
-  if (json.is_boolean()) return Constant::of(json.get<bool>());
-  if (json.is_number()) return Constant::of(json.get<double>());
-  if (!json.is_structured()) {
-    if (const auto value = json.is_string() ? number_named(json.get<std::string>()) : std::nullopt) {
-      return Constant::of(*value);
+/// Turns a tree of JSON into a Constant. Numbers whose paths differ only in their indices, such as those of a matrix or
+/// of one field in a list of records, are one array to a kernel, and so are kept exact or refused together.
+class ConstantReader {
+ public:
+  explicit ConstantReader(const Source& source) : source_(source) {}
+
+  Constant read(const Json& json) {
+    Constant constant;
+    fill(constant, json, "the value", "");
+    for (auto& [path, group] : groups_) {
+      const bool is_array = path.find("[]") != std::string::npos;
+      if (is_array) group.numbers.shape = {std::ssize(group.places)};
+      group.numbers.locate = [&places = group.places](std::size_t index) { return Place{places[index]}; };
+      const Element element = choose_element(group.numbers, source_);
+      if (source_.options().element || !is_whole_type(element)) continue;
+      for (Constant* list : group.lists) list->element = element;
     }
-    source.fail(fmt::format("{} is {}, not a number", place, json.is_null() ? "null" : "a string"));
+    return constant;
   }
-  Constant constant{.kind = json.is_array() ? Constant::Kind::array : Constant::Kind::object};
-  for (const auto& item : json.items()) {
-    if (json.is_object()) constant.keys.push_back(item.key());
-    constant.items.push_back(to_constant(item.value(), source, fmt::format("{}[{}]", place, item.key())));
+
+ private:
+  struct Group {
+    Numbers numbers;
+    std::vector<std::string> places;
+    std::vector<Constant*> lists;  ///< The arrays that hold nothing but these numbers.
+  };
+
+  void fill(Constant& constant, const Json& json, const std::string& place, const std::string& path) {
+    if (!json.is_structured()) {
+      constant = json.is_boolean() ? Constant::of(json.get<bool>()) : Constant::of(number_in(json, place));
+      Group& group = groups_[path];
+      group.numbers.add(constant.number, json.is_number_integer() ? json.dump() : "", source_.options());
+      group.places.push_back(place);
+      return;
+    }
+    constant.kind = json.is_array() ? Constant::Kind::array : Constant::Kind::object;
+    constant.items.reserve(json.size());  // The groups point into it.
+    for (const auto& item : json.items()) {
+      if (json.is_object()) constant.keys.push_back(item.key());
+      fill(constant.items.emplace_back(), item.value(), fmt::format("{}[{}]", place, item.key()),
+           path + (json.is_object() ? "." + item.key() : "[]"));
+    }
+    const auto is_number = [](const Constant& item) { return item.kind == Constant::Kind::number; };
+    if (json.is_array() && std::ranges::all_of(constant.items, is_number))
+      groups_[path + "[]"].lists.push_back(&constant);
   }
-  return constant;
-}
+
+  [[nodiscard]] double number_in(const Json& json, const std::string& place) const {
+    if (json.is_number()) return json.get<double>();
+    if (const auto value = json.is_string() ? number_named(json.get<std::string>()) : std::nullopt) return *value;
+    source_.fail(fmt::format("{} is {}, not a number", place, json.is_null() ? "null" : "a string"));
+  }
+
+  const Source& source_;
+  std::map<std::string, Group> groups_;
+};
 
 /// Groups neighbouring arrays by the part of their names before the first dot, and leaves them the rest.
 std::vector<std::pair<std::string, NamedArrays>> split_names(const NamedArrays& arrays) {
@@ -191,7 +264,8 @@ class JsonWriter {
 
 Numbers read_json(const Source& source) {
   ArrayReader reader(source);
-  Json::sax_parse(source.read_utf8(), &reader, Json::input_format_t::json, /*strict=*/true, /*ignore_comments=*/true);
+  Json::sax_parse(read_strict_json(source), &reader, Json::input_format_t::json, /*strict=*/true,
+                  /*ignore_comments=*/true);
   return reader.take();
 }
 
@@ -209,9 +283,9 @@ void write_json_tree(OutputFile& file, const NamedArrays& arrays) {
   writer.finish();
 }
 
-Constant parse_constant(std::string_view json, const std::string& name) {
+Constant parse_constant(std::string_view json, const std::string& name, const ReadOptions& options) {
   using formats::Json;
-  const formats::Source source(json, name, {});
+  const formats::Source source(json, name, options);
   const auto limit_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
     if (depth > static_cast<int>(formats::max_depth)) {
       source.fail(fmt::format("values are nested more than {} deep", formats::max_depth));
@@ -219,9 +293,9 @@ Constant parse_constant(std::string_view json, const std::string& name) {
     return true;
   };
   try {
-    const Json parsed =
-        Json::parse(source.read_utf8(), limit_depth, /*allow_exceptions=*/true, /*ignore_comments=*/true);
-    return formats::to_constant(parsed, source, "the value");
+    const Json parsed = Json::parse(formats::read_strict_json(source), limit_depth, /*allow_exceptions=*/true,
+                                    /*ignore_comments=*/true);
+    return formats::ConstantReader(source).read(parsed);
   } catch (const Json::exception& error) {
     formats::fail_syntax(source, error.what());
   }

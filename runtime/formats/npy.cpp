@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <limits>
 #include <utility>
 
 #include "codecs.hpp"
@@ -22,7 +23,7 @@ struct Dtype {
   Element element;  ///< 64-bit integers are read into f64's eight bytes, and narrowed afterwards.
 };
 
-constexpr std::array<Dtype, 13> dtypes{{
+constexpr std::array<Dtype, 14> dtypes{{
     {"u1", Element::u8},
     {"i1", Element::i8},
     {"u2", Element::u16},
@@ -36,6 +37,7 @@ constexpr std::array<Dtype, 13> dtypes{{
     {"i8", Element::f64},
     {"u8", Element::f64},
     {"u1", Element::unorm8},
+    {"f8", Element::i53},
 }};
 
 struct Header {
@@ -189,9 +191,11 @@ HostArray to_c_order(const HostArray& fortran, const Source& source) {
   return result;
 }
 
-/// 64-bit integers become i32 or u32 where they all fit, unless another type was asked for.
+/// 64-bit integers become the first of i32, u32 and i53 that holds them all, unless another type was asked for.
 template <class Integer>
 HostArray narrow(HostArray array, const Source& source) {
+  const std::optional<Element> wanted = source.options().element;
+  const Locator locate = by_subscripts(array.shape());
   double low = 0;
   double high = 0;
   std::size_t largest = 0;
@@ -199,21 +203,35 @@ HostArray narrow(HostArray array, const Source& source) {
     Integer exact = 0;
     std::memcpy(&exact, &array.bytes()[i * sizeof exact], sizeof exact);
     const auto value = static_cast<double>(exact);
+    const bool is_exact =
+        value < static_cast<double>(std::numeric_limits<Integer>::max()) && static_cast<Integer>(value) == exact;
+    if (!is_exact && !wanted) refuse_past_doubles(locate(i), value, source);
     if (std::abs(value) > std::max(-low, high)) largest = i;
     low = std::min(low, value);
     high = std::max(high, value);
     array.set(i, value);
   }
-  if (source.options().element || array.shape().empty()) return array;
-  for (const Element element : {Element::i32, Element::u32}) {
-    if (low < info(element).low || high > info(element).high) continue;
-    HostArray narrowed = source.allocate(element, array.shape());
-    for (std::size_t i = 0; i < array.size(); ++i) narrowed.set(i, array.get(i));
-    return narrowed;
+  if (wanted || array.shape().empty()) return array;
+  if (std::max(-low, high) >= max_whole) {
+    if (source.options().expect_doubles) return array;
+    refuse_as_float(locate(largest), fmt::format("is {:.0f}, a whole number past 2^53", array.get(largest)), source);
   }
-  source.fail(fmt::format("its 64-bit integers do not fit in 32 bits: element {} is {:.0f}",
-                          subscripts(array.shape(), largest), array.get(largest)),
-              fmt::format("read them as doubles, which are exact up to 2^53, with {}", source.recommend(Element::f64)));
+  HostArray narrowed = source.allocate(narrowest_whole_type(low, high), array.shape());
+  for (std::size_t i = 0; i < array.size(); ++i) narrowed.set(i, array.get(i));
+  return narrowed;
+}
+
+/// A kernel of single precision reads f64 as floats, and i53 exactly.
+HostArray keep_exact(const HostArray& doubles, const Source& source) {
+  if (source.options().element || source.options().expect_doubles || doubles.shape().empty()) return doubles;
+  const std::span values(reinterpret_cast<const double*>(doubles.bytes().data()), doubles.size());
+  if (!whole_type(values)) {
+    check_as_floats(values, by_subscripts(doubles.shape()), source);
+    return doubles;
+  }
+  HostArray whole = source.allocate(Element::i53, doubles.shape());
+  std::ranges::copy(doubles.bytes(), whole.bytes().begin());
+  return whole;
 }
 
 }  // namespace
@@ -227,7 +245,7 @@ HostArray read_npy(const Source& source) {
   if (header.fortran_order) array = to_c_order(array, source);
   if (header.dtype.code == "i8") return narrow<std::int64_t>(array, source);
   if (header.dtype.code == "u8") return narrow<std::uint64_t>(array, source);
-  return array;
+  return header.dtype.code == "f8" ? keep_exact(array, source) : array;
 }
 
 void write_npy(OutputFile& file, const HostArray& array) {

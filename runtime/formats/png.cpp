@@ -40,8 +40,9 @@ class PngReader {
       source_.fail(fmt::format("the file is truncated or damaged: {} bytes cannot hold a picture of {} x {}",
                                *remaining, width, height));
     }
-    HostArray image =
-        source_.allocate(png_get_bit_depth(png_, info_) == 16 ? Element::u16 : Element::unorm8, {height, width, 4});
+    const int depth = png_get_bit_depth(png_, info_);
+    if (png_get_color_type(png_, info_) == PNG_COLOR_TYPE_GRAY && depth < 8) grey_step_ = 255 / ((1 << depth) - 1);
+    HostArray image = source_.allocate(depth == 16 ? Element::u16 : Element::unorm8, {height, width, 4});
     const std::size_t stride = image.bytes().size() / height;
     auto* const pixels = reinterpret_cast<png_bytep>(image.bytes().data());
     guarded([&] {
@@ -54,10 +55,16 @@ class PngReader {
       for (int pass = 0; pass < passes; ++pass) {
         for (std::int64_t y = height; y-- > 0;) png_read_row(png_, pixels + y * stride, nullptr);
       }
-      png_read_end(png_, nullptr);
+      png_read_end(png_, info_);  // Exif may follow the pixels.
     });
-    return image;
+    png_uint_32 exif_size = 0;
+    png_bytep exif = nullptr;
+    png_get_eXIf_1(png_, info_, &exif_size, &exif);
+    return turn_upright(image, {reinterpret_cast<const char*>(exif), exif_size});
   }
+
+  /// Greys of 1, 2 or 4 bits are read as multiples of this.
+  [[nodiscard]] int grey_step() const { return grey_step_; }
 
  private:
   /// libpng reports an error with longjmp, so `calls` must own nothing that has a destructor.
@@ -77,29 +84,30 @@ class PngReader {
   std::string message_;
   png_structp png_;
   png_infop info_;
+  int grey_step_ = 1;
 };
-
-/// Floats are levels in 0..1, and integers are levels in 0..255.
-HostArray to_bytes(const HostArray& picture) {
-  if (picture.element() == Element::unorm8 || picture.element() == Element::u8) return picture;
-  HostArray bytes(info(picture.element()).is_integer ? Element::u8 : Element::unorm8, picture.shape());
-  for (std::size_t i = 0; i < picture.size(); ++i) bytes.set(i, picture.get(i));
-  return bytes;
-}
 
 }  // namespace
 
 HostArray read_png(const Source& source) {
-  HostArray image = PngReader(source).read();
+  PngReader reader(source);
+  HostArray image = reader.read();
   const auto wanted = source.options().element;
-  if (image.element() == Element::unorm8 || (wanted && info(*wanted).is_integer)) return image;
-  HostArray levels = source.allocate(Element::f32, image.shape());
+  if (wanted && is_whole_type(*wanted)) {
+    const std::span<std::byte> bytes = image.bytes();
+    for (std::size_t i = 0; reader.grey_step() > 1 && i < bytes.size(); ++i) {
+      if (i % 4 != 3) bytes[i] = static_cast<std::byte>(std::to_integer<int>(bytes[i]) / reader.grey_step());
+    }
+    return image;
+  }
+  if (image.element() == Element::unorm8) return image;
+  const bool is_double = wanted ? wanted == Element::f64 : source.options().expect_doubles;
+  HostArray levels = source.allocate(is_double ? Element::f64 : Element::f32, image.shape());
   for (std::size_t i = 0; i < image.size(); ++i) levels.set(i, image.get(i) / 65535);
   return levels;
 }
 
-void write_png(OutputFile& file, const HostArray& array) {
-  const HostArray bytes = to_bytes(array);
+void write_png(OutputFile& file, const HostArray& bytes) {
   png_image image{};
   image.version = PNG_IMAGE_VERSION;
   image.height = bytes.shape()[0];

@@ -2,15 +2,11 @@
 
 namespace kernelc {
 
-namespace {
-
 std::optional<std::string> read_import(const std::string& path) {
   std::error_code unreadable;
   if (!std::filesystem::is_regular_file(path, unreadable)) return std::nullopt;
   return read_text(path, max_source_bytes);
 }
-
-}  // namespace
 
 Script read_script(const std::vector<std::filesystem::path>& paths, const Resolver& resolver) {
   std::vector<SourceFile> files;

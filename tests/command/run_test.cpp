@@ -12,11 +12,11 @@ TEST_CASE_METHOD(Shell, "arguments come from numbers, JSON and files, and the gr
   CHECK(out("kernelc run --arg a=[[1,2,3]] --arg on=true --arg scale=0.5 k.js --size 2,1") == "[[0.5,1]]");
 }
 
-TEST_CASE_METHOD(Shell, "a whole scalar is exact, and --arg-type makes text so") {
+TEST_CASE_METHOD(Shell, "whole scalars and whole text are exact") {
   write("k.js", "function k(n, a) { return (n + a[this.thread.x]) % 10; }");
   const std::string run = "kernelc run k.js --arg n=4294967297 --arg a=[16777217]";
-  CHECK(out(run + " --arg-type a=i32") == "[4]");
-  CHECK_THAT((*this)(run).err, has_text("warning") && has_text("--arg-type a=i32"));
+  CHECK(out(run) == "[4]");
+  CHECK_THAT((*this)(run).err, !has_text("warning"));
   CHECK_THAT(error(1, run + " --arg-type n=u32"), has_text("'n' is 4294967297, which u32 cannot hold"));
 }
 
@@ -169,6 +169,19 @@ TEST_CASE_METHOD(Shell, "a wrong call ends with status 2") {
       "run k.js --sweep a=0:1", "run k.js --arg a=1 --arg-type b=i32", "compile k.js -o k.mjs");
   CAPTURE(call);
   CHECK_THAT(error(2, "kernelc " + call), has_text("error: "));
+}
+
+TEST_CASE_METHOD(Shell, "a flag that bears on the answer cannot replace an earlier one") {
+  write("k.js", "function k(a = 1, b = 2) { return a; }");
+  for (const std::string flags :
+       {"--sweep a=0:1:2 --sweep b=0:1:2", "--counter a --counter b", "--range 0:1 --range 0:2", "--size 1 --size 2",
+        "--reduce min --reduce max", "--feed a --feed a=b", "--arg a=1 --arg-type a=u8 --arg-type a=i8",
+        "--counter a --arg a=5", "--counter a --sweep a=0:1:2", "--counter a --feed a"}) {
+    CAPTURE(flags);
+    CHECK_THAT(error(2, "kernelc run k.js " + flags), has_text("twice") || has_text("both") || has_text("one value"));
+  }
+  CHECK_THAT(error(2, "kernelc compile k.js -o a.frag -o b.frag"), has_text("-o takes one value"));
+  CHECK(out("kernelc run k.js --size 1 --size 1 --backend webgpu --backend compute") == "[1]");
 }
 
 TEST_CASE_METHOD(Shell, "the volume example draws its ball in the middle of a dark picture") {

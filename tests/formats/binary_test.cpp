@@ -1,4 +1,7 @@
 // Files that NumPy really wrote are read in tests/numpy.
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <cmath>
 #include <cstring>
 
@@ -74,6 +77,33 @@ TEST_CASE("a file is replaced only when the new one is whole") {
   CHECK(fs::is_symlink(scratch / "link.json"));
   CHECK(fs::status(scratch / "out.json").permissions() == (fs::perms::owner_read | fs::perms::owner_write));
   CHECK(scratch.names() == std::vector<std::string>{"link.json", "out.json"});
+}
+
+TEST_CASE("a file that is replaced keeps its links and its owner") {
+  const Scratch scratch;
+  const HostArray two = array_of(Element::f32, {1}, {2});
+  fs::create_symlink("second.json", scratch / "first.json");
+  fs::create_symlink("new.json", scratch / "second.json");
+  write_array(scratch / "first.json", two);
+  CHECK(scratch.read("new.json") == "[2]\n");
+
+  // Only root can give a file away.
+  const uid_t owner = geteuid() == 0 ? 4321 : geteuid();
+  const gid_t group = geteuid() == 0 ? 4322 : getegid();
+  REQUIRE(chown((scratch / "new.json").c_str(), owner, group) == 0);
+  write_array(scratch / "new.json", two);
+  struct stat status {};
+  REQUIRE(stat((scratch / "new.json").c_str(), &status) == 0);
+  CHECK((status.st_uid == owner && status.st_gid == group));
+
+  scratch.write("new.json", "old, and longer");
+  fs::create_hard_link(scratch / "new.json", scratch / "hard.json");
+  write_array(scratch / "hard.json", two);
+  CHECK(scratch.read("new.json") == "[2]\n");
+
+  fs::create_symlink("loop.json", scratch / "loop.json");
+  CHECK_THROWS_WITH(write_array(scratch / "loop.json", two), has_text("symbolic links"));
+  CHECK(scratch.names() == std::vector<std::string>{"first.json", "hard.json", "loop.json", "new.json", "second.json"});
 }
 
 TEST_CASE("a file that cannot be read or written is named, with the cause") {

@@ -17,8 +17,14 @@ namespace {
 
 using Bytes = std::vector<unsigned char>;
 
+/// Exif's tags, of which the only one is the orientation.
+Bytes exif_of(unsigned char orientation) {
+  return {'M', 'M', 0, 42, 0, 0, 0, 8, 0, 1, 1, 0x12, 0, 3, 0, 0, 0, 1, 0, orientation};
+}
+
 /// A picture of one column, top row first. It states a gamma, which a reader must not apply.
-std::string encode_png(int colour_type, int depth, std::vector<Bytes> rows, int interlace = PNG_INTERLACE_NONE) {
+std::string encode_png(int colour_type, int depth, std::vector<Bytes> rows, int interlace = PNG_INTERLACE_NONE,
+                       Bytes exif = {}) {
   std::string file;
   png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, nullptr, nullptr);
   png_infop info = png_create_info_struct(png);
@@ -28,6 +34,7 @@ std::string encode_png(int colour_type, int depth, std::vector<Bytes> rows, int 
   png_set_write_fn(png, &file, append, [](png_structp) {});
   png_set_IHDR(png, info, 1, rows.size(), depth, colour_type, interlace, 0, 0);
   png_set_gAMA(png, info, 1);
+  if (!exif.empty()) png_set_eXIf_1(png, info, exif.size(), exif.data());
   if (colour_type == PNG_COLOR_TYPE_PALETTE) {
     const std::vector<png_color> palette{{255, 0, 51}, {0, 255, 0}};
     const png_byte alpha = 102;
@@ -42,8 +49,8 @@ std::string encode_png(int colour_type, int depth, std::vector<Bytes> rows, int 
   return file;
 }
 
-/// 16 wide and 32 high, as stored: black, but for a white block at the top left.
-std::string encode_jpeg(unsigned char orientation) {
+/// 16 wide and 32 high, as stored: all zeros, but for a block at the top left. That has a grey, or four inks.
+std::string encode_jpeg(unsigned char orientation, const Bytes& block = {255}, J_COLOR_SPACE stored = JCS_GRAYSCALE) {
   jpeg_compress_struct jpeg{};
   jpeg_error_mgr errors{};
   jpeg.err = jpeg_std_error(&errors);
@@ -54,16 +61,17 @@ std::string encode_jpeg(unsigned char orientation) {
   jpeg_mem_dest(&jpeg, &bytes, &size);
   jpeg.image_width = 16;
   jpeg.image_height = 32;
-  jpeg.input_components = 1;
-  jpeg.in_color_space = JCS_GRAYSCALE;
+  jpeg.input_components = static_cast<int>(block.size());
+  jpeg.in_color_space = block.size() == 4 ? JCS_CMYK : JCS_GRAYSCALE;
   jpeg_set_defaults(&jpeg);
+  jpeg_set_colorspace(&jpeg, stored);
   jpeg_start_compress(&jpeg, TRUE);
-  const Bytes exif{'E', 'x', 'i', 'f', 0,    0, 'M', 'M', 0, 42, 0, 0, 0,
-                   8,   0,   1,   1,   0x12, 0, 3,   0,   0, 0,  1, 0, orientation};
+  Bytes exif = exif_of(orientation);
+  exif.insert(exif.begin(), {'E', 'x', 'i', 'f', 0, 0});
   jpeg_write_marker(&jpeg, JPEG_APP0 + 1, exif.data(), exif.size());
   for (int y = 0; y < 32; ++y) {
-    Bytes row(16);
-    if (y < 8) std::fill_n(row.begin(), 8, 255);
+    Bytes row(16 * block.size());
+    for (std::size_t i = 0; y < 8 && i < row.size() / 2; ++i) row[i] = block[i % block.size()];
     JSAMPROW scanline = row.data();
     jpeg_write_scanlines(&jpeg, &scanline, 1);
   }
@@ -89,6 +97,39 @@ TEST_CASE("a 16-bit PNG keeps its levels, and alpha does not scale them") {
   const std::string png = encode_png(PNG_COLOR_TYPE_RGBA, 16, {{0, 1, 1, 0, 255, 255, 0, 0}});
   CHECK(pixels(png) == Values{1 / 65535.F, 256 / 65535.F, 1, 0});
   CHECK(values_of(parse("t.png", png, {.element = Element::u16}).array) == Values{1, 256, 65535, 0});
+}
+
+TEST_CASE("an integer type gives a PNG's stored greys") {
+  const auto levels = [](int depth, unsigned char row) {
+    return values_of(parse("t.png", encode_png(PNG_COLOR_TYPE_GRAY, depth, {{row}}), {.element = Element::i32}).array);
+  };
+  CHECK(levels(1, 0x80) == Values{1, 1, 1, 255});
+  CHECK(levels(2, 0x80) == Values{2, 2, 2, 255});
+  CHECK(levels(4, 0x30) == Values{3, 3, 3, 255});
+  CHECK(levels(8, 0x30) == Values{48, 48, 48, 255});
+}
+
+TEST_CASE("a PNG is turned as its Exif orientation says") {
+  // White above black, turned clockwise, has the white on the right.
+  const HostArray turned =
+      parse("t.png", encode_png(PNG_COLOR_TYPE_GRAY, 16, {{255, 255}, {0, 0}}, PNG_INTERLACE_NONE, exif_of(6))).array;
+  CHECK(turned.shape() == Shape{1, 2, 4});
+  CHECK(values_of(turned) == Values{0, 0, 0, 1, 1, 1, 1, 1});
+}
+
+TEST_CASE("colours on neither scale are refused, and not drawn white") {
+  const Scratch scratch;
+  const auto drawn = [&](Element element, const Values& colour) {
+    write_array(scratch / "t.png", array_of(element, {1, 1, std::ssize(colour)}, colour));
+    return values_of(read_array(scratch / "t.png"));
+  };
+  CHECK(drawn(Element::f32, {255, 51, 0}) == Values{1, 0.2, 0, 1});
+  CHECK(drawn(Element::f32, {1, 1, 0}) == Values{1, 1, 0, 1});
+  CHECK(drawn(Element::u32, {255, 51, 0}) == Values{1, 0.2, 0, 1});
+  CHECK_THROWS_WITH(drawn(Element::u16, {256, 1, 0}), has_text("from 0 to 256"));
+  CHECK_THROWS_WITH(drawn(Element::i53, {70000, 1, 1}), has_text("colour_bytes"));
+  CHECK_THROWS_WITH(drawn(Element::f32, {127.5, 51, 0}), has_text("colour_bytes"));
+  CHECK_THROWS_WITH(drawn(Element::f32, {255, 51, 0, 1}), has_text("colour_bytes"));
 }
 
 TEST_CASE("a picture reads back as it was written") {
@@ -138,6 +179,23 @@ TEST_CASE("a JPEG is turned as its Exif orientation says") {
     CAPTURE(orientation, corners[corner]);
     CHECK((image.get(4 * pixel_at[corner]) > 0.5) == (corner == (orientation - 1) % 4));
   }
+}
+
+TEST_CASE("a CMYK JPEG is read as RGB") {
+  // As Adobe stores inks: no cyan, half magenta, all yellow, and a fifth of black.
+  const HostArray image = parse("t.jpg", encode_jpeg(1, {255, 128, 0, 204}, GENERATE(JCS_CMYK, JCS_YCCK))).array;
+  const Values top_left{0.8, 0.4, 0, 1};
+  for (std::size_t i = 0; i < 4; ++i)
+    CHECK(image.get(std::size_t{31} * 16 * 4 + i) == Approx(top_left[i]).margin(0.03));
+}
+
+TEST_CASE("a JPEG whose scan header gives no range of coefficients is read") {
+  const std::string usual = encode_jpeg(1);
+  std::string odd = usual;
+  char& last_coefficient = odd.at(odd.find("\xFF\xDA") + 8);
+  REQUIRE(last_coefficient == 63);
+  last_coefficient = 0;
+  CHECK((values_of(parse("t.jpg", odd).array) == values_of(parse("t.jpg", usual).array)));
 }
 
 TEST_CASE("a JPEG that is cut short is refused, and not padded with grey") {

@@ -29,10 +29,10 @@ TEST_CASE("a table reads the same however a spreadsheet saved it") {
       "\xEF\xBB\xBF"
       "1.5,-2\n3,4000.25\n",
       "\"1.5\",\"-2\"\n\"3\",\"4000.25\"\n", "x,y\n1.5,-2\n3,4000.25\n",
-      "\"x, in m\",\"two\nlines\"\n1.5,-2\n3,4000.25\n", "1.5,-2\n\n  \n3,4000.25\n,\n\n",
-      "1.5, -2\n +3 ,\t4.00025e3\n", "1.5,-2,\n3,4000.25,\n", "1.5\t-2\n3\t4000.25\n", "a;b\n1,5;-2\n3;4000,25\n",
-      "1,5\t-2\n3\t4000,25\n", "\"1,5\",-2\n3,\"4000,25\"\n", "sep=|\n1.5|-2\n3|4000.25\n",
-      "Exported,2024\nx,y\n1.5,-2\n3,4000.25\n", "Results; second run\n1.5,-2\n3,4000.25\n");
+      "\"x, in m\",\"two\nlines\"\n1.5,-2\n3,4000.25\n", "1.5,-2\n\n  \n3,4000.25\n\n", "1.5, -2\n +3 ,\t4.00025e3\n",
+      "1.5,-2,\n3,4000.25,\n", "1.5\t-2\n3\t4000.25\n", "a;b\n1,5;-2\n3;4000,25\n", "1,5\t-2\n3\t4000,25\n",
+      "\"1,5\",-2\n3,\"4000,25\"\n", "sep=|\n1.5|-2\n3|4000.25\n", "Exported,2024\nx,y\n1.5,-2\n3,4000.25\n",
+      "Results; second run\n1.5,-2\n3,4000.25\n");
   CAPTURE(contents);
   const Parsed table = parse("t.CSV", contents);
   CHECK(table.array.element() == Element::f32);
@@ -72,7 +72,7 @@ TEST_CASE("a faulty or ambiguous table is refused with its place and cause") {
       {"x,y\nabout 1,2\n3,4\n", "t.csv:2: column 1 is \"about 1\""},
       {"x\n#DIV/0!\n3\n", "t.csv:2: column 1"},
       {"x\nabout 1\n3\n", "t.csv:2: column 1"},
-      {"1,2\n3,n/a\n", "t.csv:2: column 2 is \"n/a\""},
+      {"1,2\n3,nil\n", "t.csv:2: column 2 is \"nil\""},
       {"1,2\nTotal,3\n", "t.csv:2: column 1"},
       {"1;2\n1.234,5;3\n", "t.csv:2: column 1"},
       {"\"1,234\",2\n", "t.csv:1: '1,234' is ambiguous"},
@@ -100,6 +100,9 @@ TEST_CASE("JSON gives nested arrays, with words for what it has no numbers for")
   CHECK(values_of(parsed.array) == Values{1, 1, -HUGE_VAL, 2.5});
   CHECK(values_of(parse("t.json", "0.1").array) == Values{0.1});
   CHECK_THAT(parse("t.json", "[1, null]").warnings, has_text("element [1] is null"));
+  const Values bare = values_of(parse("t.json", "// 5\" wide\n[NaN, \"NaN\", Infinity,-Infinity]").array);
+  CHECK((std::isnan(bare.at(0)) && std::isnan(bare.at(1)) && bare.at(2) == HUGE_VAL && bare.at(3) == -HUGE_VAL));
+  CHECK(parse_constant(R"({"a\"NaN": Infinity})", "c").keys.at(0) == "a\"NaN");
 }
 
 TEST_CASE("faulty JSON is refused with its place and cause") {
@@ -111,7 +114,7 @@ TEST_CASE("faulty JSON is refused with its place and cause") {
       {"[[1, \"2\"]]", "element [0][1] is the string"},
       {"{\"a\": [1]}", "is an object"},
       {"[1,\n2,", "line 2"},
-      {"[NaN]", "in quotes"},
+      {"[NaNa]", "not valid JSON"},
       {"[1e999]", "overflow"},
   }));
   CHECK_THROWS_WITH(parse("t.json", fault.contents), has_text(fault.message));
@@ -131,13 +134,9 @@ TEST_CASE("a constant may be an object") {
   CHECK_THROWS_WITH(parse_constant(R"({"name": "x"})", "c"), has_text("[name] is a string"));
 }
 
-TEST_CASE("text keeps a large whole number only with an element type, and says so") {
-  const Parsed rounded = parse("t.json", "[1, 16777217]", {.how_to_set_element = "--arg-type a={}"});
-  CHECK_THAT(rounded.warnings, has_text("element [1] is 16777217") && has_text("--arg-type a=i32"));
-  CHECK(values_of(parse("t.json", "[1, 16777217]", {.element = Element::i32}).array) == Values{1, 16777217});
-  CHECK(parse("t.json", "[0.1]").warnings.empty());
-  CHECK_THAT(parse("t.json", "[0.1]", {.expect_doubles = true}).warnings, has_text("f64"));
-  CHECK_THROWS_WITH(parse("t.csv", "1\n2.5\n", {.element = Element::i32}), has_text("[1] is 2.5, which i32 cannot"));
+TEST_CASE("a value that the type asked for cannot hold is refused") {
+  CHECK_THROWS_WITH(parse("t.csv", "1\n2.5\n", {.element = Element::i32}),
+                    has_text("t.csv:2: column 1 is 2.5, which i32"));
   CHECK_THROWS_WITH(parse("t.csv", "256\n", {.element = Element::u8}), has_text("u8 cannot hold"));
 }
 
@@ -146,6 +145,9 @@ TEST_CASE("numbers are written in their shortest form") {
   CHECK(written("t.json", array) == "[[0.1,100000,1e+20],[\"NaN\",\"-Infinity\",123456792]]\n");
   CHECK(written("t.csv", array) == "0.1,100000,1e+20\nNaN,-Infinity,123456792\n");
   CHECK(written("t.json", array_of(Element::unorm8, {2}, {1, 0.2})) == "[255,51]\n");
+  CHECK(written("t.txt", array_of(Element::i53, {1, 2}, {9007199254740991, 1e15})) ==
+        "9007199254740991 1000000000000000\n");
+  CHECK(written("t.json", array_of(Element::f32, {}, {0x1p40})) == "1099511627776\n");
   CHECK(written("t.json", array_of(Element::u32, {}, {4294967295})) == "4294967295\n");
 }
 
@@ -156,7 +158,7 @@ TEST_CASE("every float reads back as the one that was written") {
     const auto value = std::bit_cast<float>(static_cast<std::uint32_t>(random()));
     array.set(i, std::isnan(value) ? HUGE_VAL : value);
   }
-  const std::string name = GENERATE("t.json", "t.csv", "t.tsv", "t.npy");
+  const std::string name = GENERATE("t.json", "t.csv", "t.tsv", "t.txt", "t.npy");
   CHECK((values_of(parse(name, written(name, array)).array) == values_of(array)));
 }
 

@@ -53,10 +53,11 @@ class InteropTest(unittest.TestCase):
         self.assert_copied(np.array([[[-2**31, 2**31 - 1]]], dtype=np.int64), "--result-type", "i32")
         self.assert_copied(np.array([[[0, 2**32 - 1]]], dtype=np.int64), "--result-type", "u32")
         self.assert_copied(np.array([[[np.pi, np.nan]]]), "--precision", "double")
-        self.assert_copied(np.array([[[1, 2**40 + 1]]]), "--precision", "double", "--arg-type", "a=f64")
+        self.assert_copied(np.array([[[1, 2**40 + 1]]]), "--precision", "double")
+        np.save(self.folder / "a.npy", np.array([[[1, 2**60 + 1]]]))
         refused = self.attempt("copy.js", "--arg", "a=a.npy")
         self.assertEqual(refused.returncode, 1)
-        self.assertIn("element [0][0][1] is 1099511627777", refused.stderr)
+        self.assertIn("element [0][0][1] is a whole number past 2^53", refused.stderr)
 
     def test_text_files_both_ways(self) -> None:
         table = np.random.default_rng(1).normal(size=(5, 3)).astype(np.float32)
@@ -64,6 +65,9 @@ class InteropTest(unittest.TestCase):
         (self.folder / "twice.js").write_text("function twice(a) { return 2 * a[this.thread.y][this.thread.x]; }")
         self.result("twice.js", "--arg", "a=in.csv", "-o", "out.csv")
         np.testing.assert_array_equal(np.loadtxt(self.folder / "out.csv", delimiter=",", dtype=np.float32), 2 * table)
+        np.savetxt(self.folder / "in.txt", table, header="run 1\na b c", footer="5 rows")
+        self.result("twice.js", "--arg", "a=in.txt", "-o", "out.txt")
+        np.testing.assert_array_equal(np.loadtxt(self.folder / "out.txt", dtype=np.float32), 2 * table)
 
     def test_reaction_and_diffusion_steps_as_numpy_does(self) -> None:
         noise = np.random.default_rng(2).random((40, 56), dtype=np.float32)

@@ -1,12 +1,15 @@
 #include "command_line.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <new>
 
 #include "commands.hpp"
 #include "console.hpp"
+#include "kernelc/wording.hpp"
 #include "watchdog.hpp"
 
 namespace kernelc::command {
@@ -27,6 +30,14 @@ int dispatch(const Options& options) {
   throw InternalError("a subcommand has no function");
 }
 
+/// After `2>&-`, the next file to be opened would get stderr's number, and with it every message. A read-only file
+/// takes the place of each closed stream, so that writing to it still fails.
+void fill_closed_streams() {
+  int spare = 0;
+  while (spare >= 0 && spare <= STDERR_FILENO) spare = open("/dev/null", O_RDONLY);
+  close(spare);
+}
+
 int fail(std::string_view message, int status) {
   say(fmt::format("error: {}{}", message, message.ends_with('\n') ? "" : "\n"));
   return status;
@@ -35,6 +46,8 @@ int fail(std::string_view message, int status) {
 }  // namespace
 
 int run_command_line(int argc, char** argv, const DeviceOpener& open_device) {
+  fill_closed_streams();
+  set_front_end(FrontEnd::command);
   // With no desktop session, Mesa's Vulkan layer for choosing a GPU only prints "error: XDG_RUNTIME_DIR is invalid".
   if (std::getenv("XDG_RUNTIME_DIR") == nullptr) setenv("NODEVICE_SELECT", "1", 0);
   try {

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <list>
 #include <set>
 
 #include "commands.hpp"
@@ -10,6 +11,7 @@
 #include "inputs.hpp"
 #include "reports.hpp"
 #include "request.hpp"
+#include "sources.hpp"
 #include "watchdog.hpp"
 
 namespace kernelc::command {
@@ -40,7 +42,7 @@ class Findings {
 };
 
 std::vector<CheckedEntry> check_entries(const Options& options, Findings& findings) {
-  const Script script = load_script(options);
+  const Script script = load_sources(options).script;
   std::vector<Entry> entries = script.roots();
   if (entries.empty() || !options.kernel.empty()) entries = {script.find(options.kernel)};
   for (const Assignment& given : options.arguments) require_parameter(entries, given.name, "--arg");
@@ -77,6 +79,17 @@ bool wants_module(const Options& options) {
   return true;
 }
 
+/// A shader is made from the data that is given for it, too.
+std::vector<std::filesystem::path> files_read(const Sources& sources, const Options& options) {
+  std::vector<std::filesystem::path> files = sources.files;
+  for (const auto* list : {&options.arguments, &options.constants}) {
+    for (const Assignment& given : *list) {
+      if (format_of(given.text)) files.emplace_back(given.text);
+    }
+  }
+  return files;
+}
+
 std::string product(const Shader& shader, const Options& options) {
   switch (options.emit) {
     case Emit::ir: return shader.ir;
@@ -90,7 +103,9 @@ std::string product(const Shader& shader, const Options& options) {
 
 int compile_command(const Options& options) {
   const bool is_module = wants_module(options);
-  const Script script = load_script(options);
+  const Sources sources = load_sources(options);
+  if (!options.outputs.empty()) refuse_to_overwrite(files_read(sources, options), options.outputs[0]);
+  const Script& script = sources.script;
   const Entry& kernel = script.find(options.kernel);
   if (kernel.kind == Entry::Kind::pipeline) {
     throw UsageError(
@@ -100,7 +115,8 @@ int compile_command(const Options& options) {
   }
   for (const Assignment& given : options.arguments) require_parameter({kernel}, given.name, "--arg");
   const Request request = RequestBuilder(options, "fragment").build(script, kernel);
-  const Shader shader = compile(script, kernel, request);
+  Shader shader = compile(script, kernel, request);
+  for (FaultSite& site : shader.reflection.faults) site.location.file = shipped_name(site.location.file, options);
   Findings findings(options.explain);
   findings.add(shader.diagnostics);
   findings.tell();
@@ -113,9 +129,9 @@ int compile_command(const Options& options) {
     print(text);
     return 0;
   }
-  WatchedFile file(options.outputs[0]);
-  file->write(text);
-  file->commit();
+  std::list<WatchedFile> files;
+  files.emplace_back(options.outputs[0])->write(text);
+  commit_all(files);
   return 0;
 }
 

@@ -50,10 +50,11 @@ HostArray random_array(const Shape& shape, const std::string& name, std::uint32_
 /// Random floats in 0..1 become any value of an integer type, up to 24 bits' worth.
 HostArray spread_over(const HostArray& floats, Element element) {
   const ElementInfo& type = info(element);
-  const double values = std::min(type.high + 1, 0x1p24);
+  const bool is_whole = type.is_integer || element == Element::i53;
+  const double values = type.is_integer ? std::min(type.high + 1, 0x1p24) : 0x1p24;
   HostArray array(element, floats.shape());
   for (std::size_t i = 0; i < array.size(); ++i) {
-    array.set(i, type.is_integer ? std::floor(floats.get(i) * values) : floats.get(i));
+    array.set(i, is_whole ? std::floor(floats.get(i) * values) : floats.get(i));
   }
   return array;
 }
@@ -65,27 +66,22 @@ Value scalar_or_array(const HostArray& array) {
 
 void check_scalar(const Assignment& given, double value, const Options& options) {
   const Element element = element_asked_for(given.name, options).value_or(Element::f64);
-  if (!info(element).is_integer || holds(element, value)) return;
+  if (can_store(element, value)) return;
   throw Error(fmt::format("'{}' is {}, which {} cannot hold", given.name, given.text, info(element).name));
 }
 
-void check_typed_names(const Options& options) {
-  for (const auto& typed : options.element_types) {
-    const auto is_it = [&](const Assignment& given) { return given.name == typed.first; };
-    if (std::ranges::none_of(options.arguments, is_it) && std::ranges::none_of(options.constants, is_it)) {
-      throw UsageError(fmt::format("--arg-type names '{}', which no --arg or --const gives", typed.first));
-    }
-  }
+std::string describe(const Assignment& given) {
+  return format_of(given.text) ? given.text : fmt::format("the value of '{}'", given.name);
 }
 
-}  // namespace
-
-Script load_script(const Options& options) {
-  check_typed_names(options);
-  return read_script({options.files.begin(), options.files.end()});
+ReadOptions read_options(const Assignment& given, const Options& options) {
+  return {.element = element_asked_for(given.name, options),
+          .expect_doubles = options.precision == Precision::double_,
+          .how_to_set_element = fmt::format("--arg-type {}={{}}", given.name),
+          .warn = [](const Diagnostic& warning) { say(warning); }};
 }
 
-Value load_argument(const Assignment& given, const Options& options) {
+Value load_value(const Assignment& given, const Options& options) {
   const std::string& text = given.text;
   if (text == "true" || text == "false") return Constant::of(text == "true");
   if (const auto number = parse_number(text)) {
@@ -93,23 +89,33 @@ Value load_argument(const Assignment& given, const Options& options) {
     return Constant::of(*number);
   }
 
-  const ReadOptions read{.element = element_asked_for(given.name, options),
-                         .how_to_set_element = fmt::format("--arg-type {}={{}}", given.name),
-                         .expect_doubles = options.precision == Precision::double_,
-                         .warn = [](const Diagnostic& warning) { say(warning); }};
+  const ReadOptions read = read_options(given, options);
   if (const auto shape = random_shape(text)) {
     const HostArray floats = random_array(*shape, given.name, options.seed.value_or(0));
     return read.element.value_or(Element::f32) == Element::f32 ? floats : spread_over(floats, *read.element);
   }
   if (format_of(text)) return scalar_or_array(read_array(text, read));
   if (text.starts_with('[') || text.starts_with('{') || text.starts_with('"')) {
-    return scalar_or_array(parse_array(text, Format::json, fmt::format("the value of '{}'", given.name), read));
+    return scalar_or_array(parse_array(text, Format::json, describe(given), read));
   }
   throw UsageError(
       fmt::format("the value of '{}' is not understood: '{}'\n"
                   "help: give a number such as 2.5, true or false, JSON such as [1,2,3], "
-                  "a .npy, .json, .csv, .tsv, .png or .jpg file, or random:ROWS,COLUMNS",
+                  "a .npy, .json, .csv, .tsv, .txt, .png or .jpg file, or random:ROWS,COLUMNS",
                   given.name, text));
+}
+
+void check_rank(const HostArray& array, const Assignment& given) {
+  if (array.shape().size() <= 4) return;
+  throw Error(fmt::format("{}: it has {} axes, and a kernel takes 1 to 4", describe(given), array.shape().size()));
+}
+
+}  // namespace
+
+Value load_argument(const Assignment& given, const Options& options) {
+  Value value = load_value(given, options);
+  if (const auto* array = std::get_if<HostArray>(&value)) check_rank(*array, given);
+  return value;
 }
 
 Value load_constant(const Assignment& given, const Options& options) {
@@ -118,8 +124,11 @@ Value load_constant(const Assignment& given, const Options& options) {
   const bool may_hold_object =
       format_of(given.text) == Format::json && std::filesystem::file_size(given.text, unreadable) <= max_object_bytes;
   const std::string json = may_hold_object ? read_text(given.text, max_object_bytes) : is_file ? "" : given.text;
-  if (json.find('{') == std::string::npos) return load_argument(given, options);
-  return parse_constant(json, is_file ? given.text : fmt::format("the value of '{}'", given.name));
+  if (json.find('{') != std::string::npos) return parse_constant(json, describe(given), read_options(given, options));
+  Value value = load_value(given, options);
+  const auto* array = std::get_if<HostArray>(&value);
+  if (array != nullptr && array->size() > max_inline_constant) check_rank(*array, given);
+  return value;
 }
 
 Argument to_argument(const Constant& scalar) {

@@ -1,4 +1,4 @@
-// What the command line gives a kernel: its source, and the values of --arg and --const.
+// What the command line gives a kernel: the values of --arg and --const.
 #pragma once
 
 #include <optional>
@@ -11,8 +11,6 @@
 #include "options.hpp"
 
 namespace kernelc::command {
-
-Script load_script(const Options& options);
 
 /// A number, a boolean or an object is a Constant.
 using Value = std::variant<Constant, HostArray>;

@@ -6,6 +6,7 @@
 #include <chrono>
 
 #include "console.hpp"
+#include "elements.hpp"
 #include "inputs.hpp"
 
 namespace kernelc::command {
@@ -72,14 +73,6 @@ class Pace {
   std::int64_t next_ = 4;
 };
 
-void copy_layer(const HostArray& layer, HostArray& stack, std::int64_t index) {
-  const Shape& shape = stack.shape();
-  if (layer.element() != stack.element() || layer.shape() != Shape(shape.begin() + 1, shape.end())) {
-    throw Error("--sweep cannot stack results whose shapes or types differ");
-  }
-  std::ranges::copy(layer.bytes(), stack.bytes().subspan(index * layer.bytes().size()).begin());
-}
-
 }  // namespace
 
 /// All that comes from files, which is read before the device is opened, so that a mistake is reported at once.
@@ -89,8 +82,8 @@ struct Job::Loaded {
   std::vector<std::pair<std::string, Value>> arguments;
 };
 
-Job::Loaded Job::load(const Options& options) {
-  Loaded loaded{load_script(options),
+Job::Loaded Job::load(const Options& options, const Script& script) {
+  Loaded loaded{script,
                 {.kernel = options.kernel,
                  .precision = options.precision,
                  .bounds = options.bounds,
@@ -107,7 +100,7 @@ Job::Loaded Job::load(const Options& options) {
   return loaded;
 }
 
-Job::Job(const Options& options) : Job(options, load(options)) {}
+Job::Job(const Options& options, const Script& script) : Job(options, load(options, script)) {}
 
 Job::Job(const Options& options, Loaded&& loaded)
     : options_(options), device_(open_device(options)), kernel_(device_.compile(loaded.script, loaded.kernel)) {
@@ -154,7 +147,19 @@ std::vector<Assignment> Job::feeds(const Outputs& outputs) const {
   return feeds;
 }
 
-Outputs Job::simulate(Results& results, std::int64_t sweep_index) const {
+/// An argument that Atomics changed, or that a pipeline hands back, keeps its type. So do the coordinates of a winner.
+Answer Job::answer(const Outputs& outputs, const Arguments& arguments) const {
+  Answer answer{outputs};
+  const bool is_position = options_.reduce == Reduce::argmin || options_.reduce == Reduce::argmax;
+  if (options_.result || options_.precision == Precision::double_ || is_position) return answer;
+  for (const Outputs::Named& output : outputs) {
+    const auto is_it = [&](const Arguments::Named& argument) { return argument.second.array() == output.second; };
+    if (std::ranges::none_of(arguments.named, is_it)) answer.untyped.insert(output.first);
+  }
+  return answer;
+}
+
+Answer Job::simulate(Results& results, std::int64_t sweep_index) const {
   const Stepping& stepping = options_.stepping;
   const bool shows_progress = options_.command == Command::run;
   const auto all_steps = static_cast<double>(stepping.steps * (options_.sweep ? options_.sweep->count : 1));
@@ -163,11 +168,12 @@ Outputs Job::simulate(Results& results, std::int64_t sweep_index) const {
   Pace pace;
   for (std::int64_t done = 1;; ++done) {
     const RunOptions run_options = options_for_step(done);
-    Outputs outputs = kernel_.run(arguments, run_options);
+    const Outputs outputs = kernel_.run(arguments, run_options);
     const bool is_last = done == stepping.steps;
     if (done == 1 && run_options.reduce == options_.reduce) results.check(outputs);
-    if (stepping.every > 0 && (done % stepping.every == 0 || is_last)) results.snapshot(outputs, done);
-    if (is_last) return outputs;
+    if (stepping.every > 0 && (done % stepping.every == 0 || is_last))
+      results.snapshot(answer(outputs, arguments), done);
+    if (is_last) return answer(outputs, arguments);
 
     if (done == 1) fed = feeds(outputs);
     if (done == 1 && sweep_index == 0 && fed.empty() && shows_progress) {
@@ -185,20 +191,20 @@ Outputs Job::simulate(Results& results, std::int64_t sweep_index) const {
 NamedArrays Job::sweep(Results& results) const {
   const std::int64_t count = options_.sweep.value().count;
   NamedArrays stacks;
-  Outputs running = simulate(results, 0);
+  Answer running = simulate(results, 0);
   for (std::int64_t index = 0; index < count; ++index) {
-    const NamedArrays layers = results.download(running);
+    const NamedArrays layers = results.download(running.outputs);
     if (index + 1 < count) running = simulate(results, index + 1);  // It runs while this layer is copied.
     for (std::size_t i = 0; i < layers.size(); ++i) {
       const auto& [name, layer] = layers[i];
       Shape shape = layer.shape();
       shape.insert(shape.begin(), count);
       if (index == 0) stacks.emplace_back(name, HostArray(layer.element(), shape));
-      copy_layer(layer, stacks.at(i).second, index);
+      put_layer(layer, stacks.at(i).second, index);
     }
     show_progress(static_cast<double>(index + 1) / static_cast<double>(count));
   }
-  return stacks;
+  return narrowed(stacks, running.untyped);
 }
 
 }  // namespace kernelc::command

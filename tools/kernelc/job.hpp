@@ -11,7 +11,7 @@ namespace kernelc::command {
 
 class Job {
  public:
-  explicit Job(const Options& options);
+  Job(const Options& options, const Script& script);
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
   /// After an error, work may be queued that nobody wants.
@@ -24,18 +24,19 @@ class Job {
   void prepare() const;
 
   /// Queues all the steps, and their snapshots, for one value of the sweep.
-  [[nodiscard]] Outputs simulate(Results& results, std::int64_t sweep_index = 0) const;
+  [[nodiscard]] Answer simulate(Results& results, std::int64_t sweep_index = 0) const;
 
   /// Simulates for every value of the sweep, and stacks what `results` wants.
   [[nodiscard]] NamedArrays sweep(Results& results) const;
 
  private:
   struct Loaded;
-  static Loaded load(const Options& options);
+  static Loaded load(const Options& options, const Script& script);
   Job(const Options& options, Loaded&& loaded);
 
   [[nodiscard]] Arguments first_arguments(std::int64_t sweep_index) const;
   [[nodiscard]] RunOptions options_for_step(std::int64_t number) const;
+  [[nodiscard]] Answer answer(const Outputs& outputs, const Arguments& arguments) const;
   [[nodiscard]] std::vector<Assignment> feeds(const Outputs& outputs) const;
 
   const Options& options_;

@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 #include <cstdlib>
+#include <set>
 
 namespace kernelc::command {
 namespace {
@@ -53,6 +54,31 @@ Element parse_element(const std::string& name) {
   throw UsageError(fmt::format("unknown element type '{}'\nhelp: the types are {}", name, fmt::join(names, ", ")));
 }
 
+void check_typed_names(const Options& options) {
+  for (const auto& typed : options.element_types) {
+    const auto is_it = [&](const Assignment& given) { return given.name == typed.first; };
+    if (std::ranges::none_of(options.arguments, is_it) && std::ranges::none_of(options.constants, is_it)) {
+      throw UsageError(fmt::format("--arg-type names '{}', which no --arg or --const gives", typed.first));
+    }
+  }
+}
+
+/// Of two flags that set one argument at each step, one would be ignored.
+void check_stepped_names(const Options& options) {
+  const std::string& counter = options.stepping.counter;
+  std::set<std::string> names{counter};
+  for (const Assignment& feed : options.stepping.feeds) {
+    if (!names.insert(feed.name).second) throw UsageError(fmt::format("'{}' is fed or counted twice", feed.name));
+  }
+  if (options.sweep && options.sweep->name == counter) {
+    throw UsageError(fmt::format("--sweep and --counter both give '{}'", counter));
+  }
+  const auto first = std::ranges::find(options.arguments, counter, &Assignment::name);
+  if (first != options.arguments.end() && parse_number(first->text) != 0) {
+    throw UsageError(fmt::format("--arg and --counter both give '{}', and a counter starts from 0", counter));
+  }
+}
+
 /// Adds the flags of one subcommand.
 class Flags {
  public:
@@ -72,15 +98,23 @@ class Flags {
     many("--arg-type", "NAME=TYPE", "The element type of an argument's or a constant's data, such as i32",
          [&o](const auto& text) {
            const Assignment type = parse_assignment(text, "--arg-type", "NAME=TYPE");
-           o.element_types[type.name] = parse_element(type.text);
+           const Element element = parse_element(type.text);
+           if (o.element_types.emplace(type.name, element).first->second != element) {
+             throw UsageError(fmt::format("--arg-type gives '{}' twice", type.name));
+           }
          });
     one("--size", "X[,Y[,Z]]", "The grid; by default the script's, or the first array's leading axes",
         [&o](const auto& text) {
           o.size = parse_sizes(text, "--size");
           if (o.size.size() > 3) throw UsageError("--size takes at most three sizes: X,Y,Z");
         });
-    choice<Element>("--result-type", o.result, "By default, the precision's float",
-                    {{"f32", Element::f32}, {"i32", Element::i32}, {"u32", Element::u32}, {"f64", Element::f64}});
+    choice<Element>("--result-type", o.result,
+                    "By default the precision's float, or a type that keeps whole results exact",
+                    {{"f32", Element::f32},
+                     {"i32", Element::i32},
+                     {"u32", Element::u32},
+                     {"i53", Element::i53},
+                     {"f64", Element::f64}});
     choice<Precision>("--precision", o.precision, "Of numbers that are not whole",
                       {{"single", Precision::single}, {"double", Precision::double_}});
     choice<Bounds>("--bounds", o.bounds, "What a read outside an array gives",
@@ -134,13 +168,12 @@ class Flags {
   Flags& outputs_and_steps() {
     Options& o = options_;
     group_ = "Results";
-    many("-o,--output", "[NAME=]FILE", "A .npy, .json, .csv, .tsv or .png file, for the result or a named output",
+    many("-o,--output", "[NAME=]FILE", "A .npy, .json, .csv, .tsv, .txt or .png file, for the result or a named output",
          [&o](const auto& text) { o.outputs.push_back(text); });
-    one("--range", "LOW:HIGH", "The ends of a colour-mapped picture's scale; by default, the data's",
-        [&o](const auto& text) {
-          const std::vector<double> ends = parse_range(text, 2, "--range takes LOW:HIGH");
-          o.colour_range = {ends[0], ends[1]};
-        });
+    one("--range", "LOW:HIGH", "The values that a .png shows as darkest and lightest", [&o](const auto& text) {
+      const std::vector<double> ends = parse_range(text, 2, "--range takes LOW:HIGH");
+      o.colour_range = {ends[0], ends[1]};
+    });
     group_ = "Stepping";
     whole("--steps", o.stepping.steps, 1, 2147483647, "Run N times; named outputs feed the arguments of their names");
     many("--feed", "ARG[=OUTPUT]", "The argument that receives each step's result", [&o](const std::string& text) {
@@ -170,16 +203,27 @@ class Flags {
  private:
   using Take = std::function<void(const std::string&)>;
 
-  CLI::Option* one(const std::string& name, const std::string& form, const std::string& about, const Take& take) {
+  void many(const std::string& name, const std::string& form, const std::string& about, const Take& take) {
     const auto take_all = [take](const CLI::results_t& texts) {
       for (const std::string& text : texts) take(text);
       return true;
     };
-    return app_.add_option(name, take_all, about)->type_name(form)->group(group_)->take_last();
+    app_.add_option(name, take_all, about)->type_name(form)->group(group_)->take_all();
   }
 
-  void many(const std::string& name, const std::string& form, const std::string& about, const Take& take) {
-    one(name, form, about, take)->take_all();
+  /// A second value would replace the first in silence. That is wanted only where the answer stays the same, so that a
+  /// wrapper's choice of device or of timing can be overridden.
+  void one(const std::string& name, const std::string& form, const std::string& about, const Take& take) {
+    constexpr std::array overridable{"--backend", "--device", "--gl", "--tune", "--timeout", "--warmup", "--duration"};
+    const bool last_wins = std::ranges::count(overridable, name) > 0;
+    many(name, form, about, [=, first = std::optional<std::string>()](const std::string& text) mutable {
+      if (first && first != text && !last_wins) {
+        throw UsageError(fmt::format("{} takes one value, and is given '{}' and '{}'", name.substr(0, name.find(',')),
+                                     *first, text));
+      }
+      first = text;
+      take(text);
+    });
   }
 
   void assignments(const std::string& name, std::vector<Assignment>& list, const std::string& about) {
@@ -291,6 +335,8 @@ std::optional<Options> parse_options(int argc, char** argv) {
     throw UsageError(fmt::format("{}\nhelp: see 'kernelc {}--help'", error.what(), command));
   }
   if (app.get_subcommands().empty()) throw UsageError("no command is given\n\n" + app.help());
+  check_typed_names(options);
+  check_stepped_names(options);
   return options;
 }
 

@@ -4,8 +4,12 @@
 
 #include <algorithm>
 #include <list>
+#include <utility>
 
 #include "console.hpp"
+#include "elements.hpp"
+#include "pictures.hpp"
+#include "sources.hpp"
 #include "watchdog.hpp"
 
 namespace kernelc::command {
@@ -32,7 +36,7 @@ Destination parse_destination(const std::string& text, const Stepping& stepping)
   }
   const auto format = format_of(destination.path);
   if (!format || format == Format::jpeg) {
-    throw UsageError(fmt::format("-o takes a .npy, .json, .csv, .tsv or .png file, not '{}'", destination.path));
+    throw UsageError(fmt::format("-o takes a .npy, .json, .csv, .tsv, .txt or .png file, not '{}'", destination.path));
   }
   destination.format = *format;
   destination.numbered = with_number(destination.path, 0).has_value();
@@ -70,12 +74,18 @@ const Named* choose(const Destination& to, const std::vector<Named>& arrays) {
 
 }  // namespace
 
-Results::Results(const Options& options) : options_(options) {
-  for (const std::string& text : options.outputs) {
-    const Destination& to = destinations_.emplace_back(parse_destination(text, options.stepping));
-    if (std::ranges::count(destinations_, to.path, &Destination::path) > 1) {
-      throw UsageError(fmt::format("-o names {} twice", to.path));
-    }
+NamedArrays narrowed(NamedArrays arrays, const std::set<std::string>& untyped) {
+  for (auto& [name, array] : arrays) {
+    if (untyped.contains(name)) array = as_floats_if_exact(array);
+  }
+  return arrays;
+}
+
+Results::Results(const Options& options, std::vector<std::filesystem::path> sources)
+    : options_(options), sources_(std::move(sources)) {
+  for (const std::string& text : options.outputs) destinations_.push_back(parse_destination(text, options.stepping));
+  check_overwriting(options.stepping.steps);
+  for (const Destination& to : destinations_) {
     const std::string first_path = with_number(to.path, options.stepping.every).value_or(to.path);
     std::error_code unknown;
     if (std::filesystem::is_fifo(first_path, unknown)) continue;  // Opening a pipe would end its reader.
@@ -83,6 +93,20 @@ Results::Results(const Options& options) : options_(options) {
   }
   if (options.stepping.every > 0 && std::ranges::none_of(destinations_, &Destination::numbered)) {
     throw UsageError("--every needs a file with a place for the step's number, such as -o u_%05d.png");
+  }
+}
+
+/// No file that is written for this step, or at the end, may be a source or another of them.
+void Results::check_overwriting(std::int64_t step) const {
+  std::vector<std::string> paths;
+  for (const Destination& to : destinations_) {
+    const std::string path = with_number(to.path, step).value_or(to.path);
+    refuse_to_overwrite(sources_, path);
+    for (const std::string& earlier : paths) {
+      if (is_same_file(earlier, path))
+        throw UsageError(fmt::format("-o names one file twice: {} and {}", earlier, path));
+    }
+    paths.push_back(path);
   }
 }
 
@@ -118,19 +142,20 @@ NamedArrays Results::download(const Outputs& outputs) const {
   return arrays;
 }
 
-void Results::snapshot(const Outputs& outputs, std::int64_t step) {
+void Results::snapshot(const Answer& answer, std::int64_t step) {
+  check_overwriting(step);
   while (pending_.size() >= max_pending_snapshots || pending_bytes_ > max_pending_bytes) finish_oldest_snapshot();
   std::vector<std::pair<std::string, std::future<HostArray>>> downloads;
   std::size_t bytes = 0;
-  for (const auto& [name, array] : outputs) {
+  for (const auto& [name, array] : answer.outputs) {
     if (!is_wanted(name, true)) continue;
     downloads.emplace_back(name, array.download_async());
     bytes += array.size() * info(array.element()).bytes;
   }
-  auto write = [this, step, downloads = std::move(downloads)]() mutable {
+  auto write = [this, step, untyped = answer.untyped, downloads = std::move(downloads)]() mutable {
     NamedArrays arrays;
     for (auto& [name, download] : downloads) arrays.emplace_back(name, download.get());
-    write_files(arrays, step);
+    write_files(narrowed(arrays, untyped), step);
   };
   pending_.push_back({std::async(std::launch::async, std::move(write)), bytes});
   pending_bytes_ += bytes;
@@ -163,7 +188,7 @@ void Results::write_files(const NamedArrays& arrays, std::optional<std::int64_t>
     write_file(*file, path, to, arrays);
     file->close();
   }
-  for (WatchedFile& file : files) file->commit();
+  commit_all(files);
 }
 
 void Results::write_file(OutputFile& file, const std::string& path, const Destination& to,
@@ -171,16 +196,12 @@ void Results::write_file(OutputFile& file, const std::string& path, const Destin
   const auto* const chosen = choose(to, arrays);
   if (chosen == nullptr) return write_json_tree(file, arrays);
   const HostArray& array = chosen->second;
-  if (to.format != Format::png || array.shape().size() != 2) return write_array(file, to.format, array);
+  if (to.format != Format::png) return write_array(file, to.format, array);
 
-  const ValueRange data = finite_range(array);
-  const ValueRange scale = options_.colour_range.value_or(data);
-  write_array(file, to.format, colour_map(array, scale));
-  if (options_.command == Command::bench && to.numbered) return;  // It writes each snapshot many times.
-  say(options_.colour_range
-          ? fmt::format("{}: values from {:g} to {:g}, on a scale from {:g} (dark) to {:g} (light)\n", path, data.low,
-                        data.high, scale.low, scale.high)
-          : fmt::format("{}: values range from {:g} (dark) to {:g} (light)\n", path, data.low, data.high));
+  const Picture picture = draw(array, options_.colour_range, path);
+  write_array(file, to.format, picture.colours);
+  const bool is_repeated = options_.command == Command::bench && to.numbered;  // It writes each snapshot many times.
+  if (!picture.report.empty() && !is_repeated) say(picture.report);
 }
 
 }  // namespace kernelc::command

@@ -8,6 +8,7 @@
 #include "console.hpp"
 #include "job.hpp"
 #include "reports.hpp"
+#include "sources.hpp"
 
 namespace kernelc::command {
 namespace {
@@ -19,9 +20,14 @@ double milliseconds(const Work& work) {
   return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
 }
 
+NamedArrays download(const Results& results, const Answer& answer) {
+  return narrowed(results.download(answer.outputs), answer.untyped);
+}
+
 class Bench {
  public:
-  explicit Bench(const Options& options) : options_(options), results_(options), job_(options) {}
+  Bench(const Options& options, const Sources& sources)
+      : options_(options), results_(options, sources.files), job_(options, sources.script) {}
 
   Timings measure() {
     job_.device().wait();
@@ -30,7 +36,7 @@ class Bench {
     // The first run gives the result, before atomics or random draws have had a second turn.
     const double first = milliseconds([&] { last_ = job_.simulate(results_); });
     const double waited = milliseconds([&] { job_.device().wait(); });
-    const NamedArrays result = results_.has_files() ? results_.download(last_) : NamedArrays{};
+    const NamedArrays result = results_.has_files() ? download(results_, last_) : NamedArrays{};
     results_.finish_snapshots();
 
     repeat(options_.warmup_seconds * 1000 - first - waited, 0);
@@ -70,7 +76,7 @@ class Bench {
   const Options& options_;
   Results results_;
   Job job_;
-  Outputs last_;
+  Answer last_;
 };
 
 std::string describe(const Timings& timings) {
@@ -85,10 +91,11 @@ std::string describe(const Timings& timings) {
 }  // namespace
 
 int run_command(const Options& options) {
-  Results results(options);
-  const Job job(options);
+  const Sources sources = load_sources(options);
+  Results results(options, sources.files);
+  const Job job(options, sources.script);
   if (options.explain) job.prepare();
-  const NamedArrays arrays = options.sweep ? job.sweep(results) : results.download(job.simulate(results));
+  const NamedArrays arrays = options.sweep ? job.sweep(results) : download(results, job.simulate(results));
   job.device().wait();  // An earlier step may have failed, even where the last did not read its result.
   results.finish_snapshots();
   show_progress(1);
@@ -98,7 +105,7 @@ int run_command(const Options& options) {
 
 int bench_command(const Options& options) {
   if (options.sweep) throw UsageError("bench times one set of arguments, and takes no --sweep");
-  const Timings timings = Bench(options).measure();
+  const Timings timings = Bench(options, load_sources(options)).measure();
   print(options.json ? to_json(timings) : describe(timings));
   return 0;
 }

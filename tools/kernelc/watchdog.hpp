@@ -2,7 +2,10 @@
 // after removing the files that it had half written.
 #pragma once
 
+#include <atomic>
 #include <filesystem>
+#include <list>
+#include <optional>
 #include <thread>
 
 #include "kernelc/formats.hpp"
@@ -18,6 +21,7 @@ class Watchdog {
   ~Watchdog();
 
  private:
+  std::atomic<bool> dismissed_ = false;
   std::thread thread_;
 };
 
@@ -29,12 +33,15 @@ class WatchedFile {
   WatchedFile& operator=(const WatchedFile&) = delete;
   ~WatchedFile();
 
-  OutputFile& operator*() { return file_; }
-  OutputFile* operator->() { return &file_; }
+  OutputFile& operator*() { return *file_; }
+  OutputFile* operator->() { return &*file_; }
 
  private:
-  OutputFile file_;
+  std::optional<OutputFile> file_;
   std::filesystem::path temporary_;
 };
+
+/// The watchdog fires before the first commit or after the last, so that it leaves no mix of old and new.
+void commit_all(std::list<WatchedFile>& files);
 
 }  // namespace kernelc::command

@@ -1,4 +1,4 @@
-// Files: scripts, and arrays as .npy, .json, .csv, .tsv and .png, or .jpg for reading. It needs no GPU.
+// Files: scripts, and arrays as .npy, .json, .csv, .tsv, .txt and .png, or .jpg for reading. It needs no GPU.
 #pragma once
 
 #include <cstdio>
@@ -17,23 +17,28 @@
 
 namespace kernelc {
 
-enum class Format { npy, json, csv, tsv, png, jpeg };
+enum class Format { npy, json, csv, tsv, png, jpeg, txt };
 
 /// The format that the path's extension names, in any letter case.
 std::optional<Format> format_of(const std::filesystem::path& path);
 
 struct ReadOptions {
-  /// Converts the elements, and fails where an integer type cannot hold one. Without it, text holds f32.
+  /// Converts the elements, and fails where the type cannot hold one. A float type accepts rounding. Without it, text
+  /// holds floats, or else i32, u32 or i53 where it is all whole and f32 would round it.
   std::optional<Element> element{};
+  /// The data is for a kernel of Precision::double_, so text holds f64. Otherwise text or float64 data is refused where
+  /// f32 would change an id, or make two time stamps equal.
+  bool expect_doubles = false;
   /// How the user sets `element`, with "{}" for the type. Messages that recommend a type quote it.
   std::string how_to_set_element = "ReadOptions::element = Element::{}";
-  /// Warns if a fraction in text is rounded to f32. A whole number that is rounded always warns.
-  bool expect_doubles = false;
   /// Receives warnings. Without it, they are printed on stderr.
   std::function<void(const Diagnostic&)> warn{};
 };
 
-/// An image is [height][width][4], red first, with row 0 at the bottom: unorm8, or f32 in 0..1 from 16 bits.
+/// Whether the readers let a value into an element of this type. A float may round it, but not to infinity.
+bool can_store(Element element, double value);
+
+/// An image is [height][width][4], red first, with row 0 at the bottom: unorm8, or floats in 0..1 from 16 bits.
 /// A file of one number has no axes. Throws Error, with the file, the place and the cause.
 HostArray read_array(const std::filesystem::path& path, const ReadOptions& options = {});
 
@@ -41,8 +46,11 @@ HostArray read_array(const std::filesystem::path& path, const ReadOptions& optio
 HostArray parse_array(std::string_view contents, Format format, const std::string& name,
                       const ReadOptions& options = {});
 
-/// Any JSON of numbers, booleans, arrays and objects.
-Constant parse_constant(std::string_view json, const std::string& name);
+/// Any JSON of numbers, booleans, arrays and objects. Its arrays are kept exact, or refused, as by parse_array().
+Constant parse_constant(std::string_view json, const std::string& name, const ReadOptions& options = {});
+
+/// The Resolver that reads from disk.
+std::optional<std::string> read_import(const std::string& path);
 
 /// .js, .ts or .html files that share one scope. Without a resolver, their imports are read from disk.
 /// Throws CompileError, or Error for a file that cannot be read.
@@ -51,7 +59,11 @@ Script read_script(const std::vector<std::filesystem::path>& paths, const Resolv
 /// A whole file. Throws Error if it is longer than `limit` bytes.
 std::string read_text(const std::filesystem::path& path, std::size_t limit);
 
-/// A file that takes the place of what stood at its path only at commit(). Every failure throws Error.
+/// Whether the paths lead to one file, through any links. The file need not exist.
+bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);
+
+/// A file that takes the place of what stood at its path only at commit(), and keeps its links, owner and permissions.
+/// Every failure throws Error.
 class OutputFile {
  public:
   explicit OutputFile(const std::filesystem::path& path);
@@ -70,19 +82,21 @@ class OutputFile {
 
  private:
   OutputFile() = default;
+  void copy_to_destination() const;
   [[noreturn]] void fail() const;
 
   std::string name_ = "standard output";
   std::filesystem::path destination_;
   std::filesystem::path temporary_;
   std::FILE* stream_ = stdout;
+  bool must_copy_ = false;  ///< Renaming would change the file's owner, or part it from its hard links.
 };
 
 /// Throws Error if the format cannot hold an array of this shape.
 void check_writable(Format format, const Shape& shape);
 
-/// unorm8 is written as its bytes. A .png takes [height][width][3 or 4] of bytes or of floats in 0..1, or plain
-/// numbers [height][width], which get colour_map() over their finite_range().
+/// unorm8 is written as its bytes. A .png takes [height][width][3 or 4] on their colour_scale(), or plain numbers
+/// [height][width], which get colour_map() over their finite_range().
 void write_array(const std::filesystem::path& path, const HostArray& array);
 void write_array(OutputFile& file, Format format, const HostArray& array);
 
@@ -100,5 +114,12 @@ ValueRange finite_range(const HostArray& array);
 
 /// Adds an axis of four colour bytes: dark blue at `low`, pale yellow at `high`, and transparent for NaN.
 HostArray colour_map(const HostArray& array, ValueRange range);
+
+/// The values of black and white in a picture of 3 or 4 numbers a cell: 0..1 for floats, and 0..255 for integers and
+/// for floats that are whole and reach past 1. Nothing if the picture is on neither scale.
+std::optional<ValueRange> colour_scale(const HostArray& picture);
+
+/// The picture as bytes. What lies outside the scale is clipped, and NaN is 0.
+HostArray colour_bytes(const HostArray& picture, ValueRange scale);
 
 }  // namespace kernelc

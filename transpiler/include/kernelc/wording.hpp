@@ -23,6 +23,7 @@ enum class Setting {
   kernel_grid,  ///< kernel
   result_type,  ///< element
   double_precision,
+  double_data,  ///< The same, where a file must be read for it too.
   bounds,
   turn_limit,
   rgba8,

@@ -1,0 +1,171 @@
+// Chooses the element type of data that comes with none, so that no id or time stamp is rounded in silence.
+// A float holds every whole number up to 2^24, so only larger values need a second look.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "codecs.hpp"
+#include "kernelc/wording.hpp"
+
+namespace kernelc::formats {
+namespace {
+
+bool is_large(double value) { return std::abs(value) > 0x1p24 && std::isfinite(value); }
+double as_float(double value) { return static_cast<float>(value); }
+
+/// Whether the value is a float, or is how one is printed. 149600000000 is the latter, and 16777217 is neither.
+bool names_a_float(double value) {
+  if (as_float(value) == value) return true;
+  std::array<char, 32> text{};
+  const char* const end =
+      std::to_chars(text.data(), text.data() + text.size(), static_cast<float>(value), std::chars_format::scientific)
+          .ptr;
+  double printed = 0;
+  std::from_chars(text.data(), end, printed);
+  return printed == value;
+}
+
+Spelling spelling_of(std::string_view text, double value) {
+  text.remove_prefix(std::min(text.find_first_not_of("+-0"), text.size()));
+  const std::size_t mark = std::min(text.find_first_not_of("0123456789"), text.size());
+  const bool is_plain = mark == text.size() || text.find_first_not_of('0', mark + 1) == std::string_view::npos;
+  if (mark == 0 || !is_plain || text.find_first_of("eE") != std::string_view::npos) return Spelling::other;
+  if (std::abs(value) < max_whole) return Spelling::whole;
+  // A program that prints a large double in full pads it with zeros, and such a number is a magnitude.
+  const std::string_view significant = text.substr(0, text.find_last_not_of('0', mark - 1) + 1);
+  std::string printed = fmt::format("{:.{}e}", std::abs(value), significant.size() - 1);
+  std::erase(printed, '.');
+  return printed.starts_with(significant) ? Spelling::other : Spelling::whole_past_doubles;
+}
+
+/// Text that is rounded to a double, and that to a float, can miss its nearest float: the double may lie just halfway
+/// between two. Such a double is moved by one step, towards the side that the text is on.
+double break_tie(double value, std::string_view text) {
+  const double mirrored = 2 * value - as_float(value);
+  const bool is_whole = value == std::trunc(value) && std::abs(value) < max_whole;
+  if (mirrored == value || as_float(mirrored) != mirrored || is_whole) return value;
+  std::string number(text.substr(text.starts_with('+') ? 1 : 0));
+  std::ranges::replace(number, ',', '.');
+  auto nearest = static_cast<float>(value);
+  std::from_chars(number.data(), number.data() + number.size(), nearest);
+  return nearest == as_float(value) ? value : std::nextafter(value, static_cast<double>(nearest));
+}
+
+/// Two different large values, near each other in the file, that round to one float. Time stamps do so all the time.
+/// Unrelated magnitudes do so by chance, in about one pair of ten million, and that much is let pass.
+std::optional<std::pair<std::size_t, std::size_t>> find_merged(std::span<const double> values) {
+  const auto count = static_cast<std::size_t>(std::ranges::count_if(values, is_large));
+  if (count < 2) return std::nullopt;
+  const std::size_t reach = std::clamp<std::size_t>((std::size_t{1} << 16) / count, 16, 256);
+  std::size_t allowed = count >> 14;
+  std::vector<float> recent(reach);
+  std::vector<std::size_t> recent_at(reach);
+  for (std::size_t i = 0, seen = 0; i < values.size(); ++i) {
+    if (!is_large(values[i])) continue;
+    const auto rounded = static_cast<float>(values[i]);
+    for (std::size_t slot = 0; slot < reach; ++slot) {
+      if (recent[slot] != rounded || values[recent_at[slot]] == values[i]) continue;
+      if (allowed-- == 0) return std::pair(recent_at[slot], i);
+      break;
+    }
+    recent[seen % reach] = rounded;
+    recent_at[seen++ % reach] = i;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void Numbers::add(double value, std::string_view text, const ReadOptions& options) {
+  const bool becomes_float = options.element ? options.element == Element::f32 : !options.expect_doubles;
+  values.push_back(becomes_float ? break_tie(value, text) : value);
+  spellings.push_back(is_large(value) ? spelling_of(text, value) : Spelling::other);
+}
+
+std::optional<Element> whole_type(std::span<const double> values) {
+  const auto is_lost = [](double value) { return is_large(value) && as_float(value) != value; };
+  if (std::ranges::none_of(values, is_lost)) return std::nullopt;
+  double low = 0;
+  double high = 0;
+  bool is_integer = true;
+  for (const double value : values) {
+    if (!std::isfinite(value) || (value == 0 && std::signbit(value))) {
+      is_integer = false;
+    } else if (value != std::trunc(value) || std::abs(value) >= max_whole) {
+      return std::nullopt;
+    } else {
+      low = std::min(low, value);
+      high = std::max(high, value);
+    }
+  }
+  return is_integer ? narrowest_whole_type(low, high) : Element::i53;
+}
+
+Element narrowest_whole_type(double low, double high) {
+  for (const Element element : {Element::i32, Element::u32}) {
+    if (low >= info(element).low && high <= info(element).high) return element;
+  }
+  return Element::i53;
+}
+
+void refuse_past_doubles(const Place& place, double nearest, const Source& source) {
+  source.fail(
+      fmt::format("{} is a whole number past 2^53, which even a double holds only as {:.0f}", place.words, nearest),
+      fmt::format("save smaller numbers, such as times since the first; or accept rounding with {}",
+                  source.recommend(source.options().expect_doubles ? Element::f64 : Element::f32)),
+      place.line);
+}
+
+void refuse_as_float(const Place& place, const std::string& fault, const Source& source) {
+  source.fail(fmt::format("{} {}", place.words, fault),
+              fmt::format("keep its digits with {}, or accept rounding with {}", spell(Setting::double_data),
+                          source.recommend(Element::f32)),
+              place.line);
+}
+
+void check_as_floats(std::span<const double> values, const Locator& locate, const Source& source) {
+  const auto overflows = [](double value) { return is_large(value) && std::isinf(as_float(value)); };
+  if (const auto found = std::ranges::find_if(values, overflows); found != values.end()) {
+    const Place place = locate(found - values.begin());
+    source.fail(fmt::format("{} is {}, which is too large for a 32-bit float", place.words, *found),
+                fmt::format("compute in doubles, with {}", spell(Setting::double_data)), place.line);
+  }
+  if (const auto merged = find_merged(values)) {
+    refuse_as_float(locate(merged->second),
+                    fmt::format("is {}, which a 32-bit float cannot tell from the {} before it", values[merged->second],
+                                values[merged->first]),
+                    source);
+  }
+}
+
+Element choose_element(const Numbers& numbers, const Source& source) {
+  const std::optional<Element> wanted = source.options().element;
+  if (wanted && wanted != Element::i53) return *wanted;
+  const std::vector<double>& values = numbers.values;
+  const std::vector<Spelling>& spellings = numbers.spellings;
+  if (const auto found = std::ranges::find(spellings, Spelling::whole_past_doubles); found != spellings.end()) {
+    const std::size_t index = found - spellings.begin();
+    refuse_past_doubles(numbers.locate(index), values[index], source);
+  }
+  if (wanted) return *wanted;
+  if (numbers.shape.empty()) return Element::f64;  // A lone number is a scalar, which keeps all its digits.
+  if (const auto whole = whole_type(values)) return *whole;
+  if (source.options().expect_doubles) return Element::f64;
+
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (spellings[i] != Spelling::whole || names_a_float(values[i])) continue;
+    refuse_as_float(numbers.locate(i),
+                    fmt::format("is {:.0f}, which among numbers that need floats would become {:.0f}", values[i],
+                                as_float(values[i])),
+                    source);
+  }
+  check_as_floats(values, numbers.locate, source);
+  return Element::f32;
+}
+
+}  // namespace kernelc::formats

@@ -1,0 +1,52 @@
+// Numbers keep their digits from the command line to the file, and become a picture only on a known scale.
+#include "command/shell.hpp"
+#include "formats/arrays.hpp"
+#include "support/catch.hpp"
+
+using namespace kernelc;
+
+TEST_CASE_METHOD(Shell, "time stamps that floats would merge are refused, with cures that work") {
+  write("a.js", "function k(t) { return t[this.thread.x] - t[0]; }");
+  write("c.js", "function k() { return this.constants.t[this.thread.x] - this.constants.t[0]; }");
+  write("t.json", "[1700000000.25, 1700000001.5]");
+  const std::string run =
+      GENERATE("kernelc run a.js --size 2 --arg t=t.json", "kernelc run c.js --size 2 --const t=t.json");
+  CHECK_THAT(error(1, run), has_text("element [1]") && has_text("--precision double") && has_text("--arg-type t=f32"));
+  CHECK(out(run + " --precision double") == "[0,1.25]");
+  CHECK(out(run + " --arg-type t=f32") == "[0,0]");
+}
+
+TEST_CASE_METHOD(Shell, "what a kernel cannot take is refused by its name") {
+  write("k.js", "function k(a) { return 1; }");
+  write_array(*this / "five.npy", array_of(Element::f32, {1, 1, 1, 1, 1}, {1}));
+  for (const std::string command : {"run", "compile"}) {
+    CHECK_THAT(error(1, "kernelc " + command + " k.js --size 1 --arg a=five.npy"), has_text("five.npy: it has 5 axes"));
+  }
+  for (const std::string value : {"70000", "[70000]"}) {
+    CHECK_THAT(error(1, "kernelc run k.js --size 1 --arg-type a=f16 --arg a=" + value), has_text("f16 cannot hold"));
+  }
+}
+
+TEST_CASE_METHOD(Shell, "a picture of bytes is copied as it is, and one of 16 bits needs its range") {
+  write("k.js", "function k(img) { return img[this.thread.y][this.thread.x]; }");
+  const Values colours{1, 0.2, 0, 1, 0.4, 0.6, 0.8, 0.2};
+  write_array(*this / "in.png", array_of(Element::unorm8, {1, 2, 4}, colours));
+  REQUIRE(out("kernelc run k.js --arg img=in.png --arg-type img=u8 -o out.png").empty());
+  CHECK(values_of(read_array(*this / "out.png")) == colours);
+
+  write_array(*this / "deep.npy", array_of(Element::u16, {1, 1, 3}, {65535, 13107, 0}));
+  const std::string deep = "kernelc run k.js --arg img=deep.npy -o out.png";
+  CHECK_THAT(error(1, deep), has_text("from 0 to 65535") && has_text("--range 0:65535"));
+  CHECK_THAT(error(1, deep + " --result-type u32"), has_text("--range 0:65535"));
+  REQUIRE(out(deep + " --range 0:65535").empty());
+  CHECK(values_of(read_array(*this / "out.png")) == Values{1, 0.2, 0, 1});
+}
+
+TEST_CASE_METHOD(Shell, "what a picture cannot show is counted") {
+  write("k.js", "function k(a) { return a[this.thread.y][this.thread.x]; }");
+  const auto report = [&](const std::string& a) { return (*this)("kernelc run k.js -o k.png --arg a=" + a).err; };
+  CHECK_THAT(report("[[1,NaN,NaN,Infinity,3]]"),
+             has_text("from 1 (dark) to 3 (light); 2 of 5 are NaN (transparent); 1 of 5 is infinite"));
+  CHECK_THAT(report("[[NaN]]"), has_text("no value is finite"));
+  CHECK_THAT(report("[[[0.5,0.5,1.5],[NaN,0,0]]]"), has_text("1 of 6 is outside that, and clipped; 1 of 6 is NaN"));
+}

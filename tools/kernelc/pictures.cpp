@@ -1,0 +1,67 @@
+#include "pictures.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace kernelc::command {
+namespace {
+
+template <class Test>
+std::size_t count_of(const HostArray& array, const Test& test) {
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < array.size(); ++i) count += test(array.get(i)) ? 1 : 0;
+  return count;
+}
+
+/// "; 2 of 9 are NaN", or nothing for a count of 0.
+std::string clause(std::size_t count, const HostArray& array, std::string_view what) {
+  return count == 0 ? "" : fmt::format("; {} of {} {} {}", count, array.size(), count == 1 ? "is" : "are", what);
+}
+
+Picture draw_numbers(const HostArray& numbers, std::optional<ValueRange> range, const std::string& path) {
+  const ValueRange data = finite_range(numbers);
+  const std::size_t nans = count_of(numbers, [](double value) { return std::isnan(value); });
+  const std::size_t infinities = count_of(numbers, [](double value) { return std::isinf(value); });
+  std::string extent = fmt::format("values range from {:g} (dark) to {:g} (light)", data.low, data.high);
+  if (range) {
+    extent = fmt::format("values from {:g} to {:g}, on a scale from {:g} (dark) to {:g} (light)", data.low, data.high,
+                         range->low, range->high);
+  }
+  if (nans + infinities == numbers.size()) extent = "no value is finite";
+  return {colour_map(numbers, range.value_or(data)),
+          fmt::format("{}: {}{}{}\n", path, extent, clause(nans, numbers, "NaN (transparent)"),
+                      clause(infinities, numbers, "infinite"))};
+}
+
+Picture draw_colours(const HostArray& colours, std::optional<ValueRange> range, const std::string& path) {
+  if (colours.element() == Element::unorm8) return {colours, ""};
+  const std::optional<ValueRange> scale = range ? range : colour_scale(colours);
+  if (!scale) {
+    const ValueRange data = finite_range(colours);
+    throw Error(fmt::format(
+        "cannot write {}: its colours run from {:g} to {:g}, and are neither all floats in 0..1 nor all whole numbers "
+        "in 0..255\nhelp: give the values of black and white, which scale alpha too: --range 0:255, --range 0:65535, "
+        "or --range 0:1 to clip",
+        path, data.low, data.high));
+  }
+  const double half_level = (scale->high - scale->low) / 510;
+  const auto is_clipped = [&](double value) {
+    return value < scale->low - half_level || value > scale->high + half_level;
+  };
+  const std::string losses =
+      clause(range ? 0 : count_of(colours, is_clipped), colours, "outside that, and clipped") +
+      clause(count_of(colours, [](double value) { return std::isnan(value); }), colours, "NaN (0)");
+  return {colour_bytes(colours, *scale), losses.empty() ? ""
+                                                        : fmt::format("{}: values are drawn from {:g} to {:g}{}\n",
+                                                                      path, scale->low, scale->high, losses)};
+}
+
+}  // namespace
+
+Picture draw(const HostArray& result, std::optional<ValueRange> range, const std::string& path) {
+  return result.shape().size() == 2 ? draw_numbers(result, range, path) : draw_colours(result, range, path);
+}
+
+}  // namespace kernelc::command
