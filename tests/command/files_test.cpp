@@ -14,10 +14,11 @@ TEST_CASE_METHOD(Shell, "no output replaces a file that the kernel was read from
   write("c.json", "[3]");
   REQUIRE(out("mkdir sub; ln -s k.mjs soft.txt; ln k.mjs hard.txt; kernelc run k.mjs --size 1") == "[2]");
   for (const std::string call :
-       {"compile k.mjs --target wgsl -o k.mjs", "compile k.mjs --target wgsl -o $PWD/sub/../k.mjs", "compile k.mjs -o soft.txt",
-        "compile k.mjs -o hard.txt", "compile k.mjs --target wgsl -o lib.mjs", "compile page.html -o t_1.json",
-        "compile page.html -o page.html", "compile k.mjs --const c=c.json -o c.json", "run k.mjs --size 1 -o t_1.json",
-        "bench k.mjs --size 1 -o result=./t_1.json", "run k.mjs --size 1 --steps 2 --every 1 -o t_%d.json"}) {
+       {"compile k.mjs --target wgsl -o k.mjs", "compile k.mjs --target wgsl -o $PWD/sub/../k.mjs",
+        "compile k.mjs -o soft.txt", "compile k.mjs -o hard.txt", "compile k.mjs --target wgsl -o lib.mjs",
+        "compile page.html -o t_1.json", "compile page.html -o page.html", "compile k.mjs --const c=c.json -o c.json",
+        "run k.mjs --size 1 -o t_1.json", "bench k.mjs --size 1 -o result=./t_1.json",
+        "run k.mjs --size 1 --steps 2 --every 1 -o t_%d.json"}) {
     CAPTURE(call);
     CHECK_THAT(error(2, "kernelc " + call), has_text("would overwrite"));
   }

@@ -31,6 +31,16 @@ TEST_CASE_METHOD(Shell, "check lists the kernels, and reports each one's errors"
   CHECK(out("kernelc check k.js --kernel good") == "k.js:1: good(a, radius): ok");
 }
 
+TEST_CASE_METHOD(Shell, "check finds a pipeline's misspelt kernel") {
+  write("k.js",
+        "const blur = gpu.createKernel(function (a) { return a[0]; }).setOutput([1]);\n"
+        "const p = gpu.createPipeline(function (a) { return blurr(a); });");
+  const Outcome outcome = (*this)("kernelc check k.js");
+  CHECK(outcome.status == 1);
+  CHECK_THAT(outcome.out, has_text("p(a): failed"));
+  CHECK_THAT(outcome.err, has_text("k.js:2:") && has_text("did you mean 'blur'"));
+}
+
 TEST_CASE_METHOD(Shell, "check --json gives diagnostics as data, whatever went wrong") {
   write("k.js", two_kernels);
   const Json report = Json::parse((*this)("kernelc check k.js --json").out);

@@ -160,6 +160,17 @@ TEST_CASE_METHOD(Shell, "what is missing is named, with the flag that gives it")
   CHECK(out("kernelc run sized.js --size 2") == "[1,1]");
 }
 
+TEST_CASE_METHOD(Shell, "--size can name one kernel of a pipeline") {
+  write("k.js",
+        "const ramp = gpu.createKernel(function () { return this.thread.x; }).setOutput([window.n]);\n"
+        "const last = gpu.createKernel(function (a) { return a[a.length - 1]; }).setOutput([window.m]);\n"
+        "const p = gpu.createPipeline(function () { return last(ramp()); });");
+  CHECK(out("kernelc run k.js --kernel p --size ramp=5 --size 2") == "[4,4]");
+  CHECK(out("kernelc compile k.js --kernel ramp --size ramp=5 --target wgsl -o k.mjs && grep 'const size =' k.mjs | "
+            "head -1") == "export const size = [5];");
+  CHECK_THAT(error(1, "kernelc check k.js --size rump=5"), has_text("'rump'"));
+}
+
 TEST_CASE_METHOD(Shell, "a wrong call ends with status 2") {
   write("k.js", "function k(a) { return a; }");
   const std::string call = GENERATE(

@@ -51,9 +51,12 @@ std::vector<CheckedEntry> check_entries(const Options& options, Findings& findin
   std::vector<CheckedEntry> checked;
   for (const Entry& entry : entries) {
     checked.push_back({entry});
-    if (entry.kind == Entry::Kind::pipeline) continue;
     try {
-      findings.add(compile(script, entry, requests.build(script, entry)).diagnostics);
+      if (entry.kind == Entry::Kind::pipeline) {
+        script.check_pipeline(entry);
+      } else {
+        findings.add(compile(script, entry, requests.build(script, entry)).diagnostics);
+      }
     } catch (const CompileError& error) {
       findings.add(error.diagnostics());
       checked.back().ok = false;
@@ -65,7 +68,7 @@ std::vector<CheckedEntry> check_entries(const Options& options, Findings& findin
 std::string listing(const std::vector<CheckedEntry>& entries) {
   std::string text;
   for (const auto& [entry, ok] : entries) {
-    const std::string_view verdict = entry.kind == Entry::Kind::pipeline ? "pipeline" : ok ? "ok" : "failed";
+    const std::string_view verdict = !ok ? "failed" : entry.kind == Entry::Kind::pipeline ? "pipeline" : "ok";
     text += fmt::format("{}:{}: {}: {}\n", entry.location.file, entry.location.line, call_form(entry), verdict);
   }
   return text;
@@ -121,10 +124,10 @@ int compile_command(const Options& options) {
   findings.add(shader.diagnostics);
   findings.tell();
 
-  const std::string text = is_module
-                               ? es_module(shader, request.target, options.size.empty() ? kernel.output : options.size,
-                                           options.seed.value_or(kernel.seed.value_or(0)))
-                               : product(shader, options);
+  const Shape size = size_for(kernel.name, options);
+  const std::string text = is_module ? es_module(shader, request.target, size.empty() ? kernel.output : size,
+                                                 options.seed.value_or(kernel.seed.value_or(0)))
+                                     : product(shader, options);
   if (options.outputs.empty()) {
     print(text);
     return 0;

@@ -127,7 +127,9 @@ Arguments Job::first_arguments(std::int64_t sweep_index) const {
 /// A step whose result the next one takes keeps all its cells.
 RunOptions Job::options_for_step(std::int64_t number) const {
   const bool is_fed_on = !options_.stepping.feeds.empty() && number < options_.stepping.steps;
-  return {.grid = Grid(options_.size), .reduce = is_fed_on ? std::nullopt : options_.reduce};
+  RunOptions run{.reduce = is_fed_on ? std::nullopt : options_.reduce};
+  for (const auto& [kernel, size] : options_.sizes) (kernel.empty() ? run.grid : run.grids[kernel]) = Grid(size);
+  return run;
 }
 
 void Job::prepare() const { kernel_.prepare(first_arguments(0), options_for_step(1)); }

@@ -103,11 +103,14 @@ class Flags {
              throw UsageError(fmt::format("--arg-type gives '{}' twice", type.name));
            }
          });
-    one("--size", "X[,Y[,Z]]", "The grid; by default the script's, or the first array's leading axes",
-        [&o](const auto& text) {
-          o.size = parse_sizes(text, "--size");
-          if (o.size.size() > 3) throw UsageError("--size takes at most three sizes: X,Y,Z");
-        });
+    many("--size", "[KERNEL=]X[,Y[,Z]]", "The grid; by default the script's, or the first array's leading axes",
+         [&o](const std::string& text) {
+           const bool is_named = text.find('=') != std::string::npos;
+           const Assignment given = is_named ? parse_assignment(text, "--size", "KERNEL=X,Y,Z") : Assignment{"", text};
+           const Shape size = parse_sizes(given.text, "--size");
+           if (size.size() > 3) throw UsageError("--size takes at most three sizes: X,Y,Z");
+           if (o.sizes.emplace(given.name, size).first->second != size) throw UsageError("--size gives one grid twice");
+         });
     choice<Element>("--result-type", o.result,
                     "By default the precision's float, or a type that keeps whole results exact",
                     {{"f32", Element::f32},
@@ -294,6 +297,11 @@ std::vector<std::int64_t> parse_sizes(const std::string& text, const std::string
     sizes.push_back(static_cast<std::int64_t>(size));
   }
   return sizes;
+}
+
+Shape size_for(const std::string& kernel, const Options& options) {
+  const auto found = options.sizes.find(options.sizes.contains(kernel) ? kernel : "");
+  return found == options.sizes.end() ? Shape{} : found->second;
 }
 
 std::optional<Options> parse_options(int argc, char** argv) {

@@ -54,7 +54,7 @@ struct Options {
   std::vector<Assignment> arguments;
   std::vector<Assignment> constants;
   std::map<std::string, Element> element_types;
-  std::vector<std::int64_t> size;
+  std::map<std::string, Shape> sizes;  ///< Grids by kernel name. The one with no name is for any kernel.
 
   std::optional<Element> result;
   Precision precision = Precision::single;
@@ -85,6 +85,9 @@ struct Options {
   double warmup_seconds = 1;
   double timing_seconds = 0.5;
 };
+
+/// The grid that --size gives the kernel of this name; empty if none.
+Shape size_for(const std::string& kernel, const Options& options);
 
 /// Nothing if the call was answered already, as --help and --version are. Throws UsageError.
 std::optional<Options> parse_options(int argc, char** argv);

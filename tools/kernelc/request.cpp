@@ -104,7 +104,7 @@ RequestBuilder::RequestBuilder(const Options& options, const std::string& defaul
 
 Signature RequestBuilder::signature(const Entry& kernel) const {
   Signature signature{.constants = reaching(kernel, constants_),
-                      .grid_rank = static_cast<int>(options_.size.size()),
+                      .grid_rank = static_cast<int>(size_for(kernel.name, options_).size()),
                       .result = options_.result,
                       .precision = options_.precision,
                       .bounds = options_.bounds,
@@ -127,7 +127,8 @@ std::optional<Call> RequestBuilder::call(const Script& script, const Entry& kern
     if (!takes_default && (given == arguments_.end() || !given->second.known)) return std::nullopt;
     call.arguments.push_back(takes_default ? Call::Argument{} : *given->second.known);
   }
-  Shape grid = options_.size.empty() ? kernel.output : options_.size;
+  Shape grid = size_for(kernel.name, options_);
+  if (grid.empty()) grid = kernel.output;
   const auto first_array = std::ranges::find_if(call.arguments, [](const auto& given) { return !given.shape.empty(); });
   if (grid.empty() && first_array != call.arguments.end() && !kernel.output_error) {
     const Shape& shape = first_array->shape;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "kernelc/formats.hpp"
@@ -18,6 +19,11 @@ Sources load_sources(const Options& options) {
     if (text) files.emplace_back(path);
     return text;
   });
+  for (const auto& size : options.sizes) {
+    if (!size.first.empty() && std::ranges::count(script.entries(), size.first, &Entry::name) == 0) {
+      throw Error(fmt::format("--size names '{}', which is no kernel of the script", size.first));
+    }
+  }
   return {std::move(script), std::move(files)};
 }
 
