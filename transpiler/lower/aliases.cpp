@@ -1,6 +1,9 @@
 #include "lower/aliases.hpp"
 
+#include <algorithm>
 #include <map>
+#include <unordered_map>
+#include <vector>
 
 #include "ir/flow.hpp"
 #include "ir/walk.hpp"
@@ -26,9 +29,65 @@ struct Aliases {
   std::map<const Variable*, Staleness> stale;
 };
 
+/// Numbers the code in the order in which it runs, to tell when a variable is needed no more.
+class Lifetimes {
+ public:
+  explicit Lifetimes(const ir::Function& kernel) { visit(kernel.body); }
+
+  /// Whether nothing names the variable's present value from this statement's value on.
+  [[nodiscard]] bool is_over(const Variable* variable, const Expr& root) const {
+    const Lifetime& life = lifetimes_.at(variable);
+    return variable->is_private() && (life.loop >= 0 ? loops_[life.loop].end : life.last) < times_.at(&root);
+  }
+
+ private:
+  struct Lifetime {
+    int first;
+    int last = 0;
+    int loop = -1;  ///< The outermost one that holds the last mention and not the first, and so prolongs the life.
+  };
+  struct Loop {
+    int begin;
+    int end = 0;
+  };
+
+  void visit(const ir::Block& block) {
+    for (const Stmt& stmt : block) {
+      const bool is_loop = stmt.kind == Stmt::Kind::loop;
+      if (is_loop) {
+        open_loops_.push_back(static_cast<int>(loops_.size()));
+        loops_.push_back({++clock_});
+      }
+      times_[&stmt.value] = ++clock_;
+      for (const Expr* root : {&stmt.target, &stmt.value}) ir::for_each_node(*root, [&](const Expr& e) { visit(e); });
+      visit(stmt.body);
+      visit(stmt.other);
+      if (is_loop) {
+        loops_[open_loops_.back()].end = clock_;
+        open_loops_.pop_back();
+      }
+    }
+  }
+
+  void visit(const Expr& e) {
+    if (e.op == Op::call) visit(e.callee->body);
+    if (e.variable == nullptr) return;
+    Lifetime& life = lifetimes_.try_emplace(e.variable, Lifetime{clock_}).first->second;
+    const auto loop = std::ranges::find_if(open_loops_, [&](int open) { return loops_[open].begin > life.first; });
+    life.last = clock_;
+    life.loop = loop != open_loops_.end() ? *loop : -1;
+  }
+
+  int clock_ = 0;
+  std::unordered_map<const Expr*, int> times_;
+  std::unordered_map<const Variable*, Lifetime> lifetimes_;
+  std::vector<Loop> loops_;
+  std::vector<int> open_loops_;
+};
+
 class AliasFlow final : public ir::Flow<Aliases> {
  public:
-  explicit AliasFlow(const ir::Module& module) : module_(module) {}
+  explicit AliasFlow(const ir::Module& module) : module_(module), lifetimes_(*module.kernel) {}
 
  private:
   void execute(Stmt& stmt, Point& point) override {
@@ -38,6 +97,11 @@ class AliasFlow final : public ir::Flow<Aliases> {
   }
 
   Point split(Expr& condition, Point& point) override {
+    // Each branch copies the state, so that must not keep all the variables that there ever were.
+    const auto is_over = [&](const Variable* variable) { return lifetimes_.is_over(variable, condition); };
+    std::erase_if(point->pairs,
+                  [&](const auto& pair) { return is_over(pair.first.first) || is_over(pair.first.second); });
+    std::erase_if(point->stale, [&](const auto& stale) { return is_over(stale.first); });
     evaluate(condition, point);
     return condition.is(1) ? std::nullopt : point;
   }
@@ -115,6 +179,7 @@ class AliasFlow final : public ir::Flow<Aliases> {
   }
 
   const ir::Module& module_;
+  const Lifetimes lifetimes_;
 };
 
 /// Most kernels only ever replace their copies whole, and need no paths followed.
