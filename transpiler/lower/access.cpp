@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "ir/walk.hpp"
+#include "kernelc/wording.hpp"
 #include "lower/memory.hpp"
 
 namespace kernelc::lower {
@@ -43,7 +44,8 @@ Value merge_scalars(const Value& choice) {
       std::ranges::all_of(choice.children, [](const Value& v) { return v.expr.type == Type::boolean; });
   return {.expr = select_among(choice, [&](const Value& v) { return all_boolean ? v.expr : as_number(v.expr); }),
           .is_boolean = select_among(choice, [](const Value& v) { return v.is_boolean; }),
-          .guess = choice.children.front().guess};
+          .guess = choice.children.front().guess,
+          .may_be_undefined = std::ranges::any_of(choice.children, &Value::may_be_undefined)};
 }
 
 std::optional<double> table_entry(const ir::Variable& table, const std::vector<Expr>& indices) {
@@ -54,17 +56,6 @@ std::optional<double> table_entry(const ir::Variable& table, const std::vector<E
     position = position * table.shape[axis] + index.value;
   }
   return table.data.at(static_cast<std::size_t>(position));
-}
-
-/// A cell whose indices are those that chose the value itself, if it has one.
-const Value* own_cell(const Value& value) {
-  if (value.kind == Kind::cell) return &value;
-  if (value.literal) return nullptr;
-  for (std::size_t i = value.kind == Kind::pointer ? 1 : 0; i < value.children.size(); ++i) {
-    if (value.children[i].borrowed) continue;
-    if (const Value* cell = own_cell(value.children[i])) return cell;
-  }
-  return nullptr;
 }
 
 [[noreturn]] void refuse_non_array(const Value& value, Span span) {
@@ -110,11 +101,29 @@ Value Memory::fetch_cell(const Value& cell, Span span) {
   if (store.tags == nullptr && store.typed == nullptr && lessons_.mixed.contains(store.site))
     value.is_boolean = ir::any(Type::boolean);
   value.guess = store.guess;
+  value.may_be_undefined =
+      may_hold_undefined(store) || (!cell.indices.empty() && code_.module.signature.bounds == Bounds::nan);
   if (store.access == Store::Access::input) {
     const int rank = store.variable->rank();
     value.name = fmt::format("'{}' has {} {}", store.name, rank, rank == 1 ? "axis" : "axes");
   }
   return value;
+}
+
+Value Memory::fetch_noting_outside(Value cell, Span span) {
+  for (Expr& index : cell.indices) index = settle(std::move(index), "index");
+  ir::Variable* is_outside = code_.module.add_variable("isOutside", Type::boolean);
+  code_.add(ir::assignment(is_outside, !is_inside(cell)));
+  Value value = fetch_cell(cell, span);
+  value.is_outside = is_outside;
+  value.may_be_undefined = may_hold_undefined(*cell.store);
+  return value;
+}
+
+/// In a loop, a write that comes later in the source may have run already.
+bool Memory::may_hold_undefined(const Store& store) const {
+  return store.access == Store::Access::writable && store.typed == nullptr &&
+         (store.was_given_undefined || is_in_loop());
 }
 
 Value Memory::at(Value list, Expr index, Span span) {
@@ -141,6 +150,8 @@ Value Memory::at_tuple(Value tuple, Expr index, Span span) {
   if (const auto known = constant_value(index); known && *known >= 0 && *known < count) {
     return std::move(tuple.children[static_cast<std::size_t>(*known)]);
   }
+  index = settle(std::move(index), "index");
+  Value choice{.kind = Kind::choice, .indices = {index}, .children = std::move(tuple.children)};
   const Bounds bounds = code_.module.signature.bounds;
   if (count > 0 && (bounds == Bounds::clamp || bounds == Bounds::error)) {
     // Reading the position from a table gives it the same guard as any other index.
@@ -150,7 +161,7 @@ Value Memory::at_tuple(Value tuple, Expr index, Span span) {
     positions->fact = ir::Fact::whole(0, count - 1);
     index = read(positions, ir::list(std::move(index)), span);
   }
-  Value choice{.kind = Kind::choice, .expr = settle(std::move(index), "index"), .children = std::move(tuple.children)};
+  choice.expr = settle(std::move(index), "index");
   choice.children.push_back(undefined());
   if (bounds == Bounds::zero) choice.children.back().expr = ir::number(0);
   return choice;
@@ -214,7 +225,7 @@ int Memory::fixed_length(const Value& list, Span span) {
     std::string outer_axes;
     for (int axis = 1; axis < input.type.rank; ++axis) outer_axes += "[]";
     refuse(span, fmt::format("'{}' is used as a whole here, so its length must be known", input.name),
-           fmt::format("give it a value or a length, as in --arg {}=f32{}[4]", input.name, outer_axes));
+           "give it a value or a length, as in " + spell(Setting::argument_shape, input.name, outer_axes + "[4]"));
   }
   if (known > max_short_axis) {
     refuse(span,
@@ -272,12 +283,15 @@ Expr Memory::is_present(const Value& aggregate, Span span) {
            "keep a boolean beside it, and test that");
   }
   note_tested(aggregate);
-  Expr inside = ir::boolean(true);
   const Value* cell = own_cell(aggregate);
-  if (cell == nullptr || code_.module.signature.bounds == Bounds::clamp) return inside;
-  for (int axis = 0; axis < std::ssize(cell->indices); ++axis) {
-    const Expr index = settle(cell->indices[axis], "index");
-    inside = std::move(inside) && index >= 0 && index < scalar(code_.module.length(*cell->store->variable, axis)).expr;
+  return cell == nullptr || code_.module.signature.bounds == Bounds::clamp ? ir::boolean(true) : is_inside(*cell);
+}
+
+Expr Memory::is_inside(const Value& cell) {
+  Expr inside = ir::boolean(true);
+  for (int axis = 0; axis < std::ssize(cell.indices); ++axis) {
+    const Expr index = settle(cell.indices[axis], "index");
+    inside = std::move(inside) && index >= 0 && index < scalar(code_.module.length(*cell.store->variable, axis)).expr;
   }
   return inside;
 }

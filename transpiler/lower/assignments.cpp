@@ -1,6 +1,7 @@
 // Lowerer: assignments, `++` and `--`, and destructuring.
 #include <algorithm>
 
+#include "lower/live_ranges.hpp"
 #include "lower/lowerer.hpp"
 
 namespace kernelc::lower {
@@ -26,11 +27,11 @@ Value Lowerer::read_reference(const Reference& target, Span span) {
 }
 
 void Lowerer::write_reference(const Reference& target, Value value, const Node& node) {
-  if (target.slot != nullptr) {
-    memory_.assign(*target.slot, std::move(value), site(node), node.span);
-  } else {
-    memory_.assign(target.place, std::move(value), site(node), node.span);
-  }
+  if (target.slot == nullptr) return memory_.assign(target.place, std::move(value), site(node), node.span);
+  const Node& name = node.kind == Kind::assign ? node[0] : node;
+  if (memory_.is_new_shape(*target.slot, value) && starts_live_range(name))
+    *target.slot = memory_.open_slot(site(name), name.text);
+  memory_.assign(*target.slot, std::move(value), site(node), node.span);
 }
 
 Value Lowerer::assignment(const Node& node, bool is_used) {
@@ -85,7 +86,7 @@ void Lowerer::bind(const Node& pattern, Value value, bool declares) {
   switch (pattern.kind) {
     case Kind::array: return bind_list(pattern, std::move(value), declares);
     case Kind::object: return bind_record(pattern, std::move(value), declares);
-    case Kind::assign: return bind(pattern[0], value.is_undefined ? data(pattern[1]) : std::move(value), declares);
+    case Kind::assign: return bind(pattern[0], or_default(std::move(value), pattern), declares);
     default: break;
   }
   // A `var` that is declared again is only assigned.

@@ -5,6 +5,7 @@
 
 #include "ir/walk.hpp"
 #include "lower/lowerer.hpp"
+#include "syntax/walk.hpp"
 
 namespace kernelc::lower {
 namespace {
@@ -94,6 +95,7 @@ Value Lowerer::call_function(const Value& callee, std::vector<Value> arguments, 
   const int path = lessons_.paths.try_emplace(site(node), static_cast<int>(lessons_.paths.size()) + 1).first->second;
   frames_.push_back({.function = &source,
                      .call = &node,
+                     .method = node[0].kind == Kind::member ? &node[0] : nullptr,
                      .name = callee.name,
                      .arguments = describe_arguments(arguments),
                      .path = path,
@@ -111,6 +113,28 @@ Value Lowerer::call_function(const Value& callee, std::vector<Value> arguments, 
   Value result = finish_call(function, std::move(passed), first_own_variable, node);
   if (reports_ != reports_before) refuse({}, "");
   return result;
+}
+
+/// A helper has the kernel's `this`. In JavaScript a method has its object, so that must lack what is asked of `this`,
+/// as a module of helpers does.
+Value Lowerer::this_value(const Node& node) {
+  const Node* owner = syntax::enclosing_function(node);
+  while (owner != nullptr && owner->is_arrow) owner = syntax::enclosing_function(*owner);
+  const auto frame = std::ranges::find(frames_, owner, &Frame::function);
+  if (frame == frames_.end() || frame->method == nullptr) return builtin("this");
+
+  Node member = *frame->method;
+  for (const std::string& key :
+       node.parent->kind == Kind::member ? std::vector{node.parent->text} : members_of("this")) {
+    member.text = key;
+    if (!program_.outer(entry_, member)) continue;
+    const std::string object = text_of(member[0]);
+    refuse(node.span,
+           fmt::format("'{}' is called as a method, so 'this' is '{}' here, and a kernel has only its own 'this'",
+                       frame->name, object),
+           fmt::format("write {0}.{1} in place of this.{1}", object, key));
+  }
+  return builtin("this");
 }
 
 void Lowerer::bind_parameters(const Node& function, std::vector<Value> arguments) {
@@ -186,6 +210,7 @@ Value Lowerer::finish_call(ir::Function& function, std::vector<Expr> arguments, 
   Value result = scalar(function.is_pure ? std::move(invocation) : code_.let("returned", std::move(invocation)));
   if (store->tags != nullptr) result.is_boolean = read(store->tags);
   result.guess = store->guess;
+  result.may_be_undefined = store->was_given_undefined;
   return result;
 }
 

@@ -4,10 +4,15 @@
 #include <algorithm>
 #include <cstring>
 
+#include "kernelc/wording.hpp"
 #include "lower/lowerer.hpp"
+#include "syntax/walk.hpp"
 
 namespace kernelc::lower {
 namespace {
+
+/// No option can supply a function.
+constexpr const char* function_help = "declare it in the script as a plain function, and call that by its name";
 
 ir::Fact fact_of_all(const std::vector<double>& values) {
   ir::Fact all;
@@ -127,18 +132,20 @@ Value Lowerer::outer_value(const script::Outer& outer, const std::string& name, 
   refuse(node.span,
          fmt::format("'{}' is not a constant: {}{}", name, unknown.reason,
                      line != 0 ? fmt::format(" (line {})", line) : ""),
-         help);
+         syntax::is_callee(node) ? function_help : help);
 }
 
 Value Lowerer::named_constant(const std::string& name, const Node& node) {
   const Constants& given = module_.signature.constants;
   if (const auto found = given.find(name); found != given.end()) return value_of_constant(found->second, name);
   if (const auto found = bound_constants_.find(name); found != bound_constants_.end()) return found->second;
-  const std::string help = fmt::format("supply it with --const {}=VALUE", name);
+  const std::string help = "supply it with " + spell(Setting::constant, name);
   if (const auto outer = program_.constant(entry_, name)) return outer_value(*outer, name, node, help);
   std::vector<std::string> names = program_.constant_names(entry_);
   for (const auto& [known, value] : given) names.push_back(known);
   for (const auto& [known, value] : bound_constants_) names.push_back(known);
+  if (syntax::is_callee(node))
+    refuse(node.span, fmt::format("a constant cannot be a function, as '{}' would have to be", name), function_help);
   const auto near = syntax::near_miss(name, names);
   refuse(node.span, fmt::format("the constant '{}' has no value", name),
          near ? fmt::format("did you mean '{}'? If not, {}", *near, help) : help);

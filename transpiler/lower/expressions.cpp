@@ -26,14 +26,14 @@ Value Lowerer::evaluate(const Node& node) {
       case Kind::number: return scalar(ir::number(node.number));
       case Kind::boolean: return scalar(ir::boolean(node.number != 0));
       case Kind::identifier: return identifier(node);
-      case Kind::this_: return builtin("this");
+      case Kind::this_: return this_value(node);
       case Kind::array: return array_literal(node);
       case Kind::object: return object_literal(node);
       case Kind::function:
         return {
             .kind = Value::Kind::function, .function = &node, .name = node.text.empty() ? unnamed_function : node.text};
       case Kind::member:
-      case Kind::index: return memory_.fetch(place(node), node.span);
+      case Kind::index: return element(node);
       case Kind::call: return call(node);
       case Kind::new_: return construct(node);
       case Kind::unary: return unary(node);
@@ -231,6 +231,8 @@ Value Lowerer::choose(Expr test, const std::function<Value()>& yes, const std::f
   }
   const bool same_tag = values[0].is_boolean.is_constant() && values[1].is_boolean.is(values[0].is_boolean.value);
   Value result{.is_boolean = values[0].is_boolean, .guess = std::max(values[0].guess, values[1].guess)};
+  result.may_be_undefined = std::ranges::any_of(
+      values, [](const Value& value) { return value.may_be_undefined || value.is_outside != nullptr; });
   if (blocks[0].empty() && blocks[1].empty()) {
     if (!same_tag) {
       test = memory_.settle(std::move(test), "test");

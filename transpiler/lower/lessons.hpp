@@ -27,6 +27,7 @@ struct Lessons {
   /// Arrays and objects whose truth is tested, or that are copied to one. Their storage must know when it is given
   /// something from outside an array.
   std::set<Site> tested;
+  std::set<Site> defaulted;  ///< Reads of an element that a default replaces, if it lies outside its array.
   std::set<int> atomic_inputs;
   int grid_rank = 1;
   bool is_graphical = false;

@@ -6,6 +6,7 @@
 #include <cfloat>
 #include <numbers>
 
+#include "kernelc/wording.hpp"
 #include "lower/lowerer.hpp"
 
 namespace kernelc::lower {
@@ -40,8 +41,10 @@ constexpr std::array named_numbers{
 constexpr std::array<std::string_view, 9> atomic_names{
     "add", "sub", "and", "or", "xor", "exchange", "compareExchange", "load", "store"};
 
+}  // namespace
+
 /// The members of a builtin object that are not numbers.
-std::vector<std::string> members_of(const std::string& object) {
+std::vector<std::string> Lowerer::members_of(const std::string& object) {
   if (object == "this") return {"thread", "output", "constants", "color", "sample"};
   if (object == "Number") return {"isNaN", "isFinite", "isInteger"};
   if (object == "Atomics") return {atomic_names.begin(), atomic_names.end()};
@@ -52,8 +55,6 @@ std::vector<std::string> members_of(const std::string& object) {
   }
   return names;
 }
-
-}  // namespace
 
 Value Lowerer::builtin_member(const std::string& object, const std::string& key, const Node& node) {
   if (object == "this.constants") return named_constant(key, node);
@@ -107,6 +108,11 @@ Value Lowerer::call_builtin(const std::string& name, const Node& node) {
 Value Lowerer::call_math(const ir::OpInfo& function, std::vector<Value> arguments, const Node& node) {
   const Op op = function.op;
   const bool is_variadic = op == Op::min || op == Op::max || op == Op::hypot;
+  // GLSL's atan is the one function of Math that has a longer form, and gpu.js passes a call on as it stands.
+  if (op == Op::atan && arguments.size() > 1) {
+    refuse(node.span, "Math.atan takes one argument: JavaScript ignores a second, though gpu.js on a GPU does not",
+           "for the angle of a point, write Math.atan2(y, x)");
+  }
   if (!is_variadic) arguments.resize(function.arity, undefined());
   std::vector<Expr> operands;
   for (Value& argument : arguments) {
@@ -137,7 +143,7 @@ Value Lowerer::random(Span span) {
 Value Lowerer::atomic(const std::string& name, std::vector<Value> arguments, const Node& node) {
   if (module_.target.stage == Stage::fragment) {
     refuse(node.span, "Atomics need a compute shader, which the fragment back end does not have",
-           "use --backend compute or webgpu");
+           "use " + spell(Setting::compute_backend));
   }
   const auto kind = static_cast<ir::Atomic>(std::ranges::find(atomic_names, name) - atomic_names.begin());
   const std::size_t count = kind == ir::Atomic::load ? 2 : kind == ir::Atomic::compare_exchange ? 4 : 3;
@@ -154,7 +160,7 @@ Value Lowerer::atomic(const std::string& name, std::vector<Value> arguments, con
   if (input == nullptr || input->origin != Input::Origin::parameter || array->rank() != 1 ||
       (input->type.element != Element::i32 && input->type.element != Element::u32)) {
     refuse(node[1].span, "Atomics work on an argument that is an i32 or u32 array of one axis",
-           input != nullptr ? fmt::format("give it that type, as with --arg-type {}=i32", input->name) : "");
+           input != nullptr ? "give it that type, as with " + spell(Setting::argument_type, input->name, "i32") : "");
   }
   lessons_.learn(lessons_.atomic_inputs, array->index);
   Expr operation{

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "lower/aliases.hpp"
+#include "lower/failures.hpp"
 #include "lower/lowerer.hpp"
 
 namespace kernelc::lower {
@@ -36,7 +37,10 @@ Lowered lower_in_rounds(const script::Program& program, const Entry& kernel, con
       if (input.origin == Input::Origin::parameter) result.usage.parameters.push_back(input.type);
     }
     try {
-      if (result.errors.empty()) check_aliases(*result.module);
+      if (result.errors.empty()) {
+        check_aliases(*result.module);
+        refuse_certain_failure(*result.module);
+      }
     } catch (const CompileError& error) {
       result.errors = error.diagnostics();
     }

@@ -46,7 +46,8 @@ class Lowerer {
   /// A call that is being lowered.
   struct Frame {
     const Node* function = nullptr;
-    const Node* call = nullptr;  ///< Null for the kernel.
+    const Node* call = nullptr;    ///< Null for the kernel.
+    const Node* method = nullptr;  ///< The `object.name` that was called, if it was called so.
     std::string name;
     std::string arguments;  ///< What it was given, in words.
     int path = 0;
@@ -154,6 +155,11 @@ class Lowerer {
   void bind_record(const Node& pattern, Value object, bool declares);
   Value other_fields(const Value& object, const Node& pattern);
 
+  // defaults.cpp
+  /// The value of a member or an index.
+  Value element(const Node& node);
+  Value or_default(Value value, const Node& pattern);
+
   // operators.cpp
   Value unary(const Node& node);
   Value binary_chain(const Node& node);
@@ -164,6 +170,7 @@ class Lowerer {
   // calls.cpp
   Value call(const Node& node);
   Value call_function(const Value& callee, std::vector<Value> arguments, const Node& node);
+  Value this_value(const Node& node);
   void bind_parameters(const Node& function, std::vector<Value> arguments);
   void function_body(const Node& function);
   void return_statement(Value value, const Node& node);
@@ -171,6 +178,7 @@ class Lowerer {
   Value call_native(const script::NativeFunction& native, std::vector<Value> arguments, const Node& node);
 
   // library.cpp
+  static std::vector<std::string> members_of(const std::string& object);
   Value builtin_member(const std::string& object, const std::string& key, const Node& node);
   Value call_builtin(const std::string& name, const Node& node);
   Value call_math(const ir::OpInfo& function, std::vector<Value> arguments, const Node& node);

@@ -65,6 +65,8 @@ class Memory {
 
   /// What a place holds now. Anything else is returned as it is.
   Value fetch(Value place, Span span);
+  /// As fetch(), for an element whose value must know if it lay outside its array.
+  Value fetch_noting_outside(Value cell, Span span);
   /// The place of an element.
   Value at(Value list, Expr index, Span span);
   Value field(Value object, const std::string& key, Span span);
@@ -96,12 +98,14 @@ class Memory {
 
   /// Stores a scalar's tag, and gives what to store in the variable itself.
   Expr prepare_store(const Value& cell, Value value, Span span);
-  void assign(const Value& place, Value value, Site site, Span span);
+  void assign(Value place, Value value, Site site, Span span);
 
   // slots.cpp: values that are one of several.
 
   Slot open_slot(Site site, const std::string& name);
   static Value place_of(const Slot& slot);
+  /// Whether the value has another shape than all that the variable has been given so far.
+  bool is_new_shape(const Slot& slot, const Value& value);
   void assign(Slot& slot, Value value, Site site, Span span);
   void merge_in(Merge& merge, Value value, Site site, Span span);
   static Value merged(Merge merge);
@@ -149,6 +153,8 @@ class Memory {
   };
   using Shares = std::set<std::tuple<int, int, int, ir::Variable*, ir::Variable*>>;
 
+  Expr is_inside(const Value& cell);
+  [[nodiscard]] bool may_hold_undefined(const Store& store) const;
   Expr is_present(const Value& aggregate, Span span);
   [[nodiscard]] bool may_be_blank(const Value& aggregate) const;
   void note_tested(const Value& aggregate);
@@ -163,6 +169,9 @@ class Memory {
   Value materialise(Value literal, const std::string& name);
   Value clone(const Value& value, Site site, const std::string& name);
   bool fits(const Value& place, const Value& value, bool copies_rows = false);
+  /// Fails the run if the place is outside an array that JavaScript would extend.
+  void require_inside(Value& place, Span span);
+  void require_index(const Expr& index, int length, Span span);
   void write(const Value& cell, Value value, Span span);
   void overwrite(const Value& place, Value value, int base_height, Site site, Span span);
   /// As overwrite(), for a place that has no value yet on this path.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "kernelc/wording.hpp"
 #include "lower/lowerer.hpp"
 #include "syntax/walk.hpp"
 
@@ -103,9 +104,9 @@ Value Lowerer::global(const Node& node) {
     if (name == "Infinity") return scalar(ir::number(ir::infinity));
   }
   if (const auto outer = program_.outer(entry_, node)) {
-    return outer_value(
-        *outer, name, node,
-        fmt::format("pass it as an argument, or read this.constants.{0} and give --const {0}=VALUE", name));
+    return outer_value(*outer, name, node,
+                       fmt::format("pass it as an argument, or read this.constants.{} and give {}", name,
+                                   spell(Setting::constant, name)));
   }
   if (std::ranges::count(global_objects, name) != 0 || typed_array_named(name) != nullptr) return builtin(name);
   if (name == "console") refuse(node.span, "a kernel has no console", "return the value that you want to see");

@@ -24,10 +24,13 @@ void require_same_length(const std::string& subject, const Value& first, const V
   }
 }
 
-void require_same_kind(const std::string& subject, const std::string& first, const std::string& second, Span span) {
+bool is_same_kind(const std::string& first, const std::string& second) {
   const auto is_scalar = [](const std::string& kind) { return kind == "a number" || kind == "a boolean"; };
-  if (first == second || first == "undefined" || second == "undefined" || (is_scalar(first) && is_scalar(second)))
-    return;
+  return first == second || first == "undefined" || second == "undefined" || (is_scalar(first) && is_scalar(second));
+}
+
+void require_same_kind(const std::string& subject, const std::string& first, const std::string& second, Span span) {
+  if (is_same_kind(first, second)) return;
   refuse(span, fmt::format("{} {} on one path and {} on another", subject, first, second),
          "use one shape on every path, or separate variables");
 }
@@ -58,6 +61,13 @@ Value Memory::place_of(const Slot& slot) {
   std::ranges::replace_if(
       choice.children, [](const Value& holder) { return holder.kind == Kind::cell; }, undefined());
   return choice;
+}
+
+bool Memory::is_new_shape(const Slot& slot, const Value& value) {
+  const Value& sample = value.kind == Kind::choice ? first_defined(value) : value;
+  if (slot.first_kind == "undefined" || sample.is_undefined) return false;
+  return !is_same_kind(slot.first_kind, describe(sample)) ||
+         std::ranges::none_of(slot.holders, [&](const Value& holder) { return fits(holder, sample); });
 }
 
 void Memory::assign(Slot& slot, Value value, Site site, Span span) {

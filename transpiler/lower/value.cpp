@@ -27,7 +27,7 @@ Value scalar(Expr expr) {
 
 Value undefined() {
   Value value = scalar(ir::number(ir::not_a_number));
-  value.is_undefined = true;
+  value.is_undefined = value.may_be_undefined = true;
   return value;
 }
 
@@ -83,6 +83,16 @@ Expr selects(const Expr& selector, std::size_t first, std::size_t end) {
 
 const Value& first_cell(const Value& value) {
   return value.kind == Value::Kind::array ? first_cell(value.children.front()) : value;
+}
+
+const Value* own_cell(const Value& value) {
+  if (value.kind == Value::Kind::cell) return &value;
+  if (value.literal) return nullptr;
+  for (std::size_t i = value.kind == Value::Kind::pointer ? 1 : 0; i < value.children.size(); ++i) {
+    if (value.children[i].borrowed) continue;
+    if (const Value* cell = own_cell(value.children[i])) return cell;
+  }
+  return nullptr;
 }
 
 Value with_index(Value element, const Expr& index) {

@@ -45,6 +45,7 @@ struct Store {
   /// Where it holds booleans and numbers, which is which: `===` can tell.
   ir::Variable* tags = nullptr;
   bool holds_booleans = false;
+  bool was_given_undefined = false;   ///< Or something that may be, in the code that is lowered so far.
   const TypedArray* typed = nullptr;  ///< Set if it holds the elements of one.
   Access access = Access::writable;
   std::string name;  ///< For messages.
@@ -59,7 +60,7 @@ struct Value {
     array,     ///< `expr` elements, all like children[0], whose cells lack this axis's index
     tuple,     ///< an array whose elements are the `children`, each in its own place
     record,    ///< an object: `keys` and `children`
-    choice,    ///< the child that `expr` numbers, or else the last
+    choice,    ///< the child that `expr` numbers, or else the last; a tuple's element has its index in `indices`
     pointer,   ///< a place that holds a row of the input children[0]; the other children are its indices' cells
     function,  ///< `function`, or `native`
     builtin,   ///< `this`, `Math`, `Math.sin` and their kin, by `name`
@@ -70,6 +71,11 @@ struct Value {
   Expr is_boolean;
   bool is_undefined = false;
   int guess = -1;  ///< As Store::guess.
+
+  // Whether a scalar's NaN stands for undefined; see defaults.cpp.
+  bool may_be_undefined = false;
+  std::optional<Site> read_at;         ///< Where it was read, if it is an element as it stood in its array.
+  ir::Variable* is_outside = nullptr;  ///< Whether that read was outside the array, if a default needs to know.
 
   Store* store = nullptr;
   std::vector<Expr> indices;
@@ -121,6 +127,9 @@ Expr selects(const Expr& selector, std::size_t first, std::size_t end);
 
 /// The innermost cell of an array of arrays.
 const Value& first_cell(const Value& value);
+
+/// A cell whose indices are those that chose the value itself, if it has one.
+const Value* own_cell(const Value& value);
 
 /// An array's element: its index is added to every cell.
 Value with_index(Value element, const Expr& index);

@@ -6,6 +6,7 @@
 
 #include "ir/walk.hpp"
 #include "lower/aliases.hpp"
+#include "lower/failures.hpp"
 #include "lower/memory.hpp"
 
 namespace kernelc::lower {
@@ -25,11 +26,17 @@ constexpr int longest_unrolled_copy = 16;
          "copy it first, as in [...values]");
 }
 
+/// Whether an index is too costly to work out once for its test and again for the write.
+bool is_costly(const Expr& index) {
+  return ir::any_node(index, [](const Expr& e) { return e.op == Op::call || (e.op == Op::load && !e.args.empty()); });
+}
+
 }  // namespace
 
 Expr Memory::prepare_store(const Value& cell, Value value, Span span) {
   Store& store = *cell.store;
   store.guess = std::max(store.guess, value.guess);
+  store.was_given_undefined = store.was_given_undefined || value.may_be_undefined || value.is_outside != nullptr;
   if (store.typed != nullptr) return stored_in(*store.typed, to_number(std::move(value), span), code_);
   if (store.tags != nullptr) {
     // The tag may be computed from the old one, and the value too.
@@ -48,8 +55,36 @@ void Memory::write(const Value& cell, Value value, Span span) {
   code_.add(ir::assignment(read(cell.store->variable, cell.indices, span), std::move(stored), span));
 }
 
-void Memory::assign(const Value& place, Value value, Site site, Span span) {
-  if (place.is_undefined) return;
+void Memory::require_index(const Expr& index, int length, Span span) {
+  const auto known = constant_value(index);
+  fail_if(code_, known ? ir::boolean(*known < 0 || *known >= length) : index < 0 || index >= length, span,
+          fmt::format("this writes outside an array of {}, and in a kernel an array cannot grow", length),
+          "make it long enough from the start, as in new Array(N).fill(0), or test the index first");
+}
+
+void Memory::require_inside(Value& place, Span span) {
+  if (place.kind == Kind::choice) {
+    if (place.indices.empty()) return;
+    // A tuple's last alternative stands for all that is outside it.
+    place.children.pop_back();
+    return require_index(place.indices.front(), static_cast<int>(place.children.size()), span);
+  }
+  for_each_expr(place, [&](Expr& e) {
+    if (is_costly(e)) e = settle(std::move(e), "index");
+  });
+  const Value* cell = own_cell(place);
+  if (cell == nullptr) return;
+  // A typed array drops such a write in JavaScript too, but the arrays around it are plain ones.
+  const bool drops = place.kind == Kind::cell && place.store->typed != nullptr;
+  for (std::size_t axis = 0; axis + (drops ? 1 : 0) < cell->indices.size(); ++axis)
+    require_index(cell->indices[axis], cell->store->variable->shape.at(axis), span);
+}
+
+void Memory::assign(Value place, Value value, Site site, Span span) {
+  if (place.is_undefined) {
+    return fail_if(code_, ir::boolean(true), span, "this writes to an element or a field of undefined",
+                   "give the variable an array or an object on every path, or test it first");
+  }
   if (place.kind == Kind::scalar) refuse(span, "this is read-only", "copy it into a variable, and change that");
   if (place.borrowed) {
     // The storage is another's. In the next round, the literal has its own.
@@ -61,9 +96,11 @@ void Memory::assign(const Value& place, Value value, Site site, Span span) {
              "make it large enough from the start, as in new Array(8).fill(0)");
     }
     value = hold(std::move(value), site, "value");
+    require_inside(place, span);
     return for_each_alternative(place, [&](const Value& option) { assign(option, value, site, span); });
   }
   if (place.is_input()) refuse_write(*first_cell(place).store, span);
+  require_inside(place, span);
   if (place.kind == Kind::cell && value.kind == Kind::scalar) {
     code_.add(overwrite_note(place, 0, span));
     return write(place, std::move(value), span);
