@@ -26,6 +26,8 @@
 #include "passes/returns.hpp"
 #include "passes/schedule.hpp"
 #include "passes/scopes.hpp"
+#include "passes/scratch.hpp"
+#include "passes/short_loops.hpp"
 #include "passes/small_arrays.hpp"
 #include "passes/storage.hpp"
 #include "passes/turn_limit.hpp"
@@ -60,6 +62,7 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   // What each cell computes. No schedule can change anything that is decided here.
   run("returns", store_returns, module);
   run("small arrays", split_small_arrays, module, *module.kernel);  // before numbers: each element gets its own type
+  run("short loops", assume_short_loops, module);                   // before numbers, which counts each loop's turns
   is_typed = true;
   run("numbers", infer_numbers, module);
   run("fuse", fuse, module);
@@ -80,9 +83,10 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   // How the target says it.
   run("builtins", expand_builtins, routines);  // before bounds, whose routines are already in the GPU's terms
   run("bounds", guard_accesses, routines);
-  run("storage", lower_storage, routines);          // after bounds, which needs each array's axes
-  run("precise", pin_arithmetic, routines);         // after all that makes arithmetic
-  run("loop budget", outlast_loop_budget, module);  // after all that makes loops
+  run("storage", lower_storage, routines);              // after bounds, which needs each array's axes
+  run("scratch", move_long_arrays_to_scratch, module);  // after storage, which makes arrays flat
+  run("precise", pin_arithmetic, routines);             // after all that makes arithmetic
+  run("loop budget", outlast_loop_budget, module);      // after all that makes loops
   run("faults", report_faults, routines);
   run("dialect", fit_dialect, routines);
   run("exits", gather_exits, module);        // before jumps, which removes the blocks that it makes

@@ -44,9 +44,13 @@ class Bands {
  private:
   /// Sends the workgroups before number `end` that have not gone yet.
   void send(std::int64_t end) {
+    const Reflection& reflection = *dispatch_.reflection;
+    const std::int64_t most = reflection.scratch_groups != 0 ? reflection.scratch_groups : end;
     while (position_ < end) {
-      const Piece piece = next_piece(groups_.count, engine_.capabilities.max_groups, position_, end - position_);
-      const Reflection& reflection = *dispatch_.reflection;
+      // Each piece has the scratch buffer to itself.
+      if (reflection.scratch_groups != 0 && position_ != 0) driver_.finish();
+      const Piece piece =
+          next_piece(groups_.count, engine_.capabilities.max_groups, position_, std::min(end - position_, most));
       for (std::size_t i = 0; i < reflection.uniforms.size(); ++i) {
         const Quantity& source = reflection.uniforms[i].source;
         if (source.kind != Quantity::Kind::first_invocation) continue;

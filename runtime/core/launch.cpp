@@ -88,6 +88,7 @@ class Launch {
       case Binding::Kind::pool: return {.buffer = &pool(binding.pooled)};
       case Binding::Kind::sampled: return {.texture = sampled(engine_, input(binding.index)).texture.get()};
       case Binding::Kind::output: return {.buffer = dispatch.outputs[binding.index], .written = true};
+      case Binding::Kind::scratch: return {.buffer = &scratch(dispatch), .written = true};
       case Binding::Kind::sampler:
       case Binding::Kind::status: break;
     }
@@ -116,6 +117,11 @@ class Launch {
                            round_up(array.bytes(), word_bytes));
     }
     return pool;
+  }
+
+  Buffer& scratch(const Dispatch& dispatch) {
+    const std::int64_t groups = std::min(volume(workgroups_of(dispatch).count), reflection_.scratch_groups);
+    return *pools_.emplace_back(engine_.pool.lease(static_cast<std::size_t>(groups * reflection_.scratch_bytes)));
   }
 
   double value(const Quantity& quantity) {

@@ -12,6 +12,8 @@ namespace {
 constexpr std::uint32_t cuts_loops = 1;
 constexpr std::uint32_t fuses = 2;
 constexpr std::uint32_t divides_exactly = 4;
+/// llvmpipe compiles a local array of this length in a tenth of a second, and one twice as long in half a second.
+constexpr int longest_quick_array = 512;
 
 // The shaders take 1 from a uniform, so that the driver can fold nothing. (1 + 2^-12)^2 - (1 + 2^-11) is 2^-24 when it
 // is rounded once, and else 0. After a driver's budget of turns is spent, each loop runs once.
@@ -126,6 +128,7 @@ void probe(Driver& driver, DiskCache& cache, Target& target) {
   target.exact_division = target.software && (found & divides_exactly) != 0;
   // No small shader shows these reliably.
   target.max_nesting = target.software ? known_max_nesting : 0;
+  target.max_private_array = target.software ? longest_quick_array : 0;
   target.steps_counters_early = target.software;
   target.misfolds_conversions = !target.software;
 }

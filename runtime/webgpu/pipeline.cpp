@@ -17,6 +17,7 @@ WGPUBindGroupLayoutEntry entry_for(const Binding& binding, const Reflection& ref
       [[fallthrough]];
     case Binding::Kind::pool: return {.buffer = {.type = WGPUBufferBindingType_ReadOnlyStorage}};
     case Binding::Kind::output:
+    case Binding::Kind::scratch:
     case Binding::Kind::status: break;
   }
   return {.buffer = {.type = WGPUBufferBindingType_Storage}};

@@ -104,7 +104,7 @@ Json json_of(const Output& output) {
 }
 
 Json json_of(const Binding& binding) {
-  Json json = {{"kind", name(binding.kind, {"input", "pool", "sampled", "sampler", "output", "status"})},
+  Json json = {{"kind", name(binding.kind, {"input", "pool", "sampled", "sampler", "output", "status", "scratch"})},
                {"name", binding.name},
                {"index", binding.index}};
   if (binding.kind == Binding::Kind::pool) json["pooled"] = binding.pooled;

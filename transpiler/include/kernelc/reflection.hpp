@@ -110,6 +110,7 @@ struct Binding {
     sampler,  ///< WGSL's one linear, edge-clamping sampler.
     output,   ///< Compute only; read and write.
     status,   ///< Compute only: five zeroed words, which a fault sets to its site + 1, a detail, and thread x, y, z.
+    scratch,  ///< Compute only: Reflection::scratch_bytes for each workgroup of a dispatch, with any contents.
   };
 
   Kind kind = Kind::input;
@@ -154,6 +155,9 @@ struct Reflection {
   std::array<int, 3> workgroup{1, 1, 1};
   int cells_per_group = 0;        ///< If set, workgroups count along x, and each takes this many cells of the region.
   std::int64_t fixed_groups = 0;  ///< If set, this many workgroups along x.
+
+  std::int64_t scratch_bytes = 0;   ///< Of the scratch binding, for each workgroup.
+  std::int64_t scratch_groups = 0;  ///< If set, a dispatch has at most this many workgroups.
 };
 
 /// The value of a quantity that comes from the Call.

@@ -38,6 +38,7 @@ struct Target {
   int loop_budget = 0;  ///< The driver cuts loops short after this many turns in an invocation; 0 if it does not.
   bool may_cut_loops = false;  ///< Nothing has probed the driver, so it may have the known budget.
   int max_nesting = 0;         ///< It ignores the conditions of branches and loops that nest deeper; 0 if it does not.
+  int max_private_array = 0;   ///< It is slow to compile a longer local array; 0 if it is not.
   bool steps_counters_early = false;  ///< It may step a loop's counter before an access that the counter indexes.
   bool misfolds_conversions = true;   ///< It folds a negation or a clamp into a double's conversion, and then fails.
 
