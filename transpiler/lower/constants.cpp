@@ -11,7 +11,8 @@
 namespace kernelc::lower {
 namespace {
 
-/// No option can supply a function.
+// No option can supply a function or a string.
+constexpr const char* number_help = "make it a number or a boolean in the script, or an array or object of those";
 constexpr const char* function_help = "declare it in the script as a plain function, and call that by its name";
 
 ir::Fact fact_of_all(const std::vector<double>& values) {
@@ -132,7 +133,9 @@ Value Lowerer::outer_value(const script::Outer& outer, const std::string& name, 
   refuse(node.span,
          fmt::format("'{}' is not a constant: {}{}", name, unknown.reason,
                      line != 0 ? fmt::format(" (line {})", line) : ""),
-         syntax::is_callee(node) ? function_help : help);
+         syntax::is_callee(node) ? function_help
+         : unknown.can_be_given  ? help
+                                 : number_help);
 }
 
 Value Lowerer::named_constant(const std::string& name, const Node& node) {
