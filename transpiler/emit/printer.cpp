@@ -120,7 +120,7 @@ std::string Printer::simple_statement(const Stmt& stmt) {
   switch (stmt.kind) {
     case Stmt::Kind::declare: return declaration(*stmt.target.variable, value.op == Op::any ? "" : expression(value));
     case Stmt::Kind::assign: {
-      const std::string target = expression(stmt.target);
+      const std::string target = assigned(stmt.target);
       const bool is_compound = level_of(value) >= Level::bits && level_of(value) <= Level::product &&
                                !is_comparison(value.op) && stmt.target.args.empty() &&
                                same_code(value.args[0], stmt.target);

@@ -36,6 +36,8 @@ class Printer {
   /// A barrier, a discard, or an expression whose value is dropped.
   virtual std::string special_statement(const ir::Stmt& stmt) = 0;
   virtual std::string variable(const ir::Expr& load) = 0;
+  /// The left side of an assignment.
+  virtual std::string assigned(const ir::Expr& target) { return variable(target); }
   virtual std::string literal(ir::Type type, double value) = 0;
   /// An operation that the dialects spell differently; empty for any other.
   virtual std::string special(const ir::Expr& e) = 0;

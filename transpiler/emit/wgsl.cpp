@@ -136,10 +136,16 @@ fn swap_{0}(i: i32, expected: {1}, value: {1}) -> {1} {{
   std::string variable(const Expr& load) override {
     const Variable& v = *load.variable;
     if (v.storage == Storage::uniform) return "uniforms." + v.name;
+    // A shared scalar is a workgroup's vote. A barrier may depend on it only if WGSL knows that all read one value.
+    if (v.storage == Storage::shared && v.rank() == 0) return fmt::format("workgroupUniformLoad(&{})", v.name);
     if (load.args.empty()) return v.name;
     if (v.storage == Storage::builtin) return fmt::format("{}.{}", v.name, axis_letter(load));
     const std::string element = fmt::format("{}[{}]", v.name, expression(load.args[0]));
     return v.is_atomic ? fmt::format("atomicLoad(&{})", element) : element;
+  }
+
+  std::string assigned(const Expr& target) override {
+    return target.args.empty() ? target.variable->name : variable(target);
   }
 
   std::string literal(Type type, double value) override {

@@ -3,6 +3,7 @@
 #include "passes/schedule/affine.hpp"
 #include "passes/schedule/counted.hpp"
 #include "passes/schedule/dependence.hpp"
+#include "passes/schedule/shared_memory.hpp"
 #include "passes/schedule/unroll.hpp"
 
 namespace kernelc::passes::schedule {
@@ -42,11 +43,13 @@ void for_each_certain_read(E& e, const Visit& visit) {
 class Stager {
  public:
   Stager(Module& module, const Block& code, const Layout& layout, const Position& position)
-      : module_(module),
-        dependence_(code),
-        layout_(layout),
-        position_(position),
-        room_(module.target.shared_bytes / 4) {}
+      : module_(module), dependence_(code), layout_(layout), position_(position), memory_(module.target) {
+    VariableSet votes;
+    for_each_mention(code, [&](const Expr& e) {
+      if (e.variable->storage == Storage::shared && votes.insert(e.variable).second)
+        memory_.reserve(e.variable->element_count());
+    });
+  }
 
   /// Only where the whole workgroup goes the same way, since all of it must reach each barrier.
   void visit(Block& block) {
@@ -98,10 +101,9 @@ class Stager {
       for_each_certain_read(stmt.value, [&](const Expr& read) {
         auto tile = tile_for(read, counter, written);
         const int size = tile ? tile->pitch * layout_.depth : 0;
-        if (!tile || size > room_ ||
-            std::ranges::any_of(tiles, [&](const Tile& other) { return same_code(other.read, read); }))
+        if (!tile || std::ranges::any_of(tiles, [&](const Tile& other) { return same_code(other.read, read); }) ||
+            !memory_.reserve(size))
           return;
-        room_ -= size;
         tile->floats = module_.add_variable(read.variable->name + "_tile", Type::f32, {size}, Storage::shared);
         tile->floats->fact = read.fact;
         tile->vectors = staged.storage[tile->floats] =
@@ -218,7 +220,7 @@ class Stager {
   Dependence dependence_;
   const Layout& layout_;
   const Position& position_;
-  int room_;  ///< Floats of shared memory.
+  SharedMemory memory_;
 };
 
 }  // namespace

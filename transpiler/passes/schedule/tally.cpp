@@ -9,6 +9,7 @@
 #include "passes/cells.hpp"
 #include "passes/prune.hpp"
 #include "passes/schedule/interior.hpp"
+#include "passes/schedule/shared_memory.hpp"
 #include "passes/support.hpp"
 
 namespace kernelc::passes::schedule {
@@ -104,21 +105,20 @@ std::string tally_in_shared_memory(Module& module) {
   prune(module, *module.kernel);
   const auto functions = functions_from(module.kernel);
   Tallies tallies = find_tallies(functions);
-  double room = module.target.shared_bytes / 4.0;
+  SharedMemory memory(module.target);
   for (auto& [array, tally] : tallies) {
-    const double length = module.size(*array, 0).value;
+    const auto length = static_cast<int>(module.size(*array, 0).value);
     const std::string& name = module.reflection.inputs.at(array->index).name;
-    if (tally.obstacle.empty() && (length > room || length == 0))
-      tally.obstacle = fmt::format("it has {} elements, and there is room for {}", length, room);
+    if (tally.obstacle.empty() && (length == 0 || !memory.reserve(length)))
+      tally.obstacle = fmt::format("it has {} elements, and there is room for {}", length, memory.room());
     if (!tally.obstacle.empty()) {
       module.report(Severity::remark, tally.span,
                     fmt::format("'{}' is not kept in shared memory: {}", name, tally.obstacle));
       continue;
     }
-    room -= length;
     tally.copy = module.copy_variable(*array);
     tally.copy->storage = Storage::shared;
-    tally.copy->shape = {static_cast<int>(length)};
+    tally.copy->shape = {length};
     module.report(Severity::remark, tally.span,
                   fmt::format("'{}' is kept in shared memory, and added up once for each workgroup", name));
   }
