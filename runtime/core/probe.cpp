@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cstdlib>
 #include <cstring>
 
 namespace kernelc::runtime {
@@ -12,11 +13,13 @@ namespace {
 constexpr std::uint32_t cuts_loops = 1;
 constexpr std::uint32_t fuses = 2;
 constexpr std::uint32_t divides_exactly = 4;
+constexpr std::uint32_t fuses_doubles = 8;
 /// llvmpipe compiles a local array of this length in a tenth of a second, and one twice as long in half a second.
 constexpr int longest_quick_array = 512;
 
 // The shaders take 1 from a uniform, so that the driver can fold nothing. (1 + 2^-12)^2 - (1 + 2^-11) is 2^-24 when it
-// is rounded once, and else 0. After a driver's budget of turns is spent, each loop runs once.
+// is rounded once, and else 0; doubles get the same test with 2^-30, and are made from their bits. After a driver's
+// budget of turns is spent, each loop runs once.
 constexpr const char* glsl_body = R"(
 uniform int one;
 
@@ -32,6 +35,9 @@ uint findings() {
 #if __VERSION__ >= 400
   precise float residue = fma(unit + 1.0 / 4096.0, unit + 1.0 / 4096.0, -unit - 1.0 / 2048.0);
   if (residue != 0.0) found |= 2u;
+  double factor = packDouble2x32(uvec2(0x400000u, 0x3ff00000u) * uint(one));
+  precise double rest = fma(factor, factor, packDouble2x32(uvec2(0x800000u, 0xbff00000u) * uint(one)));
+  if (unpackDouble2x32(rest).y == 0x3c300000u) found |= 8u;
 #endif
   uint hash = 1u;
   for (int i = 0; i < 70000 * one; i++) hash = hash * 31u + uint(i);
@@ -108,7 +114,7 @@ std::uint32_t run_probe(Driver& driver, const std::string& text, Stage stage) {
 
   std::uint32_t found = 0;
   std::memcpy(&found, driver.read(*result, 0, word_bytes)->wait().data(), sizeof found);
-  return found & (cuts_loops | fuses | divides_exactly);
+  return found & (cuts_loops | fuses | divides_exactly | fuses_doubles);
 }
 
 }  // namespace
@@ -118,12 +124,13 @@ void probe(Driver& driver, DiskCache& cache, Target& target) {
   const std::string key = "probe\n" + text;
   std::string answer = cache.get(key).value_or("");
   if (answer.size() != 1) {
-    answer = std::to_string(run_probe(driver, text, target.stage));
+    answer = fmt::format("{:x}", run_probe(driver, text, target.stage));
     cache.put(key, answer);
   }
-  const auto found = static_cast<std::uint32_t>(answer[0] - '0');
+  const auto found = std::strtoul(answer.c_str(), nullptr, 16);
   target.loop_budget = (found & cuts_loops) != 0 ? known_loop_budget : 0;
   target.fused_multiply_add = (found & fuses) != 0;
+  target.fused_double_multiply_add = (found & fuses_doubles) != 0;
   // A few quotients cannot vouch for a GPU's approximation, but they show that a CPU's own instruction is in use.
   target.exact_division = target.software && (found & divides_exactly) != 0;
   // No small shader shows these reliably.

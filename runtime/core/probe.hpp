@@ -6,7 +6,7 @@
 
 namespace kernelc::runtime {
 
-/// Sets the target's quirks, and its fused_multiply_add and exact_division.
+/// Sets the target's quirks, and whether it fuses and divides exactly.
 void probe(Driver& driver, DiskCache& cache, Target& target);
 
 }  // namespace kernelc::runtime

@@ -15,7 +15,8 @@ constexpr const char* remedy =
     "apt install libegl1 libegl-mesa0 libgl1-mesa-dri)";
 
 std::vector<EglDevice> find_devices() {
-  if (gladLoaderLoadEGL(EGL_NO_DISPLAY) == 0) throw DeviceError(fmt::format("cannot load libEGL.so.1; {}", remedy));
+  if (kernelc_gladLoaderLoadEGL(EGL_NO_DISPLAY) == 0)
+    throw DeviceError(fmt::format("cannot load libEGL.so.1; {}", remedy));
   EGLint count = 0;
   std::array<EGLDeviceEXT, 64> handles{};
   const bool can_list = eglQueryDevicesEXT != nullptr && eglGetPlatformDisplayEXT != nullptr;
@@ -42,7 +43,7 @@ EGLDisplay initialise(int device) {
     throw DeviceError(
         fmt::format("the driver of GL device {} does not start (EGL error {:#x}); {}", device, eglGetError(), remedy));
   }
-  loaded = loaded || gladLoaderLoadEGL(display) >= GLAD_MAKE_VERSION(1, 4);
+  loaded = loaded || kernelc_gladLoaderLoadEGL(display) >= GLAD_MAKE_VERSION(1, 4);
   if (!loaded) throw DeviceError(fmt::format("GL device {} has an EGL older than 1.4; {}", device, remedy));
   return display;
 }
@@ -86,12 +87,16 @@ Context::Context(int device, std::span<const Version> versions) : device_(device
     eglReleaseThread();
     throw DeviceError(fmt::format("GL device {} lacks {}; for a newer one, {}", device, requirement(versions), remedy));
   }
-  const auto load = version_.es ? gladLoadGLES2Context : gladLoadGLContext;
+  const auto load = version_.es ? kernelc_gladLoadGLES2Context : kernelc_gladLoadGLContext;
   if (eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_) == EGL_FALSE ||
       load(&gl, eglGetProcAddress) == 0) {
     eglDestroyContext(display_, context_);
     eglReleaseThread();
     throw DeviceError(fmt::format("GL device {} cannot run without a window; {}", device, remedy));
+  }
+  // Before GL 4.5, it has the name of whichever extension brings it.
+  for (const auto older : {gl.GetGraphicsResetStatusKHR, gl.GetGraphicsResetStatusARB, gl.GetGraphicsResetStatusEXT}) {
+    if (gl.GetGraphicsResetStatus == nullptr) gl.GetGraphicsResetStatus = older;
   }
 }
 
@@ -122,6 +127,9 @@ bool Context::has_extension(std::string_view name) const {
 
 void Context::check() {
   if (failure_ == GL_NO_ERROR) failure_ = gl.GetError();
+  // A driver may notice a reset only when it is asked this.
+  if (failure_ == GL_NO_ERROR && gl.GetGraphicsResetStatus != nullptr && gl.GetGraphicsResetStatus() != GL_NO_ERROR)
+    failure_ = GL_CONTEXT_LOST;
   if (failure_ == GL_NO_ERROR) return;
   if (failure_ != GL_CONTEXT_LOST && failure_ != GL_OUT_OF_MEMORY) {
     throw InternalError(fmt::format("OpenGL gave error {:#x}", failure_));

@@ -16,7 +16,8 @@ namespace kernelc::runtime::gl {
 
 struct EglDevice {
   EGLDeviceEXT handle = nullptr;
-  bool software = false;
+  /// Mesa's device of last resort. It is usually a CPU, but under WSL 2 it is the real GPU.
+  bool is_fallback = false;
 };
 
 /// At least one. Throws DeviceError, which says what to install.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 
 #include "gl/gl_driver.hpp"
 
@@ -42,15 +43,20 @@ std::unique_ptr<Driver> open(const DeviceOptions& options) {
   }
   std::vector<int> order(count);
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [](int number) { return egl_devices()[number].software; });
+  std::ranges::stable_sort(order, {}, [](int number) { return egl_devices()[number].is_fallback; });
   std::vector<std::string> problems;
+  std::optional<int> first_software;
   for (const int number : order) {
     try {
-      return open_device(number, options);
+      // Only an open device can tell whether it is a CPU.
+      auto driver = open_device(number, options);
+      if (!driver->capabilities().info.software || (number == order.back() && !first_software)) return driver;
+      first_software = first_software.value_or(number);
     } catch (const DeviceError& error) {
       problems.emplace_back(error.what());
     }
   }
+  if (first_software) return open_device(*first_software, options);
   throw DeviceError(fmt::format("{}", fmt::join(problems, "\n")));
 }
 

@@ -13,8 +13,9 @@ PixelFormat pixel_format(TexelFormat format) {
   return {GL_R8, GL_RED, GL_UNSIGNED_BYTE, bytes_of(format)};
 }
 
+/// A virtual machine gives its host's renderer in capitals, and the last name is Direct3D's software renderer.
 bool names_software(const std::string& renderer) {
-  return std::ranges::any_of(std::array{"llvmpipe", "softpipe", "SwiftShader"},
+  return std::ranges::any_of(std::array{"llvmpipe", "softpipe", "SwiftShader", "LLVMPIPE", "Basic Render Driver"},
                              [&](const char* name) { return renderer.find(name) != std::string::npos; });
 }
 
@@ -70,7 +71,7 @@ Capabilities GlDriver::common_capabilities() const {
                   .driver = context_->text(GL_VERSION),
                   .backend = stage_ == Stage::compute ? Backend::compute : Backend::fragment};
   if (!context_->version().es) info.driver.insert(0, "OpenGL ");
-  info.software = egl_devices()[info.number].software || names_software(info.name);
+  info.software = names_software(info.name);
   info.limits = {.texture_2d = context_->integer(GL_MAX_TEXTURE_SIZE),
                  .texture_3d = context_->integer(GL_MAX_3D_TEXTURE_SIZE),
                  .filters_f32 = !context_->version().es || context_->has_extension("GL_OES_texture_float_linear")};

@@ -175,6 +175,7 @@ void Connection::submit() {
   WGPUCommandBuffer batch = commands.get();
   in_flight_.push_back(wgpu().QueueSubmitForIndex(queue_.get(), 1, &batch));
   if (in_flight_.size() > max_in_flight) {
+    throw_if_lost();  // Waiting on a lost device aborts the process too.
     wgpu().DevicePoll(device(), 1, &in_flight_.front());
     in_flight_.pop_front();
   }

@@ -22,6 +22,10 @@ use_prefix() {
   shift
   [[ $("$prefix/bin/kernelc" run "$prefix/share/kernelc/kernels/double.js" --arg 'data=[1,-2]' --size 2) == '[2,0]' ]]
   [[ -s $prefix/share/doc/kernelc/LICENSE && -s $prefix/share/doc/kernelc/licenses/tree_sitter ]]
+  # The GL loader's symbols must not clash with those of a consumer's own glad.
+  nm --extern-only --defined-only --just-symbols "$(find "$prefix" -name libkernelc_runtime.a)" > symbols
+  grep -q '^kernelc_glad' symbols
+  if grep -i '^glad' symbols; then exit 1; fi
   consume -DCMAKE_PREFIX_PATH="$prefix" "$@"
 }
 

@@ -18,7 +18,9 @@ bool is_natural_division(const Expr& a, const Expr& b) {
 
 /// a - q × b, exactly where q is near a / b.
 Expr residual(Routines& r, Builder& code, const Expr& a, const Expr& b, const Expr& q) {
-  if (r.module.target.fused_multiply_add) return multiply_add(r, -q, b, a);
+  const Target& target = r.module.target;
+  if (target.fused_multiply_add && (a.type == Type::f32 || target.fused_double_multiply_add))
+    return multiply_add(r, -q, b, a);
   const Expr q_high = code.let("quotientHigh", leading_half(q));
   const Expr q_low = code.let("quotientLow", q - q_high);
   const Expr b_high = code.let("divisorHigh", leading_half(b));
