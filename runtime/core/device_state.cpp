@@ -9,9 +9,10 @@ namespace kernelc::runtime {
 using namespace std::chrono_literals;
 
 DeviceState::DeviceState(const DeviceOptions& options, const Opener& open) : shared(options) {
+  refuse_forked_child();
   std::promise<Capabilities> promise;
   auto opened = promise.get_future();
-  thread_ = std::thread([this, &open, promise = std::move(promise)]() mutable {
+  worker_->thread = std::thread([this, &open, promise = std::move(promise)]() mutable {
     std::optional<Engine> engine;
     try {
       engine.emplace(shared, open());
@@ -25,22 +26,31 @@ DeviceState::DeviceState(const DeviceOptions& options, const Opener& open) : sha
   try {
     capabilities_ = opened.get();
   } catch (...) {
-    thread_.join();
+    worker_->thread.join();
     throw;
   }
   caller_spin_ = spin_limit(capabilities_.info);
 }
 
 DeviceState::~DeviceState() {
+  if (is_forked_child()) {
+    abandon(std::move(worker_));
+    return;
+  }
   // With the last handle gone, only a download's future could still see the result of a run.
   if (queued_downloads == 0) ++shared.cancellations;
-  post({});
-  thread_.join();
+  worker_->queue.post({});
+  worker_->thread.join();
+}
+
+void DeviceState::post(Task task) {
+  refuse_forked_child();
+  worker_->queue.post(std::move(task));
 }
 
 void DeviceState::serve(Engine& engine) {
   const Clock::duration spin = std::min<Clock::duration>(spin_limit(engine.capabilities.info), 10us);
-  const auto has_tasks = [&] { return queue_.has_tasks(); };
+  const auto has_tasks = [&] { return worker_->queue.has_tasks(); };
   std::vector<Task> batch;
   while (true) {
     // Commands gather while calls keep coming, and go to the device at the first pause.
@@ -48,7 +58,7 @@ void DeviceState::serve(Engine& engine) {
       engine.attempt({}, [&] { engine.driver->flush(); });
       spin_until(50 * spin, has_tasks);
     }
-    queue_.take(batch, engine.downloads.empty() ? std::nullopt : std::optional<Clock::duration>(100us));
+    worker_->queue.take(batch, engine.downloads.empty() ? std::nullopt : std::optional<Clock::duration>(100us));
     for (Task& task : batch) {
       if (!task) return;
       task.run(engine);

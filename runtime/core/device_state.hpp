@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "core/engine.hpp"
+#include "core/fork.hpp"
 #include "core/queue.hpp"
 #include "kernelc/device.hpp"
 
@@ -27,8 +28,15 @@ class DeviceState {
 
   [[nodiscard]] const Capabilities& capabilities() const { return capabilities_; }
 
-  /// The task must not throw.
-  void post(Task task) { queue_.post(std::move(task)); }
+  /// The task must not throw. Throws DeviceError in a forked child.
+  void post(Task task);
+
+  /// Destroys an object on the device's thread, after every task queued so far.
+  template <class T>
+  void dispose(std::unique_ptr<T> object) {
+    if (is_forked_child()) return abandon(std::move(object));
+    post([object = std::move(object)](Engine&) {});
+  }
 
   /// Runs `work` on the device's thread, after all that is queued, and gives its result or its exception.
   template <class Work>
@@ -48,12 +56,16 @@ class DeviceState {
   std::atomic<int> queued_downloads = 0;
 
  private:
+  struct Worker {
+    Queue queue;
+    std::thread thread;
+  };
+
   void serve(Engine& engine);
 
-  Queue queue_;
+  std::unique_ptr<Worker> worker_ = std::make_unique<Worker>();
   Capabilities capabilities_;
   Clock::duration caller_spin_{0};
-  std::thread thread_;
 };
 
 /// Owns an object that only the device's thread may destroy. That happens after every task queued so far.
@@ -64,9 +76,7 @@ class Remote {
       : device(std::move(owner)), object_(std::move(object)) {}
   Remote(const Remote&) = delete;
   Remote& operator=(const Remote&) = delete;
-  ~Remote() {
-    device->post([object = std::move(object_)](Engine&) {});
-  }
+  ~Remote() { device->dispose(std::move(object_)); }
 
   [[nodiscard]] T* get() const { return object_.get(); }
 
