@@ -62,7 +62,6 @@ struct Engine {
   Faults faults;
   Library library;
   Downloads downloads;
-  bool warned_of_sample_format = false;
 };
 
 }  // namespace kernelc::runtime

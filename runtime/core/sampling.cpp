@@ -18,23 +18,9 @@ struct Range {
   double high = 1;
 };
 
-void warn_once(Engine& engine, const char* storage) {
-  if (std::exchange(engine.warned_of_sample_format, true)) return;
-  engine.shared.report(
-      {.severity = Severity::warning,
-       .message = fmt::format("this device cannot filter 32-bit floats, so this.sample reads {}", storage)});
-}
-
-TexelFormat format_for(Engine& engine, const Storage& array) {
+TexelFormat format_for(const Storage& array) {
   if (array.sample_format == SampleFormat::f16) return TexelFormat::f16;
-  if (array.sample_format == SampleFormat::unorm8) return TexelFormat::unorm8;
-  if (engine.capabilities.info.limits.filters_f32) return TexelFormat::f32;
-  if (array.sample_format == SampleFormat::f32) {
-    warn_once(engine, "8-bit levels");
-    return TexelFormat::unorm8;
-  }
-  if (info(array.element).bytes > 1 && array.element != Element::f16) warn_once(engine, "16-bit floats");
-  return TexelFormat::f16;
+  return array.sample_format == SampleFormat::unorm8 ? TexelFormat::unorm8 : TexelFormat::f32;
 }
 
 /// Whether the texels' scale depends on the values, and not only on their type.
@@ -113,7 +99,14 @@ void make_texture(Engine& engine, Storage& array) {
                     "a {}D texture is {}",
                     fmt::join(array.shape, ", "), is_3d ? 3 : 2, limit));
   }
-  const TexelFormat format = format_for(engine, array);
+  const TexelFormat format = format_for(array);
+  if (format == TexelFormat::f32 && !limits.filters_f32) {
+    // This scale makes the shader interpolate the elements itself. It must still have some texture bound.
+    array.sampled =
+        std::make_unique<Sampled>(Sampled{.texture = engine.driver->make_texture(TexelFormat::unorm8, {1, 1, 1}, is_3d),
+                                          .scale = std::numeric_limits<double>::quiet_NaN()});
+    return;
+  }
   auto texture = engine.driver->make_texture(format, {shape[3], shape[2], shape[1]}, is_3d);
   array.sampled =
       std::make_unique<Sampled>(Sampled{.texture = std::move(texture), .format = format, .stale = {array.whole()}});
@@ -124,7 +117,7 @@ void make_texture(Engine& engine, Storage& array) {
 const Sampled& sampled(Engine& engine, Storage& array) {
   if (!array.sampled) make_texture(engine, array);
   Sampled& sampled = *array.sampled;
-  if (sampled.stale.empty()) return sampled;
+  if (sampled.stale.empty() || std::isnan(sampled.scale)) return sampled;
 
   const auto before = std::pair(sampled.scale, sampled.bias);
   choose_scale(engine, array);

@@ -104,7 +104,8 @@ TEST_CASE("a sampled volume follows every kind of write") {
 
 TEST_CASE("smaller texels keep the data's whole range") {
   const Device& device = EACH_DEVICE;
-  const Kernel sample = device.compile("function f(a) { return this.sample(a, this.thread.x); }");
+  // Only a coordinate between two elements reads the texture, so each value stands twice.
+  const Kernel sample = device.compile("function f(a) { return this.sample(a, (this.thread.x & ~1) + 0.5); }");
   const auto check = [&](Array array, SampleFormat format, double relative, double absolute) {
     array.set_sample_format(format);
     const HostArray expected = array.download();
@@ -113,15 +114,15 @@ TEST_CASE("smaller texels keep the data's whole range") {
       CHECK(got[i] == Approx(expected.get(i)).epsilon(relative).margin(absolute));
     }
   };
-  const Array words = device.upload(std::vector<std::uint16_t>{0, 1, 1000, 32767, 65535});
+  const Array words = device.upload(std::vector<std::uint16_t>{0, 0, 1, 1, 1000, 1000, 32767, 32767, 65535, 65535});
   check(words, SampleFormat::f16, 1.0 / 2048, 0);
   check(words, SampleFormat::unorm8, 0, 129);
-  check(device.upload(std::vector<std::int8_t>{-128, -1, 127}), SampleFormat::unorm8, 0, 1e-4);
+  check(device.upload(std::vector<std::int8_t>{-128, -128, -1, -1, 127, 127}), SampleFormat::unorm8, 0, 1e-4);
 
-  Array floats = device.upload(Floats{-3e6F, 2, 4096, 1e7F});
+  Array floats = device.upload(Floats{-3e6F, -3e6F, 2, 2, 4096, 4096, 1e7F, 1e7F});
   check(floats, SampleFormat::f16, 1.0 / 2048, 0);
   check(floats, SampleFormat::unorm8, 0, 1.3e7 / 500);
-  floats.upload(Floats{5e7F}, {{1}, {1}});
+  floats.upload(Floats{5e7F, 5e7F}, {{2}, {2}});
   check(floats, SampleFormat::unorm8, 0, 5.3e7 / 500);
 }
 

@@ -171,20 +171,15 @@ TEST_CASE("a lost device fails every wait, and can be dropped") {
   CHECK_THROWS_AS(device.wait(), DeviceError);
 }
 
-TEST_CASE("a device that cannot filter floats falls back to bytes, with one warning") {
+TEST_CASE("a device that cannot filter floats loses no digit of a sample") {
   Trouble trouble{.filters_f32 = false};
-  DeviceOptions options = options_for(EACH_BACKEND);
-  std::vector<std::string> warnings;
-  options.on_diagnostic = [&](const Diagnostic& warning) { warnings.push_back(warning.message); };
-  const Device device = troubled_device(options, trouble);
-  const Kernel sample = device.compile("function f(a) { return this.sample(a, 1); }");
-  for (int round = 0; round < 2; ++round) {
-    Array a = device.upload(Floats{100, 150.4F, 355});
-    a.set_sample_format(SampleFormat::f32);
-    CHECK(sample(a).download<float>().front() == Approx(150));
-  }
-  REQUIRE(warnings.size() == 1);
-  CHECK_THAT(warnings.front(), has_text("8-bit"));
+  const Device device = troubled_device(options_for(EACH_BACKEND), trouble);
+  const Kernel sample = device.compile("function f(a) { return this.sample(a, this.thread.x + 0.25); }");
+  Array a = device.upload(Floats{100000, 100001, 100003, -7});
+  a.set_sample_format(GENERATE(SampleFormat::automatic, SampleFormat::f32));
+  CHECK(sample(Grid{2}, a).download<float>() == Floats{100000.25, 100001.5});
+  a.upload(Floats{100005}, {{1}, {1}});
+  CHECK(sample(Grid{1}, a).download<float>() == Floats{100001.25});
 }
 
 TEST_CASE("a long chain of short runs reuses its buffers, and each run goes out whole") {
