@@ -16,6 +16,7 @@
 #include "passes/in_place.hpp"
 #include "passes/invocations.hpp"
 #include "passes/jumps.hpp"
+#include "passes/local_memory.hpp"
 #include "passes/long_loops.hpp"
 #include "passes/merge_functions.hpp"
 #include "passes/names.hpp"
@@ -68,6 +69,7 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   run("fuse", fuse, module);
   run("turn limit", limit_turns, module);
   run("in place", decide_in_place, module);
+  check_local_memory(module);
 
   // Which invocation computes it.
   if (request.call) shader.work_per_cell = estimate_work(module);

@@ -3,15 +3,20 @@
 namespace kernelc {
 
 std::optional<Target> target_named(std::string_view name) {
-  if (name == "fragment") return Target{};
-  if (name == "compute") return Target{.dialect = Dialect::glsl_430, .stage = Stage::compute};
+  // Nothing has probed the driver that will get these shaders, so its doubles may be emulated.
+  if (name == "fragment") return Target{.fused_double_multiply_add = false};
+  if (name == "compute")
+    return Target{.dialect = Dialect::glsl_430, .stage = Stage::compute, .fused_double_multiply_add = false};
   // A page's limits are the least that WebGL 2 and WebGPU promise, but for a texture row that all real devices have.
+  // Its driver may be llvmpipe.
   if (name == "webgl2") {
     return Target{.dialect = Dialect::glsl_es_300,
                   .fused_multiply_add = false,
                   .texture_row = 4096,
                   .max_attachments = 4,
-                  .may_cut_loops = true};
+                  .max_local_elements = 4096,  // ANGLE allows a variable 64 KiB, and counts 16 bytes an element.
+                  .may_cut_loops = true,
+                  .max_nesting = known_max_nesting};
   }
   if (name == "wgsl") {
     return Target{.dialect = Dialect::wgsl,
@@ -20,7 +25,9 @@ std::optional<Target> target_named(std::string_view name) {
                   .max_bindings = 8,
                   .max_invocations = 256,
                   .shared_bytes = 16384,
-                  .may_cut_loops = true};
+                  .promised_local_bytes = 8192,
+                  .may_cut_loops = true,
+                  .max_nesting = known_max_nesting};
   }
   return std::nullopt;
 }

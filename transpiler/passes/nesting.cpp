@@ -18,8 +18,8 @@ namespace {
 
 /// Well short of the driver's limit, since exits, branches, selects and inlined calls add up.
 constexpr int deepest = 20;
-/// WGSL promises 127 levels, and a function's own braces take some.
-constexpr int parser_limit = 120;
+/// A chain is cut into pieces of this many branches. With a guard for each branch, SwiftShader takes minutes.
+constexpr int links_together = 8;
 
 /// NVIDIA's driver compiles this many copies of a helper in no time, and sixteen times as many in half a second.
 constexpr double most_copies = 256;
@@ -46,15 +46,17 @@ bool nests_deeper(const Stmt& stmt, int levels) {
   return std::ranges::any_of(stmt.body, does) || std::ranges::any_of(stmt.other, does);
 }
 
-/// As a parser counts: a statement is one level and its braces another, which an `else if` lacks.
-int written_depth(const Block& block) {
-  int depth = 0;
-  for (const Stmt& stmt : block) {
-    const bool is_chain = stmt.other.size() == 1 && stmt.other[0].kind == Stmt::Kind::if_;
-    if (!stmt.body.empty()) depth = std::max(depth, 2 + written_depth(stmt.body));
-    if (!stmt.other.empty()) depth = std::max(depth, (is_chain ? 1 : 2) + written_depth(stmt.other));
-  }
-  return depth;
+bool is_deep(const Stmt& stmt) { return nests_deeper(stmt, deepest); }
+
+/// The one deep arm of a branch, or of a branch that ends that arm, and so on for up to `links` branches. Nothing in
+/// the statement runs after that arm, so the arm may as well follow the statement. Null if there is none.
+Block* deep_tail(Stmt& stmt, int links) {
+  if (stmt.kind != Stmt::Kind::if_ || links == 0) return nullptr;
+  const bool is_in_body = std::ranges::any_of(stmt.body, is_deep);
+  if (is_in_body == std::ranges::any_of(stmt.other, is_deep)) return nullptr;
+  Block& arm = is_in_body ? stmt.body : stmt.other;
+  Block* further = std::none_of(arm.begin(), arm.end() - 1, is_deep) ? deep_tail(arm.back(), links - 1) : nullptr;
+  return further != nullptr ? further : &arm;
 }
 
 /// Adds the block, to run where `guard` holds.
@@ -64,8 +66,15 @@ void add_flat(Builder& code, Block block, const Expr& guard) {
     if (!shallow.empty()) code.when(guard, [&] { code.add(std::exchange(shallow, {})); });
   };
   for (Stmt& stmt : block) {
-    const bool is_deep = nests_deeper(stmt, deepest);
-    if (is_deep && stmt.kind == Stmt::Kind::if_) {
+    if (Block* tail = deep_tail(stmt, links_together)) {
+      const Expr reached = code.var("reached", boolean(false));
+      Block rest = std::exchange(*tail, block_of(assignment(reached, boolean(true))));
+      shallow.push_back(std::move(stmt));
+      flush();
+      add_flat(code, std::move(rest), reached);
+      continue;
+    }
+    if (is_deep(stmt) && stmt.kind == Stmt::Kind::if_) {
       flush();
       const Expr taken = code.var("taken", guard && std::move(stmt.value));
       const Expr passed = stmt.other.empty() ? Expr{} : code.var("passed", guard && !taken);
@@ -73,7 +82,7 @@ void add_flat(Builder& code, Block block, const Expr& guard) {
       add_flat(code, std::move(stmt.other), passed);
       continue;
     }
-    if (is_deep) stmt.body = code.collect([&] { add_flat(code, std::move(stmt.body), boolean(true)); });
+    if (is_deep(stmt)) stmt.body = code.collect([&] { add_flat(code, std::move(stmt.body), boolean(true)); });
     shallow.push_back(std::move(stmt));
   }
   flush();
@@ -184,7 +193,6 @@ void flatten_branches(Module& module) {
   for (Function* function : functions_from(module.entry)) {
     Block& body = function->body;
     for_each_stmt(body, [](Stmt& stmt) { for_each_operand(stmt, halve_selects); });
-    if (module.target.max_nesting == 0 && written_depth(body) <= parser_limit) continue;
     Builder code(module, body);
     add_flat(code, std::exchange(body, {}), boolean(true));
     // The guards hide that every path has returned.
@@ -200,7 +208,8 @@ void check_nesting(const Module& module) {
                 fmt::format("with its helpers inlined, this kernel's branches and loops nest {} deep, and a software "
                             "renderer's limit is {}",
                             depth, module.target.max_nesting),
-                "run it on a GPU, or turn a chain of helpers into a loop");
+                module.target.software ? "run it on a GPU, or turn a chain of helpers into a loop"
+                                       : "a page may run on such a renderer, so turn a chain of helpers into a loop");
 }
 
 }  // namespace kernelc::passes

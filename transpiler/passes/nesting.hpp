@@ -15,12 +15,11 @@ namespace kernelc::passes {
 ///   after:  block { if (a) { r = 1; leave };  if (b) { r = 2; leave };  ... };  return r
 void gather_exits(ir::Module& module);
 
-/// Puts the arms of deep branches side by side, and halves long chains of selects. No labelled block may be left.
-/// WGSL and WebGL get this on any driver where their parsers need it, and no sooner: SwiftShader takes minutes over a
-/// long flat chain.
+/// Cuts deep branches into pieces that stand side by side, and halves long chains of selects. No labelled block may be
+/// left. WGSL and GLSL ES get this on any driver, since their parsers have limits too.
 ///
-///   before: if (a) { x } else if (b) { y } else ...
-///   after:  p = a;  q = !p;  if (p) { x };  r = q && b;  s = q && !r;  if (r) { y };  ...
+///   before: if (a) { x } else if (b) { y } else { rest }
+///   after:  reached = false;  if (a) { x } else if (b) { y } else { reached = true };  if (reached) { rest }
 void flatten_branches(ir::Module& module);
 
 /// Refuses a kernel that is still too deep, as one with a long chain of helpers can be. Throws CompileError.

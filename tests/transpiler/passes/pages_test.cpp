@@ -1,0 +1,46 @@
+// What a shader for a web page must keep to, since its driver is not known.
+
+#include <fmt/format.h>
+
+#include "transpiler/passes/support.hpp"
+
+using namespace kernelc;
+using namespace kernelc::passes_test;
+
+namespace {
+
+std::string with_local_array(int length) {
+  return fmt::format(
+      "function k(a) {{\n  const t = new Int32Array({0});\n  for (let i = 0; i < {0}; i++) t[i] = i * a[0];\n"
+      "  return t[a[1]];\n}}",
+      length);
+}
+
+}  // namespace
+
+TEST_CASE("pages: a local array that WebGL would reject is refused at its line") {
+  const Request request = request_for({}, "webgl2");
+  CHECK(build(with_local_array(4096), request).diagnostics.empty());
+  CHECK_THROWS_WITH(build(with_local_array(4097), request), has_text("kernel.js:2:") && has_text("limit is 4096"));
+}
+
+TEST_CASE("pages: local arrays past what WGSL promises get a warning at the largest") {
+  const Request request = request_for({}, "wgsl");
+  CHECK(build(with_local_array(2048), request).diagnostics.empty());
+  const auto warnings = build(with_local_array(2049), request).diagnostics;
+  REQUIRE(warnings.size() == 1);
+  CHECK(warnings.front().location.line == 2);
+  CHECK_THAT(warnings.front().message, has_text("8196 bytes"));
+}
+
+TEST_CASE("pages: each array in shared memory counts as a multiple of 16 bytes") {
+  const auto shared_arrays = [](std::int64_t first, std::int64_t second) {
+    Request request = request_for({array(1, Element::i32), array(1, Element::i32)}, "wgsl");
+    request.call = Call{.output = {999, 1, 1}, .extent = {999, 1, 1}, .arguments = {{{first}}, {{second}}}};
+    request.schedule = 0;
+    const char* source = "function k(h, g) { Atomics.add(h, this.thread.x, 1); Atomics.add(g, this.thread.x, 1); }";
+    return count(build(source, request).text, "var<workgroup>");
+  };
+  CHECK(shared_arrays(2047, 2048) == 2);
+  CHECK(shared_arrays(2047, 2049) == 1);
+}
