@@ -3,7 +3,7 @@
 
 const ARRAY_TYPES = {
   u8: Uint8Array, i8: Int8Array, u16: Uint16Array, i16: Int16Array, u32: Uint32Array, i32: Int32Array,
-  f16: Uint16Array, f32: Float32Array, f64: Float64Array,
+  f16: Uint16Array, f32: Float32Array, f64: Float64Array, i53: Float64Array,
 };
 
 const revive = (values) => Object.fromEntries(Object.entries(values).map(([name, value]) =>

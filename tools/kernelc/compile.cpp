@@ -125,7 +125,7 @@ int compile_command(const Options& options) {
   findings.tell();
 
   const Shape size = size_for(kernel.name, options);
-  const std::string text = is_module ? es_module(shader, request.target, size.empty() ? kernel.output : size,
+  const std::string text = is_module ? es_module(shader, request, size.empty() ? kernel.output : size,
                                                  options.seed.value_or(kernel.seed.value_or(0)))
                                      : product(shader, options);
   if (options.outputs.empty()) {

@@ -29,7 +29,8 @@ std::string template_literal(std::string_view text) {
 
 }  // namespace
 
-std::string es_module(const Shader& shader, const Target& target, const Shape& size, std::uint32_t seed) {
+std::string es_module(const Shader& shader, const Request& request, const Shape& size, std::uint32_t seed) {
+  const Target& target = request.target;
   return fmt::format(R"(// Made by kernelc. It needs nothing else:
 //   import run from './this-file.mjs';
 //   const result = await run({{ scalar: 2.5, array: {{ data, shape: [rows, columns] }} }}, {{ size: [columns, rows] }});
@@ -41,12 +42,13 @@ export const reflection = {};
 export const size = {};
 
 export default function run(args = {{}}, options = {{}}) {{
-  return runKernel({{ shader, reflection, size, seed: {}, rgba8: {} }}, args, options);
+  return runKernel({{ shader, reflection, size, seed: {}, rgba8: {}, attachments: {}, prefersFloats: {} }}, args, options);
 }}
 
 {}{})",
                      template_literal(shader.text), to_json(shader.reflection, -1),
-                     size.empty() ? "null" : fmt::format("[{}]", fmt::join(size, ", ")), seed, target.rgba8, call_js,
+                     size.empty() ? "null" : fmt::format("[{}]", fmt::join(size, ", ")), seed, target.rgba8,
+                     target.max_attachments, !request.signature.result, call_js,
                      target.dialect == Dialect::wgsl ? wgsl_js : webgl2_js);
 }
 

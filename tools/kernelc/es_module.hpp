@@ -8,7 +8,7 @@
 
 namespace kernelc::command {
 
-/// The target is WGSL or GLSL ES. `size` and `seed` are for a call that gives none; the size may be empty.
-std::string es_module(const Shader& shader, const Target& target, const Shape& size, std::uint32_t seed);
+/// The request's target is WGSL or GLSL ES. `size` and `seed` are for a call that gives none; the size may be empty.
+std::string es_module(const Shader& shader, const Request& request, const Shape& size, std::uint32_t seed);
 
 }  // namespace kernelc::command

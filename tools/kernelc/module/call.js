@@ -2,12 +2,11 @@
 
 const ARRAY_TYPES = {
   u8: Uint8Array, i8: Int8Array, u16: Uint16Array, i16: Int16Array, u32: Uint32Array, i32: Int32Array,
-  f16: Uint16Array, f32: Float32Array, f64: Float64Array, unorm8: Uint8Array,
+  f16: Uint16Array, f32: Float32Array, f64: Float64Array, unorm8: Uint8Array, i53: Float64Array,
 };
 const WHOLE_RANGES = { i32: [-(2 ** 31), 2 ** 31 - 1], u32: [0, 2 ** 32 - 1], i53: [-(2 ** 53), 2 ** 53] };
 const product = (numbers) => numbers.reduce((a, b) => a * b, 1);
 let runs = 0;
-let warnedOfTexels = false;
 
 function readArray({ name, type, element, rank, last_axis: lastAxis }, given) {
   const Type = ARRAY_TYPES[element];
@@ -18,6 +17,8 @@ function readArray({ name, type, element, rank, last_axis: lastAxis }, given) {
   if (shape.length !== rank || (lastAxis && shape.at(-1) !== lastAxis) || product(shape) !== values.length) {
     throw new RangeError(`'${name}' is ${type}, but { data, shape } has ${values.length} elements in the shape [${shape}]`);
   }
+  const fraction = element === 'i53' && values.find((value) => Number.isFinite(value) && !Number.isInteger(value));
+  if (fraction) throw new RangeError(`'${name}' is ${type}, which cannot hold ${fraction}; compile it as f32 or f64`);
   return { values, shape: [...shape] };
 }
 
@@ -103,17 +104,20 @@ function fromHalf(bits) {
   return sign * (exponent ? (1024 + fraction) * 2 ** (exponent - 25) : fraction / 2 ** 24);
 }
 
-// Where 32-bit floats cannot be filtered, elements that 16-bit ones cannot hold are made to span 0..1, to lose the least.
-export function texelsOf({ element }, given, filtersFloats) {
+/**
+ * The texture for an array that the kernel samples. Sets the array's `scale` and `bias`.
+ * @param {{ element: string }} input
+ * @param {{ values: ArrayLike<number>, shape: number[] }} given
+ * @param {{ filtersFloats: boolean, longestSide: number }} device
+ * @returns {{ texels: Float32Array | Uint8Array, size: number[] }} The size is x first.
+ */
+export function textureFor({ element }, given, { filtersFloats, longestSide }) {
+  const fits = filtersFloats && given.shape.every((side) => side <= longestSide);
+  // With a scale of NaN the shader interpolates the elements itself, and any texture will do.
+  Object.assign(given, { scale: fits ? 1 : NaN, bias: 0 });
+  if (!fits) return { texels: new Uint8Array(1), size: given.shape.map(() => 1) };
   const texels = Float32Array.from(given.values, { unorm8: (byte) => byte / 255, f16: fromHalf }[element]);
-  Object.assign(given, { scale: 1, bias: 0 });
-  if (filtersFloats || element === 'f16' || given.values.BYTES_PER_ELEMENT === 1) return texels;
-  if (!warnedOfTexels) console.warn('kernelc: this device cannot filter 32-bit floats, so this.sample reads 16-bit floats');
-  warnedOfTexels = true;
-  const finite = texels.filter(Number.isFinite);
-  given.bias = finite.reduce((a, b) => Math.min(a, b), finite[0] ?? 0);
-  given.scale = finite.reduce((a, b) => Math.max(a, b), given.bias) - given.bias || 1;
-  return texels.map((value) => (value - given.bias) / given.scale);
+  return { texels, size: [...given.shape].reverse() };
 }
 
 export function throwFault(reflection, site, detail, thread) {
@@ -122,8 +126,19 @@ export function throwFault(reflection, site, detail, thread) {
   throw new Error(`${file}:${line}:${column}: error: ${message.replace('{}', detail | 0)} (thread ${where})`);
 }
 
-// `arrays` holds each output's { name, element, length, buffer }.
-export function resultOf(arrays) {
-  const named = Object.fromEntries(arrays.map((a) => [a.name, new ARRAY_TYPES[a.element](a.buffer, 0, a.length)]));
+/**
+ * @param {{ prefersFloats: boolean }} kernel `prefersFloats` is set unless a result type was asked for.
+ * @param {{ name: string, element: string, length: number, buffer: ArrayBuffer, changed?: boolean }[]} arrays
+ *   The outputs, and the inputs that are `changed`.
+ * @returns {ArrayBufferView | Record<string, ArrayBufferView>}
+ */
+export function resultOf({ prefersFloats }, arrays) {
+  const isFloat = (value) => Object.is(Math.fround(value), value);
+  const named = Object.fromEntries(arrays.map(({ name, element, length, buffer, changed }) => {
+    const values = new ARRAY_TYPES[element](buffer, 0, length);
+    // The compiler chose such a type in case a whole number would not fit a float.
+    const isWidened = prefersFloats && !changed && element !== 'f32' && element !== 'unorm8';
+    return [name, isWidened && values.every(isFloat) ? new Float32Array(values) : values];
+  }));
   return arrays.length === 1 && arrays[0].name === 'result' ? named.result : named;
 }

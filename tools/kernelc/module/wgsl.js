@@ -1,4 +1,4 @@
-import { makeCall, resultOf, texelsOf, throwFault, uniformValue, wordsOf } from './call.js';
+import { makeCall, resultOf, textureFor, throwFault, uniformValue, wordsOf } from './call.js';
 
 const pipelines = new WeakMap();
 let ownDevice;
@@ -41,20 +41,13 @@ async function makePipeline(device, { shader, reflection }) {
   });
 }
 
-function toHalf(value) {
-  if (value < 0) return 0x8000 | toHalf(-value);
-  if (!Number.isFinite(value)) return Number.isNaN(value) ? 0x7e00 : 0x7c00;
-  const exponent = Math.max(Math.floor(Math.log2(value)), -14);
-  return ((exponent + 14) << 10) + Math.round(value * 2 ** (10 - exponent));
-}
-
 function makeTexture(device, input, given) {
-  const filtersFloats = device.features.has('float32-filterable');
-  const floats = texelsOf(input, given, filtersFloats);
-  const texels = filtersFloats ? floats : Uint16Array.from(floats, toHalf);
-  const size = [...given.shape].reverse();
+  const { texels, size } = textureFor(input, given, {
+    filtersFloats: device.features.has('float32-filterable'),
+    longestSide: input.rank === 3 ? device.limits.maxTextureDimension3D : device.limits.maxTextureDimension2D,
+  });
   const texture = device.createTexture({
-    size, dimension: input.rank === 3 ? '3d' : '2d', format: filtersFloats ? 'r32float' : 'r16float',
+    size, dimension: input.rank === 3 ? '3d' : '2d', format: texels instanceof Float32Array ? 'r32float' : 'r8unorm',
     usage: GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST,
   });
   device.queue.writeTexture({ texture }, texels, { bytesPerRow: size[0] * texels.BYTES_PER_ELEMENT, rowsPerImage: size[1] }, size);
@@ -157,7 +150,7 @@ export async function runKernel(kernel, args, options) {
     const arrays = await Promise.all(wanted.map(async (a) => ({ ...a, buffer: await download(device, a.buffer) })));
     const [site, detail, ...thread] = new Uint32Array(arrays.find((a) => a.isStatus)?.buffer ?? 1);
     if (site) throwFault(reflection, site, detail, thread);
-    return resultOf(arrays.filter((a) => !a.isStatus));
+    return resultOf(kernel, arrays.filter((a) => !a.isStatus));
   } finally {
     for (const object of owned) object.destroy();
   }
