@@ -25,6 +25,7 @@
 #include "passes/precise.hpp"
 #include "passes/reduction.hpp"
 #include "passes/returns.hpp"
+#include "passes/roll_calls.hpp"
 #include "passes/schedule.hpp"
 #include "passes/scopes.hpp"
 #include "passes/scratch.hpp"
@@ -88,6 +89,7 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   run("storage", lower_storage, routines);              // after bounds, which needs each array's axes
   run("scratch", move_long_arrays_to_scratch, module);  // after storage, which makes arrays flat
   run("precise", pin_arithmetic, routines);             // after all that makes arithmetic
+  run("roll calls", roll_calls, module);                // after all that uses facts, which hold for one call only
   run("loop budget", outlast_loop_budget, module);      // after all that makes loops
   run("faults", report_faults, routines);
   run("dialect", fit_dialect, routines);

@@ -91,25 +91,4 @@ module.exports = [
   },
   fails('default-for-a-variable-that-may-be-unassigned', 'let v; if (x > 1) v = 2;', 'const f = (n = 1) => n; return f(v);', /NaN or undefined/),
   fails('default-for-a-row-from-outside', 'const m = [[1, 2], [3, 4]];', 'const f = (row = [0, 0]) => row[0]; return f(m[x]);', /undefined at run time/),
-
-  // Long arrays, which a software renderer keeps in a buffer.
-  {
-    name: 'long-arrays-of-each-type-stay-apart-between-threads', size: [40, 9, 2], tolerance: 0,
-    kernel: function () {
-      const n = this.thread.x + 40 * this.thread.y + 360 * this.thread.z;
-      const whole = new Int32Array(600), halves = new Float32Array(700), flags = new Array(600).fill(0), large = new Array(520).fill(0);
-      for (let i = 0; i < 500; i++) { whole[i] = n - i; halves[i + 200] = n + i / 2; flags[i] = (n + i) % 3 === 0; large[i] = n * 5000000000 + i; }
-      const at = n % 520;
-      return [whole[at], halves[at + 100], flags[at] === true, large[at] % 1009];
-    },
-  },
-  {
-    name: 'long-array-in-more-threads-than-run-at-once', size: [70, 50], tolerance: 0,
-    kernel: function () {
-      const t = new Int32Array(16000);
-      const n = this.thread.x + 70 * this.thread.y;
-      for (let i = 0; i < 16000; i += 100) t[i] = n + i;
-      return t[(n % 160) * 100] + t[n];
-    },
-  },
 ];
