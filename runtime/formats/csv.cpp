@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -77,6 +78,7 @@ class TableReader {
     marks_.check(rows_.separator(), source_);
     tell_of_gaps(width);
     tell_of_nan(width);
+    tell_of_totals();
     return cut_to(width);
   }
 
@@ -109,6 +111,7 @@ class TableReader {
     extents_.push_back({row.line, row.cells.size(), row.filled()});
     columns_.resize(std::max(columns_.size(), row.cells.size()));
     for (std::size_t column = 0; column < row.cells.size(); ++column) add_cell(row.cells[column], column, row.line);
+    last_label_ = row.cells[0];
     may_be_split_ = may_be_split_ && may_be_one_number(row);
     if (may_be_split_ && row.cells[1].size() > 1 && row.cells[1][0] == '0') has_leading_zero_ = true;
   }
@@ -215,6 +218,13 @@ class TableReader {
                  "", line);
   }
 
+  void tell_of_totals() const {
+    constexpr std::array words{"total", "totals", "grand total", "sum"};
+    if (std::ranges::none_of(words, [&](const char* word) { return is_word(trim(last_label_, ":"), word); })) return;
+    source_.warn("this row is read as data, though it may hold the sums of the others",
+                 "if it does, delete it or start it with '# '", extents_.back().line);
+  }
+
   Numbers cut_to(std::size_t width) {
     std::size_t from = 0;
     std::size_t to = 0;
@@ -242,7 +252,8 @@ class TableReader {
   std::vector<Column> columns_;
   Numbers numbers_;  ///< Every cell of every row in `extents_`.
   DecimalMarks marks_;
-  int empty_row_ = 0;  ///< The first row of nothing but separators.
+  std::string last_label_;  ///< The first cell of the latest row.
+  int empty_row_ = 0;       ///< The first row of nothing but separators.
   int blank_line_ = 0;
   bool may_be_split_ = true;
   bool has_leading_zero_ = false;

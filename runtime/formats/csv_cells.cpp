@@ -11,10 +11,6 @@ namespace {
 
 constexpr auto npos = std::string_view::npos;
 
-bool is_word(std::string_view text, std::string_view word) {
-  return text.size() == word.size() && strncasecmp(text.data(), word.data(), word.size()) == 0;
-}
-
 bool is_missing(std::string_view text) {
   constexpr std::array<std::string_view, 15> words{"n/a", "#n/a", "#na", "<na>", "null", "none", "undefined", "missing",
                                                    "\\n", "-",    "--",  "–",    "—",    "?",    "."};
@@ -38,6 +34,10 @@ bool is_garbled(std::string_view text) {
 }
 
 }  // namespace
+
+bool is_word(std::string_view text, std::string_view word) {
+  return text.size() == word.size() && strncasecmp(text.data(), word.data(), word.size()) == 0;
+}
 
 Cell read_cell(std::string_view text) {
   if (text.empty()) return {};

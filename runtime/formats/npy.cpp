@@ -225,6 +225,7 @@ HostArray narrow(HostArray array, const Source& source) {
 HostArray keep_exact(const HostArray& doubles, const Source& source) {
   if (source.options().element || source.options().expect_doubles || doubles.shape().empty()) return doubles;
   const std::span values(reinterpret_cast<const double*>(doubles.bytes().data()), doubles.size());
+  if (std::ranges::none_of(values, [](double value) { return std::abs(value) > 0x1p24; })) return doubles;
   if (!whole_type(values)) {
     check_as_floats(values, by_subscripts(doubles.shape()), source);
     return doubles;

@@ -12,8 +12,31 @@ TEST_CASE_METHOD(Shell, "time stamps that floats would merge are refused, with c
   const std::string run =
       GENERATE("kernelc run a.js --size 2 --arg t=t.json", "kernelc run c.js --size 2 --const t=t.json");
   CHECK_THAT(error(1, run), has_text("element [1]") && has_text("--precision double") && has_text("--arg-type t=f32"));
+  CHECK_THAT(error(1, run + " --arg-type t=f64"), has_text("--precision double"));
   CHECK(out(run + " --precision double") == "[0,1.25]");
   CHECK(out(run + " --arg-type t=f32") == "[0,0]");
+}
+
+TEST_CASE_METHOD(Shell, "an argument that is changed or handed back keeps its type, as do a winner's coordinates") {
+  write("count.js", "function k(n) { Atomics.add(n, 0, 1); }");
+  write("back.js", "const p = gpu.createPipeline(function (n) { return n; });");
+  write("copy.js", "function k(n) { return n[this.thread.x]; }");
+  const auto element = [&](const std::string& call) {
+    REQUIRE(out("kernelc run " + call + " --arg n=[3] --arg-type n=i32 -o r.npy").empty());
+    return read_array(*this / "r.npy").element();
+  };
+  CHECK(element("count.js --size 2") == Element::i32);
+  CHECK(element("back.js") == Element::i32);
+  CHECK(element("copy.js --reduce argmax") == Element::i32);
+  CHECK(element("copy.js --result-type u32") == Element::u32);
+  CHECK(element("copy.js") == Element::f32);
+}
+
+TEST_CASE_METHOD(Shell, "a sweep stacks layers whose element types differ") {
+  write("k.js",
+        "const half = gpu.createKernel(function () { return 0.5; }).setOutput([1]);\n"
+        "const p = gpu.createPipeline(function (ids, n) { return n === 1 ? ids : half(); });");
+  CHECK(out("kernelc run k.js --kernel p --arg ids=[16777217] --sweep n=0:2:3") == "[[0.5],[16777217],[0.5]]");
 }
 
 TEST_CASE_METHOD(Shell, "what a kernel cannot take is refused by its name") {

@@ -82,6 +82,7 @@ TEST_CASE("a column with no number keeps its place") {
       {"note,n\nplain,1\n\"a; b\",2\n", "N 1|N 2|", "column 1"},
       {"name,n\nNan,1\nBo,2\n", "N 1|N 2|", "column 1"},
       {"#12,1\n#13,2\n", "N 1|N 2|", "column 1"},
+      {"Pau,1\nBern,2\nTOTAL,3\n", "N 1|N 2|N 3|", "t.csv:3: this row is read as data"},
       {"Rain by town\n\ntown,rain\nPau,1\n", "N 1|", "the data starts here"},
   })));
 }

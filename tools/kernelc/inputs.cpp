@@ -75,8 +75,13 @@ std::string describe(const Assignment& given) {
 }
 
 ReadOptions read_options(const Assignment& given, const Options& options) {
-  return {.element = element_asked_for(given.name, options),
-          .expect_doubles = options.precision == Precision::double_,
+  const bool is_double = options.precision == Precision::double_;
+  std::optional<Element> element = element_asked_for(given.name, options);
+  // A run of single precision would round f64 to floats, so such data gets the care that data of no type gets.
+  const bool runs = options.command == Command::run || options.command == Command::bench;
+  if (element == Element::f64 && runs && !is_double) element.reset();
+  return {.element = element,
+          .expect_doubles = is_double,
           .how_to_set_element = fmt::format("--arg-type {}={{}}", given.name),
           .warn = [](const Diagnostic& warning) { say(warning); }};
 }
