@@ -14,7 +14,6 @@
 #include "ir/build.hpp"
 #include "ir/hoist.hpp"
 #include "ir/walk.hpp"
-#include "passes/scopes.hpp"
 
 namespace kernelc::passes {
 
@@ -86,6 +85,19 @@ VariableSet own_variables(Function& root) {
     for_each_stmt(function->body, [&](const Stmt& stmt) { own.insert(stmt.target.variable); });
   }
   return own;
+}
+
+/// The variables that more than one function assigns, and that so belong to none.
+VariableSet set_by_several(const std::vector<Function*>& functions) {
+  std::unordered_map<const Variable*, const Function*> first_setters;
+  VariableSet several;
+  for (const Function* function : functions) {
+    for_each_stmt(function->body, [&](const Stmt& stmt) {
+      if (stmt.assigns() && first_setters.try_emplace(stmt.target.variable, function).first->second != function)
+        several.insert(stmt.target.variable);
+    });
+  }
+  return several;
 }
 
 /// One of the calls that a loop stands for.
@@ -186,7 +198,8 @@ class Roller {
                        block.begin() + static_cast<std::ptrdiff_t>(turns.back().position));
     for_each_stmt(rolled, [&](const Stmt& stmt) {
       Variable* variable = stmt.target.variable;
-      if (stmt.assigns() && variable->storage == Storage::local && started_.insert(variable).second)
+      if (stmt.assigns() && variable->is_private() && variable->storage != Storage::parameter &&
+          started_.insert(variable).second)
         code.add(assignment(variable, any(variable->type)));
     });
 
@@ -241,7 +254,7 @@ class Roller {
 void roll_calls(Module& module) {
   // Callers come first, so that the copies of a helper are still alike when they are compared.
   const std::vector<Function*> functions = functions_from(module.entry);
-  Roller roller(module, shared_variables(functions));
+  Roller roller(module, set_by_several(functions));
   std::for_each(functions.rbegin(), functions.rend(), [&](Function* function) { roller.run(*function); });
 }
 

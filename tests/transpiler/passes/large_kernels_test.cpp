@@ -28,6 +28,12 @@ std::string repeated(const std::string& text, int times) {
   return all;
 }
 
+std::string with_helper(int terms, const std::string& calls) {
+  const std::string helper =
+      "function f(p) { let d = 0.75; " + repeated("d = d * p[0] - p[1] * d * d;", terms) + " return d; }";
+  return build(helper + "function k(x, y) { " + calls + " }").text;
+}
+
 }  // namespace
 
 TEST_CASE("short loops: loops over a small array are not repeated, and the shader says how small") {
@@ -65,12 +71,14 @@ TEST_CASE("scratch: a long local array lies in a buffer") {
   CHECK(std::ranges::count(shader.reflection.bindings, Binding::Kind::scratch, &Binding::kind) == 1);
 }
 
+TEST_CASE("roll calls: what one turn sets for the next is declared outside the loop") {
+  const std::string text = with_helper(500, "const q = [f([x, y]), y]; return f([y, x]) + f(q);");
+  REQUIRE_THAT(text, has_text("for (int turn"));
+  CHECK(text.find("float user_q_0;") < text.find("for (int turn"));
+}
+
 TEST_CASE("roll calls: a large helper that is called again and again is in the shader once") {
-  const auto copies = [](int terms, const std::string& calls) {
-    const std::string source = "function f(p) { let d = 0.75; " + repeated("d = d * p[0] - p[1] * d * d;", terms) +
-                               " return d; }\nfunction k(x, y) { " + calls + " }";
-    return count(build(source).text, "0.75");
-  };
+  const auto copies = [](int terms, const std::string& calls) { return count(with_helper(terms, calls), "0.75"); };
   const std::string gradient = "return [f([x + 1, y]) - f([x - 1, y]), f([x, y + 1]) - f([x, y - 1])];";
   CHECK(copies(500, gradient) == 1);
   CHECK(copies(5, gradient) == 4);
