@@ -86,7 +86,8 @@ const Array& Outputs::operator[](std::string_view name) const {
 const Array& Outputs::result() const {
   if (arrays.size() == 1) return arrays.front().second;
   if (const Array* array = find("result")) return *array;
-  throw ArgumentError(fmt::format("this kernel has the outputs {}; call run() and pick one", names_of(*this)));
+  throw ArgumentError(
+      fmt::format("there are the outputs {}, and none is called 'result'; pick one by name", names_of(*this)));
 }
 
 }  // namespace kernelc

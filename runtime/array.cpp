@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "core/device_state.hpp"
+#include "kernelc/wording.hpp"
 
 namespace kernelc {
 
@@ -55,15 +57,28 @@ void check_element(Element held, Element given) {
   throw ArgumentError(fmt::format("the array holds {}, not {}", info(held).name, info(given).name));
 }
 
-Box box_for_values(const Array& array, std::size_t bytes, Element type, const Region& region) {
+Box box_for_values(const Array& array, std::size_t count, Element type, const Region& region) {
   check_element(array.element(), type);
   const Part part = resolve(array.shape(), region);
-  const std::size_t count = bytes / info(type).bytes;
   if (static_cast<std::int64_t>(count) != runtime::product(part.shape)) {
     throw ArgumentError(fmt::format("the shape [{}] has {} elements, but the host's values number {}",
                                     fmt::join(part.shape, ", "), runtime::product(part.shape), count));
   }
   return part.box;
+}
+
+/// A kernel's whole results are not floats if their range might not fit one, though their values often do.
+HostArray converted(const HostArray& values, Element type) {
+  HostArray result(type, values.shape());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const double value = values.get(i);
+    result.set(i, value);
+    if (result.get(i) == value || std::isnan(value)) continue;
+    throw ArgumentError(
+        fmt::format("the array holds {}, and a float would round its value {}; download doubles, or set {}",
+                    info(values.element()).name, value, spell(Setting::result_type, "f32")));
+  }
+  return result;
 }
 
 /// Where a block of this type and shape goes.
@@ -108,6 +123,7 @@ void post_write(const ArrayState& array, Work work) {
 }
 
 void upload_rows(const ArrayState& array, const Box& box, const HostRows& rows) {
+  array.get()->whole_bits() = 0;
   std::atomic<std::size_t>& queued = array.device->queued_upload_bytes;
   if (rows.bytes() <= max_copied_upload && queued < max_queued_upload_bytes) {
     std::vector<std::byte> copy(rows.bytes());
@@ -146,8 +162,13 @@ std::size_t Array::size_of(const Region& region) const {
 }
 
 void Array::read(std::span<std::byte> bytes, Element type, const Region& region) const {
-  const Box box = box_for_values(*this, bytes.size(), type, region);
-  download_rows(*state_, box, HostRows::of(bytes));
+  const bool converts =
+      type != element() && (type == Element::f32 || type == Element::f64) && info(element()).bytes >= 4;
+  const Box box = box_for_values(*this, bytes.size() / info(type).bytes, converts ? element() : type, region);
+  if (!converts || (type == Element::f64 && element() == Element::i53))
+    return download_rows(*state_, box, HostRows::of(bytes));
+  const HostArray values = converted(download(region), type);
+  std::ranges::copy(values.bytes(), bytes.begin());
 }
 
 HostArray Array::download(const Region& region) const {
@@ -177,7 +198,7 @@ void Array::download_image(std::span<std::uint8_t> pixels, const ImageLayout& la
 }
 
 void Array::write(std::span<const std::byte> bytes, Element type, const Region& region) {
-  const Box box = box_for_values(*this, bytes.size(), type, region);
+  const Box box = box_for_values(*this, bytes.size() / info(type).bytes, type, region);
   upload_rows(*state_, box, HostRows::of(bytes));
 }
 
@@ -188,6 +209,7 @@ void Array::upload(const HostArray& values, const Axes& offset) {
 
 void Array::upload_async(HostArray values, const Axes& offset) {
   const Box box = box_for_block(*this, values.element(), values.shape(), offset);
+  state_->get()->whole_bits() = 0;
   post_write(*state_, [box, values = std::move(values)](Engine& engine, Storage& storage) {
     runtime::upload(engine, storage, box, HostRows::of(values.bytes()));
   });
@@ -203,6 +225,7 @@ void Array::fill(double value) {
   HostArray repeated(element(), {static_cast<std::int64_t>(sizeof pattern / info(element()).bytes)});
   for (std::size_t i = 0; i < repeated.size(); ++i) repeated.set(i, value);
   std::memcpy(&pattern, repeated.bytes().data(), sizeof pattern);
+  state_->get()->whole_bits() = 0;
   post_write(*state_, [pattern](Engine& engine, Storage& storage) { runtime::fill(engine, storage, pattern); });
 }
 
@@ -210,6 +233,7 @@ Array Array::copy(const Region& region) const {
   Shape sizes = resolve(shape(), region).shape;
   Array result = Access::new_array(state_->device, element(), std::move(sizes));
   result.copy_from(*this, region);
+  result.state_->get()->whole_bits() = state_->get()->whole_bits().load();
   return result;
 }
 
@@ -217,6 +241,7 @@ void Array::copy_from(const Array& source, const Region& region, const Axes& off
   Storage* from = &Access::storage(source, *Access::state(*this)->device, "source");
   const Part part = resolve(source.shape(), region);
   const Box target = box_for_block(*this, source.element(), part.shape, offset);
+  state_->get()->whole_bits() = 0;
   post_write(*state_, [from, box = part.box, target](Engine& engine, Storage& to) {
     copy_box(engine, *from, box, to, target.offset);
   });

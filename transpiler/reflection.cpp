@@ -22,11 +22,17 @@ double value_of(const Quantity& quantity, const Call& call) {
   }
 }
 
+bool holds(const Ordering& ordering, const Call& call) {
+  return value_of(ordering.index, call) + ordering.offset < value_of(ordering.length, call);
+}
+
 bool assumptions_hold(const Reflection& reflection, const Call& call) {
-  return std::ranges::all_of(reflection.assumptions, [&](const Assumption& assumption) {
+  const auto is_met = [&](const Assumption& assumption) {
     const double value = value_of(assumption.quantity, call);
     return assumption.low <= value && value <= assumption.high;
-  });
+  };
+  return std::ranges::all_of(reflection.assumptions, is_met) &&
+         std::ranges::all_of(reflection.orderings, [&](const Ordering& ordering) { return holds(ordering, call); });
 }
 
 Extent group_counts(const Reflection& reflection, const Call& call) {

@@ -46,9 +46,9 @@ void place_threads(Call& call, const Grid& grid, const std::optional<GridRegion>
   }
 }
 
-std::pair<Element, Shape> answer_type(Reduce kind, Element values, int grid_rank) {
+std::pair<Element, Shape> answer_type(Reduce kind, Element values, int whole_bits, int grid_rank) {
   if (gives_position(kind)) return {Element::i32, {grid_rank}};
-  return {reduced_element(values), {}};
+  return {reduced_element(kind, values, whole_bits), {}};
 }
 
 class Invocation {
@@ -66,11 +66,16 @@ class Invocation {
       add_answer(reflection, types.reduce.has_value());
     } else {
       for (const Output& output : reflection.outputs) {
-        add_output(output.name, output.element, output_shape(output, job_.call, grid.rank()));
+        Shape shape = output_shape(output, job_.call, grid.rank());
+        const bool packs = is_packed(types.result) && output.element == Element::i32;
+        if (packs) device_.check_shape(output.element, shape, "the result, before it is packed");
+        add_output(output.name, packs ? *types.result : output.element, std::move(shape));
       }
     }
     for (const auto& receiver : options_.into) static_cast<void>(outputs_[receiver.first]);
     add_changed_inputs(reflection, arguments);
+    for (std::size_t i = 0; intent == Intent::run && i < job_.outputs.size(); ++i)
+      job_.outputs[i]->whole_bits() = options_.reduce ? 0 : reflection.outputs[i].whole_bits;
     submit(intent);
     return std::move(outputs_);
   }
@@ -92,6 +97,7 @@ class Invocation {
       types.parameters.push_back(argument != nullptr ? argument->type() : Argument().type());
       if (argument != nullptr && argument->array()) {
         add_array(argument->array(), entry_.parameters[i]);
+        types.parameters.back().whole_bits = job_.inputs.back()->whole_bits();
       } else {
         job_.inputs.push_back(nullptr);
         job_.call.arguments.push_back({.values = argument != nullptr ? argument->values() : std::vector<double>()});
@@ -99,6 +105,9 @@ class Invocation {
     }
     for (const Array& constant : member_.bound_constants) add_array(constant, "a constant");
     types.overwrites = overwritten_parameter();
+    for (const auto& [name, receiver] : options_.into) {
+      if (receiver.element() == Element::f32) types.float_outputs.push_back(name);
+    }
     return types;
   }
 
@@ -143,7 +152,7 @@ class Invocation {
     const Output& values = outputs.front();
     if (!fused)
       device_.check_shape(values.element, output_shape(values, job_.call, reflection.grid_rank), "the result");
-    auto [element, shape] = answer_type(*options_.reduce, values.element, reflection.grid_rank);
+    auto [element, shape] = answer_type(*options_.reduce, values.element, values.whole_bits, reflection.grid_rank);
     add_output("result", element, std::move(shape));
     job_.reduce = options_.reduce;
   }
@@ -236,8 +245,9 @@ Outputs invoke_kernel(KernelState& kernel, const Entry& entry, const Matched& ar
   return Invocation(kernel, entry, options).run(arguments, intent);
 }
 
-Array new_answer(const std::shared_ptr<DeviceState>& device, Reduce kind, Element values, int grid_rank) {
-  auto [element, shape] = answer_type(kind, values, grid_rank);
+Array new_answer(const std::shared_ptr<DeviceState>& device, Reduce kind, const Array& values) {
+  const int whole_bits = Access::state(values)->get()->whole_bits();
+  auto [element, shape] = answer_type(kind, values.element(), whole_bits, static_cast<int>(values.shape().size()));
   return Access::new_array(device, element, std::move(shape));
 }
 

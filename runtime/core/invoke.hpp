@@ -22,7 +22,7 @@ Outputs invoke_kernel(KernelState& kernel, const Entry& entry, const Matched& ar
                       Intent intent);
 
 /// A new array for the answer of a reduction over values of this type.
-Array new_answer(const std::shared_ptr<DeviceState>& device, Reduce kind, Element values, int grid_rank);
+Array new_answer(const std::shared_ptr<DeviceState>& device, Reduce kind, const Array& values);
 
 /// Throws ArgumentError unless `array` can receive the output `name`.
 void check_receiver(const Array& array, std::string_view name, Element element, const Shape& shape);

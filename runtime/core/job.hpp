@@ -33,6 +33,9 @@ struct Job {
   Purpose purpose = Purpose::run;
 };
 
+/// Whether results of this type are narrower than the words that the shader writes.
+constexpr bool is_packed(std::optional<Element> result) { return result && info(*result).bytes < 4; }
+
 /// The shape of an output over the call's region.
 Shape output_shape(const Output& output, const Call& call, int grid_rank);
 

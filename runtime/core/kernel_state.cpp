@@ -27,6 +27,10 @@ KernelState::KernelState(const std::shared_ptr<DeviceState>& device, Script scri
       options_(std::move(options)),
       entry_(script_.find(options_.kernel)),
       shaders_(device, std::make_unique<Shaders>()) {
+  if (options_.result == Element::f16 || options_.result == Element::unorm8) {
+    throw ArgumentError(
+        fmt::format("a result cannot be {}; choose f32, f64 or an integer type", info(*options_.result).name));
+  }
   for (auto& [key, value] : options_.constants) {
     const std::string kernel = split_key(key).first;
     if (!kernel.empty() && std::ranges::count(script_.entries(), kernel, &Entry::name) == 0) {

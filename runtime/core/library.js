@@ -28,6 +28,15 @@ function splice(target, targetShape, targetOffset, source, sourceShape, sourceOf
   return word;
 }
 
+// Word x of an array whose elements have `bits` bits, from a word for each element.
+function pack(words, parts, bits) {
+  let word = 0;
+  for (let part = 0; part < parts; part++) {
+    word |= (words[Math.imul(this.thread.x, parts) + part] & ((1 << bits) - 1)) << Math.imul(part, bits);
+  }
+  return word;
+}
+
 // Reductions.
 
 function element(values) {

@@ -218,11 +218,12 @@ class Pipeline {
     const int rank = static_cast<int>(shape.size());
     Call call;
     std::reverse_copy(shape.begin(), shape.end(), call.extent.begin());
-    Array answer = new_answer(kernel_.device(), *options_.reduce, values.element(), rank);
+    Array answer = new_answer(kernel_.device(), *options_.reduce, values);
     if (intent_ == Intent::prepare) return answer;
     kernel_.device()->post([kind = *options_.reduce, from = Access::state(values)->get(),
                             to = Access::state(answer)->get(), call, rank](Engine& engine) {
-      engine.attempt({&to, 1}, [&] { to->replace_with(reduce(engine, kind, *from, nullptr, call, rank)); });
+      engine.attempt({&to, 1},
+                     [&] { to->replace_with(reduce(engine, kind, *from, nullptr, call, rank, to->element)); });
     });
     return answer;
   }

@@ -11,10 +11,10 @@ namespace {
 /// The values that are left, and for argmin and argmax the cells that they came from. A round's results replace them.
 class Contest {
  public:
-  Contest(Engine& engine, Reduce kind, Storage& values, Storage* positions)
+  Contest(Engine& engine, Reduce kind, Storage& values, Storage* positions, Element answer)
       : library_(engine.library),
         kind_(kind),
-        result_(reduced_element(values.element)),
+        result_(gives_position(kind) ? reduced_element(kind, values.element, 0) : answer),
         precision_(result_ == Element::f64 ? Precision::double_ : Precision::single),
         values_(&values),
         positions_(positions) {}
@@ -38,6 +38,9 @@ class Contest {
   /// Each thread reduces two values.
   void by_pairs() {
     if (gives_position(kind_)) return positions_by_pairs();
+    // Floats that are known to be whole must be added as such.
+    if (values_->element == Element::f32 && result_ == Element::i53)
+      keep_values(library_.run("element", on(values_->count(), result_), {Operand::flat(*values_)}));
     const char* name = kind_ == Reduce::sum ? "pairSum" : (kind_ == Reduce::min ? "pairMin" : "pairMax");
     while (values_->count() > 1) {
       keep_values(library_.run(name, on(half_of(*values_), result_), {Operand::flat(*values_)}));
@@ -87,8 +90,9 @@ class Contest {
 
 }  // namespace
 
-Storage reduce(Engine& engine, Reduce kind, Storage& values, Storage* positions, const Call& call, int grid_rank) {
-  Contest contest(engine, kind, values, positions);
+Storage reduce(Engine& engine, Reduce kind, Storage& values, Storage* positions, const Call& call, int grid_rank,
+               Element answer) {
+  Contest contest(engine, kind, values, positions, answer);
   if (engine.capabilities.target.stage == Stage::compute) {
     contest.by_workgroups();
   } else {

@@ -10,12 +10,14 @@ struct Engine;
 constexpr bool gives_position(Reduce kind) { return kind == Reduce::argmin || kind == Reduce::argmax; }
 
 /// The type of a sum, a minimum or a maximum.
-constexpr Element reduced_element(Element values) {
-  return values == Element::i32 || values == Element::u32 || values == Element::f64 ? values : Element::f32;
+constexpr Element reduced_element(Reduce kind, Element values, int whole_bits) {
+  if (kind == Reduce::sum && (info(values).is_integer || whole_bits != 0)) return Element::i53;
+  return info(values).bytes >= 4 ? values : Element::f32;
 }
 
 /// One value; for argmin and argmax, the coordinates of a cell of the call's region. `positions` says which cell each
 /// value came from; if it is null, value i is cell i's.
-Storage reduce(Engine& engine, Reduce kind, Storage& values, Storage* positions, const Call& call, int grid_rank);
+Storage reduce(Engine& engine, Reduce kind, Storage& values, Storage* positions, const Call& call, int grid_rank,
+               Element answer = Element::f32);
 
 }  // namespace kernelc::runtime

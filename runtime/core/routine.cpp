@@ -29,6 +29,8 @@ Variant& Routine::variant_for(const CallTypes& types, const Call* call) {
   signature.precision = types.precision;
   signature.reduce = types.reduce;
   signature.overwrites = types.overwrites;
+  signature.float_outputs = types.float_outputs;
+  signature.host_recompiles = true;
   if (call != nullptr) request.call = *call;
 
   auto variant = std::make_unique<Variant>(*this, types, std::move(request));

@@ -27,6 +27,7 @@ struct CallTypes {
   Precision precision = Precision::single;
   std::optional<Reduce> reduce;
   std::optional<int> overwrites;
+  std::vector<std::string> float_outputs;
 
   bool operator==(const CallTypes&) const = default;
 };

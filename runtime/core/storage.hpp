@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -72,12 +73,18 @@ struct Storage {
     mark_written(whole());
   }
 
+  /// Output::whole_bits, until anything else is written. It is the callers' threads that keep it, as they queue work.
+  [[nodiscard]] std::atomic_ref<int> whole_bits() { return std::atomic_ref(whole_bits_); }
+
   Element element;
   Shape shape;
   BufferPool::Lease buffer{nullptr, {}};  ///< Null until its first use.
   Taint taint;
   SampleFormat sample_format = SampleFormat::automatic;
   std::unique_ptr<Sampled> sampled;
+
+ private:
+  int whole_bits_ = 0;
 };
 
 }  // namespace kernelc::runtime

@@ -109,7 +109,7 @@ void Tuner::start(Engine& engine, Workload& workload, const Job& job) {
   workload.debt = 0;
   const Tune mode = engine.shared.options.tune;
   Request request = variant_.request;
-  request.call = job.call;
+  request.tuned_for = job.call;
   request.varying = workload.varying;
   request.schedule = 0;
   request.force_schedule = mode == Tune::always;

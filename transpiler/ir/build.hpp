@@ -16,6 +16,7 @@ inline Expr number(double value) { return constant(Type::number, value); }
 inline Expr integer(std::int64_t value) { return constant(Type::i32, static_cast<double>(value)); }
 inline Expr word(std::uint32_t value) { return constant(Type::u32, value); }
 inline Expr boolean(bool value) { return constant(Type::boolean, value ? 1 : 0); }
+inline Expr mode_constant(FaultMode mode) { return integer(static_cast<int>(mode)); }
 inline Expr any(Type type) { return {.op = Op::any, .type = type}; }
 
 /// All that a type can hold.

@@ -51,7 +51,7 @@ Fact join(const Fact& a, const Fact& b) {
               .high = std::max(a.high, b.high),
               .grain = std::max(a.grain, b.grain),
               .may_be_nan = a.may_be_nan || b.may_be_nan};
-  result.in_float = !result.is_integral() || (a.in_float && b.in_float);
+  result.in_float = result.grain == Grain::fraction || (a.in_float && b.in_float);
   if (a.limit != nullptr && a.limit == b.limit) {
     result.limit = a.limit;
     result.limit_offset = std::max(a.limit_offset, b.limit_offset);

@@ -16,10 +16,10 @@ inline constexpr double u32_max = 4294967295.0;
 inline constexpr double f32_whole_max = 16777216.0;          ///< A float holds every whole number up to here.
 inline constexpr double f64_whole_max = 9007199254740992.0;  ///< And a double up to here.
 
-/// The language's three kinds of number, each admitting the ones before it.
+/// The three kinds of number, each admitting the ones before it.
 enum class Grain : std::uint8_t {
-  whole,     ///< Exact wherever its low bits matter.
-  rounded,   ///< A float with no fraction, as from Math.floor: exact only in an index.
+  whole,
+  quotient,  ///< Made from whole numbers alone, with `/` among the operations. It is often whole, as n(n + 1) / 2 is.
   fraction,  ///< Any float.
 };
 
@@ -32,7 +32,8 @@ struct Fact {
   std::int32_t limit_offset = 0;
   Grain grain = Grain::whole;
   bool may_be_nan = false;
-  bool in_float = true;  ///< A 32-bit float holds every value exactly.
+  /// A 32-bit float holds every value exactly; for a quotient, every whole value on the way to it.
+  bool in_float = true;
 
   static Fact of(double value);
   static Fact whole(double low, double high);
@@ -43,7 +44,8 @@ struct Fact {
   [[nodiscard]] bool is_constant() const { return low == high && !may_be_nan; }
   [[nodiscard]] bool is(double value) const { return is_constant() && low == value; }
   [[nodiscard]] bool contains(double value) const { return low <= value && value <= high; }
-  [[nodiscard]] bool is_integral() const { return grain != Grain::fraction; }
+  [[nodiscard]] bool is_integral() const { return grain == Grain::whole; }
+  [[nodiscard]] bool is_large_quotient() const { return grain == Grain::quotient && !in_float; }
   [[nodiscard]] double magnitude() const;
   [[nodiscard]] bool may_be_infinite() const { return magnitude() == infinity; }
   /// Never NaN, and never outside the range.

@@ -62,10 +62,9 @@ struct Variable {
   std::string name;
   Type type = Type::number;
   Storage storage = Storage::local;
-  std::vector<int> shape;     ///< Empty for a scalar. An axis that only the host knows is 0.
-  Fact fact;                  ///< Of the values that come from outside: an input's, a table's, a uniform's, a thread's.
-  bool is_mutable = false;    ///< It may change after it is first set.
-  bool zero_outside = false;  ///< Its elements have an integer type, so a read outside gives 0 and not NaN.
+  std::vector<int> shape;   ///< Empty for a scalar. An axis that only the host knows is 0.
+  Fact fact;                ///< Of the values that come from outside: an input's, a table's, a uniform's, a thread's.
+  bool is_mutable = false;  ///< It may change after it is first set.
   bool is_atomic = false;
   bool is_precise = false;  ///< The driver may not regroup the arithmetic that is assigned to it.
   int index = 0;            ///< Of an input, a binding or an attachment; a thread's axis; a Builtin.
@@ -148,6 +147,10 @@ struct Function {
   bool is_pure = false;  ///< A call changes nothing that is named outside it.
 };
 
+/// A tuned invocation runs several cells in step, and cannot tell which one failed. So it only notes that one may have,
+/// and then repeats its cells through the plain kernel, which names the thread.
+enum class FaultMode : std::uint8_t { report, note, noted };
+
 /// The user's own GLSL.
 struct Native {
   std::string name;
@@ -184,6 +187,8 @@ class Module {
   void assume(const Quantity& quantity, double low, double high);
 
   [[nodiscard]] Type real() const { return signature.precision == Precision::single ? Type::f32 : Type::f64; }
+  /// The type of a whole number past 32 bits.
+  [[nodiscard]] Type wide() const { return target.has_doubles() ? Type::f64 : Type::wide; }
   [[nodiscard]] std::size_t variable_count() const { return variables_.size(); }
   [[nodiscard]] const std::map<Quantity, Variable*>& uniforms() const { return uniforms_; }
   [[noreturn]] void refuse(Span span, std::string message, std::string help = {}) const;
@@ -200,6 +205,7 @@ class Module {
   std::array<Variable*, 3> thread{};
   std::vector<Variable*> results;    ///< One for each of reflection.outputs.
   std::size_t returned_outputs = 0;  ///< How many of them, from the first, a `return` of the kernel gives.
+  Variable* fault_mode = nullptr;    ///< A FaultMode, in a tuned shader that can fail.
   std::vector<Native> natives;
   Reflection reflection;  ///< Filled in as the passes decide.
   std::vector<Diagnostic> diagnostics;

@@ -40,7 +40,7 @@ double turns_allowed_by(const Expr& condition, const Stmt& loop) {
   if (!is_comparison(condition.op)) return turns;
   for (const Expr& side : condition.args) {
     const Expr& counter = side.op == Op::convert ? side.args[0] : side;
-    if (!counter.is_scalar_load() || !counter.variable->is_private() || counter.fact.grain != Grain::whole) continue;
+    if (!counter.is_scalar_load() || !counter.variable->is_private() || !counter.fact.is_integral()) continue;
     const double step = least_step(loop, counter.variable);
     if (step >= 1 && !counter.fact.may_be_nan)
       turns = std::min(turns, std::floor((counter.fact.high - counter.fact.low) / step));
@@ -58,7 +58,7 @@ std::optional<Fact> step_of(const Stmt& stmt) {
   const bool target_first = is_target(value.args[0]);
   if (!target_first && (value.op == Op::subtract || !is_target(value.args[1]))) return std::nullopt;
   const Fact& change = value.args[target_first ? 1 : 0].fact;
-  if (change.grain != Grain::whole || change.may_be_nan || !change.has_range()) return std::nullopt;
+  if (!change.is_integral() || !change.has_range()) return std::nullopt;
   return value.op == Op::add ? Fact::whole(change.low, change.high) : Fact::whole(-change.high, -change.low);
 }
 

@@ -39,7 +39,7 @@ enum class Op : std::uint8_t {
   random,      // draw, thread x, y, z
   pack_color,  // red, green, blue, alpha
 
-  double_bits, bits_double,  // between an f64 and its two words
+  double_bits, bits_double,  // between a number and the two words of the double that it equals
   texel,                     // of Expr::variable: column, row
   shuffle_xor,               // value, lane mask
   any_cell,                  // true if the operand is true for any cell of a block
@@ -47,6 +47,9 @@ enum class Op : std::uint8_t {
 };
 
 enum class Atomic : std::uint8_t { add, sub, and_, or_, xor_, exchange, compare_exchange, load, store };
+
+/// As the Expr::value of `wide` arithmetic: nothing reads the low bits, so past 2^53 the result may round.
+inline constexpr double may_round = 1;
 
 inline constexpr int variadic = -1;
 

@@ -158,7 +158,8 @@ class RangeFlow final : public Flow<Facts> {
   void narrow(const Expr& e, Op relation, const Fact& bound, Facts& facts, bool unless_nan = false) {
     if (e.op == Op::convert && e.fact == e.args[0].fact) return narrow(e.args[0], relation, bound, facts, unless_nan);
     const bool is_offset = (e.op == Op::add || e.op == Op::subtract) && e.args[1].is_constant();
-    if (is_offset && e.fact.grain == Grain::whole && bound.grain == Grain::whole && e.fact != fact_of(e.type)) {
+    const bool is_exact = e.fact.is_integral() && (e.type != Type::f32 || e.fact.magnitude() < f32_whole_max);
+    if (is_offset && is_exact && bound.is_integral() && e.fact != fact_of(e.type)) {
       Expr undone{
           .op = e.op == Op::add ? Op::subtract : Op::add, .type = Type::number, .args = list(Expr{}, e.args[1])};
       undone.args[0].fact = bound;
@@ -215,8 +216,7 @@ class RangeFlow final : public Flow<Facts> {
     if (fact.is_empty() && !variable.is_private()) fact = variable.fact.is_empty() ? fact_of(e.type) : variable.fact;
     const Bounds bounds = module_.signature.bounds;
     if (bounds == Bounds::clamp || is_inside(module_, e)) return fact;
-    const bool gives_nan =
-        bounds == Bounds::nan && !variable.zero_outside && !is_word(e.type) && e.type != Type::boolean;
+    const bool gives_nan = bounds == Bounds::nan && !is_word(e.type) && e.type != Type::boolean;
     return ir::join(fact, Fact::of(gives_nan ? not_a_number : 0));
   }
 

@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "ir/build.hpp"
+#include "ir/walk.hpp"
 
 namespace kernelc::ir {
 namespace {
@@ -39,6 +40,8 @@ void carry_limit(Fact& result, const Fact& bounded, double extra) {
   result.limit_offset = static_cast<std::int32_t>(offset);
 }
 
+bool is_scalar(const Variable* limit) { return limit != nullptr && limit->quantity.kind == Quantity::Kind::scalar; }
+
 Fact negation(const Fact& a) {
   return {.low = -a.high, .high = -a.low, .grain = a.grain, .may_be_nan = a.may_be_nan, .in_float = a.in_float};
 }
@@ -59,6 +62,11 @@ Fact sum(const Fact& a, const Fact& b) {
   return result;
 }
 
+bool is_power_of_two(const Fact& a) {
+  int exponent = 0;
+  return a.is_constant() && std::abs(std::frexp(a.low, &exponent)) == 0.5;
+}
+
 Fact product(const Fact& a, const Fact& b, bool is_square) {
   const auto times = [](double x, double y) { return x == 0 || y == 0 ? 0 : x * y; };
   const auto [low, high] =
@@ -66,20 +74,38 @@ Fact product(const Fact& a, const Fact& b, bool is_square) {
   if (is_square) return combined(a, b, std::max(low, 0.0), high, false);
   // A tiny float may have been flushed to zero.
   const auto may_be_zero = [](const Fact& f) { return f.low < FLT_MIN && f.high > -FLT_MIN; };
-  return combined(a, b, low, high, (may_be_zero(a) && b.may_be_infinite()) || (may_be_zero(b) && a.may_be_infinite()));
+  Fact result =
+      combined(a, b, low, high, (may_be_zero(a) && b.may_be_infinite()) || (may_be_zero(b) && a.may_be_infinite()));
+  result.in_float = result.in_float || (a.in_float && is_power_of_two(b)) || (b.in_float && is_power_of_two(a));
+  return result;
 }
 
 Fact quotient(const Fact& a, const Fact& b) {
   Fact inverse = floats(-infinity, infinity, b.may_be_nan);
   if (b.low >= FLT_MIN || b.high <= -FLT_MIN) inverse = floats(1 / b.high, 1 / b.low, b.may_be_nan);
-  return product(a, inverse, false);
+  Fact result = product(a, inverse, false);
+  result.grain = std::max({a.grain, b.grain, Grain::quotient});
+  return result;
+}
+
+Fact power(const Fact& a, const Fact& b) {
+  const bool may_be_nan = a.may_be_nan || b.may_be_nan || b.may_be_infinite();
+  if (!a.is_integral() || !b.is_integral()) return a.low >= 0 ? floats(0, infinity, may_be_nan) : Fact::any_float();
+  // Even NaN to the power 0 is 1.
+  const double most =
+      b.low < 0 && a.contains(0) ? infinity : std::pow(std::max(a.magnitude(), 1.0), std::max(b.high, 0.0));
+  const bool is_even = b.is_constant() && std::fmod(b.low, 2) == 0;
+  Fact result =
+      interval(a.low >= 0 || is_even ? 0 : -most, most, b.low < 0 ? Grain::quotient : Grain::whole, may_be_nan);
+  result.in_float = result.in_float || (a.is(2) && b.high < 32);
+  return result;
 }
 
 Fact rounding(Op op, const Fact& a) {
   if (a.is_integral()) return a;
   const auto round = info(op).fold;
-  Fact result = interval(round(a.low, 0), round(a.high, 0), Grain::rounded, a.may_be_nan);
-  result.in_float = true;
+  Fact result = interval(round(a.low, 0), round(a.high, 0), Grain::whole, a.may_be_nan);
+  result.in_float = result.in_float || !a.is_large_quotient();
   return result;
 }
 
@@ -98,7 +124,9 @@ Fact whole_quotient(Op op, const Fact& a, const Fact& b) {
     Fact real = quotient(a, b);
     real.low -= std::abs(real.low) * rounding_error;
     real.high += std::abs(real.high) * rounding_error;
-    return rounding(rounding_of(op), floats(real.low, real.high, real.may_be_nan));
+    real = interval(real.low, real.high, real.grain, real.may_be_nan);
+    real.in_float = real.in_float && a.in_float && b.in_float;
+    return rounding(rounding_of(op), real);
   }
   Fact result = combined(a, b, -infinity, infinity, true);
   if (!b.contains(0) && !(a.may_be_infinite() && b.may_be_infinite())) {
@@ -227,8 +255,7 @@ Fact math_fact(Op op, const Fact& a, const Fact& b) {
     case Op::atan2: return bounded(std::numbers::pi, any_nan);
     case Op::hypot: return floats(0, 2 * (a.magnitude() + b.magnitude()), any_nan);
     case Op::cosh: return floats(0, infinity, any_nan);
-    case Op::power: return a.low >= 0 ? floats(0, infinity, any_nan || b.may_be_infinite()) : Fact::any_float();
-    case Op::random: return floats(0, 1 - 1 / f32_whole_max, false);
+    case Op::random: return floats(0, 1 - 1 / f64_whole_max, false);
     default: return Fact::any_float();
   }
 }
@@ -248,7 +275,8 @@ Fact exact_fact(const Expr& e) {
     case Op::negate: return negation(a);
     case Op::add: return sum(a, b);
     case Op::subtract: return sum(a, negation(b));
-    case Op::multiply: return product(a, b, has_twin_operands());
+    case Op::multiply: return product(a, b, same_code(e.args[0], e.args[1]));
+    case Op::power: return power(a, b);
     case Op::fma: return sum(product(a, e.args[1].fact, has_twin_operands()), b);
     case Op::divide: return is_word(e.type) ? whole_quotient(Op::trunc_divide, a, b) : quotient(a, b);
     case Op::remainder: return remainder(a, b);
@@ -292,8 +320,9 @@ Fact exact_fact(const Expr& e) {
   }
 }
 
-bool may_round(Op op) {
-  return (op >= Op::add && op <= Op::divide) || op == Op::fma || op == Op::convert || op == Op::fround;
+bool is_inexact(Op op) {
+  return (op >= Op::add && op <= Op::divide) || op == Op::power || op == Op::fma || op == Op::convert ||
+         op == Op::fround;
 }
 
 /// Allows for rounding to the float type, and for overflow.
@@ -301,9 +330,9 @@ Fact as_float(Fact fact, const Expr& e, Type real) {
   if (!fact.has_range()) return fact;
   const bool becomes_float = e.op == Op::fround || e.type == Type::f32;
   const bool rounds_whole = fact.is_integral() && becomes_float && fact.magnitude() > f32_whole_max;
-  if (may_round(e.op) && (rounds_whole || !fact.is_integral())) {
+  if (is_inexact(e.op) && (rounds_whole || !fact.is_integral())) {
     fact = interval(fact.low - std::abs(fact.low) * rounding_error, fact.high + std::abs(fact.high) * rounding_error,
-                    std::max(fact.grain, Grain::rounded), fact.may_be_nan);
+                    fact.grain, fact.may_be_nan);
     if (fact.is_integral()) fact = interval(std::floor(fact.low), std::ceil(fact.high), fact.grain, fact.may_be_nan);
     if (fact.low > 0 && fact.low < FLT_MIN) fact.low = 0;
     if (fact.high < 0 && fact.high > -FLT_MIN) fact.high = 0;
@@ -312,7 +341,14 @@ Fact as_float(Fact fact, const Expr& e, Type real) {
     if (fact.high > FLT_MAX) fact.high = infinity;
     if (fact.low < -FLT_MAX) fact.low = -infinity;
   }
-  fact.in_float = fact.in_float || becomes_float || !fact.is_integral();
+  if (fact.grain == Grain::quotient && becomes_float) fact.grain = Grain::fraction;
+  if (fact.grain == Grain::quotient) {
+    // A quotient of two whole numbers is no larger than its dividend, or else is infinite.
+    const bool is_first = e.op == Op::divide && e.args[1].fact.is_integral();
+    fact.in_float = (is_first || fact.magnitude() <= f32_whole_max) &&
+                    std::ranges::all_of(e.args, [](const Expr& arg) { return arg.fact.in_float; });
+  }
+  fact.in_float = fact.in_float || becomes_float || fact.grain == Grain::fraction;
   return fact;
 }
 
@@ -350,7 +386,9 @@ void constrain(Fact& value, Op comparison, const Fact& other) {
   if (comparison == Op::less || comparison == Op::less_equal || comparison == Op::equal) {
     value.high = std::min(value.high, loosened(other.high, 1) - gap);
     const bool tighter = value.limit != other.limit || other.limit_offset - gap < value.limit_offset;
-    if (exact && other.limit != nullptr && tighter) {
+    // A size is worth more as a limit than a scalar is.
+    const bool is_weaker = is_scalar(other.limit) && value.limit != nullptr && !is_scalar(value.limit);
+    if (exact && other.limit != nullptr && tighter && !is_weaker) {
       value.limit = other.limit;
       value.limit_offset = other.limit_offset - static_cast<int>(gap);
     }
@@ -369,8 +407,12 @@ void constrain(Fact& value, Op comparison, const Fact& other) {
 bool is_inside(Module& module, const Variable& array, int axis, const Fact& index) {
   const Expr length = module.length(array, axis);
   if (index.within(0, length.fact.low - 1)) return true;
-  return index.within(0, infinity) && index.limit != nullptr && index.limit == length.variable &&
-         index.limit_offset < 0;
+  if (!index.within(0, infinity) || index.limit == nullptr || length.variable == nullptr) return false;
+  if (index.limit == length.variable) return index.limit_offset < 0;
+  return std::ranges::any_of(module.reflection.orderings, [&](const Ordering& known) {
+    return known.index == index.limit->quantity && known.length == length.variable->quantity &&
+           index.limit_offset <= known.offset;
+  });
 }
 
 bool is_inside(Module& module, const Expr& access) {

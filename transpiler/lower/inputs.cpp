@@ -2,13 +2,22 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cfloat>
+#include <cmath>
 
+#include "kernelc/wording.hpp"
 #include "lower/lowerer.hpp"
 
 namespace kernelc::lower {
 namespace {
 
-ir::Fact element_fact(Element element) {
+ir::Fact element_fact(const ParameterType& type) {
+  const Element element = type.element;
+  if (element == Element::i53 || type.whole_bits != 0) {
+    const double most =
+        type.whole_bits != 0 && type.whole_bits <= FLT_MANT_DIG ? std::exp2(type.whole_bits) : ir::infinity;
+    return {.low = -most, .high = most, .may_be_nan = true, .in_float = element != Element::i53};
+  }
   if (info(element).is_integer) return ir::Fact::whole(info(element).low, info(element).high);
   if (element == Element::unorm8) return {.low = 0, .high = 1, .grain = ir::Grain::fraction};
   return ir::Fact::any_float();
@@ -73,7 +82,6 @@ Value Lowerer::input_value(int index, Site at) {
       Value vector = memory_.hold(std::move(literal), at, "user_" + input.name);
       vector.children.front().store->access = Store::Access::constant;
       vector.children.front().store->name = input.name;
-      vector.children.front().store->variable->zero_outside = input.type.scalar != ScalarType::real;
       return vector;
     }
     case ParameterType::Kind::array: break;
@@ -81,21 +89,23 @@ Value Lowerer::input_value(int index, Site at) {
   if (input.type.element == Element::f64 && module_.real() == Type::f32) {
     module_.report(Severity::warning, at.node->span,
                    fmt::format("'{}' holds 64-bit floats, which are read as 32-bit ones", input.name),
-                   "pass --precision double to keep all their digits");
+                   fmt::format("set {} to keep all their digits", spell(Setting::double_precision)));
   }
   Value array = add_input_array(index, std::vector<int>(input.type.rank), true);
   first_cell(array).store->guess = is_guessed ? index : -1;
   return array;
 }
 
-Value Lowerer::add_input_array(int index, std::vector<int> shape, bool is_typed) {
+Value Lowerer::add_input_array(int index, std::vector<int> shape, bool /*is_typed*/) {
   Input& input = module_.reflection.inputs.at(index);
   const Element element = input.type.element;
-  const Type type = !info(element).is_integer ? module_.real() : element == Element::u32 ? Type::u32 : Type::i32;
+  const Type type = element == Element::i53     ? module_.wide()
+                    : !info(element).is_integer ? module_.real()
+                    : element == Element::u32   ? Type::u32
+                                                : Type::i32;
   ir::Variable* variable = module_.add_variable("user_" + input.name, type, std::move(shape), ir::Storage::input);
   variable->index = index;
-  variable->fact = element_fact(element);
-  variable->zero_outside = is_typed && info(element).is_integer;
+  variable->fact = element_fact(input.type);
   variable->is_mutable = variable->is_atomic = input.changed = lessons_.atomic_inputs.contains(index);
   Value value = cell_of(
       lessons_.stores.emplace_back(Store{.variable = variable, .access = Store::Access::input, .name = input.name}));

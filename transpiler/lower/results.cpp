@@ -8,18 +8,24 @@
 
 #include "ir/walk.hpp"
 #include "lower/lowerer.hpp"
+#include "lower/typed_arrays.hpp"
 
 namespace kernelc::lower {
 namespace {
 
+/// The numbers pass widens a default of f32 where that could round a whole number.
 Element result_element(const ir::Module& module) {
-  return module.signature.result.value_or(module.real() == Type::f32 ? Element::f32 : Element::f64);
+  const Element asked = module.signature.result.value_or(module.real() == Type::f32 ? Element::f32 : Element::f64);
+  return info(asked).is_integer && asked != Element::u32 ? Element::i32 : asked;
 }
 
-Type type_for(Element element) {
-  if (element == Element::f32) return Type::f32;
-  if (element == Element::f64) return Type::f64;
-  return element == Element::i32 ? Type::i32 : Type::u32;
+/// The value that an element of the type that was asked for would hold.
+Expr as_result(Expr number, ir::Builder& code) {
+  const Element asked = code.module.signature.result.value_or(Element::f32);
+  if (asked == Element::i53) return rounded(Op::trunc, std::move(number), {});
+  if (!info(asked).is_integer) return number;
+  number = truncated(std::move(number));
+  return info(asked).bytes < 4 ? stored_in({.element = asked}, std::move(number), code) : number;
 }
 
 }  // namespace
@@ -27,9 +33,7 @@ Type type_for(Element element) {
 Lowerer::NamedOutput Lowerer::output_of(std::string name, Value value, Span span) {
   NamedOutput output{.name = std::move(name), .is_vector = value.is_aggregate()};
   const auto add = [&](Value component) {
-    Expr number = memory_.to_number(std::move(component), span);
-    output.components.push_back(info(result_element(module_)).is_integer ? truncated(std::move(number))
-                                                                         : std::move(number));
+    output.components.push_back(as_result(memory_.to_number(std::move(component), span), code_));
   };
   if (!output.is_vector) {
     add(std::move(value));
@@ -67,7 +71,7 @@ ir::Variable* Lowerer::result_variable(const NamedOutput& output, Element elemen
 
   outputs.push_back({output.name, element, components});
   module_.results.push_back(
-      module_.add_variable(output.name == "result" ? "kernelResult" : "kernelResult_" + output.name, type_for(element),
+      module_.add_variable(output.name == "result" ? "kernelResult" : "kernelResult_" + output.name, Type::number,
                            output.is_vector ? std::vector{components} : std::vector<int>{}, ir::Storage::result));
   module_.results.back()->is_mutable = true;
   return module_.results.back();

@@ -4,6 +4,7 @@
 
 #include "ir/transfer.hpp"
 #include "ir/walk.hpp"
+#include "kernelc/wording.hpp"
 #include "passes/builtins/library.hpp"
 
 namespace kernelc::passes {
@@ -31,10 +32,11 @@ Expr is_outside(Module& module, const Variable& array, int axis, const Expr& ind
 
 int add_site(Module& module, const Expr& access) {
   const std::string& name = access.variable->name;
+  const std::string other_cure = access.op == Op::atomic ? "" : ", or choose another " + spell(Setting::bounds);
   return module.add_fault(
       access.span,
       fmt::format("index {{}} is outside {}", name.starts_with("user_") ? "'" + name.substr(5) + "'" : "the array"),
-      "test the index first, or choose another --bounds");
+      "test the index first" + other_cure);
 }
 
 /// The builtins pass is over, so what is made here of two words must be spelled out.
@@ -55,8 +57,7 @@ Expr guarded_read(Routines& routines, Expr read, int axes) {
   for (Expr& index : read.args)
     arguments.push_back({index_names.at(std::min(arguments.size(), index_names.size() - 1)), std::move(index)});
   if (mode == Bounds::error) arguments.push_back({"site", integer(add_site(module, read))});
-  const bool gives_nan =
-      mode == Bounds::nan && !array->zero_outside && (is_float(read.type) || read.type == Type::wide);
+  const bool gives_nan = mode == Bounds::nan && (is_float(read.type) || read.type == Type::wide);
   const double outside_value = gives_nan ? not_a_number : 0;
   const Expr fallback =
       read.type == Type::wide ? builtins::two_word_constant(outside_value) : constant(read.type, outside_value);
@@ -96,7 +97,7 @@ Expr guarded_read(Routines& routines, Expr read, int axes) {
   return result;
 }
 
-/// A write outside is dropped. So is an atomic, which then gives 0.
+/// A write outside is dropped, as in a typed array. An atomic outside fails the run, as it throws in JavaScript.
 void guard_statement(Module& module, Stmt& stmt, Block& out) {
   Expr& access = stmt.value.op == Op::atomic ? stmt.value : stmt.target;
   const int axes = access.variable != nullptr ? doubtful_axes(module, access) : 0;
@@ -113,8 +114,7 @@ void guard_statement(Module& module, Stmt& stmt, Block& out) {
   access.is_inside = true;
   Block otherwise;
   if (access.op == Op::atomic) {
-    if (module.signature.bounds == Bounds::error)
-      otherwise.push_back(fault(integer(add_site(module, access)), access.args[0]));
+    otherwise.push_back(fault(integer(add_site(module, access)), access.args[0]));
     if (stmt.assigns()) otherwise.push_back(assignment(stmt.target, constant(stmt.target.type, 0)));
   } else if (has_effect(stmt.value) || module.signature.bounds == Bounds::error) {
     stmt.value = code.let("value", std::move(stmt.value));

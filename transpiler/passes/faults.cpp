@@ -17,6 +17,12 @@ void record_in_buffer(Builder& code, const Expr& site, const Expr& detail) {
   status->index = static_cast<int>(module.reflection.bindings.size());
   status->is_atomic = status->is_mutable = true;
   module.reflection.bindings.push_back({.kind = Binding::Kind::status});
+  if (module.fault_mode != nullptr) {
+    code.when(not_equal(load(module.fault_mode), mode_constant(FaultMode::report)), [&] {
+      code.set(load(module.fault_mode), mode_constant(FaultMode::noted));
+      code.give();
+    });
+  }
   code.give_if(not_equal(
       code.let("earlier", atomic(Atomic::compare_exchange, status, list(integer(0), integer(0), site + 1))), 0));
   code.evaluate(atomic(Atomic::exchange, status, list(integer(1), detail)));

@@ -17,6 +17,8 @@ void decide_in_place(Module& module) {
   const Input& input = reflection.inputs.at(*signature.overwrites);
   const Output& output = reflection.outputs.front();
   const int rank = reflection.grid_rank;
+  // Two words are read and written through views of different types, and WebGPU refuses to bind both.
+  if (module.results.front()->type == Type::wide) return;
   if (input.changed || input.type.element != output.element ||
       input.type.rank != rank + (output.components > 0 ? 1 : 0))
     return;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "kernelc/wording.hpp"
 #include "passes/cells.hpp"
 
 namespace kernelc::passes {
@@ -17,11 +18,12 @@ std::vector<Expr> result_words(const Module& module) {
   for (int output = 0; output < std::ssize(module.results); ++output) {
     for (int component = 0; component < module.results[output]->element_count(); ++component) {
       const Expr value = result_component(module, output, component);
-      if (value.type != Type::f64) {
+      if (value.type != Type::f64 && value.type != Type::wide) {
         words.push_back(value.type == Type::f32 ? bitcast(Type::u32, value) : convert(Type::u32, value));
         continue;
       }
-      for (const int half : {0, 1}) words.push_back(lane(make(Op::double_bits, Type::wide, list(value)), half));
+      const Expr bits = value.type == Type::f64 ? make(Op::double_bits, Type::wide, list(value)) : value;
+      for (const int half : {0, 1}) words.push_back(lane(bits, half));
     }
   }
   return words;
@@ -39,7 +41,8 @@ void write_attachments(Builder& code) {
   if (module.target.rgba8) {
     if (words.size() != 1)
       module.refuse(module.span, "rgba8 packing carries one 32-bit number a thread, and this kernel gives more",
-                    "leave out --packing");
+                    fmt::format("leave out {}, or return one number and set {}", spell(Setting::rgba8),
+                                spell(Setting::result_type, "f32")));
     const Expr bits = code.let("bits", words.front());
     std::vector<Expr> bytes;
     for (const int shift : {0, 8, 16, 24}) bytes.push_back(convert(Type::f32, (bits >> shift) & 255) * (1.0 / 255));

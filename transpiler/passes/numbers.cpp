@@ -1,9 +1,12 @@
 #include "passes/numbers.hpp"
 
+#include "ir/walk.hpp"
 #include "passes/dead_code.hpp"
 #include "passes/numbers/assumptions.hpp"
 #include "passes/numbers/counters.hpp"
+#include "passes/numbers/orderings.hpp"
 #include "passes/numbers/plan.hpp"
+#include "passes/numbers/quotients.hpp"
 #include "passes/numbers/retype.hpp"
 #include "passes/numbers/twins.hpp"
 #include "passes/prune.hpp"
@@ -12,6 +15,25 @@ namespace kernelc::passes {
 
 using namespace ir;
 
+namespace {
+
+/// `n ** 2` becomes `n * n`, which words can do.
+void multiply_whole_squares(Module& module) {
+  constexpr std::size_t most_repeated_nodes = 16;
+  for (Function* function : functions_from(module.kernel)) {
+    for_each_expr(function->body, [&](Expr& e) {
+      if (e.op != Op::power || !e.args[1].is(2) || !e.fact.is_integral()) return;
+      std::size_t nodes = 0;
+      if (any_node(e.args[0], [&](const Expr& part) { return part.op == Op::call || ++nodes > most_repeated_nodes; }))
+        return;
+      e.op = Op::multiply;
+      e.args[1] = e.args[0];
+    });
+  }
+}
+
+}  // namespace
+
 void infer_numbers(Module& module) {
   const auto tidy = [&] {
     prune(module, *module.kernel);
@@ -19,10 +41,14 @@ void infer_numbers(Module& module) {
   };
   remove_dead_code(*module.kernel);
   numbers::analyse_with_turns(module);
+  numbers::assume_natural_exponents(module);
+  numbers::assume_integer_reads_inside(module);
+  multiply_whole_squares(module);
   tidy();
   if (numbers::Plan(module).cost() > 0) {
     numbers::choose_assumptions(module);
     if (numbers::check_counters(module)) numbers::analyse_with_turns(module);
+    if (numbers::check_quotients(module)) numbers::analyse_with_turns(module);
     tidy();
   }
   numbers::add_whole_twins(module);

@@ -3,6 +3,7 @@
 //
 //   x * 0.5                   f32: nothing needs more
 //   (h * 31 + c) | 0          i32, wrapping: only the low bits are read, and JavaScript's own sum is exact
+//   (t[x] - t[0]) * 0.5       the difference in full, since it may cancel, and then f32
 //   s * 16807 % 2147483647    a double, or two words: the remainder needs every bit
 //
 // Wide types are slow, so before it settles for one, the pass tries to narrow the ranges: by counting an accumulator's

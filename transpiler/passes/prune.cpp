@@ -37,6 +37,13 @@ void simplify_remainder(Expr& e) {
   e.fact = fact;
 }
 
+/// A read of integers has a wider type only for its guard to give NaN. With no guard, it is a word like any other.
+void read_as_word(Expr& read) {
+  const Type wider = std::exchange(read.type, read.variable->type);
+  read.fact.may_be_nan = false;
+  read = convert(wider, std::move(read));
+}
+
 class Pruner {
  public:
   Pruner(Module& module, bool folds_integers)
@@ -76,6 +83,8 @@ class Pruner {
     for (Expr& arg : e.args) prune(arg);
     folds_integers_ = folded;
     if (e.op == Op::load || e.op == Op::atomic) e.is_inside = is_inside(module_, e);
+    if (e.op == Op::load && e.is_inside && is_word(e.variable->type) && e.type != Type::number && !is_word(e.type))
+      return read_as_word(e);
     if (e.op == Op::remainder) simplify_remainder(e);
     if (const auto side = winner(e)) {
       e = Expr(std::move(e.args[*side]));

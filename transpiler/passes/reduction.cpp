@@ -1,6 +1,7 @@
 #include "passes/reduction.hpp"
 
 #include "ir/walk.hpp"
+#include "kernelc/wording.hpp"
 #include "passes/cells.hpp"
 #include "passes/support.hpp"
 
@@ -33,8 +34,8 @@ int cells_each(const Module& module) {
 
 class Reducer {
  public:
-  Reducer(Module& module, Block& main)
-      : module_(module), code_(module, main), kind_(*module.signature.reduce), type_(module.results.front()->type) {}
+  Reducer(Module& module, Block& main, Type type)
+      : module_(module), code_(module, main), kind_(*module.signature.reduce), type_(type) {}
 
   void write() {
     const int cells = cells_each(module_);
@@ -50,8 +51,10 @@ class Reducer {
         [&] { set(total, fold_cells(first, 0, cells, {})); }, [&] { fold_last_cells(total, first, cells, count); });
     fold_group(total, local);
     code_.when(equal(local, 0), [&] {
-      for (int i = 0; i < std::ssize(total); ++i)
-        code_.set(element(output_array(module_, i, total[i].type), group), total[i]);
+      for (int i = 0; i < std::ssize(total); ++i) {
+        code_.set(element(output_array(module_, i, total[i].type), group),
+                  total[i].type == Type::wide ? make(Op::double_bits, Type::wide, list(total[i])) : total[i]);
+      }
     });
   }
 
@@ -76,12 +79,15 @@ class Reducer {
   }
 
   Partial combine(const Partial& a, const Partial& b) {
-    if (!has_index())
-      return list(code_.let("folded", apply(kind_ == Reduce::sum ? Op::add
-                                            : wants_least()      ? Op::min
-                                                                 : Op::max,
-                                            a[0], b[0])));
-    const auto is_nan = [&](const Expr& value) { return is_float(type_) ? apply(Op::is_nan, value) : boolean(false); };
+    if (!has_index()) {
+      Expr folded = make(kind_ == Reduce::sum ? Op::add
+                         : wants_least()      ? Op::min
+                                              : Op::max,
+                         type_, list(a[0], b[0]), module_.span);
+      if (type_ == Type::wide) folded.value = may_round;
+      return list(code_.let("folded", std::move(folded)));
+    }
+    const auto is_nan = [&](const Expr& value) { return is_word(type_) ? boolean(false) : apply(Op::is_nan, value); };
     const Expr is_tie = equal(a[0], b[0]) || (is_nan(a[0]) && is_nan(b[0]));
     const Expr b_wins =
         code_.let("wins", select(is_tie, b[1] < a[1], is_nan(b[0]) || (wants_least() ? b[0] < a[0] : b[0] > a[0])));
@@ -90,7 +96,9 @@ class Reducer {
 
   Partial run(const Expr& position) {
     run_cell(code_, region_cell_at(code_, position));
-    Partial partial = list(code_.let("value", load(module_.results.front())));
+    Expr value = load(module_.results.front());
+    if (value.type == Type::wide) value = make(Op::bits_double, Type::wide, list(std::move(value)));
+    Partial partial = list(code_.let("value", convert(type_, std::move(value))));
     if (has_index()) partial.push_back(position);
     return partial;
   }
@@ -129,7 +137,7 @@ class Reducer {
     std::vector<Variable*> shared;
     for (const Expr& part : total)
       shared.push_back(module_.add_variable("partials", part.type, {group_size}, Storage::shared));
-    const int subgroup = type_ == Type::f64 ? 0 : module_.target.subgroup_size;
+    const int subgroup = type_ == module_.wide() ? 0 : module_.target.subgroup_size;
     for (int half = group_size / 2; half > 0; half /= 2) {
       Partial other;
       if (half < subgroup) {
@@ -166,10 +174,15 @@ void fuse_reduction(Module& module) {
   }
   if (module.target.stage != Stage::compute)
     module.refuse(module.span, "only a compute shader can have a reduction fused in",
-                  "choose --target compute or wgsl");
-  outputs.front().name = "result";
+                  "choose " + spell(Setting::compute_target));
+  Output& total = outputs.front();
+  total.name = "result";
+  const bool sums_wholes =
+      module.signature.reduce == Reduce::sum && (info(total.element).is_integer || total.whole_bits != 0);
+  if (sums_wholes) total = {.name = total.name, .element = Element::i53};
   if (module.signature.reduce >= Reduce::argmin) outputs.push_back({.name = "index", .element = Element::i32});
-  Reducer(module, start_main(module, {group_size, 1, 1})).write();
+  Reducer(module, start_main(module, {group_size, 1, 1}), sums_wholes ? module.wide() : module.results.front()->type)
+      .write();
 }
 
 }  // namespace kernelc::passes

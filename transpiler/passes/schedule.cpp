@@ -7,6 +7,7 @@
 #include "ir/loops.hpp"
 #include "ir/ranges.hpp"
 #include "ir/walk.hpp"
+#include "kernelc/wording.hpp"
 #include "passes/builtins/library.hpp"
 #include "passes/cells.hpp"
 #include "passes/schedule/candidates.hpp"
@@ -52,15 +53,11 @@ void add_stores(Module& module, Inlined& kernel) {
   std::swap(module.results, kernel.results);
 }
 
-/// What ties a fault to its thread cannot share an invocation.
-std::optional<Span> find_fault(const Module& module, const Block& code) {
-  std::optional<Span> found;
-  for_each_stmt(code, [&](const Stmt& stmt) {
-    if (stmt.kind == Stmt::Kind::fault) found = stmt.span;
-  });
+bool can_fail(const Module& module, const Block& code) {
+  bool found = any_stmt(code, [](const Stmt& stmt) { return stmt.kind == Stmt::Kind::fault; });
   for_each_expr(code, [&](const Expr& e) {
-    const bool is_checked = module.signature.bounds == Bounds::error && is_guarded_read(e);
-    if (is_checked || builtins::may_pass_two_words(e)) found = e.span;
+    found =
+        found || (module.signature.bounds == Bounds::error && is_guarded_read(e)) || builtins::may_pass_two_words(e);
   });
   return found;
 }
@@ -107,7 +104,8 @@ bool apply_schedule(Module& module, const Request& request, Shader& shader) {
   const Target& target = module.target;
   if (target.stage != Stage::compute)
     return decline(module, {}, "a fragment shader computes one cell; use the compute back end");
-  if (module.call == nullptr) return decline(module, {}, "the sizes are not known; give --size and each array's shape");
+  if (request.tuned_for) module.call = &*request.tuned_for;
+  if (module.call == nullptr) return decline(module, {}, "the sizes are not known; give {}", spell(Setting::shapes));
   if (module.signature.reduce)
     return decline(module, {}, "a reduction has its own schedule, so that its sum is always the same");
   Inlined kernel = inline_kernel(module);
@@ -124,8 +122,9 @@ bool apply_schedule(Module& module, const Request& request, Shader& shader) {
   add_stores(module, kernel);
   const Box interior = find_interior(module, kernel.code);
   const Block cell = specialised(module, kernel.code, interior);
-  if (const auto fault = find_fault(module, cell))
-    return decline(module, *fault, "this can fail the run, and the message must name one thread");
+  const bool repeats_cells = can_fail(module, cell);
+  // A cell that is repeated must find its input as it was.
+  if (repeats_cells) module.reflection.in_place = false;
 
   const auto cells = static_cast<double>(region_of(module).cells());
   const Work plain = plain_work(module, kernel.code);
@@ -145,6 +144,7 @@ bool apply_schedule(Module& module, const Request& request, Shader& shader) {
   }
   shader.schedule = describe(tiling.layout);
   explain(module, cell, tiling, interior);
+  if (repeats_cells) repeat_failed_cells(module, tiling);
   write_tiled_main(module, std::move(tiling));
   return true;
 }

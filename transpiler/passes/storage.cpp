@@ -168,9 +168,13 @@ class StorageLowering {
   Expr decode(const Variable& input, const Expr& i) {
     const Element element = module_.reflection.inputs.at(input.index).type.element;
     const auto bits = static_cast<int>(info(element).bytes) * 8;
-    if (element == Element::f64) {
+    if (bits == 64) {
       Expr low = word_at(input, i * 2);
       Expr high = word_at(input, i * 2 + 1);
+      if (input.type == Type::wide) {
+        return builtins::two_word_operation(
+            routines_, make(Op::bits_double, Type::wide, list(builtins::pair(std::move(low), std::move(high)))));
+      }
       if (!module_.target.has_doubles()) return builtins::double_to_float(routines_, std::move(high), std::move(low));
       return builtins::double_of(std::move(low), std::move(high));
     }
@@ -195,8 +199,8 @@ class StorageLowering {
       return;
     }
     Expr position = flat_index(module_, input, access.args);
-    const bool is_native = !is_fragment() && !is_pooled(input) && info(element).bytes >= 4 &&
-                           (element != Element::f64 || module_.target.has_doubles());
+    const bool is_native = !is_fragment() && !is_pooled(input) &&
+                           (info(element).bytes == 4 || (info(element).bytes == 8 && module_.target.has_doubles()));
     const Type stored = input.type == Type::f32x4 || info(element).is_integer ? input.type
                         : element == Element::f32                             ? Type::f32
                                                                               : Type::f64;

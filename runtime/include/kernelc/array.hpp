@@ -46,8 +46,8 @@ struct ImageLayout {
 
 /// The texture that `this.sample` filters.
 enum class SampleFormat {
-  automatic,  ///< f32 where the device can filter that, and otherwise f16.
-  f32,        ///< Where the device cannot filter it, unorm8, with a warning.
+  automatic,  ///< The same as f32.
+  f32,        ///< Where the device cannot filter it, the shader interpolates the elements itself.
   f16,        ///< Scaled, so that any range of values fits.
   unorm8,     ///< 256 levels over an 8- or 16-bit type's range, or else from the array's least value to its greatest.
 };
@@ -67,6 +67,7 @@ class Array {
   [[nodiscard]] std::size_t size() const;
 
   /// T must be the element type; std::uint8_t also serves for unorm8, and std::uint16_t for the bits of f16.
+  /// `double` serves for any type of 32 bits or more, and so does `float`, but it throws rather than round a value.
   template <class T>
   [[nodiscard]] std::vector<T> download(const Region& region = {}) const {
     std::vector<T> values(size_of(region));

@@ -8,8 +8,7 @@ const MAX_REPAIRS = 60;
 
 function seen(value) {
   if (typeof value !== 'object') return value;
-  const isInteger = value instanceof Typed && !value.type.startsWith('f');
-  const copy = (part) => (Array.isArray(part) ? Object.assign(part.map(copy), { isInteger }) : part);
+  const copy = (part) => (Array.isArray(part) ? Object.assign(part.map(copy), { isInput: true }) : part);
   return copy(value instanceof Typed ? value.values : value);
 }
 

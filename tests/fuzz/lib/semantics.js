@@ -16,12 +16,11 @@ const MAX_TURNS = 3000;
 /** A float holds these with two bits to spare, so a sum of a few is exact in any order. */
 const isSmall = (v) => !Number.isFinite(v) || (Math.abs(v) <= 2 ** 16 && Number.isInteger(v * 64));
 const isPowerOfTwo = (v) => Number.isInteger(Math.log2(Math.abs(v)));
-const isInteger = (array) => array.isInteger ?? (ArrayBuffer.isView(array) && !(array instanceof Float32Array));
 
 /** What a read outside `array` gives: a number, or a row that lies outside too. */
 function outside(array, bounds) {
-  if (typeof array[0] !== 'object') return bounds === 'zero' || isInteger(array) ? 0 : NaN;
-  return Object.assign(Array.from(array[0], () => outside(array[0], bounds)), { isOutside: true, isInteger: isInteger(array[0]) });
+  if (typeof array[0] !== 'object') return bounds === 'zero' ? 0 : NaN;
+  return Object.assign(Array.from(array[0], () => outside(array[0], bounds)), { isOutside: true, isInput: array[0].isInput });
 }
 
 function semantics({ bounds, doubles }) {
@@ -69,13 +68,14 @@ function semantics({ bounds, doubles }) {
       const i = Math.trunc(index);
       if (isInside(array, i)) return array[i];
       // Under `clamp`, nothing says which element NaN reads, and a local row that lies outside reads but takes no write.
-      const isLocalRow = typeof array[0] === 'object' && !('isInteger' in array);
+      const isLocalRow = typeof array[0] === 'object' && !array.isInput;
       demand(bounds !== 'error' && !(bounds === 'clamp' && (Number.isNaN(i) || isLocalRow)), n, null, 1);
       return bounds === 'clamp' ? array[i < 0 ? 0 : array.length - 1] : outside(array, bounds);
     },
     set(n, array, index, value) {
       const i = Math.trunc(index);
-      demand(isInside(array, i) || bounds === 'nan' || bounds === 'zero', n, null, 1);
+      // A plain array would grow, which fails the run.
+      demand(isInside(array, i) || (ArrayBuffer.isView(array) && (bounds === 'nan' || bounds === 'zero')), n, null, 1);
       if (isInside(array, i) && !array.isOutside) array[i] = value;
       return value;
     },

@@ -48,11 +48,12 @@ struct Quantity {
     extent,
     // The host supplies these.
     first_invocation,  ///< Where this dispatch starts on `axis`, when a run goes out in pieces: groups × workgroup.
+                       ///< For a fragment shader, axis 2 is the number of the draw.
     seed,
     run,           ///< How many runs of this kernel came before.
     zero,          ///< 0, which the driver cannot see.
     pool_offset,   ///< The word at which `input` starts in the pool.
-    sample_scale,  ///< An element of `input` is its texel × sample_scale + sample_bias.
+    sample_scale,  ///< An element of `input` is its texel × sample_scale + sample_bias. NaN if there is no texel.
     sample_bias,
   };
 
@@ -80,6 +81,15 @@ struct Assumption {
   double high = 0;
 };
 
+/// Likewise, only while `index + offset < length`. See Signature::host_recompiles.
+struct Ordering {
+  Quantity index;
+  int offset = 0;
+  Quantity length;
+
+  bool operator==(const Ordering&) const = default;
+};
+
 /// The parameters, then the bound constants, then the tables. Quantity::input and Binding::index count these.
 struct Input {
   enum class Origin { parameter, constant, table };
@@ -95,6 +105,9 @@ struct Output {
   std::string name;                ///< "result", an object's field or a kernel map's part.
   Element element = Element::f32;  ///< unorm8 for a colour.
   int components = 0;              ///< The length of one more, last axis; 0 for a plain number.
+  /// If set, these floats are whole numbers (or NaN) of at most 2 to this power, which the next kernel must know to
+  /// keep them exact.
+  int whole_bits = 0;
 
   /// The words of one cell.
   [[nodiscard]] int words() const;
@@ -134,7 +147,8 @@ struct NativeCode {
 
 // A fragment shader draws cell i of the region at pixel (i % texture_row, i / texture_row). The outputs' words stand
 // end to end, four to an RGBA32UI attachment; a lone word has an R32UI attachment, or RGBA8 with Target::rgba8. A
-// shader with faults has one more RGBA32UI attachment: site + 1 (or 0) and the detail.
+// shader with faults has one more RGBA32UI attachment: site + 1 (or 0) and the detail. Attachments past
+// Target::max_attachments go to further draws.
 struct Reflection {
   std::vector<Input> inputs;
   /// With Signature::reduce, one element for each workgroup: "result", and for argmin and argmax also "index", the
@@ -144,6 +158,7 @@ struct Reflection {
   std::vector<Uniform> uniforms;
   int uniform_bytes = 0;  ///< The size of WGSL's uniform buffer; 0 if it has none.
   std::vector<Assumption> assumptions;
+  std::vector<Ordering> orderings;
   std::vector<FaultSite> faults;
   std::vector<NativeCode> native_code;
 
@@ -163,6 +178,8 @@ struct Reflection {
 /// The value of a quantity that comes from the Call.
 double value_of(const Quantity& quantity, const Call& call);
 
+bool holds(const Ordering& ordering, const Call& call);
+/// Its assumptions and its orderings.
 bool assumptions_hold(const Reflection& reflection, const Call& call);
 
 /// The workgroups of a whole run of a compute shader. They may be dispatched in pieces, in any order.

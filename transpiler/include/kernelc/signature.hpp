@@ -38,6 +38,7 @@ struct ParameterType {
   int rank = 0;                          ///< Of an array: 1 to 4.
   /// A vector's length. For an array, the last axis where no Call gives it; 0 if unknown.
   int last_axis = 0;
+  int whole_bits = 0;  ///< Of an f32 array that a kernel made: its Output::whole_bits.
 
   bool operator==(const ParameterType&) const = default;
 };
@@ -47,14 +48,20 @@ struct Signature {
   std::vector<std::optional<ParameterType>> parameters{};
   Constants constants{};                                   ///< They override the script's.
   std::map<std::string, ParameterType> bound_constants{};  ///< Constant arrays that the host binds like inputs.
-  int grid_rank = 0;                ///< 1 to 3; 0 takes the script's, or as many axes as the kernel uses.
-  bool regional = false;            ///< A run may cover one region of the grid.
-  std::optional<Element> result{};  ///< f32, i32, u32 or f64; by default, the precision's float.
+  int grid_rank = 0;      ///< 1 to 3; 0 takes the script's, or as many axes as the kernel uses.
+  bool regional = false;  ///< A run may cover one region of the grid.
+  /// By default the precision's float, unless that could round a whole number. An integer type wraps the value as its
+  /// typed array does, and the shader stores it in a whole word. Not f16 or unorm8.
+  std::optional<Element> result{};
+  std::vector<std::string> float_outputs{};  ///< Outputs that are f32 even where that rounds a whole number.
   Precision precision = Precision::single;
   Bounds bounds = Bounds::nan;
   std::optional<Reduce> reduce{};   ///< Fuses the first step of a reduction in. Needs a compute stage.
   std::optional<int> overwrites{};  ///< The parameter whose array the caller would like to receive the result.
   std::uint32_t turn_limit = 0;     ///< A thread that runs more loop turns fails the run; 0 is no limit.
+  /// The host compiles again for a call that the shader does not serve, and checks Reflection::orderings too. So the
+  /// shader may assume more about the call that it is compiled for.
+  bool host_recompiles = false;
 };
 
 }  // namespace kernelc

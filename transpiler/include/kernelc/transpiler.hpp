@@ -20,6 +20,9 @@ struct Request {
   std::optional<Call> call{};
   /// Tunes the shader for `call`, with the schedule of this rank: 0 is the cost model's choice.
   std::optional<int> schedule{};
+  /// Tunes it for this run instead, which the untuned shader for `call` must serve. The two shaders then choose the
+  /// same types for all numbers and outputs.
+  std::optional<Call> tuned_for{};
   /// Takes the best schedule even where the cost model expects no gain.
   bool force_schedule = false;
   /// The scalar and vector arguments, by position, that change from run to run. A tuned shader does not pin them.

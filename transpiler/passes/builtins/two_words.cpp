@@ -1,9 +1,10 @@
 // Whole numbers past 32 bits, on targets with no doubles: 64-bit two's complement in a pair of words, low word first.
-// Past 2^53 JavaScript would round, so arithmetic fails the run there.
+// Past 2^53 JavaScript would round, so arithmetic fails the run there, unless it is marked ir::may_round.
 //
 // High words that no such number has stand for special values, all in their right order: the infinities, and huge
-// constants such as the 1e30 that a search for a minimum starts from, whose size is held as a double's bits. One more
-// is NaN.
+// numbers past 2^60, such as a factorial or the 1e30 that a search for a minimum starts from, whose size is held as a
+// double's bits. One more is NaN.
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -101,6 +102,7 @@ Expr from_float(Routines& r, Expr a) {
 /// For a >= 0 and b > 0. Each step takes a quotient that floats show to be a little short, and gains 19 bits.
 Expr natural_quotient(Routines& r, Expr a, Expr b) {
   return r.call("wideQuotient", std::move(a), std::move(b), [&](Builder& code, const Expr& x, const Expr& y) {
+    code.give_if(equal(high(x) | high(y), 0), pair(low(x) / low(y), word(0)));
     const Expr rest = code.var("rest", x);
     const Expr quotient = code.var("quotient", two_word_constant(0));
     const Expr inverse = code.let("inverse", (1 - 0x1p-20) / to_float(r, y));
@@ -119,20 +121,35 @@ Expr add_site(Routines& r, Span span) {
       "use Math.imul for a product whose low bits matter, Infinity for a bound, or a GL 4 back end"));
 }
 
-Expr checked(Routines& r, Op op, Expr a, Expr b, Span span) {
-  const char* name = op == Op::add ? "wideAdd" : op == Op::subtract ? "wideSubtract" : "wideMultiply";
-  return r.call(name, Type::wide, {{"a", std::move(a)}, {"b", std::move(b)}, {"site", add_site(r, span)}},
+Expr plain_arithmetic(Routines& r, Op op, Expr a, Expr b) {
+  return (op == Op::add ? plus : op == Op::subtract ? minus : times)(r, std::move(a), std::move(b));
+}
+
+/// A driver that sees a factor of 0 takes NaN × 0 for 0.
+Expr in_floats(Routines& r, Op op, Expr a, Expr b) {
+  if (op != Op::multiply) return apply(op, std::move(a), std::move(b));
+  return hidden(r, std::move(a)) * hidden(r, std::move(b));
+}
+
+const char* routine_for(Op op) {
+  return op == Op::add ? "wideAdd" : op == Op::subtract ? "wideSubtract" : "wideMultiply";
+}
+
+/// Where ranges show that nothing passes 2^53, so that NaN is the only special value.
+Expr unchecked(Routines& r, Op op, Expr a, Expr b) {
+  if (!a.fact.may_be_nan && !b.fact.may_be_nan) return plain_arithmetic(r, op, std::move(a), std::move(b));
+  return r.call(routine_for(op), std::move(a), std::move(b), [&](Builder& code, const Expr& x, const Expr& y) {
+    code.give(select(is_wide_nan(x) || is_wide_nan(y), two_word_constant(not_a_number), plain_arithmetic(r, op, x, y)));
+  });
+}
+
+Expr checked(Routines& r, Op op, Expr a, Expr b, Expr site) {
+  return r.call(routine_for(op), Type::wide, {{"a", std::move(a)}, {"b", std::move(b)}, {"site", std::move(site)}},
                 [&](Builder& code, const auto& p) {
-                  // A driver that sees a factor of 0 takes NaN × 0 for 0.
-                  const auto operand = [&](const Expr& x) {
-                    return op == Op::multiply ? hidden(r, to_float(r, x)) : to_float(r, x);
-                  };
-                  const Expr rough = code.let("rough", apply(op, operand(p[0]), operand(p[1])));
+                  const Expr rough = code.let("rough", in_floats(r, op, to_float(r, p[0]), to_float(r, p[1])));
                   const Expr is_odd_case = code.let("isSpecial", is_special(p[0]) || is_special(p[1]));
                   code.give_if(is_odd_case && !is_huge(p[0]) && !is_huge(p[1]), from_float(r, rough));
-                  const Expr result = code.let("result", (op == Op::add        ? plus
-                                                          : op == Op::subtract ? minus
-                                                                               : times)(r, p[0], p[1]));
+                  const Expr result = code.let("result", plain_arithmetic(r, op, p[0], p[1]));
                   code.when(is_odd_case || abs(rough) > largest_plain ||
                                 is_below(r, two_word_constant(f64_whole_max), size_of(r, result)),
                             [&] { code.add(fault(p[2], integer(0))); });
@@ -204,6 +221,114 @@ Expr huge_from_float(Routines& r, Expr a) {
   });
 }
 
+/// Goes on in floats past 2^60. That fails the run only where a sum cancels, and so would show how rough they are.
+Expr rounding(Routines& r, Op op, Expr a, Expr b, Expr site) {
+  return r.call(routine_for(op) + std::string("Roughly"), Type::wide,
+                {{"a", std::move(a)}, {"b", std::move(b)}, {"site", std::move(site)}},
+                [&](Builder& code, const auto& p) {
+                  const Expr x = code.let("x", huge_to_float(r, p[0]));
+                  const Expr rough = code.let("rough", in_floats(r, op, x, huge_to_float(r, p[1])));
+                  code.give_if(!is_special(p[0]) && !is_special(p[1]) && abs(rough) <= largest_plain,
+                               plain_arithmetic(r, op, p[0], p[1]));
+                  code.when(op == Op::multiply ? boolean(false) : is_finite(rough) && abs(rough) < abs(x) * 0x1p-4,
+                            [&] { code.add(fault(p[2], integer(0))); });
+                  code.give(huge_from_float(r, rough));
+                });
+}
+
+using Arithmetic = Expr (*)(Routines&, Op, Expr, Expr, Expr);
+
+/// By repeated squaring. The exponent is not negative.
+Expr whole_power(Routines& r, Arithmetic arithmetic, Expr base, Expr exponent, Expr site) {
+  constexpr int count_bits = 11;  // 2 to any larger power is infinite.
+  const auto body = [&](Builder& code, const Routines::Parameters& p) {
+    const Expr size = code.let("size", size_of(r, p[0]));
+    const Expr is_one = equal(low(size), 1) && equal(high(size), 0);
+    code.give_if(is_wide_nan(p[1]) || (is_one && equal(high(p[1]), infinity_high)), two_word_constant(not_a_number));
+    const Expr is_endless = not_equal(high(p[1]) | (low(p[1]) >> (count_bits - 1)), 0);
+    const Expr count = code.var("count", select(is_endless, (low(p[1]) & 1) + (1 << (count_bits - 1)), low(p[1])));
+    const Expr result = code.var("result", two_word_constant(1));
+    const Expr square = code.var("square", p[0]);
+    code.repeat_while(count > 0, count_bits, [&] {
+      code.when(not_equal(count & 1, 0), [&] { code.set(result, arithmetic(r, Op::multiply, result, square, p[2])); });
+      code.set(count, count >> 1);
+      code.when(count > 0, [&] { code.set(square, arithmetic(r, Op::multiply, square, square, p[2])); });
+    });
+    code.give(result);
+  };
+  return r.call("widePower", Type::wide,
+                {{"base", std::move(base)}, {"exponent", std::move(exponent)}, {"site", std::move(site)}}, body,
+                arithmetic == rounding ? 1 : 0);
+}
+
+/// For a count from 0 to 63.
+Expr shifted_left(Routines& r, Expr a, Expr count) {
+  return r.call("wideShiftLeft", Type::wide, {{"x", std::move(a)}, {"count", std::move(count)}},
+                [](Builder& code, const auto& p) {
+                  const Expr within = code.let("within", p[1] & 31);
+                  const Expr lower = code.let("lower", low(p[0]) << within);
+                  // A shift by 32 is undefined, so the carry takes two.
+                  const Expr upper = (high(p[0]) << within) | ((low(p[0]) >> 1) >> (31 - within));
+                  code.give(select(p[1] < 32, pair(lower, upper), pair(word(0), lower)));
+                });
+}
+
+constexpr std::uint32_t double_infinity = 0x7ff00000;
+constexpr std::uint32_t double_nan = 0x7ff80000;
+
+/// The two words of the nearest double.
+Expr to_double_bits(Routines& r, Expr a) {
+  return r.call("wideToDouble", std::move(a), [&](Builder& code, const Expr& x) {
+    code.give_if(is_wide_nan(x), pair(word(0), word(double_nan)));
+    code.give_if(is_zero(x), x);
+    const Expr sign = code.let("sign", high(x) & nan_high);
+    const Expr size = code.let("size", size_of(r, x));
+    code.give_if(is_special(size), pair(low(size), minimum(high(size), double_infinity) | sign));
+    const Expr is_short = code.let("isShort", equal(high(size), 0));
+    const Expr zeros = code.let(
+        "zeros",
+        convert(Type::u32, count_leading_zeros(r, convert(Type::i32, select(is_short, low(size), high(size))))) +
+            select(is_short, word(32), word(0)));
+    const Expr top = code.let("top", shifted_left(r, size, zeros));
+    // A half rounds up only from an odd last bit. The leading 1 adds itself to the exponent.
+    const Expr carry = ((low(top) & 0x7ff) + ((low(top) >> 11) & 1) + 0x3ff) >> 11;
+    const Expr upper = ((high(top) >> 11) + ((1023 + 62 - zeros) << 20)) | sign;
+    code.give(plus(r, pair((low(top) >> 11) | (high(top) << 21), upper), pair(carry, word(0))));
+  });
+}
+
+/// A subnormal float gives 0.
+Expr float_to_double_bits(Routines& r, Expr a) {
+  return r.call("floatToDouble", Type::wide, {{"x", std::move(a)}}, [&](Builder& code, const auto& p) {
+    const Expr bits = code.let("bits", high_word(p[0]));
+    const Expr size = code.let("size", bits & 0x7fffffff);
+    code.give_if(size < 0x800000, two_word_constant(0));
+    const Expr bias = select(size >= 0x7f800000, word((2047 - 255) << 20), word((1023 - 127) << 20));
+    code.give(pair(bits << 29, ((size >> 3) + bias) | (bits & nan_high)));
+  });
+}
+
+/// For a double that has no fraction.
+Expr from_double_bits(Routines& r, Expr a) {
+  return r.call("doubleToWide", std::move(a), [&](Builder& code, const Expr& x) {
+    const Expr upper = code.let("upper", high(x) & 0x7fffffff);
+    const Expr bits = code.let("bits", upper | minimum(low(x), 1));
+    code.give_if(bits > double_infinity, two_word_constant(not_a_number));
+    const Expr power = code.let("power", convert(Type::i32, upper >> 20) - 1023);
+    code.give_if(power < 0, two_word_constant(0));
+    const Expr size =
+        code.var("size", select(equal(upper, double_infinity), two_word_constant(infinity), pair(low(x), upper)));
+    code.when(bits <= (1023 + 60) << 20, [&] {
+      // With the leading 1 at bit 63, the number is its top `power + 1` bits.
+      const Expr top = code.let("top", pair(low(x) << 11, (upper << 11) | (low(x) >> 21) | nan_high));
+      const Expr within = code.let("within", (63 - power) & 31);
+      const Expr lower = (low(top) >> within) | ((high(top) << 1) << (31 - within));
+      code.set(size, select(power < 32, pair(high(top) >> within, word(0)), pair(lower, high(top) >> within)));
+    });
+    code.give(negated_if(r, is_negative(x), size));
+  });
+}
+
 /// A double's low bits are its mantissa's, shifted. The infinities' and NaN's low words are 0.
 Expr huge_to_int32(Routines& r, Expr a) {
   return r.call("hugeToInt32", Type::i32, {{"x", std::move(a)}}, [](Builder& code, const auto& p) {
@@ -238,13 +363,21 @@ Expr two_word_constant(double value) {
 
 bool may_pass_two_words(const Expr& e) {
   if (e.type != Type::wide) return false;
-  return is_division(e.op) ? may_be_huge(e.args[0]) : e.op >= Op::add && e.op <= Op::multiply;
+  if (is_division(e.op)) return may_be_huge(e.args[0]);
+  const auto is_large = [](const Expr& x) { return x.fact.magnitude() > f64_whole_max; };
+  const bool is_arithmetic = e.op == Op::add || e.op == Op::subtract || e.op == Op::multiply;
+  return e.op == Op::power || (is_arithmetic && (is_large(e) || std::ranges::any_of(e.args, is_large)));
 }
 
 Expr two_word_operation(Routines& r, Expr e) {
   Expr& a = e.args.front();
   Expr& b = e.args.back();
+  const Arithmetic arithmetic = e.value == may_round ? rounding : checked;
   switch (e.op) {
+    case Op::double_bits: return (a.type == Type::f32 ? float_to_double_bits : to_double_bits)(r, std::move(a));
+    case Op::bits_double: return from_double_bits(r, std::move(a));
+    case Op::is_nan: return is_wide_nan(a);
+    case Op::power: return whole_power(r, arithmetic, std::move(a), std::move(b), add_site(r, e.span));
     case Op::convert: return conversion(r, e.type, std::move(a));
     case Op::to_int32: return may_be_huge(a) ? huge_to_int32(r, std::move(a)) : convert(Type::i32, low(a));
     case Op::to_index:
@@ -258,7 +391,9 @@ Expr two_word_operation(Routines& r, Expr e) {
       return r.call("wideAbs", std::move(a), [&](Builder& code, const Expr& x) { code.give(size_of(r, x)); });
     case Op::add:
     case Op::subtract:
-    case Op::multiply: return checked(r, e.op, std::move(a), std::move(b), e.span);
+    case Op::multiply:
+      if (!may_pass_two_words(e)) return unchecked(r, e.op, std::move(a), std::move(b));
+      return arithmetic(r, e.op, std::move(a), std::move(b), add_site(r, e.span));
     case Op::min:
     case Op::max:
       return r.call(e.op == Op::min ? "wideMin" : "wideMax", std::move(a), std::move(b),

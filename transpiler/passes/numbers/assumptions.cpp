@@ -23,14 +23,9 @@ struct Candidate {
   bool is_divisor;  ///< It is worth knowing that it is not 0.
 };
 
-/// The uniforms that the chosen expressions are computed from.
-template <typename Choose>
-VariableSet sources_of(const Module& module, const Plan& plan, const Choose& choose) {
+/// The variables that the expressions are computed from.
+VariableSet sources_of(const Plan& plan, std::vector<const Expr*> work) {
   VariableSet found;
-  std::vector<const Expr*> work;
-  for (const Function* function : functions_from(module.kernel)) {
-    for_each_stmt(function->body, [&](const Stmt& stmt) { choose(stmt, work); });
-  }
   while (!work.empty()) {
     const Expr* next = work.back();
     work.pop_back();
@@ -44,26 +39,29 @@ VariableSet sources_of(const Module& module, const Plan& plan, const Choose& cho
 }
 
 std::vector<Candidate> find_candidates(Module& module, const Plan& plan) {
-  const VariableSet bounds = sources_of(module, plan, [](const Stmt& stmt, std::vector<const Expr*>& work) {
-    if (stmt.kind != Stmt::Kind::loop) return;
-    for_each_node(stmt.value, [&](const Expr& e) {
-      const auto is_counter = [](const Expr& side) { return !side.is_constant() && side.fact.is_integral(); };
-      if (is_comparison(e.op) && std::ranges::any_of(e.args, is_counter)) work.push_back(&e);
-    });
-  });
-  const VariableSet divisors = sources_of(module, plan, [](const Stmt& stmt, std::vector<const Expr*>& work) {
-    for_each_operand(stmt, [&](const Expr& root) {
-      for_each_node(root, [&](const Expr& e) {
-        if ((e.op == Op::remainder || is_whole_quotient(e.op)) && e.fact.is_integral()) work.push_back(&e.args[1]);
+  std::vector<const Expr*> loop_tests;
+  std::vector<const Expr*> whole_divisors;
+  for (const Function* function : functions_from(module.kernel)) {
+    for_each_stmt(function->body, [&](const Stmt& stmt) {
+      if (stmt.kind != Stmt::Kind::loop) return;
+      for_each_node(stmt.value, [&](const Expr& e) {
+        const auto is_counter = [](const Expr& side) { return !side.is_constant() && side.fact.is_integral(); };
+        if (is_comparison(e.op) && std::ranges::any_of(e.args, is_counter)) loop_tests.push_back(&e);
       });
     });
-  });
+    for_each_expr(function->body, [&](const Expr& e) {
+      const bool divides = e.op == Op::divide || e.op == Op::remainder || is_whole_quotient(e.op);
+      if (divides && e.fact.grain != Grain::fraction) whole_divisors.push_back(&e.args[1]);
+    });
+  }
+  const VariableSet bounds = sources_of(plan, std::move(loop_tests));
+  const VariableSet divisors = sources_of(plan, std::move(whole_divisors));
   std::vector<Candidate> candidates;
   for (const auto& [quantity, uniform] : module.uniforms()) {
     const Demand demand = plan.demand_on(*uniform);
     // With no call to go by, a bound on a seed or a key would be a guess.
-    const bool is_wanted =
-        demand.for_index || (module.call != nullptr && demand.is_strict()) || bounds.contains(uniform);
+    const bool is_wanted = demand.purpose == Demand::Purpose::index || (module.call != nullptr && demand.is_strict()) ||
+                           bounds.contains(uniform);
     const bool is_grid = quantity.kind == Quantity::Kind::output && quantity.axis < module.reflection.grid_rank;
     if (is_grid || quantity.kind == Quantity::Kind::length || (quantity.kind == Quantity::Kind::scalar && is_wanted)) {
       candidates.push_back(
@@ -71,6 +69,11 @@ std::vector<Candidate> find_candidates(Module& module, const Plan& plan) {
     }
   }
   return candidates;
+}
+
+/// A shader that is compiled for no call may not get a second try, so it does not give up sizes to narrow a mere value.
+int cost_of(const Module& module, const Plan& plan) {
+  return plan.cost(module.call != nullptr ? Demand::Purpose::value : Demand::Purpose::bits);
 }
 
 class Trials {
@@ -88,7 +91,7 @@ class Trials {
     module_.reflection.assumptions = assumptions_;
     for (const Candidate& candidate : candidates_) assume(candidate, candidate.is_read ? bound : length_bound);
     analyse_with_turns(module_);
-    return Plan(module_).cost();
+    return cost_of(module_, Plan(module_));
   }
 
  private:
@@ -107,12 +110,31 @@ class Trials {
 
 }  // namespace
 
+void assume_natural_exponents(Module& module) {
+  if (!module.signature.host_recompiles || module.call == nullptr) return;
+  std::vector<const Expr*> exponents;
+  for (const Function* function : functions_from(module.kernel)) {
+    for_each_expr(function->body, [&](const Expr& e) {
+      if (e.op == Op::power && e.fact.grain == Grain::quotient) exponents.push_back(&e.args[1]);
+    });
+  }
+  if (exponents.empty()) return;
+  const VariableSet sources = sources_of(Plan(module), std::move(exponents));
+  for (const auto& [quantity, uniform] : module.uniforms()) {
+    if (sources.contains(uniform) && quantity.kind == Quantity::Kind::scalar && value_of(quantity, *module.call) >= 0)
+      module.assume(quantity, 0, infinity);
+  }
+  analyse_with_turns(module);
+}
+
 void choose_assumptions(Module& module) {
   const Plan plan(module);
+  const int cost_without = cost_of(module, plan);
+  if (cost_without == 0) return;
   Trials trials(module, find_candidates(module, plan));
   const std::size_t rungs = ladder.size() - (module.call != nullptr ? 0 : 1);
   const int best = trials.cost(ladder.at(rungs - 1), f32_whole_max);
-  if (best >= plan.cost()) {
+  if (best >= cost_without) {
     trials.cost(infinity, infinity);
     return;
   }

@@ -10,4 +10,7 @@ namespace kernelc::passes::numbers {
 /// Expects fresh facts, and leaves them so.
 void choose_assumptions(ir::Module& module);
 
+/// `3 ** n` is whole unless n is negative, so this assumes that it is not, where the call agrees. Likewise with facts.
+void assume_natural_exponents(ir::Module& module);
+
 }  // namespace kernelc::passes::numbers

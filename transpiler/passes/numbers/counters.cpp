@@ -8,6 +8,7 @@
 #include "ir/loops.hpp"
 #include "ir/ranges.hpp"
 #include "ir/walk.hpp"
+#include "kernelc/wording.hpp"
 #include "passes/numbers/plan.hpp"
 
 namespace kernelc::passes::numbers {
@@ -57,7 +58,7 @@ class Histories {
     const auto [entry, is_first] = of.try_emplace(stmt.target.variable);
     History& history = entry->second;
     if (is_first) history.declared_in = loops_;
-    const auto step = stmt.value.fact.grain == Grain::whole ? step_of(stmt) : std::nullopt;
+    const auto step = stmt.value.fact.is_integral() ? step_of(stmt) : std::nullopt;
     if (!step) {
       history.starts = join(history.starts, stmt.value.fact);
       return;
@@ -98,7 +99,8 @@ bool check_counters(Module& module) {
   const auto needs_check = [&](const Variable* variable) {
     const auto history = histories.of.find(variable);
     return history != histories.of.end() && plan.is_wide(plan.type_of(*variable)) &&
-           history->second.steps.magnitude() <= largest_small_step && history->second.starts.magnitude() <= max_axis;
+           history->second.steps.magnitude() <= largest_small_step && history->second.starts.magnitude() <= max_axis &&
+           !history->second.reached.may_be_nan;
   };
   bool added = false;
   for (Function* function : functions_from(module.kernel)) {
@@ -113,7 +115,7 @@ bool check_counters(Module& module) {
                     const int site = module.add_fault(
                         stmt.span,
                         fmt::format("this counter passed {:.0f}, the limit at single precision", counter_limit),
-                        "check that its loop ends, or pass --precision double");
+                        "check that its loop ends, or set " + spell(Setting::double_precision));
                     code.add(fault(number(site), number(0)));
                     code.give(function->result != nullptr ? any(function->result->type) : Expr{});
                   });

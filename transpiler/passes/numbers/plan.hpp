@@ -13,16 +13,25 @@ namespace kernelc::passes::numbers {
 struct Demand {
   enum class Need : std::uint8_t {
     nothing,
-    nearest,   ///< A float near it.
+    nearest,   ///< Its value, to a float's precision.
     low_bits,  ///< `x | 0`.
-    small,     ///< Exact within ±2^24; past that, any value that is past it on the same side.
+    small,     ///< Exact within ±2^24, and nearest past that.
     exact,
+  };
+  /// Why it is needed.
+  enum class Purpose : std::uint8_t {
+    value,  ///< For a float or a result. Past 2^53 it may round otherwise than JavaScript does.
+    bits,   ///< For `%`, a bit operator, a whole quotient or a comparison.
+    index,
   };
 
   Need need = Need::nothing;
-  bool for_index = false;  ///< It binds rounded floats too.
+  Purpose purpose = Purpose::value;
+  /// It is a term of a sum that is done in floats. One such rounding is harmless, but an accumulator repeats it.
+  bool in_sum = false;
 
   [[nodiscard]] bool is_strict() const { return need > Need::nearest; }
+  [[nodiscard]] Demand with(Need other) const { return {other, purpose}; }
   bool operator==(const Demand&) const = default;
 };
 
@@ -50,10 +59,12 @@ class Plan {
   /// The narrowest type that holds every value exactly.
   [[nodiscard]] ir::Type holder(const ir::Fact& fact) const;
   /// A demand, as it applies to such a value.
-  [[nodiscard]] static Demand applied(Demand demand, const ir::Fact& fact);
+  [[nodiscard]] Demand applied(Demand demand, const ir::Fact& fact) const;
   [[nodiscard]] bool is_wide(ir::Type type) const { return type == wide_; }
-  /// Weighs the whole numbers whose low bits matter and that are not in a word.
-  [[nodiscard]] int cost() const;
+  [[nodiscard]] const std::vector<Output>& outputs() const { return outputs_; }
+  /// Weighs the exact numbers that are not in a word, and the results that are not floats. It leaves out those that
+  /// are needed only for a lesser purpose.
+  [[nodiscard]] int cost(Demand::Purpose least = Demand::Purpose::value) const;
 
  private:
   struct Usage {
@@ -68,15 +79,17 @@ class Plan {
   void propagate(const ir::Expr& e, Demand demand);
   void demand_read(const ir::Variable& variable, const ir::Fact& read, Demand demand);
   [[nodiscard]] std::pair<ir::Type, Demand> decide(const ir::Variable& variable) const;
+  [[nodiscard]] std::pair<ir::Type, Demand> decide_result(const ir::Variable& result) const;
   [[nodiscard]] Method arithmetic(const ir::Expr& e, Demand demand) const;
   [[nodiscard]] Method division(const ir::Expr& e, Demand demand) const;
   [[nodiscard]] Method comparison(const ir::Expr& e) const;
 
   ir::Module& module_;
   ir::Type wide_;
+  std::vector<Output> outputs_;
   std::unordered_map<const ir::Variable*, Usage> usage_;
   std::vector<std::pair<const ir::Expr*, Demand>> work_;
-  std::unordered_map<const ir::Expr*, int> costs_;
+  std::unordered_map<const ir::Expr*, std::pair<int, Demand::Purpose>> costs_;
 };
 
 }  // namespace kernelc::passes::numbers

@@ -52,6 +52,7 @@ class Retyper {
 
   /// Last, since the plan reads the types that variables had.
   void finish() {
+    for (Variable* result : module_.results) type_of(result);
     for (const auto& [variable, type] : types_) variable->type = type;
   }
 
@@ -65,21 +66,27 @@ class Retyper {
       return typed(std::move(value), type);
     }
     const Demand demand = plan_.demand_for(*target);
-    return coerced(realised(std::move(value), demand), type, demand.need == Need::low_bits);
+    value = realised(std::move(value), demand);
+    if (target->storage != Storage::result || type != Type::wide)
+      return coerced(std::move(value), type, demand.need == Need::low_bits);
+    // With no doubles to compute in, a result still leaves as one.
+    const bool is_in_float = value.type == Type::f32 && !(value.is_constant() && value.fact.is_integral());
+    return make(Op::double_bits, Type::wide,
+                list(coerced(std::move(value), is_in_float ? Type::f32 : Type::wide, false)));
   }
 
   void indices(Expr& access) {
     for (int i = 0; i < std::ssize(access.args); ++i) {
       const bool is_index = i < access.variable->rank();
-      Expr operand = realised(std::move(access.args[i]),
-                              is_index ? plan_.demand_for_index(*access.variable, i) : Demand{Need::low_bits});
+      Expr operand = realised(std::move(access.args[i]), is_index ? plan_.demand_for_index(*access.variable, i)
+                                                                  : Demand{Need::low_bits, Demand::Purpose::bits});
       access.args[i] = coerced(std::move(operand), is_index ? Type::i32 : access.variable->type, !is_index);
     }
   }
 
   /// A read of a variable whose type was chosen for all its reads.
   Expr read(Expr e, Variable* variable, Demand asked) {
-    const Demand demand = Plan::applied(asked, e.fact);
+    const Demand demand = plan_.applied(asked, e.fact);
     const Type type = type_of(variable);
     const Fact fact = e.fact;
     if (is_word(type) && fact.may_be_nan && variable->rank() > 0 && asked.need != Need::low_bits) {
@@ -127,6 +134,7 @@ class Retyper {
     const Method how = plan_.method(e, demand);
     const bool operands_are_integral =
         std::ranges::all_of(e.args, [](const Expr& arg) { return arg.fact.is_integral(); });
+    const bool rounds_whole = operands_are_integral && !e.args[0].fact.in_float;
     for (std::size_t i = 0; i < e.args.size(); ++i)
       e.args[i] = realised(std::move(e.args[i]), how.operands.at(i == 0 ? 0 : 1));
     Expr& first = e.args.front();
@@ -151,16 +159,24 @@ class Retyper {
     };
     switch (e.op) {
       case Op::to_int32: return with_fact(std::move(first));
-      case Op::fround: return with_fact(convert(type, convert(Type::f32, std::move(first))));
+      case Op::fround: return with_fact(convert(type, rounded_to_float(std::move(first), rounds_whole)));
       case Op::pack_color: return typed(std::move(e), Type::u32);
-      case Op::random:
-      case Op::sample: return convert(module_.real(), typed(std::move(e), Type::f32));
+      case Op::random: return typed(std::move(e), module_.real());
       default: break;
     }
     if (is_whole_quotient(e.op) && !operands_are_integral) {
       return with_fact(apply(rounding_of(e.op), make(Op::divide, type, std::move(e.args), e.span)));
     }
+    if (type == Type::wide && how.operands[0].purpose == Demand::Purpose::value) e.value = may_round;
     return typed(std::move(e), type);
+  }
+
+  /// A driver drops a conversion to a float and back, so it must not see where a rounded whole number came from.
+  Expr rounded_to_float(Expr value, bool is_large_whole) {
+    value = convert(Type::f32, std::move(value));
+    if (!is_large_whole || value.is_constant()) return value;
+    return bitcast(Type::f32,
+                   bitcast(Type::u32, std::move(value)) | load(module_.uniform({.kind = Quantity::Kind::zero})));
   }
 
   /// A word, if the operands are words and the result fits one.
@@ -194,6 +210,7 @@ void retype(Module& module, const Plan& plan) {
     });
   }
   retyper.finish();
+  module.reflection.outputs = plan.outputs();
 }
 
 }  // namespace kernelc::passes::numbers

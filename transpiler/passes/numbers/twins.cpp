@@ -16,8 +16,8 @@ void add_whole_twins(Module& module) {
   for (Function* function : functions) {
     for_each_expr(function->body, [&](const Expr& e) {
       if (!e.is_scalar_load() || e.variable->storage != Storage::local) return;
-      if (e.fact.grain != Grain::whole) inexact.insert(e.variable);
-      if (e.fact.grain == Grain::whole && !e.fact.in_float) large.push_back(e.variable);
+      if (!e.fact.is_integral()) inexact.insert(e.variable);
+      if (e.fact.is_integral() && !e.fact.in_float) large.push_back(e.variable);
     });
   }
   std::unordered_map<const Variable*, Variable*> twins;
@@ -28,10 +28,10 @@ void add_whole_twins(Module& module) {
   if (twins.empty()) return;
   for (Function* function : functions) {
     for_each_expr(function->body, [&](Expr& e) {
-      if (e.fact.grain == Grain::whole && twins.contains(e.variable)) e.variable = twins[e.variable];
+      if (e.fact.is_integral() && twins.contains(e.variable)) e.variable = twins[e.variable];
     });
     rewrite(function->body, [&](Stmt& stmt, Block& out) {
-      if (stmt.assigns() && stmt.value.fact.grain == Grain::whole && twins.contains(stmt.target.variable)) {
+      if (stmt.assigns() && stmt.value.fact.is_integral() && twins.contains(stmt.target.variable)) {
         Expr twin = load(twins[stmt.target.variable]);
         twin.fact = stmt.value.fact;
         out.push_back(assignment(twin, std::exchange(stmt.value, twin), stmt.span));

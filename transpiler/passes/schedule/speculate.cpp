@@ -124,7 +124,7 @@ Block with_starts(Block code) {
   return start;
 }
 
-/// Under `--bounds error`, a read that only its branch kept inside would fail the run for a cell that did not take it.
+/// Under `--bounds error`, a read that only its branch kept inside would seem to fail for a cell that did not take it.
 bool may_fail_a_read(Module& module, const Block& code) {
   if (module.signature.bounds != Bounds::error) return false;
   Block analysed = code;

@@ -154,6 +154,7 @@ std::optional<Tiling> build_tiling(Module& module, const Block& cell, const Box&
   module.reflection.workgroup = {layout.invocations(), 1, 1};
   Builder code(module, tiling.code);
   const Placement placement = place(code, tiling);
+  tiling.first = placement.first;
 
   const ThreadsWithin threads(module, interior);
   const int budget = unroll_budget(module.target) / layout.cells();
@@ -183,6 +184,26 @@ std::optional<Tiling> build_tiling(Module& module, const Block& cell, const Box&
   return tiling;
 }
 
+void repeat_failed_cells(Module& module, Tiling& tiling) {
+  (module.fault_mode = module.add_variable("faultMode", Type::i32))->is_mutable = true;
+  const Expr mode = load(module.fault_mode);
+  tiling.code.insert(tiling.code.begin(), assignment(mode, mode_constant(FaultMode::note)));
+  const Layout& layout = tiling.layout;
+  Builder code(module, tiling.code);
+  const Expr has_failed = code.let("hasFailed", equal(mode, mode_constant(FaultMode::noted)));
+  code.set(mode, mode_constant(FaultMode::report));
+  code.when(has_failed, [&] {
+    code.count("repeated", integer(0), integer(layout.cells()), 1, [&](const Expr& i) {
+      const Expr column = code.let("column", i % layout.block(0));
+      const Cell offset{column / layout.run * (layout.run * layout.lanes[0]) + column % layout.run, i / layout.block(0),
+                        integer(0)};
+      for (int axis = 0; axis < module.reflection.grid_rank; ++axis)
+        code.set(load(module.thread.at(axis)), tiling.first.at(axis) + offset.at(axis));
+      code.evaluate(call(module.kernel, {}));
+    });
+  });
+}
+
 void write_tiled_main(Module& module, Tiling tiling) {
   // In a workgroup that ends within a vector, llvmpipe runs the spare lanes too, and they could spend the loop budget.
   constexpr int widest_vector = 16;
@@ -192,6 +213,7 @@ void write_tiled_main(Module& module, Tiling tiling) {
   const std::int64_t border_groups = divide_up(region.cells() - tiling.box.cells(), size);
   module.reflection.fixed_groups = border_groups + tiling.tile_count();
   Builder code(module, start_main(module, {size, 1, 1}));
+  if (module.fault_mode != nullptr) code.set(load(module.fault_mode), mode_constant(FaultMode::report));
   const Expr group = code.let("group", group_number(module));
   code.when(
       border_groups > 0 ? group < integer(border_groups) : boolean(false),

@@ -1,0 +1,18 @@
+// A quotient is a float, but programs often divide where they know that nothing is left over: `n / 2` of an even n.
+// Where the low digits of a large one are read, it is computed in doubles. A target that has none checks it instead.
+//
+//   before: n / 2 % 7
+//   after:  checkedQuotient(n / 2) % 7, which fails the run past 2^24
+#pragma once
+
+#include "ir/ir.hpp"
+
+namespace kernelc::passes::numbers {
+
+/// Whether the operation needs every whole digit of an operand that is a large quotient.
+bool reads_large_quotient(const ir::Expr& e);
+
+/// Returns whether it added any check.
+bool check_quotients(ir::Module& module);
+
+}  // namespace kernelc::passes::numbers
