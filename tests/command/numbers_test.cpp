@@ -17,6 +17,30 @@ TEST_CASE_METHOD(Shell, "time stamps that floats would merge are refused, with c
   CHECK(out(run + " --arg-type t=f32") == "[0,0]");
 }
 
+TEST_CASE_METHOD(Shell, "whole numbers pass from text to any file exactly, and as floats where those are exact") {
+  write("k.js", "function k(ids, from) { return ids[this.thread.x] - from; }");
+  write("ids.csv", "id\n1700000000001\n1700000000003\n");
+  const std::string run = "kernelc run k.js --arg ids=ids.csv ";
+  CHECK(out(run + "--arg from=0") == "[1700000000001,1700000000003]");
+  CHECK(out(run + "--arg from=0 --result-type i53 -o r.csv && cat r.csv") == "1700000000001\n1700000000003");
+  const auto saved = [&](const std::string& flags) {
+    REQUIRE(out(run + flags + " -o r.npy").empty());
+    return read_array(*this / "r.npy", {.expect_doubles = true});
+  };
+  CHECK(values_of(saved("--arg from=0")) == Values{1700000000001, 1700000000003});
+  const HostArray small = saved("--sweep from=1700000000000:1700000000001:2");
+  CHECK(small.element() == Element::f32);
+  CHECK(values_of(small) == Values{1, 3, 0, 2});
+  REQUIRE(out(run + "--arg from=1700000000000 --every 1 -o r%d.npy").empty());
+  CHECK(read_array(*this / "r1.npy").element() == Element::f32);
+}
+
+TEST_CASE_METHOD(Shell, "whole numbers in a constant are exact") {
+  write("k.js", "function k() { return this.constants.t[this.thread.x] - this.constants.c.t[this.thread.x]; }");
+  CHECK(out("kernelc run k.js --size 2 --const t=[1700000000001,1700000000009] "
+            "--const 'c={\"t\":[1700000000000,1700000000002],\"w\":0.5}'") == "[1,7]");
+}
+
 TEST_CASE_METHOD(Shell, "an argument that is changed or handed back keeps its type, as do a winner's coordinates") {
   write("count.js", "function k(n) { Atomics.add(n, 0, 1); }");
   write("back.js", "const p = gpu.createPipeline(function (n) { return n; });");

@@ -54,6 +54,8 @@ class InteropTest(unittest.TestCase):
         self.assert_copied(np.array([[[0, 2**32 - 1]]], dtype=np.int64), "--result-type", "u32")
         self.assert_copied(np.array([[[np.pi, np.nan]]]), "--precision", "double")
         self.assert_copied(np.array([[[1, 2**40 + 1]]]), "--precision", "double")
+        self.assert_copied(np.array([[[-1, 2**53 - 1]]]))
+        self.assert_copied(np.array([[[np.nan, 2**24 + 1]]]))
         np.save(self.folder / "a.npy", np.array([[[1, 2**60 + 1]]]))
         refused = self.attempt("copy.js", "--arg", "a=a.npy")
         self.assertEqual(refused.returncode, 1)
