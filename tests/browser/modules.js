@@ -62,6 +62,10 @@ async function checkWholeNumbers(site) {
   assert.deepEqual(outcomes.slice(0, 2), [['Float32Array', 2, NaN], ['Float64Array', 2, 2 ** 40 + 1]]);
   assert.match(outcomes[2], /cannot hold 0.5/);
 
+  const doubles = { ...next, flags: ['--arg', 'a=f64[]'] };
+  const stamps = await site.withModule(doubles, (run) => run({ a: Float64Array.of(1700000000.25, 1700000001.5) }).catch(String));
+  assert.match(stamps, /as floats they are equal/);
+
   const asked = { source: 'function k() { return 7; }', size: [1], result: 'i32' };
   assert.equal(await site.withModule(asked, async (run) => (await run()).constructor.name), 'Int32Array');
 }
@@ -116,7 +120,7 @@ async function checkContextIsShared(site) {
 async function checkSharedMemory(site) {
   const tuned = async (c, sign) => {
     const { url } = await site.exportCase({ ...c, flags: ['--tune', 'always'] });
-    assert.match(site.read(url), sign);
+    assert.ok(sign.test(site.read(url)), `the shader lacks ${sign}`);
     assert.equal(await site.attempt({ ...c, flags: ['--tune', 'always'] }), null);
   };
   const side = 64;
@@ -131,6 +135,20 @@ async function checkSharedMemory(site) {
       return sum;
     },
   }, /workgroupUniformLoad/);
+
+  // WGSL cannot see that every invocation has the same local array, so no barrier may depend on one.
+  await tuned({
+    size: [side, side], args: { a: integers([side, side], 1, 1, 4), b: integers([side, side], 2, 0, 4) },
+    kernel: function (a, b) {
+      const gains = new Float32Array(64);
+      for (let j = 0; j < 64; j++) gains[j] = a[0][j];
+      let sum = 0;
+      if (gains[b[0][0] | 0] > 0) {
+        for (let i = 0; i < 64; i++) sum += a[this.thread.y][i] * b[i][this.thread.x];
+      }
+      return sum;
+    },
+  }, /var<private> user_gains/);
 
   const counts = (length) => grid([length], (i) => (i < 300 ? 1 : 0));
   const zeros = (length) => new Typed('i32', Array(length).fill(0));

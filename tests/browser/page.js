@@ -6,8 +6,12 @@ const ARRAY_TYPES = {
   f16: Uint16Array, f32: Float32Array, f64: Float64Array, i53: Float64Array,
 };
 
-const revive = (values) => Object.fromEntries(Object.entries(values).map(([name, value]) =>
-  [name, value.type ? { data: ARRAY_TYPES[value.type].from(JSON.parse(value.json)), shape: value.shape } : value]));
+// A plain array has whichever type the compiler chose for its values.
+const revive = (values, inputs) => Object.fromEntries(Object.entries(values).map(([name, value]) => {
+  if (!value.json) return [name, value];
+  const type = value.type ?? inputs.find((input) => input.name === name)?.element ?? 'f32';
+  return [name, { data: ARRAY_TYPES[type].from(JSON.parse(value.json)), shape: value.shape }];
+}));
 
 function nest(values, [length, ...rest]) {
   if (rest.length === 0) return Array.from(values);
@@ -21,19 +25,22 @@ const openDevice = async () => (await navigator.gpu.requestAdapter()).requestDev
 
 export async function call({ url, target, args, constants, size }) {
   const module = await import(url);
-  const isBound = ([name]) => module.reflection.inputs.some((input) => input.origin === 'constant' && input.name === name);
-  const options = { constants: revive(Object.fromEntries(Object.entries(constants).filter(isBound))), size };
+  const { inputs } = module.reflection;
+  const isBound = ([name]) => inputs.some((input) => input.origin === 'constant' && input.name === name);
+  const options = { constants: revive(Object.fromEntries(Object.entries(constants).filter(isBound)), inputs), size };
   if (target === 'wgsl') options.device = await (device ??= openDevice());
   let result;
   try {
-    result = await module.default(revive(args), options);
+    result = await module.default(revive(args, inputs), options);
   } catch (error) {
     return { error: error.message };
   }
+  const firstArray = () => Object.values(args).find((value) => value.shape);
+  const axes = (size ?? module.size)?.toReversed() ?? firstArray().shape.slice(0, module.reflection.grid_rank);
   const shaped = (name, values) => {
     const output = module.reflection.outputs.find((o) => o.name === name);
     if (!output) return Array.from(values);
-    return nest(values, [...[...size ?? module.size].reverse(), ...(output.components ? [output.components] : [])]);
+    return nest(values, [...axes, ...(output.components ? [output.components] : [])]);
   };
   const value = ArrayBuffer.isView(result)
     ? shaped('result', result)

@@ -50,7 +50,7 @@ function testsFor(site) {
   const checks = moduleChecks.filter(({ id }) => new RegExp(options.only).test(id)).map((c) => ({
     id: c.id,
     fits: (c.target ?? target) === target,
-    run: () => c.check(site).catch((error) => error.stack),
+    run: () => c.check(site),
   }));
   return [...cases, ...checks];
 }
@@ -69,7 +69,7 @@ async function main() {
     const tests = all.filter(({ fits }) => fits);
     let failed = 0;
     for (const { id, run } of tests) {
-      const problem = await run();
+      const problem = await run().catch((error) => error.stack);
       if (!problem) continue;
       console.log(`FAIL ${id}: ${problem}`);
       failed += 1;

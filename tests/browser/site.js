@@ -13,7 +13,7 @@ const ORIGIN = 'http://localhost';
 function forPage(values = {}) {
   return Object.fromEntries(Object.entries(values).map(([name, value]) => {
     if (!(value instanceof Typed || Array.isArray(value))) return [name, value];
-    const { type, values: nested } = value instanceof Typed ? value : { type: 'f32', values: value };
+    const { type, values: nested } = value instanceof Typed ? value : { values: value };
     const data = nested.flat(Infinity);
     return [name, { type, shape: shapeOf(nested), json: toJson(type === 'f16' ? data.map(halfBits) : data) }];
   }));

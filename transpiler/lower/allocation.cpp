@@ -139,7 +139,7 @@ Value Memory::new_array(int length, const TypedArray* type, Value first, Site si
   cell.store->was_given_undefined = first.may_be_undefined || first.is_outside != nullptr;
   Expr value = to_number(std::move(first), site.node->span);
   if (type != nullptr) value = stored_in(*type, std::move(value), code_);
-  code_.add(ir::assignment(cell.store->variable, arithmetic(Op::fill, std::move(value))));
+  code_.add(ir::assignment(cell.store->variable, arithmetic(Op::fill, std::move(value)), site.node->span));
   code_.add(overwrite_note(cell, whole_variable, site.node->span));
   return array;
 }

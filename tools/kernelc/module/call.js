@@ -8,6 +8,28 @@ const WHOLE_RANGES = { i32: [-(2 ** 31), 2 ** 31 - 1], u32: [0, 2 ** 32 - 1], i5
 const product = (numbers) => numbers.reduce((a, b) => a * b, 1);
 let runs = 0;
 
+/**
+ * @param {string} name
+ * @param {Float64Array} values
+ */
+function checkWhole(name, values) {
+  const fraction = values.find((value) => Number.isFinite(value) && !Number.isInteger(value));
+  if (fraction) throw new RangeError(`'${name}' is i53, which cannot hold ${fraction}; compile it as f32 or f64`);
+}
+
+/**
+ * A page's shader reads doubles as floats. That suits a magnitude, but not time stamps, whose neighbours it makes equal.
+ * @param {string} name
+ * @param {Float64Array} values
+ */
+function checkDistinct(name, values) {
+  const i = values.findIndex((value, at) =>
+    Math.abs(value) > 2 ** 24 && value !== values[at + 1] && Math.fround(value) === Math.fround(values[at + 1]));
+  if (i < 0) return;
+  throw new RangeError(`'${name}' has ${values[i]} beside ${values[i + 1]}, and as floats they are equal; ` +
+    'subtract an offset first, or compile it as i53 for whole numbers, or as f32 to accept the rounding');
+}
+
 function readArray({ name, type, element, rank, last_axis: lastAxis }, given) {
   const Type = ARRAY_TYPES[element];
   const values = given.data ?? given;
@@ -17,8 +39,8 @@ function readArray({ name, type, element, rank, last_axis: lastAxis }, given) {
   if (shape.length !== rank || (lastAxis && shape.at(-1) !== lastAxis) || product(shape) !== values.length) {
     throw new RangeError(`'${name}' is ${type}, but { data, shape } has ${values.length} elements in the shape [${shape}]`);
   }
-  const fraction = element === 'i53' && values.find((value) => Number.isFinite(value) && !Number.isInteger(value));
-  if (fraction) throw new RangeError(`'${name}' is ${type}, which cannot hold ${fraction}; compile it as f32 or f64`);
+  if (element === 'i53') checkWhole(name, values);
+  if (element === 'f64') checkDistinct(name, values);
   return { values, shape: [...shape] };
 }
 

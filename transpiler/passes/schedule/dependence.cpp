@@ -6,7 +6,7 @@ namespace kernelc::passes::schedule {
 
 using namespace ir;
 
-Dependence::Dependence(const Block& code, Axes blocked) : blocked_(blocked) {
+Dependence::Dependence(const Block& code, Axes blocked, Axes of_arrays) : blocked_(blocked), of_arrays_(of_arrays) {
   int next = 0;
   number(code, next);
   std::vector<std::pair<const Stmt*, Axes>> around;
@@ -53,7 +53,7 @@ bool Dependence::spread(const Block& block, std::vector<std::pair<const Stmt*, A
 Axes Dependence::of(const Variable* variable) const {
   if (variable->storage == Storage::thread) return 1 << variable->index;
   const auto found = axes_.find(variable);
-  return found == axes_.end() ? 0 : found->second;
+  return (found == axes_.end() ? 0 : found->second) | (variable->is_private() && variable->rank() > 0 ? of_arrays_ : 0);
 }
 
 Axes Dependence::of(const Expr& e) const {

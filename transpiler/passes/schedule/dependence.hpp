@@ -14,7 +14,8 @@ inline constexpr Axes all_axes = 7;
 class Dependence {
  public:
   /// For code with no calls and no labelled blocks. Op::any_cell removes the dependence on the `blocked` axes.
-  explicit Dependence(const ir::Block& code, Axes blocked = 0);
+  /// Every local array is taken to depend on the axes `of_arrays`, whatever it holds.
+  explicit Dependence(const ir::Block& code, Axes blocked = 0, Axes of_arrays = 0);
 
   [[nodiscard]] Axes of(const ir::Variable* variable) const;
   [[nodiscard]] Axes of(const ir::Expr& e) const;
@@ -34,6 +35,7 @@ class Dependence {
   [[nodiscard]] Axes of_jumps(const ir::Block& body, Axes around) const;
 
   Axes blocked_;
+  Axes of_arrays_;
   std::unordered_map<const ir::Variable*, Axes> axes_;
   std::unordered_map<const ir::Variable*, Range> mentions_;
   std::unordered_map<const ir::Stmt*, Range> insides_;

@@ -43,7 +43,13 @@ void for_each_certain_read(E& e, const Visit& visit) {
 class Stager {
  public:
   Stager(Module& module, const Block& code, const Layout& layout, const Position& position)
-      : module_(module), dependence_(code), layout_(layout), position_(position), memory_(module.target) {
+      : module_(module),
+        dependence_(code),
+        // A local array may become a module's private variable, which WGSL takes to differ between invocations.
+        divergence_(code, 0, module.target.dialect == Dialect::wgsl ? tile_axes : 0),
+        layout_(layout),
+        position_(position),
+        memory_(module.target) {
     VariableSet votes;
     for_each_mention(code, [&](const Expr& e) {
       if (e.variable->storage == Storage::shared && votes.insert(e.variable).second)
@@ -55,7 +61,7 @@ class Stager {
   void visit(Block& block) {
     std::map<const Stmt*, Block> replacements;
     for (Stmt& stmt : block) {
-      if (stmt.assigns() || (dependence_.of_control(stmt) & tile_axes) != 0) continue;
+      if (stmt.assigns() || (divergence_.of_control(stmt) & tile_axes) != 0) continue;
       if (Block replacement = stage(stmt); !replacement.empty()) {
         replacements[&stmt] = std::move(replacement);
       } else {
@@ -218,6 +224,7 @@ class Stager {
 
   Module& module_;
   Dependence dependence_;
+  Dependence divergence_;  ///< As the target judges it, for placing barriers.
   const Layout& layout_;
   const Position& position_;
   SharedMemory memory_;
