@@ -10,6 +10,7 @@ const { expectedOf, repair } = require('./lib/oracle');
 const { Random } = require('./lib/random');
 const { CaseRunner, TOO_SLOW } = require('./lib/runner');
 const { conformanceCase, printCase, shrink } = require('./lib/shrink');
+const { wholesCase } = require('./lib/wholes');
 
 const { values: options } = parseArgs({
   options: {
@@ -36,6 +37,7 @@ const FAMILIES = {
   loops: { make: (random) => loopCase(random, { inexact: false }), tune: 'always' },
   bits: { make: (random) => loopCase(random, { inexact: true }), tune: 'always', isInexact: true },
   jumps: { make: jumpsCase, tune: 'off' },
+  wholes: { make: wholesCase, tune: 'off' },
 };
 const family = FAMILIES[options.family];
 

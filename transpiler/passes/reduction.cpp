@@ -38,7 +38,8 @@ class Reducer {
       : module_(module), code_(module, main), kind_(*module.signature.reduce), type_(type) {}
 
   void write() {
-    const int cells = cells_each(module_);
+    // Each operation on two words is a long routine, which the driver copies to each call.
+    const int cells = type_ == Type::wide ? 1 : cells_each(module_);
     module_.reflection.cells_per_group = cells * group_size;
     const Expr group = code_.let("group", group_number(module_));
     const Expr local = code_.let("local", local_index(module_));

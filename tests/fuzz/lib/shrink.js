@@ -40,7 +40,7 @@ async function shrink(c, stillFails, budget) {
 /** The fields that the conformance runner knows. */
 function conformanceCase(c) {
   const flags = [...(c.bounds === 'nan' ? [] : ['--bounds', c.bounds]), ...(c.precision ? ['--precision', c.precision] : [])];
-  return { size: c.size, tolerance: c.graphical ? 1 : 0, graphical: c.graphical, result: c.result, flags, args: c.args, constants: c.constants, source: sourceOf(c.tree) };
+  return { size: c.size, tolerance: c.graphical ? 1 : 0, ...c.comparison, graphical: c.graphical, result: c.result, flags, args: c.args, constants: c.constants, source: sourceOf(c.tree) };
 }
 
 function shown(value) {

@@ -82,6 +82,14 @@ void Plan::collect(const Function& function) {
     // What is asked of any other variable's values is known only from its reads.
     const bool is_settled = target != nullptr && (target->type != Type::number || target->storage == Storage::result);
     work_.emplace_back(&stmt.value, target == nullptr ? nearest : is_settled ? demand_for(*target) : Demand{});
+    // A loop's counter is worth narrowing, even where it is only compared with a float.
+    if (stmt.kind != Stmt::Kind::loop) return;
+    for_each_node(stmt.value, [&](const Expr& e) {
+      for (const Expr& side : e.args) {
+        if (is_comparison(e.op) && side.is_scalar_load() && side.variable->is_mutable)
+          work_.emplace_back(&side, Demand{Need::nearest, Purpose::bits});
+      }
+    });
   });
   for_each_expr(function.body, [&](const Expr& e) {
     // A scalar need only hold what is read from it: `let i;` assigns a NaN that nothing sees.
