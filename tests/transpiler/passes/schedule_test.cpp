@@ -171,9 +171,18 @@ TEST_CASE("tally: counts are kept in shared memory, or the remark says why not")
              has_text("the order of its operations matters"));
 }
 
+TEST_CASE("tiling: only a block that can fail repeats its cells") {
+  Request request = line();
+  request.signature.bounds = Bounds::error;
+  const Shader checked = build("a => a[a[this.thread.x]]", request);
+  CHECK_FALSE(checked.schedule.empty());
+  CHECK_THAT(main_of(checked), has_text("hasFailed"));
+  CHECK_THAT(main_of(build("a => a[this.thread.x]", request)), !has_text("hasFailed"));
+}
+
 TEST_CASE("the optimiser says why it declines") {
   Request request = line();
-  std::string source = "a => a[this.thread.x]";
+  const std::string source = "a => a[this.thread.x]";
   std::string reason;
   SECTION("no sizes") {
     request.call.reset();
@@ -182,11 +191,6 @@ TEST_CASE("the optimiser says why it declines") {
   SECTION("a reduction") {
     request.signature.reduce = Reduce::sum;
     reason = "1: not tuned: a reduction has its own schedule";
-  }
-  SECTION("a read that can fail") {
-    request.signature.bounds = Bounds::error;
-    source = "a =>\na[a[this.thread.x]]";
-    reason = "2: not tuned: this can fail the run";
   }
   SECTION("no gain") {
     request = tuning({8, 1, 1}, {{.shape = {8}}});
