@@ -74,9 +74,10 @@ function semantics({ bounds, doubles }) {
     },
     set(n, array, index, value) {
       const i = Math.trunc(index);
-      // A plain array would grow, which fails the run.
+      // Writing to a row that is missing fails the run, and so does a write that would make a plain array grow.
+      demand(!array.isOutside, n, null, 0);
       demand(isInside(array, i) || (ArrayBuffer.isView(array) && (bounds === 'nan' || bounds === 'zero')), n, null, 1);
-      if (isInside(array, i) && !array.isOutside) array[i] = value;
+      if (isInside(array, i)) array[i] = value;
       return value;
     },
     modify: (n, array, index, change) => R.set(n, array, index, change(R.get(n, array, index))),
