@@ -88,7 +88,7 @@ kernelc_add_test(golden LABELS sanitize COMMAND ${KERNELC_NODE} ${CMAKE_CURRENT_
                  --kernelc $<TARGET_FILE:kernelc_command>)
 foreach(precision single double)
   kernelc_add_test(accuracy.${precision} COMMAND ${KERNELC_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/accuracy/run.js
-                   --kernelc $<TARGET_FILE:kernelc_command> --precision ${precision})
+                   --batch $<TARGET_FILE:kernelc_batch> --precision ${precision})
 endforeach()
 
 set(backends fragment compute)

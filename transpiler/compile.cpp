@@ -23,12 +23,14 @@
 #include "passes/nesting.hpp"
 #include "passes/numbers.hpp"
 #include "passes/precise.hpp"
+#include "passes/quirks/constant_indices.hpp"
+#include "passes/quirks/packed_arrays.hpp"
+#include "passes/quirks/scratch.hpp"
 #include "passes/reduction.hpp"
 #include "passes/returns.hpp"
 #include "passes/roll_calls.hpp"
 #include "passes/schedule.hpp"
 #include "passes/scopes.hpp"
-#include "passes/scratch.hpp"
 #include "passes/short_loops.hpp"
 #include "passes/small_arrays.hpp"
 #include "passes/storage.hpp"
@@ -88,6 +90,8 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   run("bounds", guard_accesses, routines);
   run("storage", lower_storage, routines);              // after bounds, which needs each array's axes
   run("scratch", move_long_arrays_to_scratch, module);  // after storage, which makes arrays flat
+  run("pack", pack_long_arrays, routines);              // after scratch, for the arrays that it leaves
+  run("indices", clamp_local_indices, module);          // after all that makes indices
   run("precise", pin_arithmetic, routines);             // after all that makes arithmetic
   run("roll calls", roll_calls, module);                // after all that uses facts, which hold for one call only
   run("loop budget", outlast_loop_budget, module);      // after all that makes loops

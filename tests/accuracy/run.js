@@ -2,18 +2,24 @@
 // Measures each Math function's worst error over its range against Node, and tests Math.random(). Prints a table, and
 // fails where the language's bound is passed. Further arguments go to `kernelc run`.
 'use strict';
-const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const { parseArgs } = require('node:util');
 const { random } = require('../conformance/lib/data');
 const npy = require('../conformance/lib/npy');
+const { makeRunner } = require('../conformance/lib/runner');
 
 const { values: options, positionals: flags } = parseArgs({
   allowPositionals: true,
-  options: { kernelc: { type: 'string', default: 'build/kernelc' }, precision: { type: 'string', default: 'single' } },
+  options: {
+    kernelc: { type: 'string', default: 'build/kernelc' },
+    batch: { type: 'string' },
+    timeout: { type: 'string', default: '120' },
+    precision: { type: 'string', default: 'single' },
+  },
 });
+const runner = makeRunner(options);
 const isDouble = options.precision === 'double';
 const SAMPLES = 20000;
 const [LARGEST, LARGEST_POWER, BOUND] = isDouble ? [1e300, 709, 1e-13] : [1e38, 88.7, 1e-5];
@@ -27,18 +33,21 @@ const signed = (range) => either(range, (u) => -range(u));
 const positive = either(spread(10 / LARGEST, LARGEST), linear(0.01, 4));
 const upTo = (limit) => signed(either(spread(1e-30, limit), linear(0, limit)));
 const anything = signed(positive);
+/** Next to a multiple of π/2, most of an angle's digits cancel. */
+const nearQuarterTurn = (u) => (Math.round(spread(1, 1e10)(u)) * Math.PI) / 2;
+const angle = either(upTo(1e4), signed(either(spread(1e4, isDouble ? 1.79e308 : 3.4e38), nearQuarterTurn)));
 
 const FUNCTIONS = {
   sqrt: [positive], cbrt: [anything], hypot: [anything, anything], exp: [upTo(LARGEST_POWER)], expm1: [upTo(LARGEST_POWER)],
   log: [positive], log2: [positive], log10: [positive], log1p: [either(positive, upTo(0.999))],
   pow: [either(spread(1e-6, 1e6), linear(0.5, 2)), either(linear(-6, 6), linear(-120, 120))],
-  sin: [upTo(1e4)], cos: [upTo(1e4)], tan: [upTo(1e4)], asin: [upTo(1)], acos: [upTo(1)], atan: [anything], atan2: [anything, anything],
+  sin: [angle], cos: [angle], tan: [angle], asin: [upTo(1)], acos: [upTo(1)], atan: [anything], atan2: [anything, anything],
   sinh: [upTo(LARGEST_POWER)], cosh: [upTo(LARGEST_POWER)], tanh: [upTo(25)], asinh: [anything],
   acosh: [either(spread(1, LARGEST), linear(1, 3))], atanh: [upTo(0.9999)],
 };
 const RELATIVE = new Set(['expm1', 'log1p', 'tanh', 'sinh']);
 
-function run(source, size, inputs = {}, more = []) {
+async function run(source, size, inputs = {}, more = []) {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'kernelc-accuracy-'));
   try {
     fs.writeFileSync(path.join(folder, 'kernel.js'), source);
@@ -47,16 +56,18 @@ function run(source, size, inputs = {}, more = []) {
       return ['--arg', `${name}=${name}.npy`];
     });
     const command = ['run', 'kernel.js', '--size', size.join(','), '--precision', options.precision, ...args, ...more, ...flags];
-    return JSON.parse(execFileSync(path.resolve(options.kernelc), command, { cwd: folder, maxBuffer: 2 ** 28, stdio: 'pipe' }));
+    const { status, stdout, stderr } = await runner.run(command, folder);
+    if (status !== 0) throw new Error(`${source} ended with ${status}\n${stderr}`);
+    return JSON.parse(stdout);
   } finally {
     fs.rmSync(folder, { recursive: true });
   }
 }
 
-function worstError(name, ranges) {
+async function worstError(name, ranges) {
   const inputs = ranges.map((range, i) => random([SAMPLES], 7 + i).map((u) => stored(range(u))));
   const operands = inputs.map((_, i) => `inputs[${i}][this.thread.x]`);
-  const results = run(`(inputs) => Math.${name}(${operands})`, [SAMPLES], { inputs });
+  const results = await run(`(inputs) => Math.${name}(${operands})`, [SAMPLES], { inputs });
   return results.reduce((worst, result, i) => {
     const [got, want] = [stored(Number(result)), Math[name](...inputs.map((values) => values[i]))];
     if (Object.is(got, stored(want))) return worst;
@@ -66,30 +77,39 @@ function worstError(name, ranges) {
 }
 
 /** Each test of Math.random(), as its distance from what chance would give, in standard deviations. */
-function randomDeviations() {
+async function randomDeviations() {
   const [side, bins] = [256, 256];
-  const source = '() => [Math.random(), Math.random()]';
-  const cells = run(source, [side, side]).flat();
-  const [first, second] = [0, 1].map((draw) => cells.map((cell) => cell[draw]));
-  const counts = new Array(bins).fill(0);
-  for (const value of first) counts[Math.floor(value * bins)] += 1;
-  const mean = first.length / bins;
-  const chiSquared = counts.reduce((sum, count) => sum + (count - mean) ** 2 / mean, 0);
+  const draw = async (...more) => (await run('() => [Math.random(), Math.random()]', [side, side], {}, more)).flat();
+  const cells = await draw();
+  const [first, second] = [0, 1].map((i) => cells.map((cell) => stored(cell[i])));
+  const lastDigits = first.map((value) => (value * 2 ** (isDouble ? 45 : 16)) % 1);
+  const uniformity = (values) => {
+    const counts = new Array(bins).fill(0);
+    for (const value of values) counts[Math.floor(value * bins)] += 1;
+    const mean = values.length / bins;
+    const chiSquared = counts.reduce((sum, count) => sum + (count - mean) ** 2 / mean, 0);
+    return (chiSquared - (bins - 1)) / Math.sqrt(2 * (bins - 1));
+  };
   const correlation = (other) => (12 * other.reduce((sum, value, i) => sum + (value - 0.5) * (first[i] - 0.5), 0)) / Math.sqrt(other.length);
   return {
-    uniformity: (chiSquared - (bins - 1)) / Math.sqrt(2 * (bins - 1)),
+    uniformity: uniformity(first),
+    'last 8 bits': uniformity(lastDigits),
     'next in x': correlation(first.slice(1)),
     'next in y': correlation(first.slice(side)),
     'next draw': correlation(second),
-    'next seed': correlation(run(source, [side, side], {}, ['--seed', '1']).flat().map((cell) => cell[0])),
+    'next seed': correlation((await draw('--seed', '1')).map((cell) => cell[0])),
   };
 }
 
-const rows = [
-  ...Object.entries(FUNCTIONS).map(([name, ranges]) => [name, worstError(name, ranges), BOUND]),
-  ...Object.entries(randomDeviations()).map(([name, deviation]) => [`random: ${name}`, Math.abs(deviation), 4]),
-];
-for (const [name, value, bound] of rows) console.log(`${name.padEnd(20)}${value.toExponential(1)}${value <= bound ? '' : `  FAIL: over ${bound}`}`);
-const passed = rows.filter(([, value, bound]) => value <= bound).length;
-console.log(`${passed} passed, ${rows.length - passed} failed`);
-process.exitCode = passed === rows.length ? 0 : 1;
+async function main() {
+  const rows = [];
+  for (const [name, ranges] of Object.entries(FUNCTIONS)) rows.push([name, await worstError(name, ranges), BOUND]);
+  for (const [name, deviation] of Object.entries(await randomDeviations())) rows.push([`random: ${name}`, Math.abs(deviation), 4]);
+  await runner.close();
+  for (const [name, value, bound] of rows) console.log(`${name.padEnd(20)}${value.toExponential(1)}${value <= bound ? '' : `  FAIL: over ${bound}`}`);
+  const passed = rows.filter(([, value, bound]) => value <= bound).length;
+  console.log(`${passed} passed, ${rows.length - passed} failed`);
+  process.exitCode = passed === rows.length ? 0 : 1;
+}
+
+main();

@@ -3,6 +3,7 @@
 #include "ir/walk.hpp"
 #include "passes/builtins/folding.hpp"
 #include "passes/builtins/library.hpp"
+#include "passes/quirks/float_chains.hpp"
 
 namespace kernelc::passes {
 
@@ -28,7 +29,7 @@ Expr expand_integer(Routines& r, Expr e) {
     case Op::abs: return a.type == Type::u32 ? std::move(a) : std::move(e);
     case Op::sign: return a.type == Type::u32 ? minimum(std::move(a), 1) : std::move(e);
     case Op::truthy: return not_equal(std::move(a), 0);
-    case Op::random: return builtins::random(r, std::move(e.args));
+    case Op::random: return builtins::random(r, e.type, std::move(e.args));
     case Op::to_int32: return convert(Type::i32, std::move(a));
     default: return e;
   }
@@ -85,8 +86,9 @@ Expr expand(Routines& r, Expr e) {
 
 void expand_builtins(Routines& routines) {
   const auto functions = functions_from(routines.module.entry);
-  const builtins::RunTimeValues run_time(functions);
-  builtins::hide_wrapping_counters(routines, run_time, functions);
+  const builtins::RunTimeValues run_time(routines.module, functions);
+  for (Function* function : functions) cut_float_chains(routines, *function);
+  builtins::hide_trip_counts(routines, run_time, functions);
   for (Function* function : functions)
     for_each_expr(function->body, [&](Expr& e) { builtins::hide_from_folding(routines, run_time, e); });
   // Of the values that only the driver works out, a GPU's `precise` product folds none.

@@ -93,14 +93,17 @@ class BlockRemover {
 
 bool is_return(const Stmt& stmt) { return stmt.kind == Stmt::Kind::return_; }
 
-bool returns_among_jumps(const Stmt& loop) {
-  const auto also_jumps = [](const Stmt& stmt) {
-    return stmt.kind == Stmt::Kind::break_ || stmt.kind == Stmt::Kind::continue_ || stmt.kind == Stmt::Kind::loop;
-  };
-  return loop.kind == Stmt::Kind::loop && any_stmt(loop.body, is_return) && any_stmt(loop.body, also_jumps);
+/// NVIDIA's driver can confuse a `return` with another jump in its loop. In a compute shader, any `return` in a loop
+/// can also lose a value that is stored both on its path and after the loop.
+bool has_unsafe_return(const Target& target, const Stmt& stmt) {
+  if (!is_loop(stmt) || target.dialect == Dialect::wgsl || !any_stmt(stmt.body, is_return)) return false;
+  return target.stage == Stage::compute || any_stmt(stmt.body, [](const Stmt& inner) {
+           return inner.kind == Stmt::Kind::break_ || inner.kind == Stmt::Kind::continue_ || is_loop(inner);
+         });
 }
 
-/// NVIDIA's driver can confuse a `return` with another jump in its loop, so such a return waits until after the loop.
+///   before: loop { if (c) return x }
+///   after:  returns = false; block { loop { if (c) { v = x; returns = true; leave } } }; if (returns) return v
 void postpone_returns(Module& module, const Function& function, Block& block) {
   Block out;
   for (Stmt& stmt : block) {
@@ -108,7 +111,7 @@ void postpone_returns(Module& module, const Function& function, Block& block) {
       postpone_returns(module, function, stmt.body);
       postpone_returns(module, function, stmt.other);
     }
-    if (!returns_among_jumps(stmt)) {
+    if (!has_unsafe_return(module.target, stmt)) {
       out.push_back(std::move(stmt));
       continue;
     }
@@ -160,7 +163,7 @@ void structure_jumps(Module& module) {
       append(stmt.body, std::exchange(stmt.other, {}));
     });
     remove_blocks(module, function->body);
-    if (module.target.dialect != Dialect::wgsl) postpone_returns(module, *function, function->body);
+    postpone_returns(module, *function, function->body);
     remove_blocks(module, function->body);
     // naga wants a `return` after a loop, even one that nothing leaves.
     const bool may_end_in_loop = module.target.dialect == Dialect::wgsl && !function->body.empty() &&

@@ -14,11 +14,14 @@ bool is_arithmetic(const Expr& e) {
   return is_float(e.type) && ((e.op >= Op::add && e.op <= Op::divide) || e.op == Op::fma);
 }
 
+/// Mesa rounds a double by subtracting its fraction, and may regroup that too: `floor(x) == x` then fails at Infinity.
+bool needs_precise(const Expr& e) { return is_arithmetic(e) || (e.type == Type::f64 && is_rounding(e.op)); }
+
 void use_precise(Module& module, Function& function) {
   hoist(module, function.body,
-        [](const Expr& e, HoistContext context) { return is_arithmetic(e) && !context.is_assigned; });
+        [](const Expr& e, HoistContext context) { return needs_precise(e) && !context.is_assigned; });
   for_each_stmt(function.body, [](Stmt& stmt) {
-    if (stmt.assigns() && any_node(stmt.value, is_arithmetic)) stmt.target.variable->is_precise = true;
+    if (stmt.assigns() && any_node(stmt.value, needs_precise)) stmt.target.variable->is_precise = true;
   });
 }
 

@@ -107,7 +107,7 @@ function jumpsCase(random) {
   };
   const s = new Scope(random).nested({ hasLocalArray: random.chance(0.3) });
   for (const name of ['n', ...c.size.map((_, axis) => `this.thread.${'xy'[axis]}`)]) s.declare({ name });
-  const start = [statement(s.hasLocalArray ? 'const local = [n, 1, 2.5, 0];' : ''), node('start', 'let v = @0;', value(s))];
+  const start = [statement(s.hasLocalArray ? 'const local = new Float32Array([n, 1, 2.5, 0]);' : ''), node('start', 'let v = @0;', value(s))];
   s.declare({ name: 'v' });
 
   // Most returns give the same value as the others, in most of their places.

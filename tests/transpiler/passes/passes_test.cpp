@@ -161,7 +161,7 @@ TEST_CASE("bounds: a write that may be outside is dropped") {
 
 TEST_CASE("storage: axes are flattened, and narrow elements cut out of words") {
   CHECK_THAT(text_of("a => { const m = [[a, 1], [2, 3]]; return m[this.thread.x & 1][this.thread.y & 1]; }"),
-             has_text("user_m[(threadX & 1) * 2 + (threadY & 1)]"));
+             has_text("user_m[int(min(uint((threadX & 1) * 2 + (threadY & 1)), 3u))]"));
   CHECK_THAT(text_of("a => a[0]", request_for({array(1, Element::u8)})), has_text("user_a[0] & 255u"));
   CHECK_THAT(text_of("a => a[0]"), has_text("kernelResult = user_a[0];"));
 }
@@ -267,9 +267,10 @@ TEST_CASE("jumps: leaving a block is an else, and takes a flag only from within 
              has_text("left = true;") && has_text("if (!left)"));
 }
 
-TEST_CASE("jumps: a return waits until after its loop only if something else jumps there") {
+TEST_CASE("jumps: in a fragment shader, a return waits until after its loop only if something else jumps there") {
   const auto looping = [](const std::string& inner) {
-    return text_of("a => { for (let i = 0; i < 9; i++) { " + inner + " if (a > 5) return 1; } return a; }");
+    return text_of("a => { for (let i = 0; i < 9; i++) { " + inner + " if (a > 5) return 1; } return a; }",
+                   request_for({}, "fragment"));
   };
   CHECK_THAT(looping("while (a < 1) a += 0.25;"), has_text("returns = true;"));
   CHECK_THAT(looping("a += 0.25;"), !has_text("returns"));

@@ -39,6 +39,7 @@ struct Target {
   bool may_cut_loops = false;  ///< Nothing has probed the driver, so it may have the known budget.
   int max_nesting = 0;         ///< It ignores the conditions of branches and loops that nest deeper; 0 if it does not.
   int max_private_array = 0;   ///< It is slow to compile a longer local array; 0 if it is not.
+  int local_array_slots = 0;   ///< Local arrays may have this many elements together, of up to four words; 0 if any.
   bool steps_counters_early = false;  ///< It may step a loop's counter before an access that the counter indexes.
   bool misfolds_conversions = true;   ///< It folds a negation or a clamp into a double's conversion, and then fails.
 

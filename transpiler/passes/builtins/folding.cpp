@@ -22,6 +22,12 @@ bool is_approximate(Op op) { return op == Op::divide || op == Op::power || (op >
 
 bool divides(Op op) { return op == Op::divide || is_whole_quotient(op); }
 
+/// Even in precise arithmetic, a driver takes x - x for 0 if x is made of constants, though they be infinite.
+bool may_cancel_infinities(const Expr& e) {
+  return e.op == Op::subtract &&
+         std::ranges::none_of(e.args, [](const Expr& x) { return x.fact.within(-FLT_MAX, FLT_MAX); });
+}
+
 /// Even in precise arithmetic, a driver takes 0 × NaN for 0.
 bool may_lose_nan(const Expr& e, std::size_t operand) {
   if (!is_float(e.type) || operand > 1 || !e.args[operand].fact.contains(0)) return false;
@@ -81,28 +87,45 @@ void add_sources(const Expr& value, Variables& sources) {
   });
 }
 
-/// Adds what the tests that end loops read. Returns whether the block has a jump.
-bool add_exit_tests(const Block& block, bool is_in_loop, Variables& tested) {
+/// Adds the tests that end loops. Returns whether the block has a jump.
+bool add_exit_tests(Block& block, bool is_in_loop, std::vector<Expr*>& tests) {
   bool jumps = false;
-  for (const Stmt& stmt : block) {
+  for (Stmt& stmt : block) {
     const bool is_loop = stmt.kind == Stmt::Kind::loop;
-    const bool body_jumps = add_exit_tests(stmt.body, is_in_loop || is_loop, tested);
-    const bool holds_jump = add_exit_tests(stmt.other, is_in_loop || is_loop, tested) || body_jumps;
-    if (is_loop || (is_in_loop && holds_jump)) add_sources(stmt.value, tested);
+    const bool body_jumps = add_exit_tests(stmt.body, is_in_loop || is_loop, tests);
+    const bool holds_jump = add_exit_tests(stmt.other, is_in_loop || is_loop, tests) || body_jumps;
+    if (is_loop || (is_in_loop && holds_jump)) tests.push_back(&stmt.value);
     jumps = jumps || holds_jump || stmt.is_jump();
   }
   return jumps;
 }
 
+/// NVIDIA's driver drops the fraction of a bound that it can work out, and so runs `i < 2.5` twice.
+void hide_fractional_bounds(Routines& r, const RunTimeValues& run_time, Expr& test) {
+  const auto may_count = [&](const Expr& side) {
+    return !side.is_constant() && (!run_time.includes(side) || (side.op == Op::convert && is_word(side.args[0].type)));
+  };
+  for_each_node(test, [&](Expr& e) {
+    if (!is_comparison(e.op) || !is_float(e.args[0].type)) return;
+    if (e.args[0].fact.is_integral() && e.args[1].fact.is_integral()) return;
+    const std::size_t counter = may_count(e.args[0]) ? 0 : 1;
+    Expr& bound = e.args[1 - counter];
+    const bool is_given = bound.op == Op::load && is_external(*bound.variable);
+    if (may_count(e.args[counter]) && !is_given) bound = hidden(r, std::move(bound));
+  });
+}
+
 }  // namespace
 
-RunTimeValues::RunTimeValues(const std::vector<Function*>& functions) {
+RunTimeValues::RunTimeValues(const Module& module, const std::vector<Function*>& functions)
+    : is_tuned_(module.reflection.fixed_groups != 0) {
   Edges targets;
   Variables given;
   for_each_flow(functions, [&](const Expr& value, const Variable* target) {
+    if (target->storage == Storage::thread) return;
     for_each_node(value, [&](const Expr& e) {
       const Variable* source = source_of(e);
-      if (e.op == Op::random || (source != nullptr && is_external(*source))) {
+      if (e.op == Op::random || (source != nullptr && is_given(*source))) {
         given.push_back(target);
       } else if (source != nullptr) {
         targets[source].push_back(target);
@@ -112,10 +135,15 @@ RunTimeValues::RunTimeValues(const std::vector<Function*>& functions) {
   reached_ = reached_from(std::move(given), targets);
 }
 
+// In a tuned shader, a cell on the grid's border may have a constant for a coordinate.
+bool RunTimeValues::is_given(const Variable& variable) const {
+  return is_external(variable) && !(is_tuned_ && variable.storage == Storage::thread);
+}
+
 bool RunTimeValues::includes(const Expr& value) const {
   return any_node(value, [&](const Expr& e) {
     const Variable* source = source_of(e);
-    return source != nullptr && (is_external(*source) || reached_.contains(source));
+    return source != nullptr && (is_given(*source) || reached_.contains(source));
   });
 }
 
@@ -125,6 +153,7 @@ void hide_from_folding(Routines& r, const RunTimeValues& run_time, Expr& e) {
   for (Expr& bound : e.args) {
     if (e.type == Type::f64 && e.op == Op::max && bound.fact.is(0)) bound = hidden(r, std::move(bound));
   }
+  if (may_cancel_infinities(e) && !run_time.includes(e)) e.args[0] = hidden(r, std::move(e.args[0]));
   const bool is_rough = is_approximate(e.op) && !(e.op == Op::divide && r.module.target.exact_division);
   // A literal is folded under every schedule alike, but WGSL refuses a shader in which one folds to NaN.
   const bool is_all_constant = std::ranges::all_of(e.args, &Expr::is_constant);
@@ -135,7 +164,9 @@ void hide_from_folding(Routines& r, const RunTimeValues& run_time, Expr& e) {
     const bool loses_nan = may_lose_nan(e, i);
     // A driver finds zeros in integer code that our ranges do not. Beside a division, hiding costs little.
     const bool may_be_seen = operand.fact.is(0) || (operand.fact.is_integral() && divides(e.op));
-    if ((loses_nan && may_be_seen) || ((rounds_otherwise || loses_nan) && !run_time.includes(operand))) {
+    const bool meets_known_nan = loses_nan && !divides(e.op) && !run_time.includes(e.args[1 - i]);
+    if ((loses_nan && may_be_seen) || meets_known_nan ||
+        ((rounds_otherwise || loses_nan) && !run_time.includes(operand))) {
       operand = hidden(r, std::move(operand));
     }
   }
@@ -175,11 +206,12 @@ void hide_origins(Routines& r, const std::vector<Function*>& functions) {
   }
 }
 
-// NVIDIA's driver counts a loop's turns in signed words, and is wrong where that count or the counter itself wraps.
-void hide_wrapping_counters(Routines& r, const RunTimeValues& run_time, const std::vector<Function*>& functions) {
+void hide_trip_counts(Routines& r, const RunTimeValues& run_time, const std::vector<Function*>& functions) {
+  std::vector<Expr*> tests;
+  for (Function* function : functions) add_exit_tests(function->body, false, tests);
+  if (tests.empty()) return;
   Variables tested;
-  for (const Function* function : functions) add_exit_tests(function->body, false, tested);
-  if (tested.empty()) return;
+  for (const Expr* test : tests) add_sources(*test, tested);
   Edges sources;
   for_each_flow(functions, [&](const Expr& value, const Variable* target) { add_sources(value, sources[target]); });
   const VariableSet counters = reached_from(std::move(tested), sources);
@@ -189,8 +221,11 @@ void hide_wrapping_counters(Routines& r, const RunTimeValues& run_time, const st
     return reached_from(std::move(read), sources).contains(variable);
   };
 
+  for (Expr* test : tests) hide_fractional_bounds(r, run_time, *test);
   for_each_flow(functions, [&](Expr& value, const Variable* target) {
     if (!counters.contains(target)) return;
+    if (target->type == Type::boolean) hide_fractional_bounds(r, run_time, value);
+    // NVIDIA's driver counts turns in signed words, and is wrong where that count or the counter itself wraps.
     for_each_node(value, [&](Expr& e) {
       if ((e.op != Op::add && e.op != Op::subtract) || !is_word(e.type)) return;
       Expr& step = e.args[e.args[0].is_constant() || run_time.includes(e.args[1]) ? 0 : 1];

@@ -67,7 +67,8 @@ Expr whole_quotient(Routines& r, ir::Op op, Expr a, Expr b);
 
 // random.cpp
 
-Expr random(Routines& r, std::vector<Expr> draw_and_thread);
+/// Strictly between 0 and 1.
+Expr random(Routines& r, ir::Type type, std::vector<Expr> draw_and_thread);
 
 // exponentials.cpp and trigonometry.cpp
 

@@ -1,8 +1,8 @@
 // A GPU's sin loses accuracy as its argument grows, some drivers' atan is rough, and neither exists for doubles. These
 // reduce the argument and sum a series.
-#include <cmath>
 #include <numbers>
 
+#include "passes/builtins/angles.hpp"
 #include "passes/builtins/library.hpp"
 
 namespace kernelc::passes::builtins {
@@ -12,20 +12,6 @@ using std::numbers::pi;
 
 namespace {
 
-/// π/2 as a sum of parts. All but the last are so short that a count of quarter turns times one is exact.
-std::vector<double> quarter_turn_parts(Type type) {
-  if (type == Type::f64) return {0x1.921fb54p+0, pi / 2 - 0x1.921fb54p+0, 0x1.1a62633145c07p-54};
-  std::vector<double> parts;
-  double rest = pi / 2;
-  for (int i = 0; i < 3; ++i) {
-    const double unit = std::exp2(std::floor(std::log2(rest)) - 7);
-    parts.push_back(std::floor(rest / unit) * unit);
-    rest -= parts.back();
-  }
-  parts.push_back(rest);
-  return parts;
-}
-
 /// The series in x² of cos x (`first` = 0) or sin x / x (`first` = 1), for |x| <= π/4.
 std::vector<double> wave_terms(Type type, int first) {
   std::vector<double> terms{1};
@@ -34,26 +20,41 @@ std::vector<double> wave_terms(Type type, int first) {
   return terms;
 }
 
+struct SineAndCosine {
+  Expr sine;
+  Expr cosine;
+};
+
+SineAndCosine sum_series(Routines& r, Builder& code, const Expr& x) {
+  const Expr square = code.let("square", x * x);
+  return {code.let("sine", x * polynomial(r, square, wave_terms(x.type, 1))),
+          code.let("cosine", polynomial(r, square, wave_terms(x.type, 0)))};
+}
+
 /// sin(x + quarters × π/2)
 Expr wave(Routines& r, Expr x, int quarters) {
   const Type type = x.type;
-  return r.call("wave", type, {{"x", std::move(x)}, {"shift", integer(quarters)}}, [&](Builder& code, const auto& p) {
-    code.give_if(!is_finite(p[0]), like(p[0], not_a_number));
-    // Without `precise`, the sums below may come to -0.
-    if (!r.module.target.has_precise()) code.give_if(equal(p[0], 0), convert(type, p[1]));
-    const Expr turns = code.let("turns", floor(multiply_add(r, p[0], 2 / pi, 0.5)));
-    const Expr rest = code.var("rest", p[0]);
-    for (const double part : quarter_turn_parts(type)) {
-      code.set(rest, r.module.target.fused_multiply_add ? multiply_add(r, turns, -part, rest) : rest - turns * part);
-    }
-    // Far out, a float's neighbours are whole turns apart and the reduction fails. The result must still be in -1..1.
-    code.set(rest, minimum(maximum(rest, -1), 1));
-    const Expr quadrant = code.let("quadrant", convert(Type::i32, turns - floor(turns * 0.25) * 4) + p[1]);
-    const Expr square = code.let("square", rest * rest);
-    const Expr sine = code.let("sine", rest * polynomial(r, square, wave_terms(type, 1)));
-    const Expr cosine = code.let("cosine", polynomial(r, square, wave_terms(type, 0)));
+  const AngleReduction reduction = is_moderate_angle(x) ? AngleReduction::moderate : AngleReduction::absolute;
+  const auto body = [&](Builder& code, const Routines::Parameters& p) {
+    // Without `precise`, the reduction's sums may come to -0.
+    if (!r.module.target.has_precise()) code.give_if(is_finite(p[0]) && equal(p[0], 0), convert(type, p[1]));
+    const ReducedAngle angle = reduce_angle(r, code, p[0], reduction);
+    const Expr quadrant = code.let("shifted", angle.quadrant + p[1]);
+    const auto [sine, cosine] = sum_series(r, code, angle.rest);
     const Expr size = code.let("size", select(equal(quadrant & 1, 0), sine, cosine));
     code.give(select(equal(quadrant & 2, 0), size, -size));
+  };
+  return r.call("wave", type, {{"x", std::move(x)}, {"quarters", integer(quarters)}}, body,
+                static_cast<int>(reduction));
+}
+
+Expr tan(Routines& r, Expr x) {
+  return r.call("tangent", std::move(x), [&](Builder& code, const Expr& value) {
+    if (!r.module.target.has_precise()) code.give_if(is_finite(value) && equal(value, 0), like(value, 0));
+    const ReducedAngle angle = reduce_angle(r, code, value, AngleReduction::relative);
+    const auto [sine, cosine] = sum_series(r, code, angle.rest);
+    const Expr is_even = code.let("isEven", equal(angle.quadrant & 1, 0));
+    code.give(select(is_even, sine, cosine) / select(is_even, cosine, -sine));
   });
 }
 
@@ -94,9 +95,7 @@ Expr atan2(Routines& r, Expr y, Expr x) {
 Expr trigonometric(Routines& r, Op op, Expr x) {
   if (op == Op::sin || op == Op::cos) return wave(r, std::move(x), op == Op::sin ? 0 : 1);
   if (op == Op::atan) return atan(r, std::move(x));
-  if (op == Op::tan)
-    return r.call("tangent", std::move(x),
-                  [&](Builder& code, const Expr& v) { code.give(wave(r, v, 0) / wave(r, v, 1)); });
+  if (op == Op::tan) return tan(r, std::move(x));
   return r.call(op == Op::asin ? "arcSine" : "arcCosine", std::move(x), [&](Builder& code, const Expr& v) {
     code.give_if(is_nan(r, v) || abs(v) > 1, like(v, not_a_number));
     const Expr other = code.let("other", apply(Op::sqrt, (1 - v) * (1 + v)));

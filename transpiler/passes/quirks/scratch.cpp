@@ -1,4 +1,4 @@
-#include "passes/scratch.hpp"
+#include "passes/quirks/scratch.hpp"
 
 #include <cstdint>
 #include <unordered_map>
@@ -8,6 +8,7 @@
 #include "ir/walk.hpp"
 #include "passes/builtins/library.hpp"
 #include "passes/cells.hpp"
+#include "passes/quirks/local_arrays.hpp"
 
 namespace kernelc::passes {
 
@@ -18,21 +19,11 @@ namespace {
 /// The least that OpenGL and WebGPU allow a storage buffer.
 constexpr std::int64_t scratch_bytes = std::int64_t{128} << 20;
 constexpr std::int64_t word_bytes = 4;
-
-int words_in(Type element) { return element == Type::wide ? 2 : 1; }
-
-Expr to_word(Expr value) {
-  if (value.type == Type::boolean) return select(std::move(value), word(1), word(0));
-  return value.type == Type::f32 ? bitcast(Type::u32, std::move(value)) : convert(Type::u32, std::move(value));
-}
-
-Expr from_word(Type type, Expr bits) {
-  if (type == Type::boolean) return not_equal(std::move(bits), 0);
-  return type == Type::f32 ? bitcast(type, std::move(bits)) : convert(type, std::move(bits));
-}
+/// Where a driver has no room for all the arrays, it keeps those up to this length.
+constexpr int longest_short_array = 256;
 
 /// Counts from 0 in each dispatch. One that has several rows of workgroups has whole rows, and likewise for layers.
-Expr invocation_number(Module& module) {
+Expr group_in_dispatch(Module& module) {
   const Reflection& reflection = module.reflection;
   const bool is_flat = reflection.fixed_groups != 0 || reflection.cells_per_group != 0;
   const int last_axis = is_flat ? 0 : reflection.grid_rank - 1;
@@ -42,20 +33,23 @@ Expr invocation_number(Module& module) {
     const Expr groups = convert(Type::i32, convert(Type::u32, extent(module, axis) + (size - 1)) / size);
     group = std::move(group) * groups + builtin_axis(module, Builtin::group_id, axis);
   }
-  return std::move(group) * (reflection.workgroup[0] * reflection.workgroup[1]) +
-         convert(Type::i32, load(module.builtin(Builtin::local_index)));
+  return group;
 }
 
 class Scratch {
  public:
   explicit Scratch(Module& module)
-      : module_(module),
-        group_bytes_per_word_(word_bytes * module.reflection.workgroup[0] * module.reflection.workgroup[1]) {}
+      : module_(module), group_size_(module.reflection.workgroup[0] * module.reflection.workgroup[1]) {}
 
   void run() {
+    const Target& target = module_.target;
     const auto functions = functions_from(module_.entry);
-    for (const Function* function : functions)
-      for_each_mention(function->body, [&](const Expr& e) { place(*e.variable); });
+    const LocalArrays arrays = local_arrays(functions);
+    const bool lacks_room = target.local_array_slots != 0 && total_elements(arrays) > target.local_array_slots;
+    const int longest_kept = lacks_room ? longest_short_array : target.max_private_array;
+    for (const auto& [array, span] : arrays) {
+      if (longest_kept != 0 && array->element_count() > longest_kept) place(*array);
+    }
     if (offsets_.empty()) return;
     bind();
     for (Function* function : functions) {
@@ -64,15 +58,16 @@ class Scratch {
       });
       rewrite(function->body, [&](Stmt& stmt, Block& out) { write(stmt, out); });
     }
-    module_.entry->body.insert(module_.entry->body.begin(), assignment(start_, invocation_number(module_) * words_));
+    Expr start = group_in_dispatch(module_) * (words_ * group_size_) +
+                 convert(Type::i32, load(module_.builtin(Builtin::local_index)));
+    module_.entry->body.insert(module_.entry->body.begin(), assignment(start_, std::move(start)));
   }
 
  private:
   /// An array for which not even one workgroup has room stays where it is.
   void place(const Variable& array) {
-    if (array.storage != Storage::local || array.element_count() <= module_.target.max_private_array) return;
     const int end = words_ + array.element_count() * words_in(array.type);
-    if (end * group_bytes_per_word_ <= scratch_bytes && offsets_.try_emplace(&array, words_).second) words_ = end;
+    if (end * word_bytes * group_size_ <= scratch_bytes) offsets_[&array] = std::exchange(words_, end);
   }
 
   void bind() {
@@ -82,13 +77,15 @@ class Scratch {
     buffer_->is_mutable = true;
     buffer_->index = static_cast<int>(reflection.bindings.size());
     reflection.bindings.push_back({.kind = Binding::Kind::scratch});
-    reflection.scratch_bytes = words_ * group_bytes_per_word_;
+    reflection.scratch_bytes = words_ * word_bytes * group_size_;
     reflection.scratch_groups = scratch_bytes / reflection.scratch_bytes;
   }
 
-  /// An array of pairs has all its low words first.
+  /// A workgroup's invocations have their words in turn, so that a GPU fetches theirs together. An array of pairs has
+  /// all its low words first.
   Expr word_of(const Variable& array, Expr index, int half) {
-    return element(buffer_, load(start_) + (offsets_.at(&array) + half * array.element_count()) + std::move(index));
+    const int first = offsets_.at(&array) + half * array.element_count();
+    return element(buffer_, load(start_) + (std::move(index) + first) * group_size_);
   }
 
   Expr read(const Variable& array, const Expr& index) {
@@ -115,7 +112,7 @@ class Scratch {
   }
 
   Module& module_;
-  std::int64_t group_bytes_per_word_;
+  int group_size_;
   std::unordered_map<const Variable*, int> offsets_;
   int words_ = 0;  ///< For each invocation.
   Variable* buffer_ = nullptr;
@@ -128,7 +125,7 @@ void move_long_arrays_to_scratch(Module& module) {
   const Target& target = module.target;
   // The last binding is kept for the status.
   const bool has_binding = std::ssize(module.reflection.bindings) + 1 < target.max_bindings;
-  if (target.stage == Stage::compute && target.max_private_array != 0 && has_binding) Scratch(module).run();
+  if (target.stage == Stage::compute && has_binding) Scratch(module).run();
 }
 
 }  // namespace kernelc::passes

@@ -1,0 +1,23 @@
+// What the passes that move local arrays elsewhere have in common.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "ir/ir.hpp"
+#include "passes/support.hpp"
+
+namespace kernelc::passes {
+
+/// Each array, with the first place in the source that sets it.
+using LocalArrays = std::map<const ir::Variable*, ir::Span, ById>;
+
+LocalArrays local_arrays(const std::vector<ir::Function*>& functions);
+int total_elements(const LocalArrays& arrays);
+
+/// A pair takes two words, and any other element one.
+int words_in(ir::Type element);
+ir::Expr to_word(ir::Expr value);
+ir::Expr from_word(ir::Type type, ir::Expr bits);
+
+}  // namespace kernelc::passes
