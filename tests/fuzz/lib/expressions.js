@@ -59,7 +59,10 @@ function arrayArgument(s, parameter, depth) {
 
 function callOf(s, helper, depth) {
   const given = helper.parameters.filter((p) => !p.hasDefault || s.random.chance(0.5));
-  const args = given.map((p) => (p.shape ? arrayArgument(s, p, depth - 1) : expression(s, p.type, depth - 1)));
+  const value = (p) => expression(s, p.type, depth - 1);
+  // An element from outside an array would take the default. To the oracle it is NaN, as it is after a `+`.
+  const defined = (p) => (p.hasDefault ? node('argument', '+(@0)', value(p)) : value(p));
+  const args = given.map((p) => (p.shape ? arrayArgument(s, p, depth - 1) : defined(p)));
   return node(helper.returns.shape ? 'array' : helper.returns.type, checked('defined', `${helper.name}(${holes(args, ', ')})`), ...args);
 }
 
