@@ -108,17 +108,22 @@ std::vector<Expr> fraction_of_turn(Routines& r, Builder& code, const Expr& x, in
   return fraction;
 }
 
-/// Complementing a fraction's words negates it, but for one unit in the last.
+/// All ones if the word's highest bit is set. An xor with that negates a fraction, but for one unit in its last word.
+Expr sign_mask(Expr bits) { return convert(Type::u32, convert(Type::i32, std::move(bits)) >> 31); }
+
 void reduce_in_words(Routines& r, Builder& code, const Expr& x, int count, const ReducedAngle& angle) {
   std::vector<Expr> words = fraction_of_turn(r, code, x, count);
-  const Expr quadrant = code.let("nearest", convert(Type::i32, (words[0] + (1 << 29)) >> 30));
-  words[0] = code.let("past", words[0] - (convert(Type::u32, quadrant) << 30));
-  const Expr flip = code.let("flip", convert(Type::u32, convert(Type::i32, words[0]) >> 31));
-  Expr size = convert(x.type, words.back() ^ flip);
-  for (int i = count - 2; i >= 0; --i) size = convert(x.type, words[i] ^ flip) + std::move(size) * (1 / two_to_32);
-  size = code.let("radians", std::move(size) * (2 * pi / two_to_32));
-  code.set(angle.rest, select((high_word(x) ^ flip) >= 0x80000000, -size, size));
-  code.set(angle.quadrant, select(has_sign_bit(x), -quadrant, quadrant));
+  const Expr negative = code.let("negative", sign_mask(high_word(x)));
+  for (Expr& part : words) part = code.let("turn", std::move(part) ^ negative);
+  code.set(angle.quadrant, convert(Type::i32, (words[0] + (1 << 29)) >> 30));
+  words[0] = code.let("past", words[0] - (convert(Type::u32, angle.quadrant) << 30));
+
+  // A negative fraction's words would cancel as they were summed, so its magnitude is summed instead.
+  const Expr flip = count == 1 ? word(0) : code.let("flip", sign_mask(words[0]));
+  Expr sum = convert(x.type, count == 1 ? convert(Type::i32, words[0]) : words.back() ^ flip);
+  for (int i = count - 2; i >= 0; --i) sum = convert(x.type, words[i] ^ flip) + std::move(sum) * (1 / two_to_32);
+  const Expr radians = code.let("radians", std::move(sum) * (2 * pi / two_to_32));
+  code.set(angle.rest, select(is_finite(x), select(equal(flip, 0), radians, -radians), like(x, not_a_number)));
 }
 
 }  // namespace
@@ -135,15 +140,10 @@ ReducedAngle reduce_angle(Routines& r, Builder& code, const Expr& x, AngleReduct
     code.set(angle.rest, r.module.target.fused_multiply_add ? multiply_add(r, turns, -part, angle.rest)
                                                             : angle.rest - turns * part);
   }
-  const auto give_nan = [&] { code.give_if(!is_finite(x), like(x, not_a_number)); };
-  if (reduction == AngleReduction::moderate) {
-    give_nan();
-    return angle;
-  }
+  if (reduction == AngleReduction::moderate) return angle;
   const bool is_relative = reduction == AngleReduction::relative;
   const Expr is_large = exponent(abs(x)) >= format.moderate_exponent;
   code.when(is_relative ? is_large || abs(angle.rest) < abs(x) * format.least_sure : is_large, [&] {
-    give_nan();
     // A float can come so near to a multiple of π/2 that as many digits cancel as it has, and a few more.
     const int words = x.type == Type::f32 ? 1 : 2;
     reduce_in_words(r, code, x, is_relative ? 2 * words : words, angle);

@@ -21,7 +21,7 @@ enum class AngleReduction {
 /// Whether AngleReduction::moderate will do.
 bool is_moderate_angle(const Expr& x);
 
-/// Adds to a routine's code, which returns NaN here if the angle is not finite.
+/// Adds to a routine's code. The rest is NaN if the angle is not finite.
 ReducedAngle reduce_angle(Routines& r, Builder& code, const Expr& x, AngleReduction reduction);
 
 }  // namespace kernelc::passes::builtins
