@@ -374,7 +374,9 @@ Expr two_word_operation(Routines& r, Expr e) {
   Expr& b = e.args.back();
   const Arithmetic arithmetic = e.value == may_round ? rounding : checked;
   switch (e.op) {
-    case Op::double_bits: return (a.type == Type::f32 ? float_to_double_bits : to_double_bits)(r, std::move(a));
+    case Op::double_bits:
+      if (a.type == Type::f64) return e;
+      return (a.type == Type::f32 ? float_to_double_bits : to_double_bits)(r, std::move(a));
     case Op::bits_double: return from_double_bits(r, std::move(a));
     case Op::is_nan: return is_wide_nan(a);
     case Op::power: return whole_power(r, arithmetic, std::move(a), std::move(b), add_site(r, e.span));
