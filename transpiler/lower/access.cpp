@@ -120,10 +120,8 @@ Value Memory::fetch_noting_outside(Value cell, Span span) {
   return value;
 }
 
-/// In a loop, a write that comes later in the source may have run already.
 bool Memory::may_hold_undefined(const Store& store) const {
-  return store.access == Store::Access::writable && store.typed == nullptr &&
-         (store.was_given_undefined || is_in_loop());
+  return lessons_.given_undefined.contains({store.site, store.name});
 }
 
 Value Memory::at(Value list, Expr index, Span span) {

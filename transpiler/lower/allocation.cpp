@@ -136,7 +136,7 @@ Value Memory::new_array(int length, const TypedArray* type, Value first, Site si
   if (cell.store->tags != nullptr) {
     code_.add(ir::assignment(cell.store->tags, ir::make(Op::fill, Type::boolean, ir::list(first.is_boolean))));
   }
-  cell.store->was_given_undefined = first.may_be_undefined || first.is_outside != nullptr;
+  note_if_undefined(*cell.store, first);
   Expr value = to_number(std::move(first), site.node->span);
   if (type != nullptr) value = stored_in(*type, std::move(value), code_);
   code_.add(ir::assignment(cell.store->variable, arithmetic(Op::fill, std::move(value)), site.node->span));

@@ -210,7 +210,7 @@ Value Lowerer::finish_call(ir::Function& function, std::vector<Expr> arguments, 
   Value result = scalar(function.is_pure ? std::move(invocation) : code_.let("returned", std::move(invocation)));
   if (store->tags != nullptr) result.is_boolean = read(store->tags);
   result.guess = store->guess;
-  result.may_be_undefined = store->was_given_undefined;
+  result.may_be_undefined = memory_.may_hold_undefined(*store);
   return result;
 }
 

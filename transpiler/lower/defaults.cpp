@@ -2,6 +2,9 @@
 //
 // Undefined is NaN by then, so the value itself cannot tell. An element that is read for a default notes whether it
 // lay outside its array, and then the default replaces it. Any other NaN that may stand for undefined fails the run.
+#include <cmath>
+#include <utility>
+
 #include "lower/failures.hpp"
 #include "lower/lowerer.hpp"
 
@@ -37,6 +40,9 @@ Value Lowerer::or_default(Value value, const Node& pattern) {
     fail_if_undefined(!memory_.to_boolean(value, pattern.span));
     return value;
   }
+  if (const auto known = memory_.constant_value(value.expr); known && !std::isnan(*known)) return value;
+  // In a loop, the value may come from a write that stands after its read.
+  if (!std::exchange(lessons_.has_run_time_default, true)) lessons_.is_new = true;
   if (value.read_at) lessons_.learn(lessons_.defaulted, *value.read_at);
   if (value.is_outside == nullptr && !value.may_be_undefined) return value;
 

@@ -9,6 +9,7 @@
 #include <string>
 #include <tuple>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "lower/value.hpp"
@@ -28,6 +29,10 @@ struct Lessons {
   /// something from outside an array.
   std::set<Site> tested;
   std::set<Site> defaulted;  ///< Reads of an element that a default replaces, if it lies outside its array.
+  /// Storage that is given something that may be undefined, by its site and name. It counts as news only if a default
+  /// depends on the run.
+  std::set<std::pair<Site, std::string>> given_undefined;
+  bool has_run_time_default = false;
   std::set<int> atomic_inputs;
   int grid_rank = 1;
   bool is_graphical = false;

@@ -67,6 +67,7 @@ class Memory {
   Value fetch(Value place, Span span);
   /// As fetch(), for an element whose value must know if it lay outside its array.
   Value fetch_noting_outside(Value cell, Span span);
+  [[nodiscard]] bool may_hold_undefined(const Store& store) const;
   /// The place of an element.
   Value at(Value list, Expr index, Span span);
   Value field(Value object, const std::string& key, Span span);
@@ -154,7 +155,6 @@ class Memory {
   using Shares = std::set<std::tuple<int, int, int, ir::Variable*, ir::Variable*>>;
 
   Expr is_inside(const Value& cell);
-  [[nodiscard]] bool may_hold_undefined(const Store& store) const;
   Expr is_present(const Value& aggregate, Span span);
   [[nodiscard]] bool may_be_blank(const Value& aggregate) const;
   void note_tested(const Value& aggregate);
@@ -172,6 +172,7 @@ class Memory {
   /// Fails the run if the place is outside an array that JavaScript would extend.
   void require_inside(Value& place, Span span);
   void require_index(const Expr& index, int length, Span span);
+  void note_if_undefined(const Store& store, const Value& value);
   void write(const Value& cell, Value value, Span span);
   void overwrite(const Value& place, Value value, int base_height, Site site, Span span);
   /// As overwrite(), for a place that has no value yet on this path.

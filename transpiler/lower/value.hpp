@@ -45,7 +45,6 @@ struct Store {
   /// Where it holds booleans and numbers, which is which: `===` can tell.
   ir::Variable* tags = nullptr;
   bool holds_booleans = false;
-  bool was_given_undefined = false;   ///< Or something that may be, in the code that is lowered so far.
   const TypedArray* typed = nullptr;  ///< Set if it holds the elements of one.
   Access access = Access::writable;
   std::string name;  ///< For messages.

@@ -33,10 +33,16 @@ bool is_costly(const Expr& index) {
 
 }  // namespace
 
+void Memory::note_if_undefined(const Store& store, const Value& value) {
+  if (store.typed != nullptr || (!value.may_be_undefined && value.is_outside == nullptr)) return;
+  if (lessons_.given_undefined.emplace(store.site, store.name).second && lessons_.has_run_time_default)
+    lessons_.is_new = true;
+}
+
 Expr Memory::prepare_store(const Value& cell, Value value, Span span) {
   Store& store = *cell.store;
   store.guess = std::max(store.guess, value.guess);
-  store.was_given_undefined = store.was_given_undefined || value.may_be_undefined || value.is_outside != nullptr;
+  note_if_undefined(store, value);
   if (store.typed != nullptr) return stored_in(*store.typed, to_number(std::move(value), span), code_);
   if (store.tags != nullptr) {
     // The tag may be computed from the old one, and the value too.
