@@ -41,6 +41,8 @@ Input table_input(const std::string& name, const std::vector<double>& values, in
     use(Element::i32, bytes_of<std::int32_t>(values));
   } else if (fact.fits_u32()) {
     use(Element::u32, bytes_of<std::uint32_t>(values));
+  } else if (!fact.in_float) {
+    use(Element::i53, bytes_of<double>(values));
   } else if (real == Type::f32) {
     use(Element::f32, bytes_of<float>(values));
   } else {
@@ -105,11 +107,11 @@ std::optional<Value> Lowerer::constant_table(const std::vector<const Constant*>&
   for (const Constant* item : items) values.push_back(item->number);
   Store store{.holds_booleans = first.kind == Constant::Kind::boolean, .access = Store::Access::constant, .name = name};
   const ir::Fact fact = fact_of_all(values);
-  // Whole numbers past 32 bits have no element type at single precision, so they stay in the shader.
-  if (std::ssize(values) > max_inline_constant && (fact.fits_word() || fact.in_float)) {
+  // Whole numbers past 2^53 have no element type at single precision, so they stay in the shader.
+  if (std::ssize(values) > max_inline_constant && (fact.in_float || fact.magnitude() <= ir::f64_whole_max)) {
     std::vector<Input>& inputs = module_.reflection.inputs;
     inputs.push_back(table_input(name, values, static_cast<int>(shape.size()), module_.real()));
-    store.variable = first_cell(add_input_array(static_cast<int>(inputs.size()) - 1, shape, false)).store->variable;
+    store.variable = first_cell(add_input_array(static_cast<int>(inputs.size()) - 1, shape)).store->variable;
   } else {
     store.variable = module_.add_variable("user_" + name, Type::number, shape, ir::Storage::table);
     store.variable->data = std::move(values);

@@ -91,12 +91,12 @@ Value Lowerer::input_value(int index, Site at) {
                    fmt::format("'{}' holds 64-bit floats, which are read as 32-bit ones", input.name),
                    fmt::format("set {} to keep all their digits", spell(Setting::double_precision)));
   }
-  Value array = add_input_array(index, std::vector<int>(input.type.rank), true);
+  Value array = add_input_array(index, std::vector<int>(input.type.rank));
   first_cell(array).store->guess = is_guessed ? index : -1;
   return array;
 }
 
-Value Lowerer::add_input_array(int index, std::vector<int> shape, bool /*is_typed*/) {
+Value Lowerer::add_input_array(int index, std::vector<int> shape) {
   Input& input = module_.reflection.inputs.at(index);
   const Element element = input.type.element;
   const Type type = element == Element::i53     ? module_.wide()

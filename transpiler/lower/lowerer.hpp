@@ -78,7 +78,7 @@ class Lowerer {
   // inputs.cpp
   void declare_inputs();
   Value input_value(int index, Site at);
-  Value add_input_array(int index, std::vector<int> shape, bool is_typed);
+  Value add_input_array(int index, std::vector<int> shape);
   Value grid_value(const std::string& object, const std::string& key, const Node& node);
 
   // constants.cpp
