@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -17,6 +18,12 @@ using namespace ir;
 
 namespace {
 
+/// LLVM follows the driver's count of passes from each loop into the next, in a time that doubles with each: 20 plain
+/// loops in a row take minutes to compile. It loses the trail at a loop within another, so every sixth is nested.
+constexpr std::size_t longest_chain = 6;
+/// The outer loop's two, and one of the inner loop in the second of those.
+constexpr double nesting_passes = 3;
+
 void repeat_body(Module& module, Stmt& loop, int copies) {
   close_body(module, loop);
   const Block turn = loop.body;
@@ -29,10 +36,27 @@ void repeat_body(Module& module, Stmt& loop, int copies) {
   }
 }
 
+/// The bound is hidden, so that the driver keeps the loop.
+Expr hidden_bound(Module& module, int turns) {
+  return convert(Type::i32, load(module.uniform({.kind = Quantity::Kind::zero}))) + turns;
+}
+
+/// Puts a loop within one of a single turn.
+void nest(Module& module, Stmt& loop) {
+  Block nested;
+  Builder code(module, nested);
+  const Expr turns = code.var("once", integer(0));
+  code.repeat_while(turns < hidden_bound(module, 1), 1, [&] {
+    code.add(std::move(loop));
+    code.set(turns, turns + 1);
+  });
+  loop = {.kind = Stmt::Kind::block, .label = module.add_label(), .body = std::move(nested)};
+}
+
 void add_last_loop(Module& module, Span longest, int most_passes) {
   Builder code(module, module.entry->body);
   const Expr turns = code.var("lastTurns", integer(0));
-  const Expr two = convert(Type::i32, load(module.uniform({.kind = Quantity::Kind::zero}))) + 2;
+  const Expr two = hidden_bound(module, 2);
   code.repeat_while(turns < two, 2, [&] { code.set(turns, turns + 1); });
   code.when(not_equal(turns, two), [&] {
     const int site = module.add_fault(
@@ -51,20 +75,29 @@ void outlast_loop_budget(Module& module) {
   if (!cuts_loops && !module.target.may_cut_loops) return;
   const int most_passes = cuts_loops ? module.target.loop_budget : known_loop_budget;
   const LoopPlan plan = plan_loops(*module.entry, most_passes);
-  if (plan.passes < most_passes) return;
   Span longest = module.span;
   double most_turns = 0;
-  std::vector<Stmt*> repeated;
+  std::vector<Stmt*> loops;
   for (Function* function : functions_from(module.entry)) {
     for_each_stmt(function->body, [&](Stmt& stmt) {
-      if (stmt.kind == Stmt::Kind::loop && stmt.span.known() && stmt.max_turns > most_turns)
+      if (stmt.kind != Stmt::Kind::loop) return;
+      loops.push_back(&stmt);
+      if (stmt.span.known() && stmt.max_turns > most_turns)
         std::tie(longest, most_turns) = std::pair(stmt.span, stmt.max_turns);
-      if (cuts_loops && plan.copies.contains(&stmt)) repeated.push_back(&stmt);
     });
   }
-  // None of them holds another, so none moves another.
-  for (Stmt* loop : repeated) repeat_body(module, *loop, plan.copies.at(loop));
-  add_last_loop(module, longest, most_passes);
+  double passes = plan.passes;
+  if (cuts_loops) {
+    // No loop that is repeated holds another such, so none moves another.
+    for (Stmt* loop : loops) {
+      if (plan.copies.contains(loop)) repeat_body(module, *loop, plan.copies.at(loop));
+    }
+    for (std::size_t i = longest_chain; i < plan.outermost.size(); i += longest_chain) {
+      nest(module, **std::ranges::find(loops, plan.outermost[i]));
+      passes += nesting_passes;
+    }
+  }
+  if (passes >= most_passes) add_last_loop(module, longest, most_passes);
 }
 
 }  // namespace kernelc::passes

@@ -94,7 +94,10 @@ double copies_for(const Loop& loop, double share) {
 LoopPlan plan_loops(const Function& root, int budget) {
   std::vector<Loop> loops = Survey(root).loops;
   LoopPlan plan;
-  for (const Loop& loop : loops) plan.passes += loop.passes();
+  for (const Loop& loop : loops) {
+    plan.passes += loop.passes();
+    if (loop.entries == 1) plan.outermost.push_back(loop.stmt);
+  }
   if (plan.passes < budget) return plan;
 
   // The shortest choose first, and what they leave is shared again. Loops that no copies can make safe get most of the

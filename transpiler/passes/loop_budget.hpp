@@ -4,13 +4,15 @@
 #pragma once
 
 #include <unordered_map>
+#include <vector>
 
 #include "ir/ir.hpp"
 
 namespace kernelc::passes {
 
 struct LoopPlan {
-  double passes = 0;  ///< The most that an invocation makes through all its loops, as they stand.
+  double passes = 0;                       ///< The most that an invocation makes through all its loops, as they stand.
+  std::vector<const ir::Stmt*> outermost;  ///< The loops that stand in no other, in the order in which they run.
   std::unordered_map<const ir::Stmt*, int> copies;  ///< How often to write out a body, where that is more than once.
 };
 

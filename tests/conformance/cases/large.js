@@ -41,6 +41,13 @@ module.exports = [
       return h;
     },
   },
+  {
+    name: 'twenty-loops-in-a-row', size: [3], tolerance: 0, args: { a: [1, 2, 3, 4] }, expected: [1900, 1900, -1],
+    source: lines(
+      'module.exports = function (a) { let s = 0;',
+      ...Array.from({ length: 20 }, (_, n) => `  for (let i = 0; i < a.length; i++) { s += a[i] * ${n}; if (this.thread.x === 2 && s > 170) return -1; }`),
+      '  return s; };'),
+  },
 
   // Long arrays, which a software renderer keeps in a buffer.
   {

@@ -60,6 +60,14 @@ TEST_CASE("loop budget: only the loops that would overrun their share are repeat
   CHECK(count(for_mesa(repeated(sixty, 3) + "s *= 0.75;", 1).text, "0.75") == 4);
 }
 
+TEST_CASE("loop budget: a long row of loops has some within a loop of one turn") {
+  const auto wrappers = [](int loops) {
+    return count(for_mesa(repeated("for (let i = 0; i < 100; i++) s *= 0.75;", loops), 1).text, "int once");
+  };
+  CHECK(wrappers(6) == 0);
+  CHECK(wrappers(20) == 3);
+}
+
 TEST_CASE("scratch: a long local array lies in a buffer") {
   const auto with_array = [](int length) {
     return for_mesa(fmt::format("const t = new Float32Array({}); t[s] = 1; s = t[a[1]];", length), 2);
