@@ -115,8 +115,9 @@ if(KERNELC_CHROMIUM AND EXISTS ${PROJECT_SOURCE_DIR}/node_modules/playwright-cor
   set(long "(programs|projects|reports|returns|values|wide)/")
   kernelc_add_test(browser.webgl2 COMMAND ${browser} --target webgl2 --only "^(?!${long})")
   kernelc_add_test(browser.webgl2.long COMMAND ${browser} --target webgl2 --only "^${long}" --system-gl)
-  # Mesa regroups arithmetic and cuts loops short, where SwiftShader does neither.
-  kernelc_add_test(browser.webgl2.mesa COMMAND ${browser} --target webgl2 --only "^integers/|/long-loop" --system-gl)
+  # Mesa regroups arithmetic, cuts loops short and limits nesting, where SwiftShader does none of these.
+  kernelc_add_test(browser.webgl2.mesa COMMAND ${browser} --target webgl2 --only "^integers/|/long-loop|^control/hundred"
+                   --system-gl)
 elseif(KERNELC_REQUIRE_BROWSER)
   message(FATAL_ERROR "The browser tests need Chromium, and `npm ci` in ${PROJECT_SOURCE_DIR}")
 endif()

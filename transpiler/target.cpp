@@ -8,15 +8,15 @@ std::optional<Target> target_named(std::string_view name) {
   if (name == "compute")
     return Target{.dialect = Dialect::glsl_430, .stage = Stage::compute, .fused_double_multiply_add = false};
   // A page's limits are the least that WebGL 2 and WebGPU promise, but for a texture row that all real devices have.
-  // Its driver may be llvmpipe.
+  // Its driver may be llvmpipe, or for WebGL NVIDIA's, whose room for arrays is just under what Chromium allows one.
   if (name == "webgl2") {
     return Target{.dialect = Dialect::glsl_es_300,
                   .fused_multiply_add = false,
                   .texture_row = 4096,
                   .max_attachments = 4,
-                  .max_local_elements = 4096,  // ANGLE allows a variable 64 KiB, and counts 16 bytes an element.
                   .may_cut_loops = true,
-                  .max_nesting = known_max_nesting};
+                  .max_nesting = known_max_nesting,
+                  .local_array_slots = known_array_slots};
   }
   if (name == "wgsl") {
     return Target{.dialect = Dialect::wgsl,

@@ -16,8 +16,6 @@ constexpr std::uint32_t divides_exactly = 4;
 constexpr std::uint32_t fuses_doubles = 8;
 /// llvmpipe compiles a local array of this length in a tenth of a second, and one twice as long in half a second.
 constexpr int longest_quick_array = 512;
-/// NVIDIA's driver has 4,096 registers for a shader's local arrays and all its other values.
-constexpr int nvidia_array_slots = 4000;
 
 // The shaders take 1 from a uniform, so that the driver can fold nothing. (1 + 2^-12)^2 - (1 + 2^-11) is 2^-24 when it
 // is rounded once, and else 0; doubles get the same test with 2^-30, and are made from their bits. After a driver's
@@ -142,7 +140,7 @@ void probe(Driver& driver, DiskCache& cache, Target& target) {
   target.misfolds_conversions = !target.software;
   // This one refuses kernels, so it applies only to the driver that is known to need it.
   const bool is_nvidia = driver.capabilities().info.driver.find("NVIDIA") != std::string::npos;
-  target.local_array_slots = is_nvidia ? nvidia_array_slots : 0;
+  target.local_array_slots = is_nvidia ? known_array_slots : 0;
 }
 
 }  // namespace kernelc::runtime

@@ -23,9 +23,6 @@ const { values: options } = parseArgs({
 });
 const { target } = options;
 
-// Cases that pass a limit of the target, and must be refused when they are compiled.
-const REFUSALS = { webgl2: { 'drivers/a-large-local-array': { line: 1, says: /WebGL's limit is 4096/ } } };
-
 /** Pipelines and reductions need a host, neither target has doubles, WebGL has no atomics, and WGSL is not GLSL. */
 function fitsTarget(c) {
   const flags = c.flags ?? [];
@@ -45,7 +42,7 @@ function testsFor(site) {
   const cases = load([path.join(__dirname, '..', 'conformance', 'cases')], options.only).map((c) => ({
     id: c.id,
     fits: fitsTarget(c),
-    run: () => site.attempt({ error: REFUSALS[target]?.[c.id], ...c }),
+    run: () => site.attempt(c),
   }));
   const checks = moduleChecks.filter(({ id }) => new RegExp(options.only).test(id)).map((c) => ({
     id: c.id,

@@ -5,7 +5,7 @@
 
 namespace kernelc::passes {
 
-/// Refuses a local array past Target::max_local_elements, and warns if together they pass Target::promised_local_bytes.
+/// Warns if the local arrays together pass Target::promised_local_bytes.
 void check_local_memory(ir::Module& module);
 
 }  // namespace kernelc::passes

@@ -236,7 +236,7 @@ class StorageLowering {
     if (count <= longest_written_fill)
       return code.add(assignment(array, make(Op::array, value.type, std::vector(count, value))));
     code.count("i", integer(0), integer(count), 1,
-               [&](const Expr& i) { code.set(element(array, safe_index(i)), value); });
+               [&](const Expr& i) { code.add(assignment(element(array, safe_index(i)), value, stmt.span)); });
   }
 
   Routines& routines_;

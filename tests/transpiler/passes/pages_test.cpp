@@ -20,8 +20,9 @@ std::string with_local_array(int length) {
 
 TEST_CASE("pages: a local array that WebGL would reject is refused at its line") {
   const Request request = request_for({}, "webgl2");
-  CHECK(build(with_local_array(4096), request).diagnostics.empty());
-  CHECK_THROWS_WITH(build(with_local_array(4097), request), has_text("kernel.js:2:") && has_text("limit is 4096"));
+  CHECK(build(with_local_array(16000), request).diagnostics.empty());
+  CHECK_THROWS_WITH(build(with_local_array(16384), request),
+                    has_text("kernel.js:2:") && has_text("WebGL has room for 64000"));
 }
 
 TEST_CASE("pages: local arrays past what WGSL promises get a warning at the largest") {

@@ -13,6 +13,8 @@ enum class Stage { fragment, compute };
 inline constexpr int known_loop_budget = 65535;
 /// The same driver follows 80 levels of branches and loops, and keeps a level or two for itself.
 inline constexpr int known_max_nesting = 78;
+/// NVIDIA's driver has 4,096 registers for a shader's local arrays and all its other values.
+inline constexpr int known_array_slots = 4000;
 
 struct Target {
   Dialect dialect = Dialect::glsl_400;
@@ -31,7 +33,6 @@ struct Target {
   int max_attachments = 8;     ///< In one draw.
   int max_invocations = 1024;  ///< In a workgroup.
   int shared_bytes = 32768;
-  int max_local_elements = 0;    ///< A longer local array is rejected; 0 if there is no such limit.
   int promised_local_bytes = 0;  ///< Variables that take more together may be rejected; 0 if nothing says so.
 
   // Quirks.

@@ -94,15 +94,16 @@ void pack_long_arrays(Routines& routines) {
 
   Packer packer(routines);
   const int limit = module.target.local_array_slots;
+  const bool is_page = module.target.may_cut_loops;
   int slots = 0;
   for (const auto& [array, span] : arrays) {
     slots += array->element_count() < shortest_packed ? array->element_count() : packer.add(*array);
     if (limit == 0 || slots <= limit) continue;
     module.refuse(span.known() ? span : module.span,
-                  fmt::format("this array brings the local arrays to {} bytes, and this driver has room for {}",
-                              slots * lanes * 4, limit * lanes * 4),
-                  module.target.stage == Stage::fragment ? "use the compute back end, or smaller arrays"
-                                                         : "use fewer arrays, or smaller ones");
+                  fmt::format("this array brings the local arrays to {} bytes, and {} has room for {}",
+                              slots * lanes * 4, is_page ? "WebGL" : "this driver", limit * lanes * 4),
+                  module.target.stage == Stage::fragment && !is_page ? "use the compute back end, or smaller arrays"
+                                                                     : "use fewer arrays, or smaller ones");
   }
   for (Function* function : functions) packer.rewrite_accesses(function->body);
 }
