@@ -39,7 +39,7 @@ Value Lowerer::call(const Node& node) {
   }
   Value callee;
   const auto is_outer_function = [&] {
-    const auto outer = program_.outer(entry_, target);
+    const auto outer = program_.outer(entry_, target, module_.signature);
     return outer && !std::holds_alternative<std::shared_ptr<const Constant>>(*outer);
   };
   if (target.kind == Kind::member && !(is_outer_path(target) && is_outer_function())) {
@@ -127,7 +127,7 @@ Value Lowerer::this_value(const Node& node) {
   for (const std::string& key :
        node.parent->kind == Kind::member ? std::vector{node.parent->text} : members_of("this")) {
     member.text = key;
-    if (!program_.outer(entry_, member)) continue;
+    if (!program_.outer(entry_, member, module_.signature)) continue;
     const std::string object = text_of(member[0]);
     refuse(node.span,
            fmt::format("'{}' is called as a method, so 'this' is '{}' here, and a kernel has only its own 'this'",

@@ -145,7 +145,8 @@ Value Lowerer::named_constant(const std::string& name, const Node& node) {
   if (const auto found = given.find(name); found != given.end()) return value_of_constant(found->second, name);
   if (const auto found = bound_constants_.find(name); found != bound_constants_.end()) return found->second;
   const std::string help = "supply it with " + spell(Setting::constant, name);
-  if (const auto outer = program_.constant(entry_, name)) return outer_value(*outer, name, node, help);
+  if (const auto outer = program_.constant(entry_, name, module_.signature))
+    return outer_value(*outer, name, node, help);
   std::vector<std::string> names = program_.constant_names(entry_);
   for (const auto& [known, value] : given) names.push_back(known);
   for (const auto& [known, value] : bound_constants_) names.push_back(known);

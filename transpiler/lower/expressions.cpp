@@ -142,7 +142,7 @@ Value Lowerer::place(const Node& node) {
   if (node.kind == Kind::member) {
     if (is_outer_path(node)) {
       // A module or an object of helpers is not a value, but its members may be.
-      const auto outer = program_.outer(entry_, node);
+      const auto outer = program_.outer(entry_, node, module_.signature);
       if (outer && !std::holds_alternative<script::NotConstant>(*outer))
         return outer_value(*outer, node.text, node, "");
     }

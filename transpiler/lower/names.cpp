@@ -103,10 +103,11 @@ Value Lowerer::global(const Node& node) {
     if (name == "NaN") return scalar(ir::number(ir::not_a_number));
     if (name == "Infinity") return scalar(ir::number(ir::infinity));
   }
-  if (const auto outer = program_.outer(entry_, node)) {
-    return outer_value(*outer, name, node,
-                       fmt::format("pass it as an argument, or read this.constants.{} and give {}", name,
-                                   spell(Setting::constant, name)));
+  if (const auto outer = program_.outer(entry_, node, module_.signature)) {
+    const bool is_given = module_.signature.constants.contains(name) || bound_constants_.contains(name);
+    if (is_given && std::holds_alternative<script::NotConstant>(*outer) && !syntax::is_callee(node))
+      return named_constant(name, node);
+    return outer_value(*outer, name, node, "pass it as an argument, or give " + spell(Setting::constant, name));
   }
   if (std::ranges::count(global_objects, name) != 0 || typed_array_named(name) != nullptr) return builtin(name);
   if (name == "console") refuse(node.span, "a kernel has no console", "return the value that you want to see");

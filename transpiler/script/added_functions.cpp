@@ -1,22 +1,23 @@
 // The functions that gpu.js gives a kernel by name: added ones, native ones and a kernel map's parts.
 #include <utility>
 
-#include "script/native.hpp"
 #include "script/runnable.hpp"
-#include "script/setters.hpp"
 #include "script/shapes.hpp"
 
 namespace kernelc::script {
 namespace {
 
-void add(Runnable& kernel, const std::string& name, Runnable::Added added, Span span) {
-  const auto [slot, is_new] = kernel.functions.try_emplace(name, added);
-  const auto* const* earlier = std::get_if<const Node*>(&slot->second);
-  const auto* const* later = std::get_if<const Node*>(&added);
-  if (earlier != nullptr && later != nullptr && *earlier != *later) {
-    slot->second = NotConstant{span, "the script adds more than one function of that name"};
-  } else if (later == nullptr) {
-    slot->second = std::move(added);
+void add(Runnable& kernel, const std::string& name, const Outer& added, Span span) {
+  Outer& slot = kernel.functions.try_emplace(name, added).first->second;
+  const auto* earlier = std::get_if<const NativeFunction*>(&slot);
+  const auto* later = std::get_if<const NativeFunction*>(&added);
+  const auto* const* function = std::get_if<const Node*>(&slot);
+  // A native function hides one in JavaScript, which the script keeps for gpu.js's CPU mode.
+  if (function != nullptr && !std::holds_alternative<const Node*>(added)) {
+    slot = added;
+  } else if (function != nullptr ? (*function)->span != span
+                                 : earlier != nullptr && later != nullptr && (*earlier)->source != (*later)->source) {
+    slot = NotConstant{span, "the script adds more than one function of that name"};
   }
 }
 
@@ -30,27 +31,16 @@ void add_native(const Value& name, const Value& source, Span span, Runnable& ker
   const std::string key = to_text(name, span);
   try {
     if (!known(source).is<String>()) throw Stuck(span, "a native function's source must be a string of GLSL");
-    add(kernel, key, std::make_shared<const NativeFunction>(read_native(key, **source.as<String>())), span);
+    kernel.natives.push_back(std::make_shared<NativeFunction>(read_native(key, **source.as<String>())));
+    add(kernel, key, kernel.natives.back().get(), span);
   } catch (const Stuck& stuck) {
     add(kernel, key, *stuck.why, span);
   }
 }
 
 void add_functions(Project& project, const Value& list, Runnable& kernel) {
-  if (list.collection() == nullptr) return;
+  if (list.collection() == nullptr || list.collection()->doubt()) return;
   for (const Value& item : list.collection()->items) add_function(project, item, kernel);
-}
-
-/// A kernel map's parts as gpu.js holds them: a list of `{ source, property }`.
-void add_parts(Project& project, const Value& list, Runnable& kernel) {
-  for (std::size_t i = 0; list.collection() != nullptr && i < list.collection()->items.size(); ++i) {
-    const Value& part = list.collection()->items[i];
-    const Node* function = function_in(project, part);
-    if (function == nullptr) continue;
-    const Value key = kernel.evaluator->field(part, "property", function->span);
-    kernel.definition.parts.push_back({key.is<String>() ? to_text(key, {}) : std::to_string(i), function});
-    kernel.functions[function_name(*function)] = function;
-  }
 }
 
 /// A list of `{ name, source }`, or an object of sources by name.
@@ -84,37 +74,36 @@ void add_from_call(Project& project, const Node& call, Runnable& kernel) {
   }
 }
 
-/// The `new GPU()` that a method is called on, where the script shows it.
-const Node* gpu_of(const Node& call, Evaluator& evaluator) {
-  const Value receiver = receiver_of(call) != nullptr ? evaluator.constant(*receiver_of(call)) : Value{};
-  return receiver.is<Gpu>() ? receiver.as<Gpu>()->site : nullptr;
-}
-
 /// A kernel has the functions of its GPU, under its own.
 void inherit_functions(Project& project, const std::vector<const Node*>& gpu_calls, Runnable& kernel) {
   auto own = std::exchange(kernel.functions, {});
   const String own_prelude = kernel.injected;
-  const Node* gpu = gpu_of(*kernel.make, *kernel.evaluator);
-  if (gpu != nullptr) add_from_call(project, *gpu, kernel);
+  const auto object_of = [&](const Node& call) {
+    return receiver_of(call) != nullptr ? kernel.evaluator->constant(*receiver_of(call)) : Value{};
+  };
+  const Value gpu = object_of(*kernel.make);
+  if (gpu.is<Gpu>()) add_from_call(project, *gpu.as<Gpu>()->site, kernel);
   for (const Node* call : gpu_calls) {
-    const Node* other = gpu_of(*call, *kernel.evaluator);
-    if (gpu == nullptr || other == nullptr || other == gpu) add_from_call(project, *call, kernel);
+    const Value object = object_of(*call);
+    const bool is_other = object.is<Kernel>()
+                              ? object.as<Kernel>()->site != kernel.site
+                              : object.is<Gpu>() && gpu.is<Gpu>() && object.as<Gpu>()->site != gpu.as<Gpu>()->site;
+    if (!is_other) add_from_call(project, *call, kernel);
   }
   own.merge(kernel.functions);
   kernel.functions = std::move(own);
 
   const String prelude = own_prelude ? own_prelude : kernel.injected;
-  for (auto& [name, added] : kernel.functions) {
-    auto* native = std::get_if<std::shared_ptr<const NativeFunction>>(&added);
-    if (native != nullptr && prelude)
-      *native = std::make_shared<const NativeFunction>(with_prelude(**native, *prelude));
+  for (const auto& native : kernel.natives) {
+    if (prelude) add_prelude(*native, *prelude);
   }
 }
 
 }  // namespace
 
 const Node* function_in(Project& project, const Value& value) {
-  if (const auto* function = value.as<Function>()) return function->node;
+  if (const auto* function = value.as<Function>())
+    return function->alias ? &project.renamed(*function->node, function->alias->text) : function->node;
   if (const auto* source = value.as<String>()) {
     // Other libraries have an `addFunction` too, and give it a name.
     return (*source)->text.find_first_of("(=") == std::string::npos ? nullptr : &project.parse_function(**source);
@@ -123,16 +112,30 @@ const Node* function_in(Project& project, const Value& value) {
   return source.is<Function>() || source.is<String>() ? function_in(project, source) : nullptr;
 }
 
-void read_added_functions(Project& project, const Setters& setters, const std::vector<const Node*>& gpu_calls,
-                          Runnable& kernel) {
-  for (const Given& list : setters.values("functions")) add_functions(project, list.value, kernel);
-  for (const Given& list : setters.values("nativeFunctions")) add_natives(list.value, list.span, kernel);
-  for (const Given& glsl : setters.values("injectedNative")) {
+void add_parts(Project& project, const Given& list, Runnable& kernel) {
+  const Collection* parts = list.value.collection();
+  if (parts == nullptr) throw Stuck(list.span, "its parts are not a constant object or array");
+  for (std::size_t i = 0; i < parts->items.size(); ++i) {
+    const Value part = known(parts->get(parts->key(i)));
+    const Node* function = function_in(project, part);
+    if (function == nullptr) throw Stuck(list.span, "its part '" + parts->key(i) + "' is not a function");
+    const Value key = kernel.evaluator->field(part, "property", list.span);
+    kernel.definition.parts.push_back({key.is<String>() ? to_text(key, {}) : parts->key(i), function});
+    kernel.functions[function_name(*function)] = function;
+  }
+}
+
+void read_added_functions(Project& project, const std::vector<const Node*>& gpu_calls, Runnable& kernel) {
+  for (const Given& list : values_of(project, kernel, "functions")) add_functions(project, list.value, kernel);
+  for (const Given& list : values_of(project, kernel, "nativeFunctions")) add_natives(list.value, list.span, kernel);
+  for (const Given& glsl : values_of(project, kernel, "injectedNative")) {
     if (glsl.value.is<String>()) kernel.injected = *glsl.value.as<String>();
   }
-  for (const Given& list : setters.values("subKernels")) add_parts(project, list.value, kernel);
-  for (const Node* call : setters.calls()) {
-    if (callee_name(*call).starts_with("add")) add_from_call(project, *call, kernel);
+  for (const Given& list : values_of(project, kernel, "subKernels")) {
+    if (list.value.is<Reference>()) add_parts(project, list, kernel);
+  }
+  for (const Node* use : kernel.uses.nodes) {
+    if (kernel.sure_uses.contains(use) && use->text.starts_with("add")) add_from_call(project, *use->parent, kernel);
   }
   inherit_functions(project, gpu_calls, kernel);
 }

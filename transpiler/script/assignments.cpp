@@ -13,7 +13,7 @@ namespace kernelc::script {
 
 void Evaluator::bind(const Node& target, Value value, bool declares) {
   if (target.kind == Kind::assign) {
-    bind(target[0], known(value).is<Undefined>() ? evaluate(target[1]) : value, declares);
+    bind(target[0], settled(value, target.span).is<Undefined>() ? evaluate(target[1]) : value, declares);
   } else if (target.kind == Kind::array || target.kind == Kind::object) {
     for (const Node* part : target.children) {
       if (part == nullptr) continue;
@@ -86,7 +86,7 @@ void Evaluator::store(const Place& where, Value value) {
 }
 
 Value Evaluator::assign(const Node& node) {
-  // As in `const a = module.exports = f`. Where the value is stored, Flow sees it.
+  // As in `const a = module.exports = f`. Escape analysis sees where the value is stored.
   const bool is_export = node[0].kind == Kind::member && global_path(node[0]).find("exports") != std::string::npos;
   const bool is_repeated_export = is_export && node.parent->kind == Kind::expression_statement;
   if (frames_.empty() && node.text == "=" && !is_repeated_export) return known(constant(node[1]));
@@ -112,7 +112,8 @@ Value Evaluator::assign(const Node& node) {
   }
   const std::string_view op = std::string_view(node.text).substr(0, node.text.size() - 1);
   const bool is_logical = among(op, {"&&", "||", "??"});
-  if (is_logical && (op == "??" ? !old.is_nullish() : is_truthy(old, node.span) == (op == "||"))) return old;
+  if (is_logical && (op == "??" ? !settled(old, node.span).is_nullish() : is_truthy(old, node.span) == (op == "||")))
+    return old;
   Value value = is_logical ? evaluate(node[1]) : operate(op, old, evaluate(node[1]), node.span);
   store(where, value);
   return value;

@@ -1,12 +1,13 @@
 // Evaluates the parts of a script that depend on nothing outside it.
 //
 // The script is never run from its top. A variable's value is worked out when something asks for it, from its
-// declaration, and Flow then marks whatever the rest of the script may change. Inside a call of one of the script's
-// functions, statements do run in order, and may write to what that call made, and to nothing else.
+// declaration, and escape.hpp then marks whatever the rest of the script may change. Inside a call of one of the
+// script's functions, statements do run in order, and may write to what that call made, and to nothing else.
 #pragma once
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,35 +15,32 @@
 #include <unordered_set>
 #include <vector>
 
-#include "script/project.hpp"
-#include "script/value.hpp"
+#include "script/escape.hpp"
 
 namespace kernelc::script {
-
-class Flow;
 
 class Evaluator {
  public:
   using Values = std::vector<Value>;
 
   struct Options {
-    /// Takes each declaration at its word, without asking what the script changes later. Flow uses one such to learn
-    /// which function a call reaches.
-    bool is_trusting = false;
+    /// Lets every argument escape. Any other evaluator asks one such which function a call reaches, since it cannot
+    /// ask itself in the middle of working out a value.
+    bool is_cautious = false;
     /// The call that gives a function its arguments, where it has several.
     const Node* pinned_call = nullptr;
     /// Calls of the script's own functions that stand for a kernel.
     const std::unordered_set<const Node*>* kernel_sites = nullptr;
-    /// Another evaluator's, which has already learnt the script's calls. With none, it makes its own.
-    Flow* flow = nullptr;
+    /// The caller's values, which replace the script's variables of these names. An empty one is on the device.
+    std::map<std::string, std::optional<Constant>> given{};
     /// Runs a kernel. With none, a kernel's result is unknown.
-    std::function<Value(Kernel, const Values&, const Node& call)> launch;
+    std::function<Value(Kernel, const Values&, const Node& call)> launch{};
   };
 
-  Evaluator(const Project& project, Options options);
-  Evaluator(const Evaluator&) = delete;
-  Evaluator& operator=(const Evaluator&) = delete;
-  ~Evaluator();
+  /// It shares what `other` has learnt of the script's calls.
+  Evaluator(const Project& project, Options options, const Evaluator* other = nullptr);
+
+  [[nodiscard]] const Options& options() const { return options_; }
 
   /// An expression's value wherever and whenever the script reaches it, or Unknown.
   Value constant(const Node& expression);
@@ -51,14 +49,20 @@ class Evaluator {
   /// Throws Stuck.
   Value call(const Value& callee, Values arguments, const Node& site, const Value& self = {});
 
-  Flow& flow();
+  /// A member's value, or Unknown. The node need not be in the tree.
+  Value member(const Node& node) { return field_of(constant(node[0]), node); }
+  /// Of a function or a module.
+  const Uses& uses_of(const Node& origin, const Value& value);
+  [[nodiscard]] Evaluator* callees() const { return callees_.get(); }
+  /// Whether a call that has the name of one of gpu.js's reaches a function of the script's instead.
+  bool is_own_call(const Node& call);
 
  private:
   struct Frame {
     std::uint64_t id = 0;
     Function function;
     Value self;
-    bool is_pipeline = false;
+    const Node* site = nullptr;  ///< The call; a pipeline is its own.
     std::unordered_map<const Binding*, Value> variables;
   };
 
@@ -75,18 +79,26 @@ class Evaluator {
     Value key;
   };
 
-  class Step;
+  /// Counts one step and one level of recursion, while it lives.
+  struct Step {
+    Step(Evaluator& evaluator, const Node& node);
+    Step(const Step&) = delete;
+    ~Step() { --depth; }
+    int& depth;
+  };
 
   // variables.cpp: the values of the script's variables and parameters.
   Value outer_variable(const Node& name);
   Value declared_value(const Binding& binding);
-  Value assigned_once(const std::vector<const Node*>& writes);
+  Value assigned_once(const Node& name);
+  Value code_in(const Node* value);
   Value pattern_value(const Node& target);
   Value parameter_value(const Node& parameter);
-  std::optional<Value> stored_function(const Node& member);
+  Value field_of(const Value& object, const Node& member);
 
   // imports.cpp
   Value imported(const Node& site, const std::string& name);
+  Value export_value(const Module& module, const Node& value);
   Value module_field(const Module& module, const std::string& name, Span span);
   Value exported(const Module& module, const std::string& name, std::unordered_set<const Module*>& seen);
 
@@ -95,7 +107,6 @@ class Evaluator {
   Value attempt(const Node& node);
   Value evaluate_other(const Node& node);
   bool is_cut_short(const Node& link);
-  Value string(const Node& node);
   Value identifier(const Node& name);
   Value self(const Node& node);
   Values list(const Node& node, std::size_t first);
@@ -106,11 +117,12 @@ class Evaluator {
   Value operate(std::string_view op, const Value& left, const Value& right, Span span);
   Value evaluate_call(const Node& node);
   Value call_method(const Node& node);
+  Value object_of(const Node& member);
   void spend(std::size_t steps, Span span);
 
   // statements.cpp: calls and statements.
   /// False while a variable around the pipeline is being worked out.
-  [[nodiscard]] bool is_in_pipeline() const { return !frames_.empty() && frames_.front().is_pipeline; }
+  [[nodiscard]] bool is_in_pipeline() const { return !frames_.empty() && frames_.front().site->kind == Kind::function; }
   Frame* frame_with(std::uint64_t id);
   Value* local(const Binding& binding);
   Completion execute(const Node& statement);
@@ -119,7 +131,6 @@ class Evaluator {
   Completion execute_loop(const Node& loop);
   Completion execute_switch(const Node& node);
   void open_scope(const Node& scope);
-  void declare(const Node& declarator);
 
   // assignments.cpp
   void bind(const Node& target, Value value, bool declares);
@@ -140,27 +151,14 @@ class Evaluator {
 
   const Project& project_;
   Options options_;
-  std::unique_ptr<Flow> flow_;
+  std::shared_ptr<Evaluator> callees_;
+  std::unordered_map<const Node*, Uses> uses_;
+  std::map<std::string, Value> given_;
   std::unordered_map<const Node*, Value> constants_;
   std::vector<Frame> frames_;
   std::uint64_t frames_made_ = 0;
   std::size_t steps_ = 0;
   int depth_ = 0;
 };
-
-/// Counts one step and one level of recursion, while it lives.
-class Evaluator::Step {
- public:
-  Step(Evaluator& evaluator, const Node& node);
-  Step(const Step&) = delete;
-  Step& operator=(const Step&) = delete;
-  ~Step() { --depth_; }
-
- private:
-  int& depth_;
-};
-
-/// The element type of "Float32Array" and its kin.
-std::optional<Element> element_of_typed_array(std::string_view name);
 
 }  // namespace kernelc::script

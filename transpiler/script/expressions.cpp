@@ -15,8 +15,9 @@ namespace form = syntax::form;
 constexpr std::size_t max_steps = 4'000'000;
 constexpr int max_depth = 600;
 
-/// Where each line of a string literal stands: lines end at line breaks in the file, and at `\n`.
-std::vector<Span> lines_of(Span literal, std::string_view raw) {
+/// A literal, with where each of its lines stands: they end at line breaks in the file, and at `\n`.
+Value string_of(const Node& node, std::string_view raw) {
+  const Span literal = node.span;
   std::vector<Span> lines{{literal.file, literal.begin + 1, literal.end - 1}};
   for (std::uint32_t i = 1; i + 1 < raw.size(); ++i) {
     const std::uint32_t width = raw[i] == '\\' ? 2 : 1;
@@ -26,12 +27,16 @@ std::vector<Span> lines_of(Span literal, std::string_view raw) {
     }
     i += width - 1;
   }
-  return lines;
+  lines.resize(std::ranges::count(node.text, '\n') + 1, literal);
+  return {std::make_shared<const Text>(Text{node.text, std::move(lines)})};
 }
 
-bool writes_to_member(const Node& code) {
-  return syntax::any_node(code, [](const Node& node) {
-    return (node.kind == Kind::member || node.kind == Kind::index) && syntax::is_written(node);
+/// Whether leaving out an argument of `console.log` could change what follows.
+bool has_effects(const Node& argument) {
+  return syntax::any_node(argument, [](const Node& node) {
+    if (node.kind != Kind::call) return node.kind == Kind::assign || node.kind == Kind::update || node.text == "delete";
+    return (global_path(node[0]).empty() || callee_name(node) == "assign") &&
+           !is_one_of(callee_name(node), "toFixed toArray join");
   });
 }
 
@@ -41,14 +46,16 @@ bool writes_to_member(const Node& code) {
 }
 
 /// Evaluating it has no effect, so it may fail and another way be tried.
-bool is_name(const Node& node) { return node.kind == Kind::this_ || node.kind == Kind::identifier; }
+bool is_name(const Node& node) {
+  return node.kind == Kind::member ? is_name(node[0]) : node.kind == Kind::this_ || node.kind == Kind::identifier;
+}
 
 }  // namespace
 
-Evaluator::Step::Step(Evaluator& evaluator, const Node& node) : depth_(evaluator.depth_) {
+Evaluator::Step::Step(Evaluator& evaluator, const Node& node) : depth(evaluator.depth_) {
   evaluator.spend(1, node.span);
-  if (depth_ == max_depth) throw Stuck(node.span, "its calls or variables are nested too deeply to evaluate");
-  ++depth_;
+  if (depth == max_depth) throw Stuck(node.span, "its calls or variables are nested too deeply to evaluate");
+  ++depth;
 }
 
 void Evaluator::spend(std::size_t steps, Span span) {
@@ -61,7 +68,7 @@ Value Evaluator::evaluate(const Node& node) {
   switch (node.kind) {
     case Kind::number: return {node.number};
     case Kind::boolean: return {node.number != 0};
-    case Kind::string: return string(node);
+    case Kind::string: return string_of(node, project_.sources().text(node.span));
     case Kind::identifier: return identifier(node);
     case Kind::this_: return self(node);
     case Kind::array: return make_array(list(node, 0));
@@ -109,16 +116,18 @@ bool Evaluator::is_cut_short(const Node& link) {
   return is_link && (is_cut_short(link[0]) || constant(link[0]).is_nullish());
 }
 
-Value Evaluator::string(const Node& node) {
-  std::vector<Span> lines = lines_of(node.span, project_.sources().text(node.span));
-  lines.resize(std::ranges::count(node.text, '\n') + 1, node.span);
-  return {std::make_shared<const Text>(Text{node.text, std::move(lines)})};
-}
-
 Value Evaluator::identifier(const Node& name) {
-  if (name.binding == nullptr) return outer_variable(name);
-  if (const Value* value = local(*name.binding)) return known(*value);
-  return name.binding->declaration == &name ? known(pattern_value(name)) : outer_variable(name);
+  if (const Value* value = name.binding != nullptr ? local(*name.binding) : nullptr) return known(*value);
+  if (name.binding != nullptr && name.binding->declaration == &name) return known(pattern_value(name));
+  if (!is_in_pipeline()) return outer_variable(name);
+  try {
+    Value value = outer_variable(name);
+    const Unknown doubt = value.is<Reference>() ? value.collection()->changed : nullptr;
+    return doubt && name.parent->kind != Kind::member ? throw Stuck(doubt) : value;
+  } catch (const Stuck& stuck) {
+    if (syntax::is_callee(name) || !stuck.why->can_be_given) throw Stuck(name.span, stuck.why->reason);
+    want(name, name.text, fmt::format("'{}' is not a constant: {}", name.text, stuck.why->reason));
+  }
 }
 
 Value Evaluator::self(const Node& node) {
@@ -157,11 +166,10 @@ Value Evaluator::object(const Node& node) {
       result.collection()->other_keys = unknown(part->span, "it may come from a prototype");
       continue;
     }
-    if ((*part)[0].is("accessor") && writes_to_member((*part)[0])) {
-      result.collection()->changed = unknown(part->span, "its getter or setter may change it");
-    }
     result.collection()->set(key, attempt((*part)[0]));
   }
+  if (has_implicit_calls(node))
+    mark_escaped(result, unknown(node.span, "its getter, setter or conversion may change it"));
   return result;
 }
 
@@ -170,20 +178,25 @@ Value Evaluator::access(const Node& node) {
     const Value object = evaluate(node[0]);
     return element(object, evaluate(node[1]), node.span);
   }
-  // A pipeline's `this` has only constants, so `this.blur` there is the object's around it.
-  Value value;
-  try {
-    value = field(evaluate(node[0]), node.text, node.span);
-  } catch (const Stuck& stuck) {
-    if (!is_name(node[0]) && !frames_.empty()) throw;
-    value = {stuck.why};
-  }
+  Value value = field_of(object_of(node), node);
   if (node[0].kind == Kind::member && node[0].text == "constants" && node[0][0].kind == Kind::this_) {
     if (value.is<Undefined>()) want(node, node.text, fmt::format("the constant '{}' has no value", node.text));
     if (const auto* why = value.as<Unknown>())
       want(node, node.text, fmt::format("its constant '{}' is not known: {}", node.text, (*why)->reason));
   }
-  return value.is<Unknown>() ? known(stored_function(node).value_or(value)) : value;
+  return known(value);
+}
+
+/// It may be Unknown, since the field may be known all the same.
+Value Evaluator::object_of(const Node& member) {
+  const Module* module = is_exports(member[0]) ? &project_.module_of(member) : nullptr;
+  if (module != nullptr && module->is_commonjs && !module->has_lost_exports) return {Namespace{module}};
+  try {
+    return evaluate(member[0]);
+  } catch (const Stuck& stuck) {
+    if (!is_name(member[0]) && !frames_.empty()) throw;
+    return {stuck.why};
+  }
 }
 
 Value Evaluator::element(const Value& object, const Value& key, Span span) {
@@ -201,7 +214,7 @@ Value Evaluator::binary(const Node& node) {
     if (link.text == "&&" || link.text == "||") {
       if (is_truthy(value, link.span) == (link.text == "&&")) value = evaluate(link[1]);
     } else if (link.text == "??") {
-      if (value.is_nullish()) value = evaluate(link[1]);
+      if (settled(value, link.span).is_nullish()) value = evaluate(link[1]);
     } else {
       value = operate(link.text, value, evaluate(link[1]), link.span);
     }
@@ -216,12 +229,21 @@ Value Evaluator::operate(std::string_view op, const Value& left, const Value& ri
   return result;
 }
 
+bool Evaluator::is_own_call(const Node& call) {
+  const Value receiver = receiver_of(call) != nullptr ? constant(*receiver_of(call)) : make_object();
+  return (receiver.is<Reference>() || receiver.is<Namespace>()) && constant(call[0]).is<Function>();
+}
+
 Value Evaluator::evaluate_call(const Node& node) {
-  if (makes_kernel(node) || (options_.kernel_sites != nullptr && options_.kernel_sites->contains(&node))) {
-    return {Kernel{&node}};
-  }
+  if (options_.kernel_sites != nullptr && options_.kernel_sites->contains(&node)) return {Kernel{&node}};
+  if (makes_kernel(node) && !is_own_call(node)) return {Kernel{&node}};
   if (node.kind == Kind::new_ && callee_name(node) == "GPU") return {Gpu{&node}};
-  if (makes_input(node)) return nested_input(list(node, 1), node.span);
+  if (makes_input(node) && !is_own_call(node)) return nested_input(list(node, 1), node.span);
+  if (callee_name(node) == "alias" && node.children.size() == 3 && !is_own_call(node)) {
+    const Values given = list(node, 1);
+    if (given.size() == 2 && given[0].is<String>() && given[1].is<Function>())
+      return {Function{given[1].as<Function>()->node, given[1].as<Function>()->frame, *given[0].as<String>()}};
+  }
   if (syntax::is_global(node[0], "require") && node.children.size() == 2 && node[1].kind == Kind::string) {
     return imported(node, "*");
   }
@@ -233,14 +255,7 @@ Value Evaluator::evaluate_call(const Node& node) {
 
 Value Evaluator::call_method(const Node& node) {
   const Node& member = node[0];
-  Value object;
-  try {
-    object = evaluate(member[0]);
-  } catch (const Stuck&) {
-    const std::optional<Value> stored = is_name(member[0]) || frames_.empty() ? stored_function(member) : std::nullopt;
-    if (!stored) throw;
-    return call(*stored, list(node, 1), node);
-  }
+  Value object = object_of(member);
   if ((object.is<Kernel>() || object.is<Gpu>()) && is_setter(member.text)) {
     if (is_in_pipeline()) throw Stuck(member.span, "a kernel's settings cannot change while a pipeline runs");
     return object;
@@ -248,18 +263,25 @@ Value Evaluator::call_method(const Node& node) {
   if (const auto* handle = object.as<Handle>(); handle != nullptr && among(member.text, {"clone", "toArray"}))
     return (*handle)->copy == nullptr ? object
                                       : Value{std::make_shared<const PipelineValue::Handle>((*handle)->copy(**handle))};
-  // These change nothing that a kernel, its source or its result means.
-  if (object.is<Handle>() && member.text == "delete") return object;
-  if (object.is<Function>() && member.text == "toString") return object;
-  if (object.is<String>() && member.text == "trim") return object;
+  // These change nothing that a kernel's source or its result means, but what they give must not be compared.
+  const bool is_source =
+      object.is<Function>() || (object.is<String>() && to_text(object, {}).find('{') != std::string::npos);
+  if (is_source ? is_one_of(member.text, "toString trim") : object.is<Handle>() && member.text == "delete")
+    return {object.held, true};
 
   if (object.collection() != nullptr && object.collection()->is_array) {
+    if (project_.is_replaced("Array.prototype", member.text))
+      throw Stuck(member.span, "the script replaces this method");
     return array_method(object, member.text, list(node, 1), node);
   }
-  if (const auto* builtin = object.as<Builtin>(); builtin != nullptr && builtin->path == "console") return {};
-  Value callee = field(object, member.text, member.span);
-  if (callee.is<Unknown>()) callee = known(stored_function(member).value_or(callee));
-  return call(callee, list(node, 1), node, object);
+  if (const auto* builtin = object.as<Builtin>(); builtin != nullptr && builtin->path == "console") {
+    for (std::size_t i = 1; i < node.children.size(); ++i) {
+      if (has_effects(node[i])) attempt(node[i]);
+    }
+    return {};
+  }
+  const Value callee = known(field_of(object, member));
+  return call(callee, list(node, 1), node, object.is<Unknown>() ? Value{} : object);
 }
 
 }  // namespace kernelc::script

@@ -2,8 +2,8 @@
 #include <fmt/core.h>
 
 #include "script/evaluator.hpp"
-#include "script/flow.hpp"
 #include "script/shapes.hpp"
+#include "syntax/walk.hpp"
 
 namespace kernelc::script {
 
@@ -26,18 +26,34 @@ Value Evaluator::imported(const Node& site, const std::string& name) {
   const bool wants_all = name == "*" || (name == "default" && !module->exports.contains(name));
   if (!wants_all) return known(module_field(*module, name, specifier.span));
   const bool is_whole = module->whole != nullptr && (module->exports.empty() || name == "default");
-  return is_whole ? known(constant(*module->whole)) : Value{Namespace{module}};
+  return is_whole ? export_value(*module, *module->whole) : Value{Namespace{module}};
+}
+
+/// What a CommonJS module assigns is exported only if that assignment runs.
+Value Evaluator::export_value(const Module& module, const Node& value) {
+  if (runs_surely(value, *module.program)) return known(constant(value));
+  if (Value code = code_in(&value); code.is_code()) return code;
+  throw Stuck(value.span, "the script exports it on only some paths");
 }
 
 Value Evaluator::module_field(const Module& module, const std::string& name, Span span) {
-  if (const Node* write = options_.is_trusting ? nullptr : flow().write_to_export(module, name)) {
-    return {unknown(write->span, "the script changes it")};
-  }
   try {
     std::unordered_set<const Module*> seen;
-    const Value value = exported(module, name, seen);
-    return value.is<Undefined>() ? Value{unknown(span, fmt::format("{} does not export '{}'", module.path, name))}
-                                 : value;
+    Value value = exported(module, name, seen);
+    if (value.is<Undefined>()) throw Stuck(span, fmt::format("{} does not export '{}'", module.path, name));
+    if (!module.is_commonjs) return value;
+
+    // Unlike an ES module's, these exports are an object that anyone can write to.
+    const Uses& uses = uses_of(*module.program, {Namespace{&module}});
+    if (uses.doubt) throw Stuck(uses.doubt);
+    for (const Node* use : uses.nodes) {
+      const Node& write = *use->parent;
+      if (use->kind == Kind::call || !syntax::is_written(*use) || literal_key(*use).value_or(name) != name) continue;
+      const bool is_definition = module.exports.contains(name) && module.exports.at(name)->parent == &write;
+      if (!is_definition && !(is_placeholder(write) && is_exports((*use)[0])))
+        throw Stuck(use->span, "the script changes it");
+    }
+    return value;
   } catch (const Stuck& stuck) {
     return {stuck.why};
   }
@@ -48,9 +64,10 @@ Value Evaluator::exported(const Module& module, const std::string& name, std::un
   if (const auto own = module.exports.find(name); own != module.exports.end()) {
     const Node& node = *own->second;
     if (node.kind == Kind::property) return imported(*node.parent, node[0].text);
+    if (module.is_commonjs) return export_value(module, node);
     return node.kind == Kind::identifier ? outer_variable(node) : constant(node);
   }
-  if (module.whole != nullptr) return field(known(constant(*module.whole)), name, module.whole->span);
+  if (module.whole != nullptr) return field(export_value(module, *module.whole), name, module.whole->span);
   for (const Node* statement : module.re_exports) {
     const Module* source = project_.imported_by(*statement);
     if (Value value = source != nullptr ? exported(*source, name, seen) : Value{}; !value.is<Undefined>()) return value;

@@ -106,11 +106,6 @@ Value joined(const Values& items, const Value& separator, Span span) {
 
 }  // namespace
 
-std::optional<Element> element_of_typed_array(std::string_view name) {
-  const TypedArray* type = typed_array_named(name);
-  return type == nullptr || type->clamps ? std::nullopt : std::optional(type->element);
-}
-
 /// A loop's variables have one place for all its turns, so a closure that outlived its turn would see a later value.
 void Evaluator::refuse_closure(const Value& value, Span span) {
   if (value.is<Function>() && value.as<Function>()->frame != 0) throw Stuck(span, "it keeps a closure for later");
@@ -118,7 +113,10 @@ void Evaluator::refuse_closure(const Value& value, Span span) {
 
 Value Evaluator::call_builtin(const std::string& path, const Values& arguments, const Node& site) {
   if (std::optional<Value> result = number_function(path, arguments, site.span)) return *result;
-  if (path == "Object.freeze" || path == "Object.seal") return nth(arguments, 0);
+  if (path == "Object.freeze" || path == "Object.seal") {
+    if (Collection* object = nth(arguments, 0).collection()) object->is_frozen = true;
+    return nth(arguments, 0);
+  }
   if (path == "Object.assign") {
     Collection& target = writable(nth(arguments, 0), site.span);
     for (std::size_t i = 1; i < arguments.size() && !target.is_array; ++i) spread_into(target, arguments[i], site.span);
@@ -135,7 +133,9 @@ Value Evaluator::call_builtin(const std::string& path, const Values& arguments, 
 Value Evaluator::new_array(const std::string& path, const Values& arguments, const Node& site) {
   const std::string type = path.substr(0, path.find('.'));
   const std::string_view method = std::string_view(path).substr(type.size());
-  const std::optional<Element> element = element_of_typed_array(type);
+  const TypedArray* typed = typed_array_named(type);
+  const std::optional<Element> element =
+      typed != nullptr && !typed->clamps ? std::optional(typed->element) : std::nullopt;
   if ((!element && type != "Array") || !among(method, {"", ".of", ".from"})) {
     throw Stuck(site.span, fmt::format("it comes from {}, which is called only when the script runs", path));
   }

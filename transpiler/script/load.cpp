@@ -49,10 +49,11 @@ bool has_tags(std::string_view text) {
 
 bool is_url(std::string_view source) { return source.starts_with("//") || source.find(':') != std::string_view::npos; }
 
-/// The string that an import, an export or a call of `require` takes its module from, or null.
+/// The string that an import, an export, `require()` or `import()` takes its module from, or null.
 const Node* specifier_of(const Node& node) {
   if (node.is(form::import) || node.is(form::export_list)) return node.children[0];
-  const bool is_require = node.kind == Kind::call && node[0].kind == Kind::identifier && node[0].text == "require";
+  const bool is_require = node.kind == Kind::call &&
+                          ((node[0].kind == Kind::identifier && node[0].text == "require") || node[0].is("import"));
   return is_require && node.children.size() == 2 && node[1].kind == Kind::string ? &node[1] : nullptr;
 }
 
@@ -109,6 +110,10 @@ void Project::add_page(Span page, const Resolver& resolver) {
   const std::string& name = sources_.file(page.file).name;
   for (const syntax::PageScript& script : syntax::page_scripts(sources_, page)) {
     const Role role = script.is_module ? Role::module : Role::script;
+    if (script.is_handler) {
+      add_handler(script.text);
+      continue;
+    }
     if (script.source.empty()) {
       add_module(script.text, script.language, role);
       continue;
@@ -122,9 +127,21 @@ void Project::add_page(Span page, const Resolver& resolver) {
   }
 }
 
+/// A browser forgives an attribute that does not parse, and decodes its entities first.
+void Project::add_handler(Span code) {
+  try {
+    add_module(code, Language::javascript, Role::import);
+  } catch (const CompileError&) {
+    unseen_code_.push_back(&arena_.nodes.emplace_back(Node{.kind = Kind::program, .span = code}));
+  }
+}
+
 void Project::add_module(Span range, Language language, Role role) {
   Node& program = syntax::parse(sources_, range, language, arena_);
-  modules_.push_back({.program = &program, .path = sources_.file(range.file).name, .is_given = role != Role::import});
+  modules_.push_back({.program = &program,
+                      .path = sources_.file(range.file).name,
+                      .is_given = role != Role::import,
+                      .is_classic = role == Role::script});
   by_program_[&program] = &modules_.back();
   units_.push_back({&program, role == Role::script});
 }

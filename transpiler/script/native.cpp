@@ -1,10 +1,10 @@
-#include "script/native.hpp"
-
+// Functions in the user's own GLSL.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cctype>
 
+#include "script/runnable.hpp"
 #include "script/shapes.hpp"
 
 namespace kernelc::script {
@@ -79,14 +79,13 @@ NativeFunction read_native(const std::string& name, const Text& source) {
   return *native;
 }
 
-NativeFunction with_prelude(NativeFunction native, const Text& prelude) {
+void add_prelude(NativeFunction& native, const Text& prelude) {
   native.source =
       fmt::format("#ifndef KERNELC_INJECTED\n#define KERNELC_INJECTED\n{}\n#endif\n{}", prelude.text, native.source);
   std::vector<Span> lines(2, prelude.lines.front());
   lines.insert(lines.end(), prelude.lines.begin(), prelude.lines.end());
   lines.push_back(prelude.lines.back());
   native.lines.insert(native.lines.begin(), lines.begin(), lines.end());
-  return native;
 }
 
 }  // namespace kernelc::script

@@ -66,7 +66,7 @@ Value apply_unary(std::string_view op, const Value& operand, Span span) {
   if (op == "+") return {to_number(operand, span)};
   if (op == "~") return {static_cast<double>(~ir::to_int32(to_number(operand, span)))};
   if (op == "void") return {};
-  if (op == "typeof") return make_string(type_of(operand, span), span);
+  if (op == "typeof") return make_string(type_of(settled(operand, span), span), span);
   throw Stuck(span, fmt::format("'{}' is not evaluated before the script runs", op));
 }
 
@@ -75,14 +75,15 @@ bool strictly_equal(const Value& left, const Value& right) {
   if (left.is<double>() || left.is<bool>()) return to_number(left, {}) == to_number(right, {});
   if (left.is<String>()) return to_text(left, {}) == to_text(right, {});
   if (left.is<Function>()) return left.as<Function>()->node == right.as<Function>()->node;
+  if (left.is<Builtin>()) return left.as<Builtin>()->path == right.as<Builtin>()->path;
   if (left.is<Kernel>()) return left.as<Kernel>()->site == right.as<Kernel>()->site;
   if (left.is<Handle>()) return *left.as<Handle>() == *right.as<Handle>();
   return left.is_nullish() || (left.collection() != nullptr && left.collection() == right.collection());
 }
 
 Value apply_binary(std::string_view op, const Value& left, const Value& right, Span span) {
-  if (op == "===" || op == "!==") return {strictly_equal(left, right) == (op == "===")};
-  if (op == "==" || op == "!=") return {loosely_equal(left, right, span) == (op == "==")};
+  if (op == "===" || op == "!==") return {strictly_equal(settled(left, span), settled(right, span)) == (op == "===")};
+  if (op == "==" || op == "!=") return {loosely_equal(settled(left, span), settled(right, span), span) == (op == "==")};
   if (op == "+" && (left.is<String>() || right.is<String>())) return concatenate({left, right}, span);
   const std::optional<ir::Op> operation = operator_named(op);
   if (!operation) throw Stuck(span, fmt::format("'{}' is not evaluated before the script runs", op));

@@ -3,16 +3,18 @@
 
 #include <algorithm>
 #include <cmath>
-#include <mutex>
+#include <functional>
 #include <utility>
 
 #include "kernelc/wording.hpp"
-#include "script/program_state.hpp"
+#include "script/runnable.hpp"
 #include "script/shapes.hpp"
 #include "syntax/walk.hpp"
 
-namespace kernelc::script {
+namespace kernelc {
 namespace {
+
+using namespace script;
 
 constexpr int max_result_depth = 32;
 
@@ -63,102 +65,71 @@ bool take_changes(const Value& array, const Constant& after, Span span) {
   return has_changed;
 }
 
-Diagnostic refusal(const Project& project, const NotConstant& why, std::string help) {
-  return project.sources().error(why.span, fmt::format("the pipeline cannot run: {}", why.reason), std::move(help));
-}
-
-/// Whether a name or a chain of members starts outside a function, or from a `this` that is not the pipeline's own.
-bool is_outer(const Node& path, const Node& function) {
-  if (path.kind == Kind::member) return path.text != "constants" && is_outer(path[0], function);
-  if (path.kind == Kind::this_) return function.is_arrow;
-  return path.kind == Kind::identifier &&
-         (path.binding == nullptr || !function.span.contains(path.binding->declaration->span));
-}
-
 /// The misspelt kernels, and the calls of what the script does not show, in a pipeline and the functions that it calls.
-std::vector<Diagnostic> faults_of(const Project& project, const Catalogue& catalogue, const Runnable& pipeline) {
+std::vector<Diagnostic> faults_of(Catalogue& catalogue, const Runnable& pipeline) {
+  const std::lock_guard lock(catalogue.mutex);
   std::vector<std::string> kernels;
-  for (const Runnable& kernel : catalogue.runnables) kernels.push_back(kernel.entry.name);
+  for (const Entry& kernel : catalogue.entries) kernels.push_back(kernel.name);
   std::vector<Diagnostic> faults;
-  std::vector<const Node*> functions{pipeline.definition.function};
-  const auto check = [&](const Node& node, const Node& function) {
+  std::vector<const Node*> code{pipeline.make, pipeline.definition.function};
+  std::unordered_set<const Node*> seen;
+  const auto check = [&](const Node& node) {
+    const bool is_called = syntax::is_callee(node) && node.parent != pipeline.make;
     const bool is_undeclared = node.kind == Kind::identifier && node.binding == nullptr;
-    if (!is_undeclared && !(syntax::is_callee(node) && is_outer(node, function))) return false;
-    // An array's methods are checked when they are called.
-    const Value holder = node.kind == Kind::member ? pipeline.evaluator->constant(node[0]) : Value{};
+    if (!(is_called || is_undeclared) || !seen.insert(&node).second) return false;
     const Value value = pipeline.evaluator->constant(node);
-    if (const auto* callee = value.as<Function>();
-        callee != nullptr && std::ranges::count(functions, callee->node) == 0)
-      functions.push_back(callee->node);
-    const bool is_field = holder.is<Namespace>() || (holder.is<Reference>() && !holder.collection()->is_array);
-    if ((!value.is<Unknown>() && !value.is<Undefined>()) || (node.kind == Kind::member && !is_field)) return false;
+    if (const auto* callee = value.as<Function>(); callee != nullptr && seen.insert(callee->node).second)
+      code.push_back(callee->node);
     const std::optional<std::string> near = syntax::near_miss(node.text, kernels);
-    if (!near && !syntax::is_callee(node)) return false;
-    faults.push_back(refusal(project,
-                             {node.span, fmt::format("'{}' is no kernel or function that kernelc can read", node.text)},
-                             near ? fmt::format("did you mean '{}'?", *near)
-                                  : "declare it once, in the script or in a file that it imports"));
+    // A parameter, or a method of what a run makes, is known only then.
+    const Value object = node.kind == Kind::member ? pipeline.evaluator->constant(node[0]) : Value{};
+    const bool is_unseen = is_undeclared && is_called && !is_one_of(node.text, "require input alias String Error");
+    const bool is_misspelt = near && (is_undeclared || (object.is<Reference>() && !object.collection()->is_array));
+    const bool is_lacking = value.is<Unknown>() && (is_misspelt || is_unseen || object.is<Namespace>());
+    if (!is_lacking) return false;
+    faults.push_back(catalogue.project.sources().error(
+        node.span, fmt::format("'{}' is no kernel or function that kernelc can read", node.text),
+        near ? fmt::format("did you mean '{}'?", *near)
+             : "declare it once, in the script or in a file that it imports"));
     return false;
   };
-  for (std::size_t i = 0; i < functions.size(); ++i) {
-    const Node& function = *functions[i];
-    const bool is_listed = i == 0 && pipeline.make->span.contains(function.span);
-    syntax::any_node(is_listed ? *pipeline.make : function, [&](const Node& node) { return check(node, function); });
-  }
-  std::ranges::sort(faults, {},
-                    [](const Diagnostic& fault) { return std::pair(fault.location.line, fault.location.column); });
+  for (std::size_t i = 0; i < code.size(); ++i) syntax::any_node(*code[i], check);  // NOLINT(*-loop-convert): it grows.
   return faults;
 }
 
+/// It has an evaluator of its own, so it shares no value with another thread.
 class PipelineRun {
  public:
-  PipelineRun(const Project& project, const Catalogue& catalogue, const std::vector<Entry>& entries, std::mutex& mutex,
-              const Constants& overrides, const KernelRunner& run)
-      : catalogue_(catalogue),
-        entries_(entries),
-        mutex_(mutex),
-        overrides_(overrides),
-        run_(run),
-        evaluator_(project, {.kernel_sites = &catalogue.factory_calls,
-                             .launch = [this](Kernel kernel, const Evaluator::Values& arguments, const Node& call) {
-                               return launch(kernel, arguments, call);
-                             }}) {}
+  PipelineRun(const Catalogue& catalogue, const Runnable& pipeline, const Constants& overrides, const KernelRunner& run)
+      : catalogue_(catalogue), overrides_(overrides), run_(run), evaluator_(catalogue.project, options_for(pipeline)) {}
 
-  Value run(const Runnable& pipeline, Evaluator::Values arguments) {
+  Value run(Runnable pipeline, Evaluator::Values arguments) {
     const Node& function = *pipeline.definition.function;
-    return evaluator_.call({Function{&function}}, std::move(arguments), function, self_of(pipeline));
+    pipeline.evaluator = &evaluator_;
+    pipeline.constants = values_of(catalogue_.project, pipeline, "constants");
+    Value constants = make_object();
+    for (const Given& given : pipeline.constants) spread_into(*constants.collection(), given.value, given.span);
+    for (const std::string& name : constants.collection()->keys)
+      constants.collection()->set(name, constant_of(pipeline, name));
+    for (const auto& [name, value] : overrides_) constants.collection()->set(name, from_constant(value));
+    Value self = make_object();
+    self.collection()->other_keys = unknown(function.span, "a pipeline's 'this' has only 'constants'");
+    self.collection()->set("constants", constants);
+    return evaluator_.call({Function{&function}}, std::move(arguments), function, self);
   }
 
  private:
-  /// `this`, with copies of its constants: the script's own values belong to an evaluator that other threads share.
-  Value self_of(const Runnable& pipeline) {
-    const Span span = pipeline.definition.function->span;
-    Value constants = make_object();
-    const std::lock_guard lock(mutex_);
-    for (const std::string& name : constant_names_of(pipeline)) {
-      try {
-        const Value value = constant_of(pipeline, name);
-        constants.collection()->set(name, value.is<String>() ? value : from_constant(to_constant(value, span)));
-      } catch (const Stuck& stuck) {
-        constants.collection()->set(name, {stuck.why});
-      }
-    }
-    for (const Given& given : pipeline.constants) {
-      if (given.value.collection() == nullptr || given.value.collection()->doubt())
-        constants.collection()->other_keys = unknown(given.span, "the script computes the constants when it runs");
-    }
-    for (const auto& [name, value] : overrides_) constants.collection()->set(name, from_constant(value));
-    Value self = make_object();
-    self.collection()->other_keys = unknown(span, "a pipeline's 'this' has only 'constants'");
-    self.collection()->set("constants", constants);
-    return self;
+  Evaluator::Options options_for(const Runnable& pipeline) {
+    Evaluator::Options options = with_constants(catalogue_, pipeline, {.constants = overrides_});
+    options.launch = std::bind_front(&PipelineRun::launch, this);
+    return options;
   }
 
   Value launch(Kernel kernel, Evaluator::Values arguments, const Node& call) {
     const auto callee = std::ranges::find(catalogue_.runnables, kernel.site, &Runnable::site);
     if (callee == catalogue_.runnables.end())
       throw Stuck(call.span, "this kernel's function is chosen when the script runs");
-    const Entry& entry = entries_[callee->entry.index];
+    const Entry& entry = catalogue_.entries[callee->entry.index];
     while (!arguments.empty() && arguments.back().is<Undefined>()) arguments.pop_back();
     if (arguments.size() < entry.required_parameters) {
       throw Stuck(call.span, fmt::format("this call gives no '{}'", entry.parameters[arguments.size()]));
@@ -182,8 +153,6 @@ class PipelineRun {
   }
 
   const Catalogue& catalogue_;
-  const std::vector<Entry>& entries_;
-  std::mutex& mutex_;
   const Constants& overrides_;
   const KernelRunner& run_;
   Evaluator evaluator_;
@@ -191,37 +160,32 @@ class PipelineRun {
 
 }  // namespace
 
-void Program::check_pipeline(const Entry& pipeline) const {
-  const std::lock_guard lock(state_->mutex);
-  std::vector<Diagnostic> faults = faults_of(state_->project, state_->catalogue, state_->runnable(pipeline));
+void Script::check_pipeline(const Entry& pipeline) const {
+  Catalogue& catalogue = program_->catalogue();
+  std::vector<Diagnostic> faults = faults_of(catalogue, catalogue.runnables.at(pipeline.index));
   if (!faults.empty()) throw CompileError(std::move(faults));
 }
 
-PipelineValue Program::run_pipeline(const Entry& pipeline, std::vector<PipelineValue> arguments,
-                                    const Constants& constants, const KernelRunner& run) const {
-  const Runnable& runnable = state_->runnable(pipeline);
+PipelineValue Script::run_pipeline(const Entry& pipeline, std::vector<PipelineValue> arguments,
+                                   const Constants& constants, const KernelRunner& run) const {
+  const Runnable& runnable = program_->catalogue().runnables.at(pipeline.index);
   const Span span = runnable.definition.function->span;
   try {
     Evaluator::Values values;
     for (PipelineValue& argument : arguments) values.push_back(from_host(std::move(argument)));
-    const Value result = PipelineRun(state_->project, state_->catalogue, state_->entries, state_->mutex, constants, run)
-                             .run(runnable, std::move(values));
+    const Value result = PipelineRun(program_->catalogue(), runnable, constants, run).run(runnable, std::move(values));
     if (result.is<Undefined>()) throw Stuck(span, "it returns nothing");
     return to_host(result, span);
   } catch (const Stuck& stuck) {
-    const std::string& name = stuck.why->name;
-    const Diagnostic error = refusal(
-        state_->project, *stuck.why,
-        name.empty()
-            ? "a pipeline may call kernels, hold their results, and compute, branch and loop on scalars and constants"
-            : "give it with " + spell(Setting::constant, name));
-    const std::lock_guard lock(state_->mutex);
-    for (const Diagnostic& fault : faults_of(state_->project, state_->catalogue, runnable)) {
-      if (fault.location.line == error.location.line && fault.location.column == error.location.column)
-        throw CompileError({fault});
+    Diagnostic error = program_->sources().error(
+        stuck.why->span, "the pipeline cannot run: " + stuck.why->reason,
+        "a pipeline may call kernels, hold their results, and compute, branch and loop on scalars and constants");
+    if (!stuck.why->name.empty()) error.help = "give it with " + spell(Setting::constant, stuck.why->name);
+    for (const Diagnostic& fault : faults_of(program_->catalogue(), runnable)) {
+      if (fault.location.line == error.location.line && fault.location.column == error.location.column) error = fault;
     }
     throw CompileError({error});
   }
 }
 
-}  // namespace kernelc::script
+}  // namespace kernelc

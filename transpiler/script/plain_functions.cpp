@@ -1,7 +1,6 @@
 // Finds the functions of a file that does not use gpu.js, and which of them no other calls.
 #include <unordered_map>
 
-#include "script/flow.hpp"
 #include "script/runnable.hpp"
 #include "script/shapes.hpp"
 #include "syntax/walk.hpp"
@@ -48,6 +47,12 @@ Runnable plain_kernel(const Project& project, const Node& function, Evaluator& e
   if (!kernel.other_names.empty()) kernel.entry.name = kernel.other_names.front();
   const Binding* binding = binding_of(function);
   kernel.entry.location = project.sources().locate(binding != nullptr ? binding->declaration->span : function.span);
+  for (const Node* use : binding != nullptr && uses_this(function) ? binding->references : std::vector<const Node*>()) {
+    const Node& call = *use->parent;
+    if (call.kind == Kind::call && &call[0] != use && call.children.size() > 2 && global_path(call[0]) != "console.log")
+      kernel.entry.output_error =
+          project.sources().error(call.span, "this call may give the kernel a grid", grid_remedy());
+  }
   return kernel;
 }
 
@@ -56,9 +61,8 @@ void mark_helpers(const Project& project, Catalogue& catalogue) {
   std::unordered_map<const Node*, Runnable*> by_function;
   for (Runnable& kernel : catalogue.runnables) by_function[kernel.site] = &kernel;
   for (const Node* call : project.calls()) {
-    if (!global_path((*call)[0]).empty() && !among(global_path((*call)[0]).substr(0, 7), {"exports", "module."}))
-      continue;
-    const auto callee = by_function.find(catalogue.evaluators.front()->flow().function_called(*call));
+    const Value called = catalogue.evaluators.front()->callees()->constant((*call)[0]);
+    const auto callee = by_function.find(called.is<Function>() ? called.as<Function>()->node : nullptr);
     if (callee == by_function.end() || callee->first->span.contains(call->span)) continue;
     if (syntax::enclosing_function(*call) != nullptr || !uses_this(*callee->first)) callee->second->is_root = false;
   }
@@ -71,7 +75,8 @@ void mark_helpers(const Project& project, Catalogue& catalogue) {
 
 }  // namespace
 
-void find_plain_functions(const Project& project, Catalogue& catalogue) {
+void find_plain_functions(Catalogue& catalogue) {
+  const Project& project = catalogue.project;
   Evaluator& evaluator = *catalogue.evaluators.front();
   std::vector<const Node*> functions;
   for (const Module& module : project.modules()) {

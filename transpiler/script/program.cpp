@@ -1,11 +1,12 @@
 #include "script/program.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>
 
-#include "script/program_state.hpp"
+#include "kernelc/wording.hpp"
+#include "script/runnable.hpp"
 #include "script/shapes.hpp"
 #include "syntax/walk.hpp"
 
@@ -16,12 +17,11 @@ namespace {
 bool has_plain_kernel(const Project& project, const Catalogue& catalogue) {
   const auto is_given = [&](const Node* node) { return project.module_of(*node).is_given; };
   const auto is_thread = [&](const Node* member) { return (*member)[0].kind == Kind::this_ && is_given(member); };
-  return std::ranges::none_of(catalogue.runnables,
-                              [&](const Runnable& kernel) {
-                                return kernel.is_readable() &&
-                                       (is_given(kernel.site) || is_given(kernel.definition.function));
-                              }) &&
-         std::ranges::any_of(project.uses("thread").members, is_thread);
+  const auto is_users = [&](const Runnable& kernel) {
+    return kernel.is_readable() && (is_given(kernel.site) || is_given(kernel.definition.function));
+  };
+  return std::ranges::none_of(catalogue.runnables, is_users) &&
+         std::ranges::any_of(project.name("thread").members, is_thread);
 }
 
 void mark_defaults(const Project& project, Catalogue& catalogue) {
@@ -43,24 +43,46 @@ void describe_parameters(const Node& function, Entry& entry) {
   }
 }
 
-Outer added_to_outer(const Runnable::Added& added) {
-  if (const auto* const* function = std::get_if<const Node*>(&added)) return *function;
-  if (const auto* problem = std::get_if<NotConstant>(&added)) return *problem;
-  return std::get<std::shared_ptr<const NativeFunction>>(added).get();
+Outer to_outer(Catalogue& catalogue, const Value& value, Span span) {
+  if (const auto* function = value.as<Function>()) return function->node;
+  if (value.is<Kernel>()) return NotConstant{span, "it is a kernel, and one kernel cannot call another", false};
+  try {
+    if (!value.is<Reference>()) return std::make_shared<const Constant>(to_constant(value, span));
+    std::shared_ptr<const Constant>& constant = catalogue.converted[*value.as<Reference>()];
+    if (!constant) constant = std::make_shared<const Constant>(to_constant(value, span));
+    return constant;
+  } catch (const Stuck& stuck) {
+    return *stuck.why;
+  }
+}
+
+/// A kernel with the caller's constants in place of variables. It lasts until the next call.
+const Runnable& as_compiled(Catalogue& catalogue, const Entry& entry, const Signature& signature) {
+  const Runnable& kernel = catalogue.runnables.at(entry.index);
+  Evaluator::Options options = with_constants(catalogue, kernel, signature);
+  if (options.given.empty()) return kernel;
+  if (catalogue.replaced.site != kernel.site || catalogue.replacer->options().given != options.given) {
+    catalogue.replaced = kernel;
+    catalogue.replaced.evaluator = &catalogue.replacer.emplace(catalogue.project, std::move(options), kernel.evaluator);
+    if (kernel.make != nullptr)
+      catalogue.replaced.constants = values_of(catalogue.project, catalogue.replaced, "constants");
+    std::erase_if(catalogue.converted, [](const auto& held) { return held.first.use_count() == 1; });
+  }
+  return catalogue.replaced;
 }
 
 }  // namespace
 
 Program::Program(std::vector<SourceFile> files, const Resolver& resolver)
-    : state_(std::make_unique<State>(std::move(files), resolver)) {
-  Project& project = state_->project;
-  Catalogue& catalogue = state_->catalogue;
+    : catalogue_(std::make_unique<Catalogue>(std::move(files), resolver)) {
+  Catalogue& catalogue = *catalogue_;
+  const Project& project = catalogue.project;
   catalogue.evaluators.push_back(
       std::make_unique<Evaluator>(project, Evaluator::Options{.kernel_sites = &catalogue.factory_calls}));
-  find_gpu_kernels(project, catalogue);
+  find_gpu_kernels(catalogue);
   if (has_plain_kernel(project, catalogue) || catalogue.runnables.empty()) {
     std::vector<Runnable> made = std::exchange(catalogue.runnables, {});
-    find_plain_functions(project, catalogue);
+    find_plain_functions(catalogue);
     // Those of the given files' kernels that cannot be read stay, to be reported.
     std::ranges::copy_if(made, std::back_inserter(catalogue.runnables),
                          [&](const Runnable& kernel) { return project.module_of(*kernel.site).is_given; });
@@ -69,80 +91,86 @@ Program::Program(std::vector<SourceFile> files, const Resolver& resolver)
 
   std::ranges::stable_sort(catalogue.runnables, {}, [](const Runnable& kernel) { return kernel.site->span; });
   for (Runnable& kernel : catalogue.runnables) {
-    kernel.entry.index = state_->entries.size();
+    kernel.entry.index = catalogue_->entries.size();
     if (kernel.is_readable()) describe_parameters(*kernel.definition.function, kernel.entry);
-    state_->entries.push_back(kernel.entry);
+    catalogue_->entries.push_back(kernel.entry);
   }
 }
 
 Program::~Program() = default;
 
-const syntax::Sources& Program::sources() const { return state_->project.sources(); }
-const std::vector<Entry>& Program::entries() const { return state_->entries; }
+const syntax::Sources& Program::sources() const { return catalogue_->project.sources(); }
 
 const KernelDefinition& Program::definition(const Entry& kernel) const {
-  const Runnable& runnable = state_->runnable(kernel);
+  const Runnable& runnable = catalogue_->runnables.at(kernel.index);
   if (runnable.refusal) throw CompileError({*runnable.refusal});
   return runnable.definition;
 }
 
-Outer Program::State::to_outer(const Value& value, Span span) {
-  if (const auto* function = value.as<Function>()) return function->node;
-  if (value.is<Kernel>()) return NotConstant{span, "it is a kernel, and one kernel cannot call another", false};
-  try {
-    if (!value.is<Reference>()) return std::make_shared<const Constant>(to_constant(value, span));
-    std::shared_ptr<const Constant>& constant = converted[*value.as<Reference>()];
-    if (!constant) constant = std::make_shared<const Constant>(to_constant(value, span));
-    return constant;
-  } catch (const Stuck& stuck) {
-    return *stuck.why;
-  }
-}
-
-std::optional<Outer> Program::outer(const Entry& kernel, const Node& name) const {
-  const Runnable& runnable = state_->runnable(kernel);
+std::optional<Outer> Program::outer(const Entry& kernel, const Node& name, const Signature& signature) const {
+  const Runnable& runnable = catalogue_->runnables.at(kernel.index);
   const Node* root = &name;
   while (root->kind == Kind::member) root = root->children[0];
   if (root->kind != Kind::identifier) return std::nullopt;
 
   // gpu.js sees a kernel's text alone, so a call there means the function that was added under that name.
   const auto added = runnable.functions.find(name.text);
-  if (root == &name && added != runnable.functions.end() && (name.binding == nullptr || syntax::is_callee(name))) {
-    return added_to_outer(added->second);
-  }
-  const std::lock_guard lock(state_->mutex);
-  const Value value = runnable.evaluator->constant(name);
+  if (root == &name && added != runnable.functions.end() && (name.binding == nullptr || syntax::is_callee(name)))
+    return added->second;
+  const std::lock_guard lock(catalogue_->mutex);
+  Evaluator& evaluator = *as_compiled(*catalogue_, kernel, signature).evaluator;
+  const Value value = root == &name ? evaluator.constant(name) : evaluator.member(name);
   if (root->binding == nullptr && !value.is<Function>()) {
     // tsc and Babel call an added function through its module: `(0, helpers.f)(x)`.
     const bool is_added =
         added != runnable.functions.end() && syntax::is_callee(name) && !value.is<Builtin>() && root->text != "Atomics";
-    return is_added ? std::optional(added_to_outer(added->second)) : std::nullopt;
+    return is_added ? std::optional(added->second) : std::nullopt;
   }
   if (value.is<Undefined>()) {
     if (root != &name) return std::nullopt;
     return std::make_shared<const Constant>(Constant::of(std::numeric_limits<double>::quiet_NaN()));
   }
-  return state_->to_outer(value, root->binding != nullptr ? root->binding->declaration->span : name.span);
+  return to_outer(*catalogue_, value, root->binding != nullptr ? root->binding->declaration->span : name.span);
 }
 
-std::optional<Outer> Program::constant(const Entry& kernel, const std::string& name) const {
-  const Runnable& runnable = state_->runnable(kernel);
-  const std::lock_guard lock(state_->mutex);
+std::optional<Outer> Program::constant(const Entry& kernel, const std::string& name, const Signature& signature) const {
+  const std::lock_guard lock(catalogue_->mutex);
+  const Runnable& runnable = as_compiled(*catalogue_, kernel, signature);
   const Value value = constant_of(runnable, name);
   if (value.is<Undefined>()) return std::nullopt;
   const Span span = runnable.constants.back().span;
   if (value.is<Function>()) return NotConstant{span, "it is a function", false};
-  return state_->to_outer(value, span);
+  return to_outer(*catalogue_, value, span);
 }
 
 std::vector<std::string> Program::constant_names(const Entry& kernel) const {
-  return constant_names_of(state_->runnable(kernel));
+  std::vector<std::string> names;
+  for (const Given& constants : catalogue_->runnables.at(kernel.index).constants) {
+    if (const Collection* object = constants.value.collection())
+      names.insert(names.end(), object->keys.begin(), object->keys.end());
+  }
+  return names;
 }
 
 std::vector<std::string> Program::added_function_names(const Entry& kernel) const {
   std::vector<std::string> names;
-  for (const auto& [name, added] : state_->runnable(kernel).functions) names.push_back(name);
+  for (const auto& [name, added] : catalogue_->runnables.at(kernel.index).functions) names.push_back(name);
   return names;
 }
 
 }  // namespace kernelc::script
+
+namespace kernelc {
+
+Script::Script(std::vector<SourceFile> files, const Resolver& resolver)
+    : program_(std::make_shared<const script::Program>(std::move(files), resolver)) {}
+
+const std::vector<Entry>& Script::entries() const { return program_->catalogue().entries; }
+
+std::string grid_remedy() { return "give the grid with " + spell(Setting::grid); }
+
+std::string call_form(const Entry& entry) {
+  return fmt::format("{}({})", entry.name.empty() ? "function" : entry.name, fmt::join(entry.parameters, ", "));
+}
+
+}  // namespace kernelc

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernelc/script.hpp"
+#include "kernelc/signature.hpp"
 #include "syntax/ast.hpp"
 
 namespace kernelc::script {
@@ -48,12 +49,12 @@ struct KernelDefinition {
   std::vector<Part> parts;  ///< A kernel map's.
 };
 
+struct Catalogue;
+
 /// Immutable once made; any thread may use it.
 class Program {
  public:
   Program(std::vector<SourceFile> files, const Resolver& resolver);
-  Program(const Program&) = delete;
-  Program& operator=(const Program&) = delete;
   ~Program();
 
   [[nodiscard]] const syntax::Sources& sources() const;
@@ -62,27 +63,23 @@ class Program {
 
   /// What an identifier means that no running function declares: a variable or function around the kernel, an import,
   /// an added or native function, or a kernel map's part. Also takes a `member` chain on such an identifier, for
-  /// `shapes.area(r)`. Nothing if the script does not have it.
-  [[nodiscard]] std::optional<Outer> outer(const Entry& kernel, const syntax::Node& name) const;
+  /// `shapes.area(r)`. Nothing if the script does not have it. The signature's constants replace variables.
+  [[nodiscard]] std::optional<Outer> outer(const Entry& kernel, const syntax::Node& name,
+                                           const Signature& signature = {}) const;
 
   /// The script's `this.constants.NAME`: a value, or NotConstant. Nothing if it surely gives none.
-  [[nodiscard]] std::optional<Outer> constant(const Entry& kernel, const std::string& name) const;
+  [[nodiscard]] std::optional<Outer> constant(const Entry& kernel, const std::string& name,
+                                              const Signature& signature = {}) const;
 
   /// For near-miss suggestions.
   [[nodiscard]] std::vector<std::string> constant_names(const Entry& kernel) const;
   [[nodiscard]] std::vector<std::string> added_function_names(const Entry& kernel) const;
 
-  /// For Script, which says what these do.
-  [[nodiscard]] const std::vector<Entry>& entries() const;
-  [[nodiscard]] std::vector<Entry> roots() const;
-  [[nodiscard]] const Entry& find(std::string_view selector) const;
-  void check_pipeline(const Entry& pipeline) const;
-  [[nodiscard]] PipelineValue run_pipeline(const Entry& pipeline, std::vector<PipelineValue> arguments,
-                                           const Constants& constants, const KernelRunner& run) const;
+  /// For Script.
+  [[nodiscard]] Catalogue& catalogue() const { return *catalogue_; }
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::unique_ptr<Catalogue> catalogue_;
 };
 
 }  // namespace kernelc::script

@@ -1,7 +1,7 @@
 // Indexes a project's modules: their exports, their calls, and the uses of each name.
 #include "script/project.hpp"
 
-#include <unordered_set>
+#include <algorithm>
 
 #include "script/shapes.hpp"
 #include "syntax/walk.hpp"
@@ -11,43 +11,29 @@ namespace {
 
 namespace form = syntax::form;
 
-/// After `const { sin } = Math` or `const sin = Math.sin`, rewrites each `sin` as `Math.sin`. No later stage then
-/// needs functions as values.
-void expand_math_alias(const Node& declarator, syntax::Arena& arena) {
-  const auto expand = [&](const Node& name, const std::string& member) {
-    if (name.kind != Kind::identifier || name.binding->reassigned || name.binding->declaration != &name) return;
-    std::erase_if(name.binding->references, [&](const Node* reference) {
-      if (!syntax::is_callee(*reference)) return false;
-      Node& use = *reference->parent->children[0];
-      Node& math =
-          arena.nodes.emplace_back(Node{.kind = Kind::identifier, .span = use.span, .text = "Math", .parent = &use});
-      use = {.kind = Kind::member, .span = use.span, .text = member, .parent = use.parent, .children = {&math}};
-      return true;
-    });
-  };
-  const Node* value = declarator.children[1];
-  if (value == nullptr) return;
-  if (value->kind == Kind::member && syntax::is_global((*value)[0], "Math")) expand(declarator[0], value->text);
-  if (declarator[0].kind != Kind::object || !syntax::is_global(*value, "Math")) return;
-  for (const Node* part : declarator[0].children) {
-    if (part->kind == Kind::property && part->children[1] == nullptr) expand((*part)[0], part->text);
+/// The name of the class that an expression is, or is an instance of; else empty. An import most often keeps that name.
+std::string class_of(const Node& node) {
+  if (is_class(node)) return node.children[0] != nullptr ? node[0].text : name_given_to(node);
+  if (node.kind == Kind::this_) {
+    const Node& owner = owner_of_this(node);
+    return class_of(owner.kind == Kind::function && owner.parent->kind == Kind::property ? *owner.parent->parent
+                                                                                         : owner);
   }
+  const Binding* binding = node.binding != nullptr && !node.binding->reassigned ? node.binding : nullptr;
+  if (binding == nullptr || binding->value == nullptr)
+    return binding != nullptr && binding->kind == Binding::Kind::other ? node.text : "";
+  return binding->value->kind == Kind::new_ && (*binding->value)[0].binding != nullptr ? (*binding->value)[0].text : "";
 }
 
-const Node* enclosing_class(const Node& node) {
-  const Node* above = node.parent;
-  while (above != nullptr && !is_class(*above)) above = above->parent;
-  return above;
-}
-
-bool names_native(const Node& string) {
-  const Node& parent = *string.parent;
-  return callee_name(parent) == "addNativeFunction" || (parent.kind == Kind::property && parent.text == "name");
-}
-
-/// tsc begins a module with `exports.a = exports.b = void 0`.
-bool is_placeholder(const Node& value) {
-  return value.kind == Kind::assign ? is_placeholder(value[1]) : value.kind == Kind::unary && value.text == "void";
+/// Whether a name makes code out of text, or hands on the global object and so every `var`.
+bool hides_uses(const Node& name) {
+  const Node& parent = *name.parent;
+  if (is_global_object(name)) return parent.kind != Kind::member && parent.kind != Kind::unary && parent.text != "in";
+  const Node* first = !callee_name(parent).empty() && syntax::is_first_child(name) ? argument(parent, 0) : nullptr;
+  const bool takes_text = first != nullptr && (first->kind == Kind::string || first->kind == Kind::binary ||
+                                               first->is(form::template_string));
+  return name.text == "eval" || (name.text == "Function" && first != nullptr) ||
+         (among(name.text, {"setTimeout", "setInterval"}) && takes_text);
 }
 
 }  // namespace
@@ -63,94 +49,135 @@ const Module* Project::imported_by(const Node& site) const {
   return found == imported_.end() ? nullptr : found->second;
 }
 
-const Project::Uses& Project::uses(std::string_view name) const {
-  static const Uses none;
-  const auto found = uses_.find(name);
-  return found == uses_.end() ? none : found->second;
+const Project::Name& Project::name(const std::string& text) const {
+  static const Name none;
+  const auto found = names_.find(text);
+  return found == names_.end() ? none : found->second;
 }
 
-std::optional<Project::FieldKey> Project::key_of(const Node& place) {
-  if (place.kind == Kind::this_) return FieldKey{enclosing_class(place), ""};
-  if (place.kind == Kind::property) return FieldKey{place.parent, "." + place.text};
-  if (place.kind == Kind::identifier) {
-    if (place.binding == nullptr) return FieldKey{nullptr, place.text};
-    const Node* declarer = place.binding->declaration->parent;
-    return is_class(*declarer) ? FieldKey{declarer, ""} : FieldKey{place.binding, ""};
+bool Project::is_replaced(const std::string& object, std::string_view key) const {
+  return replaced_.contains(object + "." + std::string(key)) || replaced_.contains(object + ".");
+}
+
+std::vector<const Node*> Project::references(const Node& variable) const {
+  const Binding* binding = variable.binding;
+  std::vector<const Node*> all = binding != nullptr ? binding->references : std::vector<const Node*>();
+  for (const Node* global : name(variable.text).globals) {
+    if (binding == nullptr || global->binding != nullptr) all.push_back(global);
   }
-  std::optional<FieldKey> key = place.kind == Kind::member ? key_of(place[0]) : std::nullopt;
-  if (key) key->second += "." + place.text;
-  return key;
-}
-
-const Project::Field& Project::field(const Node& place) const {
-  static const Field none;
-  const std::optional<FieldKey> key = key_of(place);
-  const auto found = key ? fields_.find(*key) : fields_.end();
-  return found == fields_.end() ? none : found->second;
-}
-
-bool Project::is_overridden(const Node& member) const {
-  std::vector<const Node*> pending{member[0].kind == Kind::this_ ? enclosing_class(member) : nullptr};
-  std::unordered_set<const Node*> seen{pending.front()};
-  while (!pending.empty()) {
-    const Node* base = pending.back();
-    pending.pop_back();
-    if (base == nullptr || base->children[0] == nullptr) continue;
-    for (const Node* derived : uses((*base)[0].text).subclasses) {
-      if (!seen.insert(derived).second) continue;
-      const auto own = fields_.find({derived, "." + member.text});
-      if (own != fields_.end() && !own->second.stores.empty()) return true;
-      pending.push_back(derived);
-    }
+  const bool is_windows =
+      binding == nullptr || (binding->scope->kind == Kind::program && binding->kind != Binding::Kind::let &&
+                             binding->kind != Binding::Kind::const_);
+  for (const Node* member : name(variable.text).members) {
+    if (is_windows && is_global_object((*member)[0])) all.push_back(member);
   }
-  return false;
+  return all;
+}
+
+const Node* Project::unseen_use(const Node& variable) const {
+  const Binding* binding = variable.binding;
+  const bool is_global =
+      binding == nullptr || (binding->scope->kind == Kind::program && module_of(*binding->scope).is_classic);
+  const auto found = std::ranges::find_if(unseen_code_, [&](const Node* code) {
+    if (code->is("with_statement")) return code->span.contains(variable.span);
+    if (code->kind != Kind::program && is_global_object(*code))
+      return is_global && (binding == nullptr || binding->kind == Binding::Kind::var);
+    return is_global || (syntax::is_global(*code, "eval") && binding->scope->span.contains(code->span));
+  });
+  return found == unseen_code_.end() ? nullptr : *found;
+}
+
+std::vector<const Node*> Project::uses_in(const Node& function, const std::string& word) const {
+  std::vector<const Node*> uses;
+  for (const Node* use : name(word).globals) {
+    if (function.span.contains(use->span) && &owner_of_this(*use) == &function) uses.push_back(use);
+  }
+  return uses;
+}
+
+bool Project::are_apart(const Node& a, const Node& b) const {
+  const std::string one = class_of(a);
+  const std::string other = class_of(b);
+  return one != other && !one.empty() && !other.empty() && !name(one).is_base && !name(other).is_base;
+}
+
+const Node* Project::only_value_of(const Node& member, bool is_own) const {
+  const Node& object = member[0];
+  const auto is_here = [&](const Store& store) {
+    if (is_own) return object.binding != nullptr && store.object->binding == object.binding;
+    return !class_of(object).empty() && !class_of(*store.object).empty() && !are_apart(object, *store.object);
+  };
+  std::vector<Store> stores = name(member.text).stores;
+  std::erase_if(stores, [&](const Store& store) { return are_apart(object, *store.object); });
+  const bool is_only = stores.size() == 1 && is_here(stores[0]) && std::ranges::none_of(name("").stores, is_here);
+  return is_only ? stores[0].value : nullptr;
+}
+
+const Node& Project::renamed(const Node& function, const std::string& name) {
+  Node& copy = arena_.nodes.emplace_back(function);
+  copy.text = name;
+  return copy;
+}
+
+void Project::index_store(const Node& object, const std::optional<std::string>& key, const Node* value) {
+  // `this.kernel = null` only clears the place.
+  if (value == nullptr || !(value->is("null") || is_placeholder(*value)))
+    names_[key.value_or("")].stores.push_back({&object, value});
+  const bool is_window = is_global_object(object);
+  if (is_window ? key.has_value() : !global_path(object).empty())
+    replaced_.insert((is_window ? "" : global_path(object)) + "." + key.value_or(""));
 }
 
 void Project::index_member(const Node& member) {
-  uses_[member.text].members.push_back(&member);
-  if (const std::optional<FieldKey> key = key_of(member)) fields_[*key].members.push_back(&member);
+  const std::optional<std::string> key = literal_key(member);
+  const Node& parent = *member.parent;
+  if (key) names_[*key].members.push_back(&member);
+  if (syntax::is_written(member))
+    index_store(member[0], key, parent.kind == Kind::assign && parent.text == "=" ? &parent[1] : nullptr);
+  if (key == "eval" && is_global_object(member[0])) unseen_code_.push_back(&member);
 }
 
-void Project::index_store(const Store& store) {
-  uses_[store.place->text].stores.push_back(store);
-  if (const std::optional<FieldKey> key = key_of(*store.place)) fields_[*key].stores.push_back(store);
-}
-
-/// Goes by the base's name, which an import most often keeps.
-void Project::index_base(const Node& derived) {
-  if (derived.children[1] == nullptr) return;
-  syntax::walk(*derived.children[1], [&](const Node& name) {
-    if (name.kind == Kind::identifier || name.kind == Kind::member) uses_[name.text].subclasses.push_back(&derived);
-  });
+void Project::index_name(Module& module, const Node& node) {
+  Name& own = names_[node.text];
+  own.is_variable = true;
+  if (const Binding* binding = node.binding) {
+    if (binding->scope == binding->value) own.recursions.push_back(&node);
+    if (binding->kind == Binding::Kind::other && binding->reassigned) own.globals.push_back(&node);
+    return;
+  }
+  own.globals.push_back(&node);
+  if (syntax::is_written(node)) replaced_.insert("." + node.text);
+  if (among(node.text, {"module", "exports"})) module.own_exports.push_back(&node);
+  if (node.text == "require" && syntax::is_callee(node)) module.is_classic = false;
+  if (hides_uses(node)) unseen_code_.push_back(&node);
 }
 
 void Project::index(Module& module) {
   syntax::walk(*module.program, [&](const Node& node) {
     switch (node.kind) {
-      case Kind::call: calls_.push_back(&node); break;
-      case Kind::declarator: expand_math_alias(node, arena_); break;
-      case Kind::function: uses_[node.text].functions.push_back(&node); break;
-      case Kind::member: index_member(node); break;
-      case Kind::identifier:
-        if (node.binding != nullptr) break;
-        uses_[node.text].globals.push_back(&node);
-        if (syntax::is_written(node)) uses_[node.text].global_writes.push_back(&node);
+      case Kind::call:
+        calls_.push_back(&node);
+        if (node.children.size() > 2 &&
+            is_one_of(global_path(node[0]), "Object.assign Object.defineProperty Reflect.set"))
+          index_store(node[1], node[2].kind == Kind::string ? std::optional(node[2].text) : std::nullopt, nullptr);
         break;
-      case Kind::string:
-        if (names_native(node)) uses_[node.text].may_be_native = true;
-        break;
+      case Kind::function: names_[function_name(node)].is_function = true; break;
+      case Kind::member:
+      case Kind::index: index_member(node); break;
       case Kind::property:
-        if (is_class(*node.parent)) index_store({&node, &node[0]});
+        if (is_class(*node.parent)) index_store(*node.parent, literal_key(node), &node[0]);
         break;
+      case Kind::identifier: index_name(module, node); break;
+      case Kind::this_: names_["this"].globals.push_back(&node); break;
       case Kind::assign:
-        if (node[0].kind != Kind::member || is_placeholder(node[1])) break;
-        // `this.kernel = null` only clears the place.
-        if (!node[1].is("null")) index_store({&node[0], &node[1]});
-        index_exports(module, node);
+        if (!is_placeholder(node[1])) index_exports(module, node);
         break;
       case Kind::update: index_exports(module, node); break;
       case Kind::other:
-        if (is_class(node)) index_base(node);
+        if (node.is("with_statement")) unseen_code_.push_back(&node);
+        if (is_class(node) && node.children[1] != nullptr)
+          syntax::walk(*node.children[1], [&](const Node& base) { names_[base.text].is_base |= !base.text.empty(); });
+        if (node.is(form::import) || node.text.starts_with("export_")) module.is_classic = false;
         // An `export` further in is a TypeScript namespace's.
         if (node.parent == module.program) index_exports(module, node);
         break;
@@ -167,11 +194,16 @@ void Project::index_exports(Module& module, const Node& node) {
   if (node.kind == Kind::assign || node.kind == Kind::update) {
     // The write itself stands for an export that is set twice, and has no constant value.
     const auto set = [&](const Node*& slot) { slot = slot == nullptr && node.text == "=" ? &node[1] : &node; };
+    const auto sets_exports = [](const Node& other) { return other.kind == Kind::assign && is_exports(other[0]); };
+    if (is_exports(node[0]))
+      module.has_lost_exports = !sets_exports(*node.parent) && !sets_exports(*node.children.back());
     if (global_path(node[0]) == "module.exports") {
       set(module.whole);
       module.exports.clear();
-    } else if (node[0].kind == Kind::member && is_exports(node[0][0])) {
+    } else if (node[0].kind == Kind::member && is_exports(node[0][0]) &&
+               (node[0][0].kind == Kind::member || !module.has_lost_exports)) {
       set(module.exports[node[0].text]);
+      module.is_commonjs = true;
     }
   } else if (node.is(form::export_default)) {
     module.exports["default"] = name_of(node[0]) != nullptr ? name_of(node[0]) : &node[0];

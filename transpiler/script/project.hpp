@@ -5,10 +5,10 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
-#include <utility>
 #include <vector>
 
 #include "script/value.hpp"
@@ -21,20 +21,24 @@ namespace kernelc::script {
 struct Module {
   Node* program = nullptr;
   std::string path;
-  bool is_given = false;      ///< By the user or by their page, and not only imported.
+  bool is_given = false;    ///< By the user or by their page, and not only imported.
+  bool is_classic = false;  ///< It is no module, so its variables are globals.
+  bool is_commonjs = false;
   bool is_typed_jsx = false;  ///< It could not be read, and its program is empty.
 
   /// Expressions, the identifiers that declare them, or the properties of an `export { a } from`.
   std::map<std::string, const Node*> exports;
-  const Node* whole = nullptr;          ///< What is assigned to `module.exports`, or a JSON file's value.
-  std::vector<const Node*> re_exports;  ///< Its `export * from` statements.
-  std::vector<const Node*> importers;   ///< The imports, exports and calls of `require` that name it.
+  const Node* whole = nullptr;           ///< What is assigned to `module.exports`, or a JSON file's value.
+  std::vector<const Node*> re_exports;   ///< Its `export * from` statements.
+  std::vector<const Node*> importers;    ///< The imports, exports and calls of `require` that name it.
+  std::vector<const Node*> own_exports;  ///< Its uses of the names `exports` and `module`.
+  bool has_lost_exports = false;         ///< `exports` is no longer `module.exports`.
 };
 
-/// An assignment to a member, or a class's method or field.
+/// What puts a value in a field: a write to a member, or a class's method or field.
 struct Store {
-  const Node* place = nullptr;
-  const Node* value = nullptr;
+  const Node* object = nullptr;
+  const Node* value = nullptr;  ///< Null unless it is a plain assignment or a property.
 };
 
 class Project {
@@ -54,27 +58,34 @@ class Project {
   [[nodiscard]] const std::vector<const Node*>& calls() const { return calls_; }
 
   /// All that a name stands for, wherever it is.
-  struct Uses {
+  struct Name {
     std::vector<const Node*> members;  ///< `x.NAME`
-    std::vector<const Node*> globals;  ///< Identifiers that nothing declares.
-    std::vector<const Node*> global_writes;
-    std::vector<const Node*> functions;  ///< Those that have it as their own name.
-    std::vector<Store> stores;
-    std::vector<const Node*> subclasses;  ///< The classes that extend it.
-    bool may_be_native = false;
+    std::vector<const Node*> globals;  ///< Identifiers that nothing declares, or that several places may; and `this`.
+    std::vector<const Node*> recursions;  ///< Within a function expression that has it.
+    std::vector<Store> stores;            ///< Those of the empty name may be of any.
+    bool is_variable = false;
+    bool is_function = false;  ///< A function or a method has it.
+    bool is_base = false;      ///< A class extends it.
   };
-  [[nodiscard]] const Uses& uses(std::string_view name) const;
+  [[nodiscard]] const Name& name(const std::string& text) const;
+  /// Whether the script writes to a member of a global such as "Math" or "Array.prototype"; with none, to a global.
+  [[nodiscard]] bool is_replaced(const std::string& object, std::string_view key) const;
 
-  /// The uses of one field of one object, as far as their text shows: all `this.blur` in a class, and its `blur() {}`.
-  struct Field {
-    std::vector<const Node*> members;
-    std::vector<Store> stores;
-  };
-  /// That of a member, or of a class's property.
-  [[nodiscard]] const Field& field(const Node& place) const;
-  /// Whether a subclass has its own method or field for a member of `this`.
-  [[nodiscard]] bool is_overridden(const Node& member) const;
+  /// All that may stand for a variable, `window.NAME` too.
+  [[nodiscard]] std::vector<const Node*> references(const Node& variable) const;
+  /// What may reach a variable without naming it, such as `eval`; or null.
+  [[nodiscard]] const Node* unseen_use(const Node& variable) const;
+  /// The uses of "this" or "arguments" that mean a function's own.
+  [[nodiscard]] std::vector<const Node*> uses_in(const Node& function, const std::string& word) const;
 
+  /// Whether two expressions surely stand for different objects, as `this` does in two unrelated classes.
+  [[nodiscard]] bool are_apart(const Node& a, const Node& b) const;
+  /// The one value that the script ever puts in a member's field, or null. The object must be of a class,
+  /// or else a variable that `is_own`: the script made it without that field.
+  [[nodiscard]] const Node* only_value_of(const Node& member, bool is_own) const;
+
+  /// A function under another name, which makes it another function to gpu.js.
+  const Node& renamed(const Node& function, const std::string& name);
   /// The function that a string holds, for gpu.js takes source in place of a function. Throws CompileError.
   const Node& parse_function(const Text& source);
 
@@ -89,19 +100,17 @@ class Project {
   void add_file(SourceFile file, Role role, const Resolver& resolver);
   void add_tsx(Span whole, Role role);
   void add_page(Span page, const Resolver& resolver);
+  void add_handler(Span code);
   void add_module(Span range, syntax::Language language, Role role);
   /// The path of the file that `specifier` names from `from`, which is then loaded. Empty if there is none.
   std::string load(const std::string& from, const std::string& specifier, Role role, const Resolver& resolver);
   void follow_imports(Module& module, const Resolver& resolver);
 
   // project.cpp
-  /// The class or binding that a path starts from, or null for a global; and the path.
-  using FieldKey = std::pair<const void*, std::string>;
-  static std::optional<FieldKey> key_of(const Node& place);
   void index(Module& module);
+  void index_name(Module& module, const Node& node);
   void index_member(const Node& member);
-  void index_store(const Store& store);
-  void index_base(const Node& derived);
+  void index_store(const Node& object, const std::optional<std::string>& key, const Node* value);
   static void index_exports(Module& module, const Node& node);
 
   syntax::Sources sources_;
@@ -113,8 +122,9 @@ class Project {
   std::unordered_map<const Node*, Module*> imported_;
   std::vector<Note> missing_;
   std::vector<const Node*> calls_;
-  std::unordered_map<std::string_view, Uses> uses_;
-  std::map<FieldKey, Field> fields_;
+  std::unordered_map<std::string, Name> names_;
+  std::set<std::string> replaced_;  ///< "Math.floor", ".parseInt", and "Math." for any member.
+  std::vector<const Node*> unseen_code_;
   std::map<std::string, const Node*> parsed_functions_;
 };
 

@@ -5,12 +5,13 @@
 #include <functional>
 
 #include "kernelc/wording.hpp"
-#include "script/program_state.hpp"
+#include "script/runnable.hpp"
 #include "script/shapes.hpp"
 
-namespace kernelc::script {
+namespace kernelc {
 namespace {
 
+using namespace script;
 using Choices = std::vector<const Runnable*>;
 
 constexpr std::size_t max_listed = 20;
@@ -117,25 +118,24 @@ Location whole_file(const Project& project) {
     const Entry& entry = choices[i]->entry;
     Location place = entry.location;
     place.excerpt.clear();
-    error.notes.push_back({place, fmt::format("{}({})", entry.name.empty() ? "function " : entry.name,
-                                              fmt::join(entry.parameters, ", "))});
+    error.notes.push_back({place, call_form(entry)});
   }
   throw CompileError({error});
 }
 
 }  // namespace
 
-std::vector<Entry> Program::roots() const {
+std::vector<Entry> Script::roots() const {
   std::vector<Entry> roots;
-  for (const Runnable& kernel : state_->catalogue.runnables) {
+  for (const Runnable& kernel : program_->catalogue().runnables) {
     if (kernel.is_root || kernel.is_default) roots.push_back(kernel.entry);
   }
   return roots;
 }
 
-const Entry& Program::find(std::string_view selector) const {
-  const Project& project = state_->project;
-  const Catalogue& catalogue = state_->catalogue;
+const Entry& Script::find(std::string_view selector) const {
+  const Catalogue& catalogue = program_->catalogue();
+  const Project& project = catalogue.project;
   Choices choices;
   if (selector.empty()) {
     choices = where(catalogue, [](const Runnable& kernel) { return kernel.is_root || kernel.is_default; });
@@ -150,7 +150,7 @@ const Entry& Program::find(std::string_view selector) const {
   if (choices.empty()) refuse_none(project, catalogue, selector);
   if (choices.size() > 1) refuse_several(project, choices);
   if (choices.front()->refusal) throw CompileError({*choices.front()->refusal});
-  return state_->entries[choices.front()->entry.index];
+  return catalogue.entries[choices.front()->entry.index];
 }
 
-}  // namespace kernelc::script
+}  // namespace kernelc

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "syntax/walk.hpp"
 
 namespace kernelc::script {
@@ -9,9 +12,36 @@ namespace {
 
 namespace form = syntax::form;
 
-bool calls_own_function(const Node& call) {
-  const Binding* callee = call[0].binding;
-  return callee != nullptr && callee->value != nullptr && callee->value->kind == Kind::function;
+/// Whether a statement may leave the block that it stands in.
+bool may_jump(const Node* node, bool is_in_loop = false) {
+  if (node == nullptr || node->kind < Kind::program) return false;
+  if (node->kind == Kind::break_ || node->kind == Kind::continue_) return !is_in_loop || !node->text.empty();
+  return node->kind == Kind::return_ || std::ranges::any_of(node->children, [&](const Node* child) {
+           return may_jump(child, is_in_loop || syntax::is_loop(*node));
+         });
+}
+
+/// `typeof module !== 'undefined'` and its like, which hold in any file that is required.
+bool is_commonjs_test(const Node& test) {
+  if (test.kind != Kind::binary) return is_exports(test) || syntax::is_global(test, "module");
+  if (test.text == "&&") return test[0].text != "&&" && is_commonjs_test(test[0]) && is_commonjs_test(test[1]);
+  return test[0].kind == Kind::unary && test[0].text == "typeof" && is_commonjs_test(test[0][0]) &&
+         test[1].kind == Kind::string &&
+         is_one_of(test.text + test[1].text, "!=undefined !==undefined ==object ===object");
+}
+
+/// Whether a node runs whenever its parent does.
+bool is_unconditional(const Node& node) {
+  constexpr std::array plain{Kind::member,     Kind::call,        Kind::sequence,
+                             Kind::object,     Kind::property,    Kind::unary,
+                             Kind::declarator, Kind::declaration, Kind::expression_statement,
+                             Kind::return_,    Kind::block,       Kind::program};
+  const Node& parent = *node.parent;
+  if (parent.kind == Kind::assign) return parent.text == "=" && !syntax::is_written(parent);
+  if (parent.kind == Kind::function) return &node == &parent[0] && syntax::is_callee(parent) && !parent.is_coroutine;
+  if (parent.kind == Kind::if_) return &node == &parent[1] && is_commonjs_test(parent[0]);
+  return std::ranges::count(plain, parent.kind) > 0 || parent.is(form::export_declaration) ||
+         parent.is(form::optional_chain);
 }
 
 }  // namespace
@@ -36,7 +66,25 @@ std::string global_path(const Node& node) {
 
 bool is_exports(const Node& node) { return among(global_path(node), {"exports", "module.exports"}); }
 
-bool is_global_object(const Node& node) { return among(global_path(node), {"window", "globalThis", "global", "self"}); }
+bool is_placeholder(const Node& value) {
+  return value.kind == Kind::assign ? is_placeholder(value[1]) : value.kind == Kind::unary && value.text == "void";
+}
+
+bool is_global_object(const Node& node) {
+  if (node.kind != Kind::this_) return among(global_path(node), {"window", "globalThis", "global", "self"});
+  const Node& owner = owner_of_this(node);
+  const Binding* binding = owner.kind == Kind::function ? binding_of(owner) : nullptr;
+  return owner.kind == Kind::program || syntax::is_callee(owner) ||
+         (binding != nullptr &&
+          std::ranges::any_of(binding->references, [](const Node* use) { return syntax::is_callee(*use); }));
+}
+
+const Node& owner_of_this(const Node& node) {
+  const Node* above = node.parent;
+  while (above->parent != nullptr && !is_class(*above) && (above->kind != Kind::function || above->is_arrow))
+    above = above->parent;
+  return *above;
+}
 
 bool is_class(const Node& node) { return node.is(form::class_declaration) || node.is(form::class_expression); }
 
@@ -53,13 +101,15 @@ bool is_kernel_maker(std::string_view name) {
 }
 
 bool makes_kernel(const Node& node) {
-  return node.kind == Kind::call && node.children.size() > 1 && !calls_own_function(node) &&
-         is_kernel_maker(callee_name(node));
+  return node.kind == Kind::call && node.children.size() > 1 && is_kernel_maker(callee_name(node));
 }
 
-bool makes_input(const Node& node) {
-  return among(callee_name(node), {"input", "Input"}) && node.children.size() == 3 && !calls_own_function(node);
+const Node* function_argument(const Node& make) {
+  if (callee_name(make) == "combineKernels") return make.children.back();
+  return argument(make, callee_name(make) == "createKernelMap" ? 1 : 0);
 }
+
+bool makes_input(const Node& node) { return among(callee_name(node), {"input", "Input"}) && node.children.size() == 3; }
 
 bool is_setter(std::string_view name) {
   return (name.size() > 3 && name.starts_with("set") && name[3] >= 'A' && name[3] <= 'Z') ||
@@ -103,18 +153,22 @@ const Binding* binding_of(const Node& function) {
   return binding != nullptr && binding->value == &function && !binding->reassigned ? binding : nullptr;
 }
 
-std::optional<std::vector<const Node*>> direct_calls(const Node& function) {
-  if (syntax::is_callee(function)) return std::vector<const Node*>{function.parent};
-  const Binding* binding = binding_of(function);
-  if (binding == nullptr) return std::nullopt;
-  const Node& statement = function.parent->kind == Kind::declarator ? *function.parent->parent : *function.parent;
-  if (statement.parent->is(form::export_declaration) || statement.parent->is(form::export_default)) return std::nullopt;
-  std::vector<const Node*> calls;
-  for (const Node* reference : binding->references) {
-    if (!syntax::is_callee(*reference)) return std::nullopt;
-    calls.push_back(reference->parent);
+bool has_implicit_calls(const Node& object) {
+  return std::ranges::any_of(object.children, [](const Node* part) {
+    const bool is_implicit = is_one_of(part->text, "toString valueOf toJSON then") || (*part)[0].is("accessor");
+    return part->kind == Kind::property && (is_implicit || !literal_key(*part)) && uses_this((*part)[0]);
+  });
+}
+
+bool runs_surely(const Node& node, const Node& block, std::uint32_t from) {
+  for (const Node* inner = &node; inner != &block; inner = inner->parent) {
+    if (inner->parent == nullptr || !is_unconditional(*inner)) return false;
+    const auto jumps_first = [&](const Node* other) {
+      return other != nullptr && other->span.end > from && other->span < inner->span && may_jump(other);
+    };
+    if (std::ranges::any_of(inner->parent->children, jumps_first)) return false;
   }
-  return calls;
+  return true;
 }
 
 bool uses_this(const Node& function) {

@@ -1,10 +1,10 @@
 // Questions about a script that its syntax alone answers.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "script/value.hpp"
 #include "syntax/text.hpp"
@@ -12,6 +12,7 @@
 namespace kernelc::script {
 
 using syntax::among;
+using syntax::is_one_of;
 
 /// "f" for `f(x)`, `a.b.f(x)` and `new a.f(x)`; else empty.
 std::string_view callee_name(const Node& call);
@@ -23,8 +24,12 @@ const Node* argument(const Node& call, std::size_t index);
 std::string global_path(const Node& node);
 /// CommonJS's `exports` or `module.exports`.
 bool is_exports(const Node& node);
-/// `window` and its other names.
+/// tsc begins a module with `exports.a = exports.b = void 0`.
+bool is_placeholder(const Node& value);
+/// `window` and its other names, and a `this` that no object is given to.
 bool is_global_object(const Node& node);
+/// The function, class or program that gives `this` and `arguments` their meaning at a node.
+const Node& owner_of_this(const Node& node);
 bool is_class(const Node& node);
 /// The key of a member, an index or a property, where it is written out.
 std::optional<std::string> literal_key(const Node& node);
@@ -33,6 +38,7 @@ std::optional<std::string> literal_key(const Node& node);
 bool is_kernel_maker(std::string_view name);
 /// A call of one of those.
 bool makes_kernel(const Node& node);
+const Node* function_argument(const Node& make);
 /// gpu.js's `input(flat, [x, y, z])` or `new Input(...)`.
 bool makes_input(const Node& node);
 /// A method of gpu.js that changes its kernel or GPU, and returns it.
@@ -46,8 +52,10 @@ std::string name_given_to(const Node& expression);
 std::string function_name(const Node& function);
 /// The variable that holds a function and nothing else, or null.
 const Binding* binding_of(const Node& function);
-/// All the calls of a function, where nothing else is done with it.
-std::optional<std::vector<const Node*>> direct_calls(const Node& function);
+/// Whether an object literal has a method that may run, with its `this`, where no call is written: a getter, say.
+bool has_implicit_calls(const Node& object);
+/// Whether a node runs whenever a block around it has run as far as the offset `from`.
+bool runs_surely(const Node& node, const Node& block, std::uint32_t from = 0);
 bool uses_this(const Node& function);
 
 }  // namespace kernelc::script

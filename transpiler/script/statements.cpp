@@ -40,10 +40,7 @@ Value Evaluator::call(const Value& callee, Values arguments, const Node& site, c
   };
   // An arrow function has the `this` of where it stands, unless it is a pipeline.
   const bool takes_self = !node.is_arrow || &site == &node;
-  frames_.push_back({.id = ++frames_made_,
-                     .function = *function,
-                     .self = takes_self ? self : Value{},
-                     .is_pipeline = &site == &node});
+  frames_.push_back({.id = ++frames_made_, .function = *function, .self = takes_self ? self : Value{}, .site = &site});
   const Leave leave{frames_};
   open_scope(node);
   for (std::size_t i = 1; i < node.children.size(); ++i) {
@@ -97,7 +94,11 @@ Evaluator::Completion Evaluator::execute(const Node& statement) {
     case Kind::expression_statement: evaluate(statement[0]); return {};
     case Kind::function_declaration: return {};
     case Kind::declaration:
-      for (const Node* declarator : statement.children) declare(*declarator);
+      for (const Node* part : statement.children) {
+        const Node* value = part->children[1];
+        if (value != nullptr || statement.text != "var")
+          bind((*part)[0], value != nullptr ? evaluate(*value) : Value{}, true);
+      }
       return {};
     case Kind::if_: {
       const Node* branch = statement.children[is_truthy(evaluate(statement[0]), statement[0].span) ? 1 : 2];
@@ -173,14 +174,6 @@ Evaluator::Completion Evaluator::execute_switch(const Node& node) {
     if (end.jump != nullptr) return end.jump->kind == Kind::break_ && aims_at(*end.jump, node) ? Completion{} : end;
   }
   return {};
-}
-
-void Evaluator::declare(const Node& declarator) {
-  if (declarator.children[1] != nullptr) {
-    bind(declarator[0], evaluate(declarator[1]), true);
-  } else if (declarator.parent->text != "var") {
-    bind(declarator[0], {}, true);
-  }
 }
 
 }  // namespace kernelc::script

@@ -68,25 +68,21 @@ std::optional<std::size_t> Collection::find(const std::string& key) const {
   return found == positions_.end() ? std::nullopt : std::optional(found->second);
 }
 
-/// Code that is handed an object may change its data. Its functions and kernels are trusted to stay what they are.
-Value Collection::unless_changed(const Value& item) const {
-  const bool is_kept = !is_overwritten && (item.is<Function>() || item.is<Kernel>());
-  return changed && !is_kept ? Value{changed} : item;
-}
-
 Value Collection::get(const std::string& key) const {
   // A typed array keeps its length whatever is written to it.
   if (is_array && key == "length")
     return changed && !element ? Value{changed} : Value{static_cast<double>(items.size())};
   if (const auto write = changed_keys.find(key); write != changed_keys.end()) return {write->second};
+  if (changed) return {changed};
   const std::optional<std::size_t> position = find(key);
-  if (position) return unless_changed(items[*position]);
-  return unless_changed(other_keys ? Value{other_keys} : Value{});
+  if (position) return items[*position];
+  return other_keys ? Value{other_keys} : Value{};
 }
 
 Value Collection::at(double index) const {
   const bool is_inside = index >= 0 && index < static_cast<double>(items.size()) && index == std::floor(index);
-  return unless_changed(is_inside ? items[static_cast<std::size_t>(index)] : Value{});
+  if (changed) return {changed};
+  return is_inside ? items[static_cast<std::size_t>(index)] : Value{};
 }
 
 void Collection::set(const std::string& key, Value value) {
@@ -112,6 +108,11 @@ Unknown unknown(Span span, std::string reason, bool can_be_given) {
 Value known(Value value) {
   if (const auto* why = value.as<Unknown>()) throw Stuck(*why);
   return value;
+}
+
+Value settled(Value value, Span span) {
+  if (value.is_untestable) throw Stuck(span, "it tests what is known only when the script runs");
+  return known(std::move(value));
 }
 
 Value make_array(std::vector<Value> items, std::optional<Element> element) {
@@ -141,7 +142,7 @@ bool is_truthy(const Value& value, Span span) {
   if (const auto* text = value.as<String>()) return !(*text)->text.empty();
   if (const auto* number = value.as<double>()) return *number != 0 && !std::isnan(*number);
   if (value.is<bool>() || value.is<Unknown>()) return to_number(value, span) != 0;
-  return !value.is_nullish();
+  return !settled(value, span).is_nullish();
 }
 
 double to_number(const Value& value, Span span) {
@@ -193,6 +194,7 @@ const Collection& fields_of(const Value& value, Span span) {
 Collection& writable(const Value& value, Span span) {
   Collection* collection = value.collection();
   if (collection == nullptr) throw Stuck(span, fmt::format("it writes into {}", describe(known(value))));
+  if (collection->is_frozen) throw Stuck(span, "it changes a frozen array or object");
   if (collection->is_shared) throw Stuck(span, "it changes an array or object that was made elsewhere");
   return *collection;
 }
@@ -209,6 +211,13 @@ void spread_into(Collection& object, const Value& source, Span span) {
   if (from == nullptr) return;
   for (std::size_t i = 0; i < from->items.size(); ++i) object.set(from->key(i), from->get(from->key(i)));
   for (const auto& [key, why] : from->changed_keys) object.set(key, {why});
+}
+
+void mark_escaped(const Value& value, const Unknown& why) {
+  for_each_collection(value, [&](Collection& collection) {
+    if (!collection.changed) collection.changed = why;
+    return !std::exchange(collection.has_escaped, true);
+  });
 }
 
 void for_each_collection(const Value& value, const std::function<bool(Collection&)>& visit) {

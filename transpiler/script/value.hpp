@@ -35,7 +35,8 @@ struct Text {
 };
 struct Function {
   const Node* node = nullptr;
-  std::uint64_t frame = 0;  ///< The call in which it was made, or 0.
+  std::uint64_t frame = 0;              ///< The call in which it was made, or 0.
+  std::shared_ptr<const Text> alias{};  ///< The name that gpu.js's `alias` gave it.
 };
 /// A part of JavaScript's library, by its path: "Math", "Array.from".
 struct Builtin {
@@ -62,6 +63,8 @@ struct Value {
   std::variant<Undefined, Null, bool, double, String, Reference, Function, Builtin, Kernel, Gpu, Namespace, Handle,
                Unknown>
       held;
+  /// It can be used but not tested, like a function from a place that the script fills at most once.
+  bool is_untestable = false;
 
   template <typename T>
   [[nodiscard]] const T* as() const {
@@ -73,6 +76,7 @@ struct Value {
   }
   /// Null unless it is an array or an object.
   [[nodiscard]] Collection* collection() const { return is<Reference>() ? as<Reference>()->get() : nullptr; }
+  [[nodiscard]] bool is_code() const { return is<Function>() || is<Kernel>() || is<Gpu>(); }
   [[nodiscard]] bool is_nullish() const { return is<Undefined>() || is<Null>(); }
 };
 
@@ -86,9 +90,9 @@ struct Collection {
 
   /// A variable of the script holds it, so a function that is being evaluated may no longer write to it.
   bool is_shared = false;
+  bool is_frozen = false;
   Unknown changed;                              ///< Why the script may change any of it...
   std::map<std::string, Unknown> changed_keys;  ///< ...or these fields.
-  bool is_overwritten = false;                  ///< The script is seen to write its items, at keys that may be any.
   bool has_escaped = false;                     ///< `changed` is set in it, and in all that it holds.
 
   Collection() = default;
@@ -107,8 +111,6 @@ struct Collection {
   [[nodiscard]] std::optional<std::size_t> find(const std::string& key) const;
 
  private:
-  [[nodiscard]] Value unless_changed(const Value& item) const;
-
   mutable std::unordered_map<std::string, std::size_t> positions_;  ///< Of the first `indexed_` keys.
   mutable std::size_t indexed_ = 0;
 };
@@ -126,6 +128,8 @@ struct Stuck : std::exception {
 Unknown unknown(Span span, std::string reason, bool can_be_given = true);
 /// Throws Stuck for an Unknown.
 Value known(Value value);
+/// Throws Stuck for an untestable value too.
+Value settled(Value value, Span span);
 
 Value make_array(std::vector<Value> items = {}, std::optional<Element> element = {});
 Value make_object();
@@ -152,6 +156,9 @@ Collection& writable(const Value& value, Span span);
 
 /// `{ ...object, ...source }`. An unknown source may replace any field that is already there.
 void spread_into(Collection& object, const Value& source, Span span);
+
+/// Marks all the arrays and objects in a value as changed.
+void mark_escaped(const Value& value, const Unknown& why);
 
 /// Visits a collection and, wherever `visit` returns true, those in it.
 void for_each_collection(const Value& value, const std::function<bool(Collection&)>& visit);

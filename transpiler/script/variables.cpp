@@ -1,12 +1,13 @@
 // The values of the script's variables and parameters, each worked out from where it is declared.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "script/evaluator.hpp"
-#include "script/flow.hpp"
 #include "script/operators.hpp"
 #include "script/shapes.hpp"
+#include "script/typed_array.hpp"
 #include "syntax/walk.hpp"
 
 namespace kernelc::script {
@@ -14,88 +15,68 @@ namespace {
 
 namespace form = syntax::form;
 
-bool is_code(const Value& value) { return value.is<Function>() || value.is<Kernel>() || value.is<Gpu>(); }
-
-/// Whether JavaScript's own prototypes have the key.
-bool is_inherited(const Collection& collection, const std::string& key) {
-  if (key.starts_with("__") || among(key, {"constructor", "hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable",
-                                           "toLocaleString", "toString", "valueOf"})) {
-    return true;
-  }
-  if (collection.element && among(key, {"buffer", "byteLength", "byteOffset", "BYTES_PER_ELEMENT", "set", "subarray"}))
-    return true;
-  return collection.is_array &&
-         among(key,
-               {"at",        "concat",   "copyWithin",    "entries", "every",   "fill",    "filter",     "find",
-                "findIndex", "findLast", "findLastIndex", "flat",    "flatMap", "forEach", "includes",   "indexOf",
-                "join",      "keys",     "lastIndexOf",   "map",     "pop",     "push",    "reduce",     "reduceRight",
-                "reverse",   "shift",    "slice",         "some",    "sort",    "splice",  "toReversed", "toSorted",
-                "toSpliced", "unshift",  "values",        "with"});
-}
-
-/// The statement that declares a variable.
-const Node& declaration_of(const Binding& binding) {
-  const Node* node = binding.declaration;
-  while (node->kind != Kind::declaration) node = node->parent;
-  return *node;
+/// Whether a prototype may have the key.
+bool may_inherit(const Collection& collection, const std::string& key) {
+  if (collection.is_array) return key != "length" && !as_index(key);
+  return key.starts_with("__") ||
+         is_one_of(key,
+                   "constructor hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString toString valueOf");
 }
 
 /// A variable has its value only after its declaration, and a `var` in a branch only if the branch was taken.
-void check_is_set(const Node& name, const Binding& binding) {
-  if (binding.kind != Binding::Kind::var && binding.kind != Binding::Kind::let && binding.kind != Binding::Kind::const_)
-    return;
-  const Node& declaration = declaration_of(binding);
-  const Node& around = *declaration.parent;
+/// `when` is the name, or the call that leads to it.
+void check_is_set(const Node& name, const Node& when) {
+  if (name.binding->kind > Binding::Kind::const_) return;
+  const Node* declaration = name.binding->declaration;
+  while (declaration->kind != Kind::declaration) declaration = declaration->parent;
+  const Node& around = *declaration->parent;
   const bool is_sure = around.kind == Kind::program || around.is(form::export_declaration) ||
                        ((around.kind == Kind::block || around.kind == Kind::case_ || around.kind == Kind::for_) &&
                         around.span.contains(name.span));
-  if (!is_sure && binding.kind == Binding::Kind::var) {
-    throw Stuck(binding.declaration->span, fmt::format("'{}' is given its value on only some paths", name.text));
-  }
-  if (name.span.file == declaration.span.file && name.span < binding.declaration->span &&
-      syntax::enclosing_function(name) == syntax::enclosing_function(declaration)) {
-    throw Stuck(name.span, fmt::format("'{}' is used above its declaration", name.text));
-  }
+  if (!is_sure && name.binding->kind == Binding::Kind::var)
+    throw Stuck(declaration->span, fmt::format("'{}' is given its value on only some paths", name.text));
+  if (when.span.file == declaration->span.file && when.span < name.binding->declaration->span &&
+      when.kind != Kind::function && syntax::enclosing_function(when) == syntax::enclosing_function(*declaration))
+    throw Stuck(when.span, fmt::format("'{}' is used above its declaration", name.text));
 }
 
-/// In a page, a `var` at the top is a member of `window`. `window.n = n` changes nothing.
-void check_window(const Project& project, const Binding& binding) {
-  if (binding.kind != Binding::Kind::var || binding.scope->kind != Kind::program) return;
-  for (const Store& store : project.uses(binding.name).stores) {
-    if (store.place->kind == Kind::member && is_global_object((*store.place)[0]) && store.value->binding != &binding) {
-      throw Stuck(store.place->span, fmt::format("the script assigns to '{}'", binding.name));
-    }
-  }
-}
-
-/// Ends writing to a value. What a closure in it could still write, nothing here can follow.
-void share(const Value& value, const Node& expression) {
+/// Ends writing to a value. What a closure in it could still write, nothing here can follow. Returns whether
+/// any of it is new.
+bool share(const Value& value, const Node& expression) {
   const auto is_closure = [](const Value& item) { return item.is<Function>() && item.as<Function>()->frame != 0; };
   std::vector<Collection*> made;
   for_each_collection(value, [&](Collection& collection) {
     if (!collection.is_shared) made.push_back(&collection);
     return !std::exchange(collection.is_shared, true);
   });
-  if (std::ranges::none_of(made, [&](const Collection* part) { return std::ranges::any_of(part->items, is_closure); }))
-    return;
-  for (Collection* part : made)
-    part->changed = unknown(expression.span, "a function that was made with it may change it");
+  if (std::ranges::any_of(made, [&](const Collection* part) { return std::ranges::any_of(part->items, is_closure); })) {
+    for (Collection* part : made)
+      part->changed = unknown(expression.span, "a function that was made with it may change it");
+  }
+  return !made.empty();
 }
 
-bool is_library(std::string_view name) {
-  return element_of_typed_array(name) || among(name, {"Math", "Number", "Boolean", "Array", "Object", "isNaN",
-                                                      "isFinite", "parseInt", "parseFloat", "console"});
+/// Whether the library surely has this function. A test for any other cannot be answered.
+bool is_library_function(const std::string& object, const std::string& key) {
+  if (object == "Math") return key == "random" || apply_math(key, {});
+  if (object == "Number") return is_one_of(key, "isNaN isFinite isInteger");
+  if (object == "Object") return is_one_of(key, "freeze seal assign keys values");
+  return (object == "Array" || typed_array_named(object) != nullptr) && among(key, {"of", "from"});
 }
 
 }  // namespace
 
-Evaluator::Evaluator(const Project& project, Options options) : project_(project), options_(std::move(options)) {}
-Evaluator::~Evaluator() = default;
+Evaluator::Evaluator(const Project& project, Options options, const Evaluator* other)
+    : project_(project), options_(std::move(options)), callees_(other != nullptr ? other->callees_ : nullptr) {
+  const Options cautious{.is_cautious = true, .kernel_sites = options_.kernel_sites};
+  if (!callees_ && !options_.is_cautious) callees_ = std::make_shared<Evaluator>(project, cautious);
+  for (const auto& [name, value] : options_.given)
+    share(given_[name] = value ? from_constant(*value) : Value{unknown({}, "it needs an array on the device")}, {});
+}
 
-Flow& Evaluator::flow() {
-  if (options_.flow != nullptr) return *options_.flow;
-  if (!flow_) flow_ = std::make_unique<Flow>(project_, options_.kernel_sites);
-  return *flow_;
+const Uses& Evaluator::uses_of(const Node& origin, const Value& value) {
+  if (!uses_.contains(&origin)) uses_.emplace(&origin, follow(project_, callees(), origin, value));
+  return uses_.at(&origin);
 }
 
 Value Evaluator::constant(const Node& expression) {
@@ -109,42 +90,64 @@ Value Evaluator::constant(const Node& expression) {
   Value result = attempt(expression);
   frames_ = std::move(waiting);
 
-  if (result.collection() != nullptr) {
-    share(result, expression);
-    if (!options_.is_trusting) flow().mark_changes(expression, result);
-  }
+  if (share(result, expression)) follow(project_, callees(), expression, result);
   return value = std::move(result);
 }
 
 Value Evaluator::outer_variable(const Node& name) {
-  if (name.binding == nullptr) {
+  const Binding* binding = name.binding;
+  const bool is_function = syntax::is_callee(name) || (binding != nullptr && binding->kind == Binding::Kind::function);
+  if (given_.contains(name.text) && !is_function) return known(given_.at(name.text));
+
+  if (binding == nullptr && !project_.is_replaced("", name.text)) {
     if (name.text == "undefined") return {};
     if (const std::optional<double> number = library_constant(name.text)) return {*number};
-    if (is_library(name.text)) return {Builtin{name.text}};
-    if (Value code = assigned_once(project_.uses(name.text).global_writes); is_code(code)) return code;
-    throw Stuck(name.span, fmt::format("'{}' is known only when the script runs", name.text));
+    if (typed_array_named(name.text) != nullptr ||
+        is_one_of(name.text, "Math Number Boolean Array Object isNaN isFinite parseInt parseFloat console"))
+      return {Builtin{name.text}};
   }
-  const Binding& binding = *name.binding;
-  if (!binding.reassigned) {
-    check_is_set(name, binding);
-    check_window(project_, binding);
-    return known(declared_value(binding));
-  }
-  if (binding.kind == Binding::Kind::other) {
-    throw Stuck(binding.declaration->span,
+  const Node* unseen = project_.unseen_use(name);
+  if (unseen != nullptr &&
+      (binding == nullptr || binding->kind != Binding::Kind::const_ || unseen->is("with_statement")))
+    throw Stuck(unseen->span, fmt::format("code that kernelc cannot read may change '{}'", name.text));
+  if (binding != nullptr && binding->kind == Binding::Kind::other && binding->reassigned) {
+    throw Stuck(binding->declaration->span,
                 fmt::format("'{}' is declared in a block, or in more than one file", name.text));
   }
-  // `let kernel;` and one `kernel = gpu.createKernel(...)` leave no doubt which kernel is meant.
+  return assigned_once(name);
+}
+
+/// A variable has the value of its declaration, if nothing writes to it. And `let kernel;` with one
+/// `kernel = gpu.createKernel(...)` leaves no doubt which kernel is meant.
+Value Evaluator::assigned_once(const Node& name) {
+  const Binding* binding = name.binding;
+  const bool may_be_written = binding == nullptr || binding->reassigned || project_.is_replaced("", name.text);
+  std::vector<const Node*> writes = may_be_written ? project_.references(name) : std::vector<const Node*>();
+  std::erase_if(writes, [&](const Node* use) {
+    const Node& parent = *use->parent;
+    if (parent.kind == Kind::declarator && &parent[0] == use) return parent.children[1] == nullptr;
+    // `window.n = n` changes nothing.
+    return !syntax::is_written(*use) || (binding != nullptr && parent.text == "=" && parent[1].binding == binding);
+  });
+  if (binding != nullptr && !binding->reassigned && writes.empty()) {
+    check_is_set(name, frames_.empty() ? name : *frames_.front().site);
+    return known(declared_value(*binding));
+  }
+  const Node* declarator = binding != nullptr ? binding->declaration->parent : nullptr;
   const bool starts_empty =
-      binding.kind != Binding::Kind::parameter && (binding.value == nullptr || binding.value->is("null"));
-  if (Value code = starts_empty ? assigned_once(binding.writes) : Value{}; is_code(code)) return code;
-  throw Stuck((binding.writes.empty() ? binding.declaration : binding.writes.front())->span,
+      binding == nullptr || (declarator->kind == Kind::declarator && !syntax::is_written(*declarator->parent) &&
+                             (binding->value == nullptr || binding->value->is("null")));
+  const bool is_once = starts_empty && writes.size() == 1 && writes[0]->parent->kind == Kind::assign;
+  if (Value code = code_in(is_once ? writes[0]->parent->children[1] : nullptr); code.is_code()) return code;
+  if (binding == nullptr) throw Stuck(name.span, fmt::format("'{}' is known only when the script runs", name.text));
+  throw Stuck((writes.empty() ? binding->declaration : writes[0])->span,
               fmt::format("the script assigns to '{}'", name.text));
 }
 
-Value Evaluator::assigned_once(const std::vector<const Node*>& writes) {
-  const bool is_once = writes.size() == 1 && writes.front()->parent->kind == Kind::assign;
-  return is_once ? constant((*writes.front()->parent)[1]) : Value{};
+/// The function or kernel that may be put in a place; else undefined. Calling an empty place fails, so it is no rival.
+Value Evaluator::code_in(const Node* value) {
+  const Value code = value != nullptr ? constant(*value) : Value{};
+  return code.is_code() ? Value{code.held, true} : Value{};
 }
 
 Value Evaluator::declared_value(const Binding& binding) {
@@ -169,7 +172,7 @@ Value Evaluator::pattern_value(const Node& target) {
       break;
     case Kind::function: return parameter_value(target);
     case Kind::assign: {
-      const Value given = known(pattern_value(parent));
+      const Value given = settled(pattern_value(parent), parent.span);
       return given.is<Undefined>() ? constant(parent[1]) : given;
     }
     case Kind::array: return destructured(known(pattern_value(parent)), target);
@@ -188,18 +191,18 @@ Value Evaluator::parameter_value(const Node& parameter) {
   const Node& function = *parameter.parent;
   const auto varies = [&] {
     const std::string name = function_name(function);
-    return Stuck(parameter.span, name.empty() ? "it comes from a parameter of the function around it"
-                                              : fmt::format("it comes from a parameter of '{}'", name));
+    return Stuck(parameter.span, "it comes from a parameter of " + (name.empty() ? "a function" : "'" + name + "'"));
   };
-  std::vector<const Node*> calls = direct_calls(function).value_or(std::vector<const Node*>{});
-  if (std::ranges::find(calls, options_.pinned_call) != calls.end()) calls = {options_.pinned_call};
+  if (!project_.uses_in(function, "arguments").empty()) throw varies();
+  const Uses& uses = uses_of(function, {Function{&function}});
+  const bool is_pinned = std::ranges::count(uses.nodes, options_.pinned_call) > 0;
+  if (uses.doubt && !is_pinned) throw varies();
+  const std::vector<const Node*> calls = is_pinned ? std::vector{options_.pinned_call} : uses.nodes;
 
-  const auto position =
-      static_cast<std::size_t>(std::ranges::find(function.children, &parameter) - function.children.begin());
+  const std::size_t position = std::ranges::find(function.children, &parameter) - function.children.begin();
   std::optional<Value> agreed;
   for (const Node* call : calls) {
-    if (std::ranges::any_of(call->children, [](const Node* part) { return part->kind == Kind::spread; }))
-      throw varies();
+    if (std::ranges::count(call->children, Kind::spread, &Node::kind) > 0) throw varies();
     const Value given = position < call->children.size() ? known(constant((*call)[position])) : Value{};
     if (agreed && !strictly_equal(*agreed, given)) throw varies();
     agreed = given;
@@ -210,14 +213,16 @@ Value Evaluator::parameter_value(const Node& parameter) {
 
 Value Evaluator::field(const Value& object, const std::string& key, Span span) {
   if (const Collection* collection = object.collection()) {
-    if (collection->find(key) || !is_inherited(*collection, key)) return collection->get(key);
+    if (collection->find(key) || !(may_inherit(*collection, key) || project_.is_replaced("Object.prototype", key)))
+      return collection->get(key);
     return {unknown(span, fmt::format("it reads '{}', which {} inherits", key, describe(object)))};
   }
   if (object.is<Unknown>()) return object;
   if (const auto* builtin = object.as<Builtin>()) {
     const std::string path = builtin->path + "." + key;
-    const std::optional<double> number = library_constant(path);
-    return number ? Value{*number} : Value{Builtin{path}};
+    if (const std::optional<double> number = library_constant(path)) return {*number};
+    if (is_library_function(builtin->path, key) && !project_.is_replaced(builtin->path, key)) return {Builtin{path}};
+    return {unknown(span, fmt::format("{} is known only when the script runs", path))};
   }
   if (const auto* handle = object.as<Handle>()) {
     if (key == "length" && !(*handle)->shape.empty()) return {static_cast<double>((*handle)->shape[0])};
@@ -227,14 +232,16 @@ Value Evaluator::field(const Value& object, const std::string& key, Span span) {
   return {unknown(span, fmt::format("it reads '{}' of {}", key, describe(object)))};
 }
 
-/// `this.blur` or `app.blur`, where the object is unknown but only one function or kernel is ever put there.
-std::optional<Value> Evaluator::stored_function(const Node& member) {
-  const std::vector<Store>& anywhere = project_.uses(member.text).stores;
-  const bool is_unique = anywhere.size() == 1 && global_path(member).empty();
-  const std::vector<Store>& stores = is_unique ? anywhere : project_.field(member).stores;
-  if (stores.size() != 1 || (!is_unique && project_.is_overridden(member))) return std::nullopt;
-  const Value value = constant(*stores.front().value);
-  return is_code(value) ? std::optional(value) : std::nullopt;
+/// `this.blur` or `app.blur` is known, though its object is not, if only one function or kernel is ever put there.
+Value Evaluator::field_of(const Value& object, const Node& member) {
+  Value value = field(object, member.text, member.span);
+  const Collection* collection = object.collection();
+  const bool lacks_it =
+      collection != nullptr && !collection->changed && !collection->other_keys &&
+      (!collection->find(member.text) || collection->items[*collection->find(member.text)].is<Null>());
+  if (!value.is<Unknown>() || object.is<Namespace>()) return value;
+  const Value code = code_in(project_.only_value_of(member, lacks_it || object.is<Function>()));
+  return code.is_code() ? code : value;
 }
 
 }  // namespace kernelc::script

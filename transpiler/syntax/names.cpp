@@ -261,10 +261,38 @@ class Binder {
   std::vector<std::pair<const Node*, const Node*>> vars_, block_functions_;
 };
 
+/// After `const { sin } = Math` or `const sin = Math.sin`, rewrites each `sin` as `Math.sin`. No later stage then
+/// needs functions as values.
+void expand_math_alias(const Node& declarator, Arena& arena) {
+  const auto expand = [&](const Node& name, const std::string& member) {
+    if (name.kind != Kind::identifier || name.binding->reassigned || name.binding->declaration != &name) return;
+    std::erase_if(name.binding->references, [&](const Node* reference) {
+      if (!is_callee(*reference)) return false;
+      Node& use = *reference->parent->children[0];
+      Node& math =
+          arena.nodes.emplace_back(Node{.kind = Kind::identifier, .span = use.span, .text = "Math", .parent = &use});
+      use = {.kind = Kind::member, .span = use.span, .text = member, .parent = use.parent, .children = {&math}};
+      return true;
+    });
+  };
+  const Node* value = declarator.children[1];
+  if (value == nullptr) return;
+  if (value->kind == Kind::member && is_global((*value)[0], "Math")) expand(declarator[0], value->text);
+  if (declarator[0].kind != Kind::object || !is_global(*value, "Math")) return;
+  for (const Node* part : declarator[0].children) {
+    if (part->kind == Kind::property && part->children[1] == nullptr) expand((*part)[0], part->text);
+  }
+}
+
 }  // namespace
 
 void resolve_names(const std::vector<Unit>& units, const Sources& sources, Arena& arena) {
   Binder(sources, arena).run(units);
+  for (const Unit& unit : units) {
+    walk(*unit.program, [&](const Node& node) {
+      if (node.kind == Kind::declarator) expand_math_alias(node, arena);
+    });
+  }
 }
 
 }  // namespace kernelc::syntax

@@ -54,6 +54,17 @@ std::string_view value_of(const Sources& sources, const Piece& attribute) {
   return value ? sources.text(value.span()) : std::string_view();
 }
 
+void add_handler(const Sources& sources, const Piece& attribute, std::vector<PageScript>& scripts) {
+  const std::string_view code = value_of(sources, attribute);
+  Span span = attribute.span();
+  const bool is_event = lower_case(sources.text(span).substr(0, 2)) == "on";
+  // A link's scheme reads as a label.
+  if (code.empty() || !(is_event || lower_case(code.substr(0, 11)) == "javascript:")) return;
+  span.begin += static_cast<std::uint32_t>(code.data() - sources.text(span).data());
+  span.end = span.begin + static_cast<std::uint32_t>(code.size());
+  scripts.push_back({.text = span, .is_handler = true});
+}
+
 /// A browser runs no script that stands in one of these.
 bool is_inert(const Sources& sources, const Piece& element) {
   const Piece tag = element.child("start_tag");
@@ -91,12 +102,16 @@ std::vector<PageScript> page_scripts(const Sources& sources, Span page) {
     const Piece element = pending.back();
     pending.pop_back();
     if (element.type() == "element" && is_inert(sources, element)) continue;
+    if (element.type() == "attribute") add_handler(sources, element, scripts);
     if (element.type() != "script_element") {
       const std::vector<Piece> children = element.named_children();
       pending.insert(pending.end(), children.rbegin(), children.rend());
       continue;
     }
     const Piece tag = element.child("start_tag");
+    for (const Piece& part : tag.named_children()) {
+      if (part.type() == "attribute") add_handler(sources, part, scripts);
+    }
     const Piece text = element.child("raw_text");
     const std::string_view media_type = value_of(sources, attribute(sources, tag, "type"));
     const std::string type = lower_case(media_type.substr(0, media_type.find_first_of("; ")));

@@ -8,12 +8,13 @@
 
 namespace kernelc::syntax {
 
-/// A `<script>` element.
+/// A `<script>` element, or the code in an attribute.
 struct PageScript {
   Span text;
   std::string source;  ///< Its `src`, if it has one, with `%20` and the like decoded.
   bool is_module = false;
   Language language = Language::javascript;
+  bool is_handler = false;  ///< It is an attribute such as `onload`, or a `javascript:` link.
 };
 
 /// The scripts of a page that hold code, in order. As in a browser, no markup is an error. Throws CompileError

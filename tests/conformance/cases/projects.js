@@ -158,6 +158,26 @@ module.exports = [
       'clear(TABLE);'),
   },
   {
+    name: 'table-that-escapes-names-the-flag', size: [2], error: { line: 3, says: /line 2[^]*--const TABLE=/ },
+    source: lines('const TABLE = [1, 2];', 'chart.draw(TABLE);', 'module.exports = function () { return TABLE[this.thread.x]; };'),
+  },
+  {
+    name: 'table-that-escapes-comes-from-the-flag', size: [2], constants: { TABLE: [5, 6] }, expected: [5, 6],
+    source: lines('const TABLE = [1, 2];', 'chart.draw(TABLE);', 'module.exports = function () { return TABLE[this.thread.x]; };'),
+  },
+  {
+    name: 'kernel-that-escapes-names-the-flag', error: { line: 2, says: /may change it[^]*--size/ },
+    source: lines('const k = gpu.createKernel(function () { return 1; }, { output: [2] });', 'panel.fit(k);'),
+  },
+  {
+    name: 'kernel-map-of-two-aliases-of-one-function', tolerance: 0, args: { a },
+    source: lines(
+      'function half(v) { return v / 2; }',
+      "gpu.createKernelMap({ one: alias('first', half), two: alias('second', half) },",
+      '  function (a) { return second(first(a[this.thread.x])) + 1; }, { output: [4] });'),
+    expected: { result: a.map((v) => v / 4 + 1), one: a.map((v) => v / 2), two: a.map((v) => v / 4) },
+  },
+  {
     name: 'size-set-at-run-time-names-the-flag', error: { line: 2, says: /--size/ },
     source: lines('const k = gpu.createKernel(function () { return 1; });', 'k.setOutput([canvas.width]);'),
   },

@@ -21,6 +21,8 @@ struct Constant {
 
   static Constant of(double value) { return {.kind = Kind::number, .number = value}; }
   static Constant of(bool value) { return {.kind = Kind::boolean, .number = value ? 1.0 : 0.0}; }
+
+  bool operator==(const Constant&) const = default;
 };
 
 using Constants = std::map<std::string, Constant>;
