@@ -99,7 +99,7 @@ async function checkLoopCutShort(site) {
 }
 
 async function checkContextIsShared(site) {
-  const { url } = await site.exportCase({ source: 'function k() { return this.thread.x; }', size: [2] });
+  const { url } = await site.exportCase({ source: 'function k() { return this.thread.x & 1; }', size: [2] });
   const outcome = await site.page.evaluate(async (address) => {
     const own = new globalThis.OffscreenCanvas(1, 1).getContext('webgl2');
     const load = async (copy) => (await import(`${address}?${copy}`)).default;

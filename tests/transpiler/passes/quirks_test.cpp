@@ -59,7 +59,7 @@ TEST_CASE("quirks: local arrays that a driver has no room for go to a buffer, or
   CHECK_THAT(build(histogram(16384), with_few_slots("compute")).text, has_text("scratch[") && !has_text("user_t["));
   CHECK_THAT(build(histogram(16000), with_few_slots("fragment")).text, has_text("uvec4 user_t[4000]"));
   CHECK_THROWS_WITH(build(histogram(16001), with_few_slots("fragment")),
-                    has_text("kernel.js:3:") && has_text("use the compute back end"));
+                    has_text("kernel.js:2:") && has_text("use the compute back end"));
   CHECK_THAT(text_of(histogram(16384), "fragment"), has_text("uvec4 user_t[4096]"));
 }
 
