@@ -1,12 +1,9 @@
 // Evaluates what writes: assignments, updates and patterns.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "script/evaluator.hpp"
-#include "script/operators.hpp"
 #include "script/shapes.hpp"
 
 namespace kernelc::script {
@@ -61,10 +58,9 @@ void Evaluator::store(const Place& where, Value value) {
   refuse_closure(value, target.span);
   if (target.kind == Kind::identifier) {
     Value* variable = target.binding != nullptr ? local(*target.binding) : nullptr;
-    if (variable == nullptr)
-      throw Stuck(target.span, fmt::format("it assigns to '{}', which is outside the function", target.text));
+    if (variable == nullptr) throw Stuck(target.span, "it assigns to '{}', which is outside the function", target.text);
     if (target.binding->kind == Binding::Kind::const_)
-      throw Stuck(target.span, fmt::format("it assigns to the const '{}'", target.text));
+      throw Stuck(target.span, "it assigns to the const '{}'", target.text);
     *variable = std::move(value);
     return;
   }
@@ -77,7 +73,7 @@ void Evaluator::store(const Place& where, Value value) {
     if (!is_index || index >= size) return;
     value = {stored_as(*collection.element, to_number(value, target.span))};
   } else if (!is_index) {
-    throw Stuck(target.span, fmt::format("it writes to an array at {}", index));
+    throw Stuck(target.span, "it writes to an array at {}", index);
   } else if (index >= size) {
     spend(static_cast<std::size_t>(std::min(index - size, 1e9)), target.span);
     collection.items.resize(static_cast<std::size_t>(index) + 1, {Undefined{.is_hole = true}});
@@ -92,15 +88,11 @@ Value Evaluator::assign(const Node& node) {
   if (frames_.empty() && node.text == "=" && !is_repeated_export) return known(constant(node[1]));
   if (frames_.empty()) throw Stuck(node.span, "the script assigns to it more than once");
 
-  if (node[0].kind == Kind::array || node[0].kind == Kind::object) {
-    Value value = evaluate(node[1]);
-    bind(node[0], value, false);
-    return value;
-  }
-  const Place where = place(node[0]);
+  const bool is_pattern = node[0].kind == Kind::array || node[0].kind == Kind::object;
+  const Place where = is_pattern ? Place{} : place(node[0]);
   if (node.text == "=") {
     Value value = evaluate(node[1]);
-    store(where, value);
+    is_pattern ? bind(node[0], value, false) : store(where, value);
     return value;
   }
   Value old = node[0].kind == Kind::identifier ? identifier(node[0]) : element(where.object, where.key, node.span);

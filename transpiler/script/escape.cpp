@@ -1,7 +1,5 @@
 #include "script/escape.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 #include <span>
@@ -11,13 +9,10 @@
 #include "script/evaluator.hpp"
 #include "script/shapes.hpp"
 #include "script/typed_array.hpp"
-#include "syntax/walk.hpp"
 
 namespace kernelc::script {
 namespace {
 
-namespace form = syntax::form;
-using syntax::is_first_child;
 using Key = std::optional<std::string>;  ///< None stands for any key.
 
 const char* const passed = "the script passes it to a function that may change it";
@@ -75,7 +70,7 @@ Key index_of(const Node& element) {
 /// A kernel's members that lead to none of its settings, and the settings whose uses setters.cpp looks at.
 constexpr std::string_view kernel_members =
     "output constants graphical canvas context texture built immutable pipeline precision loopMaxIterations debug "
-    "argumentTypes getPixels getCanvas getWebGl destroy toString toJSON build run exec call apply";
+    "argumentTypes getPixels getCanvas getWebGl destroy toString build run exec call apply";
 
 class Analysis {
  public:
@@ -129,7 +124,7 @@ class Analysis {
       const bool matches = !key || (own ? key == own : link == Link::field || as_index(*key).has_value());
       return matches && link != Link::result ? std::vector{held.inner()} : std::vector<Held>{};
     }
-    if (held.value.is<Kernel>()) escape(held, at);
+    if (held.value.is<Kernel>() && key != "canvas" && key != "context") escape(held, at);
     std::vector<Held> parts;
     for (const Value& item : own_items(held, key)) {
       if (item.is<Reference>()) parts.push_back({item});
@@ -155,7 +150,7 @@ class Analysis {
   void step(const Node& node, const Held& held) {
     const Node& parent = *node.parent;
     const bool is_first = is_first_child(node);
-    if (node.kind == Kind::object && has_implicit_calls(node)) escape(held, node, "a getter may change it");
+    if (node.kind == Kind::object && has_implicit_calls(node)) escape(held, node, "a setter may change it");
     if (node.kind == Kind::function) follow(project_.name(node.text).recursions, held);
     switch (parent.kind) {
       case Kind::member:
@@ -174,7 +169,9 @@ class Analysis {
         for (const Held& item : is_first ? std::vector<Held>() : parts_of(held, {}, parent))
           bind(parent[0].kind == Kind::declaration ? parent[0][0][0] : parent[0], item);
         return;
-      case Kind::binary: return among(parent.text, {"&&", "||", "??"}) ? follow(parent, held) : void();
+      case Kind::binary:
+        if (parent.text == "instanceof" && is_first && global_path(parent[1]).empty()) escape(held, parent);
+        return among(parent.text, {"&&", "||", "??"}) ? follow(parent, held) : void();
       case Kind::conditional:
       case Kind::sequence: return is_first ? void() : follow(parent, held);
       case Kind::array: return follow(parent, held.in(Link::item, index_of(node)));
@@ -183,7 +180,7 @@ class Analysis {
         return is_first ? store(*parent.parent, literal_key(parent), held, parent) : void();
       case Kind::spread: return step_into_spread(parent, held);
       case Kind::return_:
-      case Kind::function: return is_first ? returned(syntax::enclosing_function(node), held) : void();
+      case Kind::function: return is_first ? returned(enclosing_function(node), held) : void();
       case Kind::other: break;
       default: return;  // Any other operator or statement only looks at its operands.
     }
@@ -208,17 +205,19 @@ class Analysis {
 
   void access(const Node& member, const Held& held) {
     const Key key = literal_key(member);
-    const Node* call = syntax::is_callee(member) ? member.parent : nullptr;
+    const Node* call = is_callee(member) ? member.parent : nullptr;
     if (held.is_in(Link::result) || (held.path.empty() && held.value.is<Function>()))
       return key && is_one_of(*key, "name length toString") ? void() : escape(held, member);
     if (held.path.empty()) uses_.nodes.push_back(&member);
     if (held.path.empty() && held.value.is<Kernel>()) {
       if (call != nullptr && key && (is_setter(*key) || key == "bind")) return follow(*call, held);
+      if (call != nullptr && key == "toJSON") return follow(*call, held.in(Link::field, "settings"));
       if (key == "kernel") return follow(member, held);
       return key && is_one_of(*key, kernel_members) ? void() : escape(held, member);
     }
+    if (held.is_in(Link::item) && member.kind == Kind::member && is_written(member)) escape(held, member);
     Collection* collection = held.collection();
-    if (collection != nullptr && (syntax::is_written(member) || (collection->element && key == "buffer"))) {
+    if (collection != nullptr && (is_written(member) || (collection->element && key == "buffer"))) {
       const Unknown why = unknown(member.span, "the script changes it");
       if (!uses_.doubt) uses_.doubt = why;
       const bool is_field = key && !collection->is_array && key != "__proto__";
@@ -259,7 +258,7 @@ class Analysis {
 
   /// `object[key] = ...`
   void store(const Node& object, const Key& key, const Held& held, const Node& at) {
-    if (syntax::is_global(object, "module") && key == "exports") return exported(at, held);
+    if (is_global(object, "module") && key == "exports") return exported(at, held);
     if (is_exports(object)) return exported(at, held.in(Link::field, key));
     const Node* literal = object.binding != nullptr && !object.binding->reassigned ? object.binding->value : &object;
     if (literal == nullptr || (literal->kind != Kind::object && literal->kind != Kind::array))
@@ -276,6 +275,7 @@ class Analysis {
     for (const Node* member : name.members) {
       if (!project_.are_apart(object, (*member)[0])) follow(*member, held);
     }
+    for (const Node* variable : name.destructured) bind(*variable, held);
     if (is_global_object(object)) follow(name.globals, held);
   }
 
@@ -462,7 +462,7 @@ class Analysis {
 
 Uses follow(const Project& project, Evaluator* callees, const Node& origin, const Value& value,
             const Node* factory_call) {
-  const Node* factory = factory_call != nullptr ? syntax::enclosing_function(origin) : nullptr;
+  const Node* factory = factory_call != nullptr ? enclosing_function(origin) : nullptr;
   return Analysis(project, callees, factory, factory_call).run(origin, {value});
 }
 

@@ -1,15 +1,9 @@
 // Evaluates expressions that write nothing.
-#include <fmt/core.h>
-
 #include "script/evaluator.hpp"
-#include "script/operators.hpp"
 #include "script/shapes.hpp"
-#include "syntax/walk.hpp"
 
 namespace kernelc::script {
 namespace {
-
-namespace form = syntax::form;
 
 /// For one constant, or between two runs of a pipeline's kernels.
 constexpr std::size_t max_steps = 4'000'000;
@@ -60,7 +54,7 @@ Evaluator::Step::Step(Evaluator& evaluator, const Node& node) : depth(evaluator.
 
 void Evaluator::spend(std::size_t steps, Span span) {
   steps_ += steps;
-  if (steps_ > max_steps) throw Stuck(span, fmt::format("it takes more than {} steps to evaluate", max_steps));
+  if (steps_ > max_steps) throw Stuck(span, "it takes more than {} steps to evaluate", max_steps);
 }
 
 Value Evaluator::evaluate(const Node& node) {
@@ -107,7 +101,7 @@ Value Evaluator::evaluate_other(const Node& node) {
   if (node.is(form::template_string)) return concatenate(list(node, 0), node.span);
   std::string what = node.kind == Kind::spread ? "spread" : node.text;
   std::ranges::replace(what, '_', ' ');
-  throw Stuck(node.span, fmt::format("kernelc does not evaluate this {}", what));
+  throw Stuck(node.span, "kernelc does not evaluate this {}", what);
 }
 
 /// Whether a link of an optional chain meets null or undefined. If that link has no `?.`, the script itself fails.
@@ -125,7 +119,7 @@ Value Evaluator::identifier(const Node& name) {
     const Unknown doubt = value.is<Reference>() ? value.collection()->changed : nullptr;
     return doubt && name.parent->kind != Kind::member ? throw Stuck(doubt) : value;
   } catch (const Stuck& stuck) {
-    if (syntax::is_callee(name) || !stuck.why->can_be_given) throw Stuck(name.span, stuck.why->reason);
+    if (is_callee(name) || !stuck.why->can_be_given) throw Stuck(name.span, stuck.why->reason);
     want(name, name.text, fmt::format("'{}' is not a constant: {}", name.text, stuck.why->reason));
   }
 }
@@ -162,14 +156,9 @@ Value Evaluator::object(const Node& node) {
       continue;
     }
     const std::string key = part->children[1] != nullptr ? to_text(evaluate((*part)[1]), part->span) : part->text;
-    if (key == "__proto__") {
-      result.collection()->other_keys = unknown(part->span, "it may come from a prototype");
-      continue;
-    }
     result.collection()->set(key, attempt((*part)[0]));
   }
-  if (has_implicit_calls(node))
-    mark_escaped(result, unknown(node.span, "its getter, setter or conversion may change it"));
+  if (has_implicit_calls(node)) mark_escaped(result, unknown(node.span, "it has a prototype, a getter or a setter"));
   return result;
 }
 
@@ -244,9 +233,8 @@ Value Evaluator::evaluate_call(const Node& node) {
     if (given.size() == 2 && given[0].is<String>() && given[1].is<Function>())
       return {Function{given[1].as<Function>()->node, given[1].as<Function>()->frame, *given[0].as<String>()}};
   }
-  if (syntax::is_global(node[0], "require") && node.children.size() == 2 && node[1].kind == Kind::string) {
+  if (is_global(node[0], "require") && node.children.size() == 2 && node[1].kind == Kind::string)
     return imported(node, "*");
-  }
   if (node.kind == Kind::call && node[0].kind == Kind::member) return call_method(node);
   const Value callee = evaluate(node[0]);
   if (node.kind == Kind::new_ && !callee.is<Builtin>()) throw Stuck(node.span, "it is made with 'new'");

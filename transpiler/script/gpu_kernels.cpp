@@ -1,13 +1,9 @@
 // Finds a gpu.js script's kernels and pipelines, wherever they stand.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <iterator>
 
-#include "script/operators.hpp"
 #include "script/runnable.hpp"
 #include "script/shapes.hpp"
-#include "syntax/walk.hpp"
 
 namespace kernelc::script {
 namespace {
@@ -21,12 +17,12 @@ std::vector<const Node*> calls_of(const Node* function, Evaluator& evaluator) {
 std::vector<std::string> names_of(const Runnable& kernel) {
   const Node* whole = &end_of_chain(*kernel.site);
   // A helper may set it up and return it.
-  while (whole->parent->kind == Kind::call && !syntax::is_callee(*whole) &&
+  while (whole->parent->kind == Kind::call && !is_callee(*whole) &&
          strictly_equal(kernel.evaluator->constant(*whole->parent), {Kernel{kernel.site}}))
     whole = &end_of_chain(*whole->parent);
   std::vector<std::string> names{name_given_to(*whole)};
   const bool is_returned = whole->parent->kind == Kind::return_ || whole->parent->kind == Kind::function;
-  const Node* factory = is_returned ? syntax::enclosing_function(*whole) : nullptr;
+  const Node* factory = is_returned ? enclosing_function(*whole) : nullptr;
   const std::vector<const Node*> calls = calls_of(factory, *kernel.evaluator);
   if (calls.size() == 1) names.push_back(name_given_to(end_of_chain(*calls.front())));
   if (kernel.is_readable()) names.push_back(function_name(*kernel.definition.function));
@@ -41,7 +37,7 @@ void read_function(Project& project, Runnable& kernel) {
   const Node* given = function_argument(make);
   const Value value = given != nullptr ? known(kernel.evaluator->constant(*given)) : Value{};
   const Node* function = function_in(project, value);
-  if (function == nullptr) throw Stuck(make.span, fmt::format("it is given {}", describe(value)));
+  if (function == nullptr) throw Stuck(make.span, "it is given {}", describe(value));
   if (callee_name(make) == "createKernelMap")
     add_parts(project, {kernel.evaluator->constant(make[1]), make[1].span}, kernel);
   if (among(callee_name(make), {"combineKernels", "createPipeline"})) kernel.entry.kind = Entry::Kind::pipeline;
@@ -80,7 +76,7 @@ bool returns_kernel(const Node& factory, const Node& make, Evaluator& evaluator)
 
 /// `const make = (f) => gpu.createKernel(f)` has a kernel for each of its calls. Returns whether it is such a factory.
 bool read_factory(Project& project, const Node& make, Catalogue& catalogue) {
-  const Node* factory = syntax::enclosing_function(make);
+  const Node* factory = enclosing_function(make);
   Evaluator& shared = *catalogue.evaluators.front();
   std::vector<Runnable> kernels;
   for (const Node* call : calls_of(factory, shared)) {
@@ -97,13 +93,13 @@ bool read_factory(Project& project, const Node& make, Catalogue& catalogue) {
 
 /// A call in a wrapper's own `createKernel` makes no kernel but its caller's.
 bool only_forwards(const Node& make) {
-  const Node* function = syntax::enclosing_function(make);
+  const Node* function = enclosing_function(make);
   return function != nullptr && is_kernel_maker(function_name(*function));
 }
 
 /// A bundle holds a copy of gpu.js, which makes kernels for itself in these methods. Minifiers keep their names.
 bool is_gpu_js_own(const Node& make) {
-  const Node* function = syntax::enclosing_function(make);
+  const Node* function = enclosing_function(make);
   return function != nullptr &&
          (is_one_of(name_given_to(*function), "splitHTMLImageToRGB splitRGBAToCanvases _cloneKernel _uploadArg") ||
           is_gpu_js_own(*function));

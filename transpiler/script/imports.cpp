@@ -1,9 +1,6 @@
 // The values that one module takes from another.
-#include <fmt/core.h>
-
 #include "script/evaluator.hpp"
 #include "script/shapes.hpp"
-#include "syntax/walk.hpp"
 
 namespace kernelc::script {
 
@@ -19,10 +16,8 @@ Value Evaluator::imported(const Node& site, const std::string& name) {
             ? fmt::format("the file '{}' was not found", specifier.text)
             : fmt::format("it comes from the package '{}', and only relative imports are followed", specifier.text));
   }
-  if (module->is_typed_jsx) {
-    throw Stuck(specifier.span,
-                fmt::format("it comes from {}, and JSX in a TypeScript file cannot be read", module->path));
-  }
+  if (module->is_typed_jsx)
+    throw Stuck(specifier.span, "it comes from {}, and JSX in a TypeScript file cannot be read", module->path);
   const bool wants_all = name == "*" || (name == "default" && !module->exports.contains(name));
   if (!wants_all) return known(module_field(*module, name, specifier.span));
   const bool is_whole = module->whole != nullptr && (module->exports.empty() || name == "default");
@@ -40,7 +35,7 @@ Value Evaluator::module_field(const Module& module, const std::string& name, Spa
   try {
     std::unordered_set<const Module*> seen;
     Value value = exported(module, name, seen);
-    if (value.is<Undefined>()) throw Stuck(span, fmt::format("{} does not export '{}'", module.path, name));
+    if (value.is<Undefined>()) throw Stuck(span, "{} does not export '{}'", module.path, name);
     if (!module.is_commonjs) return value;
 
     // Unlike an ES module's, these exports are an object that anyone can write to.
@@ -48,7 +43,7 @@ Value Evaluator::module_field(const Module& module, const std::string& name, Spa
     if (uses.doubt) throw Stuck(uses.doubt);
     for (const Node* use : uses.nodes) {
       const Node& write = *use->parent;
-      if (use->kind == Kind::call || !syntax::is_written(*use) || literal_key(*use).value_or(name) != name) continue;
+      if (use->kind == Kind::call || !is_written(*use) || literal_key(*use).value_or(name) != name) continue;
       const bool is_definition = module.exports.contains(name) && module.exports.at(name)->parent == &write;
       if (!is_definition && !(is_placeholder(write) && is_exports((*use)[0])))
         throw Stuck(use->span, "the script changes it");

@@ -1,12 +1,9 @@
 // The part of JavaScript's library that constants are built with.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 
 #include "script/evaluator.hpp"
-#include "script/operators.hpp"
 #include "script/shapes.hpp"
 #include "script/typed_array.hpp"
 
@@ -24,8 +21,7 @@ bool is_hole(const Value& value) { return value.is<Undefined>() && value.as<Unde
 std::size_t to_length(const Value& value, Span span) {
   const double length = to_number(value, span);
   if (length >= 0 && length <= max_length && length == std::floor(length)) return static_cast<std::size_t>(length);
-  throw Stuck(span,
-              fmt::format("an array's length is {}; a constant's must be a whole number up to {}", length, max_length));
+  throw Stuck(span, "an array's length is {}; a constant's must be a whole number up to {}", length, max_length);
 }
 
 /// A bound of `slice` or `fill`: negative ones count from the end.
@@ -38,9 +34,8 @@ std::ptrdiff_t to_bound(const Value& value, std::size_t size, std::size_t fallba
 }
 
 Value array_of(Values items, std::optional<Element> element, Span span) {
-  if (element) {
+  if (element)
     for (Value& item : items) item = {stored_as(*element, to_number(item, span))};
-  }
   return make_array(std::move(items), element);
 }
 
@@ -136,9 +131,8 @@ Value Evaluator::new_array(const std::string& path, const Values& arguments, con
   const TypedArray* typed = typed_array_named(type);
   const std::optional<Element> element =
       typed != nullptr && !typed->clamps ? std::optional(typed->element) : std::nullopt;
-  if ((!element && type != "Array") || !among(method, {"", ".of", ".from"})) {
-    throw Stuck(site.span, fmt::format("it comes from {}, which is called only when the script runs", path));
-  }
+  if ((!element && type != "Array") || !among(method, {"", ".of", ".from"}))
+    throw Stuck(site.span, "it comes from {}, which is called only when the script runs", path);
   const Value first = nth(arguments, 0);
   if (method.empty() && arguments.size() == 1 && first.is<double>()) {
     const std::size_t length = to_length(first, site.span);
@@ -151,6 +145,8 @@ Value Evaluator::new_array(const std::string& path, const Values& arguments, con
   Values items = source != nullptr && !source->is_array ? Values(to_length(known(source->get("length")), site.span))
                                                         : iterate(first, site.span);
   spend(items.size() / 4, site.span);
+  for (std::size_t i = 0; source != nullptr && source->keys.size() > 1 && i < items.size(); ++i)
+    items[i] = source->get(std::to_string(i));
   for (std::size_t i = 0; i < items.size() && arguments.size() > 1; ++i) {
     items[i] = call(arguments[1], {items[i], {static_cast<double>(i)}}, site);
   }
@@ -225,7 +221,7 @@ Value Evaluator::array_method(const Value& array, const std::string& name, const
     for (std::size_t i = 0; i < items.size(); ++i) indices.push_back({static_cast<double>(i)});
     return make_array(std::move(indices));
   }
-  throw Stuck(site[0].span, fmt::format("kernelc does not evaluate an array's '{}'", name));
+  throw Stuck(site[0].span, "kernelc does not evaluate an array's '{}'", name);
 }
 
 /// The methods that take a function. Nothing for any other.

@@ -1,18 +1,14 @@
 // Finds and parses a project's files. Paths are only text here: the resolver does the reading.
-#include <fmt/core.h>
-
 #include <filesystem>
 #include <utility>
 
 #include "script/project.hpp"
 #include "script/shapes.hpp"
 #include "syntax/page.hpp"
-#include "syntax/walk.hpp"
 
 namespace kernelc::script {
 namespace {
 
-namespace form = syntax::form;
 using Path = std::filesystem::path;
 using syntax::Language;
 
@@ -41,10 +37,6 @@ std::vector<std::string> candidates(const std::string& path) {
 bool is_gpu_js(const std::string& path) {
   const std::string name = Path(path).filename().string();
   return name.starts_with("gpu-browser") || name.starts_with("gpu-core") || name == "gpu.min.js";
-}
-
-bool has_tags(std::string_view text) {
-  return text.find("</") != std::string_view::npos || text.find("/>") != std::string_view::npos;
 }
 
 bool is_url(std::string_view source) { return source.starts_with("//") || source.find(':') != std::string_view::npos; }
@@ -85,9 +77,8 @@ void Project::add_file(SourceFile file, Role role, const Resolver& resolver) {
   Module& module = modules_.back();
   by_path_[path] = &module;
   const Node& program = *module.program;
-  if (extension == ".json" && program.children.size() == 1 && program[0].kind == Kind::expression_statement) {
+  if (extension == ".json" && program.children.size() == 1 && program[0].kind == Kind::expression_statement)
     module.whole = &program[0][0];
-  }
 }
 
 /// TypeScript's grammar has no JSX. Importing a component does no harm, until a kernel needs something from its file.
@@ -95,7 +86,8 @@ void Project::add_tsx(Span whole, Role role) {
   try {
     add_module(whole, Language::typescript, role);
   } catch (const CompileError& error) {
-    if (!has_tags(sources_.text(whole))) throw;
+    const std::string_view text = sources_.text(whole);
+    if (text.find("</") == std::string_view::npos && text.find("/>") == std::string_view::npos) throw;
     if (role != Role::import) {
       throw CompileError({{.location = error.diagnostics().front().location,
                            .message = "JSX in a TypeScript file cannot be read",
@@ -110,20 +102,15 @@ void Project::add_page(Span page, const Resolver& resolver) {
   const std::string& name = sources_.file(page.file).name;
   for (const syntax::PageScript& script : syntax::page_scripts(sources_, page)) {
     const Role role = script.is_module ? Role::module : Role::script;
-    if (script.is_handler) {
-      add_handler(script.text);
-      continue;
-    }
     if (script.source.empty()) {
-      add_module(script.text, script.language, role);
+      script.is_handler ? add_handler(script.text) : add_module(script.text, script.language, role);
       continue;
     }
     const std::string path = script.source.substr(0, script.source.find_first_of("?#"));
     if (is_url(path) || is_gpu_js(path)) continue;
     // A page that names a script from its site's root is most often at that root.
-    if (load(name, "./" + path, role, resolver).empty()) {
+    if (load(name, "./" + path, role, resolver).empty())
       missing_.push_back({{.file = name}, fmt::format("its script '{}' was not found", path)});
-    }
   }
 }
 
@@ -196,9 +183,8 @@ const Node& Project::parse_function(const Text& source) {
   const Node& program = *modules_.back().program;
   const bool has_content = !program.children.empty() && !program[0].children.empty();
   const Node* function = has_content ? program[0].children.back() : nullptr;
-  if (function == nullptr || function->kind != Kind::function) {
+  if (function == nullptr || function->kind != Kind::function)
     throw CompileError({sources_.error(source.lines.front(), "this string does not hold a function")});
-  }
   return *(parsed_functions_[source.text] = function);
 }
 

@@ -1,6 +1,4 @@
 // Functions in the user's own GLSL.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cctype>
 
@@ -51,10 +49,9 @@ Type type_named(std::string_view name, const Text& source) {
   if (family == "vec") return {Type::Scalar::real, lanes};
   if (family == "ivec") return {Type::Scalar::integer, lanes};
   if (family == "bvec") return {Type::Scalar::boolean, lanes};
-  throw Stuck(
-      line_of(name, source),
-      fmt::format("its GLSL signature has '{}', and a kernel passes only float, int, bool and their vectors, by value",
-                  name));
+  throw Stuck(line_of(name, source),
+              "its GLSL signature has '{}', and a kernel passes only float, int, bool and their vectors, by value",
+              name);
 }
 
 }  // namespace
@@ -66,7 +63,7 @@ NativeFunction read_native(const std::string& name, const Text& source) {
     if (at[1] != name || at[2] != "(") continue;
     const auto close = std::find(at, tokens.end(), ")");
     if (tokens.end() - close < 2 || close[1] != "{") continue;
-    if (native) throw Stuck(line_of(at[1], source), fmt::format("its GLSL defines '{}' more than once", name));
+    if (native) throw Stuck(line_of(at[1], source), "its GLSL defines '{}' more than once", name);
 
     native =
         NativeFunction{.name = name, .source = source.text, .lines = source.lines, .result = type_named(at[0], source)};
@@ -75,7 +72,7 @@ NativeFunction read_native(const std::string& name, const Text& source) {
       if ((is_type && *part != "void") || *part == "[") native->parameters.push_back(type_named(*part, source));
     }
   }
-  if (!native) throw Stuck(source.lines.front(), fmt::format("its GLSL defines no function '{}'", name));
+  if (!native) throw Stuck(source.lines.front(), "its GLSL defines no function '{}'", name);
   return *native;
 }
 

@@ -1,7 +1,4 @@
-#include "script/operators.hpp"
-
-#include <fmt/core.h>
-
+// JavaScript's operators and Math.
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -10,6 +7,7 @@
 #include <numeric>
 
 #include "ir/op.hpp"
+#include "script/value.hpp"
 
 namespace kernelc::script {
 namespace {
@@ -36,7 +34,7 @@ std::string type_of(const Value& value, Span span) {
   if (value.is<Undefined>()) return "undefined";
   if (value.is<Function>() || value.is<Kernel>()) return "function";
   if (value.is<Reference>() || value.is<Null>()) return "object";
-  throw Stuck(span, fmt::format("'typeof' is used on {}", describe(known(value))));
+  throw Stuck(span, "'typeof' is used on {}", describe(known(value)));
 }
 
 bool loosely_equal(const Value& left, const Value& right, Span span) {
@@ -67,7 +65,7 @@ Value apply_unary(std::string_view op, const Value& operand, Span span) {
   if (op == "~") return {static_cast<double>(~ir::to_int32(to_number(operand, span)))};
   if (op == "void") return {};
   if (op == "typeof") return make_string(type_of(settled(operand, span), span), span);
-  throw Stuck(span, fmt::format("'{}' is not evaluated before the script runs", op));
+  throw Stuck(span, "'{}' is not evaluated before the script runs", op);
 }
 
 bool strictly_equal(const Value& left, const Value& right) {
@@ -86,7 +84,7 @@ Value apply_binary(std::string_view op, const Value& left, const Value& right, S
   if (op == "==" || op == "!=") return {loosely_equal(settled(left, span), settled(right, span), span) == (op == "==")};
   if (op == "+" && (left.is<String>() || right.is<String>())) return concatenate({left, right}, span);
   const std::optional<ir::Op> operation = operator_named(op);
-  if (!operation) throw Stuck(span, fmt::format("'{}' is not evaluated before the script runs", op));
+  if (!operation) throw Stuck(span, "'{}' is not evaluated before the script runs", op);
   const double a = to_number(left, span);
   const double result = ir::info(*operation).fold(a, to_number(right, span));
   return ir::is_comparison(*operation) ? Value{result != 0} : Value{result};

@@ -1,6 +1,4 @@
 // Runs a pipeline function on the host. Its kernels run through the caller, and their arrays stay the caller's.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -9,7 +7,6 @@
 #include "kernelc/wording.hpp"
 #include "script/runnable.hpp"
 #include "script/shapes.hpp"
-#include "syntax/walk.hpp"
 
 namespace kernelc {
 namespace {
@@ -37,9 +34,8 @@ PipelineValue to_host(const Value& value, Span span) {
 
 Value from_host(PipelineValue value) {
   if (const auto* constant = std::get_if<Constant>(&value.value)) return from_constant(*constant);
-  if (auto* handle = std::get_if<PipelineValue::Handle>(&value.value)) {
+  if (auto* handle = std::get_if<PipelineValue::Handle>(&value.value))
     return {std::make_shared<const PipelineValue::Handle>(std::move(*handle))};
-  }
   Value result = make_object();
   Collection& collection = *result.collection();
   collection.is_array = true;
@@ -74,7 +70,7 @@ std::vector<Diagnostic> faults_of(Catalogue& catalogue, const Runnable& pipeline
   std::vector<const Node*> code{pipeline.make, pipeline.definition.function};
   std::unordered_set<const Node*> seen;
   const auto check = [&](const Node& node) {
-    const bool is_called = syntax::is_callee(node) && node.parent != pipeline.make;
+    const bool is_called = is_callee(node) && node.parent != pipeline.make;
     const bool is_undeclared = node.kind == Kind::identifier && node.binding == nullptr;
     if (!(is_called || is_undeclared) || !seen.insert(&node).second) return false;
     const Value value = pipeline.evaluator->constant(node);
@@ -131,9 +127,8 @@ class PipelineRun {
       throw Stuck(call.span, "this kernel's function is chosen when the script runs");
     const Entry& entry = catalogue_.entries[callee->entry.index];
     while (!arguments.empty() && arguments.back().is<Undefined>()) arguments.pop_back();
-    if (arguments.size() < entry.required_parameters) {
-      throw Stuck(call.span, fmt::format("this call gives no '{}'", entry.parameters[arguments.size()]));
-    }
+    if (arguments.size() < entry.required_parameters)
+      throw Stuck(call.span, "this call gives no '{}'", entry.parameters[arguments.size()]);
     if (entry.kind == Entry::Kind::pipeline) return run(*callee, std::move(arguments));
 
     // As in JavaScript, arguments past the last parameter are dropped.
@@ -146,8 +141,7 @@ class PipelineRun {
       if (after == nullptr || !take_changes(arguments[i], *after, call.span)) continue;
       const auto is_same = [&](const Value& other) { return other.collection() == arguments[i].collection(); };
       if (std::ranges::count_if(arguments, is_same) > 1)
-        throw Stuck(call.span,
-                    fmt::format("the kernel changes '{}', and is given that array twice", entry.parameters[i]));
+        throw Stuck(call.span, "the kernel changes '{}', and is given that array twice", entry.parameters[i]);
     }
     return result;
   }

@@ -3,12 +3,9 @@
 
 #include "script/runnable.hpp"
 #include "script/shapes.hpp"
-#include "syntax/walk.hpp"
 
 namespace kernelc::script {
 namespace {
-
-namespace form = syntax::form;
 
 /// The functions that a statement at the top of a file declares, assigns, exports or simply is.
 void collect(const Node& node, std::vector<const Node*>& functions) {
@@ -64,7 +61,7 @@ void mark_helpers(const Project& project, Catalogue& catalogue) {
     const Value called = catalogue.evaluators.front()->callees()->constant((*call)[0]);
     const auto callee = by_function.find(called.is<Function>() ? called.as<Function>()->node : nullptr);
     if (callee == by_function.end() || callee->first->span.contains(call->span)) continue;
-    if (syntax::enclosing_function(*call) != nullptr || !uses_this(*callee->first)) callee->second->is_root = false;
+    if (enclosing_function(*call) != nullptr || !uses_this(*callee->first)) callee->second->is_root = false;
   }
   // Where all call one another, or the top of the file calls them all, any may be meant.
   if (std::ranges::any_of(catalogue.runnables, &Runnable::is_root)) return;

@@ -8,7 +8,6 @@
 #include "kernelc/wording.hpp"
 #include "script/runnable.hpp"
 #include "script/shapes.hpp"
-#include "syntax/walk.hpp"
 
 namespace kernelc::script {
 namespace {
@@ -115,7 +114,7 @@ std::optional<Outer> Program::outer(const Entry& kernel, const Node& name, const
 
   // gpu.js sees a kernel's text alone, so a call there means the function that was added under that name.
   const auto added = runnable.functions.find(name.text);
-  if (root == &name && added != runnable.functions.end() && (name.binding == nullptr || syntax::is_callee(name)))
+  if (root == &name && added != runnable.functions.end() && (name.binding == nullptr || is_callee(name)))
     return added->second;
   const std::lock_guard lock(catalogue_->mutex);
   Evaluator& evaluator = *as_compiled(*catalogue_, kernel, signature).evaluator;
@@ -123,7 +122,7 @@ std::optional<Outer> Program::outer(const Entry& kernel, const Node& name, const
   if (root->binding == nullptr && !value.is<Function>()) {
     // tsc and Babel call an added function through its module: `(0, helpers.f)(x)`.
     const bool is_added =
-        added != runnable.functions.end() && syntax::is_callee(name) && !value.is<Builtin>() && root->text != "Atomics";
+        added != runnable.functions.end() && is_callee(name) && !value.is<Builtin>() && root->text != "Atomics";
     return is_added ? std::optional(added->second) : std::nullopt;
   }
   if (value.is<Undefined>()) {

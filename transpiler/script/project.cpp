@@ -4,35 +4,31 @@
 #include <algorithm>
 
 #include "script/shapes.hpp"
-#include "syntax/walk.hpp"
 
 namespace kernelc::script {
 namespace {
 
-namespace form = syntax::form;
-
-/// The name of the class that an expression is, or is an instance of; else empty. An import most often keeps that name.
+/// The name of the class that an expression may be, or be an instance of. An import most often keeps that name.
 std::string class_of(const Node& node) {
-  if (is_class(node)) return node.children[0] != nullptr ? node[0].text : name_given_to(node);
+  if (is_class(node)) return node.children[0] != nullptr ? node[0].text : "class";
   if (node.kind == Kind::this_) {
     const Node& owner = owner_of_this(node);
-    return class_of(owner.kind == Kind::function && owner.parent->kind == Kind::property ? *owner.parent->parent
-                                                                                         : owner);
+    const bool is_method = owner.kind == Kind::function && owner.parent->kind == Kind::property;
+    return class_of(is_method ? *owner.parent->parent : owner);
   }
-  const Binding* binding = node.binding != nullptr && !node.binding->reassigned ? node.binding : nullptr;
-  if (binding == nullptr || binding->value == nullptr)
-    return binding != nullptr && binding->kind == Binding::Kind::other ? node.text : "";
-  return binding->value->kind == Kind::new_ && (*binding->value)[0].binding != nullptr ? (*binding->value)[0].text : "";
+  if (node.binding == nullptr || node.binding->reassigned) return "";
+  if (node.binding->value != nullptr && node.binding->value->kind == Kind::new_) return (*node.binding->value)[0].text;
+  return node.binding->kind == Binding::Kind::other ? node.text : "";
 }
 
 /// Whether a name makes code out of text, or hands on the global object and so every `var`.
 bool hides_uses(const Node& name) {
   const Node& parent = *name.parent;
   if (is_global_object(name)) return parent.kind != Kind::member && parent.kind != Kind::unary && parent.text != "in";
-  const Node* first = !callee_name(parent).empty() && syntax::is_first_child(name) ? argument(parent, 0) : nullptr;
+  const Node* first = !callee_name(parent).empty() && is_first_child(name) ? argument(parent, 0) : nullptr;
   const bool takes_text = first != nullptr && (first->kind == Kind::string || first->kind == Kind::binary ||
                                                first->is(form::template_string));
-  return name.text == "eval" || (name.text == "Function" && first != nullptr) ||
+  return name.text == "eval" || (is_one_of(name.text, "Function constructor") && first != nullptr) ||
          (among(name.text, {"setTimeout", "setInterval"}) && takes_text);
 }
 
@@ -76,13 +72,13 @@ std::vector<const Node*> Project::references(const Node& variable) const {
 
 const Node* Project::unseen_use(const Node& variable) const {
   const Binding* binding = variable.binding;
-  const bool is_global =
+  const bool is_shared =
       binding == nullptr || (binding->scope->kind == Kind::program && module_of(*binding->scope).is_classic);
   const auto found = std::ranges::find_if(unseen_code_, [&](const Node* code) {
     if (code->is("with_statement")) return code->span.contains(variable.span);
     if (code->kind != Kind::program && is_global_object(*code))
-      return is_global && (binding == nullptr || binding->kind == Binding::Kind::var);
-    return is_global || (syntax::is_global(*code, "eval") && binding->scope->span.contains(code->span));
+      return is_shared && (binding == nullptr || binding->kind == Binding::Kind::var);
+    return is_shared || (is_global(*code, "eval") && binding->scope->span.contains(code->span));
   });
   return found == unseen_code_.end() ? nullptr : *found;
 }
@@ -96,16 +92,17 @@ std::vector<const Node*> Project::uses_in(const Node& function, const std::strin
 }
 
 bool Project::are_apart(const Node& a, const Node& b) const {
-  const std::string one = class_of(a);
-  const std::string other = class_of(b);
-  return one != other && !one.empty() && !other.empty() && !name(one).is_base && !name(other).is_base;
+  const Name& one = name(class_of(a));
+  const Name& other = name(class_of(b));
+  return &one != &other && one.is_class && other.is_class && !one.is_base && !other.is_base;
 }
 
 const Node* Project::only_value_of(const Node& member, bool is_own) const {
   const Node& object = member[0];
   const auto is_here = [&](const Store& store) {
     if (is_own) return object.binding != nullptr && store.object->binding == object.binding;
-    return !class_of(object).empty() && !class_of(*store.object).empty() && !are_apart(object, *store.object);
+    return name(class_of(object)).is_class && name(class_of(*store.object)).is_class &&
+           !are_apart(object, *store.object);
   };
   std::vector<Store> stores = name(member.text).stores;
   std::erase_if(stores, [&](const Store& store) { return are_apart(object, *store.object); });
@@ -132,23 +129,25 @@ void Project::index_member(const Node& member) {
   const std::optional<std::string> key = literal_key(member);
   const Node& parent = *member.parent;
   if (key) names_[*key].members.push_back(&member);
-  if (syntax::is_written(member))
+  if (is_written(member))
     index_store(member[0], key, parent.kind == Kind::assign && parent.text == "=" ? &parent[1] : nullptr);
-  if (key == "eval" && is_global_object(member[0])) unseen_code_.push_back(&member);
+  if (hides_uses(member) && (is_global_object(member[0]) || key == "constructor")) unseen_code_.push_back(&member);
 }
 
 void Project::index_name(Module& module, const Node& node) {
   Name& own = names_[node.text];
   own.is_variable = true;
   if (const Binding* binding = node.binding) {
+    if (binding->declaration == &node && node.parent->kind == Kind::property)
+      names_[node.parent->text].destructured.push_back(&node);
     if (binding->scope == binding->value) own.recursions.push_back(&node);
     if (binding->kind == Binding::Kind::other && binding->reassigned) own.globals.push_back(&node);
     return;
   }
   own.globals.push_back(&node);
-  if (syntax::is_written(node)) replaced_.insert("." + node.text);
+  if (is_written(node)) replaced_.insert("." + node.text);
   if (among(node.text, {"module", "exports"})) module.own_exports.push_back(&node);
-  if (node.text == "require" && syntax::is_callee(node)) module.is_classic = false;
+  if (node.text == "require" && is_callee(node)) module.is_classic = false;
   if (hides_uses(node)) unseen_code_.push_back(&node);
 }
 
@@ -175,6 +174,7 @@ void Project::index(Module& module) {
       case Kind::update: index_exports(module, node); break;
       case Kind::other:
         if (node.is("with_statement")) unseen_code_.push_back(&node);
+        if (is_class(node)) names_[class_of(node)].is_class = true;
         if (is_class(node) && node.children[1] != nullptr)
           syntax::walk(*node.children[1], [&](const Node& base) { names_[base.text].is_base |= !base.text.empty(); });
         if (node.is(form::import) || node.text.starts_with("export_")) module.is_classic = false;

@@ -61,11 +61,13 @@ class Project {
   struct Name {
     std::vector<const Node*> members;  ///< `x.NAME`
     std::vector<const Node*> globals;  ///< Identifiers that nothing declares, or that several places may; and `this`.
-    std::vector<const Node*> recursions;  ///< Within a function expression that has it.
-    std::vector<Store> stores;            ///< Those of the empty name may be of any.
+    std::vector<const Node*> recursions;    ///< Within a function expression that has it.
+    std::vector<const Node*> destructured;  ///< The `y` of `const { NAME: y } = x`.
+    std::vector<Store> stores;              ///< Those of the empty name may be of any.
     bool is_variable = false;
     bool is_function = false;  ///< A function or a method has it.
-    bool is_base = false;      ///< A class extends it.
+    bool is_class = false;
+    bool is_base = false;  ///< A class extends it.
   };
   [[nodiscard]] const Name& name(const std::string& text) const;
   /// Whether the script writes to a member of a global such as "Math" or "Array.prototype"; with none, to a global.

@@ -4,10 +4,8 @@
 #include <algorithm>
 #include <tuple>
 
-#include "script/operators.hpp"
 #include "script/runnable.hpp"
 #include "script/shapes.hpp"
-#include "syntax/walk.hpp"
 
 namespace kernelc::script {
 namespace {
@@ -44,8 +42,7 @@ void find_uses(const Project& project, Runnable& kernel) {
   while (block->parent != nullptr && block->kind != Kind::block && block->kind != Kind::function) block = block->parent;
   for (const Node* use : kernel.uses.nodes) {
     const bool follows = block->span.contains(use->span) && use->span.end > site.span.end;
-    if (follows && use->kind == Kind::call && syntax::enclosing_function(*use) == syntax::enclosing_function(site))
-      break;
+    if (follows && use->kind == Kind::call && enclosing_function(*use) == enclosing_function(site)) break;
     // A use only may be of this kernel, as in `(big ? a : b).setOutput(size)`.
     if (is_chained(use) || (follows && runs_surely(*use, *block, site.span.end) &&
                             strictly_equal(kernel.evaluator->constant((*use)[0]), self)))
@@ -67,8 +64,7 @@ std::vector<Given> values_of(const Project& project, const Runnable& kernel, con
   }
   const std::string setter = "set" + std::string(1, static_cast<char>(name[0] - 'a' + 'A')) + name.substr(1);
   for (const Node* use : kernel.uses.nodes) {
-    if (!syntax::is_callee(*use) || (use->text != setter && (name != "output" || use->text != "setDimensions")))
-      continue;
+    if (!is_callee(*use) || (use->text != setter && (name != "output" || use->text != "setDimensions"))) continue;
     const Node& value = use->parent->children.size() > 1 ? (*use->parent)[1] : *use;
     const bool is_sure = kernel.sure_uses.contains(use);
     if (is_sure) std::erase_if(values, [](const Given& earlier) { return earlier.is_sure; });
@@ -79,12 +75,14 @@ std::vector<Given> values_of(const Project& project, const Runnable& kernel, con
   Unknown doubt = kernel.uses.doubt;
   for (const Node* use : kernel.uses.nodes) {
     if ((use->kind != Kind::member && use->kind != Kind::index) || literal_key(*use) != name) continue;
-    if (syntax::is_written(*use)) doubt = unknown(use->span, "the script changes it");
+    if (is_written(*use)) doubt = unknown(use->span, "the script changes it");
     for (std::size_t i = 0; i <= values.size(); ++i) {
       const Value held = i < values.size() && values[i].value.is<Reference>() ? values[i].value : make_array();
       if (const Unknown change = follow(project, evaluator.callees(), *use, held).doubt) doubt = change;
     }
   }
+  if (kernel.uses.doubt && name == "constants")
+    for (const Given& given : values) mark_escaped(given.value, doubt);
   if (doubt) values.push_back({{doubt}, doubt->span});
   return values;
 }

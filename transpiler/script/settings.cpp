@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "script/operators.hpp"
 #include "script/runnable.hpp"
 
 namespace kernelc::script {

@@ -1,16 +1,10 @@
 #include "script/shapes.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 
-#include "syntax/walk.hpp"
-
 namespace kernelc::script {
 namespace {
-
-namespace form = syntax::form;
 
 /// Whether a statement may leave the block that it stands in.
 bool may_jump(const Node* node, bool is_in_loop = false) {
@@ -23,7 +17,7 @@ bool may_jump(const Node* node, bool is_in_loop = false) {
 
 /// `typeof module !== 'undefined'` and its like, which hold in any file that is required.
 bool is_commonjs_test(const Node& test) {
-  if (test.kind != Kind::binary) return is_exports(test) || syntax::is_global(test, "module");
+  if (test.kind != Kind::binary) return is_exports(test) || is_global(test, "module");
   if (test.text == "&&") return test[0].text != "&&" && is_commonjs_test(test[0]) && is_commonjs_test(test[1]);
   return test[0].kind == Kind::unary && test[0].text == "typeof" && is_commonjs_test(test[0][0]) &&
          test[1].kind == Kind::string &&
@@ -37,8 +31,8 @@ bool is_unconditional(const Node& node) {
                              Kind::declarator, Kind::declaration, Kind::expression_statement,
                              Kind::return_,    Kind::block,       Kind::program};
   const Node& parent = *node.parent;
-  if (parent.kind == Kind::assign) return parent.text == "=" && !syntax::is_written(parent);
-  if (parent.kind == Kind::function) return &node == &parent[0] && syntax::is_callee(parent) && !parent.is_coroutine;
+  if (parent.kind == Kind::assign) return parent.text == "=" && !is_written(parent);
+  if (parent.kind == Kind::function) return &node == &parent[0] && is_callee(parent) && !parent.is_coroutine;
   if (parent.kind == Kind::if_) return &node == &parent[1] && is_commonjs_test(parent[0]);
   return std::ranges::count(plain, parent.kind) > 0 || parent.is(form::export_declaration) ||
          parent.is(form::optional_chain);
@@ -71,12 +65,12 @@ bool is_placeholder(const Node& value) {
 }
 
 bool is_global_object(const Node& node) {
-  if (node.kind != Kind::this_) return among(global_path(node), {"window", "globalThis", "global", "self"});
+  if (node.kind != Kind::this_) return is_one_of(global_path(node), "window globalThis global self top parent");
   const Node& owner = owner_of_this(node);
   const Binding* binding = owner.kind == Kind::function ? binding_of(owner) : nullptr;
-  return owner.kind == Kind::program || syntax::is_callee(owner) ||
+  return owner.kind == Kind::program || is_callee(owner) ||
          (binding != nullptr &&
-          std::ranges::any_of(binding->references, [](const Node* use) { return syntax::is_callee(*use); }));
+          std::ranges::any_of(binding->references, [](const Node* use) { return is_callee(*use); }));
 }
 
 const Node& owner_of_this(const Node& node) {
@@ -118,7 +112,7 @@ bool is_setter(std::string_view name) {
 
 const Node& end_of_chain(const Node& expression) {
   const Node* end = &expression;
-  while (end->parent->kind == Kind::member && is_setter(end->parent->text) && syntax::is_callee(*end->parent)) {
+  while (end->parent->kind == Kind::member && is_setter(end->parent->text) && is_callee(*end->parent)) {
     end = end->parent->parent;
   }
   return *end;
@@ -155,8 +149,10 @@ const Binding* binding_of(const Node& function) {
 
 bool has_implicit_calls(const Node& object) {
   return std::ranges::any_of(object.children, [](const Node* part) {
-    const bool is_implicit = is_one_of(part->text, "toString valueOf toJSON then") || (*part)[0].is("accessor");
-    return part->kind == Kind::property && (is_implicit || !literal_key(*part)) && uses_this((*part)[0]);
+    const Node& value = (*part)[0];
+    if (part->text == "__proto__" || (value.is("accessor") && value[0].children.size() > 1)) return true;
+    const bool is_implicit = is_one_of(part->text, "toString valueOf toJSON then") || value.is("accessor");
+    return part->kind == Kind::property && (is_implicit || !literal_key(*part)) && uses_this(value);
   });
 }
 

@@ -8,11 +8,13 @@
 
 #include "script/value.hpp"
 #include "syntax/text.hpp"
+#include "syntax/walk.hpp"
 
 namespace kernelc::script {
 
-using syntax::among;
-using syntax::is_one_of;
+namespace form = syntax::form;
+using syntax::among, syntax::enclosing_function, syntax::is_callee, syntax::is_first_child, syntax::is_global,
+    syntax::is_one_of, syntax::is_written;
 
 /// "f" for `f(x)`, `a.b.f(x)` and `new a.f(x)`; else empty.
 std::string_view callee_name(const Node& call);
@@ -52,7 +54,7 @@ std::string name_given_to(const Node& expression);
 std::string function_name(const Node& function);
 /// The variable that holds a function and nothing else, or null.
 const Binding* binding_of(const Node& function);
-/// Whether an object literal has a method that may run, with its `this`, where no call is written: a getter, say.
+/// Whether an object literal has code that may run where no call is written, such as a setter or a prototype.
 bool has_implicit_calls(const Node& object);
 /// Whether a node runs whenever a block around it has run as far as the offset `from`.
 bool runs_surely(const Node& node, const Node& block, std::uint32_t from = 0);

@@ -1,11 +1,8 @@
 // Runs the script's own functions: calls and statements.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "script/evaluator.hpp"
-#include "script/operators.hpp"
 
 namespace kernelc::script {
 namespace {
@@ -29,7 +26,7 @@ Value Evaluator::call(const Value& callee, Values arguments, const Node& site, c
     return options_.launch(*kernel, arguments, site);
   }
   const auto* function = callee.as<Function>();
-  if (function == nullptr) throw Stuck(site.span, fmt::format("{} is called as a function", describe(known(callee))));
+  if (function == nullptr) throw Stuck(site.span, "{} is called as a function", describe(known(callee)));
   const Node& node = *function->node;
   if (node.is_coroutine && &site != &node && !is_in_pipeline())
     throw Stuck(site.span, "it comes from an async function or a generator");
@@ -125,12 +122,9 @@ Evaluator::Completion Evaluator::execute_all(const Node& parent, std::size_t fir
 /// Forgets a scope's variables at its end, which lets the arrays of a pipeline go.
 Evaluator::Completion Evaluator::execute_in_scope(const Node& scope) {
   open_scope(scope);
-  Completion end;
-  if (scope.kind == Kind::block) {
-    end = execute_all(scope, 0);
-  } else {
-    end = scope.kind == Kind::switch_ ? execute_switch(scope) : execute_loop(scope);
-  }
+  Completion end = scope.kind == Kind::block     ? execute_all(scope, 0)
+                   : scope.kind == Kind::switch_ ? execute_switch(scope)
+                                                 : execute_loop(scope);
   for (const Binding* binding : scope.declared) frames_.back().variables.erase(binding);
   return end;
 }

@@ -1,7 +1,5 @@
 #include "script/value.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -149,16 +147,15 @@ double to_number(const Value& value, Span span) {
   if (const auto* number = value.as<double>()) return *number;
   if (const auto* boolean = value.as<bool>()) return *boolean ? 1 : 0;
   if (value.is_nullish()) return value.is<Null>() ? 0 : NAN;
-  throw Stuck(span, fmt::format("{} is used as a number", describe(known(value))));
+  throw Stuck(span, "{} is used as a number", describe(known(value)));
 }
 
 std::string to_text(const Value& value, Span span) {
   if (const auto* text = value.as<String>()) return (*text)->text;
   if (const auto* boolean = value.as<bool>()) return *boolean ? "true" : "false";
-  if (const auto* number = value.as<double>(); number != nullptr && std::isfinite(*number)) {
+  if (const auto* number = value.as<double>(); number != nullptr && std::isfinite(*number))
     return fmt::format("{}", *number + 0.0);
-  }
-  throw Stuck(span, fmt::format("{} is used as text", describe(known(value))));
+  throw Stuck(span, "{} is used as text", describe(known(value)));
 }
 
 Constant to_constant(const Value& value, Span span) {
@@ -176,24 +173,21 @@ Value from_constant(const Constant& constant) {
 }
 
 const std::vector<Value>& items_of(const Value& value, Span span) {
-  const Collection* array = value.collection();
-  if (array == nullptr || !array->is_array) {
-    throw Stuck(span, fmt::format("{} is used as an array of constants", describe(known(value))));
-  }
-  if (const Unknown why = array->doubt()) throw Stuck(why);
-  return array->items;
+  if (!value.is<Reference>() || !value.collection()->is_array)
+    throw Stuck(span, "{} is used as an array of constants", describe(known(value)));
+  return fields_of(value, span).items;
 }
 
 const Collection& fields_of(const Value& value, Span span) {
   const Collection* object = value.collection();
-  if (object == nullptr) throw Stuck(span, fmt::format("{} is used as an object", describe(known(value))));
+  if (object == nullptr) throw Stuck(span, "{} is used as an object", describe(known(value)));
   if (const Unknown why = object->doubt()) throw Stuck(why);
   return *object;
 }
 
 Collection& writable(const Value& value, Span span) {
   Collection* collection = value.collection();
-  if (collection == nullptr) throw Stuck(span, fmt::format("it writes into {}", describe(known(value))));
+  if (collection == nullptr) throw Stuck(span, "it writes into {}", describe(known(value)));
   if (collection->is_frozen) throw Stuck(span, "it changes a frozen array or object");
   if (collection->is_shared) throw Stuck(span, "it changes an array or object that was made elsewhere");
   return *collection;

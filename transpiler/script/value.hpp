@@ -1,6 +1,8 @@
 // The JavaScript values that a script's settings, constants and pipelines are made of.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <cstdint>
 #include <exception>
 #include <functional>
@@ -8,6 +10,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <utility>
 #include <variant>
@@ -122,6 +125,9 @@ std::optional<std::size_t> as_index(const std::string& key);
 struct Stuck : std::exception {
   explicit Stuck(Unknown reason) : why(std::move(reason)) {}
   Stuck(Span span, std::string reason);
+  template <typename First, typename... Rest>
+  Stuck(Span span, fmt::format_string<const First&, const Rest&...> reason, const First& first, const Rest&... rest)
+      : Stuck(span, fmt::format(reason, first, rest...)) {}
   Unknown why;
 };
 
@@ -162,5 +168,21 @@ void mark_escaped(const Value& value, const Unknown& why);
 
 /// Visits a collection and, wherever `visit` returns true, those in it.
 void for_each_collection(const Value& value, const std::function<bool(Collection&)>& visit);
+
+// JavaScript's operators and Math, on the host and in doubles. All of them may throw Stuck.
+Value apply_unary(std::string_view op, const Value& operand, Span span);
+/// Any but the short-circuiting ones.
+Value apply_binary(std::string_view op, const Value& left, const Value& right, Span span);
+bool strictly_equal(const Value& left, const Value& right);
+/// A string of all the parts, as text.
+Value concatenate(const std::vector<Value>& parts, Span span);
+
+/// What a typed array keeps of a number.
+double stored_as(Element element, double value);
+
+/// `Math.PI`, `Number.MAX_SAFE_INTEGER` and the like, by path.
+std::optional<double> library_constant(std::string_view path);
+/// Nothing for Math.random, and for a name that Math lacks.
+std::optional<double> apply_math(std::string_view name, std::vector<double> arguments);
 
 }  // namespace kernelc::script

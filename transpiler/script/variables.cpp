@@ -1,19 +1,13 @@
 // The values of the script's variables and parameters, each worked out from where it is declared.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "script/evaluator.hpp"
-#include "script/operators.hpp"
 #include "script/shapes.hpp"
 #include "script/typed_array.hpp"
-#include "syntax/walk.hpp"
 
 namespace kernelc::script {
 namespace {
-
-namespace form = syntax::form;
 
 /// Whether a prototype may have the key.
 bool may_inherit(const Collection& collection, const std::string& key) {
@@ -34,10 +28,10 @@ void check_is_set(const Node& name, const Node& when) {
                        ((around.kind == Kind::block || around.kind == Kind::case_ || around.kind == Kind::for_) &&
                         around.span.contains(name.span));
   if (!is_sure && name.binding->kind == Binding::Kind::var)
-    throw Stuck(declaration->span, fmt::format("'{}' is given its value on only some paths", name.text));
+    throw Stuck(declaration->span, "'{}' is given its value on only some paths", name.text);
   if (when.span.file == declaration->span.file && when.span < name.binding->declaration->span &&
-      when.kind != Kind::function && syntax::enclosing_function(when) == syntax::enclosing_function(*declaration))
-    throw Stuck(when.span, fmt::format("'{}' is used above its declaration", name.text));
+      when.kind != Kind::function && enclosing_function(when) == enclosing_function(*declaration))
+    throw Stuck(when.span, "'{}' is used above its declaration", name.text);
 }
 
 /// Ends writing to a value. What a closure in it could still write, nothing here can follow. Returns whether
@@ -96,7 +90,7 @@ Value Evaluator::constant(const Node& expression) {
 
 Value Evaluator::outer_variable(const Node& name) {
   const Binding* binding = name.binding;
-  const bool is_function = syntax::is_callee(name) || (binding != nullptr && binding->kind == Binding::Kind::function);
+  const bool is_function = is_callee(name) || (binding != nullptr && binding->kind == Binding::Kind::function);
   if (given_.contains(name.text) && !is_function) return known(given_.at(name.text));
 
   if (binding == nullptr && !project_.is_replaced("", name.text)) {
@@ -109,11 +103,9 @@ Value Evaluator::outer_variable(const Node& name) {
   const Node* unseen = project_.unseen_use(name);
   if (unseen != nullptr &&
       (binding == nullptr || binding->kind != Binding::Kind::const_ || unseen->is("with_statement")))
-    throw Stuck(unseen->span, fmt::format("code that kernelc cannot read may change '{}'", name.text));
-  if (binding != nullptr && binding->kind == Binding::Kind::other && binding->reassigned) {
-    throw Stuck(binding->declaration->span,
-                fmt::format("'{}' is declared in a block, or in more than one file", name.text));
-  }
+    throw Stuck(unseen->span, "code that kernelc cannot read may change '{}'", name.text);
+  if (binding != nullptr && binding->kind == Binding::Kind::other && binding->reassigned)
+    throw Stuck(binding->declaration->span, "'{}' is declared in a block, or in more than one file", name.text);
   return assigned_once(name);
 }
 
@@ -127,7 +119,7 @@ Value Evaluator::assigned_once(const Node& name) {
     const Node& parent = *use->parent;
     if (parent.kind == Kind::declarator && &parent[0] == use) return parent.children[1] == nullptr;
     // `window.n = n` changes nothing.
-    return !syntax::is_written(*use) || (binding != nullptr && parent.text == "=" && parent[1].binding == binding);
+    return !is_written(*use) || (binding != nullptr && parent.text == "=" && parent[1].binding == binding);
   });
   if (binding != nullptr && !binding->reassigned && writes.empty()) {
     check_is_set(name, frames_.empty() ? name : *frames_.front().site);
@@ -135,11 +127,11 @@ Value Evaluator::assigned_once(const Node& name) {
   }
   const Node* declarator = binding != nullptr ? binding->declaration->parent : nullptr;
   const bool starts_empty =
-      binding == nullptr || (declarator->kind == Kind::declarator && !syntax::is_written(*declarator->parent) &&
+      binding == nullptr || (declarator->kind == Kind::declarator && !is_written(*declarator->parent) &&
                              (binding->value == nullptr || binding->value->is("null")));
   const bool is_once = starts_empty && writes.size() == 1 && writes[0]->parent->kind == Kind::assign;
   if (Value code = code_in(is_once ? writes[0]->parent->children[1] : nullptr); code.is_code()) return code;
-  if (binding == nullptr) throw Stuck(name.span, fmt::format("'{}' is known only when the script runs", name.text));
+  if (binding == nullptr) throw Stuck(name.span, "'{}' is known only when the script runs", name.text);
   throw Stuck((writes.empty() ? binding->declaration : writes[0])->span,
               fmt::format("the script assigns to '{}'", name.text));
 }
@@ -153,9 +145,8 @@ Value Evaluator::code_in(const Node* value) {
 Value Evaluator::declared_value(const Binding& binding) {
   if (binding.value != nullptr) return constant(*binding.value);
   const Node& name = *binding.declaration;
-  if (name.parent->kind == Kind::property && name.parent->parent->is(form::import)) {
+  if (name.parent->kind == Kind::property && name.parent->parent->is(form::import))
     return imported(*name.parent->parent, name.parent->text);
-  }
   if (binding.kind == Binding::Kind::other) {
     throw Stuck(unknown(name.span, fmt::format("'{}' is a class or an exception", name.text), false));
   }
@@ -182,8 +173,7 @@ Value Evaluator::pattern_value(const Node& target) {
       break;
     default: break;
   }
-  throw Stuck(target.span,
-              fmt::format("'{}' is given its value when the script runs", project_.sources().text(target.span)));
+  throw Stuck(target.span, "'{}' is given its value when the script runs", project_.sources().text(target.span));
 }
 
 /// A parameter is constant where every call of its function gives the same value.

@@ -54,6 +54,10 @@ TEST_CASE("an array escapes by every use that is not understood") {
            "const o = { v, get n() { return this.v.pop(); } }; o.n",
            "const o = { v, toString() { return this.v.pop(); } }; `${o}`",
            "function m() { this.v.pop(); } const o = { v, m }; o.m()",
+           "const o = { set w(a) { a.pop(); } }; o.w = v",
+           "const o = { __proto__: { v } }; o.v.pop()",
+           "class H { static [Symbol.hasInstance](a) { a.pop(); } } v instanceof H",
+           "const l = [v]; l.map = function () { this[0].pop(); }; l.map()",
            // By copies, loops and the library.
            "Object.entries({ v })[0][1].pop()",
            "Object.values({ v })[0].pop()",
@@ -67,11 +71,14 @@ TEST_CASE("an array escapes by every use that is not understood") {
            "GPU.input(v, [2]).value.pop()",
            "const p = gpu.createPipeline((a) => { a[0] = 1; }); p(v), gpu.createKernel(k)",
            "const j = gpu.createKernel((a) => Atomics.add(a, 0, 1)); j(v[0]), gpu.createKernel(k)",
+           "lib.f(gpu.createKernel(() => 0, { constants: { v } })), gpu.createKernel(k)",
            // By code that is not in the text.
            "eval(code)",
            "function f() { eval('v.pop()'); }",
            "new Function('v.pop()')()",
            "setTimeout('v.pop()')",
+           "window.setInterval('v.pop()')",
+           "(() => {}).constructor('v.pop()')()",
            "with (v) pop()",
            "tag`${v}`",
        }) {
@@ -113,10 +120,11 @@ TEST_CASE("a variable that the script can reach without its name is not read") {
 
 TEST_CASE("a test is not answered by a guess") {
   for (const char* text :
-       {"const v = Math.clamp ? 1 : 2", "const v = ' a'.trim() === 'a'",
-        "var v = f(); var n = 1; function f() { return [n]; }", "const v = Array.fromAsync ?? 2",
-        "const { clamp = 1 } = Math, v = clamp", "Math.floor = () => 7; const v = Math.floor(1.5)",
-        "Object.prototype.n = 2; const { n: v = 1 } = {}", "let f; if (c) f = () => 1; const v = f ? 1 : 2",
+       {"const v = Math.clamp ? 1 : 2", "import lib from 'lib'; if (c) lib.f = () => 2; const v = lib.f()",
+        "const v = ' a'.trim() === 'a'", "var v = f(); var n = 1; function f() { return [n]; }",
+        "const v = Array.fromAsync ?? 2", "const { clamp = 1 } = Math, v = clamp",
+        "Math.floor = () => 7; const v = Math.floor(1.5)", "Object.prototype.n = 2; const { n: v = 1 } = {}",
+        "let f; if (c) f = () => 1; const v = f ? 1 : 2",
         "let f; if (c) f = () => 1; const g = f ?? (() => 2), v = g()",
         "const o = { f: () => 1 }; if (c) o.f = () => 2; const v = o.f()", "if (c) lib.f = () => 2; const v = lib.f()",
         "other.f = () => 2; const o = lib.make(), v = o.f()", "const o = { f: () => 1 }; lib.patch(o); const v = o.f()",
@@ -126,6 +134,7 @@ TEST_CASE("a test is not answered by a guess") {
   }
   CHECK(value_of_v("const v = Math.hypot && Math.max === Math.max ? 1 : 2") == "1");
   CHECK(value_of_v("const v = (() => { let n = 1; console.log(n++, window.x); return n; })()") == "2");
+  CHECK(value_of_v("const v = Array.from({ length: 2, 0: 5, 1: 6 })") == "[5,6]");
   CHECK(value_of_v("const app = {}; app.f = () => 3; const v = app.f()") == "3");
 }
 
@@ -182,6 +191,8 @@ TEST_CASE("a kernel's settings are read only where all its uses are understood")
            {"k.kernel.constants.n = 2", "?"},
            {"k.mergeSettings({ constants: { n: 2 } })", "?"},
            {"lib.tune(k)", "?"},
+           {"k.toJSON().settings.constants.n = 2", "?"},
+           {"app.blur = k; const { blur } = app; lib.tune(blur)", "?"},
            {"[k].forEach((j) => j.setConstants({ n: 2 }))", "?"},
            {"const l = []; l.push(k); l[0].setConstants({ n: 2 })", "?"},
            {"app.blur = k; const { blur } = other; blur.constants = {}", "?"},
@@ -192,6 +203,7 @@ TEST_CASE("a kernel's settings are read only where all its uses are understood")
            {"c ||= k.setConstants({ n: 2 })", "?"},
            {"eval(code)", "?"},
            {"console.log(k, k.constants.n, k.output[0]); document.body.append(k.canvas); k.exec(); k.destroy()", "1"},
+           {"const { canvas } = k; lib.show(canvas)", "1"},
            {"const l = [k, k]; l[i](); for (const j of l) j()", "1"},
            {"app.blur = k; app.blur(); other.setOutput([1])", "1"},
            {"for (;;) break; const j = k; j.setConstants({ n: 2 })", "2"},
