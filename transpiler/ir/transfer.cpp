@@ -77,6 +77,11 @@ Fact product(const Fact& a, const Fact& b, bool is_square) {
   Fact result =
       combined(a, b, low, high, (may_be_zero(a) && b.may_be_infinite()) || (may_be_zero(b) && a.may_be_infinite()));
   result.in_float = result.in_float || (a.in_float && is_power_of_two(b)) || (b.in_float && is_power_of_two(a));
+  // n × 0.5 is n / 2.
+  const auto halves = [](const Fact& n, const Fact& factor) {
+    return n.grain != Grain::fraction && !factor.is_integral() && is_power_of_two(factor);
+  };
+  if (halves(a, b) || halves(b, a)) result.grain = Grain::quotient;
   return result;
 }
 

@@ -13,7 +13,7 @@ namespace {
 
 ir::Fact element_fact(const ParameterType& type) {
   const Element element = type.element;
-  if (element == Element::i53 || type.whole_bits != 0) {
+  if (element == Element::i53 || (element == Element::f32 && type.whole_bits != 0)) {
     const double most =
         type.whole_bits != 0 && type.whole_bits <= FLT_MANT_DIG ? std::exp2(type.whole_bits) : ir::infinity;
     return {.low = -most, .high = most, .may_be_nan = true, .in_float = element != Element::i53};
@@ -86,7 +86,7 @@ Value Lowerer::input_value(int index, Site at) {
     }
     case ParameterType::Kind::array: break;
   }
-  if (input.type.element == Element::f64 && module_.real() == Type::f32) {
+  if (input.type.element == Element::f64 && input.type.whole_bits == 0 && module_.real() == Type::f32) {
     module_.report(Severity::warning, at.node->span,
                    fmt::format("'{}' holds 64-bit floats, which are read as 32-bit ones", input.name),
                    fmt::format("set {} to keep all their digits", spell(Setting::double_precision)));

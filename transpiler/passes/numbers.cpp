@@ -2,8 +2,10 @@
 
 #include "ir/walk.hpp"
 #include "passes/dead_code.hpp"
+#include "passes/numbers/angles.hpp"
 #include "passes/numbers/assumptions.hpp"
 #include "passes/numbers/counters.hpp"
+#include "passes/numbers/mixed_arrays.hpp"
 #include "passes/numbers/orderings.hpp"
 #include "passes/numbers/plan.hpp"
 #include "passes/numbers/quotients.hpp"
@@ -40,6 +42,7 @@ void infer_numbers(Module& module) {
     remove_dead_code(*module.kernel);
   };
   remove_dead_code(*module.kernel);
+  numbers::check_mixed_arrays(module);
   numbers::analyse_with_turns(module);
   numbers::assume_natural_exponents(module);
   numbers::assume_integer_reads_inside(module);
@@ -47,6 +50,7 @@ void infer_numbers(Module& module) {
   tidy();
   if (numbers::Plan(module).cost() > 0) {
     numbers::choose_assumptions(module);
+    if (numbers::reduce_whole_angles(module)) numbers::analyse_with_turns(module);
     if (numbers::check_counters(module)) numbers::analyse_with_turns(module);
     if (numbers::check_quotients(module)) numbers::analyse_with_turns(module);
     tidy();

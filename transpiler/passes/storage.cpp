@@ -170,6 +170,7 @@ class StorageLowering {
     const auto bits = static_cast<int>(info(element).bytes) * 8;
     if (bits == 64) {
       Expr low = word_at(input, i * 2);
+      if (input.type == Type::u32) return low;
       Expr high = word_at(input, i * 2 + 1);
       if (input.type == Type::wide) {
         return builtins::two_word_operation(
@@ -200,7 +201,8 @@ class StorageLowering {
     }
     Expr position = flat_index(module_, input, access.args);
     const bool is_native = !is_fragment() && !is_pooled(input) &&
-                           (info(element).bytes == 4 || (info(element).bytes == 8 && module_.target.has_doubles()));
+                           (info(element).bytes == 4 ||
+                            (is_float(input.type) && info(element).bytes == 8 && module_.target.has_doubles()));
     const Type stored = input.type == Type::f32x4 || info(element).is_integer ? input.type
                         : element == Element::f32                             ? Type::f32
                                                                               : Type::f64;

@@ -39,6 +39,10 @@ module.exports = [
     name: 'a-sum-of-factorials-feeds-a-float', size: [30], relative: true,
     kernel: function () { let f = 1, sum = 0; for (let i = 1; i <= this.thread.x; i++) { f *= i; sum += f; } return Math.sqrt(sum); },
   },
+  {
+    name: 'a-whole-angle-is-not-rounded', size: [3], args: { t: stamps },
+    kernel: function (t) { const s = t[this.thread.x]; return [Math.sin(s), Math.cos(s * -1000003), Math.sin(s - t[0]), Math.cos(t[this.thread.x + 1])]; },
+  },
 
   // Powers and quotients.
   exact({ name: 'a-cube-keeps-its-low-bits', size: [3], kernel: function () { return (this.thread.x - 20001) ** 3 % 1009; } }),
@@ -55,6 +59,10 @@ module.exports = [
     name: 'a-large-quotient-fails-without-doubles', size: [1], args: { n: 100001 }, backends: ['webgpu'], error: { line: 2, says: /Math\.floor/ },
     source: lines('function k(n) {', '  return n * (n + 1) / 2 % 1009;', '}'),
   },
+  exact({
+    name: 'halving-by-a-product-keeps-low-bits', size: [3], args: { t: stamps }, orRefused: true,
+    kernel: function (t) { return t[this.thread.x] * 0.5 % 7; },
+  }),
   exact({
     name: 'a-quotient-is-floored-later', size: [3], args: { t: stamps }, orRefused: true,
     kernel: function (t) { const minutes = t[this.thread.x] / 60; return Math.floor(minutes); },
@@ -105,6 +113,18 @@ module.exports = [
     name: 'large-results-are-fed-back', args: { s: typed('i32', [1, -1]) }, flags: ['--steps', '5', '--feed', 's'], expected: [1001 ** 5, -(1001 ** 5)],
     kernel: function (s) { return s[this.thread.x] * 1001; },
   }),
+  {
+    name: 'an-id-among-fractions-is-not-rounded-by-the-next-kernel', entry: 'p', args: { ids: stamps }, error: { line: 3, says: /would round.* x = 1/ },
+    script: lines('const gpu = new GPU();', 'const pair = gpu.createKernel(function (ids) { return [ids[this.thread.x], 0.1]; }).setOutput([2]);',
+      'const first = gpu.createKernel(function (pairs) { return pairs[this.thread.x][0]; }).setOutput([2]);',
+      'const p = gpu.createPipeline(function (ids) { return first(pair(ids)); });'),
+  },
+  {
+    name: 'a-small-id-among-fractions-reaches-the-next-kernel', entry: 'p', args: { ids: typed('i32', [7, -9]) },
+    script: lines('const gpu = new GPU();', 'const pair = gpu.createKernel(function (ids) { return [ids[this.thread.x], 0.1]; }).setOutput([2]);',
+      'const sum = gpu.createKernel(function (pairs) { return pairs[this.thread.x][0] + pairs[this.thread.x][1]; }).setOutput([2]);',
+      'const p = gpu.createPipeline(function (ids) { return sum(pair(ids)); });'),
+  },
   exact({
     name: 'a-sum-of-words-does-not-wrap', result: 'i32', args: { v: typed('i32', [2e9, 2e9]) }, flags: ['--reduce', 'sum'], expected: 4e9,
     kernel: function (v) { return v[this.thread.x]; },

@@ -106,7 +106,7 @@ struct Output {
   Element element = Element::f32;  ///< unorm8 for a colour.
   int components = 0;              ///< The length of one more, last axis; 0 for a plain number.
   /// If set, these floats are whole numbers (or NaN) of at most 2 to this power, which the next kernel must know to
-  /// keep them exact.
+  /// keep them exact. In doubles, it says that some components are whole numbers and the others floats.
   int whole_bits = 0;
 
   /// The words of one cell.

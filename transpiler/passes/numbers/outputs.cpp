@@ -34,8 +34,11 @@ void fit(Output& output, const Components& components) {
     output.whole_bits = all.is_integral() ? whole_bits_of(all) : 0;
   } else if (all.fits_word()) {
     output.element = all.fits_i32() ? Element::i32 : Element::u32;
+  } else if (all.is_integral()) {
+    output.element = Element::i53;
   } else {
-    output.element = all.is_integral() ? Element::i53 : Element::f64;
+    output.element = Element::f64;
+    output.whole_bits = DBL_MANT_DIG;
   }
 }
 

@@ -1,6 +1,7 @@
 #include "passes/numbers/plan.hpp"
 
 #include "ir/walk.hpp"
+#include "passes/numbers/angles.hpp"
 #include "passes/numbers/outputs.hpp"
 #include "passes/numbers/quotients.hpp"
 
@@ -116,8 +117,9 @@ void Plan::propagate(const Expr& e, Demand demand) {
   const Method how = method(e, demand);
   // Where nothing is asked yet, nothing is passed on: a guess could not be taken back.
   const bool is_idle = demand.need == Need::nothing && e.type != Type::boolean;
-  if (!is_idle && (how.operands[0].is_strict() || reads_large_quotient(e))) {
-    const bool is_in_floats = (how.type == Type::f32 && e.fact.is_integral()) || reads_large_quotient(e);
+  const bool needs_more_code = reads_large_quotient(e) || (takes_large_angle(e) && module_.real() == Type::f32);
+  if (!is_idle && (how.operands[0].is_strict() || needs_more_code)) {
+    const bool is_in_floats = (how.type == Type::f32 && e.fact.is_integral()) || needs_more_code;
     costs_[&e] = {how.type == wide_ ? wide_cost : is_in_floats ? float_cost : 0, how.operands[0].purpose};
   }
   for (std::size_t i = 0; i < e.args.size(); ++i)
@@ -192,7 +194,7 @@ Type Plan::holder(const Fact& fact) const {
 Demand Plan::applied(Demand demand, const Fact& fact) const {
   if (demand.need == Need::nothing) return nearest;
   if (fact.is_integral()) return demand;
-  const bool wants_digits = demand.is_strict() && (demand.need != Need::small || demand.purpose == Purpose::index);
+  const bool wants_digits = demand.is_strict() && demand.need != Need::small;
   return wants_digits && fact.is_large_quotient() && wide_ == Type::f64 ? demand.with(Need::exact) : nearest;
 }
 
@@ -277,6 +279,9 @@ Method Plan::method(const Expr& e, Demand asked) const {
       return uniformly(passed.need == Need::exact ? holder(with_operands(e)) : Type::none, passed);
     }
     case Op::sign: return uniformly(Type::none, {Need::small, Purpose::bits});
+    case Op::sin:
+    case Op::cos:
+    case Op::tan: return uniformly(module_.real(), takes_large_angle(e) ? Demand{Need::exact} : nearest);
     case Op::fround: return uniformly(module_.real(), e.args[0].fact.is_integral() ? Demand{Need::exact} : nearest);
     case Op::pack_color: return uniformly(Type::f32, nearest);
     default: return uniformly(module_.real(), nearest);

@@ -66,7 +66,12 @@ class Retyper {
       return typed(std::move(value), type);
     }
     const Demand demand = plan_.demand_for(*target);
-    value = realised(std::move(value), demand);
+    // A result that is a double only for its whole components holds floats in the others.
+    const bool is_widened = target->storage == Storage::result && plan_.is_wide(type) && !module_.signature.result;
+    if (is_widened && !value.fact.is_integral())
+      value = coerced(realised(std::move(value), {Need::nearest}), module_.real(), false);
+    else
+      value = realised(std::move(value), demand);
     if (target->storage != Storage::result || type != Type::wide)
       return coerced(std::move(value), type, demand.need == Need::low_bits);
     // With no doubles to compute in, a result still leaves as one.
