@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "emit/printer.hpp"
+#include "ir/build.hpp"
 #include "ir/walk.hpp"
 
 namespace kernelc::emit {
@@ -11,6 +12,8 @@ namespace kernelc::emit {
 using namespace ir;
 
 namespace {
+
+constexpr int longest_cleared_array = 64;
 
 class GlslPrinter final : public Printer {
  public:
@@ -82,8 +85,16 @@ class GlslPrinter final : public Printer {
                        v.rank() == 0 ? "" : fmt::format("[{}]", v.element_count()));
   }
 
+  /// NVIDIA's driver merges an unset variable with the value that one path gives it, and then uses that value on paths
+  /// that never computed it. So variables start at zero, as they do in WGSL, but for long arrays, which are in memory.
   std::string declaration(const Variable& v, const std::string& value) override {
-    return (v.is_precise ? "precise " : "") + typed_name(v) + (value.empty() ? "" : " = " + value);
+    const std::string head = (v.is_precise ? "precise " : "") + typed_name(v);
+    if (!value.empty()) return head + " = " + value;
+    if (v.element_count() > longest_cleared_array) return head;
+    const Expr zero =
+        is_float(v.type) || is_word(v.type) || v.type == Type::boolean ? constant(v.type, 0) : any(v.type);
+    return head + " = " +
+           expression(v.rank() == 0 ? zero : make(Op::array, v.type, std::vector(v.element_count(), zero)));
   }
 
   void print_loop(const Stmt& loop, const std::string& initialiser) override {

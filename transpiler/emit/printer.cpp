@@ -152,9 +152,15 @@ std::string Printer::arguments(const std::vector<Expr>& args) {
 
 std::string Printer::table_values(const Variable& table) {
   Expr values{.op = Op::array, .type = table.type};
-  for (const double value : table.data) {
-    values.args.push_back(table.type == Type::wide ? passes::builtins::two_word_constant(value)
-                                                   : constant(table.type, value));
+  for (auto next = table.data.begin(); next != table.data.end();) {
+    if (table.type == Type::u32x4) {
+      Expr& vector = values.args.emplace_back(Expr{.op = Op::vector, .type = table.type});
+      while (vector.args.size() < 4) vector.args.push_back(constant(Type::u32, *next++));
+    } else {
+      values.args.push_back(table.type == Type::wide ? passes::builtins::two_word_constant(*next)
+                                                     : constant(table.type, *next));
+      ++next;
+    }
   }
   return expression(values);
 }

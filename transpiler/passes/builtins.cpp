@@ -3,7 +3,7 @@
 #include "ir/walk.hpp"
 #include "passes/builtins/folding.hpp"
 #include "passes/builtins/library.hpp"
-#include "passes/quirks/float_chains.hpp"
+#include "passes/quirks/buffer_indices.hpp"
 
 namespace kernelc::passes {
 
@@ -87,7 +87,7 @@ Expr expand(Routines& r, Expr e) {
 void expand_builtins(Routines& routines) {
   const auto functions = functions_from(routines.module.entry);
   const builtins::RunTimeValues run_time(routines.module, functions);
-  for (Function* function : functions) cut_float_chains(routines, *function);
+  hide_buffer_indices(routines);
   builtins::hide_trip_counts(routines, run_time, functions);
   for (Function* function : functions)
     for_each_expr(function->body, [&](Expr& e) { builtins::hide_from_folding(routines, run_time, e); });

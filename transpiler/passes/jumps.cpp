@@ -93,8 +93,8 @@ class BlockRemover {
 
 bool is_return(const Stmt& stmt) { return stmt.kind == Stmt::Kind::return_; }
 
-/// NVIDIA's driver can confuse a `return` with another jump in its loop. In a compute shader, any `return` in a loop
-/// can also lose a value that is stored both on its path and after the loop.
+/// NVIDIA's driver can confuse a `return` with another jump in its loop. In a compute shader, even a lone `return` in
+/// a loop has lost a value that was stored both on its path and after the loop.
 bool has_unsafe_return(const Target& target, const Stmt& stmt) {
   if (!is_loop(stmt) || target.dialect == Dialect::wgsl || !any_stmt(stmt.body, is_return)) return false;
   return target.stage == Stage::compute || any_stmt(stmt.body, [](const Stmt& inner) {

@@ -22,11 +22,12 @@ std::string histogram(int bins) {
   return "n => {\nconst t = new Int32Array(" + std::to_string(bins) + ");\nt[n]++; return t[this.thread.x]; }";
 }
 
-/// A binary search, written out.
-std::string search(int steps, const std::string& start) {
-  std::string source = "a => { let at = " + start + ", stride = 4194304;";
-  for (int step = 0; step < steps; ++step) source += "stride *= 0.5; if (a[at + stride] < 1) at += stride;";
-  return source + "return at; }";
+Request tuning(int cells, int length) {
+  Request request = request_for();
+  request.call = Call{.output = {cells, 1, 1}, .extent = {cells, 1, 1}, .arguments = {{.shape = {length}}}};
+  request.schedule = 0;
+  request.force_schedule = true;
+  return request;
 }
 
 }  // namespace
@@ -63,11 +64,42 @@ TEST_CASE("quirks: local arrays that a driver has no room for go to a buffer, or
   CHECK_THAT(text_of(histogram(16384), "fragment"), has_text("uvec4 user_t[4096]"));
 }
 
-TEST_CASE("quirks: a float with very many paths back to whole numbers is hidden") {
-  CHECK(count(text_of(search(22, "-1")), "user_at = hidden(") == 1);
-  CHECK(count(text_of(search(22, "this.thread.x")), "user_at = hidden(") == 1);
-  CHECK_THAT(text_of(search(6, "-1")), !has_text("hidden("));
-  CHECK_THAT(text_of(search(22, "a[0]")), !has_text("hidden("));
+TEST_CASE("quirks: a long table is packed too") {
+  std::string numbers;
+  for (int i = 0; i < 5000; ++i) numbers += std::to_string(i % 7) + ",";
+  CHECK_THAT(text_of("() => { const t = [" + numbers + "]; return t[this.thread.x]; }"),
+             has_text("const uvec4 user_t[1250] = uvec4[1250](uvec4(0u, 1u, 2u, 3u), uvec4(4u, 5u, 6u, 0u),"));
+}
+
+TEST_CASE("quirks: a block of cells has no more local arrays than the driver has room for") {
+  Request request = tuning(1024, 2048);
+  const std::string source = "a => { const t = new Float32Array(3000); t[a[0]] = 1; return t[a[this.thread.x]]; }";
+  CHECK_THAT(build(source, request).text, has_text("user_t_x1"));
+  request.target.local_array_slots = 4000;
+  CHECK_THAT(build(source, request).text, !has_text("user_t_x1") && !has_text("scratch"));
+}
+
+TEST_CASE("quirks: cells that each break out of a loop are not blocked") {
+  const std::string source = "a => { for (const v of a) if (v < this.thread.x) return v; return 0; }";
+  CHECK_THAT(build(source, tuning(8, 99)).schedule, has_text("1×1 cells"));
+}
+
+TEST_CASE("quirks: no GLSL variable is left unset") {
+  CHECK_THAT(text_of("a => { if (a > 1) return [a, 0]; return [1, a]; }"),
+             has_text("float kernelResult[2] = float[2](0.0, 0.0);"));
+}
+
+TEST_CASE("quirks: a buffer's index is hidden if the driver may find it to be large or negative") {
+  const auto tuned = [](const std::string& source) { return build(source, tuning(1 << 22, 1 << 22)).text; };
+  CHECK_THAT(tuned("a => a[a.length - 1] + this.thread.x"), has_text("user_a[hidden(4194303)]"));
+  CHECK_THAT(tuned("a => { let at = -1, stride = 4194304; for (let i = 0; i < 22; i++) { stride *= 0.5;"
+                   "if (a[at + stride] < this.thread.x) at += stride; } return at; }"),
+             has_text("user_a[hidden(") && !has_text("user_a[int("));
+  CHECK_THAT(tuned("a => a[7] + a[this.thread.x]"), !has_text("hidden("));
+  CHECK_THAT(text_of("a => { let sum = 0; for (const v of a) sum += v; return sum; }"), !has_text("hidden("));
+  Request checked = request_for();
+  checked.signature.bounds = Bounds::error;
+  CHECK_THAT(build("a => { if (a[0] > 1) return a[-1]; return 0; }", checked).text, has_text("hidden(-1)"));
 }
 
 TEST_CASE("builtins: only an angle that may be large is reduced in words") {

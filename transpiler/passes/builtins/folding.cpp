@@ -22,6 +22,15 @@ bool is_approximate(Op op) { return op == Op::divide || op == Op::power || (op >
 
 bool divides(Op op) { return op == Op::divide || is_whole_quotient(op); }
 
+/// NVIDIA's driver can take a constant NaN for the 0 or 1 that makes an operation idle. It also takes a `min` of a
+/// `max` for a clamp, and gets that wrong where the bounds are in the wrong order.
+bool is_misread(const Expr& e, const Expr& operand) {
+  if (e.op == Op::min) return operand.fact.high < std::max(e.args[0].fact.low, e.args[1].fact.low);
+  if (e.op == Op::max) return operand.fact.low > std::min(e.args[0].fact.high, e.args[1].fact.high);
+  const bool is_arithmetic = e.op == Op::add || e.op == Op::subtract || e.op == Op::multiply || e.op == Op::fma;
+  return is_arithmetic && operand.fact.may_be_nan && !operand.fact.has_range();
+}
+
 /// Even in precise arithmetic, a driver takes x - x for 0 if x is made of constants, though they be infinite.
 bool may_cancel_infinities(const Expr& e) {
   return e.op == Op::subtract &&
@@ -152,6 +161,9 @@ void hide_from_folding(Routines& r, const RunTimeValues& run_time, Expr& e) {
   // NVIDIA's driver turns a clamp to 0..1 into a modifier that its instructions on doubles do not have.
   for (Expr& bound : e.args) {
     if (e.type == Type::f64 && e.op == Op::max && bound.fact.is(0)) bound = hidden(r, std::move(bound));
+  }
+  for (Expr& operand : e.args) {
+    if (is_misread(e, operand) && !run_time.includes(operand)) operand = hidden(r, std::move(operand));
   }
   if (may_cancel_infinities(e) && !run_time.includes(e)) e.args[0] = hidden(r, std::move(e.args[0]));
   const bool is_rough = is_approximate(e.op) && !(e.op == Op::divide && r.module.target.exact_division);

@@ -16,6 +16,9 @@ LocalArrays local_arrays(const std::vector<Function*>& functions) {
       if (!stmt.assigns() || target->storage != Storage::local || target->rank() == 0) return;
       if (!arrays[target].known()) arrays[target] = stmt.span;
     });
+    for_each_expr(function->body, [&](const Expr& e) {
+      if (e.op == Op::load && e.variable->storage == Storage::table) arrays.try_emplace(e.variable, e.span);
+    });
   }
   return arrays;
 }

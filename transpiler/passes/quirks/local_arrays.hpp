@@ -9,7 +9,7 @@
 
 namespace kernelc::passes {
 
-/// Each array, with the first place in the source that sets it.
+/// Each local array and each table, which a driver keeps alike, with its first place in the source.
 using LocalArrays = std::map<const ir::Variable*, ir::Span, ById>;
 
 LocalArrays local_arrays(const std::vector<ir::Function*>& functions);

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
 #include <iterator>
 #include <map>
 #include <utility>
@@ -24,6 +26,19 @@ constexpr int most_plain_elements = 3500;
 constexpr int shortest_packed = 64;
 constexpr int lanes = 4;
 
+std::vector<double> words_of_table(const Variable& table) {
+  std::vector<double> words;
+  for (const double value : table.data) {
+    if (table.type == Type::wide) {
+      const Expr pair = builtins::two_word_constant(value);
+      for (const Expr& half : pair.args) words.push_back(half.value);
+    } else {
+      words.push_back(table.type == Type::f32 ? std::bit_cast<std::uint32_t>(static_cast<float>(value)) : value);
+    }
+  }
+  return words;
+}
+
 class Packer {
  public:
   explicit Packer(Routines& routines) : routines_(routines) {}
@@ -31,7 +46,12 @@ class Packer {
   /// Gives the packed array's length.
   int add(const Variable& array) {
     const int length = (array.element_count() * words_in(array.type) + lanes - 1) / lanes;
-    packed_[&array] = routines_.module.add_variable(array.name, Type::u32x4, {length});
+    Variable* packed = packed_[&array] =
+        routines_.module.add_variable(array.name, Type::u32x4, {length}, array.storage);
+    if (array.storage == Storage::table) {
+      packed->data = words_of_table(array);
+      packed->data.resize(std::size_t{lanes} * length);
+    }
     return length;
   }
 

@@ -48,7 +48,7 @@ class Scratch {
     const bool lacks_room = target.local_array_slots != 0 && total_elements(arrays) > target.local_array_slots;
     const int longest_kept = lacks_room ? longest_short_array : target.max_private_array;
     for (const auto& [array, span] : arrays) {
-      if (longest_kept != 0 && array->element_count() > longest_kept) place(*array);
+      if (array->storage == Storage::local && longest_kept != 0 && array->element_count() > longest_kept) place(*array);
     }
     if (offsets_.empty()) return;
     bind();

@@ -6,6 +6,7 @@
 #include "passes/cells.hpp"
 #include "passes/dead_code.hpp"
 #include "passes/jumps.hpp"
+#include "passes/quirks/local_arrays.hpp"
 #include "passes/schedule/block.hpp"
 #include "passes/schedule/counted.hpp"
 #include "passes/schedule/interior.hpp"
@@ -54,6 +55,13 @@ Block with_own_arrays(Module& module, Block code) {
   return code;
 }
 
+/// Each cell of a block has its own local arrays, and so has the plain kernel that runs the border.
+bool has_room_for_arrays(const Target& target, const Block& cell, int cells) {
+  Function function{.body = cell};
+  return target.local_array_slots == 0 ||
+         total_elements(local_arrays({&function})) * (cells + 1) <= target.local_array_slots;
+}
+
 void tidy(Module& module, Block& code) {
   normalise(module, code);
   simplify(module, code);
@@ -66,6 +74,14 @@ void tidy(Module& module, Block& code) {
 int loop_count(const Block& code) {
   int count = 0;
   for_each_stmt(code, [&](const Stmt& stmt) { count += stmt.kind == Stmt::Kind::loop ? 1 : 0; });
+  return count;
+}
+
+int count_loops_with_breaks(const Block& code) {
+  int count = 0;
+  for_each_stmt(code, [&](const Stmt& stmt) {
+    if (stmt.kind == Stmt::Kind::loop && has_own_jump(stmt.body, Stmt::Kind::break_)) ++count;
+  });
   return count;
 }
 
@@ -151,6 +167,7 @@ std::optional<Tiling> build_tiling(Module& module, const Block& cell, const Box&
   tiling.tiles = {divide_up(tiling.box.size(0), layout.tile(0)), divide_up(tiling.box.size(1), layout.tile(1)),
                   tiling.box.size(2)};
   if (layout.cells() > 1 && operations(cell) * layout.cells() > code_budget(module.target)) return std::nullopt;
+  if (layout.cells() > 1 && !has_room_for_arrays(module.target, cell, layout.cells())) return std::nullopt;
   module.reflection.workgroup = {layout.invocations(), 1, 1};
   Builder code(module, tiling.code);
   const Placement placement = place(code, tiling);
@@ -177,6 +194,8 @@ std::optional<Tiling> build_tiling(Module& module, const Block& cell, const Box&
   body = run_in_step(module, function.body, layout, placement.first);
   // Cells that run a loop one after another would share the driver's budget of turns.
   if (module.target.loop_budget != 0 && loop_count(body) > loop_count(function.body)) return std::nullopt;
+  // Cells that each break out of a loop of their own share little, and a row of such loops can crash NVIDIA's compiler.
+  if (count_loops_with_breaks(body) > count_loops_with_breaks(function.body)) return std::nullopt;
   join_accesses(module, body, tiling.staged);
   code.add(std::move(body));
   tiling.work = measure(module, tiling.code, placement.lane);
