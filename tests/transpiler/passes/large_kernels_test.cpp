@@ -82,7 +82,7 @@ TEST_CASE("scratch: a long local array lies in a buffer") {
 TEST_CASE("roll calls: what one turn sets for the next is declared outside the loop") {
   const std::string text = with_helper(500, "const q = [f([x, y]), y]; return f([y, x]) + f(q);");
   REQUIRE_THAT(text, has_text("for (int turn"));
-  CHECK(text.find("float user_q_0;") < text.find("for (int turn"));
+  CHECK(text.find("float user_q_0 = 0.0;") < text.find("for (int turn"));
 }
 
 TEST_CASE("roll calls: a large helper that is called again and again is in the shader once") {

@@ -279,7 +279,7 @@ TEST_CASE("jumps: in a fragment shader, a return waits until after its loop only
 TEST_CASE("scopes: a variable is declared where it is used, and is global only if two functions name it") {
   CHECK_THAT(text_of("a => { if (a > 1) { const t = a; return t; } return 0; }"), has_text("\n    float user_t = "));
   CHECK_THAT(text_of("a => { let t = 1; const grow = () => { t += a; }; grow(); return t; }"),
-             has_text("\nprecise float user_t;"));
+             has_text("\nprecise float user_t = 0.0;"));
 }
 
 TEST_CASE("merge: copies of a helper stay apart only if they differ") {

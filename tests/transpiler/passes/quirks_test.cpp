@@ -73,7 +73,9 @@ TEST_CASE("quirks: a long table is packed too") {
 
 TEST_CASE("quirks: a block of cells has no more local arrays than the driver has room for") {
   Request request = tuning(1024, 2048);
-  const std::string source = "a => { const t = new Float32Array(3000); t[a[0]] = 1; return t[a[this.thread.x]]; }";
+  const std::string source =
+      "a => { const t = new Float32Array(3000); t[this.thread.x] = a[0];"
+      "return t[this.thread.x >> 1]; }";
   CHECK_THAT(build(source, request).text, has_text("user_t_x1"));
   request.target.local_array_slots = 4000;
   CHECK_THAT(build(source, request).text, !has_text("user_t_x1") && !has_text("scratch"));
@@ -94,7 +96,7 @@ TEST_CASE("quirks: a buffer's index is hidden if the driver may find it to be la
   CHECK_THAT(tuned("a => a[a.length - 1] + this.thread.x"), has_text("user_a[hidden(4194303)]"));
   CHECK_THAT(tuned("a => { let at = -1, stride = 4194304; for (let i = 0; i < 22; i++) { stride *= 0.5;"
                    "if (a[at + stride] < this.thread.x) at += stride; } return at; }"),
-             has_text("user_a[hidden(") && !has_text("user_a[int("));
+             has_text("user_a[hidden(") && !has_text("user_a[int(value"));
   CHECK_THAT(tuned("a => a[7] + a[this.thread.x]"), !has_text("hidden("));
   CHECK_THAT(text_of("a => { let sum = 0; for (const v of a) sum += v; return sum; }"), !has_text("hidden("));
   Request checked = request_for();

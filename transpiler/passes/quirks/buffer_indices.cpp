@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <unordered_map>
 #include <utility>
 
 #include "ir/walk.hpp"
 #include "passes/builtins/library.hpp"
+#include "passes/schedule/affine.hpp"
+#include "passes/schedule/counted.hpp"
 #include "passes/support.hpp"
 
 namespace kernelc::passes {
@@ -30,6 +33,7 @@ class IndexHider {
         collect_writes(stmt, written);
         for (const Variable* variable : written) known_.erase(variable);
       }
+      if (const auto counted = schedule::as_counted(stmt)) turns_[counted->counter] = counted->turns;
       const bool is_known = stmt.value.exists() && visit(stmt.value);
       if (stmt.assigns()) {
         visit(stmt.target);
@@ -67,7 +71,7 @@ class IndexHider {
   [[nodiscard]] bool is_harmful(const Expr& access) const {
     double position = 0;
     for (int axis = 0; axis < access.variable->rank(); ++axis) {
-      const Fact& index = access.args[axis].fact;
+      const Fact index = range_of(access.args[axis]);
       if (index.low < 0) return true;
       if (axis > 0) position *= std::max(routines_.module.length(*access.variable, axis).fact.low, 1.0);
       position += index.high;
@@ -75,7 +79,20 @@ class IndexHider {
     return position > largest_harmless_index;
   }
 
+  /// The optimiser's own indices have no facts, but they are sums of its loops' counters.
+  [[nodiscard]] Fact range_of(const Expr& index) const {
+    const auto form = schedule::affine_of(index);
+    if (!form) return index.fact;
+    Fact range = Fact::of(static_cast<double>(form->constant));
+    for (const auto& [counter, factor] : form->terms) {
+      if (!turns_.contains(counter)) return index.fact;
+      (factor < 0 ? range.low : range.high) += static_cast<double>(factor) * (turns_.at(counter) - 1);
+    }
+    return range;
+  }
+
   Routines& routines_;
+  std::unordered_map<const Variable*, int> turns_;
   VariableSet known_;
   bool returns_known_ = false;
 };
