@@ -33,7 +33,11 @@ class IndexHider {
         collect_writes(stmt, written);
         for (const Variable* variable : written) known_.erase(variable);
       }
-      if (const auto counted = schedule::as_counted(stmt)) turns_[counted->counter] = counted->turns;
+      if (const auto counted = schedule::as_counted(stmt)) {
+        turns_[counted->counter] = counted->turns;
+      } else if (is_loop(stmt) && any_stmt(stmt.body, [](const Stmt& inner) { return inner.is_jump(); })) {
+        for (const Stmt& step : stmt.other) counters_by_jumps_.insert(step.target.variable);
+      }
       const bool is_known = stmt.value.exists() && visit(stmt.value);
       if (stmt.assigns()) {
         visit(stmt.target);
@@ -72,7 +76,7 @@ class IndexHider {
     double position = 0;
     for (int axis = 0; axis < access.variable->rank(); ++axis) {
       const Fact index = range_of(access.args[axis]);
-      if (index.low < 0) return true;
+      if (index.low < 0 || (access.is_inside && counters_by_jumps_.contains(access.args[axis].variable))) return true;
       if (axis > 0) position *= std::max(routines_.module.length(*access.variable, axis).fact.low, 1.0);
       position += index.high;
     }
@@ -93,6 +97,7 @@ class IndexHider {
 
   Routines& routines_;
   std::unordered_map<const Variable*, int> turns_;
+  VariableSet counters_by_jumps_;  ///< The counters of the source's loops that hold a jump.
   VariableSet known_;
   bool returns_known_ = false;
 };

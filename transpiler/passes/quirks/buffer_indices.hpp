@@ -1,6 +1,7 @@
-// NVIDIA's compiler seems to lay out a buffer's elements as far as the largest constant index that it finds. With an
-// index of two million, as in the first step of an unrolled binary search, it gives no answer in a minute. It also
-// rejects a negative one, even on a path that is never taken. So such an index is hidden if the driver may work it out.
+// NVIDIA's compiler fails on some indices of a buffer that it can work out, so those are hidden from it:
+//  - A large one. At two million, as in the first step of an unrolled binary search, it gave no answer in 40 seconds.
+//  - A negative one, which it rejects even on a path that is never taken.
+//  - The bare counter of a short loop with jumps, which it can reject as "too complex".
 //
 //   before: at = -1; sorted[at + 2097152]
 //   after:  at = -1; sorted[hidden(at + 2097152)]
