@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
+#include <limits>
 #include <utility>
 #include <vector>
 
@@ -18,16 +18,12 @@ namespace {
 bool is_large(double value) { return std::abs(value) > 0x1p24 && std::isfinite(value); }
 double as_float(double value) { return static_cast<float>(value); }
 
-/// Whether the value is a float, or is how one is printed. 149600000000 is the latter, and 16777217 is neither.
+/// Whether the value is a float, or has no more digits than any float keeps. 149600000000 is such a magnitude, and the
+/// time stamp 1700003600 is not.
 bool names_a_float(double value) {
   if (as_float(value) == value) return true;
-  std::array<char, 32> text{};
-  const char* const end =
-      std::to_chars(text.data(), text.data() + text.size(), static_cast<float>(value), std::chars_format::scientific)
-          .ptr;
-  double printed = 0;
-  std::from_chars(text.data(), end, printed);
-  return printed == value;
+  const std::string digits = fmt::format("{:.0f}", std::abs(value));
+  return digits.find_last_not_of('0') < std::numeric_limits<float>::digits10;
 }
 
 Spelling spelling_of(std::string_view text, double value) {

@@ -55,7 +55,7 @@ TEST_CASE("magnitudes load as floats") {
 
 TEST_CASE("where floats would change an id or merge time stamps, the cell and the cures are named") {
   const bool as_json = GENERATE(true, false);
-  const std::string row = GENERATE("0.5,16777217", "0.5,16777217.0", "1700000000.25,1700000001.5",
+  const std::string row = GENERATE("0.5,16777217", "0.5,1700003600", "0.5,16777217.0", "1700000000.25,1700000001.5",
                                    "1700000000000000000,1700000001000000000", "1.70000000025e9,1.7000000015e9");
   CAPTURE(as_json, row);
   CHECK_THROWS_WITH(parse_row(as_json, row), has_text(as_json ? "t.json: element [1]" : "t.csv:1: column 2") &&

@@ -15,10 +15,10 @@ uniform uint hiddenZero;
 layout(location = 0) out uint fragResult;
 layout(location = 1) out uvec4 fragStatus;
 
-int threadX;
-int threadY;
-uint kernelResult;
-uvec2 firstFault;
+int threadX = 0;
+int threadY = 0;
+uint kernelResult = 0u;
+uvec2 firstFault = uvec2(0);
 
 float hidden(float x) {
   return uintBitsToFloat(floatBitsToUint(x) | hiddenZero);
@@ -85,7 +85,7 @@ void kernel() {
       float user_weight = exponential(divide(-2.0 * (user_dx * user_dx + user_dy * user_dy), user_radius * user_radius + 1.0));
       for (int user_c = 0; user_c < 4; user_c++) {
         int index = user_c;
-        user_sum[index] = user_sum[index] + user_weight * user_image_at(int(user_row_at), int(user_pixel_at), user_c);
+        user_sum[int(min(uint(index), 3u))] = user_sum[int(min(uint(index), 3u))] + user_weight * user_image_at(int(user_row_at), int(user_pixel_at), user_c);
       }
       user_total += user_weight;
     }
@@ -115,7 +115,7 @@ void main() {
     lastTurns++;
   }
   if (lastTurns != int(hiddenZero) + 2) {
-    fail(0, 0);
+    fail(1, 0);
   }
   fragStatus = uvec4(firstFault.x, firstFault.y, 0u, 0u);
 }

@@ -11,9 +11,9 @@ uniform int outputY;
 
 layout(location = 0) out uint fragResult;
 
-int threadX;
-int threadY;
-uint kernelResult;
+int threadX = 0;
+int threadY = 0;
+uint kernelResult = 0u;
 
 bool isAtMost(float a, float b) {
   bool ordered = !(isnan(a) || isnan(b));
@@ -35,7 +35,7 @@ float divide(float a, float b) {
 }
 
 float exponential(float x) {
-  float value;
+  float value = 0.0;
   if (isnan(x)) {
     value = x;
   } else {
@@ -80,7 +80,7 @@ void kernel() {
       float user_weight = exponential(divide(value_3, value_4));
       for (int user_c = 0; user_c < 4; user_c++) {
         int index = user_c;
-        user_sum[index] = fma(user_weight, user_image_at(int(user_row_at), int(user_pixel_at), user_c), user_sum[index]);
+        user_sum[int(min(uint(index), 3u))] = fma(user_weight, user_image_at(int(user_row_at), int(user_pixel_at), user_c), user_sum[int(min(uint(index), 3u))]);
       }
       user_total += user_weight;
     }

@@ -94,7 +94,7 @@ fn kernel() {
       let user_weight: f32 = exponential(divide(-2.0 * (user_dx * user_dx + user_dy * user_dy), uniforms.user_radius * uniforms.user_radius + 1.0));
       for (var user_c: i32 = 0; user_c < 4; user_c++) {
         let index: i32 = user_c;
-        user_sum[index] = user_sum[index] + user_weight * user_image_at(i32(user_row_at), i32(user_pixel_at), user_c);
+        user_sum[i32(min(u32(index), 3u))] = user_sum[i32(min(u32(index), 3u))] + user_weight * user_image_at(i32(user_row_at), i32(user_pixel_at), user_c);
       }
       user_total += user_weight;
     }
@@ -128,6 +128,6 @@ fn main(@builtin(global_invocation_id) globalId: vec3<u32>) {
     lastTurns++;
   }
   if (lastTurns != i32(uniforms.hiddenZero) + 2) {
-    fail(0, 0);
+    fail(1, 0);
   }
 }

@@ -9,9 +9,9 @@ uniform int firstX;
 uniform int firstY;
 uniform uint hiddenZero;
 
-int threadX;
-int threadY;
-uint kernelResult;
+int threadX = 0;
+int threadY = 0;
+uint kernelResult = 0u;
 
 float hidden(float x) {
   return uintBitsToFloat(floatBitsToUint(x) | hiddenZero);
@@ -120,7 +120,7 @@ float power(float a, float b) {
     return uintBitsToFloat(0x7fc00000u);
   }
   float result = positivePower(size, b);
-  bool value;
+  bool value = false;
   if (a < 0.0 && isWhole) {
     precise float value_2 = floor(b * 0.5) * 2.0;
     value = value_2 != b;
@@ -128,14 +128,6 @@ float power(float a, float b) {
     value = false;
   }
   return value ? -result : result;
-}
-
-float maximum(float a, float b) {
-  return isnan(a) ? uintBitsToFloat(0x7fc00000u) : max(a, b);
-}
-
-float minimum(float a, float b) {
-  return isnan(a) ? uintBitsToFloat(0x7fc00000u) : min(a, b);
 }
 
 float user_blend_2(float user_a, int user_b, float user_t) {
@@ -161,8 +153,7 @@ void kernel() {
   for (int user_layer = 1; user_layer <= 7; user_layer++) {
     user_density = fma(user_noise(threadX, 2 * threadY, user_layer), power(2.0, hidden(float(user_layer - 8))), user_density);
   }
-  precise float value = fma(3.0, user_density, -1.2);
-  float user_cover = minimum(maximum(value, 0.0), 1.0);
+  precise float user_cover = min(max(fma(3.0, user_density, -1.2), 0.0), 1.0);
   kernelResult = packColor(user_blend_2(0.2, 1, user_cover), user_blend_2(0.45, 1, user_cover), user_blend_2(0.85, 1, user_cover), 1.0);
 }
 

@@ -8,9 +8,9 @@ uniform uint hiddenZero;
 
 layout(location = 0) out uint fragResult;
 
-int threadX;
-int threadY;
-uint kernelResult;
+int threadX = 0;
+int threadY = 0;
+uint kernelResult = 0u;
 
 float hidden(float x) {
   return uintBitsToFloat(floatBitsToUint(x) | hiddenZero);
@@ -31,7 +31,7 @@ float user_hash(int user_x, int user_y, int user_layer) {
   int user_bits = user_x * 73856093 + user_y * 19349663 + user_layer * 83492791;
   user_bits = (user_bits ^ int(uint(user_bits) >> 16u)) * -2048144789;
   user_bits = (user_bits ^ int(uint(user_bits) >> 13u)) * -1028477387;
-  return hidden(float(uint(user_bits) >> 8u)) * 5.9604645e-08;
+  return float(uint(user_bits) >> 8u) * 5.9604645e-08;
 }
 
 float user_blend(float user_a, float user_b, float user_t) {
@@ -126,14 +126,6 @@ float power(float a, float b) {
   return a < 0.0 && isWhole && floor(b * 0.5) * 2.0 != b ? -result : result;
 }
 
-float maximum(float a, float b) {
-  return isNan(a) ? uintBitsToFloat(0x7fc00000u) : max(a, b);
-}
-
-float minimum(float a, float b) {
-  return isNan(a) ? uintBitsToFloat(0x7fc00000u) : min(a, b);
-}
-
 float user_blend_2(float user_a, int user_b, float user_t) {
   return user_a + (hidden(float(user_b)) + hidden(-user_a)) * user_t * user_t * (3.0 + hidden(-(2.0 * user_t)));
 }
@@ -151,12 +143,12 @@ uint packColor(float red, float green, float blue, float alpha) {
 
 void kernel() {
   kernelResult = 0u;
-  float user_density = hidden(0.0);
+  float user_density = 0.0;
   for (int user_layer = 1; user_layer <= 7; user_layer++) {
     user_density += user_noise(threadX, 2 * threadY, user_layer) * power(2.0, hidden(float(user_layer - 8)));
   }
-  float user_cover = minimum(maximum(hidden(3.0 * user_density) + hidden(-1.2), hidden(0.0)), hidden(1.0));
-  kernelResult = packColor(user_blend_2(hidden(0.2), 1, user_cover), user_blend_2(hidden(0.45), 1, user_cover), user_blend_2(hidden(0.85), 1, user_cover), 1.0);
+  float user_cover = min(max(hidden(3.0 * user_density) + hidden(-1.2), 0.0), 1.0);
+  kernelResult = packColor(user_blend_2(0.2, 1, user_cover), user_blend_2(0.45, 1, user_cover), user_blend_2(0.85, 1, user_cover), 1.0);
 }
 
 void main() {

@@ -33,7 +33,7 @@ fn user_hash(user_x: i32, user_y: i32, user_layer: i32) -> f32 {
   var user_bits: i32 = user_x * 73856093 + user_y * 19349663 + user_layer * 83492791;
   user_bits = (user_bits ^ i32(u32(user_bits) >> 16u)) * -2048144789;
   user_bits = (user_bits ^ i32(u32(user_bits) >> 13u)) * -1028477387;
-  return hidden(f32(u32(user_bits) >> 8u)) * 5.9604645e-08;
+  return f32(u32(user_bits) >> 8u) * 5.9604645e-08;
 }
 
 fn user_blend(user_a: f32, user_b: f32, user_t: f32) -> f32 {
@@ -132,14 +132,6 @@ fn power(a: f32, b: f32) -> f32 {
   return select(result, -result, a < 0.0 && isWhole && floor(b * 0.5) * 2.0 != b);
 }
 
-fn maximum(a: f32, b: f32) -> f32 {
-  return select(max(a, b), fromBits(0x7fc00000u), isNan(a));
-}
-
-fn minimum(a: f32, b: f32) -> f32 {
-  return select(min(a, b), fromBits(0x7fc00000u), isNan(a));
-}
-
 fn user_blend_2(user_a: f32, user_b: i32, user_t: f32) -> f32 {
   return user_a + (hidden(f32(user_b)) + hidden(-user_a)) * user_t * user_t * (3.0 + hidden(-(2.0 * user_t)));
 }
@@ -157,12 +149,12 @@ fn packColor(red: f32, green: f32, blue: f32, alpha: f32) -> u32 {
 
 fn kernel() {
   kernelResult = 0u;
-  var user_density: f32 = hidden(0.0);
+  var user_density: f32 = 0.0;
   for (var user_layer: i32 = 1; user_layer <= 7; user_layer++) {
     user_density += user_noise(threadX, 2 * threadY, user_layer) * power(2.0, hidden(f32(user_layer - 8)));
   }
-  let user_cover: f32 = minimum(maximum(hidden(3.0 * user_density) + hidden(-1.2), hidden(0.0)), hidden(1.0));
-  kernelResult = packColor(user_blend_2(hidden(0.2), 1, user_cover), user_blend_2(hidden(0.45), 1, user_cover), user_blend_2(hidden(0.85), 1, user_cover), 1.0);
+  let user_cover: f32 = min(max(hidden(3.0 * user_density) + hidden(-1.2), 0.0), 1.0);
+  kernelResult = packColor(user_blend_2(0.2, 1, user_cover), user_blend_2(0.45, 1, user_cover), user_blend_2(0.85, 1, user_cover), 1.0);
 }
 
 @compute @workgroup_size(32, 8)

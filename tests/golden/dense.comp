@@ -16,9 +16,9 @@ uniform int outputY;
 uniform int firstX;
 uniform int firstY;
 
-int threadX;
-int threadY;
-float kernelResult;
+int threadX = 0;
+int threadY = 0;
+float kernelResult = 0.0;
 
 float user_biases_at(int i) {
   float nearest = user_biases[int(min(uint(i), uint(user_biases_length - 1)))];

@@ -18,10 +18,10 @@ uniform uint hiddenZero;
 layout(location = 0) out uint fragResult;
 layout(location = 1) out uvec4 fragStatus;
 
-int threadX;
-int threadY;
-float kernelResult;
-uvec2 firstFault;
+int threadX = 0;
+int threadY = 0;
+float kernelResult = 0.0;
+uvec2 firstFault = uvec2(0);
 
 float user_biases_at(int i) {
   return uint(i) >= uint(user_biases_length) ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_biases, ivec2(i % 4096, i / 4096), 0).r);

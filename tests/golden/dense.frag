@@ -14,9 +14,9 @@ uniform int outputY;
 
 layout(location = 0) out uint fragResult;
 
-int threadX;
-int threadY;
-float kernelResult;
+int threadX = 0;
+int threadY = 0;
+float kernelResult = 0.0;
 
 float user_biases_at(int i) {
   return uint(i) >= uint(user_biases_length) ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_biases, ivec2(i % 16384, i / 16384), 0).r);

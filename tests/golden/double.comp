@@ -8,8 +8,8 @@ uniform int user_data_length;
 uniform int outputX;
 uniform int firstX;
 
-int threadX;
-precise float kernelResult;
+int threadX = 0;
+precise float kernelResult = 0.0;
 
 float user_data_at(int i) {
   float nearest = user_data[int(min(uint(i), uint(user_data_length - 1)))];

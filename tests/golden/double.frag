@@ -7,8 +7,8 @@ uniform int outputX;
 
 layout(location = 0) out uint fragResult;
 
-int threadX;
-precise float kernelResult;
+int threadX = 0;
+precise float kernelResult = 0.0;
 
 float user_data_at(int i) {
   return uint(i) >= uint(user_data_length) ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_data, ivec2(i % 16384, i / 16384), 0).r);

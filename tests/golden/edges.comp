@@ -12,9 +12,9 @@ uniform int outputY;
 uniform int firstX;
 uniform int firstY;
 
-int threadX;
-int threadY;
-float kernelResult;
+int threadX = 0;
+int threadY = 0;
+float kernelResult = 0.0;
 
 float user_image_at(int i, int j, int k) {
   float nearest = user_image[(int(min(uint(i), uint(user_image_length0 - 1))) * user_image_length1 + int(min(uint(j), uint(user_image_length1 - 1)))) * user_image_length2 + int(min(uint(k), uint(user_image_length2 - 1)))];

@@ -13,9 +13,9 @@ uniform uint hiddenZero;
 
 layout(location = 0) out uint fragResult;
 
-int threadX;
-int threadY;
-float kernelResult;
+int threadX = 0;
+int threadY = 0;
+float kernelResult = 0.0;
 
 float hidden(float x) {
   return uintBitsToFloat(floatBitsToUint(x) | hiddenZero);

@@ -10,9 +10,9 @@ uniform int outputY;
 
 layout(location = 0) out uint fragResult;
 
-int threadX;
-int threadY;
-float kernelResult;
+int threadX = 0;
+int threadY = 0;
+float kernelResult = 0.0;
 
 float user_image_element(int i) {
   return uintBitsToFloat(texelFetch(user_image, ivec2(i % 16384, i / 16384), 0).r);

@@ -11,9 +11,9 @@ uniform int outputY;
 uniform int firstX;
 uniform int firstY;
 
-int threadX;
-int threadY;
-float kernelResult;
+int threadX = 0;
+int threadY = 0;
+float kernelResult = 0.0;
 
 bool isGreater(float a, float b) {
   bool ordered = !isnan(a);

@@ -9,9 +9,9 @@ uniform int outputY;
 
 layout(location = 0) out uint fragResult;
 
-int threadX;
-int threadY;
-float kernelResult;
+int threadX = 0;
+int threadY = 0;
+float kernelResult = 0.0;
 
 float user_board_element(int i) {
   return uintBitsToFloat(texelFetch(user_board, ivec2(i % 16384, i / 16384), 0).r);

@@ -11,9 +11,9 @@ uniform int outputY;
 uniform int firstX;
 uniform int firstY;
 
-int threadX;
-int threadY;
-uint kernelResult;
+int threadX = 0;
+int threadY = 0;
+uint kernelResult = 0u;
 
 float divide(float a, float b) {
   precise float inverse = 1.0 / b;
@@ -40,24 +40,50 @@ float logarithm2(float x) {
   return log2(x);
 }
 
-float wave(float x, int shift) {
-  if ((floatBitsToUint(x) & 0x7f800000u) == 0x7f800000u) {
-    return uintBitsToFloat(0x7fc00000u);
-  }
+uint highProduct(uint a, uint b) {
+  uint first = (a >> 16u) * (b & 65535u) + (((a & 65535u) * (b & 65535u)) >> 16u);
+  uint second = (a & 65535u) * (b >> 16u) + (first & 65535u);
+  return (a >> 16u) * (b >> 16u) + (first >> 16u) + (second >> 16u);
+}
+
+float wave(float x, int quarters) {
   precise float turns = floor(fma(x, 0.63661975, 0.5));
+  int quadrant = int(turns);
   precise float rest = x;
   rest = fma(turns, -1.5703125, rest);
   rest = fma(turns, -0.0004825592, rest);
   rest = fma(turns, -1.2665987e-06, rest);
   rest = fma(turns, -9.920935e-10, rest);
-  rest = min(max(rest, -1.0), 1.0);
-  precise float value = turns - floor(turns * 0.25) * 4.0;
-  int quadrant = int(value) + shift;
+  if (int(floatBitsToUint(abs(x)) >> 23u) - 127 >= 15) {
+    uint digits = (floatBitsToUint(x) & 8388607u) | 8388608u;
+    uint place = uint(int(floatBitsToUint(abs(x)) >> 23u) - 127);
+    bool moves = (place & 64u) != 0u;
+    uint bits = moves ? 0x220a94feu : 81u;
+    uint bits_2 = moves ? 0x13abe8fau : 0x7cc1b727u;
+    uint bits_3 = moves ? 0x9a6ee06du : 0x220a94feu;
+    uint bits_4 = moves ? 0xb14acc9eu : 0x13abe8fau;
+    bool moves_2 = (place & 32u) != 0u;
+    uint bits_5 = moves_2 ? bits_2 : bits;
+    uint bits_6 = moves_2 ? bits_3 : bits_2;
+    uint bits_7 = moves_2 ? bits_4 : bits_3;
+    uint shift = place & 31u;
+    uint bits_8 = (bits_5 << shift) | ((bits_6 >> 1u) >> (31u - shift));
+    uint bits_9 = (bits_6 << shift) | ((bits_7 >> 1u) >> (31u - shift));
+    uint sum = digits * bits_8;
+    uint sum_2 = sum + highProduct(digits, bits_9);
+    uint negative = uint(int(floatBitsToUint(x)) >> 31u);
+    uint turn = sum_2 ^ negative;
+    quadrant = int((turn + 0x20000000u) >> 30u);
+    uint past = turn - (uint(quadrant) << 30u);
+    precise float radians = float(int(past)) * 1.4629181e-09;
+    rest = (floatBitsToUint(x) & 0x7f800000u) != 0x7f800000u ? radians : uintBitsToFloat(0x7fc00000u);
+  }
+  int shifted = quadrant + quarters;
   precise float square = rest * rest;
   precise float sine = rest * fma(square, fma(square, fma(square, fma(square, 2.7557319e-06, -0.0001984127), 0.008333334), -0.16666667), 1.0);
   precise float cosine = fma(square, fma(square, fma(square, fma(square, 2.4801588e-05, -0.0013888889), 0.041666668), -0.5), 1.0);
-  float size = (quadrant & 1) == 0 ? sine : cosine;
-  return (quadrant & 2) == 0 ? size : -size;
+  float size = (shifted & 1) == 0 ? sine : cosine;
+  return (shifted & 2) == 0 ? size : -size;
 }
 
 uint colorByte(float level) {
@@ -79,7 +105,9 @@ void kernel() {
   precise float user_cy = fma(fma(-float(outputY), 0.5, float(threadY)), user_scale, user_im);
   float user_x = 0.0;
   float user_y = 0.0;
-  for (int user_i = 0; user_i < 1000; user_i++) {
+  int user_i = 0;
+  bool returns = false;
+  for (; user_i < 1000; user_i++) {
     precise float user_squared = fma(user_y, user_y, user_x * user_x);
     if (isGreater(user_squared, 256.0)) {
       precise float value = float(user_i + 4) - logarithm2(logarithm2(user_squared));
@@ -90,12 +118,16 @@ void kernel() {
       precise float value_5 = user_phase + 1.5;
       precise float value_6 = fma(0.5, wave(value_5, 1), 0.5);
       kernelResult = packColor(value_2, value_4, value_6, 1.0);
-      return;
+      returns = true;
+      break;
     }
     precise float next = fma(user_x, user_x, -(user_y * user_y)) + user_cx;
     precise float next_2 = fma(2.0 * user_x, user_y, user_cy);
     user_x = next;
     user_y = next_2;
+  }
+  if (returns) {
+    return;
   }
   kernelResult = packColor(0.0, 0.0, 0.0, 1.0);
 }

@@ -58,26 +58,53 @@ fn logarithm2(x: f32) -> f32 {
   return log2(x);
 }
 
-fn wave(x: f32, shift: i32) -> f32 {
-  if ((bitcast<u32>(x) & 0x7f800000u) == 0x7f800000u) {
-    return fromBits(0x7fc00000u);
-  }
-  if (x == 0.0) {
-    return f32(shift);
+fn highProduct(a: u32, b: u32) -> u32 {
+  let first: u32 = (a >> 16u) * (b & 65535u) + (((a & 65535u) * (b & 65535u)) >> 16u);
+  let second: u32 = (a & 65535u) * (b >> 16u) + (first & 65535u);
+  return (a >> 16u) * (b >> 16u) + (first >> 16u) + (second >> 16u);
+}
+
+fn wave(x: f32, quarters: i32) -> f32 {
+  if ((bitcast<u32>(x) & 0x7f800000u) != 0x7f800000u && x == 0.0) {
+    return f32(quarters);
   }
   let turns: f32 = floor(x * 0.63661975 + 0.5);
+  var quadrant: i32 = i32(turns);
   var rest: f32 = x;
   rest = hidden(rest) + hidden(-(turns * 1.5703125));
   rest = hidden(rest) + hidden(-(turns * 0.0004825592));
   rest = hidden(rest) + hidden(-(turns * 1.2665987e-06));
   rest = hidden(rest) + hidden(-(turns * 9.920935e-10));
-  rest = min(max(rest, -1.0), 1.0);
-  let quadrant: i32 = i32(hidden(turns) + hidden(-(floor(turns * 0.25) * 4.0))) + shift;
+  if (i32(bitcast<u32>(abs(x)) >> 23u) - 127 >= 15) {
+    let digits: u32 = (bitcast<u32>(x) & 8388607u) | 8388608u;
+    let place: u32 = u32(i32(bitcast<u32>(abs(x)) >> 23u) - 127);
+    let moves: bool = (place & 64u) != 0u;
+    let bits: u32 = select(81u, 0x220a94feu, moves);
+    let bits_2: u32 = select(0x7cc1b727u, 0x13abe8fau, moves);
+    let bits_3: u32 = select(0x220a94feu, 0x9a6ee06du, moves);
+    let bits_4: u32 = select(0x13abe8fau, 0xb14acc9eu, moves);
+    let moves_2: bool = (place & 32u) != 0u;
+    let bits_5: u32 = select(bits, bits_2, moves_2);
+    let bits_6: u32 = select(bits_2, bits_3, moves_2);
+    let bits_7: u32 = select(bits_3, bits_4, moves_2);
+    let shift: u32 = place & 31u;
+    let bits_8: u32 = (bits_5 << shift) | ((bits_6 >> 1u) >> (31u - shift));
+    let bits_9: u32 = (bits_6 << shift) | ((bits_7 >> 1u) >> (31u - shift));
+    let sum: u32 = digits * bits_8;
+    let sum_2: u32 = sum + highProduct(digits, bits_9);
+    let negative: u32 = u32(i32(bitcast<u32>(x)) >> 31u);
+    let turn: u32 = sum_2 ^ negative;
+    quadrant = i32((turn + 0x20000000u) >> 30u);
+    let past: u32 = turn - (u32(quadrant) << 30u);
+    let radians: f32 = f32(i32(past)) * 1.4629181e-09;
+    rest = select(fromBits(0x7fc00000u), radians, (bitcast<u32>(x) & 0x7f800000u) != 0x7f800000u);
+  }
+  let shifted: i32 = quadrant + quarters;
   let square: f32 = rest * rest;
   let sine: f32 = rest * (square * (square * (square * (square * 2.7557319e-06 + hidden(-0.0001984127)) + 0.008333334) + hidden(-0.16666667)) + 1.0);
   let cosine: f32 = square * (square * (square * (square * 2.4801588e-05 + hidden(-0.0013888889)) + 0.041666668) + hidden(-0.5)) + 1.0;
-  let size: f32 = select(cosine, sine, (quadrant & 1) == 0);
-  return select(-size, size, (quadrant & 2) == 0);
+  let size: f32 = select(cosine, sine, (shifted & 1) == 0);
+  return select(-size, size, (shifted & 2) == 0);
 }
 
 fn colorByte(level: f32) -> u32 {

@@ -10,8 +10,8 @@ uniform int user_stars_length1;
 uniform int outputX;
 uniform int firstX;
 
-int threadX;
-precise float kernelResult[4];
+int threadX = 0;
+precise float kernelResult[4] = float[4](0.0, 0.0, 0.0, 0.0);
 
 bool isEqual(float a, float b) {
   bool ordered = !isnan(a);
@@ -35,24 +35,50 @@ float squareRoot(float x) {
   return value == x ? whole : root;
 }
 
-float wave(float x, int shift) {
-  if ((floatBitsToUint(x) & 0x7f800000u) == 0x7f800000u) {
-    return uintBitsToFloat(0x7fc00000u);
-  }
+uint highProduct(uint a, uint b) {
+  uint first = (a >> 16u) * (b & 65535u) + (((a & 65535u) * (b & 65535u)) >> 16u);
+  uint second = (a & 65535u) * (b >> 16u) + (first & 65535u);
+  return (a >> 16u) * (b >> 16u) + (first >> 16u) + (second >> 16u);
+}
+
+float wave(float x, int quarters) {
   precise float turns = floor(fma(x, 0.63661975, 0.5));
+  int quadrant = int(turns);
   precise float rest = x;
   rest = fma(turns, -1.5703125, rest);
   rest = fma(turns, -0.0004825592, rest);
   rest = fma(turns, -1.2665987e-06, rest);
   rest = fma(turns, -9.920935e-10, rest);
-  rest = min(max(rest, -1.0), 1.0);
-  precise float value = turns - floor(turns * 0.25) * 4.0;
-  int quadrant = int(value) + shift;
+  if (int(floatBitsToUint(abs(x)) >> 23u) - 127 >= 15) {
+    uint digits = (floatBitsToUint(x) & 8388607u) | 8388608u;
+    uint place = uint(int(floatBitsToUint(abs(x)) >> 23u) - 127);
+    bool moves = (place & 64u) != 0u;
+    uint bits = moves ? 0x220a94feu : 81u;
+    uint bits_2 = moves ? 0x13abe8fau : 0x7cc1b727u;
+    uint bits_3 = moves ? 0x9a6ee06du : 0x220a94feu;
+    uint bits_4 = moves ? 0xb14acc9eu : 0x13abe8fau;
+    bool moves_2 = (place & 32u) != 0u;
+    uint bits_5 = moves_2 ? bits_2 : bits;
+    uint bits_6 = moves_2 ? bits_3 : bits_2;
+    uint bits_7 = moves_2 ? bits_4 : bits_3;
+    uint shift = place & 31u;
+    uint bits_8 = (bits_5 << shift) | ((bits_6 >> 1u) >> (31u - shift));
+    uint bits_9 = (bits_6 << shift) | ((bits_7 >> 1u) >> (31u - shift));
+    uint sum = digits * bits_8;
+    uint sum_2 = sum + highProduct(digits, bits_9);
+    uint negative = uint(int(floatBitsToUint(x)) >> 31u);
+    uint turn = sum_2 ^ negative;
+    quadrant = int((turn + 0x20000000u) >> 30u);
+    uint past = turn - (uint(quadrant) << 30u);
+    precise float radians = float(int(past)) * 1.4629181e-09;
+    rest = (floatBitsToUint(x) & 0x7f800000u) != 0x7f800000u ? radians : uintBitsToFloat(0x7fc00000u);
+  }
+  int shifted = quadrant + quarters;
   precise float square = rest * rest;
   precise float sine = rest * fma(square, fma(square, fma(square, fma(square, 2.7557319e-06, -0.0001984127), 0.008333334), -0.16666667), 1.0);
   precise float cosine = fma(square, fma(square, fma(square, fma(square, 2.4801588e-05, -0.0013888889), 0.041666668), -0.5), 1.0);
-  float size = (quadrant & 1) == 0 ? sine : cosine;
-  return (quadrant & 2) == 0 ? size : -size;
+  float size = (shifted & 1) == 0 ? sine : cosine;
+  return (shifted & 2) == 0 ? size : -size;
 }
 
 float user_stars_at_3(int i, int j) {

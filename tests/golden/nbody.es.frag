@@ -13,9 +13,9 @@ uniform uint hiddenZero;
 layout(location = 0) out uvec4 fragResult;
 layout(location = 1) out uvec4 fragStatus;
 
-int threadX;
-float kernelResult[4];
-uvec2 firstFault;
+int threadX = 0;
+float kernelResult[4] = float[4](0.0, 0.0, 0.0, 0.0);
+uvec2 firstFault = uvec2(0);
 
 bool isNan(float x) {
   return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u;
@@ -48,26 +48,53 @@ float hidden(float x) {
   return uintBitsToFloat(floatBitsToUint(x) | hiddenZero);
 }
 
-float wave(float x, int shift) {
-  if ((floatBitsToUint(x) & 0x7f800000u) == 0x7f800000u) {
-    return uintBitsToFloat(0x7fc00000u);
-  }
-  if (x == 0.0) {
-    return float(shift);
+uint highProduct(uint a, uint b) {
+  uint first = (a >> 16u) * (b & 65535u) + (((a & 65535u) * (b & 65535u)) >> 16u);
+  uint second = (a & 65535u) * (b >> 16u) + (first & 65535u);
+  return (a >> 16u) * (b >> 16u) + (first >> 16u) + (second >> 16u);
+}
+
+float wave(float x, int quarters) {
+  if ((floatBitsToUint(x) & 0x7f800000u) != 0x7f800000u && x == 0.0) {
+    return float(quarters);
   }
   float turns = floor(x * 0.63661975 + 0.5);
+  int quadrant = int(turns);
   float rest = x;
   rest = hidden(rest) + hidden(-(turns * 1.5703125));
   rest = hidden(rest) + hidden(-(turns * 0.0004825592));
   rest = hidden(rest) + hidden(-(turns * 1.2665987e-06));
   rest = hidden(rest) + hidden(-(turns * 9.920935e-10));
-  rest = min(max(rest, -1.0), 1.0);
-  int quadrant = int(hidden(turns) + hidden(-(floor(turns * 0.25) * 4.0))) + shift;
+  if (int(floatBitsToUint(abs(x)) >> 23u) - 127 >= 15) {
+    uint digits = (floatBitsToUint(x) & 8388607u) | 8388608u;
+    uint place = uint(int(floatBitsToUint(abs(x)) >> 23u) - 127);
+    bool moves = (place & 64u) != 0u;
+    uint bits = moves ? 0x220a94feu : 81u;
+    uint bits_2 = moves ? 0x13abe8fau : 0x7cc1b727u;
+    uint bits_3 = moves ? 0x9a6ee06du : 0x220a94feu;
+    uint bits_4 = moves ? 0xb14acc9eu : 0x13abe8fau;
+    bool moves_2 = (place & 32u) != 0u;
+    uint bits_5 = moves_2 ? bits_2 : bits;
+    uint bits_6 = moves_2 ? bits_3 : bits_2;
+    uint bits_7 = moves_2 ? bits_4 : bits_3;
+    uint shift = place & 31u;
+    uint bits_8 = (bits_5 << shift) | ((bits_6 >> 1u) >> (31u - shift));
+    uint bits_9 = (bits_6 << shift) | ((bits_7 >> 1u) >> (31u - shift));
+    uint sum = digits * bits_8;
+    uint sum_2 = sum + highProduct(digits, bits_9);
+    uint negative = uint(int(floatBitsToUint(x)) >> 31u);
+    uint turn = sum_2 ^ negative;
+    quadrant = int((turn + 0x20000000u) >> 30u);
+    uint past = turn - (uint(quadrant) << 30u);
+    float radians = float(int(past)) * 1.4629181e-09;
+    rest = (floatBitsToUint(x) & 0x7f800000u) != 0x7f800000u ? radians : uintBitsToFloat(0x7fc00000u);
+  }
+  int shifted = quadrant + quarters;
   float square = rest * rest;
   float sine = rest * (square * (square * (square * (square * 2.7557319e-06 + hidden(-0.0001984127)) + 0.008333334) + hidden(-0.16666667)) + 1.0);
   float cosine = square * (square * (square * (square * 2.4801588e-05 + hidden(-0.0013888889)) + 0.041666668) + hidden(-0.5)) + 1.0;
-  float size = (quadrant & 1) == 0 ? sine : cosine;
-  return (quadrant & 2) == 0 ? size : -size;
+  float size = (shifted & 1) == 0 ? sine : cosine;
+  return (shifted & 2) == 0 ? size : -size;
 }
 
 float user_stars_at_3(int i, int j) {

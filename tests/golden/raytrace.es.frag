@@ -7,57 +7,59 @@ uniform int outputY;
 uniform uint hiddenZero;
 
 layout(location = 0) out uint fragResult;
+layout(location = 1) out uvec4 fragStatus;
 
 const float user_SPHERES[32] = float[32](0.0, 1.0, 5.2, 1.0, 0.8, 0.8, 0.85, 0.75, -1.9, 0.7, 4.4, 0.7, 0.9, 0.15, 0.1, 0.15, 1.7, 0.55, 4.0, 0.55, 0.1, 0.35, 0.9, 0.15, 0.3, 0.3, 3.2, 0.3, 0.95, 0.7, 0.1, 0.3);
 
-int threadX;
-int threadY;
-float user_light[3];
-int user_hit_what;
-float user_hit_distance;
-float user_surfaceAt_result_colour[3];
-float user_surfaceAt_result_mirror;
-int user_surfaceAt_result_which;
-float user_surfaceAt_result_colour_2[3];
-float user_surfaceAt_result_mirror_2;
-int user_hit_what_2;
-uint kernelResult;
-float argument_0;
-float argument_1;
-float argument_2;
-float user_unit_result_0;
-float user_unit_result_1;
-float user_unit_result_2;
-float user_offset_0;
-float user_offset_1;
-float user_offset_2;
-float user_direction_0;
-float user_direction_1;
-float user_direction_2;
-float user_from_0;
-float user_from_1;
-float user_from_2;
-float user_along_result_0;
-float user_along_result_1;
-float user_along_result_2;
-float argument_0_2;
-float argument_1_2;
-float argument_2_2;
-float user_unit_result_0_2;
-float user_unit_result_1_2;
-float user_unit_result_2_2;
-int user_surfaceAt_result_normal_0;
-int user_surfaceAt_result_normal_1;
-int user_surfaceAt_result_normal_2;
-float user_along_result_0_2;
-float user_along_result_1_2;
-float user_along_result_2_2;
-float user_offset_0_2;
-float user_offset_1_2;
-float user_offset_2_2;
-float user_along_result_0_3;
-float user_along_result_1_3;
-float user_along_result_2_3;
+int threadX = 0;
+int threadY = 0;
+float user_light[3] = float[3](0.0, 0.0, 0.0);
+int user_hit_what = 0;
+float user_hit_distance = 0.0;
+float user_surfaceAt_result_colour[3] = float[3](0.0, 0.0, 0.0);
+float user_surfaceAt_result_mirror = 0.0;
+int user_surfaceAt_result_which = 0;
+float user_surfaceAt_result_colour_2[3] = float[3](0.0, 0.0, 0.0);
+float user_surfaceAt_result_mirror_2 = 0.0;
+int user_hit_what_2 = 0;
+uint kernelResult = 0u;
+float argument_0 = 0.0;
+float argument_1 = 0.0;
+float argument_2 = 0.0;
+float user_unit_result_0 = 0.0;
+float user_unit_result_1 = 0.0;
+float user_unit_result_2 = 0.0;
+float user_offset_0 = 0.0;
+float user_offset_1 = 0.0;
+float user_offset_2 = 0.0;
+float user_direction_0 = 0.0;
+float user_direction_1 = 0.0;
+float user_direction_2 = 0.0;
+float user_from_0 = 0.0;
+float user_from_1 = 0.0;
+float user_from_2 = 0.0;
+float user_along_result_0 = 0.0;
+float user_along_result_1 = 0.0;
+float user_along_result_2 = 0.0;
+float argument_0_2 = 0.0;
+float argument_1_2 = 0.0;
+float argument_2_2 = 0.0;
+float user_unit_result_0_2 = 0.0;
+float user_unit_result_1_2 = 0.0;
+float user_unit_result_2_2 = 0.0;
+int user_surfaceAt_result_normal_0 = 0;
+int user_surfaceAt_result_normal_1 = 0;
+int user_surfaceAt_result_normal_2 = 0;
+float user_along_result_0_2 = 0.0;
+float user_along_result_1_2 = 0.0;
+float user_along_result_2_2 = 0.0;
+float user_offset_0_2 = 0.0;
+float user_offset_1_2 = 0.0;
+float user_offset_2_2 = 0.0;
+float user_along_result_0_3 = 0.0;
+float user_along_result_1_3 = 0.0;
+float user_along_result_2_3 = 0.0;
+uvec2 firstFault = uvec2(0);
 
 float hidden(float x) {
   return uintBitsToFloat(floatBitsToUint(x) | hiddenZero);
@@ -140,11 +142,11 @@ void user_nearestHit() {
     user_hit_distance = divide_2(-user_from_1, user_direction_1);
   }
   for (int user_i = 0; user_i < 4; user_i++) {
-    user_offset_0 = hidden(user_SPHERES[user_i * 8]) + hidden(-user_from_0);
-    user_offset_1 = hidden(user_SPHERES[user_i * 8 + 1]) + hidden(-user_from_1);
-    user_offset_2 = hidden(user_SPHERES[user_i * 8 + 2]) + hidden(-user_from_2);
+    user_offset_0 = hidden(user_SPHERES[int(min(uint(user_i * 8), 31u))]) + hidden(-user_from_0);
+    user_offset_1 = hidden(user_SPHERES[int(min(uint(user_i * 8 + 1), 31u))]) + hidden(-user_from_1);
+    user_offset_2 = hidden(user_SPHERES[int(min(uint(user_i * 8 + 2), 31u))]) + hidden(-user_from_2);
     float user_middle = user_dot_2();
-    float user_squared = hidden(user_middle * user_middle) + hidden(-user_dot_3()) + hidden(user_SPHERES[user_i * 8 + 3]) * hidden(user_SPHERES[user_i * 8 + 3]);
+    float user_squared = hidden(user_middle * user_middle) + hidden(-user_dot_3()) + hidden(user_SPHERES[int(min(uint(user_i * 8 + 3), 31u))]) * hidden(user_SPHERES[int(min(uint(user_i * 8 + 3), 31u))]);
     if (isLess(user_squared, 0.0)) {
       continue;
     }
@@ -166,31 +168,111 @@ void user_along(float user_t) {
   user_along_result_2 = user_from_2 + user_direction_2 * user_t;
 }
 
-float scaled(float x, int n) {
-  int total = min(max(n, -252), 252);
-  int first = total >> 1u;
-  float halfway = x * uintBitsToFloat(uint(first + 127) << 23u);
-  return halfway * uintBitsToFloat(uint(total - first + 127) << 23u);
+uvec2 wideNegated(uvec2 x) {
+  return uvec2(0u - x.x, ~x.y + uint(x.x == 0u));
 }
 
-float floatRemainder(float a, float b) {
-  float top = abs(a);
-  float bottom = abs(b);
-  if ((floatBitsToUint(a) & 0x7f800000u) == 0x7f800000u || isNan(b) || bottom < 1.1754944e-38) {
+uvec2 floatToWide(float x) {
+  if (isNan(x)) {
+    return uvec2(0u, 0x80000000u);
+  }
+  float size = abs(x);
+  float upper = floor(size * 2.3283064e-10);
+  uvec2 value = size > 1.1529215e+18 ? uvec2(0u, 0x7fffffffu) : uvec2(uint(hidden(size) + hidden(-(upper * 4294967300.0))), uint(upper));
+  return x < 0.0 ? wideNegated(value) : value;
+}
+
+uvec2 floatToHuge(float x) {
+  if ((floatBitsToUint(x) & 0x7f800000u) == 0x7f800000u || abs(x) <= 1.1529215e+18) {
+    return floatToWide(x);
+  }
+  uint bits = floatBitsToUint(abs(x));
+  uvec2 size = uvec2(bits << 29u, (bits >> 3u) + 0x38000000u);
+  return x < 0.0 ? wideNegated(size) : size;
+}
+
+float wideToFloat(uvec2 x) {
+  if (x.y == 0x80000000u) {
     return uintBitsToFloat(0x7fc00000u);
   }
-  if (top < bottom) {
-    return a;
+  uvec2 size = int(x.y) < 0 ? wideNegated(x) : x;
+  float value = size.y + 0x3fffffffu >= 0x7fffffffu ? uintBitsToFloat(0x7f800000u) : float(size.y) * 4294967300.0 + float(size.x);
+  return int(x.y) < 0 ? -value : value;
+}
+
+uvec2 widePlus(uvec2 a, uvec2 b) {
+  uint sum = a.x + b.x;
+  return uvec2(sum, a.y + b.y + uint(sum < a.x));
+}
+
+bool wideIsBelow(uvec2 a, uvec2 b) {
+  return int(a.y) < int(b.y) || (a.y == b.y && a.x < b.x);
+}
+
+void fail(int site, int detail) {
+  if (firstFault.x == 0u) {
+    firstFault = uvec2(uint(site + 1), uint(detail));
   }
-  uint divisor = (floatBitsToUint(bottom) & 8388607u) | 8388608u;
-  int gap = int(floatBitsToUint(top) >> 23u) - 127 - (int(floatBitsToUint(bottom) >> 23u) - 127);
-  uint rest = (((floatBitsToUint(top) & 8388607u) | 8388608u) << uint(gap & 7)) % divisor;
-  while (gap >= 8) {
-    rest = (rest << 8u) % divisor;
-    gap -= 8;
+}
+
+uvec2 wideAdd(uvec2 a, uvec2 b, int site) {
+  float rough = wideToFloat(a) + wideToFloat(b);
+  bool isSpecial = a.y + 0x3fffffffu >= 0x7fffffffu || b.y + 0x3fffffffu >= 0x7fffffffu;
+  if (isSpecial && !(a.y + 0x3fffffffu >= 0x7fffffffu && a.y - 0x7fffffffu > 2u) && !(b.y + 0x3fffffffu >= 0x7fffffffu && b.y - 0x7fffffffu > 2u)) {
+    return floatToWide(rough);
   }
-  float size = scaled(float(rest), int(floatBitsToUint(bottom) >> 23u) - 127 - 23);
-  return a < 0.0 ? -size : size;
+  uvec2 result = widePlus(a, b);
+  if (isSpecial || abs(rough) > 1.1529215e+18 || wideIsBelow(uvec2(0u, 2097152u), int(result.y) < 0 ? wideNegated(result) : result)) {
+    fail(site, 0);
+  }
+  return result;
+}
+
+uvec2 wideUnlessHuge(uvec2 x, int site) {
+  if (x.y + 0x3fffffffu >= 0x7fffffffu && x.y - 0x7fffffffu > 2u) {
+    fail(site, 0);
+  }
+  return x;
+}
+
+uvec2 wideTimes(uvec2 a, uvec2 b) {
+  uint a0 = a.x & 65535u;
+  uint a1 = a.x >> 16u;
+  uint b0 = b.x & 65535u;
+  uint b1 = b.x >> 16u;
+  uint first = a1 * b0 + ((a0 * b0) >> 16u);
+  uint second = a0 * b1 + (first & 65535u);
+  return uvec2(a.x * b.x, a1 * b1 + (first >> 16u) + (second >> 16u) + a.x * b.y + a.y * b.x);
+}
+
+uvec2 wideQuotient(uvec2 a, uvec2 b) {
+  if ((a.y | b.y) == 0u) {
+    return uvec2(a.x / b.x, 0u);
+  }
+  uvec2 rest = a;
+  uvec2 quotient = uvec2(0u, 0u);
+  float inverse = 0.99999905 / wideToFloat(b);
+  uvec2 part = floatToWide(floor(wideToFloat(rest) * inverse));
+  quotient = widePlus(quotient, part);
+  rest = widePlus(rest, wideNegated(wideTimes(part, b)));
+  uvec2 part_2 = floatToWide(floor(wideToFloat(rest) * inverse));
+  quotient = widePlus(quotient, part_2);
+  rest = widePlus(rest, wideNegated(wideTimes(part_2, b)));
+  uvec2 part_3 = floatToWide(floor(wideToFloat(rest) * inverse));
+  quotient = widePlus(quotient, part_3);
+  rest = widePlus(rest, wideNegated(wideTimes(part_3, b)));
+  return wideIsBelow(rest, b) ? quotient : widePlus(quotient, uvec2(1u, 0u));
+}
+
+uvec2 wideRemainder(uvec2 a, uvec2 b) {
+  if (a.y + 0x3fffffffu >= 0x7fffffffu || (b.y + 0x3fffffffu >= 0x7fffffffu && !(b.y + 0x3fffffffu >= 0x7fffffffu && b.y - 0x7fffffffu > 2u)) || (b.x | b.y) == 0u) {
+    return a.y + 0x3fffffffu >= 0x7fffffffu || b.y == 0x80000000u || (b.x | b.y) == 0u ? uvec2(0u, 0x80000000u) : a;
+  }
+  uvec2 top = int(a.y) < 0 ? wideNegated(a) : a;
+  uvec2 bottom = int(b.y) < 0 ? wideNegated(b) : b;
+  uvec2 quotient = wideQuotient(top, bottom);
+  uvec2 rest = widePlus(top, wideNegated(wideTimes(quotient, bottom)));
+  return int(a.y) < 0 ? wideNegated(rest) : rest;
 }
 
 bool isEqual(float a, float b) {
@@ -199,7 +281,7 @@ bool isEqual(float a, float b) {
 }
 
 float user_SPHERES_at(int i, int j) {
-  return uint(i) >= 4u ? uintBitsToFloat(0x7fc00000u) : user_SPHERES[i * 8 + j];
+  return uint(i) >= 4u ? uintBitsToFloat(0x7fc00000u) : user_SPHERES[int(min(uint(i * 8 + j), 31u))];
 }
 
 float user_dot_4() {
@@ -215,7 +297,7 @@ void user_unit_2() {
 
 void user_surfaceAt(int user_what) {
   if (user_what == -1) {
-    float user_shade = isEqual(floatRemainder(floor(user_along_result_0) + floor(user_along_result_2), 2.0), 0.0) ? hidden(0.85) : hidden(0.2);
+    float user_shade = isEqual(wideToFloat(wideRemainder(wideUnlessHuge(wideAdd(floatToHuge(floor(user_along_result_0)), floatToHuge(floor(user_along_result_2)), 1), 2), uvec2(2u, 0u))), 0.0) ? 0.85 : 0.2;
     user_surfaceAt_result_normal_0 = 0;
     user_surfaceAt_result_normal_1 = 1;
     user_surfaceAt_result_normal_2 = 0;
@@ -230,7 +312,7 @@ void user_surfaceAt(int user_what) {
   argument_1_2 = hidden(user_along_result_1) + hidden(-hidden(user_SPHERES_at(user_what, 1)));
   argument_2_2 = hidden(user_along_result_2) + hidden(-hidden(user_SPHERES_at(user_what, 2)));
   user_unit_2();
-  user_surfaceAt_result_colour_2 = float[3](hidden(user_SPHERES_at(user_what, 4)), hidden(user_SPHERES_at(user_what, 5)), hidden(user_SPHERES_at(user_what, 6)));
+  user_surfaceAt_result_colour_2 = float[3](user_SPHERES_at(user_what, 4), user_SPHERES_at(user_what, 5), user_SPHERES_at(user_what, 6));
   user_surfaceAt_result_mirror_2 = user_SPHERES_at(user_what, 7);
   user_surfaceAt_result_which = 1;
 }
@@ -253,11 +335,11 @@ void user_nearestHit_2() {
   user_hit_what_2 = -2;
   float user_hit_distance_2 = 1000000000.0;
   for (int user_i = 0; user_i < 4; user_i++) {
-    user_offset_0_2 = hidden(user_SPHERES[user_i * 8]) + hidden(-user_from_0);
-    user_offset_1_2 = hidden(user_SPHERES[user_i * 8 + 1]) + hidden(-user_from_1);
-    user_offset_2_2 = hidden(user_SPHERES[user_i * 8 + 2]) + hidden(-user_from_2);
+    user_offset_0_2 = hidden(user_SPHERES[int(min(uint(user_i * 8), 31u))]) + hidden(-user_from_0);
+    user_offset_1_2 = hidden(user_SPHERES[int(min(uint(user_i * 8 + 1), 31u))]) + hidden(-user_from_1);
+    user_offset_2_2 = hidden(user_SPHERES[int(min(uint(user_i * 8 + 2), 31u))]) + hidden(-user_from_2);
     float user_middle = user_dot_5();
-    float user_squared = hidden(user_middle * user_middle) + hidden(-user_dot_6()) + hidden(user_SPHERES[user_i * 8 + 3]) * hidden(user_SPHERES[user_i * 8 + 3]);
+    float user_squared = hidden(user_middle * user_middle) + hidden(-user_dot_6()) + hidden(user_SPHERES[int(min(uint(user_i * 8 + 3), 31u))]) * hidden(user_SPHERES[int(min(uint(user_i * 8 + 3), 31u))]);
     if (isLess(user_squared, 0.0)) {
       continue;
     }
@@ -301,8 +383,8 @@ void user_trace(float argument, float user_u, float user_v) {
     user_nearestHit();
     if (user_hit_what == -2 || isGreater(user_hit_distance, 60.0)) {
       float user_height = squareRoot(maximum(user_direction_1, hidden(0.0)));
-      user_light[0] = user_light[0] + hidden(user_weight) * (0.9 + hidden(-(0.8 * user_height)));
-      user_light[1] = user_light[1] + hidden(user_weight) * (0.9 + hidden(-(0.55 * user_height)));
+      user_light[0] = user_light[0] + hidden(user_weight) * hidden(0.9 + hidden(-(0.8 * user_height)));
+      user_light[1] = user_light[1] + hidden(user_weight) * hidden(0.9 + hidden(-(0.55 * user_height)));
       user_light[2] = user_light[2] + user_weight * 0.95;
       returns = true;
       break;
@@ -318,7 +400,7 @@ void user_trace(float argument, float user_u, float user_v) {
     for (int user_c = 0; user_c < 3; user_c++) {
       int index = user_c;
       int index_2 = user_c;
-      user_light[index] = user_light[index] + hidden(hidden(user_weight) * hidden(1.0 + hidden(-(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2)))) * (user_surfaceAt_result_which == 0 ? user_surfaceAt_result_colour[index_2] : user_surfaceAt_result_colour_2[index_2]) * (0.15 + user_sunlight);
+      user_light[int(min(uint(index), 2u))] = user_light[int(min(uint(index), 2u))] + hidden(hidden(user_weight) * hidden(1.0 + hidden(-(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2)))) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_colour[int(min(uint(index_2), 2u))] : user_surfaceAt_result_colour_2[int(min(uint(index_2), 2u))]) * (0.15 + user_sunlight);
     }
     user_weight = hidden(user_weight) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2);
     user_along_3(user_surfaceAt_result_which, -2.0 * user_dot_8(user_surfaceAt_result_which));
@@ -354,6 +436,7 @@ void kernel() {
 }
 
 void main() {
+  firstFault = uvec2(0u, 0u);
   int cell = int(gl_FragCoord.y) * 4096 + int(gl_FragCoord.x);
   if (uint(cell) >= uint(outputX * outputY)) {
     discard;
@@ -363,4 +446,5 @@ void main() {
   threadY = row;
   kernel();
   fragResult = kernelResult;
+  fragStatus = uvec4(firstFault.x, firstFault.y, 0u, 0u);
 }

@@ -8,54 +8,54 @@ layout(location = 0) out uint fragResult;
 
 const float user_SPHERES[32] = float[32](0.0, 1.0, 5.2, 1.0, 0.8, 0.8, 0.85, 0.75, -1.9, 0.7, 4.4, 0.7, 0.9, 0.15, 0.1, 0.15, 1.7, 0.55, 4.0, 0.55, 0.1, 0.35, 0.9, 0.15, 0.3, 0.3, 3.2, 0.3, 0.95, 0.7, 0.1, 0.3);
 
-int threadX;
-int threadY;
-precise float user_light[3];
-int user_hit_what;
-float user_hit_distance;
-float user_surfaceAt_result_colour[3];
-float user_surfaceAt_result_mirror;
-int user_surfaceAt_result_which;
-float user_surfaceAt_result_colour_2[3];
-float user_surfaceAt_result_mirror_2;
-int user_hit_what_2;
-uint kernelResult;
-float argument_0;
-precise float argument_1;
-float argument_2;
-float user_unit_result_0;
-float user_unit_result_1;
-float user_unit_result_2;
-precise float user_offset_0;
-precise float user_offset_1;
-precise float user_offset_2;
-float user_direction_0;
-float user_direction_1;
-float user_direction_2;
-float user_from_0;
-float user_from_1;
-float user_from_2;
-precise float user_along_result_0;
-precise float user_along_result_1;
-precise float user_along_result_2;
-precise float argument_0_2;
-precise float argument_1_2;
-precise float argument_2_2;
-float user_unit_result_0_2;
-float user_unit_result_1_2;
-float user_unit_result_2_2;
-int user_surfaceAt_result_normal_0;
-int user_surfaceAt_result_normal_1;
-int user_surfaceAt_result_normal_2;
-precise float user_along_result_0_2;
-precise float user_along_result_1_2;
-precise float user_along_result_2_2;
-precise float user_offset_0_2;
-precise float user_offset_1_2;
-precise float user_offset_2_2;
-precise float user_along_result_0_3;
-precise float user_along_result_1_3;
-precise float user_along_result_2_3;
+int threadX = 0;
+int threadY = 0;
+precise float user_light[3] = float[3](0.0, 0.0, 0.0);
+int user_hit_what = 0;
+float user_hit_distance = 0.0;
+float user_surfaceAt_result_colour[3] = float[3](0.0, 0.0, 0.0);
+float user_surfaceAt_result_mirror = 0.0;
+int user_surfaceAt_result_which = 0;
+float user_surfaceAt_result_colour_2[3] = float[3](0.0, 0.0, 0.0);
+float user_surfaceAt_result_mirror_2 = 0.0;
+int user_hit_what_2 = 0;
+uint kernelResult = 0u;
+float argument_0 = 0.0;
+precise float argument_1 = 0.0;
+float argument_2 = 0.0;
+float user_unit_result_0 = 0.0;
+float user_unit_result_1 = 0.0;
+float user_unit_result_2 = 0.0;
+precise float user_offset_0 = 0.0;
+precise float user_offset_1 = 0.0;
+precise float user_offset_2 = 0.0;
+float user_direction_0 = 0.0;
+float user_direction_1 = 0.0;
+float user_direction_2 = 0.0;
+float user_from_0 = 0.0;
+float user_from_1 = 0.0;
+float user_from_2 = 0.0;
+precise float user_along_result_0 = 0.0;
+precise float user_along_result_1 = 0.0;
+precise float user_along_result_2 = 0.0;
+precise float argument_0_2 = 0.0;
+precise float argument_1_2 = 0.0;
+precise float argument_2_2 = 0.0;
+float user_unit_result_0_2 = 0.0;
+float user_unit_result_1_2 = 0.0;
+float user_unit_result_2_2 = 0.0;
+int user_surfaceAt_result_normal_0 = 0;
+int user_surfaceAt_result_normal_1 = 0;
+int user_surfaceAt_result_normal_2 = 0;
+precise float user_along_result_0_2 = 0.0;
+precise float user_along_result_1_2 = 0.0;
+precise float user_along_result_2_2 = 0.0;
+precise float user_offset_0_2 = 0.0;
+precise float user_offset_1_2 = 0.0;
+precise float user_offset_2_2 = 0.0;
+precise float user_along_result_0_3 = 0.0;
+precise float user_along_result_1_3 = 0.0;
+precise float user_along_result_2_3 = 0.0;
 
 float divide(float a, float b) {
   precise float inverse = 1.0 / b;
@@ -126,11 +126,11 @@ void user_nearestHit() {
     user_hit_distance = divide_2(-user_from_1, user_direction_1);
   }
   for (int user_i = 0; user_i < 4; user_i++) {
-    user_offset_0 = user_SPHERES[user_i * 8] - user_from_0;
-    user_offset_1 = user_SPHERES[user_i * 8 + 1] - user_from_1;
-    user_offset_2 = user_SPHERES[user_i * 8 + 2] - user_from_2;
+    user_offset_0 = user_SPHERES[int(min(uint(user_i * 8), 31u))] - user_from_0;
+    user_offset_1 = user_SPHERES[int(min(uint(user_i * 8 + 1), 31u))] - user_from_1;
+    user_offset_2 = user_SPHERES[int(min(uint(user_i * 8 + 2), 31u))] - user_from_2;
     float user_middle = user_dot_2();
-    precise float user_squared = fma(user_SPHERES[user_i * 8 + 3], user_SPHERES[user_i * 8 + 3], fma(user_middle, user_middle, -user_dot_3()));
+    precise float user_squared = fma(user_SPHERES[int(min(uint(user_i * 8 + 3), 31u))], user_SPHERES[int(min(uint(user_i * 8 + 3), 31u))], fma(user_middle, user_middle, -user_dot_3()));
     if (isLess(user_squared, 0.0)) {
       continue;
     }
@@ -156,32 +156,54 @@ void user_along(float user_t) {
   user_along_result_2 = fma(user_direction_2, user_t, user_from_2);
 }
 
-float scaled(float x, int n) {
-  int total = min(max(n, -252), 252);
+double scaledDouble(double x, int n) {
+  int total = min(max(n, -2044), 2044);
   int first = total >> 1u;
-  precise float halfway = x * uintBitsToFloat(uint(first + 127) << 23u);
-  precise float value = halfway * uintBitsToFloat(uint(total - first + 127) << 23u);
+  precise double halfway = x * packDouble2x32(uvec2(0u, uint(first + 1023) << 20u));
+  precise double value = halfway * packDouble2x32(uvec2(0u, uint(total - first + 1023) << 20u));
   return value;
 }
 
-float floatRemainder(float a, float b) {
-  float top = abs(a);
-  float bottom = abs(b);
-  if ((floatBitsToUint(a) & 0x7f800000u) == 0x7f800000u || isnan(b) || bottom < 1.1754944e-38) {
-    return uintBitsToFloat(0x7fc00000u);
+double floatRemainderDouble(double a, double b) {
+  double top = abs(a);
+  double bottom = abs(b);
+  if ((unpackDouble2x32(a).y & 0x7ff00000u) == 0x7ff00000u || isnan(b) || bottom < packDouble2x32(uvec2(0x00000000u, 0x00100000u) /* 2.2250738585072014e-308 */)) {
+    return packDouble2x32(uvec2(0x00000000u, 0x7ff80000u) /* nan */);
   }
   if (top < bottom) {
     return a;
   }
-  uint divisor = (floatBitsToUint(bottom) & 8388607u) | 8388608u;
-  int gap = int(floatBitsToUint(top) >> 23u) - 127 - (int(floatBitsToUint(bottom) >> 23u) - 127);
-  uint rest = (((floatBitsToUint(top) & 8388607u) | 8388608u) << uint(gap & 7)) % divisor;
-  while (gap >= 8) {
-    rest = (rest << 8u) % divisor;
-    gap -= 8;
+  precise double rest = top;
+  bool value = false;
+  if (top <= packDouble2x32(uvec2(0x00000000u, 0x43400000u) /* 9007199254740992 */)) {
+    precise double value_2 = floor(top);
+    value = value_2 == top;
+  } else {
+    value = false;
   }
-  float size = scaled(float(rest), int(floatBitsToUint(bottom) >> 23u) - 127 - 23);
-  return a < 0.0 ? -size : size;
+  bool value_3 = false;
+  if (value) {
+    precise double value_4 = floor(bottom);
+    value_3 = value_4 == bottom;
+  } else {
+    value_3 = false;
+  }
+  if (value_3) {
+    precise double rest_2 = top - max(floor(top / bottom) - 1.0lf, 0.0lf) * bottom;
+    rest_2 = rest_2 >= bottom ? rest_2 - bottom : rest_2;
+    rest_2 = rest_2 >= bottom ? rest_2 - bottom : rest_2;
+    rest = rest_2;
+  }
+  while (rest >= bottom) {
+    double aligned = scaledDouble(packDouble2x32(uvec2(unpackDouble2x32(bottom).x, (unpackDouble2x32(bottom).y & 1048575u) | 0x3ff00000u)), int(unpackDouble2x32(rest).y >> 20u) - 1023);
+    rest -= aligned > rest ? aligned * 0.5lf : aligned;
+  }
+  double size = rest;
+  return a < 0.0lf ? -size : size;
+}
+
+double hiddenDouble(double x) {
+  return packDouble2x32(uvec2(unpackDouble2x32(x).x, unpackDouble2x32(x).y | hiddenZero));
 }
 
 bool isEqual(float a, float b) {
@@ -190,7 +212,7 @@ bool isEqual(float a, float b) {
 }
 
 float user_SPHERES_at(int i, int j) {
-  return uint(i) >= 4u ? uintBitsToFloat(0x7fc00000u) : user_SPHERES[i * 8 + j];
+  return uint(i) >= 4u ? uintBitsToFloat(0x7fc00000u) : user_SPHERES[int(min(uint(i * 8 + j), 31u))];
 }
 
 float user_dot_4() {
@@ -207,8 +229,8 @@ void user_unit_2() {
 
 void user_surfaceAt(int user_what) {
   if (user_what == -1) {
-    precise float value = floor(user_along_result_0) + floor(user_along_result_2);
-    float user_shade = isEqual(floatRemainder(value, 2.0), 0.0) ? 0.85 : 0.2;
+    precise double value = double(hidden(floor(user_along_result_0))) + double(hidden(floor(user_along_result_2)));
+    float user_shade = isEqual(hidden(float(hiddenDouble(floatRemainderDouble(value, 2.0lf)))), 0.0) ? 0.85 : 0.2;
     user_surfaceAt_result_normal_0 = 0;
     user_surfaceAt_result_normal_1 = 1;
     user_surfaceAt_result_normal_2 = 0;
@@ -248,11 +270,11 @@ void user_nearestHit_2() {
   user_hit_what_2 = -2;
   float user_hit_distance_2 = 1000000000.0;
   for (int user_i = 0; user_i < 4; user_i++) {
-    user_offset_0_2 = user_SPHERES[user_i * 8] - user_from_0;
-    user_offset_1_2 = user_SPHERES[user_i * 8 + 1] - user_from_1;
-    user_offset_2_2 = user_SPHERES[user_i * 8 + 2] - user_from_2;
+    user_offset_0_2 = user_SPHERES[int(min(uint(user_i * 8), 31u))] - user_from_0;
+    user_offset_1_2 = user_SPHERES[int(min(uint(user_i * 8 + 1), 31u))] - user_from_1;
+    user_offset_2_2 = user_SPHERES[int(min(uint(user_i * 8 + 2), 31u))] - user_from_2;
     float user_middle = user_dot_5();
-    precise float user_squared = fma(user_SPHERES[user_i * 8 + 3], user_SPHERES[user_i * 8 + 3], fma(user_middle, user_middle, -user_dot_6()));
+    precise float user_squared = fma(user_SPHERES[int(min(uint(user_i * 8 + 3), 31u))], user_SPHERES[int(min(uint(user_i * 8 + 3), 31u))], fma(user_middle, user_middle, -user_dot_6()));
     if (isLess(user_squared, 0.0)) {
       continue;
     }
@@ -298,8 +320,10 @@ void user_trace(float argument, float user_u, float user_v) {
     user_nearestHit();
     if (user_hit_what == -2 || isGreater(user_hit_distance, 60.0)) {
       float user_height = squareRoot(maximum(user_direction_1, 0.0));
-      user_light[0] = fma(hidden(user_weight), fma(-0.8, user_height, 0.9), user_light[0]);
-      user_light[1] = fma(hidden(user_weight), fma(-0.55, user_height, 0.9), user_light[1]);
+      precise float value = fma(-0.8, user_height, 0.9);
+      user_light[0] = fma(hidden(user_weight), hidden(value), user_light[0]);
+      precise float value_2 = fma(-0.55, user_height, 0.9);
+      user_light[1] = fma(hidden(user_weight), hidden(value_2), user_light[1]);
       user_light[2] = fma(user_weight, 0.95, user_light[2]);
       returns = true;
       break;
@@ -315,13 +339,13 @@ void user_trace(float argument, float user_u, float user_v) {
     for (int user_c = 0; user_c < 3; user_c++) {
       int index = user_c;
       int index_2 = user_c;
-      precise float value = 1.0 - (user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2);
-      precise float value_2 = hidden(user_weight) * hidden(value);
-      user_light[index] = fma(hidden(value_2) * (user_surfaceAt_result_which == 0 ? user_surfaceAt_result_colour[index_2] : user_surfaceAt_result_colour_2[index_2]), 0.15 + user_sunlight, user_light[index]);
+      precise float value_3 = 1.0 - (user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2);
+      precise float value_4 = hidden(user_weight) * hidden(value_3);
+      user_light[int(min(uint(index), 2u))] = fma(hidden(value_4) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_colour[int(min(uint(index_2), 2u))] : user_surfaceAt_result_colour_2[int(min(uint(index_2), 2u))]), 0.15 + user_sunlight, user_light[int(min(uint(index), 2u))]);
     }
     user_weight = hidden(user_weight) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2);
-    precise float value_3 = -2.0 * user_dot_8(user_surfaceAt_result_which);
-    user_along_3(user_surfaceAt_result_which, value_3);
+    precise float value_5 = -2.0 * user_dot_8(user_surfaceAt_result_which);
+    user_along_3(user_surfaceAt_result_which, value_5);
     user_direction_0 = user_along_result_0_3;
     user_direction_1 = user_along_result_1_3;
     user_direction_2 = user_along_result_2_3;

@@ -6,9 +6,10 @@ struct Uniforms {
   hiddenZero: u32,
 }
 
-@group(0) @binding(1) var<uniform> uniforms: Uniforms;
+@group(0) @binding(2) var<uniform> uniforms: Uniforms;
 
 @group(0) @binding(0) var<storage, read_write> out_result: array<u32>;
+@group(0) @binding(1) var<storage, read_write> faultStatus: array<atomic<i32>>;
 
 const user_SPHERES = array<f32, 32>(0.0, 1.0, 5.2, 1.0, 0.8, 0.8, 0.85, 0.75, -1.9, 0.7, 4.4, 0.7, 0.9, 0.15, 0.1, 0.15, 1.7, 0.55, 4.0, 0.55, 0.1, 0.35, 0.9, 0.15, 0.3, 0.3, 3.2, 0.3, 0.95, 0.7, 0.1, 0.3);
 
@@ -60,6 +61,14 @@ var<private> user_offset_2_2: f32;
 var<private> user_along_result_0_3: f32;
 var<private> user_along_result_1_3: f32;
 var<private> user_along_result_2_3: f32;
+
+fn swap_faultStatus(i: i32, expected: i32, value: i32) -> i32 {
+  var swap = atomicCompareExchangeWeak(&faultStatus[i], expected, value);
+  while (!swap.exchanged && swap.old_value == expected) {
+    swap = atomicCompareExchangeWeak(&faultStatus[i], expected, value);
+  }
+  return swap.old_value;
+}
 
 fn hidden(x: f32) -> f32 {
   return bitcast<f32>(bitcast<u32>(x) | uniforms.hiddenZero);
@@ -142,11 +151,11 @@ fn user_nearestHit() {
     user_hit_distance = divide_2(-user_from_1, user_direction_1);
   }
   for (var user_i: i32 = 0; user_i < 4; user_i++) {
-    user_offset_0 = hidden(user_SPHERES[user_i * 8]) + hidden(-user_from_0);
-    user_offset_1 = hidden(user_SPHERES[user_i * 8 + 1]) + hidden(-user_from_1);
-    user_offset_2 = hidden(user_SPHERES[user_i * 8 + 2]) + hidden(-user_from_2);
+    user_offset_0 = hidden(user_SPHERES[i32(min(u32(user_i * 8), 31u))]) + hidden(-user_from_0);
+    user_offset_1 = hidden(user_SPHERES[i32(min(u32(user_i * 8 + 1), 31u))]) + hidden(-user_from_1);
+    user_offset_2 = hidden(user_SPHERES[i32(min(u32(user_i * 8 + 2), 31u))]) + hidden(-user_from_2);
     let user_middle: f32 = user_dot_2();
-    let user_squared: f32 = hidden(user_middle * user_middle) + hidden(-user_dot_3()) + hidden(user_SPHERES[user_i * 8 + 3]) * hidden(user_SPHERES[user_i * 8 + 3]);
+    let user_squared: f32 = hidden(user_middle * user_middle) + hidden(-user_dot_3()) + hidden(user_SPHERES[i32(min(u32(user_i * 8 + 3), 31u))]) * hidden(user_SPHERES[i32(min(u32(user_i * 8 + 3), 31u))]);
     if (isLess(user_squared, 0.0)) {
       continue;
     }
@@ -172,31 +181,115 @@ fn user_along(user_t: f32) {
   user_along_result_2 = user_from_2 + user_direction_2 * user_t;
 }
 
-fn scaled(x: f32, n: i32) -> f32 {
-  let total: i32 = min(max(n, -252), 252);
-  let first: i32 = total >> 1u;
-  let halfway: f32 = x * bitcast<f32>(u32(first + 127) << 23u);
-  return halfway * bitcast<f32>(u32(total - first + 127) << 23u);
+fn wideNegated(x: vec2<u32>) -> vec2<u32> {
+  return vec2<u32>(0u - x.x, ~x.y + u32(x.x == 0u));
 }
 
-fn floatRemainder(a: f32, b: f32) -> f32 {
-  let top: f32 = abs(a);
-  let bottom: f32 = abs(b);
-  if ((bitcast<u32>(a) & 0x7f800000u) == 0x7f800000u || isNan(b) || bottom < 1.1754944e-38) {
+fn floatToWide(x: f32) -> vec2<u32> {
+  if (isNan(x)) {
+    return vec2<u32>(0u, 0x80000000u);
+  }
+  let size: f32 = abs(x);
+  let upper: f32 = floor(size * 2.3283064e-10);
+  let value: vec2<u32> = select(vec2<u32>(u32(hidden(size) + hidden(-(upper * 4294967300.0))), u32(upper)), vec2<u32>(0u, 0x7fffffffu), size > 1.1529215e+18);
+  return select(value, wideNegated(value), x < 0.0);
+}
+
+fn floatToHuge(x: f32) -> vec2<u32> {
+  if ((bitcast<u32>(x) & 0x7f800000u) == 0x7f800000u || abs(x) <= 1.1529215e+18) {
+    return floatToWide(x);
+  }
+  let bits: u32 = bitcast<u32>(abs(x));
+  let size: vec2<u32> = vec2<u32>((bits << 29u), (bits >> 3u) + 0x38000000u);
+  return select(size, wideNegated(size), x < 0.0);
+}
+
+fn wideToFloat(x: vec2<u32>) -> f32 {
+  if (x.y == 0x80000000u) {
     return fromBits(0x7fc00000u);
   }
-  if (top < bottom) {
-    return a;
+  let size: vec2<u32> = select(x, wideNegated(x), i32(x.y) < 0);
+  let value: f32 = select(f32(size.y) * 4294967300.0 + f32(size.x), fromBits(0x7f800000u), size.y + 0x3fffffffu >= 0x7fffffffu);
+  return select(value, -value, i32(x.y) < 0);
+}
+
+fn widePlus(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
+  let sum: u32 = a.x + b.x;
+  return vec2<u32>(sum, a.y + b.y + u32(sum < a.x));
+}
+
+fn wideIsBelow(a: vec2<u32>, b: vec2<u32>) -> bool {
+  return i32(a.y) < i32(b.y) || (a.y == b.y && a.x < b.x);
+}
+
+fn fail(site: i32, detail: i32) {
+  let earlier: i32 = swap_faultStatus(0, 0, site + 1);
+  if (earlier != 0) {
+    return;
   }
-  let divisor: u32 = (bitcast<u32>(bottom) & 8388607u) | 8388608u;
-  var gap: i32 = i32(bitcast<u32>(top) >> 23u) - 127 - (i32(bitcast<u32>(bottom) >> 23u) - 127);
-  var rest: u32 = (((bitcast<u32>(top) & 8388607u) | 8388608u) << u32(gap & 7)) % divisor;
-  while (gap >= 8) {
-    rest = (rest << 8u) % divisor;
-    gap -= 8;
+  _ = atomicExchange(&faultStatus[1], detail);
+  _ = atomicExchange(&faultStatus[2], threadX);
+  _ = atomicExchange(&faultStatus[3], threadY);
+}
+
+fn wideAdd(a: vec2<u32>, b: vec2<u32>, site: i32) -> vec2<u32> {
+  let rough: f32 = wideToFloat(a) + wideToFloat(b);
+  let isSpecial: bool = a.y + 0x3fffffffu >= 0x7fffffffu || b.y + 0x3fffffffu >= 0x7fffffffu;
+  if (isSpecial && !(a.y + 0x3fffffffu >= 0x7fffffffu && a.y - 0x7fffffffu > 2u) && !(b.y + 0x3fffffffu >= 0x7fffffffu && b.y - 0x7fffffffu > 2u)) {
+    return floatToWide(rough);
   }
-  let size: f32 = scaled(f32(rest), i32(bitcast<u32>(bottom) >> 23u) - 127 - 23);
-  return select(size, -size, a < 0.0);
+  let result: vec2<u32> = widePlus(a, b);
+  if (isSpecial || abs(rough) > 1.1529215e+18 || wideIsBelow(vec2<u32>(0u, 2097152u), select(result, wideNegated(result), i32(result.y) < 0))) {
+    fail(site, 0);
+  }
+  return result;
+}
+
+fn wideUnlessHuge(x: vec2<u32>, site: i32) -> vec2<u32> {
+  if (x.y + 0x3fffffffu >= 0x7fffffffu && x.y - 0x7fffffffu > 2u) {
+    fail(site, 0);
+  }
+  return x;
+}
+
+fn wideTimes(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
+  let a0: u32 = a.x & 65535u;
+  let a1: u32 = a.x >> 16u;
+  let b0: u32 = b.x & 65535u;
+  let b1: u32 = b.x >> 16u;
+  let first: u32 = a1 * b0 + ((a0 * b0) >> 16u);
+  let second: u32 = a0 * b1 + (first & 65535u);
+  return vec2<u32>(a.x * b.x, a1 * b1 + (first >> 16u) + (second >> 16u) + a.x * b.y + a.y * b.x);
+}
+
+fn wideQuotient(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
+  if ((a.y | b.y) == 0u) {
+    return vec2<u32>(a.x / b.x, 0u);
+  }
+  var rest: vec2<u32> = a;
+  var quotient: vec2<u32> = vec2<u32>(0u, 0u);
+  let inverse: f32 = 0.99999905 / wideToFloat(b);
+  let part: vec2<u32> = floatToWide(floor(wideToFloat(rest) * inverse));
+  quotient = widePlus(quotient, part);
+  rest = widePlus(rest, wideNegated(wideTimes(part, b)));
+  let part_2: vec2<u32> = floatToWide(floor(wideToFloat(rest) * inverse));
+  quotient = widePlus(quotient, part_2);
+  rest = widePlus(rest, wideNegated(wideTimes(part_2, b)));
+  let part_3: vec2<u32> = floatToWide(floor(wideToFloat(rest) * inverse));
+  quotient = widePlus(quotient, part_3);
+  rest = widePlus(rest, wideNegated(wideTimes(part_3, b)));
+  return select(widePlus(quotient, vec2<u32>(1u, 0u)), quotient, wideIsBelow(rest, b));
+}
+
+fn wideRemainder(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
+  if (a.y + 0x3fffffffu >= 0x7fffffffu || (b.y + 0x3fffffffu >= 0x7fffffffu && !(b.y + 0x3fffffffu >= 0x7fffffffu && b.y - 0x7fffffffu > 2u)) || (b.x | b.y) == 0u) {
+    return select(a, vec2<u32>(0u, 0x80000000u), a.y + 0x3fffffffu >= 0x7fffffffu || b.y == 0x80000000u || (b.x | b.y) == 0u);
+  }
+  let top: vec2<u32> = select(a, wideNegated(a), i32(a.y) < 0);
+  let bottom: vec2<u32> = select(b, wideNegated(b), i32(b.y) < 0);
+  let quotient: vec2<u32> = wideQuotient(top, bottom);
+  let rest: vec2<u32> = widePlus(top, wideNegated(wideTimes(quotient, bottom)));
+  return select(rest, wideNegated(rest), i32(a.y) < 0);
 }
 
 fn isEqual(a: f32, b: f32) -> bool {
@@ -205,7 +298,7 @@ fn isEqual(a: f32, b: f32) -> bool {
 }
 
 fn user_SPHERES_at(i: i32, j: i32) -> f32 {
-  let nearest: f32 = user_SPHERES[i32(min(u32(i), 3u)) * 8 + j];
+  let nearest: f32 = user_SPHERES[i32(min(u32(i32(min(u32(i), 3u)) * 8 + j), 31u))];
   return select(nearest, fromBits(0x7fc00000u), u32(i) >= 4u);
 }
 
@@ -222,7 +315,7 @@ fn user_unit_2() {
 
 fn user_surfaceAt(user_what: i32) {
   if (user_what == -1) {
-    let user_shade: f32 = select(hidden(0.2), hidden(0.85), isEqual(floatRemainder(floor(user_along_result_0) + floor(user_along_result_2), 2.0), 0.0));
+    let user_shade: f32 = select(0.2, 0.85, isEqual(wideToFloat(wideRemainder(wideUnlessHuge(wideAdd(floatToHuge(floor(user_along_result_0)), floatToHuge(floor(user_along_result_2)), 1), 2), vec2<u32>(2u, 0u))), 0.0));
     user_surfaceAt_result_normal_0 = 0;
     user_surfaceAt_result_normal_1 = 1;
     user_surfaceAt_result_normal_2 = 0;
@@ -237,7 +330,7 @@ fn user_surfaceAt(user_what: i32) {
   argument_1_2 = hidden(user_along_result_1) + hidden(-hidden(user_SPHERES_at(user_what, 1)));
   argument_2_2 = hidden(user_along_result_2) + hidden(-hidden(user_SPHERES_at(user_what, 2)));
   user_unit_2();
-  user_surfaceAt_result_colour_2 = array<f32, 3>(hidden(user_SPHERES_at(user_what, 4)), hidden(user_SPHERES_at(user_what, 5)), hidden(user_SPHERES_at(user_what, 6)));
+  user_surfaceAt_result_colour_2 = array<f32, 3>(user_SPHERES_at(user_what, 4), user_SPHERES_at(user_what, 5), user_SPHERES_at(user_what, 6));
   user_surfaceAt_result_mirror_2 = user_SPHERES_at(user_what, 7);
   user_surfaceAt_result_which = 1;
 }
@@ -260,11 +353,11 @@ fn user_nearestHit_2() {
   user_hit_what_2 = -2;
   var user_hit_distance_2: f32 = 1000000000.0;
   for (var user_i: i32 = 0; user_i < 4; user_i++) {
-    user_offset_0_2 = hidden(user_SPHERES[user_i * 8]) + hidden(-user_from_0);
-    user_offset_1_2 = hidden(user_SPHERES[user_i * 8 + 1]) + hidden(-user_from_1);
-    user_offset_2_2 = hidden(user_SPHERES[user_i * 8 + 2]) + hidden(-user_from_2);
+    user_offset_0_2 = hidden(user_SPHERES[i32(min(u32(user_i * 8), 31u))]) + hidden(-user_from_0);
+    user_offset_1_2 = hidden(user_SPHERES[i32(min(u32(user_i * 8 + 1), 31u))]) + hidden(-user_from_1);
+    user_offset_2_2 = hidden(user_SPHERES[i32(min(u32(user_i * 8 + 2), 31u))]) + hidden(-user_from_2);
     let user_middle: f32 = user_dot_5();
-    let user_squared: f32 = hidden(user_middle * user_middle) + hidden(-user_dot_6()) + hidden(user_SPHERES[user_i * 8 + 3]) * hidden(user_SPHERES[user_i * 8 + 3]);
+    let user_squared: f32 = hidden(user_middle * user_middle) + hidden(-user_dot_6()) + hidden(user_SPHERES[i32(min(u32(user_i * 8 + 3), 31u))]) * hidden(user_SPHERES[i32(min(u32(user_i * 8 + 3), 31u))]);
     if (isLess(user_squared, 0.0)) {
       continue;
     }
@@ -306,8 +399,8 @@ fn user_trace(argument: f32, user_u: f32, user_v: f32) {
     user_nearestHit();
     if (user_hit_what == -2 || isGreater(user_hit_distance, 60.0)) {
       let user_height: f32 = squareRoot(maximum(user_direction_1, hidden(0.0)));
-      user_light[0] = user_light[0] + hidden(user_weight) * (0.9 + hidden(-(0.8 * user_height)));
-      user_light[1] = user_light[1] + hidden(user_weight) * (0.9 + hidden(-(0.55 * user_height)));
+      user_light[0] = user_light[0] + hidden(user_weight) * hidden(0.9 + hidden(-(0.8 * user_height)));
+      user_light[1] = user_light[1] + hidden(user_weight) * hidden(0.9 + hidden(-(0.55 * user_height)));
       user_light[2] = user_light[2] + user_weight * 0.95;
       return;
     }
@@ -322,7 +415,7 @@ fn user_trace(argument: f32, user_u: f32, user_v: f32) {
     for (var user_c: i32 = 0; user_c < 3; user_c++) {
       let index: i32 = user_c;
       let index_2: i32 = user_c;
-      user_light[index] = user_light[index] + hidden(hidden(user_weight) * hidden(1.0 + hidden(-(select(user_surfaceAt_result_mirror_2, user_surfaceAt_result_mirror, user_surfaceAt_result_which == 0))))) * (select(user_surfaceAt_result_colour_2[index_2], user_surfaceAt_result_colour[index_2], user_surfaceAt_result_which == 0)) * (0.15 + user_sunlight);
+      user_light[i32(min(u32(index), 2u))] = user_light[i32(min(u32(index), 2u))] + hidden(hidden(user_weight) * hidden(1.0 + hidden(-(select(user_surfaceAt_result_mirror_2, user_surfaceAt_result_mirror, user_surfaceAt_result_which == 0))))) * hidden(select(user_surfaceAt_result_colour_2[i32(min(u32(index_2), 2u))], user_surfaceAt_result_colour[i32(min(u32(index_2), 2u))], user_surfaceAt_result_which == 0)) * (0.15 + user_sunlight);
     }
     user_weight = hidden(user_weight) * hidden(select(user_surfaceAt_result_mirror_2, user_surfaceAt_result_mirror, user_surfaceAt_result_which == 0));
     user_along_3(user_surfaceAt_result_which, -2.0 * user_dot_8(user_surfaceAt_result_which));

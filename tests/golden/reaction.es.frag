@@ -16,16 +16,16 @@ uniform uint hiddenZero;
 
 layout(location = 0) out uvec4 fragResult;
 
-int threadX;
-int threadY;
-int user_x;
-int user_y;
-float kernelResult_u;
-float kernelResult_v;
-int user_left;
-int user_right;
-int user_below;
-int user_above;
+int threadX = 0;
+int threadY = 0;
+int user_x = 0;
+int user_y = 0;
+float kernelResult_u = 0.0;
+float kernelResult_v = 0.0;
+int user_left = 0;
+int user_right = 0;
+int user_below = 0;
+int user_above = 0;
 
 bool isNan(float x) {
   return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u;

@@ -13,16 +13,16 @@ uniform int outputY;
 
 layout(location = 0) out uvec4 fragResult;
 
-int threadX;
-int threadY;
-int user_x;
-int user_y;
-precise float kernelResult_u;
-precise float kernelResult_v;
-int user_left;
-int user_right;
-int user_below;
-int user_above;
+int threadX = 0;
+int threadY = 0;
+int user_x = 0;
+int user_y = 0;
+precise float kernelResult_u = 0.0;
+precise float kernelResult_v = 0.0;
+int user_left = 0;
+int user_right = 0;
+int user_below = 0;
+int user_above = 0;
 
 bool isEqual(float a, float b) {
   bool ordered = !isnan(a);

@@ -11,9 +11,9 @@ uniform int outputY;
 uniform int firstX;
 uniform int firstY;
 
-int threadX;
-int threadY;
-uint kernelResult;
+int threadX = 0;
+int threadY = 0;
+uint kernelResult = 0u;
 
 float divide(float a, float b) {
   precise float inverse = 1.0 / b;
@@ -43,7 +43,7 @@ float divide_2(float a, float b) {
 }
 
 float exponential(float x) {
-  float value;
+  float value = 0.0;
   if (isnan(x)) {
     value = x;
   } else {

@@ -13,10 +13,10 @@ uniform uint hiddenZero;
 layout(location = 0) out uint fragResult;
 layout(location = 1) out uvec4 fragStatus;
 
-int threadX;
-int threadY;
-uint kernelResult;
-uvec2 firstFault;
+int threadX = 0;
+int threadY = 0;
+uint kernelResult = 0u;
+uvec2 firstFault = uvec2(0);
 
 float hidden(float x) {
   return uintBitsToFloat(floatBitsToUint(x) | hiddenZero);

@@ -9,9 +9,9 @@ uniform int outputY;
 
 layout(location = 0) out uint fragResult;
 
-int threadX;
-int threadY;
-uint kernelResult;
+int threadX = 0;
+int threadY = 0;
+uint kernelResult = 0u;
 
 float divide(float a, float b) {
   precise float inverse = 1.0 / b;
@@ -44,7 +44,7 @@ float divide_2(float a, float b) {
 }
 
 float exponential(float x) {
-  float value;
+  float value = 0.0;
   if (isnan(x)) {
     value = x;
   } else {

@@ -55,6 +55,7 @@ Fact join(const Fact& a, const Fact& b) {
   if (a.limit != nullptr && a.limit == b.limit) {
     result.limit = a.limit;
     result.limit_offset = std::max(a.limit_offset, b.limit_offset);
+    result.is_at_limit = a.is_at_limit && b.is_at_limit && a.limit_offset == b.limit_offset;
   } else if (a.limit != nullptr) {
     join_limit(result, a, b);
   } else if (b.limit != nullptr) {
@@ -73,6 +74,7 @@ Fact widen(const Fact& before, const Fact& after) {
   if (result.limit != before.limit || result.limit_offset != before.limit_offset) {
     result.limit = nullptr;
     result.limit_offset = 0;
+    result.is_at_limit = false;
   }
   return result;
 }

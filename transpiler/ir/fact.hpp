@@ -19,7 +19,7 @@ inline constexpr double f64_whole_max = 9007199254740992.0;  ///< And a double u
 /// The three kinds of number, each admitting the ones before it.
 enum class Grain : std::uint8_t {
   whole,
-  quotient,  ///< Made from whole numbers alone, with `/` among the operations. It is often whole, as n(n + 1) / 2 is.
+  quotient,  ///< Made from whole numbers alone, with `/` among the operations. It may be whole, as n(n + 1) / 2 is.
   fraction,  ///< Any float.
 };
 
@@ -30,9 +30,11 @@ struct Fact {
   /// If set, the value is at most this size uniform plus `limit_offset`. That proves `i < a.length` for any length.
   const Variable* limit = nullptr;
   std::int32_t limit_offset = 0;
+  bool is_at_limit = false;  ///< It is exactly that, as `a.length - 1` is.
   Grain grain = Grain::whole;
   bool may_be_nan = false;
-  /// A 32-bit float holds every value exactly; for a quotient, every whole value on the way to it.
+  /// A 32-bit float holds every value exactly. A quotient has this if neither it nor what it is made from can pass
+  /// 2^24.
   bool in_float = true;
 
   static Fact of(double value);

@@ -94,6 +94,7 @@ Variable* Module::uniform(const Quantity& quantity) {
     case Quantity::Kind::extent:
       variable->fact = Fact::whole(1, max_axis);
       variable->fact.limit = variable;
+      variable->fact.is_at_limit = true;
       break;
     case Quantity::Kind::seed:
     case Quantity::Kind::run:

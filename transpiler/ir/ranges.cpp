@@ -178,6 +178,7 @@ class RangeFlow final : public Flow<Facts> {
   static void carry_over_limit(Fact& to, const Fact& from) {
     to.limit = from.limit;
     to.limit_offset = from.limit_offset;
+    to.is_at_limit = from.is_at_limit;
   }
 
   void evaluate(Expr& e, Facts& facts) {

@@ -59,6 +59,15 @@ Fact sum(const Fact& a, const Fact& b) {
   Fact result = combined(a, b, a.low + b.low, a.high + b.high, cancels);
   carry_limit(result, a, b.high);
   carry_limit(result, b, a.high);
+  result.is_at_limit = result.limit == a.limit && a.is_at_limit && b.is_constant();
+  return result;
+}
+
+Fact difference(const Fact& a, const Fact& b) {
+  Fact result = sum(a, negation(b));
+  // Where i < n, n - 1 - i is not negative.
+  if (a.is_at_limit && a.limit == b.limit && result.has_range())
+    result.low = std::min(result.high, std::max<double>(result.low, a.limit_offset - b.limit_offset));
   return result;
 }
 
@@ -96,7 +105,6 @@ Fact quotient(const Fact& a, const Fact& b) {
 Fact power(const Fact& a, const Fact& b) {
   const bool may_be_nan = a.may_be_nan || b.may_be_nan || b.may_be_infinite();
   if (!a.is_integral() || !b.is_integral()) return a.low >= 0 ? floats(0, infinity, may_be_nan) : Fact::any_float();
-  // Even NaN to the power 0 is 1.
   const double most =
       b.low < 0 && a.contains(0) ? infinity : std::pow(std::max(a.magnitude(), 1.0), std::max(b.high, 0.0));
   const bool is_even = b.is_constant() && std::fmod(b.low, 2) == 0;
@@ -279,7 +287,7 @@ Fact exact_fact(const Expr& e) {
   switch (e.op) {
     case Op::negate: return negation(a);
     case Op::add: return sum(a, b);
-    case Op::subtract: return sum(a, negation(b));
+    case Op::subtract: return difference(a, b);
     case Op::multiply: return product(a, b, same_code(e.args[0], e.args[1]));
     case Op::power: return power(a, b);
     case Op::fma: return sum(product(a, e.args[1].fact, has_twin_operands()), b);
@@ -346,11 +354,15 @@ Fact as_float(Fact fact, const Expr& e, Type real) {
     if (fact.high > FLT_MAX) fact.high = infinity;
     if (fact.low < -FLT_MAX) fact.low = -infinity;
   }
-  if (fact.grain == Grain::quotient && becomes_float) fact.grain = Grain::fraction;
+  // Code that multiplies quotients, or divides by one, is working with real numbers.
+  const auto is_quotient = [&](const Expr& arg) { return arg.fact.grain == Grain::quotient; };
+  const bool is_real = (e.op == Op::multiply && std::ranges::all_of(e.args, is_quotient)) ||
+                       (e.op == Op::divide && is_quotient(e.args[1]));
+  if (fact.grain == Grain::quotient && (becomes_float || is_real)) fact.grain = Grain::fraction;
   if (fact.grain == Grain::quotient) {
-    // A quotient of two whole numbers is no larger than its dividend, or else is infinite.
-    const bool is_first = e.op == Op::divide && e.args[1].fact.is_integral();
-    fact.in_float = (is_first || fact.magnitude() <= f32_whole_max) &&
+    // Dividing by a whole number makes nothing larger, though it may give Infinity.
+    const bool shrinks = e.op == Op::divide;
+    fact.in_float = (shrinks || fact.magnitude() <= f32_whole_max) &&
                     std::ranges::all_of(e.args, [](const Expr& arg) { return arg.fact.in_float; });
   }
   fact.in_float = fact.in_float || becomes_float || fact.grain == Grain::fraction;
@@ -391,9 +403,10 @@ void constrain(Fact& value, Op comparison, const Fact& other) {
   if (comparison == Op::less || comparison == Op::less_equal || comparison == Op::equal) {
     value.high = std::min(value.high, loosened(other.high, 1) - gap);
     const bool tighter = value.limit != other.limit || other.limit_offset - gap < value.limit_offset;
-    // A size is worth more as a limit than a scalar is.
+    // A fact has one limit, and only a size as that limit can prove a read inside without the host's help.
     const bool is_weaker = is_scalar(other.limit) && value.limit != nullptr && !is_scalar(value.limit);
     if (exact && other.limit != nullptr && tighter && !is_weaker) {
+      value.is_at_limit = false;
       value.limit = other.limit;
       value.limit_offset = other.limit_offset - static_cast<int>(gap);
     }

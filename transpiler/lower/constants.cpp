@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "kernelc/wording.hpp"
@@ -19,6 +20,11 @@ ir::Fact fact_of_all(const std::vector<double>& values) {
   ir::Fact all;
   for (const double value : values) all = ir::join(all, ir::Fact::of(value));
   return all;
+}
+
+/// As two time stamps would.
+bool merge_as_floats(double a, double b) {
+  return a != b && std::abs(a) > ir::f32_whole_max && static_cast<float>(a) == static_cast<float>(b);
 }
 
 template <typename T>
@@ -107,6 +113,14 @@ std::optional<Value> Lowerer::constant_table(const std::vector<const Constant*>&
   for (const Constant* item : items) values.push_back(item->number);
   Store store{.holds_booleans = first.kind == Constant::Kind::boolean, .access = Store::Access::constant, .name = name};
   const ir::Fact fact = fact_of_all(values);
+  if (const auto merged = std::ranges::adjacent_find(values, merge_as_floats);
+      merged != values.end() && !fact.is_integral() && module_.real() == Type::f32) {
+    refuse(module_.span,
+           fmt::format("'{}' holds fractions, so it is read as floats, which cannot tell its {} from {}", name,
+                       merged[0], merged[1]),
+           fmt::format("subtract an offset in the script, accept the rounding with a Float32Array, or set {}",
+                       spell(Setting::double_precision)));
+  }
   // Whole numbers past 2^53 have no element type at single precision, so they stay in the shader.
   if (std::ssize(values) > max_inline_constant && (fact.in_float || fact.magnitude() <= ir::f64_whole_max)) {
     std::vector<Input>& inputs = module_.reflection.inputs;

@@ -178,8 +178,9 @@ void fuse_reduction(Module& module) {
                   "choose " + spell(Setting::compute_target));
   Output& total = outputs.front();
   total.name = "result";
+  // A workgroup's sum of numbers up to 2^8 is exact in floats.
   const bool sums_wholes =
-      module.signature.reduce == Reduce::sum && (info(total.element).is_integer || total.whole_bits != 0);
+      module.signature.reduce == Reduce::sum && (info(total.element).is_integer || total.whole_bits > 8);
   if (sums_wholes) total = {.name = total.name, .element = Element::i53};
   if (module.signature.reduce >= Reduce::argmin) outputs.push_back({.name = "index", .element = Element::i32});
   Reducer(module, start_main(module, {group_size, 1, 1}), sums_wholes ? module.wide() : module.results.front()->type)

@@ -125,6 +125,8 @@ class Analysis {
       return matches && link != Link::result ? std::vector{held.inner()} : std::vector<Held>{};
     }
     if (held.value.is<Kernel>() && key != "canvas" && key != "context") escape(held, at);
+    if (held.collection() != nullptr && held.collection()->element && key == "buffer")
+      escape(held, at, "the script may change it through its buffer");
     std::vector<Held> parts;
     for (const Value& item : own_items(held, key)) {
       if (item.is<Reference>()) parts.push_back({item});
@@ -217,7 +219,7 @@ class Analysis {
     }
     if (held.is_in(Link::item) && member.kind == Kind::member && is_written(member)) escape(held, member);
     Collection* collection = held.collection();
-    if (collection != nullptr && (is_written(member) || (collection->element && key == "buffer"))) {
+    if (collection != nullptr && is_written(member)) {
       const Unknown why = unknown(member.span, "the script changes it");
       if (!uses_.doubt) uses_.doubt = why;
       const bool is_field = key && !collection->is_array && key != "__proto__";
@@ -284,6 +286,11 @@ class Analysis {
     const Module& module = project_.module_of(site);
     if (!is_new(*module.program, all)) return;
     if (module.is_given && all.value.is<Function>()) escape(all, site, "it is exported");
+    for (const Node* require : project_.name("require").globals) {
+      const Node* path = is_callee(*require) ? argument(*require->parent, 0) : nullptr;
+      if (!module.is_given && path != nullptr && path->kind != Kind::string)
+        escape(all, *path, "the file that this requires may change it");
+    }
     for (const Node* own : module.own_exports) {
       if (own->text == "module") follow(*own, all.in(Link::field, "exports"));
       if (own->text == "exports" && !(module.has_lost_exports && all.collection() != nullptr)) follow(*own, all);
@@ -443,7 +450,10 @@ class Analysis {
       store(*receiver, {}, held, call);
     } else {
       const bool marks_module = path == "Object.defineProperty" && second != nullptr && second->text == "__esModule";
-      return only_reads(call[0]) || marks_module ||
+      const bool runs_it_later =
+          is_one_of(path, "setTimeout setInterval requestAnimationFrame") ||
+          (callee_name(call) == "addEventListener" && !project_.name("addEventListener").is_function);
+      return only_reads(call[0]) || marks_module || (runs_it_later && held.path.empty() && held.value.is<Kernel>()) ||
              (path == "JSON.stringify" && (second == nullptr || second->is("null")));
     }
     return true;

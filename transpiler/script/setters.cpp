@@ -25,6 +25,22 @@ void add_strays(const Project& project, Runnable& kernel) {
   }
 }
 
+/// Whether a call that stands between the kernel's making and a setter may run the kernel by some other name.
+bool may_run_before(const Runnable& kernel, const Node& setter) {
+  const Node* function = enclosing_function(*kernel.site);
+  const auto runs_indirectly = [&](const Node* use) {
+    return use->kind == Kind::call ? enclosing_function(*use) != function
+                                   : is_one_of(use->text, "call apply bind run exec");
+  };
+  const Node* scope = kernel.site;
+  while (scope->parent != nullptr && !scope->span.contains(setter.span)) scope = scope->parent;
+  return std::ranges::any_of(kernel.uses.nodes, runs_indirectly) && syntax::any_node(*scope, [&](const Node& node) {
+           return node.kind == Kind::call && node.span.begin >= kernel.site->span.end &&
+                  node.span.end <= setter.span.begin && !is_setter(callee_name(node)) &&
+                  enclosing_function(node) == function;
+         });
+}
+
 }  // namespace
 
 void find_uses(const Project& project, Runnable& kernel) {
@@ -67,7 +83,8 @@ std::vector<Given> values_of(const Project& project, const Runnable& kernel, con
     if (!is_callee(*use) || (use->text != setter && (name != "output" || use->text != "setDimensions"))) continue;
     const Node& value = use->parent->children.size() > 1 ? (*use->parent)[1] : *use;
     const bool is_sure = kernel.sure_uses.contains(use);
-    if (is_sure) std::erase_if(values, [](const Given& earlier) { return earlier.is_sure; });
+    if (is_sure && !may_run_before(kernel, *use))
+      std::erase_if(values, [](const Given& earlier) { return earlier.is_sure; });
     values.push_back({evaluator.constant(value), value.span, is_sure});
   }
 

@@ -148,7 +148,7 @@ Value Evaluator::declared_value(const Binding& binding) {
   if (name.parent->kind == Kind::property && name.parent->parent->is(form::import))
     return imported(*name.parent->parent, name.parent->text);
   if (binding.kind == Binding::Kind::other) {
-    throw Stuck(unknown(name.span, fmt::format("'{}' is a class or an exception", name.text), false));
+    throw Stuck(unknown(name.span, fmt::format("'{}' is a class or an exception", name.text)));
   }
   // A name in a pattern stands for the part that it takes, so that a rest element is built once.
   return constant(name);

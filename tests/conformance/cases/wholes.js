@@ -28,6 +28,19 @@ module.exports = [
     kernel: function (v) { const sums = new Array(40).fill(0); for (let i = 0; i < v.length; i++) sums[v[i] & 1] += v[i]; return sums[1] / 3; },
   },
   {
+    name: 'an-array-of-sums-becomes-an-array-of-means', size: [1], tolerance: 2e-7, args: { v: typed('u16', grid([1000, 3], () => 65533)) },
+    kernel: function (v) {
+      const s = [0, 0, 0];
+      for (const pixel of v) for (let c = 0; c < 3; c++) s[c] += pixel[c];
+      for (let c = 0; c < 3; c++) s[c] *= 0.001;
+      return s;
+    },
+  },
+  {
+    name: 'stamps-in-the-script-are-not-merged', size: [2], error: { line: 2, says: /cannot tell its 1700000000.25/ },
+    source: lines('const T = [1700000000.25, 1700000001.5];', 'function k() { return T[this.thread.x] - T[0]; }'),
+  },
+  {
     name: 'floored-floats-cancel', size: [2], args: { p: [40000.5, 40001.25] },
     kernel: function (p) { return (Math.floor(p[this.thread.x]) * 100003 - Math.floor(p[0]) * 100002) * 0.5; },
   },
@@ -47,6 +60,15 @@ module.exports = [
   // Powers and quotients.
   exact({ name: 'a-cube-keeps-its-low-bits', size: [3], kernel: function () { return (this.thread.x - 20001) ** 3 % 1009; } }),
   exact({ name: 'a-power-of-an-argument', size: [3], args: { n: 30 }, kernel: function (n) { return 3 ** (n + this.thread.x); } }),
+  exact({
+    name: 'an-exponent-counts-down-to-zero', size: [1], args: { d: typed('u8', [1, 2, 3, 4, 5, 6, 7, 8, 9]), n: 9 },
+    kernel: function (d, n) {
+      let a = 0, b = 0;
+      for (let i = 0; i < d.length; i++) a += d[i] * 10 ** (d.length - 1 - i);
+      for (let i = 0; i < n; i++) b += 7 * 10 ** (n - i - 1);
+      return [a, b];
+    },
+  }),
   {
     name: 'a-negative-power-is-a-fraction', size: [3], args: { n: -2 },
     kernel: function (n) { return 2 ** (n + this.thread.x); },
@@ -67,6 +89,22 @@ module.exports = [
     name: 'a-quotient-is-floored-later', size: [3], args: { t: stamps }, orRefused: true,
     kernel: function (t) { const minutes = t[this.thread.x] / 60; return Math.floor(minutes); },
   }),
+  exact({
+    name: 'a-small-quotient-of-a-large-number', size: [1], args: { t: typed('i32', [1700006399]) }, orRefused: true,
+    kernel: function (t) { return Math.floor(t[0] / 60 / 60 / 24); },
+  }),
+  exact({
+    name: 'a-quotient-is-rounded', size: [4], args: { t: typed('i32', [1700000499, 1700000500, -1700000500, -1700000501]) },
+    kernel: function (t) { return [Math.round(t[this.thread.x] / 1000), Math.round(t[this.thread.x] / -1000)]; },
+  }),
+  {
+    name: 'a-hash-picks-one-of-a-few', size: [8], tolerance: 0,
+    kernel: function () { return Math.floor((Math.imul(this.thread.x + 1, 2654435761) >>> 0) / 4294967296 * 6); },
+  },
+  {
+    name: 'an-orbit-is-floored-after-it-escapes', size: [8], tolerance: 0,
+    kernel: function () { let v = this.thread.x / 2 + 1; for (let i = 0; i < 5; i++) v = v * v + this.thread.x / 8; return Math.min(255, Math.floor(v)); },
+  },
 
   // Results.
   exact({ name: 'a-hash-is-stored-whole', size: [4], kernel: function () { return Math.imul(this.thread.x + 1, 2654435761) >>> 0; } }),
@@ -125,6 +163,19 @@ module.exports = [
       'const sum = gpu.createKernel(function (pairs) { return pairs[this.thread.x][0] + pairs[this.thread.x][1]; }).setOutput([2]);',
       'const p = gpu.createPipeline(function (ids) { return sum(pair(ids)); });'),
   },
+  {
+    name: 'a-huge-bound-goes-from-kernel-to-kernel', entry: 'p', args: { a: [0, 1, 0, 0] },
+    script: lines('const gpu = new GPU();', 'const start = gpu.createKernel(function (a) { return a[this.thread.x] > 0 ? 0 : 1e25; }).setOutput([4]);',
+      'const nearest = gpu.createKernel(function (f) {',
+      '  let best = 1e25, at = -1;',
+      '  for (let q = 0; q < 4; q++) { const d = f[q] + (q - this.thread.x) ** 2; if (d < best && q !== this.thread.x) { best = d; at = q; } }',
+      '  return at;', '}).setOutput([4]);',
+      'const p = gpu.createPipeline(function (a) { return nearest(start(a)); });'), expected: [1, -1, 1, 1],
+  },
+  exact({
+    name: 'a-count-of-cells-is-exact', size: [3000], flags: ['--reduce', 'sum'], expected: 255 * 3000,
+    kernel: function () { return 255; },
+  }),
   exact({
     name: 'a-sum-of-words-does-not-wrap', result: 'i32', args: { v: typed('i32', [2e9, 2e9]) }, flags: ['--reduce', 'sum'], expected: 4e9,
     kernel: function (v) { return v[this.thread.x]; },

@@ -23,7 +23,7 @@ TEST_CASE("outputs: a result is a float unless that could round a whole number")
   const Request request = for_call(Element::i32);
   CHECK(output_of("a[x] / 2", request).element == Element::f32);
   CHECK(output_of("x * x", request).element == Element::f32);
-  CHECK(output_of("Math.floor(a[x] * 0.5) * 8", request).element == Element::f32);
+  CHECK(output_of("Math.floor(a[x] * 0.3) * 8", request).element == Element::f32);
   CHECK(output_of("x < 5 ? a[x] : 0.5", request).element == Element::f32);
   CHECK(output_of("a[x]", request).element == Element::i32);
   CHECK(output_of("a[x] >>> 0", request).element == Element::u32);
@@ -72,7 +72,7 @@ TEST_CASE("quotients: only a large one whose digits are read needs a double or a
   CHECK_THAT(build(small, request).text, !has_text("double"));
   request.target = *target_named("wgsl");
   request.target.may_cut_loops = false;
-  CHECK(build(large, request).reflection.faults.size() == 1);
+  CHECK(build(large, request).reflection.faults.size() == 2);
   CHECK(build(small, request).reflection.faults.empty());
 }
 

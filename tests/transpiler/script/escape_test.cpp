@@ -118,6 +118,31 @@ TEST_CASE("a variable that the script can reach without its name is not read") {
   CHECK(value_of_v("var v = 1; window.onload = f; if (typeof window) window.w = v") == "1");
 }
 
+TEST_CASE("a typed array escapes through its buffer, however that is taken") {
+  for (const char* change : {"lib.f(v.buffer)", "const { buffer } = v", "(({ buffer }) => lib.f(buffer))(v)"}) {
+    CAPTURE(change);
+    CHECK(value_of_v(std::string("const v = new Float32Array(2);\n") + change).starts_with("? "));
+  }
+}
+
+TEST_CASE("a file that is required by a computed path may change any export") {
+  const std::string text = "const c = require('./c'); gpu.createKernel(() => 0, { constants: { n: c.n } });";
+  const Files others{{"c.js", "exports.n = 1"}};
+  CHECK(constant_n(text, others) == "1");
+  CHECK(constant_n("require(__dirname + '/s.js');" + text, others) == "?");
+}
+
+TEST_CASE("a setter replaces a value only if the kernel cannot have run with it") {
+  const std::string start = "const k = " + make + "; function show() { lib.f(k()); }\n";
+  CHECK(constant_n(start + "k.setConstants({ n: 5 }); show()") == "5");
+  CHECK(constant_n(start + "show(); k.setConstants({ n: 5 })") == "?");
+  CHECK(constant_n(start + "k.apply(null, []); k.setConstants({ n: 5 })") == "?");
+}
+
+TEST_CASE("a timer or a listener only runs a kernel") {
+  CHECK(constant_n("const k = " + make + "; setTimeout(k, 0); button.addEventListener('click', k)") == "1");
+}
+
 TEST_CASE("a test is not answered by a guess") {
   for (const char* text :
        {"const v = Math.clamp ? 1 : 2", "import lib from 'lib'; if (c) lib.f = () => 2; const v = lib.f()",

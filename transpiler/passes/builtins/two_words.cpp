@@ -1,9 +1,9 @@
 // Whole numbers past 32 bits, on targets with no doubles: 64-bit two's complement in a pair of words, low word first.
 // Past 2^53 JavaScript would round, so arithmetic fails the run there, unless it is marked ir::may_round.
 //
-// High words that no such number has stand for special values, all in their right order: the infinities, and huge
-// numbers past 2^60, such as a factorial or the 1e30 that a search for a minimum starts from, whose size is held as a
-// double's bits. One more is NaN.
+// Such a number leaves the top of the high word's range unused, and special values live there, in their right order:
+// the infinities, and huge numbers past 2^60, such as a factorial or the 1e30 that a search for a minimum starts from.
+// A huge number's size is held as a double's bits. NaN has the high word 0x80000000.
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -227,11 +227,15 @@ Expr rounding(Routines& r, Op op, Expr a, Expr b, Expr site) {
                 {{"a", std::move(a)}, {"b", std::move(b)}, {"site", std::move(site)}},
                 [&](Builder& code, const auto& p) {
                   const Expr x = code.let("x", huge_to_float(r, p[0]));
-                  const Expr rough = code.let("rough", in_floats(r, op, x, huge_to_float(r, p[1])));
+                  const Expr y = code.let("y", huge_to_float(r, p[1]));
+                  const Expr rough = code.let("rough", in_floats(r, op, x, y));
                   code.give_if(!is_special(p[0]) && !is_special(p[1]) && abs(rough) <= largest_plain,
                                plain_arithmetic(r, op, p[0], p[1]));
                   code.when(op == Op::multiply ? boolean(false) : is_finite(rough) && abs(rough) < abs(x) * 0x1p-4,
                             [&] { code.add(fault(p[2], integer(0))); });
+                  // A term too small to show leaves a huge number as it was, with all its digits.
+                  if (op != Op::multiply) code.give_if(is_huge(p[0]) && is_finite(rough) && equal(rough, x), p[0]);
+                  if (op == Op::add) code.give_if(is_huge(p[1]) && is_finite(rough) && equal(rough, y), p[1]);
                   code.give(huge_from_float(r, rough));
                 });
 }

@@ -3,8 +3,8 @@
 #include <array>
 #include <numbers>
 
-#include "ir/build.hpp"
 #include "ir/walk.hpp"
+#include "passes/numbers/helper.hpp"
 
 namespace kernelc::passes::numbers {
 
@@ -21,29 +21,22 @@ constexpr std::array<double, 8> turns_of_byte{0x28be60dc, 0xbe60db94, 0x60db9391
 Expr operation(Op op, Expr a, double b) { return make(op, Type::number, list(std::move(a), number(b))); }
 
 /// Each byte of the angle adds its share of a turn to a word, from which full turns fall out as it wraps.
-Expr reduced(Module& module, Expr angle, Span span) {
-  Function* function = module.add_function("reducedAngle");
-  function->is_pure = true;
-  function->parameters = {module.add_variable("angle", Type::number, {}, Storage::parameter)};
-  function->result = module.add_variable("result", Type::number);
-  const Expr whole = load(function->parameters[0]);
-  Builder code(module, function->body);
-  const Expr size = code.let("size", apply(Op::abs, whole));
+void give_reduced(Builder& code, const Expr& angle, int words) {
+  const Expr size = code.let("size", apply(Op::abs, angle));
   code.when(size > f32_whole_max && size < two_to_32 * two_to_32, [&] {
     Expr turns = number(0);
-    for (int half = 0; half < (angle.fact.magnitude() < two_to_32 ? 1 : 2); ++half) {
+    for (int half = 0; half < words; ++half) {
       const Expr bits =
           code.let("bits", apply(Op::to_int32, half == 0 ? size : operation(Op::floor_divide, size, two_to_32)));
-      for (int i = 0; i < 4; ++i)
-        turns = std::move(turns) +
-                operation(Op::imul, operation(Op::shift_right, bits, 8 * i) & 255, turns_of_byte.at(4 * half + i));
+      for (int i = 0; i < 4; ++i) {
+        const Expr byte = operation(Op::shift_right, bits, 8 * i) & 255;
+        turns = std::move(turns) + operation(Op::imul, byte, turns_of_byte.at(4 * half + i));
+      }
     }
     const Expr rest = code.let("rest", apply(Op::to_int32, std::move(turns)) * (2 * std::numbers::pi / two_to_32));
-    code.give(select(whole < 0, -rest, rest));
+    code.give(select(angle < 0, -rest, rest));
   });
-  code.give(whole);
-  for_each_expr(function->body, [&](Expr& e) { e.span = span; });
-  return call(function, list(std::move(angle)), span);
+  code.give(angle);
 }
 
 }  // namespace
@@ -59,7 +52,9 @@ bool reduce_whole_angles(Module& module) {
   for (Function* function : functions_from(module.kernel)) {
     for_each_expr(function->body, [&](Expr& e) {
       if (!takes_large_angle(e)) return;
-      e.args[0] = reduced(module, std::move(e.args[0]), e.span);
+      const int words = e.args[0].fact.magnitude() < two_to_32 ? 1 : 2;
+      e.args = list(call_new_helper(module, "reducedAngle", std::move(e.args), e.span,
+                                    [&](Builder& code, const auto& p) { give_reduced(code, p[0], words); }));
       changed = true;
     });
   }

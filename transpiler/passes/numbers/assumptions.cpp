@@ -4,6 +4,7 @@
 
 #include "ir/walk.hpp"
 #include "passes/numbers/counters.hpp"
+#include "passes/numbers/orderings.hpp"
 #include "passes/numbers/plan.hpp"
 
 namespace kernelc::passes::numbers {
@@ -71,9 +72,10 @@ std::vector<Candidate> find_candidates(Module& module, const Plan& plan) {
   return candidates;
 }
 
-/// A shader that is compiled for no call may not get a second try, so it does not give up sizes to narrow a mere value.
+/// A shader that is compiled for no call is usually exported, and then refuses any size that it assumed away. That is
+/// too high a price for making a float or a result cheaper, so those do not count.
 int cost_of(const Module& module, const Plan& plan) {
-  return plan.cost(module.call != nullptr ? Demand::Purpose::value : Demand::Purpose::bits);
+  return plan.cost(module.call != nullptr ? Demand::Purpose::value : Demand::Purpose::order);
 }
 
 class Trials {
@@ -111,7 +113,6 @@ class Trials {
 }  // namespace
 
 void assume_natural_exponents(Module& module) {
-  if (!module.signature.host_recompiles || module.call == nullptr) return;
   std::vector<const Expr*> exponents;
   for (const Function* function : functions_from(module.kernel)) {
     for_each_expr(function->body, [&](const Expr& e) {
@@ -119,10 +120,12 @@ void assume_natural_exponents(Module& module) {
     });
   }
   if (exponents.empty()) return;
+  let_scalars_be_limits(module);
   const VariableSet sources = sources_of(Plan(module), std::move(exponents));
+  const bool may_assume = module.signature.host_recompiles && module.call != nullptr;
   for (const auto& [quantity, uniform] : module.uniforms()) {
-    if (sources.contains(uniform) && quantity.kind == Quantity::Kind::scalar && value_of(quantity, *module.call) >= 0)
-      module.assume(quantity, 0, infinity);
+    const bool is_source = sources.contains(uniform) && quantity.kind == Quantity::Kind::scalar;
+    if (may_assume && is_source && value_of(quantity, *module.call) >= 0) module.assume(quantity, 0, infinity);
   }
   analyse_with_turns(module);
 }

@@ -10,7 +10,8 @@ namespace kernelc::passes::numbers {
 /// Expects fresh facts, and leaves them so.
 void choose_assumptions(ir::Module& module);
 
-/// `3 ** n` is whole unless n is negative, so this assumes that it is not, where the call agrees. Likewise with facts.
+/// `3 ** n` is whole unless n is negative, so this assumes that it is not, where the call agrees.
+/// It too expects fresh facts, and leaves them so.
 void assume_natural_exponents(ir::Module& module);
 
 }  // namespace kernelc::passes::numbers

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "ir/build.hpp"
 #include "ir/walk.hpp"
 #include "kernelc/wording.hpp"
+#include "passes/numbers/helper.hpp"
 
 namespace kernelc::passes::numbers {
 
@@ -15,14 +15,8 @@ namespace {
 /// The bits of a double's low word that a float lacks.
 constexpr double extra_bits = 0x1fffffff;
 
-Expr checked(Module& module, Expr read) {
-  Function* check = module.add_function("checkedElement");
-  check->is_pure = true;
-  check->result = module.add_variable("result", Type::number);
-  std::vector<Expr> indices = read.args;
-  for (Expr& index : read.args)
-    index = load(check->parameters.emplace_back(module.add_variable("index", Type::number, {}, Storage::parameter)));
-
+void give_checked(Builder& code, Expr read) {
+  Module& module = code.module;
   // Read as u32, an array of doubles gives each one's low word.
   Expr low_word = read;
   low_word.variable = module.copy_variable(*read.variable);
@@ -32,11 +26,11 @@ Expr checked(Module& module, Expr read) {
       read.span, "this element is a whole number that a float would round, in an array that holds fractions too",
       fmt::format("let the earlier kernel return it as a field of its own, as in {{ id, distance }}, or set {}",
                   spell(Setting::double_precision)));
-  Builder code(module, check->body);
-  code.when(not_equal(std::move(low_word) & extra_bits, 0), [&] { code.add(fault(number(site), number(0))); });
-  const Span span = read.span;
-  code.give(std::move(read));
-  return call(check, std::move(indices), span);
+  const Expr value = code.let("value", std::move(read));
+  // A number past 2^53, such as the 1e20 that stands for "far away", is a magnitude.
+  code.when(not_equal(std::move(low_word) & extra_bits, 0) && apply(Op::abs, value) <= f64_whole_max,
+            [&] { code.add(fault(number(site), number(0))); });
+  code.give(value);
 }
 
 }  // namespace
@@ -47,7 +41,12 @@ void check_mixed_arrays(Module& module) {
     for_each_expr(function->body, [&](Expr& e) {
       if (e.op != Op::load || e.variable->storage != Storage::input) return;
       const ParameterType& type = module.reflection.inputs.at(e.variable->index).type;
-      if (type.element == Element::f64 && type.whole_bits != 0) e = checked(module, std::move(e));
+      if (type.element != Element::f64 || type.whole_bits == 0) return;
+      Expr read = e;
+      e = call_new_helper(module, "checkedElement", read.args, read.span, [&](Builder& code, const auto& indices) {
+        read.args = indices;
+        give_checked(code, read);
+      });
     });
   }
 }

@@ -25,13 +25,6 @@ std::vector<const Expr*> doubtful_reads(Module& module) {
   return reads;
 }
 
-/// So that `i < n` gives i the limit n - 1, as `i < a.length` does.
-void let_scalars_be_limits(Module& module) {
-  for (const auto& [quantity, uniform] : module.uniforms()) {
-    if (quantity.kind == Quantity::Kind::scalar && uniform->fact.fits_word()) uniform->fact.limit = uniform;
-  }
-}
-
 /// Returns whether it assumed anything.
 bool assume_inside(Module& module, const Expr& read, int axis) {
   const Fact& index = read.args[axis].fact;
@@ -50,6 +43,14 @@ bool assume_inside(Module& module, const Expr& read, int axis) {
 }
 
 }  // namespace
+
+void let_scalars_be_limits(Module& module) {
+  for (const auto& [quantity, uniform] : module.uniforms()) {
+    if (quantity.kind != Quantity::Kind::scalar || !uniform->fact.fits_word()) continue;
+    uniform->fact.limit = uniform;
+    uniform->fact.is_at_limit = true;
+  }
+}
 
 void assume_integer_reads_inside(Module& module) {
   const Signature& signature = module.signature;

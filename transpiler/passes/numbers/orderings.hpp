@@ -9,6 +9,9 @@
 
 namespace kernelc::passes::numbers {
 
+/// So that `i < n` gives i the limit n - 1, as `i < a.length` does.
+void let_scalars_be_limits(ir::Module& module);
+
 /// Expects fresh facts, and leaves them so.
 void assume_integer_reads_inside(ir::Module& module);
 

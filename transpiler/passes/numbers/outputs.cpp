@@ -15,7 +15,7 @@ namespace {
 /// What is stored in each component of a result, by its position.
 using Components = std::map<double, Fact>;
 
-/// In a few steps, so that a kernel which feeds itself needs few shaders.
+/// The bits that hold these numbers, rounded up to one of four counts, since each count is a shader of the next kernel.
 int whole_bits_of(const Fact& fact) {
   for (const int bits : {8, 16, FLT_MANT_DIG}) {
     if (fact.magnitude() <= std::exp2(bits)) return bits;

@@ -59,7 +59,7 @@ Fact with_operands(const Expr& e) {
 
 }  // namespace
 
-Plan::Plan(Module& module) : module_(module), wide_(module.wide()), outputs_(choose_outputs(module)) {
+Plan::Plan(Module& module, Type wide) : module_(module), wide_(wide), outputs_(choose_outputs(module)) {
   for (const Function* function : functions_from(module.kernel)) collect(*function);
   while (!work_.empty()) {
     const auto [e, demand] = work_.back();
@@ -88,7 +88,7 @@ void Plan::collect(const Function& function) {
     for_each_node(stmt.value, [&](const Expr& e) {
       for (const Expr& side : e.args) {
         if (is_comparison(e.op) && side.is_scalar_load() && side.variable->is_mutable)
-          work_.emplace_back(&side, Demand{Need::nearest, Purpose::bits});
+          work_.emplace_back(&side, Demand{Need::nearest, Purpose::order});
       }
     });
   });
@@ -238,8 +238,9 @@ Method Plan::comparison(const Expr& e) const {
   const Fact& b = e.op == Op::truthy ? Fact::of(0) : e.args.back().fact;
   if (e.args[0].type == Type::boolean) return uniformly(Type::boolean, nearest);
   if (!a.is_integral() || !b.is_integral()) return uniformly(Type::none, nearest);
-  if (is_small(a) || is_small(b)) return uniformly(Type::none, {Need::small, Purpose::bits});
-  return uniformly(holder(join(a, b)), {Need::exact, Purpose::bits});
+  if (is_small(a) || is_small(b)) return uniformly(Type::none, {Need::small, Purpose::order});
+  return uniformly(holder(join(a, b)),
+                   {Need::exact, e.op == Op::equal || e.op == Op::not_equal ? Purpose::bits : Purpose::order});
 }
 
 Method Plan::method(const Expr& e, Demand asked) const {
@@ -278,7 +279,7 @@ Method Plan::method(const Expr& e, Demand asked) const {
       const Demand passed = eased(demand.need == Need::low_bits ? demand.with(Need::exact) : demand, e.fact);
       return uniformly(passed.need == Need::exact ? holder(with_operands(e)) : Type::none, passed);
     }
-    case Op::sign: return uniformly(Type::none, {Need::small, Purpose::bits});
+    case Op::sign: return uniformly(Type::none, {Need::small, Purpose::order});
     case Op::sin:
     case Op::cos:
     case Op::tan: return uniformly(module_.real(), takes_large_angle(e) ? Demand{Need::exact} : nearest);
@@ -287,6 +288,8 @@ Method Plan::method(const Expr& e, Demand asked) const {
     default: return uniformly(module_.real(), nearest);
   }
 }
+
+bool Plan::is_done_in_wide(const Expr& e) const { return costs_.contains(&e) && costs_.at(&e).first == wide_cost; }
 
 int Plan::cost(Purpose least) const {
   int total = 0;

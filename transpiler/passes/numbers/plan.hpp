@@ -21,7 +21,8 @@ struct Demand {
   /// Why it is needed.
   enum class Purpose : std::uint8_t {
     value,  ///< For a float or a result. Past 2^53 it may round otherwise than JavaScript does.
-    bits,   ///< For `%`, a bit operator, a whole quotient or a comparison.
+    order,  ///< For `<` and its kin. Likewise.
+    bits,   ///< For `%`, a bit operator, a whole quotient or `===`.
     index,
   };
 
@@ -45,7 +46,8 @@ struct Method {
 
 class Plan {
  public:
-  explicit Plan(ir::Module& module);
+  explicit Plan(ir::Module& module) : Plan(module, module.wide()) {}
+  Plan(ir::Module& module, ir::Type wide);
 
   [[nodiscard]] ir::Type type_of(const ir::Variable& variable) const { return decide(variable).first; }
   [[nodiscard]] Demand demand_on(const ir::Variable& variable) const;
@@ -61,6 +63,7 @@ class Plan {
   /// A demand, as it applies to such a value.
   [[nodiscard]] Demand applied(Demand demand, const ir::Fact& fact) const;
   [[nodiscard]] bool is_wide(ir::Type type) const { return type == wide_; }
+  [[nodiscard]] bool is_done_in_wide(const ir::Expr& e) const;
   [[nodiscard]] const std::vector<Output>& outputs() const { return outputs_; }
   /// Weighs the exact numbers that are not in a word, and the results that are not floats. It leaves out those that
   /// are needed only for a lesser purpose.

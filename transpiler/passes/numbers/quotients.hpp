@@ -1,8 +1,9 @@
 // A quotient is a float, but programs often divide where they know that nothing is left over: `n / 2` of an even n.
-// Where the low digits of a large one are read, it is computed in doubles. A target that has none checks it instead.
+// A quotient is large if it, or a whole number in it, may pass 2^24. Where the digits of a large one are read, it is
+// computed in doubles. A target that has none fails the run where a float loses those digits.
 //
 //   before: n / 2 % 7
-//   after:  checkedQuotient(n / 2) % 7, which fails the run past 2^24
+//   after:  checkedQuotient(checkedWhole(n) / 2) % 7
 #pragma once
 
 #include "ir/ir.hpp"

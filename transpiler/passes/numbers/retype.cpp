@@ -172,7 +172,7 @@ class Retyper {
     if (is_whole_quotient(e.op) && !operands_are_integral) {
       return with_fact(apply(rounding_of(e.op), make(Op::divide, type, std::move(e.args), e.span)));
     }
-    if (type == Type::wide && how.operands[0].purpose == Demand::Purpose::value) e.value = may_round;
+    if (type == Type::wide && how.operands[0].purpose <= Demand::Purpose::order) e.value = may_round;
     return typed(std::move(e), type);
   }
 
