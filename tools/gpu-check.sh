@@ -77,7 +77,8 @@ fuzz() {
   seed=$((seed + kernels))
 }
 
-fuzz compute language off 15
+fuzz compute language off 13
+fuzz compute wholes off 2
 fuzz compute language always 4
 fuzz compute jumps off 7
 fuzz compute jumps always 3
@@ -88,7 +89,7 @@ for backend in "${backends[@]}"; do
   done
 done
 for backend in "${backends[@]:1}"; do
-  for family in language jumps; do fuzz "$backend" "$family" off 2; done
+  for family in language jumps wholes; do fuzz "$backend" "$family" off 2; done
 done
 for precision in single double; do check "accuracy, $precision" accuracy --precision "$precision"; done
 wait

@@ -23,11 +23,11 @@ const { values: options } = parseArgs({
 });
 const { target } = options;
 
-/** Pipelines and reductions need a host, neither target has doubles, WebGL has no atomics, and WGSL is not GLSL. */
+/** Pipelines, steps and reductions need a host, neither target has doubles, WebGL has no atomics, and WGSL is not GLSL. */
 function fitsTarget(c) {
   const flags = c.flags ?? [];
   const source = sourceOf(c);
-  if (/createPipeline|combineKernels/.test(source) || flags.includes('--reduce') || flags.includes('double')) return false;
+  if (/createPipeline|combineKernels/.test(source) || ['--reduce', '--steps', 'double'].some((flag) => flags.includes(flag))) return false;
   if (target === 'wgsl' && source.includes('addNativeFunction')) return false;
   // These two refusals are `kernelc run`'s: a page gives the size itself, and its own driver judges native GLSL.
   if (c.error && (c.error.says.source.includes('--size') || source.includes('addNativeFunction'))) return false;

@@ -121,6 +121,10 @@ module.exports = [
     name: 'an-id-stands-beside-a-fraction', size: [3], args: { ids: stamps, d: [0.5, -1.25, 0] },
     kernel: function (ids, d) { return [ids[this.thread.x], d[this.thread.x]]; },
   }),
+  {
+    name: 'half-an-id-beside-an-id-is-a-float', size: [3], args: { ids: stamps },
+    kernel: function (ids) { return [ids[this.thread.x], ids[this.thread.x] * 0.5]; },
+  },
   exact({
     name: 'each-field-has-its-own-type', size: [2], args: { ids: stamps }, expected: { id: [1700000001, 1700000002], half: [0, 0.5] },
     kernel: function (ids) { return { id: ids[this.thread.x] + 1, half: this.thread.x / 2 }; },
@@ -209,7 +213,7 @@ module.exports = [
 
   // A tuned shader runs many cells at once, and still names the one that failed.
   {
-    name: 'one-cell-of-many-fails', size: [96, 64], flags: ['--bounds', 'error'], error: { line: 3, says: /index 7 .* x = 45, y = 22/ },
+    name: 'one-cell-of-many-fails', size: [96, 64], flags: ['--bounds', 'error'], error: { line: 3, says: /index 7 .* 45, (y = )?22/ },
     args: { at: typed('i32', grid([64, 96], (y, x) => (x === 45 && y === 22 ? 7 : 1))), a: [5, 6] },
     source: lines('function k(at, a) {', '  const i = at[this.thread.y][this.thread.x];', '  return a[i];', '}'),
   },

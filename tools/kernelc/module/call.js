@@ -143,9 +143,9 @@ export function textureFor({ element }, given, { filtersFloats, longestSide }) {
 }
 
 export function throwFault(reflection, site, detail, thread) {
-  const { file, line, column, message } = reflection.faults[site - 1];
+  const { file, line, column, message, help } = reflection.faults[site - 1];
   const where = thread.slice(0, reflection.grid_rank).join(', ');
-  throw new Error(`${file}:${line}:${column}: error: ${message.replace('{}', detail | 0)} (thread ${where})`);
+  throw new Error(`${file}:${line}:${column}: error: ${message.replace('{}', detail | 0)} (thread ${where})\nhelp: ${help}`);
 }
 
 /**

@@ -122,10 +122,10 @@ void assume_natural_exponents(Module& module) {
   if (exponents.empty()) return;
   let_scalars_be_limits(module);
   const VariableSet sources = sources_of(Plan(module), std::move(exponents));
-  const bool may_assume = module.signature.host_recompiles && module.call != nullptr;
   for (const auto& [quantity, uniform] : module.uniforms()) {
     const bool is_source = sources.contains(uniform) && quantity.kind == Quantity::Kind::scalar;
-    if (may_assume && is_source && value_of(quantity, *module.call) >= 0) module.assume(quantity, 0, infinity);
+    if (module.call != nullptr && is_source && value_of(quantity, *module.call) >= 0)
+      module.assume(quantity, 0, infinity);
   }
   analyse_with_turns(module);
 }

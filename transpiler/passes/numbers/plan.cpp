@@ -82,7 +82,9 @@ void Plan::collect(const Function& function) {
     }
     // What is asked of any other variable's values is known only from its reads.
     const bool is_settled = target != nullptr && (target->type != Type::number || target->storage == Storage::result);
-    work_.emplace_back(&stmt.value, target == nullptr ? nearest : is_settled ? demand_for(*target) : Demand{});
+    work_.emplace_back(&stmt.value, target == nullptr ? nearest
+                                    : is_settled      ? demand_for(*target, stmt.value)
+                                                      : Demand{});
     // A loop's counter is worth narrowing, even where it is only compared with a float.
     if (stmt.kind != Stmt::Kind::loop) return;
     for_each_node(stmt.value, [&](const Expr& e) {
@@ -170,6 +172,11 @@ std::pair<Type, Demand> Plan::decide(const Variable& variable) const {
   }
   const Demand full = demand.need == Need::low_bits ? demand.with(Need::exact) : demand;
   return {full.need == Need::exact ? holder(contents) : module_.real(), full};
+}
+
+Demand Plan::demand_for(const Variable& variable, const Expr& value) const {
+  const bool is_float = variable.storage == Storage::result && !module_.signature.result && !value.fact.is_integral();
+  return is_float && is_wide(type_of(variable)) ? nearest : demand_for(variable);
 }
 
 Demand Plan::demand_on(const Variable& variable) const {

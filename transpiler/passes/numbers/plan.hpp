@@ -53,6 +53,8 @@ class Plan {
   [[nodiscard]] Demand demand_on(const ir::Variable& variable) const;
   /// What is asked of the values that are assigned to a variable.
   [[nodiscard]] Demand demand_for(const ir::Variable& variable) const { return decide(variable).second; }
+  /// The same for one value. A result that is a double only for its whole components holds floats in the others.
+  [[nodiscard]] Demand demand_for(const ir::Variable& variable, const ir::Expr& value) const;
   [[nodiscard]] Demand demand_for_index(const ir::Variable& array, int axis) const;
   [[nodiscard]] const std::vector<const ir::Expr*>& definitions_of(const ir::Variable& variable) const;
   /// For any operation but a load, a call or an atomic.

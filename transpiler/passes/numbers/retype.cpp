@@ -65,13 +65,9 @@ class Retyper {
       for (Expr& item : value.args) item = stored(std::move(item), target);
       return typed(std::move(value), type);
     }
-    const Demand demand = plan_.demand_for(*target);
-    // A result that is a double only for its whole components holds floats in the others.
-    const bool is_widened = target->storage == Storage::result && plan_.is_wide(type) && !module_.signature.result;
-    if (is_widened && !value.fact.is_integral())
-      value = coerced(realised(std::move(value), {Need::nearest}), module_.real(), false);
-    else
-      value = realised(std::move(value), demand);
+    const Demand demand = plan_.demand_for(*target, value);
+    value = realised(std::move(value), demand);
+    if (plan_.is_wide(type) && demand.need == Need::nearest) value = coerced(std::move(value), module_.real(), false);
     if (target->storage != Storage::result || type != Type::wide)
       return coerced(std::move(value), type, demand.need == Need::low_bits);
     // With no doubles to compute in, a result still leaves as one.

@@ -35,13 +35,17 @@ class IndexHider {
       }
       if (const auto counted = schedule::as_counted(stmt)) {
         turns_[counted->counter] = counted->turns;
-      } else if (is_loop(stmt) && any_stmt(stmt.body, [](const Stmt& inner) { return inner.is_jump(); })) {
-        for (const Stmt& step : stmt.other) counters_by_jumps_.insert(step.target.variable);
+        if (has_own_jump(stmt.body, Stmt::Kind::break_))
+          stmt.value.args[1] = builtins::hidden(routines_, std::move(stmt.value.args[1]));
+      } else if (is_loop(stmt) && may_jump(stmt.body)) {
+        for (const Stmt& step : stmt.other) {
+          if (step.assigns()) counters_by_jumps_.insert(step.target.variable);
+        }
       }
       const bool is_known = stmt.value.exists() && visit(stmt.value);
       if (stmt.assigns()) {
         visit(stmt.target);
-        if (is_known) known_.insert(stmt.target.variable);
+        if (is_known) learn(stmt.target.variable, stmt.value);
       }
       if (stmt.kind == Stmt::Kind::return_) returns_known_ = returns_known_ || is_known;
       visit(stmt.body);
@@ -50,12 +54,27 @@ class IndexHider {
   }
 
  private:
+  /// A failed check is a jump to the driver, since the routines that report it return early.
+  [[nodiscard]] bool may_jump(const Block& body) const {
+    return routines_.module.signature.bounds == Bounds::error ||
+           any_stmt(body, [](const Stmt& inner) { return inner.is_jump() || inner.kind == Stmt::Kind::fault; });
+  }
+
+  [[nodiscard]] bool follows_counter(const Expr& value) const {
+    return any_node(value, [&](const Expr& e) { return counters_by_jumps_.contains(e.variable); });
+  }
+
+  void learn(const Variable* variable, const Expr& known_value) {
+    known_.insert(variable);
+    if (follows_counter(known_value)) counters_by_jumps_.insert(variable);
+  }
+
   /// Returns whether the driver may know the value.
   bool visit(Expr& e) {
     bool all_known = true;
     for (std::size_t i = 0; i < e.args.size(); ++i) {
       const bool is_known = visit(e.args[i]);
-      if (e.op == Op::call && is_known) known_.insert(e.callee->parameters[i]);
+      if (e.op == Op::call && is_known) learn(e.callee->parameters[i], e.args[i]);
       all_known = all_known && (is_known || (e.op == Op::atomic && i > 0));
     }
     if (e.op == Op::call) {
@@ -76,7 +95,8 @@ class IndexHider {
     double position = 0;
     for (int axis = 0; axis < access.variable->rank(); ++axis) {
       const Fact index = range_of(access.args[axis]);
-      if (index.low < 0 || (access.is_inside && counters_by_jumps_.contains(access.args[axis].variable))) return true;
+      const bool is_clamped = !access.is_inside && routines_.module.signature.bounds != Bounds::error;
+      if (index.low < 0 || (!is_clamped && follows_counter(access.args[axis]))) return true;
       if (axis > 0) position *= std::max(routines_.module.length(*access.variable, axis).fact.low, 1.0);
       position += index.high;
     }
@@ -97,7 +117,7 @@ class IndexHider {
 
   Routines& routines_;
   std::unordered_map<const Variable*, int> turns_;
-  VariableSet counters_by_jumps_;  ///< The counters of the source's loops that hold a jump.
+  VariableSet counters_by_jumps_;  ///< The counters of the source's loops that hold a jump, and what is made from them.
   VariableSet known_;
   bool returns_known_ = false;
 };
