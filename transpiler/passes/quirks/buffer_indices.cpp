@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "ir/loops.hpp"
 #include "ir/walk.hpp"
 #include "passes/builtins/library.hpp"
 #include "passes/schedule/affine.hpp"
@@ -27,8 +28,10 @@ class IndexHider {
   explicit IndexHider(Routines& routines) : routines_(routines) {}
 
   void visit(Block& block) {
+    Block out;
     for (Stmt& stmt : block) {
       if (is_loop(stmt) && stmt.max_turns > most_unrolled_turns) {
+        if (!schedule::as_counted(stmt) && may_jump(stmt.body)) hide_starts(stmt, out);
         VariableSet written;
         collect_writes(stmt, written);
         for (const Variable* variable : written) known_.erase(variable);
@@ -50,7 +53,9 @@ class IndexHider {
       if (stmt.kind == Stmt::Kind::return_) returns_known_ = returns_known_ || is_known;
       visit(stmt.body);
       visit(stmt.other);
+      out.push_back(std::move(stmt));
     }
+    block = std::move(out);
   }
 
  private:
@@ -58,6 +63,23 @@ class IndexHider {
   [[nodiscard]] bool may_jump(const Block& body) const {
     return routines_.module.signature.bounds == Bounds::error ||
            any_stmt(body, [](const Stmt& inner) { return inner.is_jump() || inner.kind == Stmt::Kind::fault; });
+  }
+
+  /// A loop of any length is short to a driver that can see it end in its first turn. It cannot, if it does not know
+  /// where the counters start.
+  void hide_starts(const Stmt& loop, Block& before) {
+    VariableSet in_indices;
+    for_each_expr(loop.body, [&](const Expr& e) {
+      if (e.op == Op::load && e.variable->storage == Storage::input)
+        for_each_node(e, [&](const Expr& part) { in_indices.insert(part.variable); });
+    });
+    const auto hide = [&](const Stmt& stmt) {
+      Variable* counter = stmt.target.variable;
+      if (step_of(stmt) && is_word(counter->type) && known_.contains(counter) && in_indices.erase(counter) != 0)
+        before.push_back(assignment(counter, builtins::hidden(routines_, load(counter))));
+    };
+    for_each_stmt(loop.body, hide);
+    for_each_stmt(loop.other, hide);
   }
 
   [[nodiscard]] bool follows_counter(const Expr& value) const {
