@@ -88,7 +88,7 @@ class GlslPrinter final : public Printer {
   /// NVIDIA's driver merges an unset variable with the value that one path gives it, and then uses that value on paths
   /// that never computed it. So variables start at zero, as they do in WGSL, but for long arrays, which are in memory.
   std::string declaration(const Variable& v, const std::string& value) override {
-    const std::string head = (v.is_precise ? "precise " : "") + typed_name(v);
+    std::string head = (v.is_precise ? "precise " : "") + typed_name(v);
     if (!value.empty()) return head + " = " + value;
     if (v.element_count() > longest_cleared_array) return head;
     const Expr zero =

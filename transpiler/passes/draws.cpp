@@ -22,7 +22,7 @@ void split_into_draws(Module& module) {
     if (!stmt.assigns() || target->storage != Storage::attachment || target->index < per_draw)
       return out.push_back(std::move(stmt));
     Builder code(module, out);
-    code.when(equal(first_invocation(module, 2), target->index / per_draw),
+    code.when(equal(first_invocation(module, 2), integer(target->index / per_draw)),
               [&] { code.set(load(attachments.at(target->index % per_draw)), std::move(stmt.value)); });
   });
 }

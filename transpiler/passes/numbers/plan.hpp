@@ -86,7 +86,7 @@ class Plan {
   [[nodiscard]] std::pair<ir::Type, Demand> decide(const ir::Variable& variable) const;
   [[nodiscard]] std::pair<ir::Type, Demand> decide_result(const ir::Variable& result) const;
   [[nodiscard]] Method arithmetic(const ir::Expr& e, Demand demand) const;
-  [[nodiscard]] Method division(const ir::Expr& e, Demand demand) const;
+  [[nodiscard]] Method division(const ir::Expr& e, Demand asked) const;
   [[nodiscard]] Method comparison(const ir::Expr& e) const;
 
   ir::Module& module_;
