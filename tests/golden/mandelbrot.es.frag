@@ -58,9 +58,9 @@ uint highProduct(uint a, uint b) {
   return (a >> 16u) * (b >> 16u) + (first >> 16u) + (second >> 16u);
 }
 
-float wave(float x, int quarters) {
+vec2 sineCosine(float x) {
   if ((floatBitsToUint(x) & 0x7f800000u) != 0x7f800000u && x == 0.0) {
-    return float(quarters);
+    return vec2(0.0, 1.0);
   }
   float turns = floor(x * 0.63661975 + 0.5);
   int quadrant = int(turns);
@@ -93,12 +93,14 @@ float wave(float x, int quarters) {
     float radians = float(int(past)) * 1.4629181e-09;
     rest = (floatBitsToUint(x) & 0x7f800000u) != 0x7f800000u ? radians : uintBitsToFloat(0x7fc00000u);
   }
-  int shifted = quadrant + quarters;
   float square = rest * rest;
   float sine = rest * (square * (square * (square * (square * 2.7557319e-06 + hidden(-0.0001984127)) + 0.008333334) + hidden(-0.16666667)) + 1.0);
   float cosine = square * (square * (square * (square * 2.4801588e-05 + hidden(-0.0013888889)) + 0.041666668) + hidden(-0.5)) + 1.0;
-  float size = (shifted & 1) == 0 ? sine : cosine;
-  return (shifted & 2) == 0 ? size : -size;
+  bool isEven = (quadrant & 1) == 0;
+  bool isUpper = (quadrant & 2) == 0;
+  float size = isEven ? sine : cosine;
+  float size_2 = isEven ? cosine : -sine;
+  return vec2(isUpper ? size : -size, isUpper ? size_2 : -size_2);
 }
 
 uint colorByte(float level) {
@@ -123,7 +125,10 @@ void kernel() {
     float user_squared = user_x * user_x + user_y * user_y;
     if (isGreater(user_squared, 256.0)) {
       float user_phase = 2.2 * (logarithm2(hidden(float(user_i + 4)) + hidden(-logarithm2(logarithm2(user_squared)))) * 0.6931472);
-      kernelResult = packColor(0.5 + 0.5 * wave(user_phase, 1), 0.5 + 0.5 * wave(user_phase + 0.7, 1), 0.5 + 0.5 * wave(user_phase + 1.5, 1), 1.0);
+      vec2 both = sineCosine(user_phase);
+      vec2 both_2 = sineCosine(user_phase + 0.7);
+      vec2 both_3 = sineCosine(user_phase + 1.5);
+      kernelResult = packColor(0.5 + 0.5 * both.y, 0.5 + 0.5 * both_2.y, 0.5 + 0.5 * both_3.y, 1.0);
       return;
     }
     float next = hidden(user_x * user_x) + hidden(-(user_y * user_y)) + user_cx;

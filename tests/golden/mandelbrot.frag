@@ -43,7 +43,7 @@ uint highProduct(uint a, uint b) {
   return (a >> 16u) * (b >> 16u) + (first >> 16u) + (second >> 16u);
 }
 
-float wave(float x, int quarters) {
+vec2 sineCosine(float x) {
   precise float turns = floor(fma(x, 0.63661975, 0.5));
   int quadrant = int(turns);
   precise float rest = x;
@@ -75,12 +75,14 @@ float wave(float x, int quarters) {
     precise float radians = float(int(past)) * 1.4629181e-09;
     rest = (floatBitsToUint(x) & 0x7f800000u) != 0x7f800000u ? radians : uintBitsToFloat(0x7fc00000u);
   }
-  int shifted = quadrant + quarters;
   precise float square = rest * rest;
   precise float sine = rest * fma(square, fma(square, fma(square, fma(square, 2.7557319e-06, -0.0001984127), 0.008333334), -0.16666667), 1.0);
   precise float cosine = fma(square, fma(square, fma(square, fma(square, 2.4801588e-05, -0.0013888889), 0.041666668), -0.5), 1.0);
-  float size = (shifted & 1) == 0 ? sine : cosine;
-  return (shifted & 2) == 0 ? size : -size;
+  bool isEven = (quadrant & 1) == 0;
+  bool isUpper = (quadrant & 2) == 0;
+  float size = isEven ? sine : cosine;
+  float size_2 = isEven ? cosine : -sine;
+  return vec2(isUpper ? size : -size, isUpper ? size_2 : -size_2);
 }
 
 uint colorByte(float level) {
@@ -107,12 +109,15 @@ void kernel() {
     if (isGreater(user_squared, 256.0)) {
       precise float value = float(user_i + 4) - logarithm2(logarithm2(user_squared));
       precise float user_phase = 2.2 * (logarithm2(value) * 0.6931472);
-      precise float value_2 = fma(0.5, wave(user_phase, 1), 0.5);
-      precise float value_3 = user_phase + 0.7;
-      precise float value_4 = fma(0.5, wave(value_3, 1), 0.5);
-      precise float value_5 = user_phase + 1.5;
-      precise float value_6 = fma(0.5, wave(value_5, 1), 0.5);
-      kernelResult = packColor(value_2, value_4, value_6, 1.0);
+      vec2 both = sineCosine(user_phase);
+      precise float value_2 = user_phase + 0.7;
+      vec2 both_2 = sineCosine(value_2);
+      precise float value_3 = user_phase + 1.5;
+      vec2 both_3 = sineCosine(value_3);
+      precise float value_4 = fma(0.5, both.y, 0.5);
+      precise float value_5 = fma(0.5, both_2.y, 0.5);
+      precise float value_6 = fma(0.5, both_3.y, 0.5);
+      kernelResult = packColor(value_4, value_5, value_6, 1.0);
       return;
     }
     precise float next = fma(user_x, user_x, -(user_y * user_y)) + user_cx;

@@ -64,9 +64,9 @@ fn highProduct(a: u32, b: u32) -> u32 {
   return (a >> 16u) * (b >> 16u) + (first >> 16u) + (second >> 16u);
 }
 
-fn wave(x: f32, quarters: i32) -> f32 {
+fn sineCosine(x: f32) -> vec2<f32> {
   if ((bitcast<u32>(x) & 0x7f800000u) != 0x7f800000u && x == 0.0) {
-    return f32(quarters);
+    return vec2<f32>(0.0, 1.0);
   }
   let turns: f32 = floor(x * 0.63661975 + 0.5);
   var quadrant: i32 = i32(turns);
@@ -99,12 +99,14 @@ fn wave(x: f32, quarters: i32) -> f32 {
     let radians: f32 = f32(i32(past)) * 1.4629181e-09;
     rest = select(fromBits(0x7fc00000u), radians, (bitcast<u32>(x) & 0x7f800000u) != 0x7f800000u);
   }
-  let shifted: i32 = quadrant + quarters;
   let square: f32 = rest * rest;
   let sine: f32 = rest * (square * (square * (square * (square * 2.7557319e-06 + hidden(-0.0001984127)) + 0.008333334) + hidden(-0.16666667)) + 1.0);
   let cosine: f32 = square * (square * (square * (square * 2.4801588e-05 + hidden(-0.0013888889)) + 0.041666668) + hidden(-0.5)) + 1.0;
-  let size: f32 = select(cosine, sine, (shifted & 1) == 0);
-  return select(-size, size, (shifted & 2) == 0);
+  let isEven: bool = (quadrant & 1) == 0;
+  let isUpper: bool = (quadrant & 2) == 0;
+  let size: f32 = select(cosine, sine, isEven);
+  let size_2: f32 = select(-sine, cosine, isEven);
+  return vec2<f32>(select(-size, size, isUpper), select(-size_2, size_2, isUpper));
 }
 
 fn colorByte(level: f32) -> u32 {
@@ -129,7 +131,10 @@ fn kernel() {
     let user_squared: f32 = user_x * user_x + user_y * user_y;
     if (isGreater(user_squared, 256.0)) {
       let user_phase: f32 = 2.2 * (logarithm2(hidden(f32(user_i + 4)) + hidden(-logarithm2(logarithm2(user_squared)))) * 0.6931472);
-      kernelResult = packColor(0.5 + 0.5 * wave(user_phase, 1), 0.5 + 0.5 * wave(user_phase + 0.7, 1), 0.5 + 0.5 * wave(user_phase + 1.5, 1), 1.0);
+      let both: vec2<f32> = sineCosine(user_phase);
+      let both_2: vec2<f32> = sineCosine(user_phase + 0.7);
+      let both_3: vec2<f32> = sineCosine(user_phase + 1.5);
+      kernelResult = packColor(0.5 + 0.5 * both.y, 0.5 + 0.5 * both_2.y, 0.5 + 0.5 * both_3.y, 1.0);
       return;
     }
     let next: f32 = hidden(user_x * user_x) + hidden(-(user_y * user_y)) + user_cx;

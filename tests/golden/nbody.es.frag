@@ -31,16 +31,6 @@ float user_stars_element(int i) {
 }
 
 float user_stars_at(int i, int j) {
-  return uint(i) >= uint(user_stars_length0) ? uintBitsToFloat(0x7fc00000u) : user_stars_element(i * user_stars_length1 + j);
-}
-
-float squareRoot(float x) {
-  float root = sqrt(x);
-  float whole = floor(root + 0.5);
-  return whole * whole == x ? whole : root;
-}
-
-float user_stars_at_2(int i, int j) {
   return uint(i) >= uint(user_stars_length0) || uint(j) >= uint(user_stars_length1) ? uintBitsToFloat(0x7fc00000u) : user_stars_element(i * user_stars_length1 + j);
 }
 
@@ -54,9 +44,9 @@ uint highProduct(uint a, uint b) {
   return (a >> 16u) * (b >> 16u) + (first >> 16u) + (second >> 16u);
 }
 
-float wave(float x, int quarters) {
+vec2 sineCosine(float x) {
   if ((floatBitsToUint(x) & 0x7f800000u) != 0x7f800000u && x == 0.0) {
-    return float(quarters);
+    return vec2(0.0, 1.0);
   }
   float turns = floor(x * 0.63661975 + 0.5);
   int quadrant = int(turns);
@@ -89,12 +79,24 @@ float wave(float x, int quarters) {
     float radians = float(int(past)) * 1.4629181e-09;
     rest = (floatBitsToUint(x) & 0x7f800000u) != 0x7f800000u ? radians : uintBitsToFloat(0x7fc00000u);
   }
-  int shifted = quadrant + quarters;
   float square = rest * rest;
   float sine = rest * (square * (square * (square * (square * 2.7557319e-06 + hidden(-0.0001984127)) + 0.008333334) + hidden(-0.16666667)) + 1.0);
   float cosine = square * (square * (square * (square * 2.4801588e-05 + hidden(-0.0013888889)) + 0.041666668) + hidden(-0.5)) + 1.0;
-  float size = (shifted & 1) == 0 ? sine : cosine;
-  return (shifted & 2) == 0 ? size : -size;
+  bool isEven = (quadrant & 1) == 0;
+  bool isUpper = (quadrant & 2) == 0;
+  float size = isEven ? sine : cosine;
+  float size_2 = isEven ? cosine : -sine;
+  return vec2(isUpper ? size : -size, isUpper ? size_2 : -size_2);
+}
+
+float user_stars_at_2(int i, int j) {
+  return uint(i) >= uint(user_stars_length0) ? uintBitsToFloat(0x7fc00000u) : user_stars_element(i * user_stars_length1 + j);
+}
+
+float squareRoot(float x) {
+  float root = sqrt(x);
+  float whole = floor(root + 0.5);
+  return whole * whole == x ? whole : root;
 }
 
 float user_stars_at_3(int i, int j) {
@@ -114,27 +116,28 @@ float divide(float a, float b) {
 
 void kernel() {
   if (isEqual(user_step, 0.0)) {
-    float user_x = squareRoot(user_stars_at(threadX, 0)) * wave(6.2831855 * user_stars_at_2(threadX, 1), 1);
-    float user_y = squareRoot(user_stars_at(threadX, 0)) * wave(6.2831855 * user_stars_at_2(threadX, 1), 0);
+    vec2 both = sineCosine(6.2831855 * user_stars_at(threadX, 1));
+    float user_x = squareRoot(user_stars_at_2(threadX, 0)) * both.y;
+    float user_y = squareRoot(user_stars_at_2(threadX, 0)) * both.x;
     kernelResult[0] = user_x;
     kernelResult[1] = user_y;
-    kernelResult[2] = -1.1 * user_y + 0.3 * (hidden(user_stars_at_2(threadX, 2)) + hidden(-0.5));
-    kernelResult[3] = 1.1 * user_x + 0.3 * (hidden(user_stars_at_2(threadX, 3)) + hidden(-0.5));
+    kernelResult[2] = -1.1 * user_y + 0.3 * (hidden(user_stars_at(threadX, 2)) + hidden(-0.5));
+    kernelResult[3] = 1.1 * user_x + 0.3 * (hidden(user_stars_at(threadX, 3)) + hidden(-0.5));
     return;
   }
   float user_ax = hidden(0.0);
   float user_ay = hidden(0.0);
   for (int user_j = 0; user_j < user_stars_length0; user_j++) {
-    float user_dx = hidden(user_stars_element(user_j * user_stars_length1)) + hidden(-user_stars_at(threadX, 0));
-    float user_dy = hidden(user_stars_at_3(user_j, 1)) + hidden(-user_stars_at_2(threadX, 1));
+    float user_dx = hidden(user_stars_element(user_j * user_stars_length1)) + hidden(-user_stars_at_2(threadX, 0));
+    float user_dy = hidden(user_stars_at_3(user_j, 1)) + hidden(-user_stars_at(threadX, 1));
     float user_inverse = inversesqrt(user_dx * user_dx + user_dy * user_dy + 0.002);
     user_ax += user_dx * user_inverse * user_inverse * user_inverse;
     user_ay += user_dy * user_inverse * user_inverse * user_inverse;
   }
-  float user_vx = user_stars_at_2(threadX, 2) + divide(0.01 * user_ax, hidden(float(user_stars_length0)));
-  float user_vy = user_stars_at_2(threadX, 3) + divide(0.01 * user_ay, hidden(float(user_stars_length0)));
-  kernelResult[0] = user_stars_at(threadX, 0) + 0.01 * user_vx;
-  kernelResult[1] = user_stars_at_2(threadX, 1) + 0.01 * user_vy;
+  float user_vx = user_stars_at(threadX, 2) + divide(0.01 * user_ax, hidden(float(user_stars_length0)));
+  float user_vy = user_stars_at(threadX, 3) + divide(0.01 * user_ay, hidden(float(user_stars_length0)));
+  kernelResult[0] = user_stars_at_2(threadX, 0) + 0.01 * user_vx;
+  kernelResult[1] = user_stars_at(threadX, 1) + 0.01 * user_vy;
   kernelResult[2] = user_vx;
   kernelResult[3] = user_vy;
 }

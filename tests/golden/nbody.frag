@@ -25,24 +25,13 @@ float user_stars_at(int i, int j) {
   return uint(i) >= uint(user_stars_length0) || uint(j) >= uint(user_stars_length1) ? uintBitsToFloat(0x7fc00000u) : user_stars_element(i * user_stars_length1 + j);
 }
 
-float user_stars_at_2(int i, int j) {
-  return uint(i) >= uint(user_stars_length0) ? uintBitsToFloat(0x7fc00000u) : user_stars_element(i * user_stars_length1 + j);
-}
-
-float squareRoot(float x) {
-  float root = sqrt(x);
-  precise float whole = floor(root + 0.5);
-  precise float value = whole * whole;
-  return value == x ? whole : root;
-}
-
 uint highProduct(uint a, uint b) {
   uint first = (a >> 16u) * (b & 65535u) + (((a & 65535u) * (b & 65535u)) >> 16u);
   uint second = (a & 65535u) * (b >> 16u) + (first & 65535u);
   return (a >> 16u) * (b >> 16u) + (first >> 16u) + (second >> 16u);
 }
 
-float wave(float x, int quarters) {
+vec2 sineCosine(float x) {
   precise float turns = floor(fma(x, 0.63661975, 0.5));
   int quadrant = int(turns);
   precise float rest = x;
@@ -74,12 +63,25 @@ float wave(float x, int quarters) {
     precise float radians = float(int(past)) * 1.4629181e-09;
     rest = (floatBitsToUint(x) & 0x7f800000u) != 0x7f800000u ? radians : uintBitsToFloat(0x7fc00000u);
   }
-  int shifted = quadrant + quarters;
   precise float square = rest * rest;
   precise float sine = rest * fma(square, fma(square, fma(square, fma(square, 2.7557319e-06, -0.0001984127), 0.008333334), -0.16666667), 1.0);
   precise float cosine = fma(square, fma(square, fma(square, fma(square, 2.4801588e-05, -0.0013888889), 0.041666668), -0.5), 1.0);
-  float size = (shifted & 1) == 0 ? sine : cosine;
-  return (shifted & 2) == 0 ? size : -size;
+  bool isEven = (quadrant & 1) == 0;
+  bool isUpper = (quadrant & 2) == 0;
+  float size = isEven ? sine : cosine;
+  float size_2 = isEven ? cosine : -sine;
+  return vec2(isUpper ? size : -size, isUpper ? size_2 : -size_2);
+}
+
+float user_stars_at_2(int i, int j) {
+  return uint(i) >= uint(user_stars_length0) ? uintBitsToFloat(0x7fc00000u) : user_stars_element(i * user_stars_length1 + j);
+}
+
+float squareRoot(float x) {
+  float root = sqrt(x);
+  precise float whole = floor(root + 0.5);
+  precise float value = whole * whole;
+  return value == x ? whole : root;
 }
 
 float user_stars_at_3(int i, int j) {
@@ -96,9 +98,9 @@ float divide(float a, float b) {
 void kernel() {
   if (isEqual(user_step, 0.0)) {
     precise float value = 6.2831855 * user_stars_at(threadX, 1);
-    precise float user_x = squareRoot(user_stars_at_2(threadX, 0)) * wave(value, 1);
-    precise float value_2 = 6.2831855 * user_stars_at(threadX, 1);
-    precise float user_y = squareRoot(user_stars_at_2(threadX, 0)) * wave(value_2, 0);
+    vec2 both = sineCosine(value);
+    precise float user_x = squareRoot(user_stars_at_2(threadX, 0)) * both.y;
+    precise float user_y = squareRoot(user_stars_at_2(threadX, 0)) * both.x;
     kernelResult[0] = user_x;
     kernelResult[1] = user_y;
     kernelResult[2] = fma(0.3, user_stars_at(threadX, 2) - 0.5, -1.1 * user_y);
@@ -114,10 +116,10 @@ void kernel() {
     user_ax = fma(user_dx * user_inverse * user_inverse, user_inverse, user_ax);
     user_ay = fma(user_dy * user_inverse * user_inverse, user_inverse, user_ay);
   }
-  precise float value_3 = 0.01 * user_ax;
-  precise float user_vx = user_stars_at(threadX, 2) + divide(value_3, float(user_stars_length0));
-  precise float value_4 = 0.01 * user_ay;
-  precise float user_vy = user_stars_at(threadX, 3) + divide(value_4, float(user_stars_length0));
+  precise float value_2 = 0.01 * user_ax;
+  precise float user_vx = user_stars_at(threadX, 2) + divide(value_2, float(user_stars_length0));
+  precise float value_3 = 0.01 * user_ay;
+  precise float user_vy = user_stars_at(threadX, 3) + divide(value_3, float(user_stars_length0));
   kernelResult[0] = fma(0.01, user_vx, user_stars_at_2(threadX, 0));
   kernelResult[1] = fma(0.01, user_vy, user_stars_at(threadX, 1));
   kernelResult[2] = user_vx;

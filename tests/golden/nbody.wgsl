@@ -38,17 +38,6 @@ fn fromBits(bits: u32) -> f32 {
 }
 
 fn user_stars_at(i: i32, j: i32) -> f32 {
-  let nearest: f32 = user_stars[i32(min(u32(i), u32(uniforms.user_stars_length0 - 1))) * uniforms.user_stars_length1 + j];
-  return select(nearest, fromBits(0x7fc00000u), u32(i) >= u32(uniforms.user_stars_length0));
-}
-
-fn squareRoot(x: f32) -> f32 {
-  let root: f32 = sqrt(x);
-  let whole: f32 = floor(root + 0.5);
-  return select(root, whole, whole * whole == x);
-}
-
-fn user_stars_at_2(i: i32, j: i32) -> f32 {
   let nearest: f32 = user_stars[i32(min(u32(i), u32(uniforms.user_stars_length0 - 1))) * uniforms.user_stars_length1 + i32(min(u32(j), u32(uniforms.user_stars_length1 - 1)))];
   return select(nearest, fromBits(0x7fc00000u), u32(i) >= u32(uniforms.user_stars_length0) || u32(j) >= u32(uniforms.user_stars_length1));
 }
@@ -63,9 +52,9 @@ fn highProduct(a: u32, b: u32) -> u32 {
   return (a >> 16u) * (b >> 16u) + (first >> 16u) + (second >> 16u);
 }
 
-fn wave(x: f32, quarters: i32) -> f32 {
+fn sineCosine(x: f32) -> vec2<f32> {
   if ((bitcast<u32>(x) & 0x7f800000u) != 0x7f800000u && x == 0.0) {
-    return f32(quarters);
+    return vec2<f32>(0.0, 1.0);
   }
   let turns: f32 = floor(x * 0.63661975 + 0.5);
   var quadrant: i32 = i32(turns);
@@ -98,12 +87,25 @@ fn wave(x: f32, quarters: i32) -> f32 {
     let radians: f32 = f32(i32(past)) * 1.4629181e-09;
     rest = select(fromBits(0x7fc00000u), radians, (bitcast<u32>(x) & 0x7f800000u) != 0x7f800000u);
   }
-  let shifted: i32 = quadrant + quarters;
   let square: f32 = rest * rest;
   let sine: f32 = rest * (square * (square * (square * (square * 2.7557319e-06 + hidden(-0.0001984127)) + 0.008333334) + hidden(-0.16666667)) + 1.0);
   let cosine: f32 = square * (square * (square * (square * 2.4801588e-05 + hidden(-0.0013888889)) + 0.041666668) + hidden(-0.5)) + 1.0;
-  let size: f32 = select(cosine, sine, (shifted & 1) == 0);
-  return select(-size, size, (shifted & 2) == 0);
+  let isEven: bool = (quadrant & 1) == 0;
+  let isUpper: bool = (quadrant & 2) == 0;
+  let size: f32 = select(cosine, sine, isEven);
+  let size_2: f32 = select(-sine, cosine, isEven);
+  return vec2<f32>(select(-size, size, isUpper), select(-size_2, size_2, isUpper));
+}
+
+fn user_stars_at_2(i: i32, j: i32) -> f32 {
+  let nearest: f32 = user_stars[i32(min(u32(i), u32(uniforms.user_stars_length0 - 1))) * uniforms.user_stars_length1 + j];
+  return select(nearest, fromBits(0x7fc00000u), u32(i) >= u32(uniforms.user_stars_length0));
+}
+
+fn squareRoot(x: f32) -> f32 {
+  let root: f32 = sqrt(x);
+  let whole: f32 = floor(root + 0.5);
+  return select(root, whole, whole * whole == x);
 }
 
 fn user_stars_at_3(i: i32, j: i32) -> f32 {
@@ -124,27 +126,28 @@ fn divide(a: f32, b: f32) -> f32 {
 
 fn kernel() {
   if (isEqual(uniforms.user_step, 0.0)) {
-    let user_x: f32 = squareRoot(user_stars_at(threadX, 0)) * wave(6.2831855 * user_stars_at_2(threadX, 1), 1);
-    let user_y: f32 = squareRoot(user_stars_at(threadX, 0)) * wave(6.2831855 * user_stars_at_2(threadX, 1), 0);
+    let both: vec2<f32> = sineCosine(6.2831855 * user_stars_at(threadX, 1));
+    let user_x: f32 = squareRoot(user_stars_at_2(threadX, 0)) * both.y;
+    let user_y: f32 = squareRoot(user_stars_at_2(threadX, 0)) * both.x;
     kernelResult[0] = user_x;
     kernelResult[1] = user_y;
-    kernelResult[2] = -1.1 * user_y + 0.3 * (hidden(user_stars_at_2(threadX, 2)) + hidden(-0.5));
-    kernelResult[3] = 1.1 * user_x + 0.3 * (hidden(user_stars_at_2(threadX, 3)) + hidden(-0.5));
+    kernelResult[2] = -1.1 * user_y + 0.3 * (hidden(user_stars_at(threadX, 2)) + hidden(-0.5));
+    kernelResult[3] = 1.1 * user_x + 0.3 * (hidden(user_stars_at(threadX, 3)) + hidden(-0.5));
     return;
   }
   var user_ax: f32 = hidden(0.0);
   var user_ay: f32 = hidden(0.0);
   for (var user_j: i32 = 0; user_j < uniforms.user_stars_length0; user_j++) {
-    let user_dx: f32 = user_stars[user_j * uniforms.user_stars_length1] + hidden(-user_stars_at(threadX, 0));
-    let user_dy: f32 = hidden(user_stars_at_3(user_j, 1)) + hidden(-user_stars_at_2(threadX, 1));
+    let user_dx: f32 = user_stars[user_j * uniforms.user_stars_length1] + hidden(-user_stars_at_2(threadX, 0));
+    let user_dy: f32 = hidden(user_stars_at_3(user_j, 1)) + hidden(-user_stars_at(threadX, 1));
     let user_inverse: f32 = inverseSqrt(user_dx * user_dx + user_dy * user_dy + 0.002);
     user_ax += user_dx * user_inverse * user_inverse * user_inverse;
     user_ay += user_dy * user_inverse * user_inverse * user_inverse;
   }
-  let user_vx: f32 = user_stars_at_2(threadX, 2) + divide(0.01 * user_ax, hidden(f32(uniforms.user_stars_length0)));
-  let user_vy: f32 = user_stars_at_2(threadX, 3) + divide(0.01 * user_ay, hidden(f32(uniforms.user_stars_length0)));
-  kernelResult[0] = user_stars_at(threadX, 0) + 0.01 * user_vx;
-  kernelResult[1] = user_stars_at_2(threadX, 1) + 0.01 * user_vy;
+  let user_vx: f32 = user_stars_at(threadX, 2) + divide(0.01 * user_ax, hidden(f32(uniforms.user_stars_length0)));
+  let user_vy: f32 = user_stars_at(threadX, 3) + divide(0.01 * user_ay, hidden(f32(uniforms.user_stars_length0)));
+  kernelResult[0] = user_stars_at_2(threadX, 0) + 0.01 * user_vx;
+  kernelResult[1] = user_stars_at(threadX, 1) + 0.01 * user_vy;
   kernelResult[2] = user_vx;
   kernelResult[3] = user_vy;
 }

@@ -3,6 +3,7 @@
 #include "ir/walk.hpp"
 #include "passes/builtins/folding.hpp"
 #include "passes/builtins/library.hpp"
+#include "passes/builtins/sine_pairs.hpp"
 #include "passes/quirks/buffer_indices.hpp"
 
 namespace kernelc::passes {
@@ -101,6 +102,7 @@ void expand_builtins(Routines& routines) {
       e = expand(routines, std::move(e));
       if (!e.is_constant()) e.fact = fact;
     });
+    builtins::share_sine_pairs(routines.module, function->body);
   }
 }
 

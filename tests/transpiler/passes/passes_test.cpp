@@ -126,6 +126,12 @@ TEST_CASE("builtins: an operation is a routine only where the GPU's own could di
   CHECK_THAT(text_of("() => this.thread.x * 0.5 < 1"), !has_text("isLess"));
 }
 
+TEST_CASE("builtins: a sine and a cosine of one angle are one call") {
+  const auto calls = [](const std::string& source) { return count(build(source).text, "= sineCosine("); };
+  CHECK(calls("t => { const c = Math.cos(t + 1); return c * Math.sin(t + 1); }") == 1);
+  CHECK(calls("t => { const c = Math.cos(t); t++; return c * Math.sin(t); }") == 2);
+}
+
 TEST_CASE("builtins: a zero that the driver could work out is hidden from it") {
   CHECK_THAT(text_of("a => { let z = 0; for (let i = 0; i < 2; i++) z *= 2; return z * a; }"),
              has_text("hidden(float(user_z)) * user_a"));

@@ -4,6 +4,7 @@
 
 #include "passes/builtins/angles.hpp"
 #include "passes/builtins/library.hpp"
+#include "passes/builtins/sine_pairs.hpp"
 
 namespace kernelc::passes::builtins {
 
@@ -31,21 +32,43 @@ SineAndCosine sum_series(Routines& r, Builder& code, const Expr& x) {
           code.let("cosine", polynomial(r, square, wave_terms(x.type, 0)))};
 }
 
-/// sin(x + quarters × π/2)
-Expr wave(Routines& r, Expr x, int quarters) {
-  const Type type = x.type;
-  const AngleReduction reduction = is_moderate_angle(x) ? AngleReduction::moderate : AngleReduction::absolute;
-  const auto body = [&](Builder& code, const Routines::Parameters& p) {
-    // Without `precise`, the reduction's sums may come to -0.
-    if (!r.module.target.has_precise()) code.give_if(is_finite(p[0]) && equal(p[0], 0), convert(type, p[1]));
-    const ReducedAngle angle = reduce_angle(r, code, p[0], reduction);
-    const Expr quadrant = code.let("shifted", angle.quadrant + p[1]);
-    const auto [sine, cosine] = sum_series(r, code, angle.rest);
-    const Expr size = code.let("size", select(equal(quadrant & 1, 0), sine, cosine));
-    code.give(select(equal(quadrant & 2, 0), size, -size));
+SineAndCosine sine_and_cosine(Routines& r, Builder& code, const Expr& x, AngleReduction reduction) {
+  const ReducedAngle angle = reduce_angle(r, code, x, reduction);
+  const auto [sine, cosine] = sum_series(r, code, angle.rest);
+  const Expr is_even = code.let("isEven", equal(angle.quadrant & 1, 0));
+  const Expr is_upper = code.let("isUpper", equal(angle.quadrant & 2, 0));
+  const auto placed = [&](Expr size) {
+    const Expr named = code.let("size", std::move(size));
+    return select(is_upper, named, -named);
   };
-  return r.call("wave", type, {{"x", std::move(x)}, {"quarters", integer(quarters)}}, body,
-                static_cast<int>(reduction));
+  return {placed(select(is_even, sine, cosine)), placed(select(is_even, cosine, -sine))};
+}
+
+/// Floats come as a pair, which share_sine_pairs() may use twice. The IR has no pair of doubles.
+Expr sine_or_cosine(Routines& r, Op op, Expr x) {
+  const AngleReduction reduction = is_moderate_angle(x) ? AngleReduction::moderate : AngleReduction::absolute;
+  if (x.type == Type::f64) {
+    return r.call(
+        op == Op::sin ? "sine" : "cosine", Type::f64, {{"x", std::move(x)}},
+        [&](Builder& code, const auto& p) {
+          const SineAndCosine both = sine_and_cosine(r, code, p[0], reduction);
+          code.give(op == Op::sin ? both.sine : both.cosine);
+        },
+        static_cast<int>(reduction));
+  }
+  const auto body = [&](Builder& code, const Routines::Parameters& p) {
+    const auto vector = [](Expr sine, Expr cosine) {
+      return make(Op::vector, Type::f32x2, list(std::move(sine), std::move(cosine)));
+    };
+    // Without `precise`, the reduction's sums may come to -0.
+    if (!r.module.target.has_precise())
+      code.give_if(is_finite(p[0]) && equal(p[0], 0), vector(like(p[0], 0), like(p[0], 1)));
+    const SineAndCosine both = sine_and_cosine(r, code, p[0], reduction);
+    code.give(vector(both.sine, both.cosine));
+  };
+  return lane(
+      r.call(std::string(sine_cosine_routine), Type::f32x2, {{"x", std::move(x)}}, body, static_cast<int>(reduction)),
+      op == Op::sin ? 0 : 1);
 }
 
 Expr tan(Routines& r, Expr x) {
@@ -93,7 +116,7 @@ Expr atan2(Routines& r, Expr y, Expr x) {
 }
 
 Expr trigonometric(Routines& r, Op op, Expr x) {
-  if (op == Op::sin || op == Op::cos) return wave(r, std::move(x), op == Op::sin ? 0 : 1);
+  if (op == Op::sin || op == Op::cos) return sine_or_cosine(r, op, std::move(x));
   if (op == Op::atan) return atan(r, std::move(x));
   if (op == Op::tan) return tan(r, std::move(x));
   return r.call(op == Op::asin ? "arcSine" : "arcCosine", std::move(x), [&](Builder& code, const Expr& v) {
