@@ -11,7 +11,8 @@ constexpr bool gives_position(Reduce kind) { return kind == Reduce::argmin || ki
 
 /// The type of a sum, a minimum or a maximum.
 constexpr Element reduced_element(Reduce kind, Element values, int whole_bits) {
-  if (kind == Reduce::sum && (info(values).is_integer || whole_bits != 0)) return Element::i53;
+  const bool are_whole = info(values).is_integer || (values == Element::f32 && whole_bits != 0);
+  if (kind == Reduce::sum && are_whole) return Element::i53;
   return info(values).bytes >= 4 ? values : Element::f32;
 }
 

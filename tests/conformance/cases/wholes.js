@@ -177,6 +177,12 @@ module.exports = [
       'const p = gpu.createPipeline(function (a) { return nearest(start(a)); });'), expected: [1, -1, 1, 1],
   },
   exact({
+    name: 'a-sum-of-ids-and-fractions-keeps-the-fractions', entry: 'p', args: { ids: typed('i32', [7, 9]) }, flags: ['--reduce', 'sum'],
+    expected: 16.5, backends: withDoubles,
+    script: lines('const gpu = new GPU();', 'const pair = gpu.createKernel(function (ids) { return [ids[this.thread.x], 0.25]; }).setOutput([2]);',
+      'const p = gpu.createPipeline(function (ids) { return pair(ids); });'),
+  }),
+  exact({
     name: 'a-count-of-cells-is-exact', size: [3000], flags: ['--reduce', 'sum'], expected: 255 * 3000,
     kernel: function () { return 255; },
   }),
