@@ -30,7 +30,7 @@ struct Fact {
   /// If set, the value is at most this size uniform plus `limit_offset`. That proves `i < a.length` for any length.
   const Variable* limit = nullptr;
   std::int32_t limit_offset = 0;
-  bool is_at_limit = false;  ///< It is exactly that, as `a.length - 1` is.
+  bool is_at_limit = false;  ///< The value equals that limit, as `a.length - 1` does.
   Grain grain = Grain::whole;
   bool may_be_nan = false;
   /// A 32-bit float holds every value exactly. A quotient has this if neither it nor what it is made from can pass

@@ -48,7 +48,8 @@ enum class Op : std::uint8_t {
 
 enum class Atomic : std::uint8_t { add, sub, and_, or_, xor_, exchange, compare_exchange, load, store };
 
-/// As the Expr::value of `wide` arithmetic: nothing reads the low bits, so past 2^53 the result may round.
+/// `wide` arithmetic has this as its Expr::value when nothing reads the low bits of its result. Past 2^53 it then
+/// rounds, and does not fail the run.
 inline constexpr double may_round = 1;
 
 inline constexpr int variadic = -1;

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "ir/walk.hpp"
+#include "passes/builtins/library.hpp"
 #include "passes/numbers/helper.hpp"
 
 namespace kernelc::passes::numbers {
@@ -12,13 +13,11 @@ using namespace ir;
 
 namespace {
 
-constexpr double two_to_32 = u32_max + 1;
+using builtins::two_to_32;
 
 /// What is left of 256^i radians after its full turns, in units of 2^-32 of a turn.
 constexpr std::array<double, 8> turns_of_byte{0x28be60dc, 0xbe60db94, 0x60db9391, 0xdb939105,
                                               0x9391054a, 0x91054a7f, 0x54a7f0a,  0x4a7f09d6};
-
-Expr operation(Op op, Expr a, double b) { return make(op, Type::number, list(std::move(a), number(b))); }
 
 /// Each byte of the angle adds its share of a turn to a word, from which full turns fall out as it wraps.
 void give_reduced(Builder& code, const Expr& angle, int words) {
@@ -27,10 +26,10 @@ void give_reduced(Builder& code, const Expr& angle, int words) {
     Expr turns = number(0);
     for (int half = 0; half < words; ++half) {
       const Expr bits =
-          code.let("bits", apply(Op::to_int32, half == 0 ? size : operation(Op::floor_divide, size, two_to_32)));
+          code.let("bits", apply(Op::to_int32, half == 0 ? size : binary(Op::floor_divide, size, two_to_32)));
       for (int i = 0; i < 4; ++i) {
-        const Expr byte = operation(Op::shift_right, bits, 8 * i) & 255;
-        turns = std::move(turns) + operation(Op::imul, byte, turns_of_byte.at(4 * half + i));
+        const Expr byte = binary(Op::shift_right, bits, 8 * i) & 255;
+        turns = std::move(turns) + binary(Op::imul, byte, turns_of_byte.at(4 * half + i));
       }
     }
     const Expr rest = code.let("rest", apply(Op::to_int32, std::move(turns)) * (2 * std::numbers::pi / two_to_32));

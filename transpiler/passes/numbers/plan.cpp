@@ -80,7 +80,7 @@ void Plan::collect(const Function& function) {
       usage.definitions.push_back(&stmt.value);
       if (target->rank() > 0 || target == function.result) usage.contents = join(usage.contents, stmt.value.fact);
     }
-    // What is asked of any other variable's values is known only from its reads.
+    // A result, or a variable whose type is fixed, makes its demand now. Any other passes on that of its reads, later.
     const bool is_settled = target != nullptr && (target->type != Type::number || target->storage == Storage::result);
     work_.emplace_back(&stmt.value, target == nullptr ? nearest
                                     : is_settled      ? demand_for(*target, stmt.value)

@@ -46,7 +46,7 @@ Expr rounded_quotient(Module& module, Expr quotient, Span span) {
 
 bool reads_large_quotient(const Expr& e) {
   const bool divides = e.op == Op::remainder || is_whole_quotient(e.op);
-  // A float is 0 where a double is, unless a sum cancels.
+  // A test for 0 is common in float code, and floats answer it as doubles do unless a sum cancels, so it is left out.
   const bool compares = e.op == Op::is_integer || ((e.op == Op::equal || e.op == Op::not_equal) && !e.args[1].is(0));
   const bool reads_bits = is_bit_operator(e.op) || e.op == Op::to_int32;
   const auto is_fraction = [](const Expr& arg) { return arg.fact.grain == Grain::fraction; };
