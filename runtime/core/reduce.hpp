@@ -13,6 +13,8 @@ constexpr bool gives_position(Reduce kind) { return kind == Reduce::argmin || ki
 constexpr Element reduced_element(Reduce kind, Element values, int whole_bits) {
   const bool are_whole = info(values).is_integer || (values == Element::f32 && whole_bits != 0);
   if (kind == Reduce::sum && are_whole) return Element::i53;
+  // Doubles with whole_bits hold ids beside floats, so their sum is a float, which every back end can make.
+  if (kind == Reduce::sum && whole_bits != 0) return Element::f32;
   return info(values).bytes >= 4 ? values : Element::f32;
 }
 

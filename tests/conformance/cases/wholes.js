@@ -178,7 +178,7 @@ module.exports = [
   },
   exact({
     name: 'a-sum-of-ids-and-fractions-keeps-the-fractions', entry: 'p', args: { ids: typed('i32', [7, 9]) }, flags: ['--reduce', 'sum'],
-    expected: 16.5, backends: withDoubles,
+    expected: 16.5,
     script: lines('const gpu = new GPU();', 'const pair = gpu.createKernel(function (ids) { return [ids[this.thread.x], 0.25]; }).setOutput([2]);',
       'const p = gpu.createPipeline(function (ids) { return pair(ids); });'),
   }),
