@@ -6,7 +6,7 @@ const pages = ['tools/kernelc/module/*.js', 'examples/page/*.js', 'tests/browser
 const kernels = [
   'kernels/*.js',
   'examples/*.js',
-  'runtime/core/library.js',
+  'runtime/collectives/library.js',
   'tools/bench/{kernels,general,collective,heat}.js',
 ];
 

@@ -17,7 +17,7 @@ add_custom_command(
   VERBATIM)
 set_source_files_properties(${glad_sources} PROPERTIES COMPILE_OPTIONS -w)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp core/*.cpp gl/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS arrays/*.cpp collectives/*.cpp device/*.cpp gl/*.cpp run/*.cpp tuning/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/host_array\\.cpp$")
 add_library(kernelc_runtime STATIC ${sources} ${glad_sources})
 add_library(kernelc::kernelc ALIAS kernelc_runtime)
@@ -30,8 +30,8 @@ target_include_directories(kernelc_runtime SYSTEM PRIVATE ${glad_dir}/include)
 target_link_libraries(kernelc_runtime
   PUBLIC kernelc::transpiler kernelc::formats
   PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
-kernelc_embed_script(kernelc_runtime core/library.js)
-set_source_files_properties(core/engine.cpp PROPERTIES COMPILE_DEFINITIONS KERNELC_VERSION="${PROJECT_VERSION}")
+kernelc_embed_script(kernelc_runtime collectives/library.js)
+set_source_files_properties(device/engine.cpp PROPERTIES COMPILE_DEFINITIONS KERNELC_VERSION="${PROJECT_VERSION}")
 
 # The webgpu back end needs wgpu-native's headers to build, and opens its library only when it is asked for.
 set(KERNELC_WGPU_PREFIX "" CACHE PATH "Where wgpu-native 27 is installed")

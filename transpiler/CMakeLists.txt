@@ -1,3 +1,7 @@
+find_package(nlohmann_json REQUIRED)
+find_library(KERNELC_UTF8PROC_LIBRARY utf8proc REQUIRED)
+find_path(KERNELC_UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(kernelc_transpiler STATIC ${sources})
 add_library(kernelc::transpiler ALIAS kernelc_transpiler)
@@ -5,5 +9,6 @@ set_target_properties(kernelc_transpiler PROPERTIES EXPORT_NAME transpiler)
 kernelc_target_defaults(kernelc_transpiler)
 target_include_directories(kernelc_transpiler
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(kernelc_transpiler PRIVATE kernelc_grammar fmt::fmt)
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${KERNELC_UTF8PROC_INCLUDE_DIR})
+target_link_libraries(kernelc_transpiler
+  PRIVATE kernelc_grammar fmt::fmt ${KERNELC_UTF8PROC_LIBRARY} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

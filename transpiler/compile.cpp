@@ -8,33 +8,33 @@
 #include "kernelc/transpiler.hpp"
 #include "lower/lower.hpp"
 #include "lower/overrides.hpp"
-#include "passes/bounds.hpp"
-#include "passes/builtins.hpp"
-#include "passes/dialect.hpp"
-#include "passes/faults.hpp"
-#include "passes/fuse.hpp"
-#include "passes/in_place.hpp"
-#include "passes/invocations.hpp"
-#include "passes/jumps.hpp"
-#include "passes/local_memory.hpp"
-#include "passes/long_loops.hpp"
-#include "passes/merge_functions.hpp"
-#include "passes/names.hpp"
-#include "passes/nesting.hpp"
-#include "passes/numbers.hpp"
-#include "passes/precise.hpp"
+#include "passes/cleanup/merge_functions.hpp"
+#include "passes/legalise/bounds.hpp"
+#include "passes/legalise/builtins.hpp"
+#include "passes/legalise/dialect.hpp"
+#include "passes/legalise/faults.hpp"
+#include "passes/legalise/jumps.hpp"
+#include "passes/legalise/local_memory.hpp"
+#include "passes/legalise/names.hpp"
+#include "passes/legalise/precise.hpp"
+#include "passes/legalise/scopes.hpp"
+#include "passes/legalise/storage.hpp"
+#include "passes/mapping/invocations.hpp"
+#include "passes/mapping/optimise.hpp"
+#include "passes/mapping/reduction.hpp"
+#include "passes/meaning/contract_fma.hpp"
+#include "passes/meaning/in_place.hpp"
+#include "passes/meaning/numbers.hpp"
+#include "passes/meaning/returns.hpp"
+#include "passes/meaning/small_arrays.hpp"
+#include "passes/meaning/turn_limit.hpp"
 #include "passes/quirks/constant_indices.hpp"
+#include "passes/quirks/long_loops.hpp"
+#include "passes/quirks/nesting.hpp"
 #include "passes/quirks/packed_arrays.hpp"
+#include "passes/quirks/roll_calls.hpp"
 #include "passes/quirks/scratch.hpp"
-#include "passes/reduction.hpp"
-#include "passes/returns.hpp"
-#include "passes/roll_calls.hpp"
-#include "passes/schedule.hpp"
-#include "passes/scopes.hpp"
-#include "passes/short_loops.hpp"
-#include "passes/small_arrays.hpp"
-#include "passes/storage.hpp"
-#include "passes/turn_limit.hpp"
+#include "passes/quirks/short_loops.hpp"
 
 namespace kernelc {
 
@@ -69,7 +69,7 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   run("short loops", assume_short_loops, module);                   // before numbers, which counts each loop's turns
   is_typed = true;
   run("numbers", infer_numbers, module);
-  run("fuse", fuse, module);
+  run("contract fma", contract_fma, module);
   run("turn limit", limit_turns, module);
   run("in place", decide_in_place, module);
   check_local_memory(module);
@@ -92,7 +92,7 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   run("scratch", move_long_arrays_to_scratch, module);  // after storage, which makes arrays flat
   run("pack", pack_long_arrays, routines);              // after scratch, for the arrays that it leaves
   run("indices", clamp_local_indices, module);          // after all that makes indices
-  run("precise", pin_arithmetic, routines);             // after all that makes arithmetic
+  run("precise", make_precise, routines);               // after all that makes arithmetic
   run("roll calls", roll_calls, module);                // after all that uses facts, which hold for one call only
   run("loop budget", outlast_loop_budget, module);      // after all that makes loops
   run("faults", report_faults, routines);
@@ -106,7 +106,7 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   assign_names(module);
   ir::validate(module, "last", is_typed);
 
-  module.reflection.texture_row = request.target.stage == Stage::fragment ? request.target.texture_row : 0;
+  module.reflection.texture_row = request.target.stage == Stage::fragment ? request.target.limits.texture_row : 0;
   shader.text = request.target.dialect == Dialect::wgsl ? emit::print_wgsl(module) : emit::print_glsl(module);
   shader.reflection = std::move(module.reflection);
   shader.diagnostics = lower::check_overrides(script, kernel, request.signature);

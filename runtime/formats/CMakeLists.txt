@@ -5,7 +5,7 @@ find_library(KERNELC_CSV_LIBRARY csv REQUIRED)
 find_path(KERNELC_CSV_INCLUDE_DIR csv.h REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(kernelc_formats STATIC ${sources} ../host_array.cpp)
+add_library(kernelc_formats STATIC ${sources} ../arrays/host_array.cpp)
 add_library(kernelc::formats ALIAS kernelc_formats)
 set_target_properties(kernelc_formats PROPERTIES EXPORT_NAME formats)
 kernelc_target_defaults(kernelc_formats)

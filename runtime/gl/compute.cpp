@@ -31,11 +31,12 @@ class ComputeDriver final : public GlDriver {
     GLint64 block_bytes = 0;
     gl_.GetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &block_bytes);
     limits.array_bytes = block_bytes;
-    limits.workgroup_invocations = target.max_invocations = context_->integer(GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS);
-    limits.shared_bytes = target.shared_bytes = context_->integer(GL_MAX_COMPUTE_SHARED_MEMORY_SIZE);
-    target.max_bindings = std::min(context_->integer(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS),
-                                   context_->integer(GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS));
-    target.subgroup_size = subgroup_size();
+    limits.workgroup_invocations = target.limits.max_invocations =
+        context_->integer(GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS);
+    limits.shared_bytes = target.limits.shared_bytes = context_->integer(GL_MAX_COMPUTE_SHARED_MEMORY_SIZE);
+    target.limits.max_bindings = std::min(context_->integer(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS),
+                                          context_->integer(GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS));
+    target.features.subgroup_size = subgroup_size();
     for (GLuint axis = 0; axis < 3; ++axis) {
       GLint groups = 0;
       gl_.GetIntegeri_v(GL_MAX_COMPUTE_WORK_GROUP_COUNT, axis, &groups);

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/driver.hpp"
+#include "device/driver.hpp"
 
 namespace kernelc::runtime::gl {
 

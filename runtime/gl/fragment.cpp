@@ -68,9 +68,9 @@ class FragmentDriver final : public GlDriver {
     Capabilities result = common_capabilities();
     Target& target = result.target;
     target.rgba8 = rgba8_;
-    target.texture_row = static_cast<int>(canvas_.row());
-    target.max_bindings = context_->integer(GL_MAX_TEXTURE_IMAGE_UNITS);
-    target.max_attachments = max_attachments_;
+    target.limits.texture_row = static_cast<int>(canvas_.row());
+    target.limits.max_bindings = context_->integer(GL_MAX_TEXTURE_IMAGE_UNITS);
+    target.limits.max_attachments = max_attachments_;
     result.max_groups[2] = 1;  // A layer of groups is one draw, with attachments of its own.
     result.info.limits.array_bytes = canvas_.row() * canvas_.row() * static_cast<std::int64_t>(word_bytes);
     result.transfer_bytes = transfer_bytes_;

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "core/driver.hpp"
+#include "device/driver.hpp"
 
 namespace kernelc::runtime::gl {
 

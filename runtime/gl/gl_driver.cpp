@@ -75,7 +75,7 @@ Capabilities GlDriver::common_capabilities() const {
   info.limits = {.texture_2d = context_->integer(GL_MAX_TEXTURE_SIZE),
                  .texture_3d = context_->integer(GL_MAX_3D_TEXTURE_SIZE),
                  .filters_f32 = !context_->version().es || context_->has_extension("GL_OES_texture_float_linear")};
-  const Target target{.dialect = dialect(), .stage = stage_, .software = info.software};
+  const Target target{.dialect = dialect(), .stage = stage_, .machine = {.is_cpu = info.software}};
   return {.info = std::move(info), .target = target, .transfer_bytes = Staging::capacity};
 }
 

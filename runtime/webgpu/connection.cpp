@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/queue.hpp"
+#include "device/queue.hpp"
 
 namespace kernelc::runtime::webgpu {
 
@@ -43,16 +43,16 @@ Capabilities capabilities_of(WGPUAdapter adapter, const WGPULimits& limits) {
   const Target target{
       .dialect = Dialect::wgsl,
       .stage = Stage::compute,
-      .max_bindings = capped(limits.maxStorageBuffersPerShaderStage, 16),
-      .max_invocations = capped(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX),
-      .shared_bytes = capped(limits.maxComputeWorkgroupStorageSize),
-      .software = info.software};
+      .limits = {.max_bindings = capped(limits.maxStorageBuffersPerShaderStage, 16),
+                 .max_invocations = capped(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX),
+                 .shared_bytes = capped(limits.maxComputeWorkgroupStorageSize)},
+      .machine = {.is_cpu = info.software}};
   info.limits = {
       .array_bytes = static_cast<std::int64_t>(std::min(limits.maxStorageBufferBindingSize, limits.maxBufferSize)),
       .texture_2d = capped(limits.maxTextureDimension2D),
       .texture_3d = capped(limits.maxTextureDimension3D),
-      .workgroup_invocations = target.max_invocations,
-      .shared_bytes = target.shared_bytes,
+      .workgroup_invocations = target.limits.max_invocations,
+      .shared_bytes = target.limits.shared_bytes,
       .filters_f32 = wgpu().AdapterHasFeature(adapter, WGPUFeatureName_Float32Filterable) != 0};
   const std::int64_t groups = limits.maxComputeWorkgroupsPerDimension;
   return {.info = std::move(info), .target = target, .max_groups = {groups, groups, groups}};

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "core/driver.hpp"
+#include "device/driver.hpp"
 #include "webgpu/api.hpp"
 
 namespace kernelc::runtime::webgpu {

@@ -3,7 +3,7 @@
 
 #include <future>
 
-#include "core/driver.hpp"
+#include "device/driver.hpp"
 #include "webgpu/api.hpp"
 
 namespace kernelc::runtime::webgpu {

@@ -5,10 +5,10 @@
 #include <random>
 #include <set>
 
-#include "core/bands.hpp"
-#include "core/device_state.hpp"
-#include "core/rejection.hpp"
+#include "device/device_state.hpp"
 #include "gl/gl.hpp"
+#include "run/bands.hpp"
+#include "run/rejection.hpp"
 #include "runtime/devices.hpp"
 #include "webgpu/webgpu.hpp"
 

@@ -91,15 +91,15 @@ TEST_CASE("the renderer's name says whether a device is a CPU, and EGL's softwar
   DeviceOptions options = options_for(Backend::compute);
   const Device device = open_with({{"glGetString", erased(get_string)}}, options);
   CHECK(device.info().software == is_software);
-  if (!is_software) CHECK_FALSE(device.target().exact_division);
+  if (!is_software) CHECK_FALSE(device.target().features.exact_division);
 }
 
 TEST_CASE("whole quotients are exact on a GPU that fuses floats and not doubles") {
   renderer = "Intel(R) Xe Graphics";
   const Device device = open_with({{"glGetString", erased(get_string)}, {"glShaderSource", erased(shader_source)}},
                                   options_for(Backend::compute));
-  REQUIRE(device.target().fused_multiply_add);
-  CHECK_FALSE(device.target().fused_double_multiply_add);
+  REQUIRE(device.target().features.fused_multiply_add);
+  CHECK_FALSE(device.target().features.fused_double_multiply_add);
 
   constexpr int side = 128;
   const Kernel misses = device.compile(

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include "core/disk_cache.hpp"
+#include "device/disk_cache.hpp"
 #include "runtime/devices.hpp"
 #include "support/scratch.hpp"
 
@@ -111,7 +111,7 @@ TEST_CASE("a device works the same from a warm cache, a damaged one and an unwri
     const Device device({.backend = backend, .tune = Tune::off, .cache = directory});
     const Kernel kernel = device.compile(matmul);
     CHECK(square(device, kernel, 5) == untuned_square(5));
-    CHECK(device.target().loop_budget == shared_device(backend).target().loop_budget);
+    CHECK(device.target().quirks.loop_budget == shared_device(backend).target().quirks.loop_budget);
     return kernel.builds().front();
   };
   CHECK_FALSE(first_build(folder).from_disk);

@@ -48,7 +48,7 @@ export default function run(args = {{}}, options = {{}}) {{
 {}{})",
                      template_literal(shader.text), to_json(shader.reflection, -1),
                      size.empty() ? "null" : fmt::format("[{}]", fmt::join(size, ", ")), seed, target.rgba8,
-                     target.max_attachments, !request.signature.result, call_js,
+                     target.limits.max_attachments, !request.signature.result, call_js,
                      target.dialect == Dialect::wgsl ? wgsl_js : webgl2_js);
 }
 

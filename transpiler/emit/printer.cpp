@@ -7,8 +7,8 @@
 
 #include "ir/text.hpp"
 #include "ir/walk.hpp"
-#include "passes/builtins/library.hpp"
-#include "passes/names.hpp"
+#include "passes/legalise/builtins/library.hpp"
+#include "passes/legalise/names.hpp"
 
 namespace kernelc::emit {
 

@@ -4,7 +4,7 @@
 
 #include "emit/printer.hpp"
 #include "ir/walk.hpp"
-#include "passes/names.hpp"
+#include "passes/legalise/names.hpp"
 
 namespace kernelc::emit {
 

@@ -19,7 +19,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/fact.hpp"
+#include "ir/analysis/fact.hpp"
 #include "ir/op.hpp"
 #include "kernelc/reflection.hpp"
 #include "kernelc/target.hpp"

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cmath>
 
-#include "ir/fact.hpp"
+#include "ir/analysis/fact.hpp"
 
 namespace kernelc::ir {
 namespace {

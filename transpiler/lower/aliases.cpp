@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "ir/flow.hpp"
+#include "ir/analysis/dataflow.hpp"
 #include "ir/walk.hpp"
 
 namespace kernelc::lower {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ir/build.hpp"
-#include "script/typed_array.hpp"
+#include "script/evaluate/typed_array.hpp"
 
 namespace kernelc::lower {
 

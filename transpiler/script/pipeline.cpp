@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "kernelc/wording.hpp"
+#include "script/evaluate/shapes.hpp"
 #include "script/runnable.hpp"
-#include "script/shapes.hpp"
 
 namespace kernelc {
 namespace {

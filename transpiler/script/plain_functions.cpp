@@ -1,8 +1,8 @@
 // Finds the functions of a file that does not use gpu.js, and which of them no other calls.
 #include <unordered_map>
 
+#include "script/evaluate/shapes.hpp"
 #include "script/runnable.hpp"
-#include "script/shapes.hpp"
 
 namespace kernelc::script {
 namespace {

@@ -6,8 +6,8 @@
 #include <iterator>
 
 #include "kernelc/wording.hpp"
+#include "script/evaluate/shapes.hpp"
 #include "script/runnable.hpp"
-#include "script/shapes.hpp"
 
 namespace kernelc::script {
 namespace {

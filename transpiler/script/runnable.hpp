@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "script/evaluator.hpp"
+#include "script/evaluate/evaluator.hpp"
 
 namespace kernelc::script {
 

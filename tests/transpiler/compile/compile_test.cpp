@@ -88,7 +88,7 @@ TEST_CASE("ordinary indices, loops and stencils have no wide numbers") {
   // As on a driver that is known to run loops to their end, so that only a wide number could fail a run.
   const auto probed = [&](std::vector<std::optional<ParameterType>> parameters) {
     Request request = request_for(std::move(parameters), target);
-    request.target.may_cut_loops = false;
+    request.target.quirks.may_cut_loops = false;
     return request;
   };
   const auto is_plain = [](const Shader& shader) {
@@ -217,7 +217,7 @@ TEST_CASE("a long chain is flattened only for a target that needs it") {
   source += "return 0; }";
   Request request = request_for();
   CHECK_THAT(build(source, request).text, !has_text("taken"));
-  request.target.max_nesting = 78;
+  request.target.quirks.max_nesting = 78;
   CHECK_THAT(build(source, request).text, has_text("taken"));
 }
 

@@ -16,8 +16,8 @@ Call call_with(std::int64_t length) { return {.arguments = {{.shape = {length}}}
 
 Shader for_mesa(const std::string& body, std::int64_t length) {
   Request request = request_for({array(1)});
-  request.target.loop_budget = known_loop_budget;
-  request.target.max_private_array = 512;
+  request.target.quirks.loop_budget = known_loop_budget;
+  request.target.quirks.max_private_array = 512;
   request.call = call_with(length);
   return build("function k(a) { let s = a[0]; " + body + " return s; }", request);
 }

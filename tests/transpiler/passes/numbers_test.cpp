@@ -71,7 +71,7 @@ TEST_CASE("quotients: only a large one whose digits are read needs a double or a
   CHECK_THAT(build(large, request).text, has_text("double"));
   CHECK_THAT(build(small, request).text, !has_text("double"));
   request.target = *target_named("wgsl");
-  request.target.may_cut_loops = false;
+  request.target.quirks.may_cut_loops = false;
   CHECK(build(large, request).reflection.faults.size() == 2);
   CHECK(build(small, request).reflection.faults.empty());
 }

@@ -176,7 +176,7 @@ TEST_CASE("storage: inputs share a binding only when there are too few") {
   Request request = request_for();
   const std::string source = "(a, b, c) => a[0] + b[0] + c[0]";
   CHECK_THAT(text_of(source, request), !has_text("inputPool"));
-  request.target.max_bindings = 4;
+  request.target.limits.max_bindings = 4;
   CHECK(build(source, request).reflection.bindings.at(1).pooled == std::vector{1, 2});
 }
 
@@ -220,7 +220,7 @@ TEST_CASE("nesting: the early returns of a long chain of helpers are gathered") 
 TEST_CASE("loop budget: a long loop is repeated and checked, on a driver that cuts loops") {
   Request request = request_for();
   CHECK(count(text_of(endless_halving, request), "0.5") == 1);
-  request.target.loop_budget = 65535;
+  request.target.quirks.loop_budget = 65535;
   const Shader shader = build(endless_halving, request);
   CHECK(count(shader.text, "0.5") > 16);
   CHECK_THAT(shader.reflection.faults.at(0).message, has_text("the driver cut a loop short"));

@@ -14,7 +14,7 @@ std::string text_of(const std::string& source, const char* target = "compute") {
 
 Request with_few_slots(const char* target) {
   Request request = request_for({}, target);
-  request.target.local_array_slots = 4000;
+  request.target.quirks.local_array_slots = 4000;
   return request;
 }
 
@@ -77,7 +77,7 @@ TEST_CASE("quirks: a block of cells has no more local arrays than the driver has
       "a => { const t = new Float32Array(3000); t[this.thread.x] = a[0];"
       "return t[this.thread.x >> 1]; }";
   CHECK_THAT(build(source, request).text, has_text("user_t_x1"));
-  request.target.local_array_slots = 4000;
+  request.target.quirks.local_array_slots = 4000;
   CHECK_THAT(build(source, request).text, !has_text("user_t_x1") && !has_text("scratch"));
 }
 

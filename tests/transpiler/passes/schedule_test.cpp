@@ -21,7 +21,7 @@ Request line() { return tuning({1024, 1, 1}, {{.shape = {2048}}}); }
 /// With no shared memory, so that nothing is staged.
 Request line_in_registers() {
   Request request = line();
-  request.target.shared_bytes = 0;
+  request.target.limits.shared_bytes = 0;
   return request;
 }
 
@@ -122,7 +122,8 @@ TEST_CASE("stage: only a read that lanes have in common goes to shared memory, a
   CHECK_THAT(remarks_of(shader), has_text("2: the workgroup shares this read in shared memory"));
   CHECK_THAT(shader.text, has_text("barrier()"));
   CHECK_THAT(build(summing("for (let j = 0; j < 200; j++) s += a[j + x];"), request).text, !has_text("barrier()"));
-  request.target.software = true;
+  request.target.machine.is_cpu = true;
+  request.target.quirks.runs_padding_lanes = true;
   CHECK_THAT(build(common, request).text, !has_text("barrier()"));
 }
 

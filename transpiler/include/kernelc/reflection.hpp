@@ -118,7 +118,7 @@ struct Output {
 struct Binding {
   enum class Kind {
     input,    ///< Read only, unless Input::changed.
-    pool,     ///< The inputs in `pooled`, end to end in one array: there were more than Target::max_bindings.
+    pool,     ///< The inputs in `pooled`, end to end in one array: there were more than Limits::max_bindings.
     sampled,  ///< A filtered, edge-clamped texture of one channel: 3D for three axes, else 2D.
     sampler,  ///< WGSL's one linear, edge-clamping sampler.
     output,   ///< Compute only; read and write.
@@ -148,7 +148,7 @@ struct NativeCode {
 // A fragment shader draws cell i of the region at pixel (i % texture_row, i / texture_row). The outputs' words stand
 // end to end, four to an RGBA32UI attachment; a lone word has an R32UI attachment, or RGBA8 with Target::rgba8. A
 // shader with faults has one more RGBA32UI attachment: site + 1 (or 0) and the detail. Attachments past
-// Target::max_attachments go to further draws.
+// Limits::max_attachments go to further draws.
 struct Reflection {
   std::vector<Input> inputs;
   /// With Signature::reduce, one element for each workgroup: "result", and for argmin and argmax also "index", the

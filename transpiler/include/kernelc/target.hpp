@@ -4,6 +4,8 @@
 #include <optional>
 #include <string_view>
 
+#include "kernelc/machine.hpp"
+
 namespace kernelc {
 
 enum class Dialect { glsl_430, glsl_400, glsl_330, glsl_es_300, wgsl };
@@ -17,34 +19,43 @@ inline constexpr int known_max_nesting = 78;
 inline constexpr int known_array_slots = 4000;
 
 struct Target {
+  /// What the driver offers beyond its dialect.
+  struct Features {
+    bool fused_multiply_add = true;         ///< The dialect has fma(), and the driver rounds it once.
+    bool fused_double_multiply_add = true;  ///< So it does for doubles, which a driver may emulate.
+    bool exact_division = false;            ///< `/` and sqrt() are IEEE's.
+    int subgroup_size = 0;                  ///< With GL_KHR_shader_subgroup_shuffle; 0 without.
+  };
+
+  struct Limits {
+    int texture_row = 16384;     ///< Words in a row of a packed texture: a power of two.
+    int max_bindings = 16;       ///< Storage buffers, or a fragment shader's textures.
+    int max_attachments = 8;     ///< In one draw.
+    int max_invocations = 1024;  ///< In a workgroup.
+    int shared_bytes = 32768;
+    int promised_local_bytes = 0;  ///< Variables that take more together may be rejected; 0 if nothing says so.
+  };
+
+  /// The driver's faults. passes/quirks/ has the cure for each.
+  struct Quirks {
+    int loop_budget = 0;  ///< The driver cuts loops short after this many turns in an invocation; 0 if it does not.
+    bool may_cut_loops = false;  ///< Nothing has probed the driver, so it may have the known budget.
+    int max_nesting = 0;        ///< It ignores the conditions of branches and loops that nest deeper; 0 if it does not.
+    int max_private_array = 0;  ///< It is slow to compile a longer local array; 0 if it is not.
+    int local_array_slots = 0;  ///< Local arrays may have this many elements together, of up to four words; 0 if any.
+    bool steps_counters_early = false;  ///< It may step a loop's counter before an access that the counter indexes.
+    bool misfolds_conversions = true;   ///< It folds a negation or a clamp into a double's conversion, and then fails.
+    bool runs_padding_lanes = false;    ///< It also runs the lanes that pad a workgroup's last SIMD vector.
+    bool folds_across_precise = false;  ///< It takes 0 × NaN for 0 even in a `precise` variable.
+  };
+
   Dialect dialect = Dialect::glsl_400;
   Stage stage = Stage::fragment;
   bool rgba8 = false;  ///< A fragment's one word leaves as four colour bytes, lowest first.
-
-  // Features.
-  bool fused_multiply_add = true;         ///< The dialect has fma(), and the driver rounds it once.
-  bool fused_double_multiply_add = true;  ///< So it does for doubles, which a driver may emulate.
-  bool exact_division = false;            ///< `/` and sqrt() are IEEE's.
-  int subgroup_size = 0;                  ///< With GL_KHR_shader_subgroup_shuffle; 0 without.
-
-  // Limits.
-  int texture_row = 16384;     ///< Words in a row of a packed texture: a power of two.
-  int max_bindings = 16;       ///< Storage buffers, or a fragment shader's textures.
-  int max_attachments = 8;     ///< In one draw.
-  int max_invocations = 1024;  ///< In a workgroup.
-  int shared_bytes = 32768;
-  int promised_local_bytes = 0;  ///< Variables that take more together may be rejected; 0 if nothing says so.
-
-  // Quirks.
-  int loop_budget = 0;  ///< The driver cuts loops short after this many turns in an invocation; 0 if it does not.
-  bool may_cut_loops = false;  ///< Nothing has probed the driver, so it may have the known budget.
-  int max_nesting = 0;         ///< It ignores the conditions of branches and loops that nest deeper; 0 if it does not.
-  int max_private_array = 0;   ///< It is slow to compile a longer local array; 0 if it is not.
-  int local_array_slots = 0;   ///< Local arrays may have this many elements together, of up to four words; 0 if any.
-  bool steps_counters_early = false;  ///< It may step a loop's counter before an access that the counter indexes.
-  bool misfolds_conversions = true;   ///< It folds a negation or a clamp into a double's conversion, and then fails.
-
-  bool software = false;  ///< A CPU runs the shader, which changes what is cheap.
+  Features features;
+  Limits limits;
+  Quirks quirks;
+  Machine machine;
 
   [[nodiscard]] bool has_doubles() const { return dialect == Dialect::glsl_430 || dialect == Dialect::glsl_400; }
   [[nodiscard]] bool has_precise() const { return has_doubles(); }

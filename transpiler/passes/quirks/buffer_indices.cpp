@@ -5,11 +5,11 @@
 #include <unordered_map>
 #include <utility>
 
-#include "ir/loops.hpp"
+#include "ir/analysis/affine.hpp"
+#include "ir/analysis/loops.hpp"
 #include "ir/walk.hpp"
-#include "passes/builtins/library.hpp"
-#include "passes/schedule/affine.hpp"
-#include "passes/schedule/counted.hpp"
+#include "passes/legalise/builtins/library.hpp"
+#include "passes/mapping/normalise_loops.hpp"
 #include "passes/support.hpp"
 
 namespace kernelc::passes {

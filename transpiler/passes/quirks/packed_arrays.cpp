@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "ir/walk.hpp"
-#include "passes/builtins/library.hpp"
+#include "passes/legalise/builtins/library.hpp"
 #include "passes/quirks/local_arrays.hpp"
 
 namespace kernelc::passes {
@@ -113,8 +113,8 @@ void pack_long_arrays(Routines& routines) {
   if (total_elements(arrays) <= most_plain_elements) return;
 
   Packer packer(routines);
-  const int limit = module.target.local_array_slots;
-  const bool is_page = module.target.may_cut_loops;
+  const int limit = module.target.quirks.local_array_slots;
+  const bool is_page = module.target.quirks.may_cut_loops;
   int slots = 0;
   for (const auto& [array, span] : arrays) {
     slots += array->element_count() < shortest_packed ? array->element_count() : packer.add(*array);

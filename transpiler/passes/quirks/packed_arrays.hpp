@@ -10,7 +10,7 @@
 
 namespace kernelc::passes {
 
-/// For arrays of one axis, as the storage pass leaves them. Refuses what still passes Target::local_array_slots.
+/// For arrays of one axis, as the storage pass leaves them. Refuses what still passes Quirks::local_array_slots.
 void pack_long_arrays(Routines& routines);
 
 }  // namespace kernelc::passes

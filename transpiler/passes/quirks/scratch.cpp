@@ -6,8 +6,8 @@
 
 #include "ir/build.hpp"
 #include "ir/walk.hpp"
-#include "passes/builtins/library.hpp"
-#include "passes/cells.hpp"
+#include "passes/legalise/builtins/library.hpp"
+#include "passes/mapping/cells.hpp"
 #include "passes/quirks/local_arrays.hpp"
 
 namespace kernelc::passes {
@@ -45,8 +45,9 @@ class Scratch {
     const Target& target = module_.target;
     const auto functions = functions_from(module_.entry);
     const LocalArrays arrays = local_arrays(functions);
-    const bool lacks_room = target.local_array_slots != 0 && total_elements(arrays) > target.local_array_slots;
-    const int longest_kept = lacks_room ? longest_short_array : target.max_private_array;
+    const bool lacks_room =
+        target.quirks.local_array_slots != 0 && total_elements(arrays) > target.quirks.local_array_slots;
+    const int longest_kept = lacks_room ? longest_short_array : target.quirks.max_private_array;
     for (const auto& [array, span] : arrays) {
       if (array->storage == Storage::local && longest_kept != 0 && array->element_count() > longest_kept) place(*array);
     }
@@ -124,7 +125,7 @@ class Scratch {
 void move_long_arrays_to_scratch(Module& module) {
   const Target& target = module.target;
   // The last binding is kept for the status.
-  const bool has_binding = std::ssize(module.reflection.bindings) + 1 < target.max_bindings;
+  const bool has_binding = std::ssize(module.reflection.bindings) + 1 < target.limits.max_bindings;
   if (target.stage == Stage::compute && has_binding) Scratch(module).run();
 }
 

@@ -1,0 +1,14 @@
+// Keeps the texture that `this.sample` filters in step with its array. The elements never leave the device's memory
+// on their way, except on the fragment back end.
+#pragma once
+
+#include "arrays/storage.hpp"
+
+namespace kernelc::runtime {
+
+struct Engine;
+
+/// Makes the texture at its first use, and later rewrites the parts that are stale. Throws LimitError.
+const Sampled& sampled(Engine& engine, Storage& array);
+
+}  // namespace kernelc::runtime

@@ -1,0 +1,90 @@
+// An array as its device's thread sees it.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "arrays/buffer_pool.hpp"
+#include "kernelc/array.hpp"
+#include "run/faults.hpp"
+
+namespace kernelc::runtime {
+
+inline constexpr std::size_t max_rank = 4;
+
+/// Sizes or offsets, outermost first, with axes added in front to make four.
+using Dims = std::array<std::int64_t, max_rank>;
+
+inline Dims dims_of(const Shape& shape, std::int64_t padding = 1) {
+  Dims dims{padding, padding, padding, padding};
+  std::copy(shape.rbegin(), shape.rend(), dims.rbegin());
+  return dims;
+}
+
+inline std::int64_t product(std::span<const std::int64_t> sizes) {
+  return std::accumulate(sizes.begin(), sizes.end(), std::int64_t{1}, std::multiplies<>());
+}
+
+/// A part of an array, in elements.
+struct Box {
+  Dims offset{0, 0, 0, 0};
+  Dims size{1, 1, 1, 1};
+};
+
+/// The filtered copy of an array that `this.sample` reads.
+struct Sampled {
+  std::unique_ptr<Texture> texture;
+  TexelFormat format = TexelFormat::f32;
+  double scale = 1;  ///< An element is its texel × scale + bias.
+  double bias = 0;
+  std::vector<Box> stale;  ///< What has been written since the texture was.
+};
+
+/// Other threads may read `element` and `shape`, which never change.
+struct Storage {
+  Storage(Element element_type, Shape sizes) : element(element_type), shape(std::move(sizes)) {}
+
+  [[nodiscard]] std::int64_t count() const { return product(shape); }
+  [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(count()) * info(element).bytes; }
+  [[nodiscard]] Box whole() const { return {.size = dims_of(shape)}; }
+
+  /// Call after each write.
+  void mark_written(const Box& box) {
+    constexpr std::size_t max_stale = 256;
+    if (!sampled) return;
+    if (box.size == whole().size || sampled->stale.size() == max_stale) {
+      sampled->stale = {whole()};
+    } else if (sampled->stale.empty() || sampled->stale.front().size != whole().size) {
+      sampled->stale.push_back(box);
+    }
+  }
+
+  /// Takes the contents of an array of as many bytes.
+  void replace_with(Storage&& other) {
+    buffer = std::move(other.buffer);
+    taint = std::move(other.taint);
+    mark_written(whole());
+  }
+
+  /// Output::whole_bits, until anything else is written. It is the callers' threads that keep it, as they queue work.
+  [[nodiscard]] std::atomic_ref<int> whole_bits() { return std::atomic_ref(whole_bits_); }
+
+  Element element;
+  Shape shape;
+  BufferPool::Lease buffer{nullptr, {}};  ///< Null until its first use.
+  Taint taint;
+  SampleFormat sample_format = SampleFormat::automatic;
+  std::unique_ptr<Sampled> sampled;
+
+ private:
+  int whole_bits_ = 0;
+};
+
+}  // namespace kernelc::runtime

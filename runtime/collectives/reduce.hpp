@@ -1,0 +1,26 @@
+// Finishes a reduction, in a tree whose shape depends only on the number of values.
+#pragma once
+
+#include "arrays/storage.hpp"
+
+namespace kernelc::runtime {
+
+struct Engine;
+
+constexpr bool gives_position(Reduce kind) { return kind == Reduce::argmin || kind == Reduce::argmax; }
+
+/// The type of a sum, a minimum or a maximum.
+constexpr Element reduced_element(Reduce kind, Element values, int whole_bits) {
+  const bool are_whole = info(values).is_integer || (values == Element::f32 && whole_bits != 0);
+  if (kind == Reduce::sum && are_whole) return Element::i53;
+  // Doubles with whole_bits hold ids beside floats, so their sum is a float, which every back end can make.
+  if (kind == Reduce::sum && whole_bits != 0) return Element::f32;
+  return info(values).bytes >= 4 ? values : Element::f32;
+}
+
+/// One value; for argmin and argmax, the coordinates of a cell of the call's region. `positions` says which cell each
+/// value came from; if it is null, value i is cell i's.
+Storage reduce(Engine& engine, Reduce kind, Storage& values, Storage* positions, const Call& call, int grid_rank,
+               Element answer = Element::f32);
+
+}  // namespace kernelc::runtime

@@ -1,0 +1,12 @@
+// Learns a driver's quirks by running one small shader, since no query tells them.
+#pragma once
+
+#include "device/disk_cache.hpp"
+#include "device/driver.hpp"
+
+namespace kernelc::runtime {
+
+/// Sets the target's quirks, and whether it fuses and divides exactly.
+void probe(Driver& driver, DiskCache& cache, Target& target);
+
+}  // namespace kernelc::runtime

@@ -1,0 +1,148 @@
+#include "run/bands.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "device/engine.hpp"
+#include "device/queue.hpp"
+
+namespace kernelc::runtime {
+
+namespace {
+
+constexpr double band_seconds = 0.1;
+/// The first cells of a grid may be far cheaper than the rest, so bands grow by no more than this.
+constexpr double max_growth = 8;
+
+/// Fewer would leave part of the device idle.
+std::int64_t min_band_invocations(const Capabilities& capabilities) {
+  return capabilities.info.software ? std::int64_t{1} << 12 : std::int64_t{1} << 18;
+}
+
+class Bands {
+ public:
+  Bands(Engine& engine, Dispatch& dispatch)
+      : engine_(engine), driver_(*engine.driver), dispatch_(dispatch), groups_(driver_.begin(dispatch)) {}
+
+  void run(const Job& job, Pace& pace, double operations) {
+    const std::int64_t total = volume(groups_.count);
+    const std::int64_t least = divide_up(min_band_invocations(engine_.capabilities), groups_.invocations);
+    // Loops whose length depends on the data defeat any estimate, so a shader's first large run is always timed. So is
+    // one that would be long if its time had grown as its arguments have.
+    const bool trusted = pace.seconds_per_operation > 0;
+    const double expected =
+        expected_seconds(engine_.capabilities, pace, operations) * (trusted ? growth(pace.timed_call, job.call) : 1);
+    if (expected <= band_seconds && (trusted || total < 4 * least)) {
+      send(total);
+    } else {
+      const double first = trusted ? static_cast<double>(total) * band_seconds / expected : 0;
+      pace = {send_timed(job, first, least) / std::max(operations, 1.0), job.call};
+    }
+    driver_.end(dispatch_);
+  }
+
+ private:
+  /// Sends the workgroups before number `end` that have not gone yet.
+  void send(std::int64_t end) {
+    const Reflection& reflection = *dispatch_.reflection;
+    const std::int64_t most = reflection.scratch_groups != 0 ? reflection.scratch_groups : end;
+    while (position_ < end) {
+      // Each piece has the scratch buffer to itself.
+      if (reflection.scratch_groups != 0 && position_ != 0) driver_.finish();
+      const Piece piece =
+          next_piece(groups_.count, engine_.capabilities.max_groups, position_, std::min(end - position_, most));
+      for (std::size_t i = 0; i < reflection.uniforms.size(); ++i) {
+        const Quantity& source = reflection.uniforms[i].source;
+        if (source.kind != Quantity::Kind::first_invocation) continue;
+        dispatch_.uniforms[i] = piece.first.at(source.axis) * reflection.workgroup.at(source.axis);
+      }
+      driver_.run(dispatch_, piece);
+      position_ += volume(piece.count);
+    }
+  }
+
+  /// Returns the seconds that the run took, less any that the driver spent compiling in the first band.
+  double send_timed(const Job& job, double size, std::int64_t least) {
+    const std::int64_t total = volume(groups_.count);
+    const auto& on_progress = engine_.shared.options.on_progress;
+    driver_.finish();
+    const auto started = Clock::now();
+    double first_seconds = 0;
+    std::int64_t first_groups = 0;
+    bool shown = false;
+    while (position_ < total) {
+      throw_if_cancelled(engine_, job);
+      const std::int64_t left = total - position_;
+      std::int64_t count = std::max(least, static_cast<std::int64_t>(std::min(size, static_cast<double>(left))));
+      if (left - count < least) count = left;
+
+      const auto band_started = Clock::now();
+      send(position_ + count);
+      driver_.finish();
+      const double seconds = seconds_since(band_started);
+      size = static_cast<double>(count) * std::min(max_growth, band_seconds / seconds);
+      if (first_groups == 0) {
+        first_groups = count;
+        first_seconds = seconds;
+      }
+      shown = shown || (position_ < total && seconds_since(started) > band_seconds);
+      if (shown && on_progress && job.purpose == Job::Purpose::run) {
+        on_progress(static_cast<double>(position_) / static_cast<double>(total));
+      }
+    }
+    if (first_groups == total) return first_seconds;
+    const double later_share = static_cast<double>(total - first_groups) / static_cast<double>(total);
+    return (seconds_since(started) - first_seconds) / later_share;
+  }
+
+  Engine& engine_;
+  Driver& driver_;
+  Dispatch& dispatch_;
+  Groups groups_;
+  std::int64_t position_ = 0;
+};
+
+}  // namespace
+
+double expected_seconds(const Capabilities& capabilities, const Pace& pace, double operations) {
+  if (pace.seconds_per_operation > 0) return operations * pace.seconds_per_operation;
+  constexpr double cpu_operations_per_second = 2e9;
+  constexpr double gpu_operations_per_second = 1e12;
+  return operations / (capabilities.info.software ? cpu_operations_per_second : gpu_operations_per_second);
+}
+
+double growth(const Call& before, const Call& now) {
+  double most = 1;
+  const auto compare = [&](const auto& old_values, const auto& new_values) {
+    for (std::size_t i = 0; i < old_values.size(); ++i) {
+      const auto value = std::abs(static_cast<double>(new_values[i]));
+      if (std::isfinite(value)) most = std::max(most, value / std::fmax(1, std::abs(old_values[i])));
+    }
+  };
+  compare(before.output, now.output);
+  for (std::size_t i = 0; i < before.arguments.size(); ++i) {
+    compare(before.arguments[i].shape, now.arguments[i].shape);
+    compare(before.arguments[i].values, now.arguments[i].values);
+  }
+  return most;
+}
+
+Piece next_piece(const Extent& groups, const Extent& max_groups, std::int64_t position, std::int64_t budget) {
+  Piece piece{.first = {position % groups[0], position / groups[0] % groups[1], position / groups[0] / groups[1]}};
+  for (std::size_t axis = 0; axis < groups.size(); ++axis) {
+    piece.count.at(axis) = std::min({groups.at(axis) - piece.first.at(axis), budget, max_groups.at(axis)});
+    if (piece.count.at(axis) < groups.at(axis)) break;
+    budget /= groups.at(axis);
+  }
+  return piece;
+}
+
+void run_in_bands(Engine& engine, Dispatch& dispatch, const Job& job, Pace& pace, double operations) {
+  Bands(engine, dispatch).run(job, pace, operations);
+}
+
+void throw_if_cancelled(const Engine& engine, const Job& job) {
+  if (job.cancellations && *job.cancellations != engine.shared.cancellations) throw Cancelled();
+}
+
+}  // namespace kernelc::runtime

@@ -1,0 +1,97 @@
+#include "kernelc/kernel.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "run/invoke.hpp"
+#include "run/pipeline.hpp"
+
+namespace kernelc {
+
+using runtime::Intent;
+using runtime::KernelState;
+
+namespace {
+
+KernelState& checked(const std::shared_ptr<KernelState>& state) {
+  if (!state) throw ArgumentError("this Kernel is empty: it was default-constructed or moved from");
+  return *state;
+}
+
+bool is_pipeline(const KernelState& kernel) { return kernel.entry().kind == Entry::Kind::pipeline; }
+
+Outputs invoke(KernelState& kernel, const Arguments& arguments, const RunOptions& options, Intent intent) {
+  const runtime::Matched matched = runtime::match_arguments(kernel.entry(), arguments);
+  for (const auto& [name, grid] : options.grids) {
+    const auto is_named = [&name = name](const Entry& entry) {
+      return entry.kind == Entry::Kind::kernel && entry.name == name;
+    };
+    if (std::ranges::none_of(kernel.script().entries(), is_named))
+      throw ArgumentError(fmt::format("a grid is given for a kernel '{}', which the script lacks", name));
+  }
+  if (is_pipeline(kernel)) return invoke_pipeline(kernel, matched, options, intent);
+  const auto own = options.grids.find(kernel.entry().name);
+  if (own == options.grids.end()) return invoke_kernel(kernel, kernel.entry(), matched, options, intent);
+  RunOptions sized = options;
+  sized.grid = own->second;
+  return invoke_kernel(kernel, kernel.entry(), matched, sized, intent);
+}
+
+}  // namespace
+
+Outputs Kernel::run(const Arguments& arguments, const RunOptions& options) const {
+  return invoke(checked(state_), arguments, options, Intent::run);
+}
+
+Array Kernel::call(const Arguments& arguments, const Grid& grid) const {
+  Outputs outputs = run(arguments, {.grid = grid});
+  if (!is_pipeline(*state_)) runtime::drop_changed_arguments(outputs, entry(), arguments);
+  return outputs.result();
+}
+
+void Kernel::prepare(const Arguments& arguments, const RunOptions& options) const {
+  invoke(checked(state_), arguments, options, Intent::prepare);
+}
+
+void Kernel::prepare_for(const std::vector<ParameterType>& types, int grid_rank) const {
+  KernelState& kernel = checked(state_);
+  if (is_pipeline(kernel)) throw ArgumentError("a pipeline's shaders depend on its arguments; call prepare()");
+  const std::size_t count = entry().parameters.size();
+  if (types.size() < entry().required_parameters || types.size() > count) {
+    throw ArgumentError(fmt::format("the kernel has {} parameters, and was given {} types", count, types.size()));
+  }
+  if (grid_rank < 1 || grid_rank > 3) throw ArgumentError(fmt::format("a grid has 1 to 3 axes, not {}", grid_rank));
+  runtime::CallTypes call_types{.parameters = types,
+                                .grid_rank = grid_rank,
+                                .result = kernel.options().result,
+                                .precision = kernel.options().precision};
+  call_types.parameters.resize(count, Argument().type());
+  runtime::Variant& variant = kernel.member(entry()).routine->variant_for(call_types, nullptr);
+  kernel.device()->call([&](runtime::Engine& engine) { variant.plain.program(engine); });
+}
+
+const Entry& Kernel::entry() const { return checked(state_).entry(); }
+
+std::vector<Parameter> Kernel::parameters() const {
+  KernelState& kernel = checked(state_);
+  std::vector<Parameter> parameters;
+  for (const std::string& name : entry().parameters) {
+    const std::size_t index = parameters.size();
+    const int rank = is_pipeline(kernel) ? 0 : kernel.member(entry()).routine->usage().parameters.at(index).rank;
+    parameters.push_back({.name = name, .rank = rank, .has_default = index >= entry().required_parameters});
+  }
+  return parameters;
+}
+
+Grid Kernel::default_grid(const Arguments& arguments) const {
+  KernelState& kernel = checked(state_);
+  if (is_pipeline(kernel)) throw ArgumentError("a pipeline has no grid of its own");
+  Entry lenient = entry();
+  lenient.required_parameters = 0;
+  return runtime::default_grid(kernel, entry(), runtime::match_arguments(lenient, arguments));
+}
+
+std::vector<Build> Kernel::builds() const { return checked(state_).builds(); }
+
+}  // namespace kernelc

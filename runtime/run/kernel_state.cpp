@@ -1,0 +1,100 @@
+#include "run/kernel_state.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace kernelc::runtime {
+
+namespace {
+
+/// "KERNEL.NAME" as its two parts. The first is empty for a plain name.
+std::pair<std::string, std::string> split_key(const std::string& key) {
+  const auto dot = key.rfind('.');
+  if (dot == std::string::npos) return {"", key};
+  return {key.substr(0, dot), key.substr(dot + 1)};
+}
+
+Constant as_constant(const ConstantValue& value) {
+  const auto* array = std::get_if<HostArray>(&value.value);
+  return array != nullptr ? constant_of(*array) : std::get<Constant>(value.value);
+}
+
+}  // namespace
+
+KernelState::KernelState(const std::shared_ptr<DeviceState>& device, Script script, KernelOptions options)
+    : script_(std::move(script)),
+      options_(std::move(options)),
+      entry_(script_.find(options_.kernel)),
+      shaders_(device, std::make_unique<Shaders>()) {
+  if (options_.result == Element::f16 || options_.result == Element::unorm8) {
+    throw ArgumentError(
+        fmt::format("a result cannot be {}; choose f32, f64 or an integer type", info(*options_.result).name));
+  }
+  for (auto& [key, value] : options_.constants) {
+    const std::string kernel = split_key(key).first;
+    if (!kernel.empty() && std::ranges::count(script_.entries(), kernel, &Entry::name) == 0) {
+      throw ArgumentError(fmt::format("the constant '{}' is for a kernel '{}', which the script lacks", key, kernel));
+    }
+    // The caller may change an array's bytes once the kernel is made, so they are read now.
+    if (const auto* array = std::get_if<HostArray>(&value.value)) {
+      if (array->size() > max_inline_constant) {
+        uploaded_[key] = Access::device(device).upload(*array);
+      } else {
+        value = constant_of(*array);
+      }
+    }
+  }
+  if (entry_.kind == Entry::Kind::pipeline) {
+    for (const auto& [name, key] : constants_for(entry_)) {
+      pipeline_constants_[name] = as_constant(options_.constants.at(key));
+    }
+  }
+  std::erase_if(options_.constants, [&](const auto& constant) { return uploaded_.contains(constant.first); });
+}
+
+/// The key in the options of each constant that reaches an entry. One that names the entry hides one that does not.
+std::map<std::string, std::string> KernelState::constants_for(const Entry& entry) const {
+  std::map<std::string, std::string> keys;
+  const auto consider = [&](const std::string& key) {
+    const auto [kernel, name] = split_key(key);
+    if (kernel.empty()) {
+      keys.emplace(name, key);
+    } else if (kernel == entry.name) {
+      keys[name] = key;
+    }
+  };
+  for (const auto& constant : options_.constants) consider(constant.first);
+  for (const auto& constant : uploaded_) consider(constant.first);
+  return keys;
+}
+
+const Member& KernelState::member(const Entry& kernel) {
+  const std::lock_guard lock(mutex_);
+  if (const auto found = members_.find(kernel.index); found != members_.end()) return found->second;
+
+  Member member;
+  Signature signature{.result = options_.result,
+                      .precision = options_.precision,
+                      .bounds = options_.bounds,
+                      .turn_limit = options_.turn_limit};
+  for (const auto& [name, key] : constants_for(kernel)) {
+    if (const auto array = uploaded_.find(key); array != uploaded_.end()) {
+      signature.bound_constants[name] = Argument(array->second).type();
+      member.bound_constants.push_back(array->second);
+    } else {
+      signature.constants[name] = as_constant(options_.constants.at(key));
+    }
+  }
+  Shaders& shaders = *shaders_.get();
+  Routine::Settings settings{std::move(signature), device()->capabilities().target, &device()->shared, &shaders.builds};
+  member.routine = shaders.routines.emplace_back(std::make_unique<Routine>(script_, kernel, std::move(settings))).get();
+  return members_.emplace(kernel.index, std::move(member)).first->second;
+}
+
+std::vector<Build> KernelState::builds() const {
+  const BuildLog& log = shaders_.get()->builds;
+  return device()->call([&](Engine&) { return std::vector<Build>(log.begin(), log.end()); });
+}
+
+}  // namespace kernelc::runtime

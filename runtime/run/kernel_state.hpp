@@ -1,0 +1,55 @@
+// What a Kernel handle holds.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "device/device_state.hpp"
+#include "kernelc/kernel.hpp"
+#include "run/routine.hpp"
+
+namespace kernelc::runtime {
+
+/// One kernel of the script, with the constants that reach it.
+struct Member {
+  Routine* routine = nullptr;
+  std::vector<Array> bound_constants;  ///< In the order of Signature::bound_constants.
+};
+
+class KernelState {
+ public:
+  KernelState(const std::shared_ptr<DeviceState>& device, Script script, KernelOptions options);
+
+  [[nodiscard]] const std::shared_ptr<DeviceState>& device() const { return shaders_.device; }
+  [[nodiscard]] const Script& script() const { return script_; }
+  [[nodiscard]] const KernelOptions& options() const { return options_; }
+  [[nodiscard]] const Entry& entry() const { return entry_; }
+
+  /// The kernel itself, or one that the pipeline calls.
+  const Member& member(const Entry& kernel);
+  /// The caller's constants, as the pipeline function sees them.
+  [[nodiscard]] const Constants& pipeline_constants() const { return pipeline_constants_; }
+  [[nodiscard]] std::vector<Build> builds() const;
+
+ private:
+  struct Shaders {
+    BuildLog builds;
+    std::vector<std::unique_ptr<Routine>> routines;
+  };
+
+  [[nodiscard]] std::map<std::string, std::string> constants_for(const Entry& entry) const;
+
+  Script script_;
+  KernelOptions options_;
+  Entry entry_;
+  Constants pipeline_constants_;
+  Remote<Shaders> shaders_;
+  std::mutex mutex_;
+  std::map<std::string, Array> uploaded_;
+  std::map<std::size_t, Member> members_;
+};
+
+}  // namespace kernelc::runtime

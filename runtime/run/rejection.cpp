@@ -1,0 +1,69 @@
+#include "run/rejection.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <optional>
+#include <sstream>
+
+namespace kernelc::runtime {
+
+namespace {
+
+struct Complaint {
+  int line = 0;
+  std::string message;
+};
+
+/// No standard fixes a log's form. These are Mesa's, NVIDIA's, and that of drivers built on glslang.
+std::optional<Complaint> parse_error(const std::string& text) {
+  constexpr std::array forms{"%*d:%d(%*d): error: %n", "%*d:%d(%*d): preprocessor error: %n",
+                             "%*d(%d) : error %*[^:]: %n", "ERROR: %*d:%d: %n"};
+  for (const char* form : forms) {
+    int line = 0;
+    int length = 0;
+    if (std::sscanf(text.c_str(), form, &line, &length) == 1 && length > 0) return Complaint{line, text.substr(length)};
+  }
+  return std::nullopt;
+}
+
+std::vector<Diagnostic> errors_in_native_code(const Reflection& reflection, const std::string& log) {
+  std::vector<Diagnostic> errors;
+  std::istringstream lines(log);
+  for (std::string text; std::getline(lines, text);) {
+    const auto complaint = parse_error(text);
+    if (!complaint) continue;
+    for (const NativeCode& code : reflection.native_code) {
+      const int index = complaint->line - code.first_line;
+      if (index < 0 || index >= std::ssize(code.lines)) continue;
+      errors.push_back({.location = code.lines[index], .message = "in a native function: " + complaint->message});
+    }
+  }
+  return errors;
+}
+
+/// Says where the shader went.
+std::string save(const std::string& text) {
+  std::error_code error;
+  std::string path = std::filesystem::temp_directory_path(error) / "kernelc-shader-XXXXXX";
+  const int file = error ? -1 : mkstemp(path.data());
+  const bool saved = file >= 0 && write(file, text.data(), text.size()) == std::ssize(text);
+  if (file >= 0) close(file);
+  return saved ? "is saved in " + path : "could not be saved";
+}
+
+}  // namespace
+
+std::exception_ptr explain_rejection(const Shader& shader, const std::string& log) {
+  if (auto errors = errors_in_native_code(shader.reflection, log); !errors.empty()) {
+    return std::make_exception_ptr(CompileError(std::move(errors)));
+  }
+  return std::make_exception_ptr(
+      InternalError(fmt::format("the driver rejected a shader, which {}:\n{}", save(shader.text), log)));
+}
+
+}  // namespace kernelc::runtime

@@ -1,0 +1,64 @@
+#include "run/routine.hpp"
+
+#include <algorithm>
+
+#include "device/engine.hpp"
+
+namespace kernelc::runtime {
+
+const Usage& Routine::usage() {
+  const std::lock_guard lock(mutex_);
+  if (!usage_) usage_ = infer_usage(script_, entry_, settings_.signature);
+  return *usage_;
+}
+
+Variant& Routine::variant_for(const CallTypes& types, const Call* call) {
+  const std::lock_guard lock(mutex_);
+  // The oldest that serves is the one with the strongest assumptions, and so the fastest.
+  for (const auto& variant : variants_) {
+    if (variant->types == types && (call == nullptr || assumptions_hold(variant->plain.reflection(), *call))) {
+      return *variant;
+    }
+  }
+  Request request{.signature = settings_.signature, .target = settings_.target};
+  Signature& signature = request.signature;
+  signature.parameters.assign(types.parameters.begin(), types.parameters.end());
+  signature.grid_rank = types.grid_rank;
+  signature.regional = types.regional;
+  signature.result = types.result;
+  signature.precision = types.precision;
+  signature.reduce = types.reduce;
+  signature.overwrites = types.overwrites;
+  signature.float_outputs = types.float_outputs;
+  signature.host_recompiles = true;
+  if (call != nullptr) request.call = *call;
+
+  auto variant = std::make_unique<Variant>(*this, types, std::move(request));
+  if (call != nullptr && !assumptions_hold(variant->plain.reflection(), *call)) {
+    throw InternalError("a shader does not serve the call that it was compiled for");
+  }
+  Variant& added = *variants_.emplace_back(std::move(variant));
+  report(added.plain.shader().diagnostics);
+  return added;
+}
+
+void Routine::report(const std::vector<Diagnostic>& diagnostics) {
+  if (!is_users()) return;
+  const std::lock_guard lock(reported_mutex_);
+  for (const Diagnostic& diagnostic : diagnostics) {
+    if (reported_.insert(render(diagnostic)).second) settings_.shared->report(diagnostic);
+  }
+}
+
+void Routine::log(const Shader& shader, Build build) {
+  constexpr std::size_t max_builds = 256;
+  if (!is_users()) return;
+  build.kernel = entry_.name;
+  build.schedule = shader.schedule;
+  std::ranges::copy_if(shader.diagnostics, std::back_inserter(build.remarks),
+                       [](const Diagnostic& diagnostic) { return diagnostic.severity == Severity::remark; });
+  if (settings_.builds->size() == max_builds) settings_.builds->pop_front();
+  settings_.builds->push_back(std::move(build));
+}
+
+}  // namespace kernelc::runtime

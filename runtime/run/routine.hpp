@@ -1,0 +1,97 @@
+// One kernel of a script, and the shaders made for it.
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "kernelc/kernel.hpp"
+#include "run/compiled.hpp"
+#include "tuning/tuner.hpp"
+
+namespace kernelc::runtime {
+
+class Shared;
+
+/// The part of a Signature that may differ from run to run.
+struct CallTypes {
+  std::vector<ParameterType> parameters;
+  int grid_rank = 1;
+  bool regional = false;
+  std::optional<Element> result;
+  Precision precision = Precision::single;
+  std::optional<Reduce> reduce;
+  std::optional<int> overwrites;
+  std::vector<std::string> float_outputs;
+
+  bool operator==(const CallTypes&) const = default;
+};
+
+/// A plain shader, and the tuned ones that stand in for it.
+struct Variant {
+  Variant(Routine& owner, CallTypes call_types, Request plain_request)
+      : routine(owner),
+        types(std::move(call_types)),
+        request(std::move(plain_request)),
+        plain(owner, request),
+        tuner(*this) {}
+
+  Routine& routine;
+  const CallTypes types;
+  const Request request;
+  Compiled plain;
+  Tuner tuner;
+};
+
+/// The shaders of a Kernel, oldest first. It belongs to the device's thread.
+using BuildLog = std::deque<Build>;
+
+/// Any thread may use it, except where noted; the device's thread must destroy it.
+class Routine {
+ public:
+  struct Settings {
+    Signature signature;  ///< What all runs share.
+    Target target;
+    Shared* shared = nullptr;  ///< Null for the runtime's own kernels, which report nothing and are never tuned.
+    BuildLog* builds = nullptr;
+  };
+
+  Routine(Script script, Entry entry, Settings settings)
+      : script_(std::move(script)), entry_(std::move(entry)), settings_(std::move(settings)) {}
+
+  [[nodiscard]] const Entry& entry() const { return entry_; }
+  [[nodiscard]] bool is_users() const { return settings_.shared != nullptr; }
+  const Usage& usage();
+
+  /// A variant that serves `call`, or any of these types if that is null. It lives as long as the routine. Throws
+  /// CompileError.
+  Variant& variant_for(const CallTypes& types, const Call* call);
+
+  [[nodiscard]] Shader transpile(const Request& request) const { return compile(script_, entry_, request); }
+
+  /// Shows the user each diagnostic that they have not seen.
+  void report(const std::vector<Diagnostic>& diagnostics);
+
+  /// Completes `build` from the shader, and adds it to the log. Only on the device's thread.
+  void log(const Shader& shader, Build build);
+
+  std::atomic<std::uint32_t> runs = 0;
+
+ private:
+  const Script script_;
+  const Entry entry_;
+  const Settings settings_;
+
+  std::mutex reported_mutex_;
+  std::set<std::string> reported_;
+  std::mutex mutex_;
+  std::optional<Usage> usage_;
+  std::vector<std::unique_ptr<Variant>> variants_;  ///< Last, since their background compiles use the rest.
+};
+
+}  // namespace kernelc::runtime

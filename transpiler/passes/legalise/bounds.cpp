@@ -1,0 +1,142 @@
+#include "passes/legalise/bounds.hpp"
+
+#include <fmt/format.h>
+
+#include "ir/analysis/transfer.hpp"
+#include "ir/walk.hpp"
+#include "kernelc/wording.hpp"
+#include "passes/legalise/builtins/library.hpp"
+
+namespace kernelc::passes {
+
+using namespace ir;
+
+namespace {
+
+constexpr std::array index_names{"i", "j", "k", "l"};
+
+/// As a bit for each axis.
+int doubtful_axes(Module& module, const Expr& access) {
+  int axes = 0;
+  for (int axis = 0; !access.is_inside && axis < std::min<int>(access.variable->rank(), std::ssize(access.args));
+       ++axis) {
+    if (!is_inside(module, *access.variable, axis, access.args[axis].fact)) axes |= 1 << axis;
+  }
+  return axes;
+}
+
+/// One unsigned comparison catches a negative index too.
+Expr is_outside(Module& module, const Variable& array, int axis, const Expr& index) {
+  return convert(Type::u32, index) >= convert(Type::u32, module.size(array, axis));
+}
+
+int add_site(Module& module, const Expr& access) {
+  const std::string& name = access.variable->name;
+  const std::string other_cure = access.op == Op::atomic ? "" : ", or choose another " + spell(Setting::bounds);
+  return module.add_fault(
+      access.span,
+      fmt::format("index {{}} is outside {}", name.starts_with("user_") ? "'" + name.substr(5) + "'" : "the array"),
+      "test the index first" + other_cure);
+}
+
+/// The builtins pass is over, so what is made here of two words must be spelled out.
+Expr unguarded(Routines& routines, Expr access) {
+  const Type wanted = std::exchange(access.type, access.variable->type);
+  access.is_inside = true;
+  if (wanted != access.type) access.fact = fact_of(access.type);
+  const bool widens = wanted == Type::wide && access.type != wanted;
+  Expr value = convert(wanted, std::move(access));
+  return widens ? builtins::two_word_operation(routines, std::move(value)) : std::move(value);
+}
+
+Expr guarded_read(Routines& routines, Expr read, int axes) {
+  Module& module = routines.module;
+  const Bounds mode = module.signature.bounds;
+  Variable* array = read.variable;
+  std::vector<Routines::Argument> arguments;
+  for (Expr& index : read.args)
+    arguments.push_back({index_names.at(std::min(arguments.size(), index_names.size() - 1)), std::move(index)});
+  if (mode == Bounds::error) arguments.push_back({"site", integer(add_site(module, read))});
+  const bool gives_nan = mode == Bounds::nan && (is_float(read.type) || read.type == Type::wide);
+  const double outside_value = gives_nan ? not_a_number : 0;
+  const Expr fallback =
+      read.type == Type::wide ? builtins::two_word_constant(outside_value) : constant(read.type, outside_value);
+
+  // Reads that stand under no branch can be in flight together, so a compute shader reads some element in any case.
+  bool reads_first = module.target.stage == Stage::compute && (mode == Bounds::nan || mode == Bounds::zero);
+  for (int axis = 0; axis < array->rank(); ++axis)
+    reads_first = reads_first && module.length(*array, axis).fact.low > 0;
+
+  const auto body = [&](Builder& code, const Routines::Parameters& p) {
+    std::vector<Expr> indices(p.begin(), p.begin() + array->rank());
+    Expr outside = boolean(false);
+    for (int axis = 0; axis < array->rank(); ++axis) {
+      if ((axes >> axis & 1) == 0) continue;
+      if (mode == Bounds::clamp) {
+        indices[axis] = maximum(minimum(p[axis], module.size(*array, axis) - 1), 0);
+      } else if (mode == Bounds::error) {
+        code.when(is_outside(module, *array, axis, p[axis]), [&] {
+          code.add(fault(p.back(), p[axis]));
+          code.give(fallback);
+        });
+      } else {
+        outside = std::move(outside) || is_outside(module, *array, axis, p[axis]);
+        const Expr last = convert(Type::u32, module.size(*array, axis) - 1);
+        if (reads_first) indices[axis] = convert(Type::i32, minimum(convert(Type::u32, p[axis]), last));
+      }
+    }
+    Expr inside = load(array, std::move(indices));
+    inside.type = read.type;
+    inside = unguarded(routines, std::move(inside));
+    code.give(
+        select(std::move(outside), fallback, reads_first ? code.let("nearest", std::move(inside)) : std::move(inside)));
+  };
+  Expr result = routines.call(fmt::format("{}_at", array->name), read.type, std::move(arguments), body,
+                              array->id << array->rank() | axes);
+  result.fact = read.fact;
+  return result;
+}
+
+/// A write outside is dropped, as in a typed array. An atomic outside fails the run, as it throws in JavaScript.
+void guard_statement(Module& module, Stmt& stmt, Block& out) {
+  Expr& access = stmt.value.op == Op::atomic ? stmt.value : stmt.target;
+  const int axes = access.variable != nullptr ? doubtful_axes(module, access) : 0;
+  if (axes == 0) return out.push_back(std::move(stmt));
+  Builder code(module, out);
+  Expr outside = boolean(false);
+  for (int axis = 0; axis < access.variable->rank(); ++axis) {
+    if ((axes >> axis & 1) == 0) continue;
+    access.args[axis] = code.let("index", std::move(access.args[axis]));
+    const Expr& index = access.args[axis];
+    outside =
+        std::move(outside) || (index.fact.high < 0 ? boolean(true) : is_outside(module, *access.variable, axis, index));
+  }
+  access.is_inside = true;
+  Block otherwise;
+  if (access.op == Op::atomic) {
+    otherwise.push_back(fault(integer(add_site(module, access)), access.args[0]));
+    if (stmt.assigns()) otherwise.push_back(assignment(stmt.target, constant(stmt.target.type, 0)));
+  } else if (has_effect(stmt.value) || module.signature.bounds == Bounds::error) {
+    stmt.value = code.let("value", std::move(stmt.value));
+  }
+  // A driver refuses a constant index that is outside, even where it cannot be reached.
+  if (outside.is(1)) return append(out, std::move(otherwise));
+  code.when(
+      !std::move(outside), [&] { code.add(std::move(stmt)); }, [&] { code.add(std::move(otherwise)); });
+}
+
+}  // namespace
+
+void guard_accesses(Routines& routines) {
+  Module& module = routines.module;
+  for (Function* function : functions_from(module.entry)) {
+    rewrite(function->body, [&](Stmt& stmt, Block& out) { guard_statement(module, stmt, out); });
+    for_each_expr(function->body, [&](Expr& e) {
+      if (e.op != Op::load || e.args.empty()) return;
+      const int axes = doubtful_axes(module, e);
+      e = axes == 0 ? unguarded(routines, std::move(e)) : guarded_read(routines, std::move(e), axes);
+    });
+  }
+}
+
+}  // namespace kernelc::passes

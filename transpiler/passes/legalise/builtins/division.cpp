@@ -1,0 +1,165 @@
+// A GPU's `/` and sqrt are approximate, and its `%` is undefined for negative integers and inexact for floats.
+#include <bit>
+#include <cmath>
+
+#include "passes/legalise/builtins/library.hpp"
+
+namespace kernelc::passes::builtins {
+
+using namespace ir;
+
+namespace {
+
+Expr magnitude(const Expr& x) { return convert(Type::u32, abs(x)); }
+
+bool is_natural_division(const Expr& a, const Expr& b) {
+  return a.type == Type::u32 || (a.fact.low >= 0 && b.fact.low >= 0);
+}
+
+/// a - q × b, exactly where q is near a / b.
+Expr residual(Routines& r, Builder& code, const Expr& a, const Expr& b, const Expr& q) {
+  const Target& target = r.module.target;
+  if (target.features.fused_multiply_add && (a.type == Type::f32 || target.features.fused_double_multiply_add))
+    return multiply_add(r, -q, b, a);
+  const Expr q_high = code.let("quotientHigh", leading_half(q));
+  const Expr q_low = code.let("quotientLow", q - q_high);
+  const Expr b_high = code.let("divisorHigh", leading_half(b));
+  const Expr b_low = code.let("divisorLow", b - b_high);
+  return a - q_high * b_high - q_high * b_low - q_low * b_high - q_low * b_low;
+}
+
+/// For whole a >= 0 and b > 0, up to 2^53.
+Expr whole_double_remainder(Builder& code, const Expr& a, const Expr& b) {
+  // One short of the quotient, so that the product is exact however the division rounded.
+  Expr rest = code.var("rest", a - maximum(floor(a / b) - 1, 0) * b);
+  for (int i = 0; i < 2; ++i) code.set(rest, select(rest >= b, rest - b, rest));
+  return rest;
+}
+
+/// For finite a >= b > 0: long division of the mantissas, eight bits at a time.
+Expr float_remainder(Routines& r, Builder& code, const Expr& a, const Expr& b) {
+  const auto digits = [](const Expr& x) { return (high_word(x) & 0x7fffff) | 0x800000; };
+  const Expr divisor = code.let("divisor", digits(b));
+  const Expr gap = code.var("gap", exponent(a) - exponent(b));
+  const Expr rest = code.var("rest", (digits(a) << (gap & 7)) % divisor);
+  code.repeat_while(gap >= 8, 32, [&] {
+    code.set(rest, (rest << 8) % divisor);
+    code.set(gap, gap - 8);
+  });
+  return scaled(r, convert(Type::f32, rest), exponent(b) - 23);
+}
+
+/// For finite a >= b > 0: takes away the largest b × 2^n that fits, again and again. Each subtraction is exact.
+Expr double_remainder(Routines& r, Builder& code, const Expr& a, const Expr& b) {
+  Expr rest = code.var("rest", a);
+  code.when(a <= f64_whole_max && equal(floor(a), a) && equal(floor(b), b),
+            [&] { code.set(rest, whole_double_remainder(code, a, b)); });
+  code.repeat_while(rest >= b, 2048, [&] {
+    const Expr aligned = code.let("aligned", scaled(r, mantissa(b), exponent(rest)));
+    code.set(rest, rest - select(aligned > rest, aligned * 0.5, aligned));
+  });
+  return rest;
+}
+
+}  // namespace
+
+Expr divide(Routines& r, Expr a, Expr b) {
+  if (r.module.target.features.exact_division) return std::move(a) / std::move(b);
+  // A GPU multiplies by an approximate reciprocal, which is 0 for a huge divisor.
+  const double huge = 0.25 / smallest_normal(a.type);
+  const bool may_be_huge = b.fact.magnitude() > huge;
+  return r.call(
+      "divide", std::move(a), std::move(b),
+      [&](Builder& code, const Expr& dividend, const Expr& divisor) {
+        const Expr scale =
+            code.let("scale", may_be_huge ? select(abs(divisor) > huge, like(divisor, 0x1p-4), like(divisor, 1))
+                                          : like(divisor, 1));
+        const Expr top = may_be_huge ? code.let("top", dividend * scale) : dividend;
+        const Expr bottom = may_be_huge ? code.let("bottom", divisor * scale) : divisor;
+        // Without `precise`, a driver takes x × (1 / x) for 1, even where x is NaN, and factors the inverse out of the
+        // correction.
+        const auto pinned = [&](const Expr& x) { return r.module.target.has_precise() ? x : hidden(r, x); };
+        const Expr inverse = code.let("inverse", pinned(1 / bottom));
+        const Expr rough = code.let("rough", pinned(top * inverse));
+        const Expr corrected =
+            code.let("corrected", multiply_add(r, residual(r, code, top, bottom, rough), inverse, rough));
+        code.give(select(is_finite(corrected), corrected, rough));
+      },
+      may_be_huge ? 1 : 0);
+}
+
+Expr square_root(Routines& r, Expr x) {
+  if (r.module.target.features.exact_division) {
+    // Without `precise`, a driver takes a root's square for |x|, even where the root is NaN.
+    const bool may_lose_nan = !r.module.target.has_precise() && x.fact.low < 0;
+    Expr root = apply(Op::sqrt, std::move(x));
+    return may_lose_nan ? hidden(r, std::move(root)) : root;
+  }
+  return r.call("squareRoot", std::move(x), [&](Builder& code, const Expr& square) {
+    const Expr root = code.let("root", apply(Op::sqrt, square));
+    const Expr whole = code.let("whole", floor(root + 0.5));
+    // If the root is NaN, so are both.
+    code.give(select(equal(whole * whole, square), whole, root));
+  });
+}
+
+Expr remainder(Routines& r, Expr a, Expr b) {
+  if (is_word(a.type)) {
+    if (is_natural_division(a, b)) return std::move(a) % std::move(b);
+    // GLSL leaves % undefined for negative operands.
+    return r.call("signedRemainder", std::move(a), std::move(b), [](Builder& code, const Expr& x, const Expr& y) {
+      const Expr rest = code.let("rest", convert(Type::i32, magnitude(x) % magnitude(y)));
+      code.give(select(x < 0, -rest, rest));
+    });
+  }
+  const bool is_single = a.type == Type::f32;
+  const double limit = is_single ? f32_whole_max : f64_whole_max;
+  const bool is_whole = a.fact.is_integral() && b.fact.is_integral() && a.fact.magnitude() <= limit;
+  return r.call(
+      is_whole ? "wholeRemainder" : "floatRemainder", std::move(a), std::move(b),
+      [&](Builder& code, const Expr& x, const Expr& y) {
+        const Expr top = code.let("top", abs(x));
+        const Expr bottom = code.let("bottom", abs(y));
+        code.give_if(!is_finite(x) || is_nan(r, y) || bottom < smallest_normal(x.type), like(x, not_a_number));
+        code.give_if(top < bottom, x);
+        const Expr rest =
+            code.let("size", !is_whole   ? (is_single ? float_remainder : double_remainder)(r, code, top, bottom)
+                             : is_single ? convert(x.type, convert(Type::u32, top) % convert(Type::u32, bottom))
+                                         : whole_double_remainder(code, top, bottom));
+        code.give(select(x < 0, -rest, rest));
+      });
+}
+
+Expr whole_quotient(Routines& r, Op op, Expr a, Expr b) {
+  const char* name = op == Op::floor_divide ? "floorDivide" : op == Op::ceil_divide ? "ceilDivide" : "truncDivide";
+  if (a.type == Type::f64) return apply(rounding_of(op), divide(r, std::move(a), std::move(b)));
+  if (a.type == Type::f32) {
+    // A rounded quotient can reach the next whole number, so small operands are divided as integers.
+    return r.call(name, std::move(a), std::move(b), [&](Builder& code, const Expr& x, const Expr& y) {
+      code.give_if(
+          !is_finite(x) || !is_finite(y) || equal(y, 0) || maximum(abs(x), abs(y)) > static_cast<double>(max_axis),
+          // A driver's integer algebra may find a zero here that ours did not, and it folds 1 / 0 to 0.
+          apply(rounding_of(op), divide(r, hidden(r, x), hidden(r, y))));
+      code.give(convert(x.type, whole_quotient(r, op, convert(Type::i32, x), convert(Type::i32, y))));
+    });
+  }
+  if (op != Op::ceil_divide && is_natural_division(a, b)) return std::move(a) / std::move(b);
+  if (op == Op::floor_divide && b.is_constant() && b.value > 0 &&
+      std::has_single_bit(static_cast<std::uint32_t>(b.value))) {
+    return std::move(a) >> std::log2(b.value);
+  }
+  return r.call(name, std::move(a), std::move(b), [&](Builder& code, const Expr& x, const Expr& y) {
+    const bool is_signed = x.type == Type::i32;
+    const Expr top = code.let("top", is_signed ? magnitude(x) : x);
+    const Expr bottom = code.let("bottom", is_signed ? magnitude(y) : y);
+    const Expr is_negative = code.let("isNegative", is_signed ? (x ^ y) < 0 : boolean(false));
+    const Expr rounds_away = op == Op::trunc_divide   ? boolean(false)
+                             : op == Op::floor_divide ? is_negative
+                                                      : !is_negative;
+    const Expr size =
+        code.let("size", convert(x.type, top / bottom + convert(Type::u32, rounds_away && not_equal(top % bottom, 0))));
+    code.give(is_signed ? select(is_negative, -size, size) : size);
+  });
+}
+
+}  // namespace kernelc::passes::builtins

@@ -1,0 +1,275 @@
+// A GPU has exp2 and log2 for floats, good in absolute terms only, and nothing for doubles. The rest are series, with
+// as many terms as the type needs.
+#include <cmath>
+#include <numbers>
+
+#include "passes/legalise/builtins/library.hpp"
+
+namespace kernelc::passes::builtins {
+
+using namespace ir;
+using std::numbers::ln2;
+using std::numbers::log2e;
+
+namespace {
+
+/// Past this, x² + 1 is x² in either type.
+constexpr double large = 1e9;
+
+Expr nan_like(const Expr& x) { return like(x, not_a_number); }
+Expr with_sign_of(const Expr& x, const Expr& size) { return select(x < 0, -size, size); }
+bool is_single(const Expr& x) { return x.type == Type::f32; }
+
+/// e^x - 1, for |x| < 0.35.
+Expr expm1_series(Routines& r, const Expr& x) {
+  std::vector<double> terms{1};
+  while (terms.size() < (is_single(x) ? 7U : 14U))
+    terms.push_back(terms.back() / static_cast<double>(terms.size() + 1));
+  return x * polynomial(r, x, terms);
+}
+
+/// atanh(s) - s, for |s| < 0.18. With s = (m - 1) / (m + 1), ln m is 2 atanh(s).
+Expr atanh_tail(Routines& r, Builder& code, const Expr& s) {
+  std::vector<double> terms;
+  while (terms.size() < (is_single(s) ? 4U : 11U)) terms.push_back(1 / (2 * static_cast<double>(terms.size()) + 3));
+  const Expr square = code.let("square", s * s);
+  return s * square * polynomial(r, square, terms);
+}
+
+struct Reduced {
+  Expr exponent;
+  Expr mantissa;  ///< In √½..√2.
+};
+
+Reduced reduce(Builder& code, const Expr& x) {
+  const Expr digits = code.let("digits", mantissa(x));
+  const Expr is_high = code.let("isHigh", digits > std::numbers::sqrt2);
+  return {code.let("power", convert(x.type, exponent(x) + convert(Type::i32, is_high))),
+          code.let("near", select(is_high, digits * 0.5, digits))};
+}
+
+Expr exp(Routines& r, Expr x) {
+  if (is_single(x) && !x.fact.may_be_nan) return apply(Op::exp2, std::move(x) * log2e);
+  return r.call("exponential", std::move(x), [&](Builder& code, const Expr& power) {
+    if (is_single(power)) return code.give(select(is_nan(r, power), power, apply(Op::exp2, power * log2e)));
+    code.give_if(is_nan(r, power), power);
+    const Expr bounded = code.let("bounded", minimum(maximum(power, -800), 800));
+    const Expr whole = code.let("whole", floor(bounded * log2e + 0.5));
+    // ln 2 in two parts; the first is short enough that its product is exact.
+    const Expr rest = code.let("rest", bounded - whole * 0x1.62e42feep-1 - whole * 0x1.a39ef35793c76p-33);
+    code.give(scaled(r, expm1_series(r, rest) + 1, convert(Type::i32, whole)));
+  });
+}
+
+Expr log2(Routines& r, Expr x) {
+  return r.call("logarithm2", std::move(x), [&](Builder& code, const Expr& value) {
+    code.give_if(is_nan(r, value) || value < 0, nan_like(value));
+    code.give_if(value < smallest_normal(value.type), like(value, -infinity));
+    code.give_if(!is_finite(value), value);
+    if (is_single(value)) return code.give(apply(Op::log2, value));
+    const Reduced parts = reduce(code, value);
+    const Expr s = code.let("s", (parts.mantissa - 1) / (parts.mantissa + 1));
+    code.give(parts.exponent + (s + atanh_tail(r, code, s)) * (2 * log2e));
+  });
+}
+
+Expr log(Routines& r, Expr x) { return log2(r, std::move(x)) * ln2; }
+
+/// So that Math.floor(Math.log10(1000)) is 3.
+Expr log10(Routines& r, Expr x) {
+  return r.call("logarithm10", std::move(x), [&](Builder& code, const Expr& value) {
+    const Expr result = code.let("result", log2(r, value) * (ln2 / std::numbers::ln10));
+    const Expr whole = code.let("whole", floor(result + 0.5));
+    code.give_if(!is_finite(result), result);
+    code.give(select(abs(result - whole) < abs(whole) * (is_single(value) ? 1.5e-7 : 3e-16), whole, result));
+  });
+}
+
+Expr expm1(Routines& r, Expr x) {
+  return r.call("expMinusOne", std::move(x), [&](Builder& code, const Expr& power) {
+    code.give_if(abs(power) < 0.35, expm1_series(r, power));
+    code.give(exp(r, power) - 1);
+  });
+}
+
+Expr log1p(Routines& r, Expr x) {
+  return r.call("logOnePlus", std::move(x), [&](Builder& code, const Expr& value) {
+    code.give_if(abs(value) > 0.29, log(r, value + 1));
+    const Expr s = code.let("s", value / (value + 2));
+    code.give((s + atanh_tail(r, code, s)) * 2);
+  });
+}
+
+/// cosh x, or with `sign` -1, sinh |x|. e^(x/2) is squared, since e^x overflows before they do.
+Expr hyperbolic(Routines& r, Builder& code, const Expr& x, double sign) {
+  const Expr root = code.let("root", exp(r, abs(x) * 0.5));
+  const Expr inverse = code.let("inverse", 1 / root);
+  return code.let("grown", root * 0.5) * root + inverse * inverse * (sign / 2);
+}
+
+void sinh(Routines& r, Builder& code, const Expr& x) {
+  code.when(abs(x) < 1, [&] {
+    const Expr less_one = code.let("lessOne", expm1(r, x));
+    code.give((less_one + less_one / (less_one + 1)) * 0.5);
+  });
+  code.give(with_sign_of(x, code.let("size", hyperbolic(r, code, x, -1))));
+}
+
+void tanh(Routines& r, Builder& code, const Expr& x) {
+  code.give_if(is_nan(r, x), x);
+  code.give_if(abs(x) > 20, apply(Op::sign, x));
+  const Expr less_one = code.let("lessOne", expm1(r, abs(x) * 2));
+  code.give(with_sign_of(x, code.let("size", minimum(less_one / (less_one + 2), 1))));
+}
+
+void asinh(Routines& r, Builder& code, const Expr& x) {
+  const Expr a = code.let("a", abs(x));
+  code.give_if(a > large, with_sign_of(x, log(r, a) + ln2));
+  code.give(with_sign_of(x, code.let("size", log1p(r, a + a * a / (apply(Op::sqrt, a * a + 1) + 1)))));
+}
+
+void acosh(Routines& r, Builder& code, const Expr& x) {
+  code.give_if(is_nan(r, x) || x < 1, nan_like(x));
+  code.give_if(x > large, log(r, x) + ln2);
+  const Expr above = code.let("above", x - 1);
+  code.give(log1p(r, above + apply(Op::sqrt, above * (above + 2))));
+}
+
+void atanh(Routines& r, Builder& code, const Expr& x) {
+  const Expr a = code.let("a", abs(x));
+  code.give_if(is_nan(r, x) || a > 1, nan_like(x));
+  code.give(with_sign_of(x, code.let("size", select(equal(a, 1), like(x, infinity), log1p(r, a * 2 / (1 - a)) * 0.5))));
+}
+
+void cbrt(Routines& r, Builder& code, const Expr& x) {
+  const Expr a = code.let("a", abs(x));
+  code.give_if(!is_finite(x) || a < smallest_normal(x.type), x);
+  const Expr rough = code.let("rough", exp(r, log2(r, a) * (ln2 / 3)));
+  const Expr root = code.let("root", rough - (rough - a / (rough * rough)) * (1.0 / 3));
+  const Expr whole = code.let("whole", floor(root + 0.5));
+  code.give(with_sign_of(x, code.let("size", select(equal(whole * whole * whole, a), whole, root))));
+}
+
+/// a^y for a positive normal a and a finite y. The result magnifies any error in y × log2 a, so that is carried in two
+/// parts, the first short enough for its products to be exact.
+Expr general_power(Routines& r, Builder& code, const Expr& a, const Expr& y) {
+  const auto high = [&](const char* name, const Expr& value) { return code.let(name, leading_half(value)); };
+  const Reduced parts = reduce(code, a);
+  const Expr top = code.let("top", parts.mantissa - 1);
+  const Expr bottom = code.let("bottom", parts.mantissa + 1);
+  const Expr s = code.let("s", top / bottom);
+  const Expr s_high = high("sHigh", s);
+  const Expr bottom_high = high("bottomHigh", bottom);
+  const Expr s_low =
+      code.let("sLow", (top - s_high * bottom_high - s_high * (parts.mantissa - (bottom_high - 1))) / bottom);
+
+  constexpr double factor_high = 0x1.714p+1;
+  constexpr auto factor_low = static_cast<double>(2 * std::numbers::log2e_v<long double> - factor_high);
+  const Expr head = code.let("head", s_high * factor_high);
+  const Expr tail = code.let("tail", s_high * factor_low + (s_low + atanh_tail(r, code, s)) * (2 * log2e));
+  const Expr log_high = high("logHigh", code.let("logarithm", parts.exponent + head + tail));
+  const Expr log_low = code.let("logLow", parts.exponent - log_high + head + tail);
+
+  const Expr y_high = high("yHigh", y);
+  const Expr product_high = code.let("productHigh", y_high * log_high);
+  code.when(abs(product_high) > 2048, [&] { code.give(select(product_high > 0, like(a, infinity), like(a, 0))); });
+  const Expr product_low = code.let("productLow", (y - y_high) * log_high + y * log_low);
+  const Expr whole = code.let("whole", floor(product_high + product_low + 0.5));
+  const Expr rest = code.let("rest", (product_high - whole + product_low) * ln2);
+  return scaled(r, expm1_series(r, rest) + 1, convert(Type::i32, whole));
+}
+
+/// By repeated squaring, which is exact wherever the type holds the result.
+Expr small_power(Builder& code, const Expr& a, const Expr& count, int bits) {
+  Expr result = code.var("result", like(a, 1));
+  const Expr square = code.var("square", a);
+  for (int bit = 0; bit < bits; ++bit) {
+    if (bit > 0) code.set(square, square * square);
+    code.when(not_equal(count & (1 << bit), 0), [&] { code.set(result, result * square); });
+  }
+  return result;
+}
+
+Expr positive_power(Routines& r, Expr base, Expr exponent) {
+  return r.call("positivePower", std::move(base), std::move(exponent),
+                [&](Builder& code, const Expr& a, const Expr& y) {
+                  code.when(!is_finite(a) || !is_finite(y) || a < smallest_normal(a.type),
+                            [&] { code.give(select(equal(a > 1, y > 0), like(a, infinity), like(a, 0))); });
+                  const int bits = is_single(a) ? 5 : 6;
+                  code.when(equal(floor(y), y) && y > 0 && y < (1 << bits),
+                            [&] { code.give(small_power(code, a, code.let("count", convert(Type::i32, y)), bits)); });
+                  code.give(general_power(r, code, a, y));
+                });
+}
+
+}  // namespace
+
+Expr exponential(Routines& r, Op op, Expr x) {
+  const auto routine = [&](const char* name, void (*body)(Routines&, Builder&, const Expr&)) {
+    return r.call(name, std::move(x), [&](Builder& code, const Expr& value) { body(r, code, value); });
+  };
+  switch (op) {
+    case Op::exp: return exp(r, std::move(x));
+    case Op::expm1: return expm1(r, std::move(x));
+    case Op::log: return log(r, std::move(x));
+    case Op::log2: return log2(r, std::move(x));
+    case Op::log10: return log10(r, std::move(x));
+    case Op::log1p: return log1p(r, std::move(x));
+    case Op::sinh: return routine("hyperbolicSine", sinh);
+    case Op::cosh:
+      return routine("hyperbolicCosine",
+                     [](Routines& in, Builder& code, const Expr& v) { code.give(hyperbolic(in, code, v, 1)); });
+    case Op::tanh: return routine("hyperbolicTangent", tanh);
+    case Op::asinh: return routine("areaSine", asinh);
+    case Op::acosh: return routine("areaCosine", acosh);
+    case Op::atanh: return routine("areaTangent", atanh);
+    default: return routine("cubeRoot", cbrt);
+  }
+}
+
+Expr power(Routines& r, Expr base, Expr exponent) {
+  constexpr double largest_written_out = 8;
+  if (exponent.is_constant() && exponent.fact.is_integral() && exponent.value >= 1 &&
+      exponent.value <= largest_written_out) {
+    const auto count = static_cast<int>(exponent.value);
+    return r.call("power" + std::to_string(count), std::move(base), [&](Builder& code, const Expr& x) {
+      // The same products as small_power() makes.
+      Expr result;
+      Expr square = x;
+      for (int rest = count; rest > 0; rest /= 2) {
+        if (rest % 2 == 1) result = result.exists() ? std::move(result) * square : square;
+        if (rest > 1) square = code.let("square", square * square);
+      }
+      code.give(std::move(result));
+    });
+  }
+  return r.call("power", std::move(base), std::move(exponent), [&](Builder& code, const Expr& x, const Expr& y) {
+    code.give_if(!is_nan(r, y) && equal(y, 0), like(x, 1));
+    const Expr a = code.let("size", abs(x));
+    const Expr is_whole = code.let("isWhole", equal(floor(y), y));
+    code.give_if(is_nan(r, x) || is_nan(r, y) || (equal(a, 1) && !is_finite(y)) || (x < 0 && is_finite(x) && !is_whole),
+                 nan_like(x));
+    const Expr result = code.let("result", positive_power(r, a, y));
+    code.give(select(x < 0 && is_whole && not_equal(floor(y * 0.5) * 2, y), -result, result));
+  });
+}
+
+Expr hypot(Routines& r, Expr a, Expr b) {
+  return r.call("hypotenuse", std::move(a), std::move(b), [&](Builder& code, const Expr& x, const Expr& y) {
+    const auto is_infinite = [&](const Expr& v) { return !is_finite(v) && !is_nan(r, v); };
+    code.give_if(is_infinite(x) || is_infinite(y), like(x, infinity));
+    // Scaling by a power of two keeps the squares in range, and changes no digit.
+    const double step = is_single(x) ? 0x1p80 : 0x1p600;
+    const double edge = is_single(x) ? 0x1p50 : 0x1p450;
+    const Expr larger = code.let("larger", maximum(abs(x), abs(y)));
+    const auto by_size = [&](double if_large) {
+      return select(larger > edge, like(x, if_large), select(larger < 1 / edge, like(x, 1 / if_large), like(x, 1)));
+    };
+    const Expr scale = code.let("scale", by_size(1 / step));
+    const Expr u = code.let("u", x * scale);
+    const Expr v = code.let("v", y * scale);
+    code.give(square_root(r, u * u + v * v) * by_size(step));
+  });
+}
+
+}  // namespace kernelc::passes::builtins

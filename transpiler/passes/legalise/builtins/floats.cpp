@@ -1,0 +1,144 @@
+// A float's bits, for both float types.
+#include <bit>
+#include <cfloat>
+
+#include "passes/legalise/builtins/library.hpp"
+
+namespace kernelc::passes::builtins {
+
+using namespace ir;
+
+namespace {
+
+/// The layout of the high word.
+struct Format {
+  int mantissa_bits;
+  int bias;
+
+  [[nodiscard]] std::uint32_t mantissa_mask() const { return (1U << mantissa_bits) - 1; }
+  [[nodiscard]] std::uint32_t exponent_mask() const { return 0x7fffffffU & ~mantissa_mask(); }
+};
+
+Format format_of(Type type) { return type == Type::f32 ? Format{23, 127} : Format{20, 1023}; }
+
+Expr from_words(Type type, Expr high, Expr low) {
+  return type == Type::f32 ? bitcast(type, std::move(high)) : double_of(std::move(low), std::move(high));
+}
+
+Expr low_word(const Expr& x) { return x.type == Type::f32 ? word(0) : lane(words_of(x), 0); }
+
+}  // namespace
+
+Expr like(const Expr& x, double value) { return constant(x.type, value); }
+
+double smallest_normal(Type type) { return type == Type::f32 ? FLT_MIN : DBL_MIN; }
+
+Expr high_word(const Expr& x) { return x.type == Type::f32 ? bitcast(Type::u32, x) : lane(words_of(x), 1); }
+
+Expr is_nan(Routines& r, Expr x) {
+  if (r.module.target.has_precise()) return apply(Op::is_nan, std::move(x));
+  // WGSL has no such test, and a WebGL driver may assume that it never holds.
+  return r.call("isNan", Type::boolean, {{"x", std::move(x)}},
+                [](Builder& code, const auto& p) { code.give((high_word(p[0]) & 0x7fffffff) > 0x7f800000); });
+}
+
+Expr is_finite(const Expr& x) {
+  const std::uint32_t mask = format_of(x.type).exponent_mask();
+  return not_equal(high_word(x) & mask, mask);
+}
+
+Expr has_sign_bit(const Expr& x) { return high_word(x) >= 0x80000000; }
+
+Expr exponent(const Expr& x) {
+  const Format format = format_of(x.type);
+  return convert(Type::i32, high_word(x) >> format.mantissa_bits) - format.bias;
+}
+
+Expr mantissa(const Expr& x) {
+  const Format format = format_of(x.type);
+  return from_words(x.type, (high_word(x) & format.mantissa_mask()) | (format.bias << format.mantissa_bits),
+                    low_word(x));
+}
+
+Expr scaled(Routines& r, Expr x, Expr n) {
+  const Type type = x.type;
+  return r.call("scaled", type, {{"x", std::move(x)}, {"n", std::move(n)}}, [&](Builder& code, const auto& p) {
+    const Format format = format_of(type);
+    const auto power_of_two = [&](Expr k) {
+      return from_words(type, convert(Type::u32, std::move(k) + format.bias) << format.mantissa_bits, word(0));
+    };
+    const int reach = 2 * (format.bias - 1);
+    const Expr total = code.let("total", minimum(maximum(p[1], -reach), reach));
+    const Expr first = code.let("first", total >> 1);
+    code.give(code.let("halfway", p[0] * power_of_two(first)) * power_of_two(total - first));
+  });
+}
+
+Expr leading_half(const Expr& x) {
+  if (x.type == Type::f32) return bitcast(x.type, high_word(x) & 0xfffff000);
+  return from_words(x.type, high_word(x), low_word(x) & 0xf8000000);
+}
+
+Expr hidden(Routines& r, Expr x) {
+  const std::string name = "hidden";
+  if (x.op == Op::call && x.callee->name == name) return x;
+  const Fact fact = x.fact;
+  Expr result = r.call(name, std::move(x), [&](Builder& code, const Expr& value) {
+    // Not xor: a value that was hidden twice would show again.
+    const Expr zero = load(r.module.uniform({.kind = Quantity::Kind::zero}));
+    code.give(is_word(value.type) ? value | convert(value.type, zero)
+                                  : from_words(value.type, high_word(value) | zero, low_word(value)));
+  });
+  result.fact = fact;
+  return result;
+}
+
+Expr multiply_add(Routines& r, Expr a, Operand b, Operand c) {
+  if (!r.module.target.features.fused_multiply_add) return std::move(a) * std::move(b) + std::move(c);
+  for (Operand* operand : {&b, &c}) {
+    if (operand->is_literal) operand->expr = like(a, operand->expr.value);
+  }
+  const Type type = a.type;
+  return make(Op::fma, type, list(std::move(a), std::move(b.expr), std::move(c.expr)));
+}
+
+Expr polynomial(Routines& r, const Expr& x, const std::vector<double>& coefficients) {
+  Expr sum = like(x, coefficients.back());
+  for (auto c = coefficients.rbegin() + 1; c != coefficients.rend(); ++c) sum = multiply_add(r, x, std::move(sum), *c);
+  return sum;
+}
+
+Expr words_of(Expr x) {
+  if (!x.is_constant()) return make(Op::double_bits, Type::wide, list(std::move(x)));
+  const auto bits = std::bit_cast<std::uint64_t>(x.value);
+  return pair(word(static_cast<std::uint32_t>(bits)), word(static_cast<std::uint32_t>(bits >> 32)));
+}
+
+Expr double_of(Expr low, Expr high) {
+  return make(Op::bits_double, Type::f64, list(pair(std::move(low), std::move(high))));
+}
+
+Expr double_to_float(Routines& r, Expr high, Expr low) {
+  return r.call("doubleToFloat", Type::f32, {{"high", std::move(high)}, {"low", std::move(low)}},
+                [](Builder& code, const auto& p) {
+                  const Expr size = code.let("size", p[0] & 0x7fffffff);
+                  // A half rounds up only from an odd last bit.
+                  const Expr carry = ((p[1] & 0x1fffffff) + ((p[1] >> 29) & 1) + 0x0fffffff) >> 29;
+                  const Expr rebiased = ((size - (896U << 20)) << 3) + (p[1] >> 29) + carry;
+                  const Expr is_nan = (size | minimum(p[1], 1)) > 0x7ff00000;
+                  const Expr bits = select(size >= (1151U << 20), select(is_nan, word(0x7fc00000), word(0x7f800000)),
+                                           select(size < (897U << 20), word(0), rebiased));
+                  code.give(bitcast(Type::f32, bits | (p[0] & 0x80000000)));
+                });
+}
+
+Expr half_to_float(Routines& r, Expr bits) {
+  return r.call("halfToFloat", Type::f32, {{"bits", std::move(bits)}}, [](Builder& code, const auto& p) {
+    const Expr rest = code.let("rest", p[0] & 0x7fff);
+    const Expr subnormal = bitcast(Type::u32, convert(Type::f32, rest) * 0x1p-24);
+    const Expr rebiased = (rest << 13) + select(rest >= 0x7c00, word(224U << 23), word(112U << 23));
+    code.give(bitcast(Type::f32, select(rest < 0x400, subnormal, rebiased) | ((p[0] & 0x8000) << 16)));
+  });
+}
+
+}  // namespace kernelc::passes::builtins

@@ -1,0 +1,58 @@
+#include "passes/legalise/builtins/sine_pairs.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "ir/build.hpp"
+#include "ir/walk.hpp"
+
+namespace kernelc::passes::builtins {
+
+using namespace ir;
+
+namespace {
+
+/// The two calls of a pair stand close together, and a longer memory would only cost time.
+constexpr std::size_t most_remembered = 8;
+
+struct Pair {
+  Expr call;
+  Expr result;
+};
+
+/// Only where the statement surely evaluates the call, since its angle may hold a read that can fail the run.
+void share(Builder& code, Expr& e, std::vector<Pair>& known) {
+  for (std::size_t i = 0; i < (is_lazy(e.op) ? 1 : e.args.size()); ++i) share(code, e.args[i], known);
+  if (e.op != Op::call || e.callee->name != sine_cosine_routine) return;
+  const auto same = std::ranges::find_if(known, [&](const Pair& pair) { return same_code(pair.call, e); });
+  if (same != known.end()) {
+    e = same->result;
+    return;
+  }
+  if (known.size() == most_remembered) known.erase(known.begin());
+  known.push_back({e, code.let("both", e)});
+  e = known.back().result;
+}
+
+}  // namespace
+
+void share_sine_pairs(Module& module, Block& block) {
+  Block out;
+  Builder code(module, out);
+  std::vector<Pair> known;
+  for (Stmt& stmt : block) {
+    if (stmt.kind != Stmt::Kind::loop) for_each_operand(stmt, [&](Expr& root) { share(code, root, known); });
+    share_sine_pairs(module, stmt.body);
+    share_sine_pairs(module, stmt.other);
+    if (!known.empty()) {
+      VariableSet written;
+      collect_writes(stmt, written);
+      std::erase_if(known, [&](const Pair& pair) { return reads_any(pair.call.args[0], written); });
+    }
+    out.push_back(std::move(stmt));
+  }
+  block = std::move(out);
+}
+
+}  // namespace kernelc::passes::builtins

@@ -1,0 +1,176 @@
+#include "passes/mapping/tiles/vectorise.hpp"
+
+#include <set>
+
+#include "ir/analysis/affine.hpp"
+#include "ir/build.hpp"
+#include "ir/walk.hpp"
+
+namespace kernelc::passes::schedule {
+
+using namespace ir;
+
+namespace {
+
+/// An element, or four: the array, the address's variables as they stand at that point, and its constant.
+using Key = std::tuple<int, std::vector<std::array<std::int64_t, 3>>, std::int64_t>;
+
+bool is_aligned(const Affine& address) {
+  return std::ranges::all_of(address.terms, [](const auto& term) { return term.second % 4 == 0; });
+}
+
+Expr quad_index(Affine address) {
+  for (auto& [variable, factor] : address.terms) factor /= 4;
+  address.constant >>= 2;
+  return address.to_expr();
+}
+
+class Joiner {
+ public:
+  Joiner(Module& module, const Staged& staged) : module_(module), staged_(staged) {
+    // A view of vectors takes a binding of its own.
+    const Reflection& reflection = module.reflection;
+    const auto arrays = std::ranges::count_if(
+        reflection.inputs, [](const Input& input) { return input.type.kind == ParameterType::Kind::array; });
+    has_bindings_ = 2 * (arrays + std::ssize(reflection.outputs)) < module.target.limits.max_bindings;
+  }
+
+  void join(Block& block) {
+    for (Stmt& stmt : block) {
+      join(stmt.body);
+      if (stmt.kind != Stmt::Kind::loop) join(stmt.other);
+    }
+    members_.clear();
+    held_.clear();
+    for_each_access(
+        block,
+        [&](const Expr& access, const Affine& address, bool is_certain) {
+          if (is_certain) members_[key_of(access, address, 4)].insert(address.constant & 3);
+        },
+        [](Stmt& /*stmt*/) {});
+    Block out;
+    Builder code(module_, out);
+    for_each_access(
+        block,
+        [&](Expr& access, const Affine& address, bool is_certain) {
+          if (access.variable->storage != Storage::output) join_read(code, access, address, is_certain);
+        },
+        [&](Stmt& stmt) { add_statement(code, stmt); });
+    block = std::move(out);
+  }
+
+ private:
+  template <typename Visit, typename Finish>
+  void for_each_access(Block& block, const Visit& visit, const Finish& finish) {
+    versions_.clear();
+    const std::function<void(Expr&, bool)> walk = [&](Expr& e, bool is_certain) {
+      for (std::size_t i = 0; i < e.args.size(); ++i) walk(e.args[i], is_certain && (i == 0 || !is_lazy(e.op)));
+      const bool is_access =
+          e.op == Op::load && e.is_inside && !e.args.empty() && e.type == e.variable->type && e.type != Type::f32x4;
+      if (!is_access || e.variable->is_private() || e.variable->storage == Storage::table) return;
+      if (const auto address = address_of(module_, e)) visit(e, *address, is_certain);
+    };
+    for (Stmt& stmt : block) {
+      // A loop's condition is evaluated again after its body has run.
+      if (stmt.kind != Stmt::Kind::loop) walk(stmt.value, true);
+      walk(stmt.target, true);
+      VariableSet written;
+      collect_writes(stmt, written);
+      const bool has_barrier = stmt.kind == Stmt::Kind::barrier || (!stmt.assigns() && !staged_.storage.empty());
+      finish(stmt);
+      for (const Variable* variable : written) ++versions_[variable];
+      for (const auto& [floats, vectors] : staged_.storage) versions_[floats] += has_barrier ? 1 : 0;
+    }
+  }
+
+  Key key_of(const Expr& access, const Affine& address, int width) {
+    std::vector<std::array<std::int64_t, 3>> terms{
+        {access.variable->storage == Storage::shared ? versions_[access.variable] : 0, width, 0}};
+    for (const auto& [variable, factor] : address.terms) terms.push_back({variable->id, versions_[variable], factor});
+    return {access.variable->id, std::move(terms), width == 4 ? address.constant >> 2 : address.constant};
+  }
+
+  /// The array as vectors of four floats, or null.
+  Variable* vectors_of(const Variable& array) {
+    if (array.storage == Storage::shared) return staged_.storage.at(&array);
+    const Reflection& reflection = module_.reflection;
+    const bool is_output = array.storage == Storage::output;
+    const Element element =
+        is_output ? reflection.outputs.at(array.index).element : reflection.inputs.at(array.index).type.element;
+    // WebGPU lets no buffer be bound twice if it is written.
+    const bool is_written = is_output || (reflection.in_place && module_.signature.overwrites == array.index);
+    if (!has_bindings_ || element != Element::f32 || array.type != Type::f32 ||
+        (is_written && module_.target.dialect == Dialect::wgsl))
+      return nullptr;
+    Variable*& view = views_[&array];
+    if (view == nullptr)
+      (view = module_.add_variable(array.name, Type::f32x4, {0}, array.storage))->index = array.index;
+    return view;
+  }
+
+  void join_read(Builder& code, Expr& read, const Affine& address, bool is_certain) {
+    const bool is_tile = read.variable->storage == Storage::shared;
+    const Key quad = key_of(read, address, 4);
+    Variable* vectors =
+        is_aligned(address) && (is_tile || members_[quad].size() > 1) ? vectors_of(*read.variable) : nullptr;
+    const Key key = vectors != nullptr ? quad : key_of(read, address, 1);
+    const Fact fact = read.fact;
+    Expr value;
+    if (held_.contains(key)) {
+      value = held_[key];
+    } else {
+      if (vectors != nullptr) {
+        value = element(vectors, quad_index(address));
+      } else if (is_tile) {
+        value = make(Op::lane, Type::f32,
+                     list(element(vectors_of(*read.variable), address.to_expr() >> 2), address.to_expr() & 3));
+      } else {
+        value = read;
+        value.variable = flat_view_of(*read.variable);
+        value.args = list(address.to_expr());
+      }
+      if (is_certain || is_tile) value = held_[key] = code.let(read.variable->name + "_read", std::move(value));
+    }
+    read = vectors != nullptr ? lane(std::move(value), static_cast<int>(address.constant & 3)) : std::move(value);
+    read.fact = fact;
+  }
+
+  Variable* flat_view_of(const Variable& input) {
+    Variable*& view = flat_views_[&input];
+    if (view == nullptr) (view = module_.copy_variable(input))->shape = {0};
+    return view;
+  }
+
+  /// Holds back a result until the other three of its vector are there.
+  void add_statement(Builder& code, Stmt& stmt) {
+    const auto address = stmt.assigns() && stmt.target.variable->storage == Storage::output
+                             ? address_of(module_, stmt.target)
+                             : std::nullopt;
+    if (!address) return code.add(std::move(stmt));
+    const Key quad = key_of(stmt.target, *address, 4);
+    Variable* vectors =
+        is_aligned(*address) && members_[quad].size() == 4 ? vectors_of(*stmt.target.variable) : nullptr;
+    if (vectors == nullptr)
+      return code.add(assignment(element(stmt.target.variable, address->to_expr()), std::move(stmt.value)));
+    std::vector<Expr>& lanes = waiting_.try_emplace(quad, 4).first->second;
+    lanes.at(address->constant & 3) = std::move(stmt.value);
+    if (std::ranges::all_of(lanes, &Expr::exists))
+      code.set(element(vectors, quad_index(*address)), make(Op::vector, Type::f32x4, std::move(lanes)));
+  }
+
+  Module& module_;
+  const Staged& staged_;
+  bool has_bindings_;
+  std::map<const Variable*, Variable*> views_;
+  std::map<const Variable*, Variable*> flat_views_;
+  std::map<const Variable*, int> versions_;
+  std::map<Key, std::set<std::int64_t>> members_;
+  std::map<Key, Expr> held_;
+  std::map<Key, std::vector<Expr>> waiting_;
+};
+
+}  // namespace
+
+void vectorise_accesses(Module& module, Block& code, const Staged& staged) { Joiner(module, staged).join(code); }
+
+}  // namespace kernelc::passes::schedule

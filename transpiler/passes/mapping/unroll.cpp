@@ -1,0 +1,68 @@
+#include "passes/mapping/unroll.hpp"
+
+#include "ir/analysis/loops.hpp"
+#include "ir/walk.hpp"
+#include "passes/mapping/cost.hpp"
+#include "passes/mapping/normalise_loops.hpp"
+#include "passes/support.hpp"
+
+namespace kernelc::passes::schedule {
+
+using namespace ir;
+
+namespace {
+
+constexpr int most_turns_written_out = 32;
+
+/// Whatever stands in for the loop must be one block, for its `break`s to leave.
+void replace_loop(Module& module, Stmt& loop, Block& out, const std::function<void(Builder&)>& write) {
+  const int label = module.add_label();
+  replace_own_jumps(loop.body, Stmt::Kind::break_, label);
+  Stmt block{.kind = Stmt::Kind::block, .label = label};
+  Builder code(module, block.body);
+  write(code);
+  const bool is_left =
+      any_stmt(block.body, [&](const Stmt& stmt) { return stmt.kind == Stmt::Kind::leave && stmt.label == label; });
+  append(out, is_left ? block_of(std::move(block)) : std::move(block.body));
+}
+
+}  // namespace
+
+void add_turn(Builder& code, const Stmt& loop, Expr count) {
+  code.set(load(as_counted(loop)->counter), std::move(count));
+  Block body = loop.body;
+  relabel(code.module, body);
+  code.add(std::move(body));
+}
+
+void unroll_short_loops(Module& module, Block& code, int budget) {
+  rewrite(code, [&](Stmt& stmt, Block& out) {
+    const auto counted = as_counted(stmt);
+    if (!counted || counted->turns > most_turns_written_out || has_loop(stmt.body) ||
+        counted->turns * operations(stmt.body) > budget) {
+      return out.push_back(std::move(stmt));
+    }
+    replace_loop(module, stmt, out, [&](Builder& turns) {
+      for (int turn = 0; turn < counted->turns; ++turn) add_turn(turns, stmt, integer(turn));
+    });
+  });
+}
+
+void unroll_long_loops(Module& module, Block& code, int factor, int budget) {
+  rewrite(code, [&](Stmt& stmt, Block& out) {
+    const auto counted = as_counted(stmt);
+    int together = factor;
+    while (counted && together > 1 && together * operations(stmt.body) > budget) together /= 2;
+    if (!counted || together == 1 || counted->turns < together || has_loop(stmt.body) || !stmt.span.known())
+      return out.push_back(std::move(stmt));
+    replace_loop(module, stmt, out, [&](Builder& turns) {
+      add_counted(turns, counted->turns / together, stmt.span, [&](const Expr& round) {
+        for (int i = 0; i < together; ++i) add_turn(turns, stmt, round * together + i);
+      });
+      const int done = counted->turns / together * together;
+      add_counted(turns, counted->turns - done, stmt.span, [&](const Expr& i) { add_turn(turns, stmt, i + done); });
+    });
+  });
+}
+
+}  // namespace kernelc::passes::schedule

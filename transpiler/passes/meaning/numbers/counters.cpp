@@ -1,0 +1,130 @@
+#include "passes/meaning/numbers/counters.hpp"
+
+#include <fmt/format.h>
+
+#include <unordered_map>
+
+#include "ir/analysis/loops.hpp"
+#include "ir/analysis/ranges.hpp"
+#include "ir/build.hpp"
+#include "ir/walk.hpp"
+#include "kernelc/wording.hpp"
+#include "passes/meaning/numbers/plan.hpp"
+
+namespace kernelc::passes::numbers {
+
+using namespace ir;
+
+namespace {
+
+constexpr double largest_small_step = 16;
+/// Past any size, and far enough from 2^31 that an index made from the counter still fits.
+constexpr double counter_limit = 1'600'000'000;
+
+struct History {
+  std::vector<const Stmt*> declared_in;  ///< The loops around its first assignment.
+  Fact starts;                           ///< Of the assignments that are not steps.
+  Fact steps;
+  Fact reached;  ///< What the steps lead to, by ranges alone.
+  double fall = 0;
+  double rise = 0;
+};
+
+class Histories {
+ public:
+  explicit Histories(const Function& root) { visit(root.body); }
+
+  std::unordered_map<const Variable*, History> of;
+
+ private:
+  void visit(const Block& block) {
+    for (const Stmt& stmt : block) {
+      if (!stmt.is_reached) return;
+      if (stmt.kind == Stmt::Kind::loop) loops_.push_back(&stmt);
+      for_each_operand(stmt, [&](const Expr& root) {
+        for_each_node(root, [&](const Expr& e) {
+          if (e.op == Op::call) visit(e.callee->body);
+        });
+      });
+      if (stmt.assigns() && stmt.target.variable->storage == Storage::local && stmt.target.variable->rank() == 0)
+        record(stmt);
+      visit(stmt.body);
+      visit(stmt.other);
+      if (stmt.kind == Stmt::Kind::loop) loops_.pop_back();
+    }
+  }
+
+  void record(const Stmt& stmt) {
+    const auto [entry, is_first] = of.try_emplace(stmt.target.variable);
+    History& history = entry->second;
+    if (is_first) history.declared_in = loops_;
+    const auto step = stmt.value.fact.is_integral() ? step_of(stmt) : std::nullopt;
+    if (!step) {
+      history.starts = join(history.starts, stmt.value.fact);
+      return;
+    }
+    double times = 1;
+    for (auto loop = std::ranges::mismatch(loops_, history.declared_in).in1; loop != loops_.end(); ++loop) {
+      // The condition is evaluated once more than the body.
+      times *= (*loop)->max_turns + 1;
+    }
+    history.steps = join(history.steps, *step);
+    history.reached = join(history.reached, stmt.value.fact);
+    if (step->low < 0) history.fall += step->low * times;
+    if (step->high > 0) history.rise += step->high * times;
+  }
+
+  std::vector<const Stmt*> loops_;
+};
+
+}  // namespace
+
+void analyse_with_turns(Module& module) {
+  analyse_ranges(module, *module.kernel);
+  bound_turns(*module.kernel);
+  Caps caps;
+  for (const auto& [variable, history] : Histories(*module.kernel).of) {
+    const Fact cap = Fact::whole(history.starts.low + history.fall, history.starts.high + history.rise);
+    const bool is_tighter = cap.low > history.reached.low || cap.high < history.reached.high;
+    if (history.steps.has_range() && history.starts.grain == Grain::whole && cap.has_range() && is_tighter)
+      caps[variable] = cap;
+  }
+  if (!caps.empty()) analyse_ranges(module, *module.kernel, caps);
+}
+
+bool check_counters(Module& module) {
+  if (module.real() == Type::f64) return false;
+  const Plan plan(module);
+  const Histories histories(*module.kernel);
+  const auto needs_check = [&](const Variable* variable) {
+    const auto history = histories.of.find(variable);
+    return history != histories.of.end() && plan.is_wide(plan.type_of(*variable)) &&
+           history->second.steps.magnitude() <= largest_small_step && history->second.starts.magnitude() <= max_axis &&
+           !history->second.reached.may_be_nan;
+  };
+  bool added = false;
+  for (Function* function : functions_from(module.kernel)) {
+    rewrite(function->body, [&](Stmt& stmt, Block& out) {
+      const auto step = step_of(stmt);
+      if (step && !stmt.value.fact.fits_i32() && needs_check(stmt.target.variable)) {
+        Builder code(module, out);
+        const Expr counter = load(stmt.target.variable);
+        code.when((step->high > 0 ? counter > counter_limit : boolean(false)) ||
+                      (step->low < 0 ? counter < -counter_limit : boolean(false)),
+                  [&] {
+                    const int site = module.add_fault(
+                        stmt.span,
+                        fmt::format("this counter passed {:.0f}, the limit at single precision", counter_limit),
+                        "check that its loop ends, or set " + spell(Setting::double_precision));
+                    code.add(fault(number(site), number(0)));
+                    code.give(function->result != nullptr ? any(function->result->type) : Expr{});
+                  });
+        added = true;
+      }
+      out.push_back(std::move(stmt));
+    });
+  }
+  return added;
+}
+
+}  // namespace kernelc::passes::numbers
