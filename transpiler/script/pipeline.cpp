@@ -155,19 +155,20 @@ class PipelineRun {
 }  // namespace
 
 void Script::check_pipeline(const Entry& pipeline) const {
-  Catalogue& catalogue = program_->catalogue();
+  Catalogue& catalogue = catalogue_of(*program_);
   std::vector<Diagnostic> faults = faults_of(catalogue, catalogue.runnables.at(pipeline.index));
   if (!faults.empty()) throw CompileError(std::move(faults));
 }
 
 PipelineValue Script::run_pipeline(const Entry& pipeline, std::vector<PipelineValue> arguments,
                                    const Constants& constants, const KernelRunner& run) const {
-  const Runnable& runnable = program_->catalogue().runnables.at(pipeline.index);
+  const Runnable& runnable = catalogue_of(*program_).runnables.at(pipeline.index);
   const Span span = runnable.definition.function->span;
   try {
     Evaluator::Values values;
     for (PipelineValue& argument : arguments) values.push_back(from_host(std::move(argument)));
-    const Value result = PipelineRun(program_->catalogue(), runnable, constants, run).run(runnable, std::move(values));
+    const Value result =
+        PipelineRun(catalogue_of(*program_), runnable, constants, run).run(runnable, std::move(values));
     if (result.is<Undefined>()) throw Stuck(span, "it returns nothing");
     return to_host(result, span);
   } catch (const Stuck& stuck) {
@@ -175,7 +176,7 @@ PipelineValue Script::run_pipeline(const Entry& pipeline, std::vector<PipelineVa
         stuck.why->span, "the pipeline cannot run: " + stuck.why->reason,
         "a pipeline may call kernels, hold their results, and compute, branch and loop on scalars and constants");
     if (!stuck.why->name.empty()) error.help = "give it with " + spell(Setting::constant, stuck.why->name);
-    for (const Diagnostic& fault : faults_of(program_->catalogue(), runnable)) {
+    for (const Diagnostic& fault : faults_of(catalogue_of(*program_), runnable)) {
       if (fault.location.line == error.location.line && fault.location.column == error.location.column) error = fault;
     }
     throw CompileError({error});

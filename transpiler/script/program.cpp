@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <iterator>
 
 #include "kernelc/wording.hpp"
@@ -70,9 +71,19 @@ const Runnable& as_compiled(Catalogue& catalogue, const Entry& entry, const Sign
   return catalogue.replaced;
 }
 
+bool has_word(std::string_view text, std::string_view word) {
+  const auto is_in_name = [&](std::size_t at) {
+    return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
+  };
+  for (std::size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
+    if (!is_in_name(at - 1) && !is_in_name(at + word.size())) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
-Program::Program(std::vector<SourceFile> files, const Resolver& resolver)
+Reader::Reader(std::vector<SourceFile> files, const Resolver& resolver)
     : catalogue_(std::make_unique<Catalogue>(std::move(files), resolver)) {
   Catalogue& catalogue = *catalogue_;
   const Project& project = catalogue.project;
@@ -92,21 +103,22 @@ Program::Program(std::vector<SourceFile> files, const Resolver& resolver)
   for (Runnable& kernel : catalogue.runnables) {
     kernel.entry.index = catalogue_->entries.size();
     if (kernel.is_readable()) describe_parameters(*kernel.definition.function, kernel.entry);
+    for (const auto& added : kernel.functions) kernel.definition.function_names.push_back(added.first);
+    for (const Given& constants : kernel.constants) {
+      if (const Collection* object = constants.value.collection())
+        std::ranges::copy(object->keys, std::back_inserter(kernel.definition.constant_names));
+    }
     catalogue_->entries.push_back(kernel.entry);
   }
 }
 
-Program::~Program() = default;
-
-const syntax::Sources& Program::sources() const { return catalogue_->project.sources(); }
-
-const KernelDefinition& Program::definition(const Entry& kernel) const {
+const KernelDefinition& Reader::definition(const Entry& kernel) const {
   const Runnable& runnable = catalogue_->runnables.at(kernel.index);
   if (runnable.refusal) throw CompileError({*runnable.refusal});
   return runnable.definition;
 }
 
-std::optional<Outer> Program::outer(const Entry& kernel, const Node& name, const Signature& signature) const {
+std::optional<Outer> Reader::outer(const Entry& kernel, const Node& name, const Signature& signature) const {
   const Runnable& runnable = catalogue_->runnables.at(kernel.index);
   const Node* root = &name;
   while (root->kind == Kind::member) root = root->children[0];
@@ -132,7 +144,7 @@ std::optional<Outer> Program::outer(const Entry& kernel, const Node& name, const
   return to_outer(*catalogue_, value, root->binding != nullptr ? root->binding->declaration->span : name.span);
 }
 
-std::optional<Outer> Program::constant(const Entry& kernel, const std::string& name, const Signature& signature) const {
+std::optional<Outer> Reader::constant(const Entry& kernel, const std::string& name, const Signature& signature) const {
   const std::lock_guard lock(catalogue_->mutex);
   const Runnable& runnable = as_compiled(*catalogue_, kernel, signature);
   const Value value = constant_of(runnable, name);
@@ -142,19 +154,21 @@ std::optional<Outer> Program::constant(const Entry& kernel, const std::string& n
   return to_outer(*catalogue_, value, span);
 }
 
-std::vector<std::string> Program::constant_names(const Entry& kernel) const {
-  std::vector<std::string> names;
-  for (const Given& constants : catalogue_->runnables.at(kernel.index).constants) {
-    if (const Collection* object = constants.value.collection())
-      names.insert(names.end(), object->keys.begin(), object->keys.end());
-  }
-  return names;
-}
-
-std::vector<std::string> Program::added_function_names(const Entry& kernel) const {
-  std::vector<std::string> names;
-  for (const auto& [name, added] : catalogue_->runnables.at(kernel.index).functions) names.push_back(name);
-  return names;
+std::vector<Diagnostic> unused_constants(const Program& program, const Entry& kernel, const Signature& signature) {
+  const syntax::Sources& sources = program.sources();
+  std::vector<Diagnostic> warnings;
+  const auto check = [&](const std::string& name) {
+    for (std::uint32_t file = 0; file < sources.size(); ++file) {
+      if (has_word(sources.file(file).text, name)) return;
+    }
+    const auto near = syntax::near_miss(name, program.definition(kernel).constant_names);
+    warnings.push_back({.severity = Severity::warning,
+                        .message = fmt::format("the constant '{}' is given, but nothing in the script reads it", name),
+                        .help = near ? fmt::format("did you mean '{}'?", *near) : ""});
+  };
+  for (const auto& constant : signature.constants) check(constant.first);
+  for (const auto& constant : signature.bound_constants) check(constant.first);
+  return warnings;
 }
 
 }  // namespace kernelc::script
@@ -162,9 +176,11 @@ std::vector<std::string> Program::added_function_names(const Entry& kernel) cons
 namespace kernelc {
 
 Script::Script(std::vector<SourceFile> files, const Resolver& resolver)
-    : program_(std::make_shared<const script::Program>(std::move(files), resolver)) {}
+    : program_(std::make_shared<const script::Reader>(std::move(files), resolver)) {}
 
-const std::vector<Entry>& Script::entries() const { return program_->catalogue().entries; }
+const std::vector<Entry>& Script::entries() const { return program_->entries(); }
+
+const Entry& Script::find(std::string_view selector) const { return program_->find(selector); }
 
 std::string grid_remedy() { return "give the grid with " + spell(Setting::grid); }
 

@@ -1,4 +1,5 @@
-// What lowering needs to know of the script around a kernel.
+// What the compiler needs to know of the script around a kernel. The reader (reader.hpp) works it out from the text of
+// files. A binding to a JavaScript engine can instead give the function's text and the running program's values.
 #pragma once
 
 #include <memory>
@@ -47,39 +48,39 @@ struct KernelDefinition {
   const syntax::Node* function = nullptr;
   bool graphical = false;   ///< The script says so.
   std::vector<Part> parts;  ///< A kernel map's.
+  /// The names of its constants and of the functions added to it, for near-miss suggestions.
+  std::vector<std::string> constant_names, function_names;
 };
-
-struct Catalogue;
 
 /// Immutable once made; any thread may use it.
 class Program {
  public:
-  Program(std::vector<SourceFile> files, const Resolver& resolver);
-  ~Program();
+  virtual ~Program() = default;
 
-  [[nodiscard]] const syntax::Sources& sources() const;
+  [[nodiscard]] virtual const syntax::Sources& sources() const = 0;
+  /// These two are Script's.
+  [[nodiscard]] virtual const std::vector<Entry>& entries() const = 0;
+  [[nodiscard]] virtual const Entry& find(std::string_view selector) const = 0;
+
   /// Throws CompileError for a kernel whose function cannot be read.
-  [[nodiscard]] const KernelDefinition& definition(const Entry& kernel) const;
+  [[nodiscard]] virtual const KernelDefinition& definition(const Entry& kernel) const = 0;
 
   /// What an identifier means that no running function declares: a variable or function around the kernel, an import,
   /// an added or native function, or a kernel map's part. Also takes a `member` chain on such an identifier, for
   /// `shapes.area(r)`. Nothing if the script does not have it. The signature's constants replace variables.
-  [[nodiscard]] std::optional<Outer> outer(const Entry& kernel, const syntax::Node& name,
-                                           const Signature& signature = {}) const;
+  [[nodiscard]] virtual std::optional<Outer> outer(const Entry& kernel, const syntax::Node& name,
+                                                   const Signature& signature = {}) const = 0;
 
   /// The script's `this.constants.NAME`: a value, or NotConstant. Nothing if it surely gives none.
-  [[nodiscard]] std::optional<Outer> constant(const Entry& kernel, const std::string& name,
-                                              const Signature& signature = {}) const;
+  [[nodiscard]] virtual std::optional<Outer> constant(const Entry& kernel, const std::string& name,
+                                                      const Signature& signature = {}) const = 0;
 
-  /// For near-miss suggestions.
-  [[nodiscard]] std::vector<std::string> constant_names(const Entry& kernel) const;
-  [[nodiscard]] std::vector<std::string> added_function_names(const Entry& kernel) const;
-
-  /// For Script.
-  [[nodiscard]] Catalogue& catalogue() const { return *catalogue_; }
-
- private:
-  std::unique_ptr<Catalogue> catalogue_;
+  [[nodiscard]] auto constant_names(const Entry& kernel) const { return definition(kernel).constant_names; }
+  [[nodiscard]] auto added_function_names(const Entry& kernel) const { return definition(kernel).function_names; }
 };
+
+/// A warning for each of the signature's constants whose name stands nowhere in the script. Given under a wrong name,
+/// it would leave the script's own value in force, in silence.
+std::vector<Diagnostic> unused_constants(const Program& program, const Entry& kernel, const Signature& signature);
 
 }  // namespace kernelc::script

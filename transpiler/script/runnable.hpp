@@ -64,6 +64,20 @@ struct Catalogue {
   std::optional<Evaluator> replacer;
 };
 
+class Reader final : public Program {
+ public:
+  Reader(std::vector<SourceFile> files, const Resolver& resolver);
+  const syntax::Sources& sources() const override { return catalogue_->project.sources(); }
+  const std::vector<Entry>& entries() const override { return catalogue_->entries; }
+  const Entry& find(std::string_view selector) const override;
+  const KernelDefinition& definition(const Entry& kernel) const override;
+  std::optional<Outer> outer(const Entry& kernel, const Node& name, const Signature& signature) const override;
+  std::optional<Outer> constant(const Entry& kernel, const std::string& name,
+                                const Signature& signature) const override;
+  std::unique_ptr<Catalogue> catalogue_;
+};
+inline Catalogue& catalogue_of(const Program& program) { return *dynamic_cast<const Reader&>(program).catalogue_; }
+
 /// Adds the kernels and pipelines of a gpu.js script.
 void find_gpu_kernels(Catalogue& catalogue);
 /// Adds the functions at the top of the given files, and their default export.

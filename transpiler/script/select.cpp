@@ -127,14 +127,14 @@ Location whole_file(const Project& project) {
 
 std::vector<Entry> Script::roots() const {
   std::vector<Entry> roots;
-  for (const Runnable& kernel : program_->catalogue().runnables) {
+  for (const Runnable& kernel : catalogue_of(*program_).runnables) {
     if (kernel.is_root || kernel.is_default) roots.push_back(kernel.entry);
   }
   return roots;
 }
 
-const Entry& Script::find(std::string_view selector) const {
-  const Catalogue& catalogue = program_->catalogue();
+const Entry& script::Reader::find(std::string_view selector) const {
+  const Catalogue& catalogue = *catalogue_;
   const Project& project = catalogue.project;
   Choices choices;
   if (selector.empty()) {

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -84,6 +85,8 @@ class Script {
   explicit Script(std::vector<SourceFile> files, const Resolver& resolver = {});
   explicit Script(std::initializer_list<SourceFile> files, const Resolver& resolver = {})
       : Script(std::vector(files), resolver) {}
+  /// For a binding, which has the kernels' text and values from the running program. See script/program.hpp.
+  explicit Script(std::shared_ptr<const script::Program> program) : program_(std::move(program)) {}
 
   /// Everything that can be run by name, in source order.
   [[nodiscard]] const std::vector<Entry>& entries() const;
