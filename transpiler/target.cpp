@@ -2,6 +2,12 @@
 
 namespace kernelc {
 
+std::string_view glsl_preamble(Dialect dialect) {
+  if (dialect == Dialect::glsl_es_300) return "#version 300 es\nprecision highp float;\nprecision highp int;";
+  if (dialect == Dialect::glsl_330) return "#version 330 core";
+  return dialect == Dialect::glsl_400 ? "#version 400 core" : "#version 430 core";
+}
+
 std::optional<Target> target_named(std::string_view name) {
   // Nothing has probed the driver that will get these shaders, so its doubles may be emulated.
   const Target::Features desktop{.fused_double_multiply_add = false};
@@ -12,6 +18,7 @@ std::optional<Target> target_named(std::string_view name) {
   if (name == "webgl2") {
     return Target{
         .dialect = Dialect::glsl_es_300,
+        .is_for_page = true,
         .features = {.fused_multiply_add = false},
         .limits = {.texture_row = 4096, .max_attachments = 4},
         .quirks = {.may_cut_loops = true, .max_nesting = known_max_nesting, .local_array_slots = known_array_slots}};
@@ -20,6 +27,7 @@ std::optional<Target> target_named(std::string_view name) {
     return Target{
         .dialect = Dialect::wgsl,
         .stage = Stage::compute,
+        .is_for_page = true,
         .features = {.fused_multiply_add = false},
         .limits = {.max_bindings = 8, .max_invocations = 256, .shared_bytes = 16384, .promised_local_bytes = 8192},
         .quirks = {.may_cut_loops = true, .max_nesting = known_max_nesting}};

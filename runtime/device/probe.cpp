@@ -14,8 +14,14 @@ constexpr std::uint32_t cuts_loops = 1;
 constexpr std::uint32_t fuses = 2;
 constexpr std::uint32_t divides_exactly = 4;
 constexpr std::uint32_t fuses_doubles = 8;
-/// llvmpipe compiles a local array of this length in a tenth of a second, and one twice as long in half a second.
-constexpr int longest_quick_array = 512;
+
+constexpr Target::Quirks llvmpipe_quirks{
+    .max_nesting = known_max_nesting,
+    .max_private_array = 512,  // It compiles this length in a tenth of a second, and twice as much in half a second.
+    .steps_counters_early = true,
+    .runs_padding_lanes = true,
+    .folds_derived_constants = true,
+    .misfolds_conversions = false};
 
 // The shaders take 1 from a uniform, so that the driver can fold nothing. (1 + 2^-12)^2 - (1 + 2^-11) is 2^-24 when it
 // is rounded once, and else 0; doubles get the same test with 2^-30, and are made from their bits. After a driver's
@@ -71,21 +77,13 @@ struct Uniforms { one: i32 }
 )";
 
 std::string text_for(const Target& target) {
-  const auto fragment = [](const char* version) {
-    return fmt::format("#version {}{}layout(location = 0) out uint result;\nvoid main() {{ result = findings(); }}\n",
-                       version, glsl_body);
-  };
-  switch (target.dialect) {
-    case Dialect::wgsl: return wgsl_text;
-    case Dialect::glsl_400: return fragment("400 core");
-    case Dialect::glsl_330: return fragment("330 core");
-    case Dialect::glsl_es_300: return fragment("300 es\nprecision highp float;\nprecision highp int;");
-    case Dialect::glsl_430: break;
-  }
-  return fmt::format(
-      "#version 430 core{}layout(local_size_x = 1) in;\nlayout(std430, binding = 0) buffer Result {{ uint result; }};\n"
-      "void main() {{ result = findings(); }}\n",
-      glsl_body);
+  if (target.dialect == Dialect::wgsl) return wgsl_text;
+  const char* result =
+      target.stage == Stage::fragment
+          ? "layout(location = 0) out uint result;"
+          : "layout(local_size_x = 1) in;\nlayout(std430, binding = 0) buffer Result { uint result; };";
+  return fmt::format("{}{}{}\nvoid main() {{ result = findings(); }}\n", glsl_preamble(target.dialect), glsl_body,
+                     result);
 }
 
 std::uint32_t run_probe(Driver& driver, const std::string& text, Stage stage) {
@@ -128,21 +126,17 @@ void probe(Driver& driver, DiskCache& cache, Target& target) {
     cache.put(key, answer);
   }
   const auto found = std::strtoul(answer.c_str(), nullptr, 16);
-  target.quirks.loop_budget = (found & cuts_loops) != 0 ? known_loop_budget : 0;
+  const DeviceInfo& device = driver.capabilities().info;
   target.features.fused_multiply_add = (found & fuses) != 0;
   target.features.fused_double_multiply_add = (found & fuses_doubles) != 0;
   // A few quotients cannot vouch for a GPU's approximation, but they show that a CPU's own instruction is in use.
-  target.features.exact_division = target.machine.is_cpu && (found & divides_exactly) != 0;
-  // No small shader shows these reliably.
-  target.quirks.max_nesting = target.machine.is_cpu ? known_max_nesting : 0;
-  target.quirks.max_private_array = target.machine.is_cpu ? longest_quick_array : 0;
-  target.quirks.steps_counters_early = target.machine.is_cpu;
-  target.quirks.runs_padding_lanes = target.machine.is_cpu;
-  target.quirks.folds_across_precise = target.machine.is_cpu;
-  target.quirks.misfolds_conversions = !target.machine.is_cpu;
-  // This one refuses kernels, so it applies only to the driver that is known to need it.
-  const bool is_nvidia = driver.capabilities().info.driver.find("NVIDIA") != std::string::npos;
-  target.quirks.local_array_slots = is_nvidia ? known_array_slots : 0;
+  target.features.exact_division = device.software && (found & divides_exactly) != 0;
+
+  // No small shader shows the other faults reliably. A virtual machine may rename llvmpipe, so any software renderer
+  // is taken to have its faults.
+  if (device.software) target.quirks = llvmpipe_quirks;
+  if (device.driver.find("NVIDIA") != std::string::npos) target.quirks.local_array_slots = known_array_slots;
+  if ((found & cuts_loops) != 0) target.quirks.loop_budget = known_loop_budget;
 }
 
 }  // namespace kernelc::runtime

@@ -6,7 +6,7 @@
 
 namespace kernelc::runtime {
 
-/// Sets the target's quirks, and whether it fuses and divides exactly.
+/// Sets the target's quirks, and whether it fuses and divides exactly. Target::machine plays no part.
 void probe(Driver& driver, DiskCache& cache, Target& target);
 
 }  // namespace kernelc::runtime

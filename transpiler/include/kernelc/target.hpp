@@ -36,22 +36,24 @@ struct Target {
     int promised_local_bytes = 0;  ///< Variables that take more together may be rejected; 0 if nothing says so.
   };
 
-  /// The driver's faults. passes/quirks/ has the cure for each.
+  /// The driver's faults whose cures cost time or refuse kernels, each with the file of passes/quirks/ that reads it.
+  /// A cheap cure has no field here, and is applied for every driver.
   struct Quirks {
-    int loop_budget = 0;  ///< The driver cuts loops short after this many turns in an invocation; 0 if it does not.
-    bool may_cut_loops = false;  ///< Nothing has probed the driver, so it may have the known budget.
-    int max_nesting = 0;        ///< It ignores the conditions of branches and loops that nest deeper; 0 if it does not.
-    int max_private_array = 0;  ///< It is slow to compile a longer local array; 0 if it is not.
-    int local_array_slots = 0;  ///< Local arrays may have this many elements together, of up to four words; 0 if any.
-    bool steps_counters_early = false;  ///< It may step a loop's counter before an access that the counter indexes.
-    bool misfolds_conversions = true;   ///< It folds a negation or a clamp into a double's conversion, and then fails.
-    bool runs_padding_lanes = false;    ///< It also runs the lanes that pad a workgroup's last SIMD vector.
-    bool folds_across_precise = false;  ///< It takes 0 × NaN for 0 even in a `precise` variable.
+    int loop_budget = 0;  ///< mesa/loop_budget: an invocation's loops are cut short after so many turns; 0 if never.
+    bool may_cut_loops = false;  ///< mesa/loop_budget: nothing has probed the driver, which may have the known budget.
+    int max_nesting = 0;         ///< mesa/nesting: conditions that nest deeper are ignored; 0 if none are.
+    int max_private_array = 0;   ///< scratch: a longer local array is slow to compile; 0 if none is.
+    int local_array_slots = 0;   ///< nvidia/packed_arrays: the elements that all local arrays may have; 0 for any.
+    bool steps_counters_early = false;  ///< mesa/early_counters: a counter steps before an access that it indexes.
+    bool runs_padding_lanes = false;    ///< mesa/padding_lanes: the lanes that pad a workgroup's last vector run too.
+    bool folds_derived_constants = false;  ///< constant_folding: `precise` code is folded on what algebra finds.
+    bool misfolds_conversions = true;      ///< nvidia/double_conversions: some cannot be assembled.
   };
 
   Dialect dialect = Dialect::glsl_400;
   Stage stage = Stage::fragment;
-  bool rgba8 = false;  ///< A fragment's one word leaves as four colour bytes, lowest first.
+  bool rgba8 = false;        ///< A fragment's one word leaves as four colour bytes, lowest first.
+  bool is_for_page = false;  ///< A browser will run the shader, on any driver. Messages then say so.
   Features features;
   Limits limits;
   Quirks quirks;
@@ -60,6 +62,9 @@ struct Target {
   [[nodiscard]] bool has_doubles() const { return dialect == Dialect::glsl_430 || dialect == Dialect::glsl_400; }
   [[nodiscard]] bool has_precise() const { return has_doubles(); }
 };
+
+/// The lines that a GLSL shader starts with, without the last line's end.
+std::string_view glsl_preamble(Dialect dialect);
 
 /// The fixed target of `--target fragment`, `compute`, `webgl2` or `wgsl`.
 std::optional<Target> target_named(std::string_view name);

@@ -94,7 +94,7 @@ void expand_builtins(Routines& routines) {
     for_each_expr(function->body, [&](Expr& e) { builtins::hide_from_folding(routines, run_time, e); });
   // Of the values that only the driver works out, a GPU's `precise` product folds none.
   const Target& target = routines.module.target;
-  if (target.quirks.folds_across_precise || !target.has_precise()) builtins::hide_origins(routines, functions);
+  if (target.quirks.folds_derived_constants || !target.has_precise()) builtins::hide_origins(routines, functions);
   for (Function* function : functions) {
     for_each_expr(function->body, [&](Expr& e) {
       if (e.op < Op::negate && e.type != Type::wide) return;

@@ -208,7 +208,7 @@ void check_nesting(const Module& module) {
                 fmt::format("with its helpers inlined, this kernel's branches and loops nest {} deep, and a software "
                             "renderer's limit is {}",
                             depth, module.target.quirks.max_nesting),
-                module.target.machine.is_cpu
+                !module.target.is_for_page
                     ? "run it on a GPU, or turn a chain of helpers into a loop"
                     : "a page may run on such a renderer, so turn a chain of helpers into a loop");
 }

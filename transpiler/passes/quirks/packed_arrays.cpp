@@ -114,7 +114,7 @@ void pack_long_arrays(Routines& routines) {
 
   Packer packer(routines);
   const int limit = module.target.quirks.local_array_slots;
-  const bool is_page = module.target.quirks.may_cut_loops;
+  const bool is_page = module.target.is_for_page;
   int slots = 0;
   for (const auto& [array, span] : arrays) {
     slots += array->element_count() < shortest_packed ? array->element_count() : packer.add(*array);
