@@ -4,6 +4,8 @@
 #include <cmath>
 #include <iterator>
 
+#include "ir/walk.hpp"
+
 namespace kernelc::ir {
 namespace {
 
@@ -12,8 +14,7 @@ bool can_fold(const Expr& e) {
   const Type operand = e.args.front().type;
   if (operand == Type::wide || e.type == Type::wide) return e.op == Op::convert;
   if (is_float(operand)) return e.op == Op::negate || (e.op == Op::convert && is_float(e.type));
-  const bool divides = e.op == Op::divide || e.op == Op::remainder || is_whole_quotient(e.op);
-  return !(is_word(operand) && divides && e.args[1].is(0));
+  return !(is_word(operand) && has(e.op, trait::division) && e.args[1].is(0));
 }
 
 Expr fold(const Expr& e) {
@@ -68,6 +69,10 @@ Fact fact_of(Type type) {
   if (type == Type::i32) return Fact::whole(i32_min, i32_max);
   if (type == Type::u32) return Fact::whole(0, u32_max);
   return Fact::any_float();
+}
+
+Type narrowest_word(const Fact& fact, Type otherwise) {
+  return fact.fits_i32() ? Type::i32 : fact.fits_u32() ? Type::u32 : otherwise;
 }
 
 Expr simplified(Expr e) {
@@ -140,8 +145,13 @@ Expr lane(Expr vector, int which) {
                      .fact = fact_of(type)});
 }
 
+Expr with_fact(Expr value, const Fact& fact) {
+  value.fact = fact;
+  return value;
+}
+
 Expr apply(Op op, Expr a) {
-  const Type type = op >= Op::truthy && op <= Op::is_integer ? Type::boolean : a.type;
+  const Type type = gives_boolean(op) ? Type::boolean : a.type;
   return make(op, type, list(std::move(a)));
 }
 
@@ -177,6 +187,10 @@ Stmt statement(Stmt::Kind kind, Expr value, int label, Span span) {
   return {.kind = kind, .label = label, .span = span, .value = std::move(value)};
 }
 
+Stmt labelled(int label, Block body) { return {.kind = Stmt::Kind::block, .label = label, .body = std::move(body)}; }
+
+Stmt leave(int label, Span span) { return {.kind = Stmt::Kind::leave, .label = label, .span = span}; }
+
 Stmt fault(Expr site, Expr detail) {
   const Type type = site.type;
   return statement(Stmt::Kind::fault, make(Op::array, type, list(std::move(site), std::move(detail))));
@@ -194,6 +208,8 @@ void append(Block& block, Block more) {
   block.insert(block.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
 }
 
+void prepend(Block& block, Stmt first) { block.insert(block.begin(), std::move(first)); }
+
 Expr Builder::let(std::string name, Expr value) {
   if (value.is_constant() || (value.is_scalar_load() && !value.variable->is_mutable)) return value;
   Expr named = load(module.add_variable(std::move(name), value.type));
@@ -203,8 +219,7 @@ Expr Builder::let(std::string name, Expr value) {
 }
 
 Expr Builder::var(std::string name, Expr value) {
-  Variable* variable = module.add_variable(std::move(name), value.type);
-  variable->is_mutable = true;
+  Variable* variable = module.add_mutable(std::move(name), value.type);
   add(assignment(variable, std::move(value)));
   return load(variable);
 }
@@ -226,6 +241,10 @@ void Builder::when(Expr condition, const Body& yes, const Body& no) {
 
 void Builder::give_if(Expr condition, Expr value) {
   when(std::move(condition), [&] { give(std::move(value)); });
+}
+
+void Builder::fail(Span span, std::string message, std::string help) {
+  add(fault(integer(module.add_fault(span, std::move(message), std::move(help))), integer(0)));
 }
 
 void Builder::repeat_while(Expr condition, double max_turns, const Body& body) {
@@ -257,6 +276,14 @@ Block Builder::collect(const Body& body) {
     body();
   }
   return inner;
+}
+
+void insert_before_each(Module& module, Block& block, const std::function<void(Stmt&, Builder&)>& insert) {
+  rewrite(block, [&](Stmt& stmt, Block& out) {
+    Builder code(module, out);
+    insert(stmt, code);
+    code.add(std::move(stmt));
+  });
 }
 
 }  // namespace kernelc::ir

@@ -22,6 +22,9 @@ inline Expr any(Type type) { return {.op = Op::any, .type = type}; }
 /// All that a type can hold.
 Fact fact_of(Type type);
 
+/// The word that holds every value, an i32 where both do; `otherwise` if neither does.
+Type narrowest_word(const Fact& fact, Type otherwise);
+
 /// Moves its arguments into a vector, which a braced list would copy.
 template <typename T, typename... Items>
 std::vector<T> list_of(Items... items) {
@@ -48,6 +51,7 @@ Expr select(Expr condition, Expr yes, Expr no);
 Expr convert(Type type, Expr value);
 Expr bitcast(Type type, Expr value);
 Expr lane(Expr vector, int which);
+Expr with_fact(Expr value, const Fact& fact);
 /// An operation whose result has its operands' type.
 Expr apply(Op op, Expr a);
 Expr apply(Op op, Expr a, Expr b);
@@ -91,10 +95,13 @@ Stmt assignment(Expr target, Expr value, Span span = {});
 Stmt assignment(Variable* target, Expr value, Span span = {});
 Stmt branch(Expr condition, Block yes, Block no = {}, Span span = {});
 Stmt statement(Stmt::Kind kind, Expr value = {}, int label = 0, Span span = {});
+Stmt labelled(int label, Block body);
+Stmt leave(int label, Span span = {});
 Stmt fault(Expr site, Expr detail);
 Stmt break_unless(Expr condition);
 Block block_of(Stmt stmt);
 void append(Block& block, Block more);
+void prepend(Block& block, Stmt first);
 
 /// Appends statements to a block.
 class Builder {
@@ -114,6 +121,9 @@ class Builder {
   void give(Expr value = {}) { add(statement(Stmt::Kind::return_, std::move(value))); }
   void give_if(Expr condition, Expr value = {});
   void evaluate(Expr value) { add(statement(Stmt::Kind::evaluate, std::move(value))); }
+  /// Fails the run, with this message at this place.
+  void fail(Span span, std::string message, std::string help = {});
+  void barrier() { add(statement(Stmt::Kind::barrier)); }
   void repeat_while(Expr condition, double max_turns, const Body& body);
   /// for (name = first; name < end; name += step)
   void count(std::string name, Expr first, Expr end, int step, const std::function<void(const Expr&)>& body);
@@ -127,5 +137,8 @@ class Builder {
  private:
   Block* block_;
 };
+
+/// Lets `insert` add statements before each one, inner ones first. It may change that one too.
+void insert_before_each(Module& module, Block& block, const std::function<void(Stmt&, Builder&)>& insert);
 
 }  // namespace kernelc::ir

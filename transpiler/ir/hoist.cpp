@@ -1,7 +1,7 @@
 #include "ir/hoist.hpp"
 
-#include "ir/analysis/loops.hpp"
 #include "ir/build.hpp"
+#include "ir/control_flow.hpp"
 #include "ir/walk.hpp"
 
 namespace kernelc::ir {

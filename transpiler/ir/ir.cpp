@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
+#include <unordered_map>
 
 #include "ir/build.hpp"
+#include "ir/walk.hpp"
 
 namespace kernelc::ir {
 namespace {
@@ -62,8 +64,41 @@ Module::Module(const syntax::Sources& sources, const Signature& signature, const
   }
 }
 
+Module Module::clone() const {
+  Module copy(*this);
+  std::unordered_map<const Function*, Function*> functions{{nullptr, nullptr}};
+  for (std::size_t i = 0; i < functions_.size(); ++i) functions[&functions_[i]] = &copy.functions_[i];
+  const auto redirect = [&](auto*& variable) { variable = copy.counterpart(variable); };
+  const auto redirect_node = [&](Expr& e) {
+    redirect(e.variable);
+    redirect(e.fact.limit);
+    e.callee = functions.at(e.callee);
+  };
+  for (Function& function : copy.functions_) {
+    std::ranges::for_each(function.parameters, redirect);
+    redirect(function.result);
+    for_each_stmt(function.body, [&](Stmt& stmt) {
+      for_each_node(stmt.target, redirect_node);
+      for_each_node(stmt.value, redirect_node);
+    });
+  }
+  for (Variable& variable : copy.variables_) redirect(variable.fact.limit);
+  for (auto& [quantity, variable] : copy.uniforms_) redirect(variable);
+  for (auto& [which, variable] : copy.builtins_) redirect(variable);
+  std::ranges::for_each(copy.thread, redirect);
+  std::ranges::for_each(copy.results, redirect);
+  redirect(copy.fault_mode);
+  copy.kernel = functions.at(kernel);
+  copy.entry = functions.at(entry);
+  return copy;
+}
+
 Variable* Module::add_variable(std::string name, Type type, std::vector<int> shape, Storage storage) {
   return copy_variable({.name = std::move(name), .type = type, .storage = storage, .shape = std::move(shape)});
+}
+
+Variable* Module::add_mutable(std::string name, Type type) {
+  return copy_variable({.name = std::move(name), .type = type, .is_mutable = true});
 }
 
 Variable* Module::copy_variable(const Variable& original) {
@@ -123,6 +158,8 @@ Variable* Module::builtin(Builtin which) {
   variable->fact = Fact::whole(0, i32_max);
   return variable;
 }
+
+Expr Module::hidden_zero() { return load(uniform({.kind = Quantity::Kind::zero})); }
 
 Expr Module::length(const Variable& array, int axis) {
   if (array.shape.at(axis) != 0) return integer(array.shape.at(axis));

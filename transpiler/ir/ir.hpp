@@ -35,7 +35,7 @@ enum class Type : std::uint8_t { none, boolean, number, i32, u32, f32, f64, wide
 constexpr bool is_word(Type type) { return type == Type::i32 || type == Type::u32; }
 constexpr bool is_float(Type type) { return type == Type::f32 || type == Type::f64; }
 
-enum class Storage : std::uint8_t {
+enum class AddressSpace : std::uint8_t {
   local,
   parameter,
   result,   ///< A cell's output.
@@ -54,6 +54,8 @@ enum class Storage : std::uint8_t {
   attachment,
   builtin,  ///< A Builtin, with its axis as a constant index.
 };
+
+using Storage = AddressSpace;
 
 enum class Builtin : std::uint8_t { pixel, global_id, group_id, local_index };
 
@@ -124,7 +126,9 @@ struct Stmt {
   Kind kind = Kind::evaluate;
   bool is_reached = true;   ///< Cleared by analyse_ranges().
   bool starts_for = false;  ///< A declaration that only the loop after it uses.
-  int label = 0;
+  bool is_counted = false;  ///< A loop that the optimiser made to count from 0 up to a constant.
+  int label = 0;            ///< Names a block, on the block and on each `leave` of it.
+  int height = 0;           ///< Of a note: how many levels of arrays and objects it is about.
   Span span;
   Expr target;
   Expr value;
@@ -158,18 +162,32 @@ struct Native {
   std::vector<Span> lines;
 };
 
+/// How far a module has come, and so what it may hold. validate.cpp has the exact rules.
+enum class Phase : std::uint8_t {
+  lowered,  ///< One cell's JavaScript, in `boolean`s and `number`s.
+  typed,    ///< There is no `number`, and every conversion is explicit.
+  mapped,   ///< The entry gives each invocation its cells. The target's own forms then come in, a pass at a time.
+  legal,    ///< Only what a printer can spell is left.
+};
+
 /// One kernel, compiled for one signature and target. It owns its variables and functions; those that the entry
 /// function does not reach are as good as gone.
 class Module {
  public:
   Module(const syntax::Sources& sources, const Signature& signature, const Target& target, const Call* call);
-  Module(const Module&) = delete;
+  Module(Module&&) = default;
   Module& operator=(const Module&) = delete;
-  Module(Module&&) = delete;
   Module& operator=(Module&&) = delete;
   ~Module() = default;
 
+  /// A deep copy, which shares only the sources, the signature, the target and the call.
+  [[nodiscard]] Module clone() const;
+  /// This module's copy of a variable of the module that it was cloned from.
+  Variable* counterpart(const Variable* original) { return original != nullptr ? &variables_[original->id] : nullptr; }
+
   Variable* add_variable(std::string name, Type type, std::vector<int> shape = {}, Storage storage = Storage::local);
+  /// A local scalar that is assigned more than once.
+  Variable* add_mutable(std::string name, Type type);
   Variable* copy_variable(const Variable& original);
   Function* add_function(std::string name);
   int add_label() { return ++labels_; }
@@ -178,6 +196,8 @@ class Module {
   /// The one variable for a quantity.
   Variable* uniform(const Quantity& quantity);
   Variable* builtin(Builtin which);
+  /// A u32 that is 0, which no driver can know.
+  Expr hidden_zero();
   /// The length of an axis of any array.
   Expr length(const Variable& array, int axis);
   /// An integer uniform, or its value if the shader assumes just one.
@@ -199,6 +219,7 @@ class Module {
   const Target& target;
   const Call* call;  ///< A run that the shader must serve, if one is known.
 
+  Phase phase = Phase::lowered;
   Function* kernel = nullptr;  ///< Computes one cell.
   Function* entry = nullptr;   ///< The kernel, until a pass gives each invocation its cells.
   Span span;                   ///< The kernel's.
@@ -211,6 +232,8 @@ class Module {
   std::vector<Diagnostic> diagnostics;
 
  private:
+  Module(const Module&) = default;
+
   std::deque<Variable> variables_;
   std::deque<Function> functions_;
   std::map<Quantity, Variable*> uniforms_;

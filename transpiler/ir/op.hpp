@@ -25,7 +25,7 @@ enum class Op : std::uint8_t {
   floor_divide, ceil_divide, trunc_divide,
   bit_not, bit_and, bit_or, bit_xor, shift_left, shift_right, shift_right_unsigned, imul, clz32,
   less, less_equal, greater, greater_equal, equal, not_equal,
-  not_, and_, or_, select,  // the last three evaluate only what they need
+  not_, and_, or_, select,
   truthy, is_nan, is_finite, is_integer,
 
   convert,   // keeps the value, or between i32 and u32 the bits
@@ -54,23 +54,50 @@ inline constexpr double may_round = 1;
 
 inline constexpr int variadic = -1;
 
+/// What a pass may ask of an operation. It never asks where the operation stands in the enum.
+namespace trait {
+enum : std::uint32_t {
+  structural = 1U << 0,      ///< Names, gathers or takes apart values, and computes nothing itself.
+  in_math = 1U << 1,         ///< `Math` has it, under the same name.
+  one_type = 1U << 2,        ///< Its operands have its result's type.
+  modular = 1U << 3,         ///< The result's low bits depend only on the operands' low bits, so a word may wrap.
+  basic = 1U << 4,           ///< + - * / and fma, which round a float once, and which a driver may regroup.
+  division = 1U << 5,        ///< Its second operand is a divisor.
+  whole_quotient = 1U << 6,  ///< A division and a rounding in one.
+  rounding = 1U << 7,        ///< To a whole number.
+  bitwise = 1U << 8,         ///< Reads its operands as 32-bit words.
+  comparison = 1U << 9,
+  predicate = 1U << 10,    ///< Gives a boolean of one number.
+  lazy = 1U << 11,         ///< Evaluates its later operands only if it needs them.
+  approximate = 1U << 12,  ///< A GPU's own may be a few bits off.
+  trigonometric = 1U << 13,
+  exponential = 1U << 14,  ///< Made from exp2 or log2.
+  costly = 1U << 15,       ///< Becomes a routine of dozens of instructions.
+};
+}  // namespace trait
+
 struct OpInfo {
   Op op;
-  std::string_view name;      ///< In the text form; also the name under `Math`, where `in_math` is set.
+  std::string_view name;      ///< In the text form.
   int arity;                  ///< Or `variadic`.
   std::string_view spelling;  ///< The operator or function in GLSL; empty if a pass must rewrite it.
-  bool in_math = false;
+  std::uint32_t traits = 0;
   double (*fold)(double, double) = nullptr;  ///< JavaScript's answer, for one or two operands.
+  bool in_math = (traits & trait::in_math) != 0;
 };
 
 const OpInfo& info(Op op);
 std::span<const OpInfo> all_ops();
 
-constexpr bool is_comparison(Op op) { return op >= Op::less && op <= Op::not_equal; }
-constexpr bool is_bit_operator(Op op) { return op >= Op::bit_not && op <= Op::clz32; }
-constexpr bool is_rounding(Op op) { return op >= Op::floor && op <= Op::trunc; }
-constexpr bool is_whole_quotient(Op op) { return op >= Op::floor_divide && op <= Op::trunc_divide; }
-constexpr bool is_lazy(Op op) { return op >= Op::and_ && op <= Op::select; }
+/// Whether the operation has any of these traits.
+inline bool has(Op op, std::uint32_t traits) { return (info(op).traits & traits) != 0; }
+
+inline bool is_comparison(Op op) { return has(op, trait::comparison); }
+inline bool is_bit_operator(Op op) { return has(op, trait::bitwise); }
+inline bool is_rounding(Op op) { return has(op, trait::rounding); }
+inline bool is_whole_quotient(Op op) { return has(op, trait::whole_quotient); }
+inline bool is_lazy(Op op) { return has(op, trait::lazy); }
+inline bool gives_boolean(Op op) { return has(op, trait::comparison | trait::predicate); }
 
 /// The comparison that holds when this one fails, NaN aside.
 Op opposite(Op comparison);

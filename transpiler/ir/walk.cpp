@@ -15,6 +15,10 @@ void rewrite(Block& block, const std::function<void(Stmt&, Block&)>& replace) {
   block = std::move(out);
 }
 
+void rewrite(Function* root, const std::function<void(Stmt&, Block&)>& replace) {
+  for (Function* function : functions_from(root)) rewrite(function->body, replace);
+}
+
 std::vector<Function*> functions_from(Function* root) {
   std::vector<Function*> order;
   std::unordered_set<Function*> seen;

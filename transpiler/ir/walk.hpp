@@ -1,8 +1,11 @@
 // Visits IR. The templates serve const and mutable code alike.
+//
+// `code` is a Block, a list of functions, or a Function*, which stands for all the functions that it reaches.
 #pragma once
 
 #include <algorithm>
 #include <functional>
+#include <type_traits>
 #include <unordered_set>
 #include <vector>
 
@@ -11,6 +14,9 @@
 namespace kernelc::ir {
 
 using VariableSet = std::unordered_set<const Variable*>;
+
+/// The functions that `root` reaches, each after all that it calls; `root` is last.
+std::vector<Function*> functions_from(Function* root);
 
 /// Every node of an expression, operands first.
 template <typename E, typename Visit>
@@ -25,12 +31,18 @@ bool any_node(const Expr& expr, const Test& test) {
 }
 
 /// Every statement at any depth, outer ones first.
-template <typename B, typename Visit>
-void for_each_stmt(B& block, const Visit& visit) {
-  for (auto& stmt : block) {
-    visit(stmt);
-    for_each_stmt(stmt.body, visit);
-    for_each_stmt(stmt.other, visit);
+template <typename Code, typename Visit>
+void for_each_stmt(Code&& code, const Visit& visit) {
+  if constexpr (std::is_convertible_v<Code, Function*>) {
+    for_each_stmt(functions_from(code), visit);
+  } else if constexpr (std::is_convertible_v<Code, const std::vector<Function*>&>) {
+    for (Function* function : code) for_each_stmt(function->body, visit);
+  } else {
+    for (auto& stmt : code) {
+      visit(stmt);
+      for_each_stmt(stmt.body, visit);
+      for_each_stmt(stmt.other, visit);
+    }
   }
 }
 
@@ -40,6 +52,17 @@ bool any_stmt(const Block& block, const Test& test) {
       block, [&](const Stmt& stmt) { return test(stmt) || any_stmt(stmt.body, test) || any_stmt(stmt.other, test); });
 }
 
+template <typename Test>
+bool any_stmt(const std::vector<Function*>& functions, const Test& test) {
+  return std::ranges::any_of(functions, [&](const Function* function) { return any_stmt(function->body, test); });
+}
+
+/// Whether there is a statement of this kind, at any depth.
+template <typename Code>
+bool has_stmt(const Code& code, Stmt::Kind kind) {
+  return any_stmt(code, [&](const Stmt& stmt) { return stmt.kind == kind; });
+}
+
 /// The expressions that a statement itself evaluates: its target's indices and its value.
 template <typename S, typename Visit>
 void for_each_operand(S& stmt, const Visit& visit) {
@@ -47,16 +70,29 @@ void for_each_operand(S& stmt, const Visit& visit) {
   if (stmt.value.exists()) visit(stmt.value);
 }
 
-/// Every node that a block evaluates, operands first. Targets are not among them.
-template <typename B, typename Visit>
-void for_each_expr(B& block, const Visit& visit) {
-  for_each_stmt(block, [&](auto& stmt) { for_each_operand(stmt, [&](auto& root) { for_each_node(root, visit); }); });
+/// Every node of those expressions, operands first.
+template <typename S, typename Visit>
+void for_each_own_expr(S& stmt, const Visit& visit) {
+  for_each_operand(stmt, [&](auto& root) { for_each_node(root, visit); });
+}
+
+/// Every node that the code evaluates, operands first. Targets are not among them.
+template <typename Code, typename Visit>
+void for_each_expr(Code&& code, const Visit& visit) {
+  for_each_stmt(code, [&](auto& stmt) { for_each_own_expr(stmt, visit); });
+}
+
+template <typename Code, typename Test>
+bool any_expr(const Code& code, const Test& test) {
+  bool found = false;
+  for_each_expr(code, [&](const Expr& e) { found = found || test(e); });
+  return found;
 }
 
 /// Every node that names a variable, targets too.
-template <typename B, typename Visit>
-void for_each_mention(B& block, const Visit& visit) {
-  for_each_stmt(block, [&](auto& stmt) {
+template <typename Code, typename Visit>
+void for_each_mention(Code&& code, const Visit& visit) {
+  for_each_stmt(code, [&](auto& stmt) {
     const auto mention = [&](auto& e) {
       if (e.variable != nullptr) visit(e);
     };
@@ -67,9 +103,7 @@ void for_each_mention(B& block, const Visit& visit) {
 
 /// Replaces each statement, inner ones first, with whatever `replace(stmt, out)` appends to `out`.
 void rewrite(Block& block, const std::function<void(Stmt&, Block&)>& replace);
-
-/// The functions that `root` reaches, each after all that it calls; `root` is last.
-std::vector<Function*> functions_from(Function* root);
+void rewrite(Function* root, const std::function<void(Stmt&, Block&)>& replace);
 
 /// Whether an expression reads one of the variables, in a function that it calls too.
 bool reads_any(const Expr& expr, const VariableSet& variables);

@@ -1,4 +1,4 @@
-// The element types of arrays.
+// The element types and the sizes of arrays.
 #pragma once
 
 #include <array>
@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 namespace kernelc {
@@ -16,6 +17,17 @@ enum class Element : std::uint8_t { u8, i8, u16, i16, u32, i32, f16, f32, f64, u
 
 /// An array's sizes, outermost axis first, as in NumPy.
 using Shape = std::vector<std::int64_t>;
+
+/// How many parts of `each` it takes to cover `count`.
+template <typename T>
+constexpr T divide_up(T count, std::type_identity_t<T> each) {
+  return (count + each - 1) / each;
+}
+
+template <typename T>
+constexpr T round_up(T count, std::type_identity_t<T> each) {
+  return divide_up(count, each) * each;
+}
 
 struct ElementInfo {
   std::string_view name;

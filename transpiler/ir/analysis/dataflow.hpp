@@ -11,17 +11,17 @@ namespace kernelc::ir {
 
 /// A statement is visited as often as the loops around it need. Its last visit sees the final state.
 template <typename State>
-class Flow {
+class Dataflow {
  public:
   /// Nothing where control cannot be.
   using Point = std::optional<State>;
 
-  Flow() = default;
-  Flow(const Flow&) = delete;
-  Flow& operator=(const Flow&) = delete;
-  Flow(Flow&&) = delete;
-  Flow& operator=(Flow&&) = delete;
-  virtual ~Flow() = default;
+  Dataflow() = default;
+  Dataflow(const Dataflow&) = delete;
+  Dataflow& operator=(const Dataflow&) = delete;
+  Dataflow(Dataflow&&) = delete;
+  Dataflow& operator=(Dataflow&&) = delete;
+  virtual ~Dataflow() = default;
 
   /// Leaves `point` at the function's exits.
   void run_function(Function& function, Point& point) {
@@ -135,5 +135,8 @@ class Flow {
   std::map<const Stmt*, State> heads_;
   int depth_ = 0;
 };
+
+template <typename State>
+using Flow = Dataflow<State>;
 
 }  // namespace kernelc::ir

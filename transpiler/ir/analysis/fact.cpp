@@ -32,6 +32,11 @@ double previous_threshold(double value) {
 
 }  // namespace
 
+bool is_power_of_two(double value) {
+  int exponent = 0;
+  return std::abs(std::frexp(value, &exponent)) == 0.5;
+}
+
 Fact Fact::of(double value) {
   if (std::isnan(value)) return {.may_be_nan = true};
   if (value != std::floor(value)) return {.low = value, .high = value, .grain = Grain::fraction};

@@ -16,6 +16,9 @@ inline constexpr double u32_max = 4294967295.0;
 inline constexpr double f32_whole_max = 16777216.0;          ///< A float holds every whole number up to here.
 inline constexpr double f64_whole_max = 9007199254740992.0;  ///< And a double up to here.
 
+/// Of either sign, and 1/2, 1/4 and so on too.
+bool is_power_of_two(double value);
+
 /// The three kinds of number, each admitting the ones before it.
 enum class Grain : std::uint8_t {
   whole,

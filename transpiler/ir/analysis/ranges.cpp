@@ -78,7 +78,7 @@ class Facts {
   std::vector<std::shared_ptr<Book>> books_;
 };
 
-class RangeFlow final : public Flow<Facts> {
+class RangeFlow final : public Dataflow<Facts> {
  public:
   RangeFlow(Module& module, const Caps& caps) : module_(module), caps_(caps) {}
 

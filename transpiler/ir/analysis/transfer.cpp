@@ -71,10 +71,7 @@ Fact difference(const Fact& a, const Fact& b) {
   return result;
 }
 
-bool is_power_of_two(const Fact& a) {
-  int exponent = 0;
-  return a.is_constant() && std::abs(std::frexp(a.low, &exponent)) == 0.5;
-}
+bool only_scales(const Fact& a) { return a.is_constant() && is_power_of_two(a.low); }
 
 Fact product(const Fact& a, const Fact& b, bool is_square) {
   const auto times = [](double x, double y) { return x == 0 || y == 0 ? 0 : x * y; };
@@ -85,10 +82,10 @@ Fact product(const Fact& a, const Fact& b, bool is_square) {
   const auto may_be_zero = [](const Fact& f) { return f.low < FLT_MIN && f.high > -FLT_MIN; };
   Fact result =
       combined(a, b, low, high, (may_be_zero(a) && b.may_be_infinite()) || (may_be_zero(b) && a.may_be_infinite()));
-  result.in_float = result.in_float || (a.in_float && is_power_of_two(b)) || (b.in_float && is_power_of_two(a));
+  result.in_float = result.in_float || (a.in_float && only_scales(b)) || (b.in_float && only_scales(a));
   // n × 0.5 is n / 2.
   const auto halves = [](const Fact& n, const Fact& factor) {
-    return n.grain != Grain::fraction && !factor.is_integral() && is_power_of_two(factor);
+    return n.grain != Grain::fraction && !factor.is_integral() && only_scales(factor);
   };
   if (halves(a, b) || halves(b, a)) result.grain = Grain::quotient;
   return result;
