@@ -7,7 +7,6 @@
 #include "ir/validate.hpp"
 #include "kernelc/transpiler.hpp"
 #include "lower/lower.hpp"
-#include "lower/overrides.hpp"
 #include "passes/cleanup/merge_functions.hpp"
 #include "passes/legalise/bounds.hpp"
 #include "passes/legalise/builtins.hpp"
@@ -35,6 +34,7 @@
 #include "passes/quirks/roll_calls.hpp"
 #include "passes/quirks/scratch.hpp"
 #include "passes/quirks/short_loops.hpp"
+#include "script/program.hpp"
 
 namespace kernelc {
 
@@ -109,7 +109,7 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   module.reflection.texture_row = request.target.stage == Stage::fragment ? request.target.limits.texture_row : 0;
   shader.text = request.target.dialect == Dialect::wgsl ? emit::print_wgsl(module) : emit::print_glsl(module);
   shader.reflection = std::move(module.reflection);
-  shader.diagnostics = lower::check_overrides(script, kernel, request.signature);
+  shader.diagnostics = script::unused_constants(script.program(), kernel, request.signature);
   std::ranges::move(module.diagnostics, std::back_inserter(shader.diagnostics));
   return shader;
 }
