@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "codecs.hpp"
+#include "kernelc/time_stamps.hpp"
 #include "kernelc/wording.hpp"
 
 namespace kernelc::formats {
@@ -50,29 +51,6 @@ double break_tie(double value, std::string_view text) {
   auto nearest = static_cast<float>(value);
   std::from_chars(number.data(), number.data() + number.size(), nearest);
   return nearest == as_float(value) ? value : std::nextafter(value, static_cast<double>(nearest));
-}
-
-/// Two different large values, near each other in the file, that round to one float. Time stamps do so all the time.
-/// Unrelated magnitudes do so by chance, in about one pair of ten million, and that much is let pass.
-std::optional<std::pair<std::size_t, std::size_t>> find_merged(std::span<const double> values) {
-  const auto count = static_cast<std::size_t>(std::ranges::count_if(values, is_large));
-  if (count < 2) return std::nullopt;
-  const std::size_t reach = std::clamp<std::size_t>((std::size_t{1} << 16) / count, 16, 256);
-  std::size_t allowed = count >> 14;
-  std::vector<float> recent(reach);
-  std::vector<std::size_t> recent_at(reach);
-  for (std::size_t i = 0, seen = 0; i < values.size(); ++i) {
-    if (!is_large(values[i])) continue;
-    const auto rounded = static_cast<float>(values[i]);
-    for (std::size_t slot = 0; slot < reach; ++slot) {
-      if (recent[slot] != rounded || values[recent_at[slot]] == values[i]) continue;
-      if (allowed-- == 0) return std::pair(recent_at[slot], i);
-      break;
-    }
-    recent[seen % reach] = rounded;
-    recent_at[seen++ % reach] = i;
-  }
-  return std::nullopt;
 }
 
 }  // namespace
@@ -131,7 +109,7 @@ void check_as_floats(std::span<const double> values, const Locator& locate, cons
     source.fail(fmt::format("{} is {}, which is too large for a 32-bit float", place.words, *found),
                 fmt::format("compute in doubles, with {}", spell(Setting::double_data)), place.line);
   }
-  if (const auto merged = find_merged(values)) {
+  if (const auto merged = find_merged_time_stamps(values)) {
     refuse_as_float(locate(merged->second),
                     fmt::format("is {}, which a 32-bit float cannot tell from the {} before it", values[merged->second],
                                 values[merged->first]),
