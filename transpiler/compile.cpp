@@ -77,7 +77,8 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   // Which invocation computes it.
   if (request.call) shader.work_per_cell = estimate_work(module);
   bool is_tuned = false;
-  if (request.schedule) run("schedule", [&] { is_tuned = apply_schedule(module, request, shader); });
+  if (request.schedule || request.optimise != Optimise::off)
+    run("schedule", [&] { is_tuned = apply_schedule(module, request, shader); });
   if (request.signature.reduce) {
     run("reduction", fuse_reduction, module);
   } else if (!is_tuned) {

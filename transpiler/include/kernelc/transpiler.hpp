@@ -13,11 +13,18 @@
 
 namespace kernelc {
 
+enum class Optimise {
+  off,
+  if_faster,  ///< Takes the cost model's best schedule if that is expected to beat one cell for each invocation.
+  always,     ///< Takes it in any case.
+};
+
 struct Request {
   Signature signature{};
   Target target{};
   /// A run that the shader must serve. It also serves any other for which its assumptions hold.
   std::optional<Call> call{};
+  Optimise optimise = Optimise::off;  ///< Tunes the shader for `call`.
   /// Tunes the shader for `call`, with the schedule of this rank: 0 is the cost model's choice.
   std::optional<int> schedule{};
   /// Tunes it for this run instead, which the untuned shader for `call` must serve. The two shaders then choose the

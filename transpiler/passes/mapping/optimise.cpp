@@ -126,20 +126,21 @@ bool apply_schedule(Module& module, const Request& request, Shader& shader) {
   // A cell that is repeated must find its input as it was.
   if (repeats_cells) module.reflection.in_place = false;
 
+  const bool is_forced = request.force_schedule || request.optimise == Optimise::always;
   const auto cells = static_cast<double>(region_of(module).cells());
   const Work plain = plain_work(module, kernel.code);
   const double plain_time = time_of(target, plain, std::ceil(cells / plain_group), plain_group);
   std::vector<Candidate> ranked = rank_tilings(module, cell, interior, plain_time);
-  if (request.force_schedule && plain.total() * cells < least_real_work) {
+  if (is_forced && plain.total() * cells < least_real_work) {
     // A grid too small to gain is tuned only to be tested, so it gets the layout that tests the most.
     std::ranges::stable_sort(ranked, std::greater{},
                              [](const Candidate& c) { return c.tiling.layout.cells() + c.tiling.layout.depth; });
   }
   shader.schedule_count = static_cast<int>(ranked.size());
-  if (*request.schedule >= shader.schedule_count) return decline(module, {}, "no schedule fits this grid");
-  auto& [time, tiling] = ranked.at(*request.schedule);
+  if (request.schedule.value_or(0) >= shader.schedule_count) return decline(module, {}, "no schedule fits this grid");
+  auto& [time, tiling] = ranked.at(request.schedule.value_or(0));
   shader.expected_gain = plain_time / time;
-  if (shader.expected_gain < least_gain && !request.force_schedule && *request.schedule == 0) {
+  if (shader.expected_gain < least_gain && !is_forced && request.schedule.value_or(0) == 0) {
     return decline(module, {}, "the cost model expects no gain over one cell for each invocation");
   }
   shader.schedule = describe(tiling.layout);
