@@ -1,4 +1,6 @@
 // The whole pipeline.
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <iterator>
 
@@ -56,26 +58,35 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   passes::Routines routines(module);
   Shader shader;
 
-  bool is_typed = false;
+  // After each pass, the module must keep the rules of its phase, and its IR is printed if that was asked for.
+  const std::string printed = request.ir_after.empty() ? "mapping" : request.ir_after;
+  std::vector<std::string_view> finished;
+  const auto finish = [&](std::string_view pass) {
+    finished.push_back(pass);
+    if (validates_each_pass) ir::validate(module, pass);
+    if (request.keep_ir && pass == printed) shader.ir = ir::to_text(module);
+  };
   const auto run = [&](std::string_view name, const auto& pass, auto&... arguments) {
     pass(arguments...);
-    if (validates_each_pass) ir::validate(module, name, is_typed);
+    finish(name);
   };
   using namespace passes;
 
   // What each cell computes. No schedule can change anything that is decided here.
+  finish("lower");
   run("returns", store_returns, module);
-  run("small arrays", split_small_arrays, module, *module.kernel);  // before numbers: each element gets its own type
-  run("short loops", assume_short_loops, module);                   // before numbers, which counts each loop's turns
-  is_typed = true;
+  run("small-arrays", split_small_arrays, module, *module.kernel);  // before numbers: each element gets its own type
+  run("short-loops", assume_short_loops, module);                   // before numbers, which counts each loop's turns
+  module.phase = ir::Phase::typed;
   run("numbers", infer_numbers, module);
-  run("contract fma", contract_fma, module);
-  run("turn limit", limit_turns, module);
-  run("in place", decide_in_place, module);
+  run("contract-fma", contract_fma, module);
+  run("turn-limit", limit_turns, module);
+  run("in-place", decide_in_place, module);
   check_local_memory(module);
 
   // Which invocation computes it.
   if (request.call) shader.work_per_cell = estimate_work(module);
+  module.phase = ir::Phase::mapped;
   bool is_tuned = false;
   if (request.schedule || request.optimise != Optimise::off)
     run("schedule", [&] { is_tuned = apply_schedule(module, request, shader); });
@@ -84,7 +95,7 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   } else if (!is_tuned) {
     run("invocations", give_one_cell_each, module);
   }
-  if (request.keep_ir) shader.ir = ir::to_text(module);
+  finish("mapping");
 
   // How the target says it.
   run("builtins", expand_builtins, routines);  // before bounds, whose routines are already in the GPU's terms
@@ -94,8 +105,8 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   run("pack", pack_long_arrays, routines);              // after scratch, for the arrays that it leaves
   run("indices", clamp_local_indices, module);          // after all that makes indices
   run("precise", make_precise, routines);               // after all that makes arithmetic
-  run("roll calls", roll_calls, module);                // after all that uses facts, which hold for one call only
-  run("loop budget", outlast_loop_budget, module);      // after all that makes loops
+  run("roll-calls", roll_calls, module);                // after all that uses facts, which hold for one call only
+  run("loop-budget", outlast_loop_budget, module);      // after all that makes loops
   run("faults", report_faults, routines);
   run("dialect", fit_dialect, routines);
   run("exits", gather_exits, module);        // before jumps, which removes the blocks that it makes
@@ -105,7 +116,11 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   run("scopes", place_variables, module);
   run("merge", merge_functions, module);  // after scopes, which tells a function's own variables from others
   assign_names(module);
-  ir::validate(module, "last", is_typed);
+  module.phase = ir::Phase::legal;
+  ir::validate(module, "last");
+
+  if (request.keep_ir && shader.ir.empty())
+    throw Error(fmt::format("no pass named '{}' ran; these did: {}", request.ir_after, fmt::join(finished, ", ")));
 
   module.reflection.texture_row = request.target.stage == Stage::fragment ? request.target.limits.texture_row : 0;
   shader.text = request.target.dialect == Dialect::wgsl ? emit::print_wgsl(module) : emit::print_glsl(module);

@@ -1,4 +1,5 @@
-// Checks the rules at the top of ir.hpp, so that a broken pass is named here and not by a driver.
+// Checks the rules at the top of ir.hpp and those of the module's phase, so that a broken pass is named here and not by
+// a driver.
 #pragma once
 
 #include <string_view>
@@ -7,7 +8,7 @@
 
 namespace kernelc::ir {
 
-/// `is_typed` once the numbers pass has run. Throws InternalError, naming `pass`.
-void validate(const Module& module, std::string_view pass, bool is_typed);
+/// Throws InternalError, naming `pass`.
+void validate(const Module& module, std::string_view pass);
 
 }  // namespace kernelc::ir

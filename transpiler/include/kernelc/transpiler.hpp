@@ -35,13 +35,15 @@ struct Request {
   /// The scalar and vector arguments, by position, that change from run to run. A tuned shader does not pin them.
   std::vector<int> varying{};
   bool keep_ir = false;
+  /// The pass after which the IR is kept; by default, `mapping`. Any other name is an Error, which lists the passes.
+  std::string ir_after{};
 };
 
 struct Shader {
   std::string text;
   Reflection reflection;
   std::vector<Diagnostic> diagnostics;  ///< Warnings, and the optimiser's remarks.
-  std::string ir;                       ///< With Request::keep_ir: the text form, after the schedule.
+  std::string ir;                       ///< With Request::keep_ir: the text form, after Request::ir_after.
 
   std::string schedule;      ///< The schedule in words; empty if none was asked for, or the optimiser declined.
   int schedule_count = 0;    ///< How many ranks Request::schedule can take.
