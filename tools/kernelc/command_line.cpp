@@ -18,6 +18,34 @@ namespace {
 constexpr int fault = 1;
 constexpr int wrong_call = 2;
 
+std::string_view flag_pattern(Setting setting) {
+  switch (setting) {
+    case Setting::kernel: return "--kernel NAME or --kernel :LINE";
+    case Setting::constant: return "--const {0}=VALUE";
+    case Setting::argument_type: return "--arg-type {0}={1}";
+    case Setting::argument_shape: return "--arg {0}=f32{1}";
+    case Setting::parameter_type: return "--arg {0}={1}";
+    case Setting::bound_constants: return "--const as a type";
+    case Setting::shapes: return "--size and each array's shape";
+    case Setting::grid: return "--size";
+    case Setting::kernel_grid: return "--size {0}=X[,Y[,Z]]";
+    case Setting::result_type: return "--result-type {0}";
+    case Setting::double_precision:
+    case Setting::double_data: return "--precision double";
+    case Setting::bounds: return "--bounds";
+    case Setting::turn_limit: return "--turn-limit";
+    case Setting::rgba8: return "--packing rgba8";
+    case Setting::compute_backend: return "--backend compute or webgpu";
+    case Setting::compute_target: return "--target compute or wgsl";
+    case Setting::feed: return "--feed";
+  }
+  throw InternalError("a setting has no flag");
+}
+
+std::string flag_wording(const Remedy& remedy) {
+  return fmt::format(fmt::runtime(flag_pattern(remedy.setting)), remedy.first, remedy.second);
+}
+
 int dispatch(const Options& options) {
   const Watchdog watchdog(options.timeout_seconds);
   switch (options.command) {
@@ -47,7 +75,7 @@ int fail(std::string_view message, int status) {
 
 int run_command_line(int argc, char** argv, const DeviceOpener& open_device) {
   fill_closed_streams();
-  set_front_end(FrontEnd::command);
+  set_wording(flag_wording);
   // With no desktop session, Mesa's Vulkan layer for choosing a GPU only prints "error: XDG_RUNTIME_DIR is invalid".
   if (std::getenv("XDG_RUNTIME_DIR") == nullptr) setenv("NODEVICE_SELECT", "1", 0);
   try {

@@ -56,10 +56,12 @@ TEST_CASE("a write through an alias is found among many that are harmless") {
 TEST_CASE("help names an option as its reader writes it") {
   const std::string source = "function k() { return this.constants.n; }";
   CHECK(error_of(source).help == R"(supply it with KernelOptions::constants["n"])");
-  set_front_end(FrontEnd::command);
+  set_wording([](const Remedy& remedy) {
+    return remedy.setting == Setting::constant ? "constants." + std::string(remedy.first) : "another setting";
+  });
   const std::string help = error_of(source).help;
-  set_front_end(FrontEnd::cpp);
-  CHECK(help == "supply it with --const n=VALUE");
+  set_wording(cpp_wording);
+  CHECK(help == "supply it with constants.n");
 }
 
 TEST_CASE("help offers no option for a function or a string") {

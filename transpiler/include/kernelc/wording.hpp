@@ -1,4 +1,5 @@
-// How a message names an option. The library says which one it means, and the reader gets it in their own terms.
+// How a message names an option. The library says which one would help, as data, and each front end (the C++ API, the
+// command, a binding) words that in its own terms.
 #pragma once
 
 #include <string>
@@ -6,19 +7,15 @@
 
 namespace kernelc {
 
-/// Who reads the messages.
-enum class FrontEnd { cpp, command };
-
-/// For the whole process, which has one kind of reader. Call it before anything else; the default is `cpp`.
-void set_front_end(FrontEnd front_end);
-
-/// What a message can ask its reader to set. The comments give the parts that spell() takes.
+/// What a message can ask its reader to set. The comments give the parts of its Remedy.
 enum class Setting {
   kernel,
   constant,        ///< name
   argument_type,   ///< name, element
   argument_shape,  ///< name, and a shape such as "[][4]"
-  shapes,          ///< The grid and the arguments' shapes, for a compile with no run.
+  parameter_type,  ///< name, and a whole type such as "f32"
+  bound_constants,
+  shapes,  ///< The grid and the arguments' shapes, for a compile with no run.
   grid,
   kernel_grid,  ///< kernel
   result_type,  ///< element
@@ -29,9 +26,26 @@ enum class Setting {
   rgba8,
   compute_backend,
   compute_target,
+  feed,
 };
 
-/// "--precision double" for the command, and "KernelOptions::precision = Precision::double_" in C++.
+/// A setting that would help, and with what value.
+struct Remedy {
+  Setting setting{};
+  std::string_view first;
+  std::string_view second;
+};
+
+/// Gives a front end's words for a remedy, to stand inside a sentence. Any thread may call it.
+using Wording = std::string (*)(const Remedy& remedy);
+
+/// The default: "KernelOptions::precision = Precision::double_".
+std::string cpp_wording(const Remedy& remedy);
+
+/// For the whole process, which has one kind of reader. Call it before anything else.
+void set_wording(Wording wording);
+
+/// The remedy, in the reader's terms.
 std::string spell(Setting setting, std::string_view first = {}, std::string_view second = {});
 
 }  // namespace kernelc
