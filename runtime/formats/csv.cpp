@@ -15,8 +15,6 @@
 namespace kernelc::formats {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 /// Whether the mark in "1,234" or "1.234" could stand between thousands.
 bool may_group_thousands(std::string_view number, char mark) {
   number = trim(number, "+-");

@@ -9,8 +9,6 @@
 namespace kernelc::formats {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 bool is_missing(std::string_view text) {
   constexpr std::array<std::string_view, 15> words{"n/a", "#n/a", "#na", "<na>", "null", "none", "undefined", "missing",
                                                    "\\n", "-",    "--",  "–",    "—",    "?",    "."};

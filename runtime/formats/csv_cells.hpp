@@ -26,6 +26,7 @@ Cell read_cell(std::string_view text);
 /// Whether the text is this word, in any letter case.
 bool is_word(std::string_view text, std::string_view word);
 
+inline constexpr auto npos = std::string_view::npos;
 inline constexpr std::string_view digits = "0123456789";
 
 inline bool has_digit(std::string_view text) { return text.find_first_of(digits) != std::string_view::npos; }

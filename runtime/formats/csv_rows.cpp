@@ -7,8 +7,6 @@
 namespace kernelc::formats {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 std::string_view take_line(std::string_view& text) {
   const auto* const end = std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; });
   const std::string_view line(text.begin(), end);
