@@ -3,11 +3,6 @@
 #include <algorithm>
 
 namespace kernelc {
-namespace {
-
-std::int64_t divide_up(std::int64_t count, std::int64_t each) { return (count + each - 1) / each; }
-
-}  // namespace
 
 int Output::words() const { return std::max(components, 1) * static_cast<int>(info(element).bytes) / 4; }
 

@@ -118,6 +118,15 @@ Expr call(Function* callee, std::vector<Expr> args, Span span) {
   return {.op = Op::call, .type = type, .span = span, .callee = callee, .args = std::move(args), .fact = fact_of(type)};
 }
 
+Expr atomic(Atomic kind, Variable* array, std::vector<Expr> operands) {
+  return {.op = Op::atomic,
+          .type = array->type,
+          .is_inside = true,
+          .value = static_cast<double>(kind),
+          .variable = array,
+          .args = std::move(operands)};
+}
+
 Expr select(Expr condition, Expr yes, Expr no) {
   const Type type = yes.type;
   return make(Op::select, type, list(std::move(condition), std::move(yes), std::move(no)));
@@ -183,8 +192,8 @@ Stmt branch(Expr condition, Block yes, Block no, Span span) {
           .other = std::move(no)};
 }
 
-Stmt statement(Stmt::Kind kind, Expr value, int label, Span span) {
-  return {.kind = kind, .label = label, .span = span, .value = std::move(value)};
+Stmt statement(Stmt::Kind kind, Expr value, Span span) {
+  return {.kind = kind, .span = span, .value = std::move(value)};
 }
 
 Stmt labelled(int label, Block body) { return {.kind = Stmt::Kind::block, .label = label, .body = std::move(body)}; }

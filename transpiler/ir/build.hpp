@@ -47,6 +47,8 @@ Expr load(Variable* variable, std::vector<Expr> indices = {}, Span span = {});
 /// A load that needs no guard.
 Expr element(Variable* array, Expr index);
 Expr call(Function* callee, std::vector<Expr> args, Span span = {});
+/// An atomic whose index, the first operand, needs no guard.
+Expr atomic(Atomic kind, Variable* array, std::vector<Expr> operands);
 Expr select(Expr condition, Expr yes, Expr no);
 Expr convert(Type type, Expr value);
 Expr bitcast(Type type, Expr value);
@@ -94,7 +96,7 @@ Expr operator>>(Expr a, Operand count);
 Stmt assignment(Expr target, Expr value, Span span = {});
 Stmt assignment(Variable* target, Expr value, Span span = {});
 Stmt branch(Expr condition, Block yes, Block no = {}, Span span = {});
-Stmt statement(Stmt::Kind kind, Expr value = {}, int label = 0, Span span = {});
+Stmt statement(Stmt::Kind kind, Expr value = {}, Span span = {});
 Stmt labelled(int label, Block body);
 Stmt leave(int label, Span span = {});
 Stmt fault(Expr site, Expr detail);

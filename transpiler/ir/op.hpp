@@ -46,6 +46,12 @@ enum class Op : std::uint8_t {
   // clang-format on
 };
 
+/// The order above means nothing, so comparing by it does not compile. Ask for a trait instead.
+bool operator<(Op, Op) = delete;
+bool operator<=(Op, Op) = delete;
+bool operator>(Op, Op) = delete;
+bool operator>=(Op, Op) = delete;
+
 enum class Atomic : std::uint8_t { add, sub, and_, or_, xor_, exchange, compare_exchange, load, store };
 
 /// `wide` arithmetic has this as its Expr::value when nothing reads the low bits of its result. Past 2^53 it then
@@ -54,7 +60,7 @@ inline constexpr double may_round = 1;
 
 inline constexpr int variadic = -1;
 
-/// What a pass may ask of an operation. It never asks where the operation stands in the enum.
+/// What a pass may ask of an operation.
 namespace trait {
 enum : std::uint32_t {
   structural = 1U << 0,      ///< Names, gathers or takes apart values, and computes nothing itself.

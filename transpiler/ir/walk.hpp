@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <functional>
 #include <type_traits>
+#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
@@ -14,6 +15,14 @@
 namespace kernelc::ir {
 
 using VariableSet = std::unordered_set<const Variable*>;
+
+/// Orders variables alike in every run, which their addresses do not.
+struct ById {
+  bool operator()(const Variable* a, const Variable* b) const { return a->id < b->id; }
+};
+
+inline bool is_loop(const Stmt& stmt) { return stmt.kind == Stmt::Kind::loop; }
+inline bool is_guarded_read(const Expr& e) { return e.op == Op::load && !e.args.empty() && !e.is_inside; }
 
 /// The functions that `root` reaches, each after all that it calls; `root` is last.
 std::vector<Function*> functions_from(Function* root);
@@ -63,6 +72,8 @@ bool has_stmt(const Code& code, Stmt::Kind kind) {
   return any_stmt(code, [&](const Stmt& stmt) { return stmt.kind == kind; });
 }
 
+inline bool has_loop(const Block& block) { return any_stmt(block, is_loop); }
+
 /// The expressions that a statement itself evaluates: its target's indices and its value.
 template <typename S, typename Visit>
 void for_each_operand(S& stmt, const Visit& visit) {
@@ -74,6 +85,13 @@ void for_each_operand(S& stmt, const Visit& visit) {
 template <typename S, typename Visit>
 void for_each_own_expr(S& stmt, const Visit& visit) {
   for_each_operand(stmt, [&](auto& root) { for_each_node(root, visit); });
+}
+
+/// Likewise, but with the target itself, which is not evaluated.
+template <typename S, typename Visit>
+void for_each_own_node(S& stmt, const Visit& visit) {
+  for_each_node(stmt.target, visit);
+  for_each_node(stmt.value, visit);
 }
 
 /// Every node that the code evaluates, operands first. Targets are not among them.
@@ -93,11 +111,9 @@ bool any_expr(const Code& code, const Test& test) {
 template <typename Code, typename Visit>
 void for_each_mention(Code&& code, const Visit& visit) {
   for_each_stmt(code, [&](auto& stmt) {
-    const auto mention = [&](auto& e) {
+    for_each_own_node(stmt, [&](auto& e) {
       if (e.variable != nullptr) visit(e);
-    };
-    for_each_node(stmt.target, mention);
-    for_each_node(stmt.value, mention);
+    });
   });
 }
 

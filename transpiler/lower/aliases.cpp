@@ -85,7 +85,7 @@ class Lifetimes {
   std::vector<int> open_loops_;
 };
 
-class AliasFlow final : public ir::Flow<Aliases> {
+class AliasFlow final : public ir::Dataflow<Aliases> {
  public:
   explicit AliasFlow(const ir::Module& module) : module_(module), lifetimes_(*module.kernel) {}
 
@@ -137,7 +137,7 @@ class AliasFlow final : public ir::Flow<Aliases> {
     const bool is_whole = note.value.is(1);
     if (is_whole) aliases.stale.erase(target);
     for (const auto& [other, sharing] : partners(aliases, target)) {
-      if (sharing.height > note.label) {
+      if (sharing.height > note.height) {
         const Staleness staleness{sharing.assigned, note.span};
         if (!other->is_private()) refuse(staleness, "this writes to an input or a constant, which is read-only", {});
         aliases.stale.emplace(other, staleness);
@@ -151,12 +151,12 @@ class AliasFlow final : public ir::Flow<Aliases> {
   static void share(const Stmt& note, Aliases& aliases) {
     const Variable* source = note.value.variable;
     auto others = partners(aliases, source);
-    others.emplace_back(source, Sharing{note.label, note.span});
+    others.emplace_back(source, Sharing{note.height, note.span});
     for (const auto& [other, sharing] : others) {
       for (const auto& pair : {std::pair(other, static_cast<const Variable*>(note.target.variable)),
                                std::pair(static_cast<const Variable*>(note.target.variable), other)}) {
         Sharing& known = aliases.pairs[pair];
-        known = {std::max(known.height, std::min(sharing.height, note.label)), note.span};
+        known = {std::max(known.height, std::min(sharing.height, note.height)), note.span};
       }
     }
   }
@@ -190,11 +190,11 @@ bool may_write_a_copy(const std::vector<ir::Function*>& functions) {
     ir::for_each_stmt(function->body, [&](const Stmt& stmt) {
       if (stmt.kind != Stmt::Kind::share) return;
       copies.insert({stmt.target.variable, stmt.value.variable});
-      tallest = std::max(tallest, stmt.label);
+      tallest = std::max(tallest, stmt.height);
     });
   }
   const auto writes_inside = [&](const Stmt& stmt) {
-    return stmt.kind == Stmt::Kind::overwrite && stmt.label < tallest && copies.contains(stmt.target.variable);
+    return stmt.kind == Stmt::Kind::overwrite && stmt.height < tallest && copies.contains(stmt.target.variable);
   };
   return std::ranges::any_of(functions, [&](const ir::Function* f) { return ir::any_stmt(f->body, writes_inside); });
 }
@@ -203,7 +203,7 @@ bool may_write_a_copy(const std::vector<ir::Function*>& functions) {
 
 Stmt overwrite_note(const Value& cell, int height, Span span) {
   return {.kind = Stmt::Kind::overwrite,
-          .label = height,
+          .height = height,
           .span = span,
           .target = ir::load(cell.store->variable),
           .value = ir::boolean(cell.indices.empty())};
@@ -211,7 +211,7 @@ Stmt overwrite_note(const Value& cell, int height, Span span) {
 
 Stmt share_note(Variable* to, Variable* from, int height, Span span) {
   return {.kind = Stmt::Kind::share,
-          .label = height,
+          .height = height,
           .span = span,
           .target = ir::load(to),
           .value = {.op = Op::any, .type = from->type, .variable = from}};

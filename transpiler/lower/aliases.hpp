@@ -3,7 +3,7 @@
 //
 //   let v = [1, 2];  const u = [3, 4];  v = u;  v[0] = 5;  return u[0];
 //
-// Lowering leaves two notes, whose label is a height: the steps from an array or object down to the variable's cells.
+// Lowering leaves two notes, each with a height: the steps from an array or object down to the variable's cells.
 //   overwrite v   v is given a value of that height; the note's value says whether all of v is
 //   share v u     v and u are now copies of one thing of that height
 #pragma once

@@ -237,7 +237,7 @@ void Lowerer::cases_falling_through(const Node& node, const Value& subject) {
       if (is_default(node.children[i])) continue;
       code_.when(strictly_equal(subject, data(node[i][0]), node[i].span), [&] {
         code_.set(first, static_cast<double>(i));
-        code_.add(ir::statement(Stmt::Kind::leave, {}, found));
+        code_.add(ir::leave(found));
       });
     }
   }),
@@ -256,12 +256,12 @@ void Lowerer::jump(const Node& node) {
     const bool matches = node.text.empty() ? is_loop || (is_break && target->kind == JumpTarget::Kind::switch_)
                                            : std::ranges::count(target->names, node.text) != 0;
     if (matches && is_loop && is_innermost_loop) {
-      return code_.add(ir::statement(is_break ? Stmt::Kind::break_ : Stmt::Kind::continue_, {}, 0, node.span));
+      return code_.add(ir::statement(is_break ? Stmt::Kind::break_ : Stmt::Kind::continue_, {}, node.span));
     }
     if (matches) {
       int& label = is_break ? target->break_label : target->continue_label;
       if (label == 0) label = module_.add_label();
-      return code_.add(ir::statement(Stmt::Kind::leave, {}, label, node.span));
+      return code_.add(ir::leave(label, node.span));
     }
     is_innermost_loop = is_innermost_loop && !is_loop;
   }

@@ -47,7 +47,7 @@ Expr read(ir::Variable* variable, std::vector<Expr> indices, Span span) {
 }
 
 Expr arithmetic(Op op, Expr a, Span span) {
-  const bool is_test = op >= Op::truthy && op <= Op::is_integer;
+  const bool is_test = ir::has(op, ir::trait::predicate);
   return ir::make(op, is_test ? Type::boolean : Type::number, ir::list(std::move(a)), span);
 }
 

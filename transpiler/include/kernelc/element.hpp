@@ -52,6 +52,14 @@ inline constexpr std::array<ElementInfo, 11> element_table{{
 
 constexpr const ElementInfo& info(Element element) { return element_table.at(static_cast<std::size_t>(element)); }
 
+/// The first of i32, u32 and i53 that holds all whole numbers from `low` to `high`.
+constexpr Element narrowest_whole_element(double low, double high) {
+  for (const Element word : {Element::i32, Element::u32}) {
+    if (low >= info(word).low && high <= info(word).high) return word;
+  }
+  return Element::i53;
+}
+
 constexpr std::optional<Element> element_named(std::string_view name) {
   for (std::size_t i = 0; i < element_table.size(); ++i) {
     if (element_table.at(i).name == name) return static_cast<Element>(i);

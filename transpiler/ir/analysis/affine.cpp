@@ -4,9 +4,7 @@
 
 #include "ir/build.hpp"
 
-namespace kernelc::passes::schedule {
-
-using namespace ir;
+namespace kernelc::ir {
 
 namespace {
 
@@ -46,7 +44,7 @@ std::optional<Affine> affine_of(const Expr& e, const KnownForms& known) {
     const auto form = known.find(e.variable);
     return form != known.end() ? form->second : Affine{.terms = {{e.variable, 1}}};
   }
-  if (e.op < Op::negate || e.op > Op::multiply) return std::nullopt;
+  if (!has(e.op, trait::modular)) return std::nullopt;
   const auto a = affine_of(e.args.front(), known);
   const auto b = a && e.args.size() == 2 ? affine_of(e.args.back(), known) : a;
   if (!a || !b) return std::nullopt;
@@ -75,4 +73,4 @@ std::optional<Affine> address_of(Module& module, const Expr& access) {
   return address;
 }
 
-}  // namespace kernelc::passes::schedule
+}  // namespace kernelc::ir

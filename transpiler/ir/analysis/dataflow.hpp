@@ -136,7 +136,4 @@ class Dataflow {
   int depth_ = 0;
 };
 
-template <typename State>
-using Flow = Dataflow<State>;
-
 }  // namespace kernelc::ir

@@ -2,9 +2,7 @@
 
 #include <utility>
 
-namespace kernelc::passes::schedule {
-
-using namespace ir;
+namespace kernelc::ir {
 
 Dependence::Dependence(const Block& code, Axes blocked, Axes of_arrays) : blocked_(blocked), of_arrays_(of_arrays) {
   int next = 0;
@@ -84,4 +82,4 @@ bool Dependence::is_private_to(const Variable* variable, const Stmt& stmt) const
   return mentioned.first >= inside.first && mentioned.last <= inside.last;
 }
 
-}  // namespace kernelc::passes::schedule
+}  // namespace kernelc::ir

@@ -5,9 +5,7 @@
 
 #include "ir/build.hpp"
 
-namespace kernelc::passes::schedule {
-
-using namespace ir;
+namespace kernelc::ir {
 
 namespace {
 
@@ -80,4 +78,4 @@ double Wrapping::size_of_terms(const Affine& form) const {
   return total;
 }
 
-}  // namespace kernelc::passes::schedule
+}  // namespace kernelc::ir

@@ -330,10 +330,7 @@ Fact exact_fact(const Expr& e) {
   }
 }
 
-bool is_inexact(Op op) {
-  return (op >= Op::add && op <= Op::divide) || op == Op::power || op == Op::fma || op == Op::convert ||
-         op == Op::fround;
-}
+bool is_inexact(Op op) { return has(op, trait::basic) || op == Op::power || op == Op::convert || op == Op::fround; }
 
 /// Allows for rounding to the float type, and for overflow.
 Fact as_float(Fact fact, const Expr& e, Type real) {

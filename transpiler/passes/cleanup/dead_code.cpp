@@ -98,7 +98,7 @@ bool sweep(Function& function, const Liveness& liveness) {
   rewrite(function.body, [&](Stmt& stmt, Block& out) {
     if (stmt.assigns() && liveness.is_dead(stmt.target.variable)) {
       lost_reader = lost_reader || any_node(stmt.value, [](const Expr& e) { return e.op == Op::call; });
-      stmt = statement(Stmt::Kind::evaluate, std::move(stmt.value), 0, stmt.span);
+      stmt = statement(Stmt::Kind::evaluate, std::move(stmt.value), stmt.span);
     }
     if (is_idle(stmt)) {
       lost_reader = lost_reader || stmt.kind == Stmt::Kind::if_;

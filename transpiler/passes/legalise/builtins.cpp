@@ -67,14 +67,14 @@ Expr expand_float(Routines& r, Expr e) {
     default: break;
   }
   if (is_comparison(e.op)) return builtins::compare(r, e.op, std::move(a), std::move(b));
-  if (e.op >= Op::sin && e.op <= Op::atan) return builtins::trigonometric(r, e.op, std::move(a));
-  if (e.op >= Op::cbrt && e.op <= Op::atanh) return builtins::exponential(r, e.op, std::move(a));
+  if (has(e.op, trait::trigonometric)) return builtins::trigonometric(r, e.op, std::move(a));
+  if (has(e.op, trait::exponential)) return builtins::exponential(r, e.op, std::move(a));
   return e;
 }
 
 Expr expand(Routines& r, Expr e) {
   if (e.is_constant() && e.type == Type::wide) return builtins::two_word_constant(e.value);
-  if (e.op < Op::negate || e.op == Op::select) return e;
+  if (has(e.op, trait::structural) || e.op == Op::select) return e;
   const Type operand = e.args.front().type;
   if (operand == Type::wide || e.type == Type::wide) return builtins::two_word_operation(r, std::move(e));
   if (e.op == Op::remainder) return builtins::remainder(r, std::move(e.args[0]), std::move(e.args[1]));
@@ -97,7 +97,7 @@ void expand_builtins(Routines& routines) {
   if (target.quirks.folds_derived_constants || !target.has_precise()) builtins::hide_origins(routines, functions);
   for (Function* function : functions) {
     for_each_expr(function->body, [&](Expr& e) {
-      if (e.op < Op::negate && e.type != Type::wide) return;
+      if (has(e.op, trait::structural) && e.type != Type::wide) return;
       const Fact fact = e.fact;
       e = expand(routines, std::move(e));
       if (!e.is_constant()) e.fact = fact;

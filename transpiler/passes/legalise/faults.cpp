@@ -3,7 +3,7 @@
 #include "ir/walk.hpp"
 #include "passes/legalise/builtins/library.hpp"
 #include "passes/legalise/draws.hpp"
-#include "passes/support.hpp"
+#include "passes/pass.hpp"
 
 namespace kernelc::passes {
 

@@ -4,7 +4,7 @@
 #include "ir/build.hpp"
 #include "ir/walk.hpp"
 #include "passes/legalise/scopes.hpp"
-#include "passes/support.hpp"
+#include "passes/pass.hpp"
 
 namespace kernelc::passes {
 
@@ -123,7 +123,7 @@ void postpone_returns(Module& module, const Function& function, Block& block) {
       if (!is_return(inner)) return body.push_back(std::move(inner));
       if (value.exists()) body.push_back(assignment(value, std::move(inner.value)));
       body.push_back(assignment(returns, boolean(true)));
-      body.push_back(statement(Stmt::Kind::leave, {}, label));
+      body.push_back(leave(label));
     });
     code.add({.kind = Stmt::Kind::block, .label = label, .body = block_of(std::move(stmt))});
     code.give_if(returns, value);

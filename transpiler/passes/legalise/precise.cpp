@@ -10,9 +10,7 @@ using namespace ir;
 
 namespace {
 
-bool is_arithmetic(const Expr& e) {
-  return is_float(e.type) && ((e.op >= Op::add && e.op <= Op::divide) || e.op == Op::fma);
-}
+bool is_arithmetic(const Expr& e) { return is_float(e.type) && has(e.op, trait::basic); }
 
 /// Mesa rounds a double by subtracting its fraction, and may regroup that too: `floor(x) == x` then fails at Infinity.
 bool needs_precise(const Expr& e) { return is_arithmetic(e) || (e.type == Type::f64 && is_rounding(e.op)); }

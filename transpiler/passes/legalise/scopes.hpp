@@ -13,7 +13,6 @@ namespace kernelc::passes {
 /// Those of an invocation's own variables that more than one of the functions name.
 ir::VariableSet shared_variables(const std::vector<ir::Function*>& functions);
 
-/// A declaration's label is 1 if only the loop that follows it uses the variable.
 void place_variables(ir::Module& module);
 
 }  // namespace kernelc::passes

@@ -35,7 +35,7 @@ constexpr double software_groups = 8;
 
 double operation_cost(const Expr& e) {
   if (e.op == Op::divide || e.op == Op::remainder || is_whole_quotient(e.op) || e.op == Op::sqrt) return 10;
-  if (e.op == Op::power || (e.op >= Op::cbrt && e.op <= Op::random)) return 25;
+  if (has(e.op, trait::costly)) return 25;
   const bool minds_nan = (is_comparison(e.op) || e.op == Op::min || e.op == Op::max) && is_float(e.args[0].type);
   if (e.op == Op::inverse_sqrt || minds_nan) return 4;
   return e.args.empty() || e.op == Op::lane || e.op == Op::vector || e.op == Op::negate ? 0 : 1;
@@ -120,9 +120,8 @@ int operations(const Block& block) {
   int count = 1;
   for_each_expr(block, [&](const Expr& e) {
     const bool is_test = is_comparison(e.op) || e.op == Op::min || e.op == Op::max;
-    const bool is_routine =
-        e.op == Op::divide || e.op == Op::power || e.op == Op::remainder || (e.op >= Op::cbrt && e.op <= Op::random);
-    if (!e.args.empty() && !(e.type == Type::i32 && e.op >= Op::negate && e.op <= Op::multiply))
+    const bool is_routine = e.op == Op::divide || e.op == Op::remainder || has(e.op, trait::costly);
+    if (!e.args.empty() && !(e.type == Type::i32 && has(e.op, trait::modular)))
       count += is_routine ? routine : is_test && is_float(e.args[0].type) ? nan_test : 1;
   });
   return count;

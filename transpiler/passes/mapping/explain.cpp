@@ -8,7 +8,7 @@
 #include "passes/legalise/jumps.hpp"
 #include "passes/mapping/tiles/if_convert.hpp"
 #include "passes/mapping/tiles/interior.hpp"
-#include "passes/support.hpp"
+#include "passes/pass.hpp"
 
 namespace kernelc::passes::schedule {
 

@@ -10,8 +10,6 @@ using namespace ir;
 
 namespace {
 
-constexpr int counted_mark = 1;
-
 /// The variables that each turn moves by a constant, once.
 using Inductions = std::map<Variable*, std::int64_t, ById>;
 
@@ -176,8 +174,8 @@ class Normaliser {
 void normalise(Module& module, Block& code) { Normaliser(module, code).visit(code); }
 
 std::optional<Counted> as_counted(const Stmt& loop) {
-  const bool is_intact = is_loop(loop) && loop.label == counted_mark && loop.value.op == Op::less &&
-                         loop.other.size() == 1 && loop.value.args[0].is_scalar_load();
+  const bool is_intact = is_loop(loop) && loop.is_counted && loop.value.op == Op::less && loop.other.size() == 1 &&
+                         loop.value.args[0].is_scalar_load();
   if (!is_intact) return std::nullopt;
   return Counted{loop.value.args[0].variable, static_cast<int>(loop.value.args[1].value)};
 }
@@ -185,7 +183,7 @@ std::optional<Counted> as_counted(const Stmt& loop) {
 void add_counted(Builder& code, int turns, Span span, const std::function<void(const Expr&)>& body) {
   if (turns == 0) return;
   code.count("turn", integer(0), integer(turns), 1, body);
-  code.block().back().label = counted_mark;
+  code.block().back().is_counted = true;
   code.block().back().span = span;
 }
 

@@ -18,7 +18,7 @@
 #include "passes/mapping/tiles/candidates.hpp"
 #include "passes/mapping/tiles/interior.hpp"
 #include "passes/mapping/tiles/tiling.hpp"
-#include "passes/support.hpp"
+#include "passes/pass.hpp"
 
 namespace kernelc::passes {
 

@@ -10,7 +10,7 @@
 #include "passes/mapping/cells.hpp"
 #include "passes/mapping/shared_memory.hpp"
 #include "passes/mapping/tiles/interior.hpp"
-#include "passes/support.hpp"
+#include "passes/pass.hpp"
 
 namespace kernelc::passes::schedule {
 

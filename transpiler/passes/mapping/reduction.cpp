@@ -3,7 +3,7 @@
 #include "ir/walk.hpp"
 #include "kernelc/wording.hpp"
 #include "passes/mapping/cells.hpp"
-#include "passes/support.hpp"
+#include "passes/pass.hpp"
 
 namespace kernelc::passes {
 

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "passes/support.hpp"
+#include "passes/pass.hpp"
 
 namespace kernelc::passes::schedule {
 

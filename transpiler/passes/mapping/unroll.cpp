@@ -4,7 +4,7 @@
 #include "ir/walk.hpp"
 #include "passes/mapping/cost.hpp"
 #include "passes/mapping/normalise_loops.hpp"
-#include "passes/support.hpp"
+#include "passes/pass.hpp"
 
 namespace kernelc::passes::schedule {
 

@@ -10,7 +10,7 @@
 #include "ir/walk.hpp"
 #include "passes/legalise/builtins/library.hpp"
 #include "passes/mapping/normalise_loops.hpp"
-#include "passes/support.hpp"
+#include "passes/pass.hpp"
 
 namespace kernelc::passes {
 
@@ -127,7 +127,7 @@ class IndexHider {
 
   /// The optimiser's own indices have no facts, but they are sums of its loops' counters.
   [[nodiscard]] Fact range_of(const Expr& index) const {
-    const auto form = schedule::affine_of(index);
+    const auto form = affine_of(index);
     if (!form) return index.fact;
     Fact range = Fact::of(static_cast<double>(form->constant));
     for (const auto& [counter, factor] : form->terms) {

@@ -18,7 +18,7 @@ const Variable* source_of(const Expr& e) { return e.op == Op::call ? e.callee->r
 bool is_external(const Variable& variable) { return !variable.is_private() && variable.storage != Storage::table; }
 
 /// The hardware approximates these, so a driver that folded one would get other bits.
-bool is_approximate(Op op) { return op == Op::divide || op == Op::power || (op >= Op::sqrt && op <= Op::atanh); }
+bool is_approximate(Op op) { return has(op, trait::approximate); }
 
 bool divides(Op op) { return op == Op::divide || is_whole_quotient(op); }
 

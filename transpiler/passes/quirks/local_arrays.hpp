@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "ir/ir.hpp"
-#include "passes/support.hpp"
+#include "passes/pass.hpp"
 
 namespace kernelc::passes {
 

@@ -30,6 +30,7 @@ class Stepper {
           stmt.assigns() ? dependence_.of(stmt.target) | dependence_.of(stmt.value) : dependence_.of_control(stmt);
       for (const Cell cell : cells(axes, within)) {
         out.push_back({.kind = stmt.kind,
+                       .is_counted = stmt.is_counted,
                        .label = stmt.label,
                        .span = stmt.span,
                        .target = copy(stmt.target, cell),

@@ -5,7 +5,7 @@
 #include "ir/analysis/dependence.hpp"
 #include "ir/build.hpp"
 #include "passes/mapping/tiles/interior.hpp"
-#include "passes/support.hpp"
+#include "passes/pass.hpp"
 
 namespace kernelc::passes::schedule {
 
@@ -28,6 +28,7 @@ class Speculator {
       const bool opens_body = is_worth_it(stmt, stmt.body, in_loop);
       const bool opens_other = is_worth_it(stmt, stmt.other, in_loop);
       Stmt copy{.kind = stmt.kind,
+                .is_counted = stmt.is_counted,
                 .label = stmt.label,
                 .span = stmt.span,
                 .target = stmt.target,

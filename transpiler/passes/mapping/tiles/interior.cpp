@@ -7,7 +7,7 @@
 #include "ir/walk.hpp"
 #include "passes/cleanup/dead_code.hpp"
 #include "passes/cleanup/prune.hpp"
-#include "passes/support.hpp"
+#include "passes/pass.hpp"
 
 namespace kernelc::passes::schedule {
 

@@ -182,7 +182,7 @@ class Retyper {
 
   /// A word, if the operands are words and the result fits one.
   [[nodiscard]] Type natural_type(const Expr& e) const {
-    const bool may_wrap = e.op >= Op::negate && e.op <= Op::multiply;
+    const bool may_wrap = has(e.op, trait::modular);
     Fact all = e.type == Type::boolean ? Fact{} : e.fact;
     for (std::size_t i = e.op == Op::select ? 1 : 0; i < e.args.size(); ++i) {
       if (!is_word(e.args[i].type)) return module_.real();

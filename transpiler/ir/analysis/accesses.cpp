@@ -1,0 +1,28 @@
+#include "ir/analysis/accesses.hpp"
+
+namespace kernelc::ir {
+namespace {
+
+Access::Kind kind_of_access(const Stmt& stmt, const Expr& e) {
+  if (&e == &stmt.target) return Access::Kind::write;
+  if (e.op == Op::atomic) return stmt.kind == Stmt::Kind::evaluate ? Access::Kind::update : Access::Kind::read_update;
+  return e.op == Op::sample ? Access::Kind::sample : Access::Kind::read;
+}
+
+}  // namespace
+
+std::vector<ArrayUse> array_uses(Function* root) {
+  std::vector<ArrayUse> uses;
+  std::unordered_map<const Variable*, std::size_t> positions;
+  for_each_stmt(root, [&](Stmt& stmt) {
+    for_each_own_node(stmt, [&](Expr& e) {
+      if (e.variable == nullptr || e.variable->rank() == 0) return;
+      const auto [position, is_new] = positions.try_emplace(e.variable, uses.size());
+      if (is_new) uses.push_back({e.variable, {}});
+      uses[position->second].accesses.push_back({kind_of_access(stmt, e), &stmt, &e});
+    });
+  });
+  return uses;
+}
+
+}  // namespace kernelc::ir

@@ -1,0 +1,15 @@
+// What every pass works with: the IR, the builder and the walkers, with no `ir::` before their names.
+//
+// A pass is one function of a Module, in a file of its own. Its header says why it exists, with the shortest before and
+// after, and compile.cpp says when it runs.
+#pragma once
+
+#include <fmt/format.h>
+
+#include "ir/build.hpp"
+#include "ir/control_flow.hpp"
+#include "ir/walk.hpp"
+
+namespace kernelc::passes {
+using namespace ir;
+}  // namespace kernelc::passes
