@@ -22,7 +22,7 @@ constexpr int deepest = 20;
 constexpr int links_together = 8;
 
 /// NVIDIA's driver compiles this many copies of a helper in no time, and sixteen times as many in half a second.
-constexpr double most_copies = 256;
+constexpr double most_inlined_copies = 256;
 
 int count_of(const Block& block, Stmt::Kind kind) {
   int count = 0;
@@ -177,7 +177,7 @@ void gather_exits(Module& module) {
     const int returns = count_of(function->body, Stmt::Kind::return_);
     const double multiplied = inner * (returns + (falls_through(function->body) ? 1 : 0));
     const bool explodes =
-        module.target.dialect != Dialect::wgsl && multiplied > std::max(inner, most_copies) && inner > 1;
+        module.target.dialect != Dialect::wgsl && multiplied > std::max(inner, most_inlined_copies) && inner > 1;
     if (explodes || is_too_many(returns)) {
       gather_returns(module, *function);
       copies[function] = inner;

@@ -25,14 +25,16 @@ constexpr std::array<std::uint32_t, 37> turns_per_radian{
     0xfbcbc462, 0xd6829b47, 0xdb4d9fb3, 0xc9f2c26d, 0xd3d18fd9, 0xa797fa8b, 0x5d49eeb1, 0xfaf97c5e,
     0xcf41ce7d, 0xe294a4ba, 0x9afed7ec, 0x47e35742, 0x1580cc11};
 
-struct Format {
+struct AngleFormat {
   int fraction_bits;
   int exponent_words;     ///< The exponents from 0 up, in units of 32.
   int moderate_exponent;  ///< Below 2 to this power, the products with quarter_turn_parts() are exact.
   double least_sure;      ///< With those parts, a rest has lost too many digits if it is under this share of the angle.
 };
 
-Format format_of(Type type) { return type == Type::f32 ? Format{23, 4, 15, 0x1p-26} : Format{52, 32, 25, 0x1p-56}; }
+AngleFormat angle_format(Type type) {
+  return type == Type::f32 ? AngleFormat{23, 4, 15, 0x1p-26} : AngleFormat{52, 32, 25, 0x1p-56};
+}
 
 /// π/2 as a sum of parts. All but the last are so short that a count of quarter turns times one is exact.
 std::vector<double> quarter_turn_parts(Type type) {
@@ -67,7 +69,7 @@ Expr bits_after(int skipped) {
 /// The first words of the fraction of u/2π, where u is the value of x's last digit. The bits that come before them
 /// would only add whole turns. |x| is at least 1.
 std::vector<Expr> turns_per_digit(Builder& code, const Expr& x, int count) {
-  const Format format = format_of(x.type);
+  const AngleFormat format = angle_format(x.type);
   const Expr place = code.let("place", convert(Type::u32, exponent(abs(x))));
   std::vector<Expr> words(format.exponent_words + count);
   for (int i = 0; i < std::ssize(words); ++i) words[i] = bits_after(32 * i - format.fraction_bits);
@@ -85,7 +87,7 @@ std::vector<Expr> turns_per_digit(Builder& code, const Expr& x, int count) {
 
 /// The first words of the fraction of |x|/2π, by long multiplication.
 std::vector<Expr> fraction_of_turn(Routines& r, Builder& code, const Expr& x, int count) {
-  const std::uint32_t leading_one = 1U << (format_of(x.type).fraction_bits % 32);
+  const std::uint32_t leading_one = 1U << (angle_format(x.type).fraction_bits % 32);
   std::vector<Expr> digits;  // Lowest first.
   if (x.type == Type::f64) digits.push_back(code.let("digits", lane(words_of(x), 0)));
   digits.push_back(code.let("digits", (high_word(x) & (leading_one - 1)) | leading_one));
@@ -130,11 +132,11 @@ void reduce_in_words(Routines& r, Builder& code, const Expr& x, int count, const
 }  // namespace
 
 bool is_moderate_angle(const Expr& x) {
-  return x.fact.magnitude() < std::exp2(format_of(x.type).moderate_exponent - 1);
+  return x.fact.magnitude() < std::exp2(angle_format(x.type).moderate_exponent - 1);
 }
 
 ReducedAngle reduce_angle(Routines& r, Builder& code, const Expr& x, AngleReduction reduction) {
-  const Format format = format_of(x.type);
+  const AngleFormat format = angle_format(x.type);
   const Expr turns = code.let("turns", floor(multiply_add(r, x, 2 / pi, 0.5)));
   ReducedAngle angle{code.var("quadrant", convert(Type::i32, turns)), code.var("rest", x)};
   for (const double part : quarter_turn_parts(x.type)) {

@@ -10,8 +10,7 @@ using namespace ir;
 
 namespace {
 
-/// The layout of the high word.
-struct Format {
+struct HighWordLayout {
   int mantissa_bits;
   int bias;
 
@@ -19,7 +18,7 @@ struct Format {
   [[nodiscard]] std::uint32_t exponent_mask() const { return 0x7fffffffU & ~mantissa_mask(); }
 };
 
-Format format_of(Type type) { return type == Type::f32 ? Format{23, 127} : Format{20, 1023}; }
+HighWordLayout layout_of(Type type) { return type == Type::f32 ? HighWordLayout{23, 127} : HighWordLayout{20, 1023}; }
 
 Expr from_words(Type type, Expr high, Expr low) {
   return type == Type::f32 ? bitcast(type, std::move(high)) : double_of(std::move(low), std::move(high));
@@ -43,31 +42,31 @@ Expr is_nan(Routines& r, Expr x) {
 }
 
 Expr is_finite(const Expr& x) {
-  const std::uint32_t mask = format_of(x.type).exponent_mask();
+  const std::uint32_t mask = layout_of(x.type).exponent_mask();
   return not_equal(high_word(x) & mask, mask);
 }
 
 Expr has_sign_bit(const Expr& x) { return high_word(x) >= 0x80000000; }
 
 Expr exponent(const Expr& x) {
-  const Format format = format_of(x.type);
-  return convert(Type::i32, high_word(x) >> format.mantissa_bits) - format.bias;
+  const HighWordLayout layout = layout_of(x.type);
+  return convert(Type::i32, high_word(x) >> layout.mantissa_bits) - layout.bias;
 }
 
 Expr mantissa(const Expr& x) {
-  const Format format = format_of(x.type);
-  return from_words(x.type, (high_word(x) & format.mantissa_mask()) | (format.bias << format.mantissa_bits),
+  const HighWordLayout layout = layout_of(x.type);
+  return from_words(x.type, (high_word(x) & layout.mantissa_mask()) | (layout.bias << layout.mantissa_bits),
                     low_word(x));
 }
 
 Expr scaled(Routines& r, Expr x, Expr n) {
   const Type type = x.type;
   return r.call("scaled", type, {{"x", std::move(x)}, {"n", std::move(n)}}, [&](Builder& code, const auto& p) {
-    const Format format = format_of(type);
+    const HighWordLayout layout = layout_of(type);
     const auto power_of_two = [&](Expr k) {
-      return from_words(type, convert(Type::u32, std::move(k) + format.bias) << format.mantissa_bits, word(0));
+      return from_words(type, convert(Type::u32, std::move(k) + layout.bias) << layout.mantissa_bits, word(0));
     };
-    const int reach = 2 * (format.bias - 1);
+    const int reach = 2 * (layout.bias - 1);
     const Expr total = code.let("total", minimum(maximum(p[1], -reach), reach));
     const Expr first = code.let("first", total >> 1);
     code.give(code.let("halfway", p[0] * power_of_two(first)) * power_of_two(total - first));
