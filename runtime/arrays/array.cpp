@@ -13,10 +13,10 @@ namespace kernelc {
 
 using runtime::Access;
 using runtime::ArrayState;
-using runtime::Box;
+using runtime::DeviceArray;
 using runtime::Engine;
 using runtime::HostRows;
-using runtime::Storage;
+using runtime::Slice;
 
 namespace {
 
@@ -27,7 +27,7 @@ constexpr std::size_t max_queued_upload_bytes = std::size_t{32} << 20;
 /// A region with nothing left out.
 struct Part {
   Shape shape;
-  Box box;
+  Slice box;
 };
 
 Part resolve(const Shape& whole, const Region& region) {
@@ -46,7 +46,7 @@ Part resolve(const Shape& whole, const Region& region) {
     if (axis == shape.size()) shape.push_back(room);
     if (shape[axis] < 0 || shape[axis] > room) throw outside();
   }
-  const Box box{runtime::dims_of(offset, 0), runtime::dims_of(shape)};
+  const Slice box{runtime::dims_of(offset, 0), runtime::dims_of(shape)};
   return {std::move(shape), box};
 }
 
@@ -57,7 +57,7 @@ void check_element(Element held, Element given) {
   throw ArgumentError(fmt::format("the array holds {}, not {}", info(held).name, info(given).name));
 }
 
-Box box_for_values(const Array& array, std::size_t count, Element type, const Region& region) {
+Slice box_for_values(const Array& array, std::size_t count, Element type, const Region& region) {
   check_element(array.element(), type);
   const Part part = resolve(array.shape(), region);
   if (static_cast<std::int64_t>(count) != runtime::product(part.shape)) {
@@ -82,7 +82,7 @@ HostArray converted(const HostArray& values, Element type) {
 }
 
 /// Where a block of this type and shape goes.
-Box box_for_block(const Array& array, Element type, const Shape& shape, const Axes& offset) {
+Slice box_for_block(const Array& array, Element type, const Shape& shape, const Axes& offset) {
   check_element(array.element(), type);
   if (shape.size() != array.shape().size()) {
     throw ArgumentError(fmt::format("the array has {} axes, not {}", array.shape().size(), shape.size()));
@@ -122,14 +122,14 @@ void post_write(const ArrayState& array, Work work) {
   });
 }
 
-void upload_rows(const ArrayState& array, const Box& box, const HostRows& rows) {
+void upload_rows(const ArrayState& array, const Slice& box, const HostRows& rows) {
   array.get()->whole_bits() = 0;
   std::atomic<std::size_t>& queued = array.device->queued_upload_bytes;
   if (rows.bytes() <= max_copied_upload && queued < max_queued_upload_bytes) {
     std::vector<std::byte> copy(rows.bytes());
     rows.gather(0, copy);
     queued += copy.size();
-    post_write(array, [box, &queued, copy = std::move(copy)](Engine& engine, Storage& storage) {
+    post_write(array, [box, &queued, copy = std::move(copy)](Engine& engine, DeviceArray& storage) {
       queued -= copy.size();
       upload(engine, storage, box, HostRows::of(copy));
     });
@@ -145,7 +145,7 @@ void upload_rows(const ArrayState& array, const Box& box, const HostRows& rows) 
   });
 }
 
-void download_rows(const ArrayState& array, const Box& box, const HostRows& rows) {
+void download_rows(const ArrayState& array, const Slice& box, const HostRows& rows) {
   array.device->call([&](Engine& engine) { download(engine, *array.get(), box, rows); });
 }
 
@@ -164,7 +164,7 @@ std::size_t Array::size_of(const Region& region) const {
 void Array::read(std::span<std::byte> bytes, Element type, const Region& region) const {
   const bool converts =
       type != element() && (type == Element::f32 || type == Element::f64) && info(element()).bytes >= 4;
-  const Box box = box_for_values(*this, bytes.size() / info(type).bytes, converts ? element() : type, region);
+  const Slice box = box_for_values(*this, bytes.size() / info(type).bytes, converts ? element() : type, region);
   if (!converts || (type == Element::f64 && element() == Element::i53))
     return download_rows(*state_, box, HostRows::of(bytes));
   const HostArray values = converted(download(region), type);
@@ -198,19 +198,19 @@ void Array::download_image(std::span<std::uint8_t> pixels, const ImageLayout& la
 }
 
 void Array::write(std::span<const std::byte> bytes, Element type, const Region& region) {
-  const Box box = box_for_values(*this, bytes.size() / info(type).bytes, type, region);
+  const Slice box = box_for_values(*this, bytes.size() / info(type).bytes, type, region);
   upload_rows(*state_, box, HostRows::of(bytes));
 }
 
 void Array::upload(const HostArray& values, const Axes& offset) {
-  const Box box = box_for_block(*this, values.element(), values.shape(), offset);
+  const Slice box = box_for_block(*this, values.element(), values.shape(), offset);
   upload_rows(*state_, box, HostRows::of(values.bytes()));
 }
 
 void Array::upload_async(HostArray values, const Axes& offset) {
-  const Box box = box_for_block(*this, values.element(), values.shape(), offset);
+  const Slice box = box_for_block(*this, values.element(), values.shape(), offset);
   state_->get()->whole_bits() = 0;
-  post_write(*state_, [box, values = std::move(values)](Engine& engine, Storage& storage) {
+  post_write(*state_, [box, values = std::move(values)](Engine& engine, DeviceArray& storage) {
     runtime::upload(engine, storage, box, HostRows::of(values.bytes()));
   });
 }
@@ -226,7 +226,7 @@ void Array::fill(double value) {
   for (std::size_t i = 0; i < repeated.size(); ++i) repeated.set(i, value);
   std::memcpy(&pattern, repeated.bytes().data(), sizeof pattern);
   state_->get()->whole_bits() = 0;
-  post_write(*state_, [pattern](Engine& engine, Storage& storage) { runtime::fill(engine, storage, pattern); });
+  post_write(*state_, [pattern](Engine& engine, DeviceArray& storage) { runtime::fill(engine, storage, pattern); });
 }
 
 Array Array::copy(const Region& region) const {
@@ -238,17 +238,17 @@ Array Array::copy(const Region& region) const {
 }
 
 void Array::copy_from(const Array& source, const Region& region, const Axes& offset) {
-  Storage* from = &Access::storage(source, *Access::state(*this)->device, "source");
+  DeviceArray* from = &Access::storage(source, *Access::state(*this)->device, "source");
   const Part part = resolve(source.shape(), region);
-  const Box target = box_for_block(*this, source.element(), part.shape, offset);
+  const Slice target = box_for_block(*this, source.element(), part.shape, offset);
   state_->get()->whole_bits() = 0;
-  post_write(*state_, [from, box = part.box, target](Engine& engine, Storage& to) {
-    copy_box(engine, *from, box, to, target.offset);
+  post_write(*state_, [from, box = part.box, target](Engine& engine, DeviceArray& to) {
+    copy_slice(engine, *from, box, to, target.offset);
   });
 }
 
 void Array::set_sample_format(SampleFormat format) {
-  post_write(*Access::state(*this), [format](Engine&, Storage& storage) {
+  post_write(*Access::state(*this), [format](Engine&, DeviceArray& storage) {
     if (std::exchange(storage.sample_format, format) != format) storage.sampled.reset();
   });
 }

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <system_error>
 
-#include "device/driver.hpp"
+#include "driver/driver.hpp"
 
 namespace kernelc::runtime {
 

@@ -18,23 +18,23 @@ struct Range {
   double high = 1;
 };
 
-TexelFormat format_for(const Storage& array) {
+TexelFormat format_for(const DeviceArray& array) {
   if (array.sample_format == SampleFormat::f16) return TexelFormat::f16;
   return array.sample_format == SampleFormat::unorm8 ? TexelFormat::unorm8 : TexelFormat::f32;
 }
 
 /// Whether the texels' scale depends on the values, and not only on their type.
-bool needs_measuring(const Storage& array, TexelFormat format) {
+bool needs_measuring(const DeviceArray& array, TexelFormat format) {
   if (format == TexelFormat::f32) return false;
   return array.element == Element::f16 ? format == TexelFormat::unorm8 : info(array.element).bytes > 2;
 }
 
 /// The least and the greatest finite element.
-Range measure(Engine& engine, Storage& array) {
+Range measure(Engine& engine, DeviceArray& array) {
   const auto extreme = [&](Reduce kind, double loser) {
-    Storage finite = engine.library.run("finiteOr", {.threads = {array.count(), 1, 1}},
-                                        {Operand::flat(array), Operand::real(loser)});
-    Storage answer = reduce(engine, kind, finite, nullptr, {}, 1);
+    DeviceArray finite = engine.library.run("finiteOr", {.threads = {array.count(), 1, 1}},
+                                            {Operand::flat(array), Operand::real(loser)});
+    DeviceArray answer = reduce(engine, kind, finite, nullptr, {}, 1);
     answer.taint = nullptr;  // The run that samples the array inherits any fault.
     float value = 0;
     download(engine, answer, answer.whole(), HostRows::of(std::as_writable_bytes(std::span(&value, 1))));
@@ -45,7 +45,7 @@ Range measure(Engine& engine, Storage& array) {
   return range.low <= range.high ? range : Range{};
 }
 
-void choose_scale(Engine& engine, Storage& array) {
+void choose_scale(Engine& engine, DeviceArray& array) {
   Sampled& sampled = *array.sampled;
   const ElementInfo& element = info(array.element);
   Range range = element.is_integer ? Range{element.low, element.high} : Range{};
@@ -62,7 +62,7 @@ void choose_scale(Engine& engine, Storage& array) {
   }
 }
 
-void write_box(Engine& engine, Storage& array, const Box& box) {
+void write_box(Engine& engine, DeviceArray& array, const Slice& box) {
   constexpr std::int64_t slab_bytes = std::int64_t{32} << 20;
   const Sampled& sampled = *array.sampled;
   const std::size_t row_bytes = round_up(box.size[3] * bytes_of(sampled.format), api_alignment);
@@ -75,10 +75,10 @@ void write_box(Engine& engine, Storage& array, const Box& box) {
   const Dims shape = dims_of(array.shape);
   for (std::int64_t z = 0; z < box.size[1]; z += planes) {
     for (std::int64_t y = 0; y < box.size[2]; y += rows) {
-      const Piece slab{{box.offset[3], box.offset[2] + y, box.offset[1] + z},
-                       {box.size[3], std::min(rows, box.size[2] - y), std::min(planes, box.size[1] - z)}};
+      const Subgrid slab{{box.offset[3], box.offset[2] + y, box.offset[1] + z},
+                         {box.size[3], std::min(rows, box.size[2] - y), std::min(planes, box.size[1] - z)}};
       const Extent threads{static_cast<std::int64_t>(row_bytes / word_bytes), slab.count[1], slab.count[2]};
-      Storage texels = engine.library.run(
+      DeviceArray texels = engine.library.run(
           kernel, {.threads = threads, .result = floats ? Element::f32 : Element::u32},
           {Operand::array(array, array.element, {shape[1], shape[2], shape[3]}), Operand::wholes(slab.first),
            Operand::real(sampled.bias), Operand::real(1 / sampled.scale)});
@@ -87,7 +87,7 @@ void write_box(Engine& engine, Storage& array, const Box& box) {
   }
 }
 
-void make_texture(Engine& engine, Storage& array) {
+void make_texture(Engine& engine, DeviceArray& array) {
   const Limits& limits = engine.capabilities.info.limits;
   const bool is_3d = array.shape.size() == 3;
   const int limit = is_3d ? limits.texture_3d : limits.texture_2d;
@@ -114,7 +114,7 @@ void make_texture(Engine& engine, Storage& array) {
 
 }  // namespace
 
-const Sampled& sampled(Engine& engine, Storage& array) {
+const Sampled& sampled(Engine& engine, DeviceArray& array) {
   if (!array.sampled) make_texture(engine, array);
   Sampled& sampled = *array.sampled;
   if (sampled.stale.empty() || std::isnan(sampled.scale)) return sampled;
@@ -122,7 +122,7 @@ const Sampled& sampled(Engine& engine, Storage& array) {
   const auto before = std::pair(sampled.scale, sampled.bias);
   choose_scale(engine, array);
   if (before != std::pair(sampled.scale, sampled.bias)) sampled.stale = {array.whole()};
-  for (const Box& box : sampled.stale) write_box(engine, array, box);
+  for (const Slice& box : sampled.stale) write_box(engine, array, box);
   sampled.stale.clear();
   return sampled;
 }

@@ -2,13 +2,13 @@
 // on their way, except on the fragment back end.
 #pragma once
 
-#include "arrays/storage.hpp"
+#include "device/device_array.hpp"
 
 namespace kernelc::runtime {
 
 struct Engine;
 
 /// Makes the texture at its first use, and later rewrites the parts that are stale. Throws LimitError.
-const Sampled& sampled(Engine& engine, Storage& array);
+const Sampled& sampled(Engine& engine, DeviceArray& array);
 
 }  // namespace kernelc::runtime

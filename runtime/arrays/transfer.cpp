@@ -16,11 +16,11 @@ constexpr std::size_t reads_in_flight = 3;
 constexpr std::size_t max_pending_downloads = 4;
 constexpr auto word = static_cast<std::int64_t>(word_bytes);
 
-Shape shape_of(const Box& box) { return {box.size.begin(), box.size.end()}; }
+Shape shape_of(const Slice& box) { return {box.size.begin(), box.size.end()}; }
 
 /// Where a box lies in its array, in bytes.
 struct Placement {
-  Placement(const Storage& array, const Dims& offset) {
+  Placement(const DeviceArray& array, const Dims& offset) {
     const Dims shape = dims_of(array.shape);
     auto step = static_cast<std::int64_t>(info(array.element).bytes);
     for (std::size_t axis = max_rank; axis-- > 0;) {
@@ -44,7 +44,7 @@ struct Placement {
 };
 
 /// The box's first byte, if the box is one run that starts on a word.
-std::optional<std::size_t> start_of_run(const Storage& array, const Box& box) {
+std::optional<std::size_t> start_of_run(const DeviceArray& array, const Slice& box) {
   const Placement place(array, box.offset);
   const bool one_run = place.end(box.size) - place.start == product(box.size) * place.strides.back();
   if (!one_run || place.start % word != 0) return std::nullopt;
@@ -82,7 +82,7 @@ void copy_runs(Engine& engine, const Runs& runs, Buffer& from, const Placement& 
 }
 
 /// Remakes every word of `to` from the box's first to its last.
-void splice(Engine& engine, Storage& from, const Box& box, Storage& to, const Dims& offset) {
+void splice(Engine& engine, DeviceArray& from, const Slice& box, DeviceArray& to, const Dims& offset) {
   // The kernel sees unsigned parts of at most a word, so a double is two along the last axis.
   const auto element_bytes = static_cast<std::int64_t>(info(to.element).bytes);
   const std::int64_t part_bytes = std::min(element_bytes, word);
@@ -91,14 +91,14 @@ void splice(Engine& engine, Storage& from, const Box& box, Storage& to, const Di
     dims.back() *= element_bytes / part_bytes;
     return Operand::wholes(dims);
   };
-  const auto as_parts = [&](Storage& array) {
+  const auto as_parts = [&](DeviceArray& array) {
     return Operand::array(array, part, {static_cast<std::int64_t>(array.bytes()) / part_bytes});
   };
 
   const Placement target(to, offset);
   const std::int64_t first = target.start / word;
   const std::int64_t words = divide_up(target.end(box.size), word) - first;
-  Storage spliced =
+  DeviceArray spliced =
       engine.library.run("splice", {.threads = {words, 1, 1}, .result = Element::u32},
                          {as_parts(to), in_parts(dims_of(to.shape)), in_parts(offset), as_parts(from),
                           in_parts(dims_of(from.shape)), in_parts(box.offset), in_parts(box.size),
@@ -107,9 +107,10 @@ void splice(Engine& engine, Storage& from, const Box& box, Storage& to, const Di
 }
 
 /// The box as one run that starts on a word: in the array itself, or else packed into `spare`.
-std::pair<Buffer*, std::size_t> as_run(Engine& engine, Storage& from, const Box& box, std::optional<Storage>& spare) {
+std::pair<Buffer*, std::size_t> as_run(Engine& engine, DeviceArray& from, const Slice& box,
+                                       std::optional<DeviceArray>& spare) {
   if (const auto start = start_of_run(from, box)) return {&engine.buffer_of(from), *start};
-  copy_box(engine, from, box, spare.emplace(from.element, shape_of(box)), {});
+  copy_slice(engine, from, box, spare.emplace(from.element, shape_of(box)), {});
   return {&engine.buffer_of(*spare), 0};
 }
 
@@ -140,7 +141,7 @@ void read_run(Engine& engine, Buffer& from, std::size_t start, const HostRows& r
 
 }  // namespace
 
-void upload(Engine& engine, Storage& to, const Box& box, const HostRows& rows) {
+void upload(Engine& engine, DeviceArray& to, const Slice& box, const HostRows& rows) {
   if (rows.bytes() == 0) return;
   const auto start = start_of_run(to, box);
   // A last part of a word may spill only into the array's padding.
@@ -150,25 +151,25 @@ void upload(Engine& engine, Storage& to, const Box& box, const HostRows& rows) {
     to.mark_written(box);
     return;
   }
-  Storage packed(to.element, shape_of(box));
+  DeviceArray packed(to.element, shape_of(box));
   write_run(engine, engine.buffer_of(packed), 0, rows);
-  copy_box(engine, packed, packed.whole(), to, box.offset);
+  copy_slice(engine, packed, packed.whole(), to, box.offset);
 }
 
-void download(Engine& engine, Storage& from, const Box& box, const HostRows& rows) {
+void download(Engine& engine, DeviceArray& from, const Slice& box, const HostRows& rows) {
   engine.faults.check(from.taint);
   if (rows.bytes() == 0) return;
-  std::optional<Storage> spare;
+  std::optional<DeviceArray> spare;
   const auto [buffer, start] = as_run(engine, from, box, spare);
   read_run(engine, *buffer, start, rows);
 }
 
-void copy_box(Engine& engine, Storage& from, const Box& box, Storage& to, const Dims& offset) {
+void copy_slice(Engine& engine, DeviceArray& from, const Slice& box, DeviceArray& to, const Dims& offset) {
   if (product(box.size) == 0) return;
   if (&from == &to) {
-    Storage spare(from.element, shape_of(box));
-    copy_box(engine, from, box, spare, {});
-    copy_box(engine, spare, spare.whole(), to, offset);
+    DeviceArray spare(from.element, shape_of(box));
+    copy_slice(engine, from, box, spare, {});
+    copy_slice(engine, spare, spare.whole(), to, offset);
     return;
   }
   const Placement source(from, box.offset);
@@ -191,7 +192,7 @@ void copy_box(Engine& engine, Storage& from, const Box& box, Storage& to, const 
   to.mark_written({offset, box.size});
 }
 
-void fill(Engine& engine, Storage& array, std::uint64_t pattern) {
+void fill(Engine& engine, DeviceArray& array, std::uint64_t pattern) {
   if (pattern == 0 || array.count() == 0) {
     engine.driver->zero(engine.buffer_of(array));
     array.taint = nullptr;
@@ -205,7 +206,8 @@ void fill(Engine& engine, Storage& array, std::uint64_t pattern) {
                                          Operand::whole(static_cast<std::uint32_t>(pattern >> 32), ScalarType::u32)}));
 }
 
-void Downloads::start(Engine& engine, Storage& from, const Box& box, Shape shape, std::promise<HostArray> promise) {
+void Downloads::start(Engine& engine, DeviceArray& from, const Slice& box, Shape shape,
+                      std::promise<HostArray> promise) {
   try {
     HostArray values(from.element, std::move(shape));
     const std::size_t bytes = values.bytes().size();
@@ -215,7 +217,7 @@ void Downloads::start(Engine& engine, Storage& from, const Box& box, Shape shape
       return;
     }
     if (pending_.size() == max_pending_downloads) deliver_oldest(engine);
-    std::optional<Storage> spare;
+    std::optional<DeviceArray> spare;
     const auto [buffer, start] = as_run(engine, from, box, spare);
     auto readback = engine.driver->read(*buffer, start, round_up(bytes, word_bytes));
     pending_.push_back({std::move(readback), from.taint, std::move(values), std::move(promise)});

@@ -1,7 +1,7 @@
 #include "collectives/library.hpp"
 
 #include "device/engine.hpp"
-#include "run/launch.hpp"
+#include "shaders/launch.hpp"
 
 namespace kernelc::runtime {
 
@@ -13,7 +13,7 @@ constexpr const char* source =
 
 }  // namespace
 
-Operand Operand::array(Storage& storage, Element element, Shape shape) {
+Operand Operand::array(DeviceArray& storage, Element element, Shape shape) {
   const int rank = static_cast<int>(shape.size());
   return {
       {.kind = ParameterType::Kind::array, .element = element, .rank = rank}, {.shape = std::move(shape)}, &storage};
@@ -31,25 +31,25 @@ Operand Operand::wholes(std::span<const std::int64_t> values) {
 
 Operand Operand::real(double value) { return {{.scalar = ScalarType::real}, {.values = {value}}}; }
 
-Routine& Library::routine(const std::string& name) {
-  std::unique_ptr<Routine>& routine = routines_[name];
+KernelShaders& Library::routine(const std::string& name) {
+  std::unique_ptr<KernelShaders>& routine = routines_[name];
   if (!routine) {
     if (!script_) script_ = Script({{"<kernelc>.js", source}});
-    Routine::Settings settings{.signature = {.bounds = Bounds::zero}, .target = engine_.capabilities.target};
+    KernelShaders::Settings settings{.signature = {.bounds = Bounds::zero}, .target = engine_.capabilities.target};
     settings.target.rgba8 = false;
-    routine = std::make_unique<Routine>(*script_, script_->find(name), std::move(settings));
+    routine = std::make_unique<KernelShaders>(*script_, script_->find(name), std::move(settings));
   }
   return *routine;
 }
 
-std::vector<Storage> Library::run_all(const std::string& name, const Options& options,
-                                      const std::vector<Operand>& operands) {
+std::vector<DeviceArray> Library::run_all(const std::string& name, const Options& options,
+                                          const std::vector<Operand>& operands) {
   const Extent& threads = options.threads;
   CallTypes types{.grid_rank = threads[1] * threads[2] > 1 ? 3 : 1,
                   .result = options.result,
                   .precision = options.precision,
                   .reduce = options.reduce};
-  Job job{.call = {.output = threads, .extent = threads}, .purpose = Job::Purpose::helper};
+  Run job{.call = {.output = threads, .extent = threads}, .purpose = Run::Purpose::helper};
   for (const Operand& operand : operands) {
     types.parameters.push_back(operand.type);
     job.call.arguments.push_back(operand.argument);
@@ -59,7 +59,7 @@ std::vector<Storage> Library::run_all(const std::string& name, const Options& op
 
   const Reflection& reflection = job.variant->plain.reflection();
   const std::int64_t count = volume(options.reduce ? group_counts(reflection, job.call) : threads);
-  std::vector<Storage> outputs;
+  std::vector<DeviceArray> outputs;
   outputs.reserve(reflection.outputs.size());
   for (const Output& output : reflection.outputs) {
     job.outputs.push_back(&outputs.emplace_back(output.element, Shape{count}));

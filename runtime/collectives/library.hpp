@@ -7,23 +7,23 @@
 #include <string>
 #include <vector>
 
-#include "run/routine.hpp"
+#include "shaders/kernel_shaders.hpp"
 
 namespace kernelc::runtime {
 
 /// An argument of one of them.
 struct Operand {
   /// The array's bytes, seen as any element type and shape.
-  static Operand array(Storage& storage, Element element, Shape shape);
+  static Operand array(DeviceArray& storage, Element element, Shape shape);
   /// The array's elements, on one axis.
-  static Operand flat(Storage& storage) { return array(storage, storage.element, {storage.count()}); }
+  static Operand flat(DeviceArray& storage) { return array(storage, storage.element, {storage.count()}); }
   static Operand whole(std::int64_t value, ScalarType type = ScalarType::i32);
   static Operand wholes(std::span<const std::int64_t> values);
   static Operand real(double value);
 
   ParameterType type;
   Call::Argument argument;
-  Storage* storage = nullptr;
+  DeviceArray* storage = nullptr;
 };
 
 class Library {
@@ -38,18 +38,19 @@ class Library {
   explicit Library(Engine& engine) : engine_(engine) {}
 
   /// Each output has one axis.
-  std::vector<Storage> run_all(const std::string& name, const Options& options, const std::vector<Operand>& operands);
+  std::vector<DeviceArray> run_all(const std::string& name, const Options& options,
+                                   const std::vector<Operand>& operands);
 
-  Storage run(const std::string& name, const Options& options, const std::vector<Operand>& operands) {
+  DeviceArray run(const std::string& name, const Options& options, const std::vector<Operand>& operands) {
     return std::move(run_all(name, options, operands).front());
   }
 
  private:
-  Routine& routine(const std::string& name);
+  KernelShaders& routine(const std::string& name);
 
   Engine& engine_;
   std::optional<Script> script_;
-  std::map<std::string, std::unique_ptr<Routine>> routines_;
+  std::map<std::string, std::unique_ptr<KernelShaders>> routines_;
 };
 
 }  // namespace kernelc::runtime

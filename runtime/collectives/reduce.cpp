@@ -9,9 +9,9 @@ namespace kernelc::runtime {
 namespace {
 
 /// The values that are left, and for argmin and argmax the cells that they came from. A round's results replace them.
-class Contest {
+class Reduction {
  public:
-  Contest(Engine& engine, Reduce kind, Storage& values, Storage* positions, Element answer)
+  Reduction(Engine& engine, Reduce kind, DeviceArray& values, DeviceArray* positions, Element answer)
       : library_(engine.library),
         kind_(kind),
         result_(gives_position(kind) ? reduced_element(kind, values.element, 0) : answer),
@@ -24,9 +24,9 @@ class Contest {
     while (values_->count() > 1 || (gives_position(kind_) && positions_ == nullptr)) {
       Library::Options options = on(values_->count(), result_);
       options.reduce = kind_;
-      std::vector<Storage> partials = library_.run_all("element", options, {Operand::flat(*values_)});
+      std::vector<DeviceArray> partials = library_.run_all("element", options, {Operand::flat(*values_)});
       if (gives_position(kind_)) {
-        Storage& winners = partials.back();
+        DeviceArray& winners = partials.back();
         keep_positions(positions_ == nullptr ? std::move(winners)
                                              : library_.run("lookUp", on(winners.count(), Element::i32),
                                                             {Operand::flat(*positions_), Operand::flat(winners)}));
@@ -47,7 +47,7 @@ class Contest {
     }
   }
 
-  Storage answer(const Call& call, int grid_rank) {
+  DeviceArray answer(const Call& call, int grid_rank) {
     if (!gives_position(kind_)) {
       return own_values_ ? std::move(*own_values_) : library_.run("element", on(1, result_), {Operand::flat(*values_)});
     }
@@ -58,14 +58,14 @@ class Contest {
   }
 
  private:
-  static std::int64_t half_of(const Storage& array) { return divide_up<std::int64_t>(array.count(), 2); }
+  static std::int64_t half_of(const DeviceArray& array) { return divide_up<std::int64_t>(array.count(), 2); }
 
   [[nodiscard]] Library::Options on(std::int64_t threads, Element result) const {
     return {.threads = {threads, 1, 1}, .result = result, .precision = precision_};
   }
 
-  void keep_values(Storage values) { values_ = &own_values_.emplace(std::move(values)); }
-  void keep_positions(Storage positions) { positions_ = &own_positions_.emplace(std::move(positions)); }
+  void keep_values(DeviceArray values) { values_ = &own_values_.emplace(std::move(values)); }
+  void keep_positions(DeviceArray positions) { positions_ = &own_positions_.emplace(std::move(positions)); }
 
   /// Only the positions advance, since a fragment shader with one word of output needs no second pass.
   void positions_by_pairs() {
@@ -82,17 +82,17 @@ class Contest {
   Reduce kind_;
   Element result_;
   Precision precision_;
-  Storage* values_;
-  Storage* positions_;
-  std::optional<Storage> own_values_;
-  std::optional<Storage> own_positions_;
+  DeviceArray* values_;
+  DeviceArray* positions_;
+  std::optional<DeviceArray> own_values_;
+  std::optional<DeviceArray> own_positions_;
 };
 
 }  // namespace
 
-Storage reduce(Engine& engine, Reduce kind, Storage& values, Storage* positions, const Call& call, int grid_rank,
-               Element answer) {
-  Contest contest(engine, kind, values, positions, answer);
+DeviceArray reduce(Engine& engine, Reduce kind, DeviceArray& values, DeviceArray* positions, const Call& call,
+                   int grid_rank, Element answer) {
+  Reduction contest(engine, kind, values, positions, answer);
   if (engine.capabilities.target.stage == Stage::compute) {
     contest.by_workgroups();
   } else {

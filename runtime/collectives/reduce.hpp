@@ -1,7 +1,7 @@
 // Finishes a reduction, in a tree whose shape depends only on the number of values.
 #pragma once
 
-#include "arrays/storage.hpp"
+#include "device/device_array.hpp"
 
 namespace kernelc::runtime {
 
@@ -20,7 +20,7 @@ constexpr Element reduced_element(Reduce kind, Element values, int whole_bits) {
 
 /// One value; for argmin and argmax, the coordinates of a cell of the call's region. `positions` says which cell each
 /// value came from; if it is null, value i is cell i's.
-Storage reduce(Engine& engine, Reduce kind, Storage& values, Storage* positions, const Call& call, int grid_rank,
-               Element answer = Element::f32);
+DeviceArray reduce(Engine& engine, Reduce kind, DeviceArray& values, DeviceArray* positions, const Call& call,
+                   int grid_rank, Element answer = Element::f32);
 
 }  // namespace kernelc::runtime

@@ -93,7 +93,7 @@ const std::shared_ptr<ArrayState>& Access::state(const Array& array) {
   return array.state_;
 }
 
-Storage& Access::storage(const Array& array, const DeviceState& device, std::string_view what) {
+DeviceArray& Access::storage(const Array& array, const DeviceState& device, std::string_view what) {
   const ArrayState& found = *state(array);
   if (found.device.get() != &device) {
     throw ArgumentError(
@@ -109,7 +109,7 @@ Array Access::array(std::shared_ptr<ArrayState> state) {
 }
 
 Array Access::new_array(const std::shared_ptr<DeviceState>& device, Element element, Shape shape) {
-  return array(std::make_shared<ArrayState>(device, std::make_unique<Storage>(element, std::move(shape))));
+  return array(std::make_shared<ArrayState>(device, std::make_unique<DeviceArray>(element, std::move(shape))));
 }
 
 Kernel Access::kernel(std::shared_ptr<KernelState> state) {

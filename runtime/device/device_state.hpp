@@ -86,7 +86,7 @@ class Remote {
   std::unique_ptr<T> object_;
 };
 
-struct ArrayState : Remote<Storage> {
+struct ArrayState : Remote<DeviceArray> {
   using Remote::Remote;
 };
 
@@ -95,7 +95,7 @@ struct Access {
   /// Throws ArgumentError for an empty handle.
   static const std::shared_ptr<ArrayState>& state(const Array& array);
   /// The array's storage. Throws ArgumentError, with `what` for its name, if it is on another device.
-  static Storage& storage(const Array& array, const DeviceState& device, std::string_view what);
+  static DeviceArray& storage(const Array& array, const DeviceState& device, std::string_view what);
 
   static Array array(std::shared_ptr<ArrayState> state);
   /// The shape must have passed check_shape().

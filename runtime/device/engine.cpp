@@ -47,7 +47,7 @@ Engine::Engine(Shared& shared_state, std::unique_ptr<Driver> opened)
 
 Engine::~Engine() { downloads.finish(*this); }
 
-Buffer& Engine::buffer_of(Storage& array) {
+Buffer& Engine::buffer_of(DeviceArray& array) {
   if (!array.buffer) array.buffer = pool.lease(array.bytes());
   return *array.buffer;
 }

@@ -8,13 +8,13 @@
 #include <mutex>
 #include <span>
 
-#include "arrays/buffer_pool.hpp"
-#include "arrays/storage.hpp"
 #include "arrays/transfer.hpp"
 #include "collectives/library.hpp"
+#include "device/buffer_pool.hpp"
+#include "device/device_array.hpp"
 #include "device/disk_cache.hpp"
-#include "device/driver.hpp"
-#include "run/faults.hpp"
+#include "device/faults.hpp"
+#include "driver/driver.hpp"
 
 namespace kernelc::runtime {
 
@@ -41,16 +41,16 @@ struct Engine {
   ~Engine();
 
   /// Allocates at an array's first use. Throws OutOfMemory.
-  Buffer& buffer_of(Storage& array);
+  Buffer& buffer_of(DeviceArray& array);
 
   /// Runs queued work. Nobody is waiting for it, so a failure marks the arrays that it writes.
   template <class Work>
-  void attempt(std::span<Storage* const> written, const Work& work) {
+  void attempt(std::span<DeviceArray* const> written, const Work& work) {
     try {
       work();
     } catch (...) {
       const Taint taint = faults.fail(std::current_exception());
-      for (Storage* array : written) array->taint = taint;
+      for (DeviceArray* array : written) array->taint = taint;
     }
   }
 

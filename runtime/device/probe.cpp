@@ -99,7 +99,7 @@ std::uint32_t run_probe(Driver& driver, const std::string& text, Stage stage) {
     reflection.bindings = {{.kind = Binding::Kind::output}};
     dispatch.bindings = {{.buffer = result.get(), .written = true}};
   }
-  const auto program = driver.make_program({.text = text, .reflection = reflection});
+  const auto program = driver.compile({.text = text, .reflection = reflection});
   try {
     program->finish();
   } catch (const ShaderRejected& log) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/disk_cache.hpp"
-#include "device/driver.hpp"
+#include "driver/driver.hpp"
 
 namespace kernelc::runtime {
 

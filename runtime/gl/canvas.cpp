@@ -82,8 +82,8 @@ Canvas::Canvas(Context& context, std::string preamble)
 
 Extent Canvas::size_for(std::int64_t texels) const { return {std::min(texels, row_), divide_up(texels, row_), 1}; }
 
-std::vector<Piece> Canvas::rectangles(std::int64_t first, std::int64_t count) const {
-  std::vector<Piece> pieces;
+std::vector<Subgrid> Canvas::rectangles(std::int64_t first, std::int64_t count) const {
+  std::vector<Subgrid> pieces;
   for (const std::int64_t end = first + count; first < end; first += volume(pieces.back().count)) {
     const std::int64_t x = first % row_;
     const std::int64_t width = std::min(row_ - x, end - first);
@@ -116,7 +116,7 @@ void Canvas::attach(std::span<const GlTexture* const> targets) {
 void Canvas::attach(const GlTexture& target) { attach(std::array{&target}); }
 
 // gl_FragCoord counts from the attachment's corner, wherever the viewport is.
-void Canvas::draw(const Piece& rectangle) const {
+void Canvas::draw(const Subgrid& rectangle) const {
   gl_.Viewport(rectangle.first[0], rectangle.first[1], rectangle.count[0], rectangle.count[1]);
   gl_.DrawArrays(GL_TRIANGLE_STRIP, 0, 4);
 }
@@ -136,7 +136,7 @@ void Canvas::draw_words(const char* shader, const Textures& sources, const Integ
     for (const auto& uniform : uniforms) helper.reflection.uniforms.push_back({.name = uniform.first});
     const std::string text = fmt::format("{}const int row = {};{}{}", preamble_, row_, common_text, shader);
     auto program =
-        std::make_unique<GlProgram>(context_, Stage::fragment, preamble_, ProgramSource{text, helper.reflection});
+        std::make_unique<GlProgram>(context_, Stage::fragment, preamble_, ShaderSource{text, helper.reflection});
     program->finish();
     helper.program = std::move(program);
   }
@@ -148,7 +148,7 @@ void Canvas::draw_words(const char* shader, const Textures& sources, const Integ
     gl_.BindTexture(GL_TEXTURE_2D, sources[unit].second->name);
   }
   attach(target);
-  for (const Piece& rectangle : rectangles(first, count)) draw(rectangle);
+  for (const Subgrid& rectangle : rectangles(first, count)) draw(rectangle);
 }
 
 void Canvas::gather(const GlTexture& source, const GlTexture& target, const Gather& what) {

@@ -35,7 +35,7 @@ class Canvas {
   [[nodiscard]] std::int64_t row() const { return row_; }
   [[nodiscard]] Extent size_for(std::int64_t texels) const;
   /// The rectangles, at most three, that a stretch of texels covers, in order.
-  [[nodiscard]] std::vector<Piece> rectangles(std::int64_t first, std::int64_t count) const;
+  [[nodiscard]] std::vector<Subgrid> rectangles(std::int64_t first, std::int64_t count) const;
 
   /// A texture of at least this many texels, which is kept for the next call with the same `slot`.
   const GlTexture& scratch(int slot, const PixelFormat& format, std::int64_t texels);
@@ -45,7 +45,7 @@ class Canvas {
   void attach(std::span<const GlTexture* const> targets);
   void attach(const GlTexture& target);
   /// Runs the current program on each pixel of the rectangle.
-  void draw(const Piece& rectangle) const;
+  void draw(const Subgrid& rectangle) const;
 
   void zero(const GlTexture& target);
   void gather(const GlTexture& source, const GlTexture& target, const Gather& what);

@@ -56,7 +56,7 @@ class ComputeDriver final : public GlDriver {
         gl_.BufferStorage(GL_COPY_WRITE_BUFFER, size, nullptr, GL_SPARSE_STORAGE_BIT_ARB);
         gl_.BufferPageCommitmentARB(GL_COPY_WRITE_BUFFER, 0, size, GL_TRUE);
       } else if (gl_.BufferStorage != nullptr) {
-        // Storage that the host cannot touch is never moved out of the GPU's own memory.
+        // DeviceArray that the host cannot touch is never moved out of the GPU's own memory.
         gl_.BufferStorage(GL_COPY_WRITE_BUFFER, bytes, nullptr, 0);
       } else {
         gl_.BufferData(GL_COPY_WRITE_BUFFER, bytes, nullptr, GL_STATIC_COPY);
@@ -92,7 +92,7 @@ class ComputeDriver final : public GlDriver {
     gl_.ClearBufferData(GL_COPY_WRITE_BUFFER, GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
   }
 
-  void write_texture(Texture& texture, const Piece& box, Buffer& texels, std::size_t row_bytes) override {
+  void write_texture(Texture& texture, const Subgrid& box, Buffer& texels, std::size_t row_bytes) override {
     bind_to_read(GL_PIXEL_UNPACK_BUFFER, texels);
     store_texels(texture, box, nullptr, row_bytes);
     gl_.BindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
@@ -124,7 +124,7 @@ class ComputeDriver final : public GlDriver {
     return workgroups_of(dispatch);
   }
 
-  void run(const Dispatch& dispatch, const Piece& piece) override {
+  void run(const Dispatch& dispatch, const Subgrid& piece) override {
     static_cast<GlProgram&>(*dispatch.program).use(dispatch.uniforms);
     gl_.DispatchCompute(piece.count[0], piece.count[1], piece.count[2]);
   }

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "device/driver.hpp"
+#include "driver/driver.hpp"
 
 namespace kernelc::runtime::gl {
 
@@ -29,7 +29,7 @@ struct Version {
 };
 
 /// Current on the thread that made it, until that thread destroys it.
-class Context : public Pinned {
+class Context : public NonCopyable {
  public:
   /// Takes the first of `versions` that the device has. Throws DeviceError.
   Context(int device, std::span<const Version> versions);

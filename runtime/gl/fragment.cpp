@@ -89,7 +89,7 @@ class FragmentDriver final : public GlDriver {
   void write(Buffer& to, std::size_t offset, std::size_t bytes, const Filler& fill) override {
     staging_.send(GL_PIXEL_UNPACK_BUFFER, bytes, fill, [&] {
       std::size_t done = 0;
-      for (const Piece& rectangle : canvas_.rectangles(words(offset), words(bytes))) {
+      for (const Subgrid& rectangle : canvas_.rectangles(words(offset), words(bytes))) {
         store_texels(texture_of(to), rectangle, reinterpret_cast<const void*>(done), 0);
         done += volume(rectangle.count) * word_bytes;
       }
@@ -118,7 +118,7 @@ class FragmentDriver final : public GlDriver {
   void zero(Buffer& buffer) override { canvas_.zero(texture_of(buffer)); }
 
   /// GLES can neither read words into a buffer tightly nor draw into a float texture, so they go through the host.
-  void write_texture(Texture& texture, const Piece& box, Buffer& texels, std::size_t row_bytes) override {
+  void write_texture(Texture& texture, const Subgrid& box, Buffer& texels, std::size_t row_bytes) override {
     const std::size_t bytes = row_bytes * box.count[1] * box.count[2];
     std::vector<std::byte> host;
     host.reserve(bytes);
@@ -154,10 +154,10 @@ class FragmentDriver final : public GlDriver {
     return {{divide_up(size[0], group_pixels), size[1], draws}, group_pixels};
   }
 
-  void run(const Dispatch& dispatch, const Piece& piece) override {
+  void run(const Dispatch& dispatch, const Subgrid& piece) override {
     const std::int64_t width = canvas_.size_for(volume(dispatch.call->extent))[0];
     attach_for(piece.first[2]);
-    Piece pixels = piece;
+    Subgrid pixels = piece;
     pixels.first[0] *= group_pixels;
     pixels.count[0] = std::min(piece.count[0] * group_pixels, width - pixels.first[0]);
     program(dispatch).use(dispatch.uniforms);

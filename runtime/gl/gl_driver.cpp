@@ -84,7 +84,7 @@ std::unique_ptr<Texture> GlDriver::make_texture(TexelFormat format, const Extent
                                      GL_LINEAR);
 }
 
-void GlDriver::store_texels(Texture& texture, const Piece& box, const void* texels, std::size_t row_bytes) const {
+void GlDriver::store_texels(Texture& texture, const Subgrid& box, const void* texels, std::size_t row_bytes) const {
   const auto& to = static_cast<GlTexture&>(texture);
   const auto& [first, count] = box;
   gl_.BindTexture(to.target, to.name);
@@ -103,7 +103,7 @@ void GlDriver::bind_texture(GLint unit, const GlTexture& texture) const {
   gl_.BindTexture(texture.target, texture.name);
 }
 
-std::unique_ptr<Program> GlDriver::make_program(const ProgramSource& source) {
+std::unique_ptr<Executable> GlDriver::compile(const ShaderSource& source) {
   return std::make_unique<GlProgram>(*context_, stage_, preamble(), source);
 }
 

@@ -32,7 +32,7 @@ struct GlTexture : Texture {
 class GlDriver : public Driver {
  public:
   std::unique_ptr<Texture> make_texture(TexelFormat format, const Extent& size, bool is_3d) override;
-  std::unique_ptr<Program> make_program(const ProgramSource& source) override;
+  std::unique_ptr<Executable> compile(const ShaderSource& source) override;
   void flush() override { gl_.Flush(); }
   void finish() override;
 
@@ -45,7 +45,7 @@ class GlDriver : public Driver {
   [[nodiscard]] std::string preamble() const;
   void bind_texture(GLint unit, const GlTexture& texture) const;
   /// `texels` is an offset if a pixel unpack buffer is bound.
-  void store_texels(Texture& texture, const Piece& box, const void* texels, std::size_t row_bytes) const;
+  void store_texels(Texture& texture, const Subgrid& box, const void* texels, std::size_t row_bytes) const;
 
   [[nodiscard]] Dialect dialect() const;
 

@@ -25,7 +25,7 @@ void set_uniform(const GladGLContext& gl, GLint location, Uniform::Type type, st
 
 }  // namespace
 
-GlProgram::GlProgram(Context& context, Stage stage, const std::string& preamble, const ProgramSource& source)
+GlProgram::GlProgram(Context& context, Stage stage, const std::string& preamble, const ShaderSource& source)
     : rgba8(source.rgba8),
       context_(context),
       gl_(context.gl),

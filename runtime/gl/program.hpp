@@ -9,11 +9,11 @@
 
 namespace kernelc::runtime::gl {
 
-class GlProgram final : public Program {
+class GlProgram final : public Executable {
  public:
   /// A fragment shader gets a vertex shader that covers the viewport with a strip of four vertices. `preamble` is
   /// the version line and precisions for that.
-  GlProgram(Context& context, Stage stage, const std::string& preamble, const ProgramSource& source);
+  GlProgram(Context& context, Stage stage, const std::string& preamble, const ShaderSource& source);
   ~GlProgram() override;
 
   bool ready() override;

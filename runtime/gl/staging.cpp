@@ -16,7 +16,7 @@ constexpr std::array<SizeClass, 3> size_classes{{{64 << 10, 64}, {1 << 20, 8}, {
 
 }  // namespace
 
-class Staging::Slot : public Pinned {
+class Staging::Slot : public NonCopyable {
  public:
   Slot(Context& context, std::size_t size, GLbitfield access, bool persistent)
       : bytes(size), buffer(context.gl.GenBuffers, context.gl.DeleteBuffers), context_(context), access_(access) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "collectives/reduce.hpp"
-#include "run/job.hpp"
+#include "shaders/run.hpp"
 
 namespace kernelc::runtime {
 
@@ -120,7 +120,7 @@ class Invocation {
   [[nodiscard]] std::optional<int> overwritten_parameter() const {
     const auto receiver = std::ranges::find(options_.into, "result", &Outputs::Named::first);
     if (receiver == options_.into.end() || options_.reduce) return std::nullopt;
-    Storage* array = &Access::storage(receiver->second, device_, receiver->first);
+    DeviceArray* array = &Access::storage(receiver->second, device_, receiver->first);
     if (std::ranges::count(job_.inputs, array) != 1) return std::nullopt;
     return static_cast<int>(std::ranges::find(job_.inputs, array) - job_.inputs.begin());
   }
@@ -135,7 +135,7 @@ class Invocation {
       array = receiver->second;
       check_receiver(array, name, element, shape);
     }
-    Storage* storage = &Access::storage(array, device_, name);
+    DeviceArray* storage = &Access::storage(array, device_, name);
     if (std::ranges::count(job_.outputs, storage) > 0) {
       throw ArgumentError(fmt::format("one array cannot receive both '{}' and another output", name));
     }
@@ -187,7 +187,7 @@ class Invocation {
   const Member& member_;
   const Entry& entry_;
   const RunOptions& options_;
-  Job job_;
+  Run job_;
   Outputs outputs_;
 };
 

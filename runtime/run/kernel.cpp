@@ -68,7 +68,7 @@ void Kernel::prepare_for(const std::vector<ParameterType>& types, int grid_rank)
                                 .precision = kernel.options().precision};
   call_types.parameters.resize(count, Argument().type());
   runtime::Variant& variant = kernel.member(entry()).routine->variant_for(call_types, nullptr);
-  kernel.device()->call([&](runtime::Engine& engine) { variant.plain.program(engine); });
+  kernel.device()->call([&](runtime::Engine& engine) { variant.plain.executable(engine); });
 }
 
 const Entry& Kernel::entry() const { return checked(state_).entry(); }

@@ -87,8 +87,10 @@ const Member& KernelState::member(const Entry& kernel) {
     }
   }
   Shaders& shaders = *shaders_.get();
-  Routine::Settings settings{std::move(signature), device()->capabilities().target, &device()->shared, &shaders.builds};
-  member.routine = shaders.routines.emplace_back(std::make_unique<Routine>(script_, kernel, std::move(settings))).get();
+  KernelShaders::Settings settings{std::move(signature), device()->capabilities().target, &device()->shared,
+                                   &shaders.builds};
+  member.routine =
+      shaders.routines.emplace_back(std::make_unique<KernelShaders>(script_, kernel, std::move(settings))).get();
   return members_.emplace(kernel.index, std::move(member)).first->second;
 }
 

@@ -9,13 +9,13 @@
 
 #include "device/device_state.hpp"
 #include "kernelc/kernel.hpp"
-#include "run/routine.hpp"
+#include "shaders/kernel_shaders.hpp"
 
 namespace kernelc::runtime {
 
 /// One kernel of the script, with the constants that reach it.
 struct Member {
-  Routine* routine = nullptr;
+  KernelShaders* routine = nullptr;
   std::vector<Array> bound_constants;  ///< In the order of Signature::bound_constants.
 };
 
@@ -37,7 +37,7 @@ class KernelState {
  private:
   struct Shaders {
     BuildLog builds;
-    std::vector<std::unique_ptr<Routine>> routines;
+    std::vector<std::unique_ptr<KernelShaders>> routines;
   };
 
   [[nodiscard]] std::map<std::string, std::string> constants_for(const Entry& entry) const;

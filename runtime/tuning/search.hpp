@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "kernelc/transpiler.hpp"
-#include "run/job.hpp"
+#include "shaders/run.hpp"
 
 namespace kernelc::runtime {
 
@@ -14,7 +14,7 @@ struct Winner {
 
 std::optional<Winner> remembered_winner(const Engine& engine, const Variant& variant, const Call& call);
 
-/// Changes none of the job's arrays. Gives nothing if the optimiser has no schedule to time.
-std::optional<Winner> search(Engine& engine, Request request, const Job& job, double operations);
+/// Changes none of the run's arrays. Gives nothing if the optimiser has no schedule to time.
+std::optional<Winner> search(Engine& engine, Request request, const Run& run, double operations);
 
 }  // namespace kernelc::runtime

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "device/engine.hpp"
-#include "run/bands.hpp"
-#include "run/routine.hpp"
+#include "shaders/bands.hpp"
+#include "shaders/kernel_shaders.hpp"
 #include "tuning/search.hpp"
 
 namespace kernelc::runtime {
@@ -39,21 +39,21 @@ Tuner::Tuner(Variant& variant)
 
 double Tuner::operations(const Call& call) const { return static_cast<double>(volume(call.extent)) * work_per_cell_; }
 
-Compiled& Tuner::choose(Engine& engine, const Job& job) {
-  refresh_estimate(engine, job.call);
+Compiled& Tuner::choose(Engine& engine, const Run& run) {
+  refresh_estimate(engine, run.call);
   const Tune mode = engine.shared.options.tune;
   if (mode == Tune::off) return variant_.plain;
 
-  Workload& workload = workload_for(job.call);
-  const double seconds = expected_seconds(engine.capabilities, variant_.plain.pace, operations(job.call));
-  const bool asked = mode != Tune::automatic || job.purpose == Job::Purpose::rehearsal;
-  const auto serves = [&](const auto& shader) { return assumptions_hold(shader->reflection(), job.call); };
+  Workload& workload = workload_for(run.call);
+  const double seconds = expected_seconds(engine.capabilities, variant_.plain.pace, operations(run.call));
+  const bool asked = mode != Tune::automatic || run.purpose == Run::Purpose::rehearsal;
+  const auto serves = [&](const auto& shader) { return assumptions_hold(shader->reflection(), run.call); };
   try {
     if (workload.transpiling.valid() && (asked || has_arrived(workload.transpiling))) collect(engine, workload);
     if (!workload.declined && !workload.transpiling.valid() && std::ranges::none_of(workload.tuned, serves)) {
       workload.debt += seconds;
       const bool earned = workload.debt >= std::ldexp(debt_threshold(engine), workload.attempts);
-      if (earned || (asked && workload.attempts < free_attempts)) start(engine, workload, job);
+      if (earned || (asked && workload.attempts < free_attempts)) start(engine, workload, run);
     }
     if (workload.transpiling.valid() && (asked || seconds > compile_seconds)) collect(engine, workload);
 
@@ -62,7 +62,7 @@ Compiled& Tuner::choose(Engine& engine, const Job& job) {
     Compiled& tuned = **found;
     const double saving = seconds * (1 - 1 / tuned.shader().expected_gain);
     if (!asked && saving < compile_seconds && !tuned.ready(engine)) return variant_.plain;
-    tuned.program(engine);
+    tuned.executable(engine);
     return tuned;
   } catch (const InternalError& error) {
     if (mode == Tune::always) throw;
@@ -82,7 +82,7 @@ void Tuner::refresh_estimate(Engine& engine, const Call& call) {
   }
   Request request = variant_.request;
   request.call = call;
-  const double work = variant_.routine.transpile(request).work_per_cell;
+  const double work = variant_.owner.transpile(request).work_per_cell;
   if (work != work_per_cell_) variant_.plain.pace = {};
   work_per_cell_ = work;
   estimated_for_ = call;
@@ -104,19 +104,19 @@ Tuner::Workload& Tuner::workload_for(const Call& call) {
   return *found;
 }
 
-void Tuner::start(Engine& engine, Workload& workload, const Job& job) {
+void Tuner::start(Engine& engine, Workload& workload, const Run& run) {
   ++workload.attempts;
   workload.debt = 0;
   const Tune mode = engine.shared.options.tune;
   Request request = variant_.request;
-  request.tuned_for = job.call;
+  request.tuned_for = run.call;
   request.varying = workload.varying;
   request.schedule = 0;
   request.force_schedule = mode == Tune::always;
 
   if (mode != Tune::always) {
-    std::optional<Winner> winner = remembered_winner(engine, variant_, job.call);
-    if (!winner && mode == Tune::search) winner = search(engine, request, job, operations(job.call));
+    std::optional<Winner> winner = remembered_winner(engine, variant_, run.call);
+    if (!winner && mode == Tune::search) winner = search(engine, request, run, operations(run.call));
     if (winner && !winner->rank) {
       workload.declined = true;
       return;
@@ -126,17 +126,17 @@ void Tuner::start(Engine& engine, Workload& workload, const Job& job) {
       request.force_schedule = true;
     }
   }
-  workload.transpiling = std::async(std::launch::async, [&routine = variant_.routine, request = std::move(request)] {
+  workload.transpiling = std::async(std::launch::async, [&routine = variant_.owner, request = std::move(request)] {
     return std::make_unique<Compiled>(routine, request);
   });
 }
 
 void Tuner::collect(Engine& engine, Workload& workload) {
   std::unique_ptr<Compiled> tuned = workload.transpiling.get();
-  variant_.routine.report(tuned->shader().diagnostics);
+  variant_.owner.report(tuned->shader().diagnostics);
   if (tuned->shader().schedule.empty()) {
     workload.declined = true;
-    variant_.routine.log(tuned->shader(), {.transpile_ms = tuned->transpile_ms()});
+    variant_.owner.log(tuned->shader(), {.transpile_ms = tuned->transpile_ms()});
     return;
   }
   if (variant_.types.reduce && volume(group_counts(tuned->reflection(), workload.latest)) !=
@@ -151,9 +151,9 @@ void Tuner::collect(Engine& engine, Workload& workload) {
 void Tuner::give_up(Workload& workload, const Error& error) {
   workload.declined = true;
   workload.tuned.clear();
-  variant_.routine.report({{.severity = Severity::warning,
-                            .location = variant_.routine.entry().location,
-                            .message = std::string("this kernel runs untuned, since ") + error.what()}});
+  variant_.owner.report({{.severity = Severity::warning,
+                          .location = variant_.owner.entry().location,
+                          .message = std::string("this kernel runs untuned, since ") + error.what()}});
 }
 
 }  // namespace kernelc::runtime

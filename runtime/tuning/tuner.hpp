@@ -9,8 +9,8 @@
 #include <optional>
 #include <vector>
 
-#include "run/compiled.hpp"
-#include "run/job.hpp"
+#include "shaders/compiled.hpp"
+#include "shaders/run.hpp"
 
 namespace kernelc::runtime {
 
@@ -18,8 +18,8 @@ class Tuner {
  public:
   explicit Tuner(Variant& variant);
 
-  /// The best shader for the job that is ready, or worth waiting for.
-  Compiled& choose(Engine& engine, const Job& job);
+  /// The best shader for the run that is ready, or worth waiting for.
+  Compiled& choose(Engine& engine, const Run& run);
 
   /// A rough count of a run's operations.
   [[nodiscard]] double operations(const Call& call) const;
@@ -38,7 +38,7 @@ class Tuner {
 
   void refresh_estimate(Engine& engine, const Call& call);
   Workload& workload_for(const Call& call);
-  void start(Engine& engine, Workload& workload, const Job& job);
+  void start(Engine& engine, Workload& workload, const Run& run);
   void collect(Engine& engine, Workload& workload);
   void give_up(Workload& workload, const Error& error);
 

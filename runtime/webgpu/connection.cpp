@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "device/queue.hpp"
+#include "driver/clock.hpp"
 
 namespace kernelc::runtime::webgpu {
 

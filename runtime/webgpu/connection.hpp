@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "device/driver.hpp"
+#include "driver/driver.hpp"
 #include "webgpu/api.hpp"
 
 namespace kernelc::runtime::webgpu {
@@ -15,7 +15,7 @@ namespace kernelc::runtime::webgpu {
 /// At least one. Throws DeviceError.
 std::vector<Owned<WGPUAdapter>> adapters();
 
-class Connection : public Pinned {
+class Connection : public NonCopyable {
  public:
   /// With no number, the first adapter that is not software, or else the first. Throws DeviceError.
   explicit Connection(std::optional<int> number);

@@ -40,7 +40,7 @@ std::vector<WGPUBindGroupLayoutEntry> entries_for(const Reflection& reflection) 
 
 }  // namespace
 
-Pipeline::Pipeline(WGPUDevice device, const ProgramSource& source)
+Pipeline::Pipeline(WGPUDevice device, const ShaderSource& source)
     : building_(std::async(std::launch::async, build, device, source.text, entries_for(source.reflection))) {}
 
 Pipeline::Objects Pipeline::build(WGPUDevice device, const std::string& text,

@@ -3,15 +3,15 @@
 
 #include <future>
 
-#include "device/driver.hpp"
+#include "driver/driver.hpp"
 #include "webgpu/api.hpp"
 
 namespace kernelc::runtime::webgpu {
 
 /// It compiles on a thread of its own.
-class Pipeline final : public Program {
+class Pipeline final : public Executable {
  public:
-  Pipeline(WGPUDevice device, const ProgramSource& source);
+  Pipeline(WGPUDevice device, const ShaderSource& source);
 
   bool ready() override;
   void finish() override;

@@ -10,7 +10,7 @@
 
 namespace kernelc::runtime::webgpu {
 
-class Staging : public Pinned {
+class Staging : public NonCopyable {
  public:
   explicit Staging(Connection& connection);
   ~Staging() override;

@@ -89,7 +89,7 @@ class WebGpuDriver final : public Driver {
     return texture;
   }
 
-  void write_texture(Texture& texture, const Piece& box, Buffer& texels, std::size_t row_bytes) override {
+  void write_texture(Texture& texture, const Subgrid& box, Buffer& texels, std::size_t row_bytes) override {
     const auto size = triple_of<WGPUExtent3D>(box.count);
     const WGPUTexelCopyBufferInfo from{
         .layout = {.bytesPerRow = static_cast<std::uint32_t>(row_bytes), .rowsPerImage = size.height},
@@ -101,13 +101,13 @@ class WebGpuDriver final : public Driver {
     connection_.count_command();
   }
 
-  std::unique_ptr<Program> make_program(const ProgramSource& source) override {
+  std::unique_ptr<Executable> compile(const ShaderSource& source) override {
     return std::make_unique<Pipeline>(connection_.device(), source);
   }
 
   Groups begin(const Dispatch& dispatch) override { return workgroups_of(dispatch); }
 
-  void run(const Dispatch& dispatch, const Piece& piece) override {
+  void run(const Dispatch& dispatch, const Subgrid& piece) override {
     const auto& pipeline = static_cast<Pipeline&>(*dispatch.program);
     const std::vector<WGPUBindGroupEntry> entries = entries_for(dispatch);
     const WGPUBindGroupDescriptor descriptor{

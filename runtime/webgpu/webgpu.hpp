@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "device/driver.hpp"
+#include "driver/driver.hpp"
 
 namespace kernelc::runtime::webgpu {
 

@@ -7,9 +7,9 @@
 
 #include "device/device_state.hpp"
 #include "gl/gl.hpp"
-#include "run/bands.hpp"
-#include "run/rejection.hpp"
 #include "runtime/devices.hpp"
+#include "shaders/bands.hpp"
+#include "shaders/rejection.hpp"
 #include "webgpu/webgpu.hpp"
 
 using namespace kernelc;
@@ -62,12 +62,12 @@ class TroubledDriver final : public Driver {
   std::unique_ptr<Texture> make_texture(TexelFormat format, const Extent& size, bool is_3d) override {
     return real().make_texture(format, size, is_3d);
   }
-  void write_texture(Texture& texture, const Piece& box, Buffer& texels, std::size_t row_bytes) override {
+  void write_texture(Texture& texture, const Subgrid& box, Buffer& texels, std::size_t row_bytes) override {
     real().write_texture(texture, box, texels, row_bytes);
   }
-  std::unique_ptr<Program> make_program(const ProgramSource& source) override { return real().make_program(source); }
+  std::unique_ptr<Executable> compile(const ShaderSource& source) override { return real().compile(source); }
   Groups begin(const Dispatch& dispatch) override { return real().begin(dispatch); }
-  void run(const Dispatch& dispatch, const Piece& piece) override {
+  void run(const Dispatch& dispatch, const Subgrid& piece) override {
     ++trouble_.pieces;
     real().run(dispatch, piece);
   }
@@ -245,7 +245,7 @@ TEST_CASE("pieces cover each workgroup once, within the limits", "[transfer]") {
     std::set<Extent> seen;
     for (std::int64_t position = 0; position < volume(groups);) {
       const std::int64_t budget = up_to(100);
-      const auto [first, count] = next_piece(groups, limit, position, budget);
+      const auto [first, count] = next_subgrid(groups, limit, position, budget);
       REQUIRE((volume(count) >= 1 && volume(count) <= budget));
       for (int axis = 0; axis < 3; ++axis) {
         REQUIRE((count.at(axis) <= limit.at(axis) && first.at(axis) + count.at(axis) <= groups.at(axis)));
@@ -264,7 +264,7 @@ TEST_CASE("each driver rejects a bad shader without ending the process", "[trans
   // A driver needs a thread of its own.
   auto attempt = std::async(std::launch::async, [&] {
     const Reflection reflection;
-    open_driver(backend)->make_program({.text = "nonsense", .reflection = reflection})->finish();
+    open_driver(backend)->compile({.text = "nonsense", .reflection = reflection})->finish();
   });
   CHECK_THROWS_AS(attempt.get(), ShaderRejected);
 }

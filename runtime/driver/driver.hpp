@@ -40,14 +40,14 @@ inline OutOfMemory out_of_memory(std::size_t bytes) {
 }
 
 /// The base of everything that owns an object of the API.
-struct Pinned {
-  Pinned() = default;
-  Pinned(const Pinned&) = delete;
-  Pinned& operator=(const Pinned&) = delete;
-  virtual ~Pinned() = default;
+struct NonCopyable {
+  NonCopyable() = default;
+  NonCopyable(const NonCopyable&) = delete;
+  NonCopyable& operator=(const NonCopyable&) = delete;
+  virtual ~NonCopyable() = default;
 };
 
-struct Buffer : Pinned {
+struct Buffer : NonCopyable {
   std::size_t bytes = 0;
 };
 
@@ -59,7 +59,7 @@ constexpr std::size_t bytes_of(TexelFormat format) {
 }
 
 /// One channel, filtered linearly and clamped at the edges.
-struct Texture : Pinned {};
+struct Texture : NonCopyable {};
 
 /// what() is the driver's log.
 class ShaderRejected : public Error {
@@ -68,7 +68,7 @@ class ShaderRejected : public Error {
 };
 
 /// A shader that the driver may still be compiling.
-struct Program : Pinned {
+struct Executable : NonCopyable {
   /// Whether finish() would return at once.
   virtual bool ready() = 0;
   /// Throws ShaderRejected.
@@ -80,17 +80,17 @@ struct Program : Pinned {
 };
 
 /// Bytes on their way to the host.
-struct Readback : Pinned {
+struct Readback : NonCopyable {
   virtual bool ready() = 0;
   /// The bytes live as long as this object.
   virtual std::span<const std::byte> wait() = 0;
 };
 
-struct ProgramSource {
+struct ShaderSource {
   const std::string& text;
   const Reflection& reflection;  ///< It outlives the program.
   bool rgba8 = false;
-  std::string binary;  ///< What an earlier Program::binary() gave, or nothing.
+  std::string binary;  ///< What an earlier Executable::binary() gave, or nothing.
 };
 
 /// One run of a program.
@@ -101,7 +101,7 @@ struct Dispatch {
     bool written = false;
   };
 
-  Program* program = nullptr;
+  Executable* program = nullptr;
   const Reflection* reflection = nullptr;
   const Call* call = nullptr;
   std::vector<Resource> bindings;       ///< One for each of the reflection's. The status binding's is empty.
@@ -112,7 +112,7 @@ struct Dispatch {
 };
 
 /// A box of workgroups, or of texels.
-struct Piece {
+struct Subgrid {
   Extent first{0, 0, 0};
   Extent count{1, 1, 1};
 };
@@ -130,7 +130,7 @@ struct Capabilities {
   std::size_t transfer_bytes = std::size_t{8} << 20;  ///< The most that one write() or read() takes.
 };
 
-class Driver : public Pinned {
+class Driver : public NonCopyable {
  public:
   using Filler = std::function<void(std::span<std::byte>)>;
 
@@ -147,13 +147,13 @@ class Driver : public Pinned {
 
   virtual std::unique_ptr<Texture> make_texture(TexelFormat format, const Extent& size, bool is_3d) = 0;
   /// `texels` holds the box's rows, `row_bytes` apart: a multiple of api_alignment.
-  virtual void write_texture(Texture& texture, const Piece& box, Buffer& texels, std::size_t row_bytes) = 0;
+  virtual void write_texture(Texture& texture, const Subgrid& box, Buffer& texels, std::size_t row_bytes) = 0;
 
-  virtual std::unique_ptr<Program> make_program(const ProgramSource& source) = 0;
+  virtual std::unique_ptr<Executable> compile(const ShaderSource& source) = 0;
 
   /// Binds a run. Its pieces follow, and then end(), with only finish() between them.
   virtual Groups begin(const Dispatch& dispatch) = 0;
-  virtual void run(const Dispatch& dispatch, const Piece& piece) = 0;
+  virtual void run(const Dispatch& dispatch, const Subgrid& piece) = 0;
   virtual void end(const Dispatch& /*dispatch*/) {}
 
   /// Starts the commands given so far.

@@ -1,23 +1,23 @@
-#include "run/job.hpp"
+#include "shaders/run.hpp"
 
 #include <algorithm>
 #include <deque>
 
 #include "collectives/reduce.hpp"
 #include "device/engine.hpp"
-#include "run/bands.hpp"
-#include "run/launch.hpp"
-#include "run/routine.hpp"
+#include "shaders/bands.hpp"
+#include "shaders/kernel_shaders.hpp"
+#include "shaders/launch.hpp"
 
 namespace kernelc::runtime {
 
 namespace {
 
 /// Points the outputs of a job at new arrays: a partial for each workgroup, or else a value for each cell.
-std::deque<Storage> redirect_outputs(Job& job) {
+std::deque<DeviceArray> redirect_outputs(Run& job) {
   const Reflection& reflection = job.variant->plain.reflection();
   const bool fused = job.variant->types.reduce.has_value();
-  std::deque<Storage> arrays;
+  std::deque<DeviceArray> arrays;
   job.outputs.clear();
   for (const Output& output : reflection.outputs) {
     Shape shape = fused ? Shape{volume(group_counts(reflection, job.call))}
@@ -27,33 +27,33 @@ std::deque<Storage> redirect_outputs(Job& job) {
   return arrays;
 }
 
-Storage* output_named(const Job& job, std::string_view name) {
+DeviceArray* output_named(const Run& job, std::string_view name) {
   const auto& outputs = job.variant->plain.reflection().outputs;
   const auto found = std::ranges::find(outputs, name, &Output::name);
   return found == outputs.end() ? nullptr : job.outputs[found - outputs.begin()];
 }
 
-void run(Engine& engine, const Job& job) {
+void run(Engine& engine, const Run& job) {
   Tuner& tuner = job.variant->tuner;
   Compiled& shader = tuner.choose(engine, job);
   launch(engine, shader, job, tuner.operations(job.call));
 }
 
-void run_and_reduce(Engine& engine, Job& job) {
-  Storage& answer = *job.outputs.front();
-  const std::deque<Storage> arrays = redirect_outputs(job);
+void run_and_reduce(Engine& engine, Run& job) {
+  DeviceArray& answer = *job.outputs.front();
+  const std::deque<DeviceArray> arrays = redirect_outputs(job);
   run(engine, job);
 
-  Storage* values = job.outputs.size() == 1 ? job.outputs.front() : output_named(job, "result");
-  Storage* positions = job.variant->types.reduce ? output_named(job, "index") : nullptr;
+  DeviceArray* values = job.outputs.size() == 1 ? job.outputs.front() : output_named(job, "result");
+  DeviceArray* positions = job.variant->types.reduce ? output_named(job, "index") : nullptr;
   answer.replace_with(
       reduce(engine, *job.reduce, *values, positions, job.call, job.variant->types.grid_rank, answer.element));
 }
 
 /// A shader gives each number a whole word, so results of 8 or 16 bits are packed afterwards.
-void run_and_pack(Engine& engine, Job& job) {
-  const std::vector<Storage*> results = job.outputs;
-  std::deque<Storage> arrays = redirect_outputs(job);
+void run_and_pack(Engine& engine, Run& job) {
+  const std::vector<DeviceArray*> results = job.outputs;
+  std::deque<DeviceArray> arrays = redirect_outputs(job);
   run(engine, job);
   for (std::size_t i = 0; i < results.size(); ++i) {
     const auto bytes = static_cast<std::int64_t>(info(results[i]->element).bytes);
@@ -77,8 +77,8 @@ Shape output_shape(const Output& output, const Call& call, int grid_rank) {
   return shape;
 }
 
-void perform(Engine& engine, Job job) {
-  std::vector<Storage*> written = job.outputs;
+void perform(Engine& engine, Run job) {
+  std::vector<DeviceArray*> written = job.outputs;
   const auto& inputs = job.variant->plain.reflection().inputs;
   for (std::size_t i = 0; i < job.inputs.size(); ++i) {
     if (inputs[i].changed) written.push_back(job.inputs[i]);
@@ -91,11 +91,11 @@ void perform(Engine& engine, Job job) {
   });
 }
 
-void rehearse(Engine& engine, Job job) {
-  job.purpose = Job::Purpose::rehearsal;
-  std::deque<Storage> arrays;
+void rehearse(Engine& engine, Run job) {
+  job.purpose = Run::Purpose::rehearsal;
+  std::deque<DeviceArray> arrays;
   if (job.reduce || is_packed(job.variant->types.result)) arrays = redirect_outputs(job);
-  job.variant->tuner.choose(engine, job).program(engine);
+  job.variant->tuner.choose(engine, job).executable(engine);
 }
 
 }  // namespace kernelc::runtime

@@ -1,4 +1,4 @@
-#include "run/faults.hpp"
+#include "device/faults.hpp"
 
 #include <fmt/format.h>
 

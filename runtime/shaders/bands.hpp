@@ -2,8 +2,8 @@
 // so that the run can show progress and be cancelled. A run that is known to be shorter goes out whole.
 #pragma once
 
-#include "run/compiled.hpp"
-#include "run/job.hpp"
+#include "shaders/compiled.hpp"
+#include "shaders/run.hpp"
 
 namespace kernelc::runtime {
 
@@ -14,11 +14,11 @@ double expected_seconds(const Capabilities& capabilities, const Pace& pace, doub
 double growth(const Call& before, const Call& now);
 
 /// The largest box of workgroups that starts at number `position`, counting x first, and has at most `budget`.
-Piece next_piece(const Extent& groups, const Extent& max_groups, std::int64_t position, std::int64_t budget);
+Subgrid next_subgrid(const Extent& groups, const Extent& max_groups, std::int64_t position, std::int64_t budget);
 
 /// Updates `pace` whenever the run is timed. Throws Cancelled.
-void run_in_bands(Engine& engine, Dispatch& dispatch, const Job& job, Pace& pace, double operations);
+void run_in_bands(Engine& engine, Dispatch& dispatch, const Run& job, Pace& pace, double operations);
 
-void throw_if_cancelled(const Engine& engine, const Job& job);
+void throw_if_cancelled(const Engine& engine, const Run& job);
 
 }  // namespace kernelc::runtime

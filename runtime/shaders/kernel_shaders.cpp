@@ -1,4 +1,4 @@
-#include "run/routine.hpp"
+#include "shaders/kernel_shaders.hpp"
 
 #include <algorithm>
 
@@ -6,13 +6,13 @@
 
 namespace kernelc::runtime {
 
-const Usage& Routine::usage() {
+const Usage& KernelShaders::usage() {
   const std::lock_guard lock(mutex_);
   if (!usage_) usage_ = infer_usage(script_, entry_, settings_.signature);
   return *usage_;
 }
 
-Variant& Routine::variant_for(const CallTypes& types, const Call* call) {
+Variant& KernelShaders::variant_for(const CallTypes& types, const Call* call) {
   const std::lock_guard lock(mutex_);
   // The oldest that serves is the one with the strongest assumptions, and so the fastest.
   for (const auto& variant : variants_) {
@@ -42,7 +42,7 @@ Variant& Routine::variant_for(const CallTypes& types, const Call* call) {
   return added;
 }
 
-void Routine::report(const std::vector<Diagnostic>& diagnostics) {
+void KernelShaders::report(const std::vector<Diagnostic>& diagnostics) {
   if (!is_users()) return;
   const std::lock_guard lock(reported_mutex_);
   for (const Diagnostic& diagnostic : diagnostics) {
@@ -50,7 +50,7 @@ void Routine::report(const std::vector<Diagnostic>& diagnostics) {
   }
 }
 
-void Routine::log(const Shader& shader, Build build) {
+void KernelShaders::log(const Shader& shader, Build build) {
   constexpr std::size_t max_builds = 256;
   if (!is_users()) return;
   build.kernel = entry_.name;

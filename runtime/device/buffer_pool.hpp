@@ -4,7 +4,7 @@
 #include <deque>
 #include <memory>
 
-#include "device/driver.hpp"
+#include "driver/driver.hpp"
 
 namespace kernelc::runtime {
 

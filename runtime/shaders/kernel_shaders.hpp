@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "kernelc/kernel.hpp"
-#include "run/compiled.hpp"
+#include "shaders/compiled.hpp"
 #include "tuning/tuner.hpp"
 
 namespace kernelc::runtime {
@@ -34,14 +34,14 @@ struct CallTypes {
 
 /// A plain shader, and the tuned ones that stand in for it.
 struct Variant {
-  Variant(Routine& owner, CallTypes call_types, Request plain_request)
-      : routine(owner),
+  Variant(KernelShaders& kernel, CallTypes call_types, Request plain_request)
+      : owner(kernel),
         types(std::move(call_types)),
         request(std::move(plain_request)),
-        plain(owner, request),
+        plain(kernel, request),
         tuner(*this) {}
 
-  Routine& routine;
+  KernelShaders& owner;
   const CallTypes types;
   const Request request;
   Compiled plain;
@@ -52,7 +52,7 @@ struct Variant {
 using BuildLog = std::deque<Build>;
 
 /// Any thread may use it, except where noted; the device's thread must destroy it.
-class Routine {
+class KernelShaders {
  public:
   struct Settings {
     Signature signature;  ///< What all runs share.
@@ -61,7 +61,7 @@ class Routine {
     BuildLog* builds = nullptr;
   };
 
-  Routine(Script script, Entry entry, Settings settings)
+  KernelShaders(Script script, Entry entry, Settings settings)
       : script_(std::move(script)), entry_(std::move(entry)), settings_(std::move(settings)) {}
 
   [[nodiscard]] const Entry& entry() const { return entry_; }

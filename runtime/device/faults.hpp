@@ -7,7 +7,7 @@
 #include <memory>
 #include <vector>
 
-#include "device/driver.hpp"
+#include "driver/driver.hpp"
 
 namespace kernelc::runtime {
 

@@ -5,13 +5,13 @@
 #include <memory>
 #include <vector>
 
-#include "arrays/storage.hpp"
+#include "device/device_array.hpp"
 #include "kernelc/transpiler.hpp"
 
 namespace kernelc::runtime {
 
 struct Engine;
-class Routine;
+class KernelShaders;
 
 /// How fast a shader has been seen to run.
 struct Pace {
@@ -23,34 +23,34 @@ struct Pace {
 class Compiled {
  public:
   /// Runs the transpiler. Throws CompileError.
-  Compiled(Routine& routine, const Request& request);
+  Compiled(KernelShaders& routine, const Request& request);
 
   [[nodiscard]] const Shader& shader() const { return *shader_; }
   [[nodiscard]] const Reflection& reflection() const { return shader_->reflection; }
   [[nodiscard]] Faults::Sites fault_sites() const { return {shader_, &reflection().faults}; }
   [[nodiscard]] double transpile_ms() const { return transpile_ms_; }
 
-  /// Has the driver start on it, and says whether program() would return at once.
+  /// Has the driver start on it, and says whether executable() would return at once.
   bool ready(Engine& engine);
   /// Throws CompileError for a mistake in the user's own GLSL, and InternalError for one in ours.
-  Program& program(Engine& engine);
+  Executable& executable(Engine& engine);
   /// The array of an input that is a table.
-  Storage& table(Engine& engine, std::size_t input);
+  DeviceArray& table(Engine& engine, std::size_t input);
 
   Pace pace;
 
  private:
   void start(Engine& engine);
 
-  Routine& routine_;
+  KernelShaders& routine_;
   std::shared_ptr<const Shader> shader_;
   bool rgba8_;
   double transpile_ms_ = 0;
   double driver_ms_ = 0;
-  std::unique_ptr<Program> program_;
+  std::unique_ptr<Executable> program_;
   bool finished_ = false;
   std::exception_ptr rejection_;
-  std::vector<std::unique_ptr<Storage>> tables_;
+  std::vector<std::unique_ptr<DeviceArray>> tables_;
 };
 
 }  // namespace kernelc::runtime

@@ -1,4 +1,4 @@
-#include "run/rejection.hpp"
+#include "shaders/rejection.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "arrays/buffer_pool.hpp"
+#include "device/buffer_pool.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
-#include "arrays/buffer_pool.hpp"
+#include "device/buffer_pool.hpp"
+#include "device/faults.hpp"
 #include "kernelc/array.hpp"
-#include "run/faults.hpp"
 
 namespace kernelc::runtime {
 
@@ -33,7 +33,7 @@ inline std::int64_t product(std::span<const std::int64_t> sizes) {
 }
 
 /// A part of an array, in elements.
-struct Box {
+struct Slice {
   Dims offset{0, 0, 0, 0};
   Dims size{1, 1, 1, 1};
 };
@@ -44,19 +44,19 @@ struct Sampled {
   TexelFormat format = TexelFormat::f32;
   double scale = 1;  ///< An element is its texel × scale + bias.
   double bias = 0;
-  std::vector<Box> stale;  ///< What has been written since the texture was.
+  std::vector<Slice> stale;  ///< What has been written since the texture was.
 };
 
 /// Other threads may read `element` and `shape`, which never change.
-struct Storage {
-  Storage(Element element_type, Shape sizes) : element(element_type), shape(std::move(sizes)) {}
+struct DeviceArray {
+  DeviceArray(Element element_type, Shape sizes) : element(element_type), shape(std::move(sizes)) {}
 
   [[nodiscard]] std::int64_t count() const { return product(shape); }
   [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(count()) * info(element).bytes; }
-  [[nodiscard]] Box whole() const { return {.size = dims_of(shape)}; }
+  [[nodiscard]] Slice whole() const { return {.size = dims_of(shape)}; }
 
   /// Call after each write.
-  void mark_written(const Box& box) {
+  void mark_written(const Slice& box) {
     constexpr std::size_t max_stale = 256;
     if (!sampled) return;
     if (box.size == whole().size || sampled->stale.size() == max_stale) {
@@ -67,7 +67,7 @@ struct Storage {
   }
 
   /// Takes the contents of an array of as many bytes.
-  void replace_with(Storage&& other) {
+  void replace_with(DeviceArray&& other) {
     buffer = std::move(other.buffer);
     taint = std::move(other.taint);
     mark_written(whole());

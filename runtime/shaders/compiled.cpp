@@ -1,9 +1,9 @@
-#include "run/compiled.hpp"
+#include "shaders/compiled.hpp"
 
 #include "device/engine.hpp"
-#include "device/queue.hpp"
-#include "run/rejection.hpp"
-#include "run/routine.hpp"
+#include "driver/clock.hpp"
+#include "shaders/kernel_shaders.hpp"
+#include "shaders/rejection.hpp"
 
 namespace kernelc::runtime {
 
@@ -13,7 +13,7 @@ std::string binary_key(const Shader& shader) { return "program\n" + shader.text;
 
 }  // namespace
 
-Compiled::Compiled(Routine& routine, const Request& request) : routine_(routine), rgba8_(request.target.rgba8) {
+Compiled::Compiled(KernelShaders& routine, const Request& request) : routine_(routine), rgba8_(request.target.rgba8) {
   const auto started = Clock::now();
   shader_ = std::make_shared<const Shader>(routine.transpile(request));
   transpile_ms_ = 1000 * seconds_since(started);
@@ -23,10 +23,10 @@ Compiled::Compiled(Routine& routine, const Request& request) : routine_(routine)
 void Compiled::start(Engine& engine) {
   if (program_) return;
   const auto started = Clock::now();
-  program_ = engine.driver->make_program({.text = shader_->text,
-                                          .reflection = reflection(),
-                                          .rgba8 = rgba8_,
-                                          .binary = engine.cache.get(binary_key(*shader_)).value_or("")});
+  program_ = engine.driver->compile({.text = shader_->text,
+                                     .reflection = reflection(),
+                                     .rgba8 = rgba8_,
+                                     .binary = engine.cache.get(binary_key(*shader_)).value_or("")});
   driver_ms_ = 1000 * seconds_since(started);
 }
 
@@ -35,7 +35,7 @@ bool Compiled::ready(Engine& engine) {
   return finished_ || rejection_ || program_->ready();
 }
 
-Program& Compiled::program(Engine& engine) {
+Executable& Compiled::executable(Engine& engine) {
   if (finished_) return *program_;
   if (rejection_) std::rethrow_exception(rejection_);
   start(engine);
@@ -58,10 +58,10 @@ Program& Compiled::program(Engine& engine) {
   return *program_;
 }
 
-Storage& Compiled::table(Engine& engine, std::size_t input) {
+DeviceArray& Compiled::table(Engine& engine, std::size_t input) {
   if (!tables_[input]) {
     const std::span<const std::byte> data = reflection().inputs[input].data;
-    auto array = std::make_unique<Storage>(Element::u8, Shape{std::ssize(data)});
+    auto array = std::make_unique<DeviceArray>(Element::u8, Shape{std::ssize(data)});
     upload(engine, *array, array->whole(), HostRows::of(data));
     tables_[input] = std::move(array);
   }

@@ -1,4 +1,4 @@
-#include "run/launch.hpp"
+#include "shaders/launch.hpp"
 
 #include <fmt/format.h>
 
@@ -10,8 +10,8 @@
 
 #include "arrays/sampling.hpp"
 #include "device/engine.hpp"
-#include "run/bands.hpp"
-#include "run/routine.hpp"
+#include "shaders/bands.hpp"
+#include "shaders/kernel_shaders.hpp"
 
 namespace kernelc::runtime {
 
@@ -27,41 +27,41 @@ std::uint64_t bits_of(double value, Uniform::Type type) {
 
 class Launch {
  public:
-  Launch(Engine& engine, Compiled& shader, const Job& job)
+  Launch(Engine& engine, Compiled& shader, const Run& job)
       : engine_(engine), shader_(shader), reflection_(shader.reflection()), job_(job) {}
 
   void run(double operations) {
     Taint taint;
-    for (const Storage* array : job_.inputs) {
+    for (const DeviceArray* array : job_.inputs) {
       if (array != nullptr) taint = engine_.faults.merge(taint, array->taint);
     }
     if (!Faults::has_failed(taint)) {
       Dispatch dispatch = bind();
       if (!reflection_.faults.empty()) {
-        taint = engine_.faults.watch(dispatch, taint, shader_.fault_sites(), job_.purpose == Job::Purpose::trial);
+        taint = engine_.faults.watch(dispatch, taint, shader_.fault_sites(), job_.purpose == Run::Purpose::trial);
       }
       run_in_bands(engine_, dispatch, job_, shader_.pace, operations);
       for (auto& [array, spare] : spares_) array->replace_with(std::move(spare));
     }
-    for (Storage* array : job_.outputs) mark(*array, taint);
+    for (DeviceArray* array : job_.outputs) mark(*array, taint);
     for (std::size_t i = 0; i < job_.inputs.size(); ++i) {
       if (reflection_.inputs[i].changed) mark(*job_.inputs[i], taint);
     }
   }
 
  private:
-  static void mark(Storage& array, const Taint& taint) {
+  static void mark(DeviceArray& array, const Taint& taint) {
     array.taint = taint;
     array.mark_written(array.whole());
   }
 
-  Storage& input(int index) {
+  DeviceArray& input(int index) {
     const auto i = static_cast<std::size_t>(index);
     return i < job_.inputs.size() ? *job_.inputs[i] : shader_.table(engine_, i);
   }
 
   Dispatch bind() {
-    Dispatch dispatch{.program = &shader_.program(engine_), .reflection = &reflection_, .call = &job_.call};
+    Dispatch dispatch{.program = &shader_.executable(engine_), .reflection = &reflection_, .call = &job_.call};
     for (std::size_t i = 0; i < job_.outputs.size(); ++i) dispatch.outputs.push_back(&output_buffer(i));
     dispatch.bindings.reserve(reflection_.bindings.size());
     for (const Binding& binding : reflection_.bindings) dispatch.bindings.push_back(resource_for(binding, dispatch));
@@ -74,10 +74,10 @@ class Launch {
 
   /// An output that is also an input is written to a spare, unless the compiler proved that it need not be.
   Buffer& output_buffer(std::size_t index) {
-    Storage& array = *job_.outputs[index];
+    DeviceArray& array = *job_.outputs[index];
     const bool is_read = std::ranges::find(job_.inputs, &array) != job_.inputs.end();
     if (!is_read || (index == 0 && reflection_.in_place)) return engine_.buffer_of(array);
-    return engine_.buffer_of(spares_.emplace_back(&array, Storage(array.element, array.shape)).second);
+    return engine_.buffer_of(spares_.emplace_back(&array, DeviceArray(array.element, array.shape)).second);
   }
 
   Dispatch::Resource resource_for(const Binding& binding, const Dispatch& dispatch) {
@@ -111,7 +111,7 @@ class Launch {
     }
     Buffer& pool = *pools_.emplace_back(engine_.pool.lease(bytes));
     for (const int member : members) {
-      Storage& array = input(member);
+      DeviceArray& array = input(member);
       if (array.count() == 0) continue;
       engine_.driver->copy(engine_.buffer_of(array), 0, pool, pool_offsets_[member],
                            round_up(array.bytes(), word_bytes));
@@ -140,15 +140,15 @@ class Launch {
   Engine& engine_;
   Compiled& shader_;
   const Reflection& reflection_;
-  const Job& job_;
-  std::list<std::pair<Storage*, Storage>> spares_;
+  const Run& job_;
+  std::list<std::pair<DeviceArray*, DeviceArray>> spares_;
   std::vector<BufferPool::Lease> pools_;
   std::map<int, std::size_t> pool_offsets_;
 };
 
 }  // namespace
 
-void launch(Engine& engine, Compiled& shader, const Job& job, double operations) {
+void launch(Engine& engine, Compiled& shader, const Run& job, double operations) {
   Launch(engine, shader, job).run(operations);
 }
 

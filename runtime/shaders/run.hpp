@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "arrays/storage.hpp"
+#include "device/device_array.hpp"
 
 namespace kernelc::runtime {
 
@@ -14,7 +14,7 @@ struct Variant;
 class Compiled;
 
 /// Its pointers stay valid because a handle's destructor goes through the same queue, and so comes later.
-struct Job {
+struct Run {
   enum class Purpose {
     run,
     helper,     ///< One of the runtime's own kernels, which shows no progress.
@@ -24,8 +24,8 @@ struct Job {
 
   Variant* variant = nullptr;
   Call call;
-  std::vector<Storage*> inputs;   ///< One for each of the call's arguments; null for a scalar.
-  std::vector<Storage*> outputs;  ///< One for each of the shader's; for a reduction, only the answer.
+  std::vector<DeviceArray*> inputs;   ///< One for each of the call's arguments; null for a scalar.
+  std::vector<DeviceArray*> outputs;  ///< One for each of the shader's; for a reduction, only the answer.
   std::optional<Reduce> reduce;
   std::uint32_t seed = 0;
   std::uint32_t run_number = 0;
@@ -40,9 +40,9 @@ constexpr bool is_packed(std::optional<Element> result) { return result && info(
 Shape output_shape(const Output& output, const Call& call, int grid_rank);
 
 /// Chooses a shader, runs it, and finishes any reduction. A failure marks the arrays that the job writes.
-void perform(Engine& engine, Job job);
+void perform(Engine& engine, Run job);
 
 /// Compiles what perform() would come to use. Throws.
-void rehearse(Engine& engine, Job job);
+void rehearse(Engine& engine, Run job);
 
 }  // namespace kernelc::runtime

@@ -1,10 +1,10 @@
-#include "run/bands.hpp"
+#include "shaders/bands.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "device/engine.hpp"
-#include "device/queue.hpp"
+#include "driver/clock.hpp"
 
 namespace kernelc::runtime {
 
@@ -24,7 +24,7 @@ class Bands {
   Bands(Engine& engine, Dispatch& dispatch)
       : engine_(engine), driver_(*engine.driver), dispatch_(dispatch), groups_(driver_.begin(dispatch)) {}
 
-  void run(const Job& job, Pace& pace, double operations) {
+  void run(const Run& job, Pace& pace, double operations) {
     const std::int64_t total = volume(groups_.count);
     const std::int64_t least = divide_up(min_band_invocations(engine_.capabilities), groups_.invocations);
     // Loops whose length depends on the data defeat any estimate, so a shader's first large run is always timed. So is
@@ -49,8 +49,8 @@ class Bands {
     while (position_ < end) {
       // Each piece has the scratch buffer to itself.
       if (reflection.scratch_groups != 0 && position_ != 0) driver_.finish();
-      const Piece piece =
-          next_piece(groups_.count, engine_.capabilities.max_groups, position_, std::min(end - position_, most));
+      const Subgrid piece =
+          next_subgrid(groups_.count, engine_.capabilities.max_groups, position_, std::min(end - position_, most));
       for (std::size_t i = 0; i < reflection.uniforms.size(); ++i) {
         const Quantity& source = reflection.uniforms[i].source;
         if (source.kind != Quantity::Kind::first_invocation) continue;
@@ -62,7 +62,7 @@ class Bands {
   }
 
   /// Returns the seconds that the run took, less any that the driver spent compiling in the first band.
-  double send_timed(const Job& job, double size, std::int64_t least) {
+  double send_timed(const Run& job, double size, std::int64_t least) {
     const std::int64_t total = volume(groups_.count);
     const auto& on_progress = engine_.shared.options.on_progress;
     driver_.finish();
@@ -86,7 +86,7 @@ class Bands {
         first_seconds = seconds;
       }
       shown = shown || (position_ < total && seconds_since(started) > band_seconds);
-      if (shown && on_progress && job.purpose == Job::Purpose::run) {
+      if (shown && on_progress && job.purpose == Run::Purpose::run) {
         on_progress(static_cast<double>(position_) / static_cast<double>(total));
       }
     }
@@ -127,8 +127,8 @@ double growth(const Call& before, const Call& now) {
   return most;
 }
 
-Piece next_piece(const Extent& groups, const Extent& max_groups, std::int64_t position, std::int64_t budget) {
-  Piece piece{.first = {position % groups[0], position / groups[0] % groups[1], position / groups[0] / groups[1]}};
+Subgrid next_subgrid(const Extent& groups, const Extent& max_groups, std::int64_t position, std::int64_t budget) {
+  Subgrid piece{.first = {position % groups[0], position / groups[0] % groups[1], position / groups[0] / groups[1]}};
   for (std::size_t axis = 0; axis < groups.size(); ++axis) {
     piece.count.at(axis) = std::min({groups.at(axis) - piece.first.at(axis), budget, max_groups.at(axis)});
     if (piece.count.at(axis) < groups.at(axis)) break;
@@ -137,11 +137,11 @@ Piece next_piece(const Extent& groups, const Extent& max_groups, std::int64_t po
   return piece;
 }
 
-void run_in_bands(Engine& engine, Dispatch& dispatch, const Job& job, Pace& pace, double operations) {
+void run_in_bands(Engine& engine, Dispatch& dispatch, const Run& job, Pace& pace, double operations) {
   Bands(engine, dispatch).run(job, pace, operations);
 }
 
-void throw_if_cancelled(const Engine& engine, const Job& job) {
+void throw_if_cancelled(const Engine& engine, const Run& job) {
   if (job.cancellations && *job.cancellations != engine.shared.cancellations) throw Cancelled();
 }
 
