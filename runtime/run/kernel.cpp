@@ -71,6 +71,8 @@ void Kernel::prepare_for(const std::vector<ParameterType>& types, int grid_rank)
   kernel.device()->call([&](runtime::Engine& engine) { variant.plain.executable(engine); });
 }
 
+Device Kernel::device() const { return runtime::Access::device(checked(state_).device()); }
+
 const Entry& Kernel::entry() const { return checked(state_).entry(); }
 
 std::vector<Parameter> Kernel::parameters() const {

@@ -19,6 +19,8 @@
 
 namespace kernelc {
 
+class Device;
+
 namespace runtime {
 class KernelState;
 }
@@ -114,6 +116,7 @@ class Kernel {
   /// Compiles a kernel's plain shader for these types and this many grid axes, before any array exists.
   void prepare_for(const std::vector<ParameterType>& types, int grid_rank) const;
 
+  [[nodiscard]] Device device() const;
   /// Its name, its place, whether it is a pipeline, and the script's `output`.
   [[nodiscard]] const Entry& entry() const;
   [[nodiscard]] std::vector<Parameter> parameters() const;
