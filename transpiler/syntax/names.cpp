@@ -1,11 +1,11 @@
-#include "syntax/names.hpp"
-
+// Links each identifier to the binding that it names.
 #include <fmt/core.h>
 
 #include <string_view>
 #include <unordered_map>
 
 #include "syntax/error_list.hpp"
+#include "syntax/parse.hpp"
 #include "syntax/walk.hpp"
 
 namespace kernelc::syntax {

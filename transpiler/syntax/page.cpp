@@ -1,5 +1,4 @@
-#include "syntax/page.hpp"
-
+// Finds the scripts in an HTML page.
 #include <algorithm>
 #include <charconv>
 

@@ -9,7 +9,6 @@
 
 #include "support/catch.hpp"
 #include "syntax/limits.hpp"
-#include "syntax/names.hpp"
 #include "syntax/parse.hpp"
 #include "syntax/walk.hpp"
 

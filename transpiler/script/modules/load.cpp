@@ -4,7 +4,6 @@
 
 #include "script/evaluate/shapes.hpp"
 #include "script/modules/project.hpp"
-#include "syntax/page.hpp"
 
 namespace kernelc::script {
 namespace {

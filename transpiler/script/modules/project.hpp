@@ -12,7 +12,6 @@
 #include <vector>
 
 #include "script/evaluate/value.hpp"
-#include "syntax/names.hpp"
 #include "syntax/parse.hpp"
 
 namespace kernelc::script {
