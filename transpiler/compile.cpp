@@ -5,8 +5,6 @@
 #include <iterator>
 
 #include "emit/printer.hpp"
-#include "ir/text.hpp"
-#include "ir/validate.hpp"
 #include "kernelc/transpiler.hpp"
 #include "lower/lower.hpp"
 #include "passes/cleanup/merge_functions.hpp"

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ir/text.hpp"
 #include "ir/walk.hpp"
 #include "passes/legalise/builtins/library.hpp"
 #include "passes/legalise/names.hpp"

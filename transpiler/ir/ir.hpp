@@ -241,4 +241,13 @@ class Module {
   int labels_ = 0;
 };
 
+/// Checks the rules at the top of this file and those of the module's phase, so that a broken pass is named here and
+/// not by a driver. Throws InternalError.
+void validate(const Module& module, std::string_view pass);
+
+// The text form, for tests and for `--emit ir`.
+std::string_view name_of(Type type);
+std::string to_text(const Expr& e);
+std::string to_text(const Module& module);
+
 }  // namespace kernelc::ir

@@ -1,5 +1,4 @@
-#include "ir/text.hpp"
-
+// The IR's text form.
 #include <fmt/format.h>
 
 #include "ir/walk.hpp"

@@ -1,8 +1,6 @@
-#include "ir/validate.hpp"
-
+// The exact rules of the IR and of each phase.
 #include <fmt/format.h>
 
-#include "ir/text.hpp"
 #include "ir/walk.hpp"
 
 namespace kernelc::ir {

@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "ir/build.hpp"
-#include "ir/control_flow.hpp"
+#include "ir/rewrite.hpp"
 #include "ir/walk.hpp"
 
 namespace kernelc::passes {

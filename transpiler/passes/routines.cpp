@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "ir/text.hpp"
-
 namespace kernelc::passes {
 
 using namespace ir;

@@ -6,7 +6,6 @@
 #include <iterator>
 
 #include "ir/build.hpp"
-#include "ir/validate.hpp"
 #include "kernelc/transpiler.hpp"
 #include "support/catch.hpp"
 

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "ir/control_flow.hpp"
 #include "ir/ir.hpp"
+#include "ir/rewrite.hpp"
 
 namespace kernelc::ir {
 

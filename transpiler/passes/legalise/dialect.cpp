@@ -4,7 +4,7 @@
 #include <cmath>
 #include <unordered_set>
 
-#include "ir/hoist.hpp"
+#include "ir/rewrite.hpp"
 #include "ir/walk.hpp"
 
 namespace kernelc::passes {

@@ -1,6 +1,6 @@
 #include "passes/legalise/precise.hpp"
 
-#include "ir/hoist.hpp"
+#include "ir/rewrite.hpp"
 #include "ir/walk.hpp"
 #include "passes/legalise/builtins/library.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "ir/analysis/loops.hpp"
 #include "ir/build.hpp"
-#include "ir/hoist.hpp"
+#include "ir/rewrite.hpp"
 #include "ir/walk.hpp"
 
 namespace kernelc::passes::schedule {

@@ -1,6 +1,6 @@
 #include "passes/mapping/normalise_loops.hpp"
 
-#include "ir/analysis/known_forms.hpp"
+#include "ir/analysis/affine.hpp"
 #include "ir/analysis/loops.hpp"
 #include "ir/walk.hpp"
 

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "ir/build.hpp"
-#include "ir/hoist.hpp"
+#include "ir/rewrite.hpp"
 #include "ir/walk.hpp"
 
 namespace kernelc::passes {

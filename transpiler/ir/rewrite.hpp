@@ -1,0 +1,39 @@
+// Rewrites that several passes share.
+#pragma once
+
+#include "ir/build.hpp"
+
+namespace kernelc::ir {
+
+/// Moves the condition into the body, so that statements can stand before it.
+void open_condition(Stmt& loop);
+
+/// Turns the loop's own `break`s or `continue`s into leaving a block.
+void replace_own_jumps(Block& loop_body, Stmt::Kind kind, int label);
+
+/// Turns each `return` into leaving a block, with its value, if it has one, in `result`.
+void replace_returns(Block& body, Variable* result, int label);
+
+/// Turns each `continue` into leaving a block around the body, so that statements can follow the body.
+void close_body(Module& module, Stmt& loop);
+
+/// Gives every block in a copy of some code a label of its own.
+void relabel(Module& module, Block& block);
+
+/// Says whether to hoist an expression. `is_assigned` if all between it and an assignment to a variable of its own type
+/// are plain operations, with no call among them. `is_root` if it is all that the statement evaluates.
+struct HoistContext {
+  bool is_assigned;
+  bool is_root;
+};
+using HoistTest = std::function<bool(const Expr&, HoistContext)>;
+
+/// Gives chosen subexpressions a statement and a variable of their own. What was evaluated on a condition still is:
+///
+///   before: x = c ? f(a) + 1 : 0
+///   after:  if (c) { t = f(a); u = t + 1 } else { u = 0 };  x = u
+///
+/// A select that passes the test becomes an `if`.
+void hoist(Module& module, Block& block, const HoistTest& test);
+
+}  // namespace kernelc::ir
