@@ -11,11 +11,7 @@ namespace kernelc {
 namespace {
 
 std::string_view name_of(Severity severity) {
-  switch (severity) {
-    case Severity::warning: return "warning";
-    case Severity::remark: return "remark";
-    default: return "error";
-  }
+  return severity == Severity::warning ? "warning" : severity == Severity::remark ? "remark" : "error";
 }
 
 /// The excerpt, and a line that marks the place under it.
@@ -32,20 +28,14 @@ std::string underlined(const Location& location) {
     shown += is_control ? std::string(cells, ' ') : syntax::to_utf8(c);
     if (column < end) marks.append(cells, column < location.column ? ' ' : '~');
   }
-  const std::size_t first = marks.find('~');
-  if (first == std::string::npos) {
-    marks += '^';
-  } else {
-    marks[first] = '^';
-  }
+  marks.replace(std::min(marks.find('~'), marks.size()), 1, "^");
   const std::string number = fmt::format("{:5}", location.line);
   return fmt::format("{} | {}\n{} | {}\n", number, shown, std::string(number.size(), ' '), marks);
 }
 
 std::string render_at(const Location& location, std::string_view label, const std::string& message) {
-  if (location.line == 0) {
+  if (location.line == 0)
     return fmt::format("{}{}{}: {}\n", location.file, location.file.empty() ? "" : ": ", label, message);
-  }
   return fmt::format("{}:{}:{}: {}: {}\n{}", location.file, location.line, location.column, label, message,
                      location.excerpt.empty() ? "" : underlined(location));
 }

@@ -1,11 +1,5 @@
 #include "ir/build.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <iterator>
-
-#include "ir/walk.hpp"
-
 namespace kernelc::ir {
 namespace {
 
@@ -24,35 +18,19 @@ Expr fold(const Expr& e) {
   return constant(e.type, info(op).fold(e.args.front().value, e.args.back().value));
 }
 
-/// The operand that `e` always equals, if there is one.
-std::optional<std::size_t> idle_operand(const Expr& e) {
-  const auto other_than = [&](double neutral) -> std::optional<std::size_t> {
-    if (e.args[1].is(neutral)) return 0;
-    if (e.args[0].is(neutral)) return 1;
-    return std::nullopt;
-  };
+/// The position of the operand that `e` always equals, or -1.
+int deciding_operand(const Expr& e) {
+  const auto first_if = [&](double neutral) { return e.args[1].is(neutral) ? 0 : -1; };
+  const auto other_than = [&](double neutral) { return e.args[1].is(neutral) ? 0 : e.args[0].is(neutral) ? 1 : -1; };
   if (e.op == Op::select && e.args[0].is_constant()) return e.args[0].is(1) ? 1 : 2;
-  if (e.op == Op::and_) return e.args[0].is(0) ? 0 : e.args[1].is(0) ? 1 : other_than(1);
   if (e.op == Op::or_) return e.args[0].is(1) ? 0 : e.args[1].is(1) ? 1 : other_than(0);
+  if (e.op == Op::and_ || (e.op == Op::multiply && is_word(e.type)))
+    return e.args[0].is(0) ? 0 : e.args[1].is(0) ? 1 : other_than(1);
   if ((e.op == Op::convert || e.op == Op::bitcast) && e.args[0].type == e.type) return 0;
-  if (!is_word(e.type)) return std::nullopt;
-  switch (e.op) {
-    case Op::add:
-    case Op::bit_or:
-    case Op::bit_xor: return other_than(0);
-    case Op::multiply: return e.args[0].is(0) ? 0 : e.args[1].is(0) ? 1 : other_than(1);
-    case Op::subtract:
-    case Op::shift_left:
-    case Op::shift_right:
-    case Op::shift_right_unsigned: return e.args[1].is(0) ? std::optional<std::size_t>{0} : std::nullopt;
-    case Op::divide: return e.args[1].is(1) ? std::optional<std::size_t>{0} : std::nullopt;
-    default: return std::nullopt;
-  }
-}
-
-Expr shift(Op op, Expr a, Operand count) {
-  const Type type = a.type;
-  return make(op, type, list(std::move(a), convert(Type::u32, std::move(count.expr))));
+  if (!is_word(e.type)) return -1;
+  if (e.op == Op::add || e.op == Op::bit_or || e.op == Op::bit_xor) return other_than(0);
+  const bool shifts = e.op == Op::shift_left || e.op == Op::shift_right || e.op == Op::shift_right_unsigned;
+  return shifts || e.op == Op::subtract ? first_if(0) : e.op == Op::divide ? first_if(1) : -1;
 }
 
 }  // namespace
@@ -71,6 +49,11 @@ Fact fact_of(Type type) {
   return Fact::any_float();
 }
 
+Fact stored_in(Type type, const Fact& fact) {
+  const Fact all = fact_of(type);
+  return !is_word(type) || (fact.is_integral() && fact.within(all.low, all.high)) ? fact : all;
+}
+
 Type narrowest_word(const Fact& fact, Type otherwise) {
   return fact.fits_i32() ? Type::i32 : fact.fits_u32() ? Type::u32 : otherwise;
 }
@@ -78,7 +61,7 @@ Type narrowest_word(const Fact& fact, Type otherwise) {
 Expr simplified(Expr e) {
   if (e.args.empty()) return e;
   if (can_fold(e)) return fold(e);
-  if (const auto idle = idle_operand(e)) return std::move(e.args[*idle]);
+  if (const int operand = deciding_operand(e); operand >= 0) return std::move(e.args[operand]);
   Expr& first = e.args.front();
   if (e.op == Op::not_ && first.op == Op::not_) return std::move(first.args[0]);
   if (e.op == Op::not_ && is_comparison(first.op) && is_word(first.args[0].type)) {
@@ -88,9 +71,8 @@ Expr simplified(Expr e) {
   }
   const bool changes_sign_only = e.op == Op::convert && is_word(e.type) && is_word(first.type);
   if (changes_sign_only && first.op == Op::convert && first.args[0].type == e.type) return std::move(first.args[0]);
-  if (e.op == Op::lane && first.op == Op::vector && e.args.size() == 1) {
+  if (e.op == Op::lane && first.op == Op::vector && e.args.size() == 1)
     return std::move(first.args.at(static_cast<std::size_t>(e.value)));
-  }
   return e;
 }
 
@@ -134,16 +116,12 @@ Expr select(Expr condition, Expr yes, Expr no) {
 
 Expr convert(Type type, Expr value) {
   if (value.type == type) return value;
-  Fact fact = value.fact;
-  const Fact all = fact_of(type);
-  if (is_word(type) && !(fact.is_integral() && fact.within(all.low, all.high))) fact = all;
+  const Fact fact = stored_in(type, value.fact);
   const Span span = value.span;
   Expr result = make(Op::convert, type, list(std::move(value)), span);
   if (result.op == Op::convert) result.fact = fact;
   return result;
 }
-
-Expr bitcast(Type type, Expr value) { return make(Op::bitcast, type, list(std::move(value))); }
 
 Expr lane(Expr vector, int which) {
   const Type type = vector.type == Type::wide || vector.type == Type::u32x4 ? Type::u32 : Type::f32;
@@ -175,9 +153,6 @@ Expr binary(Op op, Operand a, Operand b) {
   return apply(op, std::move(a.expr), std::move(b.expr));
 }
 
-Expr operator<<(Expr a, Operand count) { return shift(Op::shift_left, std::move(a), std::move(count)); }
-Expr operator>>(Expr a, Operand count) { return shift(Op::shift_right, std::move(a), std::move(count)); }
-
 Stmt assignment(Expr target, Expr value, Span span) {
   return {.kind = Stmt::Kind::assign, .span = span, .target = std::move(target), .value = std::move(value)};
 }
@@ -196,10 +171,6 @@ Stmt statement(Stmt::Kind kind, Expr value, Span span) {
   return {.kind = kind, .span = span, .value = std::move(value)};
 }
 
-Stmt labelled(int label, Block body) { return {.kind = Stmt::Kind::block, .label = label, .body = std::move(body)}; }
-
-Stmt leave(int label, Span span) { return {.kind = Stmt::Kind::leave, .label = label, .span = span}; }
-
 Stmt fault(Expr site, Expr detail) {
   const Type type = site.type;
   return statement(Stmt::Kind::fault, make(Op::array, type, list(std::move(site), std::move(detail))));
@@ -207,22 +178,9 @@ Stmt fault(Expr site, Expr detail) {
 
 Stmt break_unless(Expr condition) { return branch(!std::move(condition), block_of(statement(Stmt::Kind::break_))); }
 
-Block block_of(Stmt stmt) {
-  Block block;
-  block.push_back(std::move(stmt));
-  return block;
-}
-
-void append(Block& block, Block more) {
-  block.insert(block.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
-}
-
-void prepend(Block& block, Stmt first) { block.insert(block.begin(), std::move(first)); }
-
 Expr Builder::let(std::string name, Expr value) {
   if (value.is_constant() || (value.is_scalar_load() && !value.variable->is_mutable)) return value;
-  Expr named = load(module.add_variable(std::move(name), value.type));
-  named.fact = value.fact;
+  Expr named = with_fact(load(module.add_variable(std::move(name), value.type)), value.fact);
   add(assignment(named, std::move(value)));
   return named;
 }
@@ -280,19 +238,9 @@ Block Builder::collect(const Body& body) {
     ~Restore() { current = outer; }
   };
   Block inner;
-  {
-    const Restore restore{block_, std::exchange(block_, &inner)};
-    body();
-  }
+  const Restore restore{block_, std::exchange(block_, &inner)};
+  body();
   return inner;
-}
-
-void insert_before_each(Module& module, Block& block, const std::function<void(Stmt&, Builder&)>& insert) {
-  rewrite(block, [&](Stmt& stmt, Block& out) {
-    Builder code(module, out);
-    insert(stmt, code);
-    code.add(std::move(stmt));
-  });
 }
 
 }  // namespace kernelc::ir

@@ -1,12 +1,7 @@
 // Makes IR. The operators let a pass write the code that it generates much as that code will read.
 #pragma once
 
-#include <functional>
-#include <string>
-#include <utility>
-#include <vector>
-
-#include "ir/ir.hpp"
+#include "ir/walk.hpp"
 
 namespace kernelc::ir {
 
@@ -21,7 +16,9 @@ inline Expr any(Type type) { return {.op = Op::any, .type = type}; }
 
 /// All that a type can hold.
 Fact fact_of(Type type);
-
+/// What is still known of a value in that type. A wrapped word no longer has the range of the number that it stands
+/// for.
+Fact stored_in(Type type, const Fact& fact);
 /// The word that holds every value, an i32 where both do; `otherwise` if neither does.
 Type narrowest_word(const Fact& fact, Type otherwise);
 
@@ -51,7 +48,7 @@ Expr call(Function* callee, std::vector<Expr> args, Span span = {});
 Expr atomic(Atomic kind, Variable* array, std::vector<Expr> operands);
 Expr select(Expr condition, Expr yes, Expr no);
 Expr convert(Type type, Expr value);
-Expr bitcast(Type type, Expr value);
+inline Expr bitcast(Type type, Expr value) { return make(Op::bitcast, type, list(std::move(value))); }
 Expr lane(Expr vector, int which);
 Expr with_fact(Expr value, const Fact& fact);
 /// An operation whose result has its operands' type.
@@ -90,20 +87,21 @@ inline Expr operator||(Expr a, Expr b) { return apply(Op::or_, std::move(a), std
 inline Expr operator!(Expr a) { return apply(Op::not_, std::move(a)); }
 inline Expr operator-(Expr a) { return apply(Op::negate, std::move(a)); }
 /// The count is a u32, as WGSL requires.
-Expr operator<<(Expr a, Operand count);
-Expr operator>>(Expr a, Operand count);
+inline Expr shift_count(Operand count) { return convert(Type::u32, std::move(count.expr)); }
+inline Expr operator<<(Expr a, Operand n) { return apply(Op::shift_left, std::move(a), shift_count(std::move(n))); }
+inline Expr operator>>(Expr a, Operand n) { return apply(Op::shift_right, std::move(a), shift_count(std::move(n))); }
 
 Stmt assignment(Expr target, Expr value, Span span = {});
 Stmt assignment(Variable* target, Expr value, Span span = {});
 Stmt branch(Expr condition, Block yes, Block no = {}, Span span = {});
 Stmt statement(Stmt::Kind kind, Expr value = {}, Span span = {});
-Stmt labelled(int label, Block body);
-Stmt leave(int label, Span span = {});
+inline Stmt labelled(int id, Block body) { return {.kind = Stmt::Kind::block, .label = id, .body = std::move(body)}; }
+inline Stmt leave(int label, Span span = {}) { return {.kind = Stmt::Kind::leave, .label = label, .span = span}; }
 Stmt fault(Expr site, Expr detail);
 Stmt break_unless(Expr condition);
-Block block_of(Stmt stmt);
-void append(Block& block, Block more);
-void prepend(Block& block, Stmt first);
+inline Block block_of(Stmt stmt) { return list_of<Stmt>(std::move(stmt)); }
+inline void append(Block& block, Block more) { std::ranges::move(more, std::back_inserter(block)); }
+inline void prepend(Block& block, Stmt first) { block.insert(block.begin(), std::move(first)); }
 
 /// Appends statements to a block.
 class Builder {
@@ -141,6 +139,13 @@ class Builder {
 };
 
 /// Lets `insert` add statements before each one, inner ones first. It may change that one too.
-void insert_before_each(Module& module, Block& block, const std::function<void(Stmt&, Builder&)>& insert);
+template <typename Code>
+void insert_before_each(Module& module, Code& where, const std::function<void(Stmt&, Builder&)>& insert) {
+  rewrite(where, [&](Stmt& stmt, Block& out) {
+    Builder code(module, out);
+    insert(stmt, code);
+    code.add(std::move(stmt));
+  });
+}
 
 }  // namespace kernelc::ir

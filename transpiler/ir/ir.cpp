@@ -1,11 +1,6 @@
 #include "ir/ir.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <functional>
 #include <numeric>
-#include <unordered_map>
 
 #include "ir/build.hpp"
 #include "ir/walk.hpp"
@@ -15,37 +10,41 @@ namespace {
 
 constexpr std::string_view axis_letters = "XYZ";
 
-std::string uniform_name(const Quantity& quantity, const Reflection& reflection) {
-  const auto of_axis = [&](std::string_view stem) { return fmt::format("{}{}", stem, axis_letters.at(quantity.axis)); };
-  const auto input = [&]() -> const Input& { return reflection.inputs.at(quantity.input); };
-  const auto of_input = [&](std::string_view suffix) { return fmt::format("user_{}{}", input().name, suffix); };
-  const std::string number = std::to_string(quantity.axis);
-  switch (quantity.kind) {
-    case Quantity::Kind::scalar: return of_input(input().type.kind == ParameterType::Kind::vector ? "_" + number : "");
-    case Quantity::Kind::length: return of_input(input().type.rank == 1 ? "_length" : "_length" + number);
-    case Quantity::Kind::output: return of_axis("output");
-    case Quantity::Kind::origin: return of_axis("origin");
-    case Quantity::Kind::extent: return of_axis("extent");
-    case Quantity::Kind::first_invocation: return of_axis("first");
-    case Quantity::Kind::seed: return "randomSeed";
-    case Quantity::Kind::run: return "runNumber";
-    case Quantity::Kind::zero: return "hiddenZero";
-    case Quantity::Kind::pool_offset: return of_input("_offset");
-    case Quantity::Kind::sample_scale: return of_input("_scale");
-    case Quantity::Kind::sample_bias: return of_input("_bias");
-  }
-  return {};
-}
-
 Fact scalar_fact(ScalarType type) {
   switch (type) {
-    case ScalarType::boolean: return Fact::whole(0, 1);
-    case ScalarType::i32: return Fact::whole(i32_min, i32_max);
-    case ScalarType::u32: return Fact::whole(0, u32_max);
+    case ScalarType::boolean: return fact_of(Type::boolean);
+    case ScalarType::i32: return fact_of(Type::i32);
+    case ScalarType::u32: return fact_of(Type::u32);
     case ScalarType::i53: return Fact::whole(-f64_whole_max, f64_whole_max);
-    case ScalarType::real: break;
+    default: return Fact::any_float();
   }
-  return Fact::any_float();
+}
+
+/// A uniform's name, its type, and all that is known of its value.
+std::tuple<std::string, Type, Fact> describe_uniform(const Quantity& quantity, const std::vector<Input>& inputs) {
+  const auto input = [&] { return inputs.at(quantity.input).type; };
+  const auto of_input = [&](const std::string& suffix) { return "user_" + inputs.at(quantity.input).name + suffix; };
+  const auto of_axis = [&](const std::string& stem) { return stem + axis_letters.at(quantity.axis); };
+  const std::string axis = std::to_string(quantity.axis);
+  const Fact size = Fact::whole(1, max_axis);
+  const Fact position = Fact::whole(0, i32_max);
+  switch (quantity.kind) {
+    case Quantity::Kind::scalar:
+      return {of_input(input().kind == ParameterType::Kind::vector ? "_" + axis : ""), Type::number,
+              scalar_fact(input().scalar)};
+    case Quantity::Kind::length: return {of_input(input().rank == 1 ? "_length" : "_length" + axis), Type::i32, size};
+    case Quantity::Kind::output: return {of_axis("output"), Type::i32, size};
+    case Quantity::Kind::origin: return {of_axis("origin"), Type::i32, position};
+    case Quantity::Kind::extent: return {of_axis("extent"), Type::i32, size};
+    case Quantity::Kind::first_invocation: return {of_axis("first"), Type::i32, position};
+    case Quantity::Kind::seed: return {"randomSeed", Type::u32, fact_of(Type::u32)};
+    case Quantity::Kind::run: return {"runNumber", Type::u32, fact_of(Type::u32)};
+    case Quantity::Kind::zero: return {"hiddenZero", Type::u32, fact_of(Type::u32)};
+    case Quantity::Kind::pool_offset: return {of_input("_offset"), Type::i32, position};
+    case Quantity::Kind::sample_scale: return {of_input("_scale"), Type::f32, Fact::any_float()};
+    case Quantity::Kind::sample_bias: return {of_input("_bias"), Type::f32, Fact::any_float()};
+  }
+  return {};
 }
 
 }  // namespace
@@ -55,7 +54,7 @@ int Variable::element_count() const { return std::accumulate(shape.begin(), shap
 Module::Module(const syntax::Sources& sources, const Signature& signature, const Target& target, const Call* call)
     : sources(sources), signature(signature), target(target), call(call) {
   for (int axis = 0; axis < 3; ++axis) {
-    Variable* coordinate = add_variable(fmt::format("thread{}", axis_letters.at(axis)), Type::i32, {}, Storage::thread);
+    Variable* coordinate = add_variable(std::string("thread") + axis_letters.at(axis), Type::i32, {}, Storage::thread);
     coordinate->index = axis;
     coordinate->fact = Fact::whole(0, max_axis - 1);
     coordinate->fact.limit = uniform({.kind = Quantity::Kind::output, .axis = axis});
@@ -77,10 +76,7 @@ Module Module::clone() const {
   for (Function& function : copy.functions_) {
     std::ranges::for_each(function.parameters, redirect);
     redirect(function.result);
-    for_each_stmt(function.body, [&](Stmt& stmt) {
-      for_each_node(stmt.target, redirect_node);
-      for_each_node(stmt.value, redirect_node);
-    });
+    for_each_stmt(function.body, [&](Stmt& stmt) { for_each_own_node(stmt, redirect_node); });
   }
   for (Variable& variable : copy.variables_) redirect(variable.fact.limit);
   for (auto& [quantity, variable] : copy.uniforms_) redirect(variable);
@@ -107,8 +103,6 @@ Variable* Module::copy_variable(const Variable& original) {
   return &copy;
 }
 
-Function* Module::add_function(std::string name) { return &functions_.emplace_back(Function{.name = std::move(name)}); }
-
 int Module::add_fault(Span span, std::string message, std::string help) {
   reflection.faults.push_back({sources.locate(span), std::move(message), std::move(help)});
   return static_cast<int>(reflection.faults.size()) - 1;
@@ -117,33 +111,11 @@ int Module::add_fault(Span span, std::string message, std::string help) {
 Variable* Module::uniform(const Quantity& quantity) {
   Variable*& variable = uniforms_[quantity];
   if (variable != nullptr) return variable;
-  variable = add_variable(uniform_name(quantity, reflection), Type::i32, {}, Storage::uniform);
-  variable->quantity = quantity;
-  switch (quantity.kind) {
-    case Quantity::Kind::scalar:
-      variable->type = Type::number;
-      variable->fact = scalar_fact(reflection.inputs.at(quantity.input).type.scalar);
-      break;
-    case Quantity::Kind::length:
-    case Quantity::Kind::output:
-    case Quantity::Kind::extent:
-      variable->fact = Fact::whole(1, max_axis);
-      variable->fact.limit = variable;
-      variable->fact.is_at_limit = true;
-      break;
-    case Quantity::Kind::seed:
-    case Quantity::Kind::run:
-    case Quantity::Kind::zero:
-      variable->type = Type::u32;
-      variable->fact = Fact::whole(0, u32_max);
-      break;
-    case Quantity::Kind::sample_scale:
-    case Quantity::Kind::sample_bias:
-      variable->type = Type::f32;
-      variable->fact = Fact::any_float();
-      break;
-    default: variable->fact = Fact::whole(0, i32_max);
-  }
+  const auto [name, type, fact] = describe_uniform(quantity, reflection.inputs);
+  variable =
+      copy_variable({.name = name, .type = type, .storage = Storage::uniform, .fact = fact, .quantity = quantity});
+  const bool is_size = fact == Fact::whole(1, max_axis);
+  if (is_size) variable->make_own_limit();
   return variable;
 }
 

@@ -7,16 +7,20 @@
 //    can be declared. No value is read that was not first assigned, and a variable that keeps its value from one turn
 //    of a loop to the next is assigned before that loop.
 //  - Until the builtins pass, each function has one call, so whatever is learnt about the call holds in the body.
-//  - Lowering knows `boolean` and `number`. After the numbers pass there is no `number`, and every conversion is
-//    explicit.
+//  - What else may stand in a module depends on its Phase.
 #pragma once
 
+#include <algorithm>
 #include <array>
-#include <cstdint>
+#include <cmath>
 #include <deque>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "ir/analysis/fact.hpp"
@@ -75,6 +79,11 @@ struct Variable {
 
   [[nodiscard]] int rank() const { return static_cast<int>(shape.size()); }
   [[nodiscard]] int element_count() const;
+  /// For a uniform: `i < n` then gives i the limit n - 1.
+  void make_own_limit() {
+    fact.limit = this;
+    fact.is_at_limit = true;
+  }
   /// Each invocation has its own, and the kernel's code assigns it.
   [[nodiscard]] bool is_private() const {
     return storage == Storage::local || storage == Storage::parameter || storage == Storage::result;
@@ -99,6 +108,8 @@ struct Expr {
   [[nodiscard]] bool is_scalar_load() const { return op == Op::load && args.empty(); }
   [[nodiscard]] bool exists() const { return op != Op::any || type != Type::none; }
 };
+
+inline bool is_whole_array(const Expr& e) { return e.op == Op::array || e.op == Op::fill; }
 
 struct Stmt;
 using Block = std::vector<Stmt>;
@@ -134,8 +145,7 @@ struct Stmt {
   Expr value;
   Block body;
   Block other;
-  /// A loop turns at most this often each time that it is entered.
-  double max_turns = infinity;
+  double max_turns = infinity;  ///< A loop turns at most this often each time that it is entered.
 
   [[nodiscard]] bool is_jump() const {
     return kind == Kind::break_ || kind == Kind::continue_ || kind == Kind::leave || kind == Kind::return_;
@@ -176,9 +186,6 @@ class Module {
  public:
   Module(const syntax::Sources& sources, const Signature& signature, const Target& target, const Call* call);
   Module(Module&&) = default;
-  Module& operator=(const Module&) = delete;
-  Module& operator=(Module&&) = delete;
-  ~Module() = default;
 
   /// A deep copy, which shares only the sources, the signature, the target and the call.
   [[nodiscard]] Module clone() const;
@@ -189,7 +196,7 @@ class Module {
   /// A local scalar that is assigned more than once.
   Variable* add_mutable(std::string name, Type type);
   Variable* copy_variable(const Variable& original);
-  Function* add_function(std::string name);
+  Function* add_function(std::string name) { return &functions_.emplace_back(Function{.name = std::move(name)}); }
   int add_label() { return ++labels_; }
   int add_fault(Span span, std::string message, std::string help = {});
 

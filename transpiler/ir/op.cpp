@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <functional>
 
 #include "ir/analysis/fact.hpp"
 
@@ -127,15 +128,21 @@ constexpr std::array table{
 
 #undef FOLD
 
-constexpr bool rows_follow_the_enum() {
-  for (std::size_t i = 0; i < table.size(); ++i) {
-    if (static_cast<std::size_t>(table.at(i).op) != i) return false;
-  }
-  return table.back().op == Op::any_cell;
-}
-static_assert(rows_follow_the_enum());
+// There is one row for each operation, in the enum's order.
+constexpr auto position = [](const OpInfo& row) { return static_cast<std::size_t>(row.op); };
+static_assert(std::ranges::adjacent_find(table, std::greater_equal{}, position) == table.end());
+static_assert(table.back().op == Op::any_cell && position(table.back()) + 1 == table.size());
 
 }  // namespace operations
+
+/// The other of the pair that has `op`, or `op` itself if none has.
+Op partner(Op op, std::initializer_list<std::pair<Op, Op>> pairs) {
+  for (const auto& [a, b] : pairs) {
+    if (op == a || op == b) return op == a ? b : a;
+  }
+  return op;
+}
+
 }  // namespace
 
 const OpInfo& info(Op op) { return operations::table.at(static_cast<std::size_t>(op)); }
@@ -143,24 +150,12 @@ const OpInfo& info(Op op) { return operations::table.at(static_cast<std::size_t>
 std::span<const OpInfo> all_ops() { return operations::table; }
 
 Op opposite(Op comparison) {
-  switch (comparison) {
-    case Op::less: return Op::greater_equal;
-    case Op::less_equal: return Op::greater;
-    case Op::greater: return Op::less_equal;
-    case Op::greater_equal: return Op::less;
-    case Op::equal: return Op::not_equal;
-    default: return Op::equal;
-  }
+  return partner(comparison,
+                 {{Op::less, Op::greater_equal}, {Op::greater, Op::less_equal}, {Op::equal, Op::not_equal}});
 }
 
 Op mirrored(Op comparison) {
-  switch (comparison) {
-    case Op::less: return Op::greater;
-    case Op::less_equal: return Op::greater_equal;
-    case Op::greater: return Op::less;
-    case Op::greater_equal: return Op::less_equal;
-    default: return comparison;
-  }
+  return partner(comparison, {{Op::less, Op::greater}, {Op::less_equal, Op::greater_equal}});
 }
 
 Op rounding_of(Op whole_quotient) {

@@ -102,6 +102,7 @@ inline bool is_comparison(Op op) { return has(op, trait::comparison); }
 inline bool is_bit_operator(Op op) { return has(op, trait::bitwise); }
 inline bool is_rounding(Op op) { return has(op, trait::rounding); }
 inline bool is_whole_quotient(Op op) { return has(op, trait::whole_quotient); }
+inline bool is_sum(Op op) { return op == Op::add || op == Op::subtract; }
 inline bool is_lazy(Op op) { return has(op, trait::lazy); }
 inline bool gives_boolean(Op op) { return has(op, trait::comparison | trait::predicate); }
 

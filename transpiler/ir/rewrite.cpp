@@ -3,10 +3,7 @@
 namespace kernelc::ir {
 namespace {
 
-class Hoister {
- public:
-  Hoister(Module& module, const HoistTest& test) : module_(module), test_(test) {}
-
+struct Hoister {
   void visit(Stmt& stmt, Block& out) {
     for (Expr& index : stmt.target.args) visit(index, Type::none, false, out);
     if (!stmt.value.exists()) return;
@@ -23,9 +20,8 @@ class Hoister {
     stmt.body = std::move(before);
   }
 
- private:
   void visit(Expr& e, Type assigned, bool is_root, Block& out) {
-    const bool is_chosen = test_(e, {.is_assigned = assigned == e.type, .is_root = is_root});
+    const bool is_chosen = test(e, {.is_assigned = assigned == e.type, .is_root = is_root});
     if (is_chosen) assigned = e.type;
     if (e.op == Op::call || e.op == Op::native) assigned = Type::none;
     if (is_lazy(e.op)) return visit_lazy(e, assigned, is_chosen, out);
@@ -50,14 +46,10 @@ class Hoister {
     e = named;
   }
 
-  Expr temporary(const Expr& value) {
-    Expr named = load(module_.add_variable("value", value.type));
-    named.fact = value.fact;
-    return named;
-  }
+  Expr temporary(const Expr& e) { return with_fact(load(module.add_variable("value", e.type)), e.fact); }
 
-  Module& module_;
-  const HoistTest& test_;
+  Module& module;
+  const HoistTest& test;
 };
 
 }  // namespace
@@ -99,10 +91,8 @@ void relabel(Module& module, Block& block) {
 }
 
 void hoist(Module& module, Block& block, const HoistTest& test) {
-  Hoister hoister(module, test);
-  rewrite(block, [&](Stmt& stmt, Block& out) {
-    hoister.visit(stmt, out);
-    out.push_back(std::move(stmt));
+  insert_before_each(module, block, [&](Stmt& stmt, Builder& code) {
+    Hoister{module, test}.visit(stmt, code.block());
   });
 }
 

@@ -10,49 +10,31 @@ std::string name_of(const Variable& variable) {
   return variable.is_private() ? fmt::format("{}#{}", variable.name, variable.id) : variable.name;
 }
 
-std::string operands(const Expr& e) {
+template <typename Items, typename Print>
+std::string with_commas(const Items& items, const Print& print) {
   std::string text;
-  for (const Expr& arg : e.args) text += (text.empty() ? "" : ", ") + to_text(arg);
+  for (const auto& item : items) text += (text.empty() ? "" : ", ") + print(item);
   return text;
 }
 
-void print(const Block& block, int depth, std::string& out);
-
-std::string nested(const Block& block, int depth) {
+std::string in_braces(const Block& block, const std::string& indent) {
+  constexpr std::array keywords{"",      "declare", "",      "if",      "loop",    "break",     "continue", "block",
+                                "leave", "return",  "fault", "barrier", "discard", "overwrite", "share"};
+  static_assert(keywords.size() == static_cast<std::size_t>(Stmt::Kind::share) + 1);
+  const std::string inner = indent + "  ";
   std::string text = "{\n";
-  print(block, depth + 1, text);
-  return text + std::string(2 * static_cast<std::size_t>(depth), ' ') + "}";
-}
-
-std::string to_text(const Stmt& stmt, int depth) {
-  const std::string value = stmt.value.exists() ? " " + ir::to_text(stmt.value) : "";
-  const auto compound = [&](std::string_view first, std::string_view second) {
-    return fmt::format("{}{} {}{}", first, value, nested(stmt.body, depth),
-                       stmt.other.empty() ? "" : fmt::format(" {} {}", second, nested(stmt.other, depth)));
-  };
-  switch (stmt.kind) {
-    case Stmt::Kind::assign: return fmt::format("{} ={}", ir::to_text(stmt.target), value);
-    case Stmt::Kind::declare: return fmt::format("declare {} ={}", ir::to_text(stmt.target), value);
-    case Stmt::Kind::evaluate: return value.substr(1);
-    case Stmt::Kind::if_: return compound("if", "else");
-    case Stmt::Kind::loop: return compound("loop", "step");
-    case Stmt::Kind::break_: return "break";
-    case Stmt::Kind::continue_: return "continue";
-    case Stmt::Kind::block: return fmt::format("block {} {}", stmt.label, nested(stmt.body, depth));
-    case Stmt::Kind::leave: return fmt::format("leave {}", stmt.label);
-    case Stmt::Kind::return_: return "return" + value;
-    case Stmt::Kind::fault: return "fault" + value;
-    case Stmt::Kind::barrier: return "barrier";
-    case Stmt::Kind::discard: return "discard";
-    case Stmt::Kind::overwrite: return "overwrite " + ir::to_text(stmt.target);
-    case Stmt::Kind::share: return "share " + ir::to_text(stmt.target) + value;
+  for (const Stmt& stmt : block) {
+    std::string line = keywords.at(static_cast<std::size_t>(stmt.kind));
+    const auto add = [&](const std::string& part) { line += (line.empty() ? "" : " ") + part; };
+    if (stmt.label != 0) add(std::to_string(stmt.label));
+    if (stmt.target.exists()) add(to_text(stmt.target) + (stmt.assigns() ? " =" : ""));
+    if (stmt.value.exists()) add(to_text(stmt.value));
+    if (stmt.kind == Stmt::Kind::if_ || stmt.kind == Stmt::Kind::block || is_loop(stmt))
+      add(in_braces(stmt.body, inner));
+    if (!stmt.other.empty()) add((is_loop(stmt) ? "step " : "else ") + in_braces(stmt.other, inner));
+    text += inner + line + "\n";
   }
-  return {};
-}
-
-void print(const Block& block, int depth, std::string& out) {
-  for (const Stmt& stmt : block)
-    out += std::string(2 * static_cast<std::size_t>(depth), ' ') + to_text(stmt, depth) + "\n";
+  return text + indent + "}";
 }
 
 }  // namespace
@@ -64,30 +46,23 @@ std::string_view name_of(Type type) {
 }
 
 std::string to_text(const Expr& e) {
-  switch (e.op) {
-    case Op::constant: return e.type == Type::boolean ? fmt::format("{}", e.is(1)) : fmt::format("{}", e.value);
-    case Op::load:
-      return e.args.empty() ? name_of(*e.variable) : fmt::format("{}[{}]", name_of(*e.variable), operands(e));
-    case Op::call: return fmt::format("{}({})", e.callee->name, operands(e));
-    case Op::lane: return fmt::format("lane{}({})", e.value, operands(e));
-    default:
-      return fmt::format("{}{}({}{})", info(e.op).name,
-                         e.type == Type::number || e.type == Type::boolean ? "" : fmt::format(".{}", name_of(e.type)),
-                         e.variable != nullptr ? name_of(*e.variable) + ", " : "", operands(e));
-  }
+  if (e.is_constant()) return e.type == Type::boolean ? fmt::format("{}", e.is(1)) : fmt::format("{}", e.value);
+  const std::string operands = with_commas(e.args, [](const Expr& arg) { return to_text(arg); });
+  if (e.op == Op::load) return name_of(*e.variable) + (e.args.empty() ? "" : "[" + operands + "]");
+  if (e.op == Op::call) return fmt::format("{}({})", e.callee->name, operands);
+  if (e.op == Op::lane) return fmt::format("lane{}({})", e.value, operands);
+  const std::string type = e.type == Type::number || e.type == Type::boolean ? "" : fmt::format(".{}", name_of(e.type));
+  const std::string array = e.variable != nullptr ? name_of(*e.variable) + ", " : "";
+  return fmt::format("{}{}({}{})", info(e.op).name, type, array, operands);
 }
 
 std::string to_text(const Module& module) {
+  const auto typed = [](const Variable* v) { return fmt::format("{}: {}", name_of(*v), name_of(v->type)); };
   std::string text;
   for (const Function* function : functions_from(module.entry)) {
-    std::string parameters;
-    for (const Variable* parameter : function->parameters) {
-      parameters +=
-          fmt::format("{}{}: {}", parameters.empty() ? "" : ", ", name_of(*parameter), name_of(parameter->type));
-    }
-    text += fmt::format("{}function {}({}){} {}\n", text.empty() ? "" : "\n", function->name, parameters,
-                        function->result != nullptr ? fmt::format(": {}", name_of(function->result->type)) : "",
-                        nested(function->body, 0));
+    const std::string result = function->result != nullptr ? fmt::format(": {}", name_of(function->result->type)) : "";
+    text += fmt::format("{}function {}({}){} {}\n", text.empty() ? "" : "\n", function->name,
+                        with_commas(function->parameters, typed), result, in_braces(function->body, ""));
   }
   return text;
 }

@@ -41,8 +41,8 @@ struct Validator {
       for_each_own_expr(stmt, [&](const Expr& e) { check(e, may_have_effect && &e == &stmt.value); });
       check(stmt, in_loop);
       if (stmt.kind == Stmt::Kind::block) labels.push_back(stmt.label);
-      check(stmt.body, in_loop || stmt.kind == Stmt::Kind::loop);
-      check(stmt.other, in_loop || stmt.kind == Stmt::Kind::loop);
+      check(stmt.body, in_loop || is_loop(stmt));
+      check(stmt.other, in_loop || is_loop(stmt));
       if (stmt.kind == Stmt::Kind::block) labels.pop_back();
     }
   }
@@ -56,8 +56,8 @@ struct Validator {
       case Stmt::Kind::declare: {
         require(target.op == Op::load, "a target is not a load", target);
         require(allows(phase, target.variable->storage), "an address space does not belong in this phase", target);
-        const bool is_whole_array = value.op == Op::array || value.op == Op::fill || value.op == Op::any;
-        require(std::ssize(target.args) == target.variable->rank() || (is_whole_array && target.args.empty()),
+        const bool is_whole = is_whole_array(value) || value.op == Op::any;
+        require(std::ssize(target.args) == target.variable->rank() || (is_whole && target.args.empty()),
                 "a target has the wrong number of indices", target);
         return require(same(target.type, value.type), "an assignment changes the type", value);
       }

@@ -47,9 +47,7 @@ bool reads_any(const Expr& expr, const VariableSet& variables) {
 void collect_writes(const Stmt& stmt, VariableSet& written) {
   if (stmt.assigns()) written.insert(stmt.target.variable);
   if (stmt.value.op == Op::atomic) written.insert(stmt.value.variable);
-  if (stmt.value.op == Op::call && !stmt.value.callee->is_pure) {
-    for (const Stmt& inner : stmt.value.callee->body) collect_writes(inner, written);
-  }
+  if (stmt.value.op == Op::call && !stmt.value.callee->is_pure) written.merge(writes_of(stmt.value.callee->body));
   for (const Stmt& inner : stmt.body) collect_writes(inner, written);
   for (const Stmt& inner : stmt.other) collect_writes(inner, written);
 }

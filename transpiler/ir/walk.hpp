@@ -3,13 +3,6 @@
 // `code` is a Block, a list of functions, or a Function*, which stands for all the functions that it reaches.
 #pragma once
 
-#include <algorithm>
-#include <functional>
-#include <type_traits>
-#include <unordered_map>
-#include <unordered_set>
-#include <vector>
-
 #include "ir/ir.hpp"
 
 namespace kernelc::ir {

@@ -1,10 +1,6 @@
 #include "passes/routines.hpp"
 
-#include <fmt/format.h>
-
 namespace kernelc::passes {
-
-using namespace ir;
 
 Expr Routines::call(const std::string& name, Type result, std::vector<Argument> arguments, const Body& body,
                     int variant) {

@@ -1,7 +1,5 @@
 #include "ir/analysis/affine.hpp"
 
-#include <algorithm>
-
 #include "ir/build.hpp"
 
 namespace kernelc::ir {

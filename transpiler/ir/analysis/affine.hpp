@@ -1,9 +1,6 @@
 // An integer as a sum of variables with constant factors: how an index moves with the thread and the loop counters.
 #pragma once
 
-#include <map>
-#include <optional>
-
 #include "ir/walk.hpp"
 
 namespace kernelc::ir {

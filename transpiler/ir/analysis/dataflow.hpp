@@ -1,10 +1,6 @@
 // Forward dataflow over structured code: the control flow that every such analysis shares.
 #pragma once
 
-#include <map>
-#include <optional>
-#include <utility>
-
 #include "ir/ir.hpp"
 
 namespace kernelc::ir {
@@ -16,11 +12,6 @@ class Dataflow {
   /// Nothing where control cannot be.
   using Point = std::optional<State>;
 
-  Dataflow() = default;
-  Dataflow(const Dataflow&) = delete;
-  Dataflow& operator=(const Dataflow&) = delete;
-  Dataflow(Dataflow&&) = delete;
-  Dataflow& operator=(Dataflow&&) = delete;
   virtual ~Dataflow() = default;
 
   /// Leaves `point` at the function's exits.
@@ -40,12 +31,8 @@ class Dataflow {
   virtual bool widen(State& head, const State& next) = 0;
 
   void merge(Point& into, Point other) {
-    if (!other) return;
-    if (into) {
-      join(*into, *other);
-    } else {
-      into = std::move(other);
-    }
+    if (into && other) join(*into, *other);
+    if (!into) into = std::move(other);
   }
 
  private:

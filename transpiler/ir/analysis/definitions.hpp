@@ -1,10 +1,6 @@
 // Where each variable's values come from, whatever the order in which the code runs.
 #pragma once
 
-#include <functional>
-#include <unordered_map>
-#include <vector>
-
 #include "ir/walk.hpp"
 
 namespace kernelc::ir {
@@ -18,6 +14,12 @@ class Definitions {
 
   /// What is assigned to a variable, passed to a parameter, or returned as a function's result.
   [[nodiscard]] const std::vector<const Expr*>& of(const Variable* variable) const;
+
+  /// Looks through the local variables that have one definition, to the expression that they stand for.
+  [[nodiscard]] const Expr& origin_of(const Expr& e) const {
+    const bool is_name = e.is_scalar_load() && e.variable->is_private() && of(e.variable).size() == 1;
+    return is_name ? origin_of(*of(e.variable).front()) : e;
+  }
 
   /// The variables that the expressions are computed from, through the loads and calls that `follows` accepts.
   [[nodiscard]] VariableSet sources_of(std::vector<const Expr*> work,

@@ -1,7 +1,5 @@
 #include "ir/analysis/dependence.hpp"
 
-#include <utility>
-
 namespace kernelc::ir {
 
 Dependence::Dependence(const Block& code, Axes blocked, Axes of_arrays) : blocked_(blocked), of_arrays_(of_arrays) {
@@ -15,12 +13,9 @@ Dependence::Dependence(const Block& code, Axes blocked, Axes of_arrays) : blocke
 void Dependence::number(const Block& block, int& next) {
   for (const Stmt& stmt : block) {
     const int position = next++;
-    for (const Expr* root : {&stmt.target, &stmt.value}) {
-      for_each_node(*root, [&](const Expr& e) {
-        if (e.variable != nullptr)
-          mentions_.try_emplace(e.variable, Range{position, position}).first->second.last = position;
-      });
-    }
+    for_each_own_node(stmt, [&](const Expr& e) {
+      if (e.variable != nullptr) mentions_.try_emplace(e.variable, Range{position}).first->second.last = position;
+    });
     if (stmt.assigns()) continue;
     number(stmt.body, next);
     number(stmt.other, next);
@@ -62,7 +57,7 @@ Axes Dependence::of(const Expr& e) const {
 
 Axes Dependence::of_control(const Stmt& stmt) const {
   const Axes own = of(stmt.value);
-  return stmt.kind == Stmt::Kind::loop ? own | of_jumps(stmt.body, 0) | of_jumps(stmt.other, 0) : own;
+  return is_loop(stmt) ? own | of_jumps(stmt.body, 0) | of_jumps(stmt.other, 0) : own;
 }
 
 Axes Dependence::of_jumps(const Block& body, Axes around) const {

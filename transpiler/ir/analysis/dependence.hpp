@@ -2,8 +2,6 @@
 // what is assigned to it, and on the conditions around the assignment, unless it lives wholly inside them.
 #pragma once
 
-#include <unordered_map>
-
 #include "ir/walk.hpp"
 
 namespace kernelc::ir {

@@ -1,9 +1,5 @@
 #include "ir/analysis/fact.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-
 #include "ir/ir.hpp"
 
 namespace kernelc::ir {
@@ -19,16 +15,9 @@ void join_limit(Fact& result, const Fact& bounded, const Fact& other) {
   }
 }
 
-/// The next bound at which a whole number's representation changes.
-double next_threshold(double value) {
-  constexpr std::array thresholds{0.0, i32_max, u32_max, f64_whole_max, infinity};
-  return *std::ranges::lower_bound(thresholds, value);
-}
-
-double previous_threshold(double value) {
-  constexpr std::array thresholds{0.0, -1.0, i32_min, -f64_whole_max, -infinity};
-  return *std::ranges::lower_bound(thresholds, value, std::greater{});
-}
+// The bounds at which a whole number's representation changes.
+constexpr std::array upper_thresholds{0.0, i32_max, u32_max, f64_whole_max, infinity};
+constexpr std::array lower_thresholds{0.0, -1.0, i32_min, -f64_whole_max, -infinity};
 
 }  // namespace
 
@@ -46,10 +35,6 @@ Fact Fact::of(double value) {
 Fact Fact::whole(double low, double high) {
   return {.low = low, .high = high, .in_float = low >= -f32_whole_max && high <= f32_whole_max};
 }
-
-Fact Fact::any_float() { return {.low = -infinity, .high = infinity, .grain = Grain::fraction, .may_be_nan = true}; }
-
-double Fact::magnitude() const { return has_range() ? std::max(-low, high) : 0; }
 
 Fact join(const Fact& a, const Fact& b) {
   Fact result{.low = std::min(a.low, b.low),
@@ -72,15 +57,11 @@ Fact join(const Fact& a, const Fact& b) {
 Fact widen(const Fact& before, const Fact& after) {
   Fact result = join(before, after);
   if (before.is_empty()) return result;
-  if (result.high > before.high) result.high = result.is_integral() ? next_threshold(result.high) : infinity;
-  if (result.low < before.low) {
-    result.low = result.is_integral() || result.low >= 0 ? previous_threshold(result.low) : -infinity;
-  }
-  if (result.limit != before.limit || result.limit_offset != before.limit_offset) {
-    result.limit = nullptr;
-    result.limit_offset = 0;
-    result.is_at_limit = false;
-  }
+  const double above = *std::ranges::lower_bound(upper_thresholds, result.high);
+  const double below = *std::ranges::lower_bound(lower_thresholds, result.low, std::greater{});
+  if (result.high > before.high) result.high = result.is_integral() ? above : infinity;
+  if (result.low < before.low) result.low = result.is_integral() || result.low >= 0 ? below : -infinity;
+  if (result.limit != before.limit || result.limit_offset != before.limit_offset) result.take_limit({});
   return result;
 }
 

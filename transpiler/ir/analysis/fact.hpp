@@ -1,6 +1,7 @@
 // What is known of a number at one place in the code.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 
@@ -42,7 +43,7 @@ struct Fact {
 
   static Fact of(double value);
   static Fact whole(double low, double high);
-  static Fact any_float();
+  static Fact any_float() { return {.low = -infinity, .high = infinity, .grain = Grain::fraction, .may_be_nan = true}; }
 
   [[nodiscard]] bool has_range() const { return low <= high; }
   [[nodiscard]] bool is_empty() const { return !has_range() && !may_be_nan; }
@@ -51,7 +52,7 @@ struct Fact {
   [[nodiscard]] bool contains(double value) const { return low <= value && value <= high; }
   [[nodiscard]] bool is_integral() const { return grain == Grain::whole; }
   [[nodiscard]] bool is_large_quotient() const { return grain == Grain::quotient && !in_float; }
-  [[nodiscard]] double magnitude() const;
+  [[nodiscard]] double magnitude() const { return has_range() ? std::max(-low, high) : 0; }
   [[nodiscard]] bool may_be_infinite() const { return magnitude() == infinity; }
   /// Never NaN, and never outside the range.
   [[nodiscard]] bool within(double least, double most) const { return !may_be_nan && low >= least && high <= most; }
@@ -59,8 +60,18 @@ struct Fact {
   [[nodiscard]] bool fits_u32() const { return is_integral() && within(0, u32_max); }
   [[nodiscard]] bool fits_word() const { return fits_i32() || fits_u32(); }
 
+  void take_limit(const Fact& from) {
+    limit = from.limit;
+    limit_offset = from.limit_offset;
+    is_at_limit = from.is_at_limit;
+  }
+
   bool operator==(const Fact&) const = default;
 };
+
+inline Fact negation(const Fact& a) {
+  return {.low = -a.high, .high = -a.low, .grain = a.grain, .may_be_nan = a.may_be_nan, .in_float = a.in_float};
+}
 
 /// What holds of a value that is one or the other.
 Fact join(const Fact& a, const Fact& b);

@@ -1,9 +1,5 @@
 #include "ir/analysis/loops.hpp"
 
-#include <cmath>
-
-#include "ir/walk.hpp"
-
 namespace kernelc::ir {
 namespace {
 
@@ -50,8 +46,7 @@ double turns_allowed_by(const Expr& condition, const Stmt& loop) {
 
 std::optional<Fact> step_of(const Stmt& stmt) {
   const Expr& value = stmt.value;
-  if (!stmt.assigns() || !stmt.target.args.empty() || (value.op != Op::add && value.op != Op::subtract))
-    return std::nullopt;
+  if (!stmt.assigns() || !stmt.target.args.empty() || !is_sum(value.op)) return std::nullopt;
   const auto is_target = [&](const Expr& e) { return e.is_scalar_load() && e.variable == stmt.target.variable; };
   const bool target_first = is_target(value.args[0]);
   if (!target_first && (value.op == Op::subtract || !is_target(value.args[1]))) return std::nullopt;
@@ -61,11 +56,9 @@ std::optional<Fact> step_of(const Stmt& stmt) {
 }
 
 void bound_turns(Function& root) {
-  for (Function* function : functions_from(&root)) {
-    for_each_stmt(function->body, [](Stmt& stmt) {
-      if (stmt.kind == Stmt::Kind::loop) stmt.max_turns = turns_allowed_by(stmt.value, stmt);
-    });
-  }
+  for_each_stmt(&root, [](Stmt& stmt) {
+    if (is_loop(stmt)) stmt.max_turns = turns_allowed_by(stmt.value, stmt);
+  });
 }
 
 }  // namespace kernelc::ir

@@ -1,9 +1,6 @@
 // How far a counter steps, and so how often a loop can turn.
 #pragma once
 
-#include <optional>
-
-#include "ir/ir.hpp"
 #include "ir/rewrite.hpp"
 
 namespace kernelc::ir {

@@ -1,7 +1,5 @@
 #include "ir/analysis/ranges.hpp"
 
-#include <algorithm>
-#include <array>
 #include <memory>
 
 #include "ir/analysis/dataflow.hpp"
@@ -78,9 +76,9 @@ class Facts {
   std::vector<std::shared_ptr<Book>> books_;
 };
 
-class RangeFlow final : public Dataflow<Facts> {
+class RangeAnalysis final : public Dataflow<Facts> {
  public:
-  RangeFlow(Module& module, const Caps& caps) : module_(module), caps_(caps) {}
+  RangeAnalysis(Module& module, const Caps& caps) : module_(module), caps_(caps) {}
 
   void analyse(Function& root) {
     Point point = Facts{};
@@ -95,11 +93,9 @@ class RangeFlow final : public Dataflow<Facts> {
   bool widen(Facts& head, const Facts& next) override { return head.combine(next, ir::widen); }
 
   void execute(Stmt& stmt, Point& point) override {
-    for (Expr& index : stmt.target.args) evaluate(index, *point);
-    if (stmt.value.exists()) evaluate(stmt.value, *point);
-    if (stmt.kind == Stmt::Kind::return_ && stmt.value.exists() && result_ != nullptr) {
+    for_each_operand(stmt, [&](Expr& root) { evaluate(root, *point); });
+    if (stmt.kind == Stmt::Kind::return_ && stmt.value.exists() && result_ != nullptr)
       point->set(slot(*result_), stmt.value.fact);
-    }
     if (!stmt.assigns() || !stmt.target.variable->is_private()) return;
     const Variable& variable = *stmt.target.variable;
     Fact fact = stmt.value.fact;
@@ -157,12 +153,11 @@ class RangeFlow final : public Dataflow<Facts> {
   /// Records that `e <relation> bound`, where `e` is a variable or a whole variable plus a constant.
   void narrow(const Expr& e, Op relation, const Fact& bound, Facts& facts, bool unless_nan = false) {
     if (e.op == Op::convert && e.fact == e.args[0].fact) return narrow(e.args[0], relation, bound, facts, unless_nan);
-    const bool is_offset = (e.op == Op::add || e.op == Op::subtract) && e.args[1].is_constant();
+    const bool is_offset = is_sum(e.op) && e.args[1].is_constant();
     const bool is_exact = e.fact.is_integral() && (e.type != Type::f32 || e.fact.magnitude() < f32_whole_max);
     if (is_offset && is_exact && bound.is_integral() && e.fact != fact_of(e.type)) {
-      Expr undone{
-          .op = e.op == Op::add ? Op::subtract : Op::add, .type = Type::number, .args = list(Expr{}, e.args[1])};
-      undone.args[0].fact = bound;
+      const Op inverse = e.op == Op::add ? Op::subtract : Op::add;
+      const Expr undone{.op = inverse, .type = Type::number, .args = list(Expr{.fact = bound}, e.args[1])};
       return narrow(e.args[0], relation, result_fact(undone, Type::f64), facts, unless_nan);
     }
     if (!e.is_scalar_load() || e.variable->storage == Storage::builtin) return;
@@ -171,14 +166,8 @@ class RangeFlow final : public Dataflow<Facts> {
     constrain(fact, relation, bound);
     fact.may_be_nan = keeps_nan;
     // A size stays its own limit.
-    if (e.fact.limit == e.variable) carry_over_limit(fact, e.fact);
+    if (e.fact.limit == e.variable) fact.take_limit(e.fact);
     if (!fact.is_empty()) facts.set(slot(*e.variable), fact);
-  }
-
-  static void carry_over_limit(Fact& to, const Fact& from) {
-    to.limit = from.limit;
-    to.limit_offset = from.limit_offset;
-    to.is_at_limit = from.is_at_limit;
   }
 
   void evaluate(Expr& e, Facts& facts) {
@@ -251,6 +240,6 @@ class RangeFlow final : public Dataflow<Facts> {
 
 }  // namespace
 
-void analyse_ranges(Module& module, Function& root, const Caps& caps) { RangeFlow(module, caps).analyse(root); }
+void analyse_ranges(Module& module, Function& root, const Caps& caps) { RangeAnalysis(module, caps).analyse(root); }
 
 }  // namespace kernelc::ir

@@ -4,8 +4,6 @@
 //   for (let i = 0; i < a.length; i++) a[i]      i is whole, at least 0, and at most a.length - 1
 #pragma once
 
-#include <unordered_map>
-
 #include "ir/ir.hpp"
 
 namespace kernelc::ir {

@@ -1,13 +1,10 @@
 #include "ir/analysis/transfer.hpp"
 
-#include <algorithm>
 #include <bit>
 #include <cfloat>
-#include <cmath>
 #include <numbers>
 
 #include "ir/build.hpp"
-#include "ir/walk.hpp"
 
 namespace kernelc::ir {
 namespace {
@@ -29,6 +26,11 @@ Fact combined(const Fact& a, const Fact& b, double low, double high, bool makes_
   if (!a.has_range() || !b.has_range()) return Fact::of(not_a_number);
   return interval(low, high, std::max(a.grain, b.grain), makes_nan || a.may_be_nan || b.may_be_nan);
 }
+/// Wide enough for the value to have been rounded.
+Fact padded(const Fact& a) {
+  return interval(a.low - std::abs(a.low) * rounding_error, a.high + std::abs(a.high) * rounding_error, a.grain,
+                  a.may_be_nan);
+}
 Fact truth(bool may_be_true, bool may_be_false) { return Fact::whole(may_be_false ? 0 : 1, may_be_true ? 1 : 0); }
 
 /// `result` is at most `bounded` plus `extra`.
@@ -41,10 +43,6 @@ void carry_limit(Fact& result, const Fact& bounded, double extra) {
 }
 
 bool is_scalar(const Variable* limit) { return limit != nullptr && limit->quantity.kind == Quantity::Kind::scalar; }
-
-Fact negation(const Fact& a) {
-  return {.low = -a.high, .high = -a.low, .grain = a.grain, .may_be_nan = a.may_be_nan, .in_float = a.in_float};
-}
 
 Fact absolute(const Fact& a) {
   if (a.low >= 0) return a;
@@ -111,7 +109,7 @@ Fact power(const Fact& a, const Fact& b) {
   return result;
 }
 
-Fact rounding(Op op, const Fact& a) {
+Fact rounded(Op op, const Fact& a) {
   if (a.is_integral()) return a;
   const auto round = info(op).fold;
   Fact result = interval(round(a.low, 0), round(a.high, 0), Grain::whole, a.may_be_nan);
@@ -129,14 +127,11 @@ Fact remainder(const Fact& a, const Fact& b) {
   return result;
 }
 
-Fact whole_quotient(Op op, const Fact& a, const Fact& b) {
+Fact rounded_quotient(Op op, const Fact& a, const Fact& b) {
   if (!a.is_integral() || !b.is_integral()) {
-    Fact real = quotient(a, b);
-    real.low -= std::abs(real.low) * rounding_error;
-    real.high += std::abs(real.high) * rounding_error;
-    real = interval(real.low, real.high, real.grain, real.may_be_nan);
+    Fact real = padded(quotient(a, b));
     real.in_float = real.in_float && a.in_float && b.in_float;
-    return rounding(rounding_of(op), real);
+    return rounded(rounding_of(op), real);
   }
   Fact result = combined(a, b, -infinity, infinity, true);
   if (!b.contains(0) && !(a.may_be_infinite() && b.may_be_infinite())) {
@@ -185,45 +180,33 @@ Fact shifted(Op op, const Fact& operand, const Fact& count_operand) {
   Fact count = as_i32(count_operand);
   if (!count.within(0, 31)) count = Fact::whole(0, 31);
   const Fact scale = Fact::whole(std::exp2(count.low), std::exp2(count.high));
-  return op == Op::shift_left ? as_i32(product(a, scale, false)) : whole_quotient(Op::floor_divide, a, scale);
+  return op == Op::shift_left ? as_i32(product(a, scale, false)) : rounded_quotient(Op::floor_divide, a, scale);
 }
 
-Fact bitwise(Op op, const Fact& a, const Fact& b) {
-  if (op == Op::bit_and && (a.low >= 0 || b.low >= 0)) {
+Fact bit_logic(Op op, const Fact& a, const Fact& b) {
+  if (op == Op::bit_and && (a.low >= 0 || b.low >= 0))
     return Fact::whole(0, std::min(a.low >= 0 ? a.high : infinity, b.low >= 0 ? b.high : infinity));
-  }
   const double largest = std::max({a.high, b.high, -a.low - 1, -b.low - 1, 0.0});
   const auto span = static_cast<double>(std::bit_ceil(static_cast<std::uint64_t>(largest) + 1));
   return Fact::whole(a.low >= 0 && b.low >= 0 ? 0 : -span, span - 1);
 }
 
-bool may_hold(Op op, const Fact& a, const Fact& b) {
-  Fact narrowed = a;
-  constrain(narrowed, op, b);
-  return narrowed.has_range();
-}
-
-Fact comparison(Op op, Fact a, Fact b) {
+Fact compared(Op op, Fact a, Fact b) {
   const bool unordered = a.may_be_nan || b.may_be_nan;
   if (!a.is_integral() || !b.is_integral()) {
     // Both sides will be rounded to floats, which can make them equal.
-    for (Fact* side : {&a, &b}) {
-      if (!side->has_range()) continue;
-      *side = floats(side->low - std::abs(side->low) * rounding_error,
-                     side->high + std::abs(side->high) * rounding_error, false);
-    }
+    if (a.has_range()) a = padded(floats(a.low, a.high, false));
+    if (b.has_range()) b = padded(floats(b.low, b.high, false));
   }
-  const bool less = may_hold(Op::less, a, b);
-  const bool greater = may_hold(Op::greater, a, b);
-  const bool equal = may_hold(Op::equal, a, b);
-  switch (op) {
-    case Op::less: return truth(less, equal || greater || unordered);
-    case Op::less_equal: return truth(less || equal, greater || unordered);
-    case Op::greater: return truth(greater, equal || less || unordered);
-    case Op::greater_equal: return truth(greater || equal, less || unordered);
-    case Op::equal: return truth(equal, less || greater || unordered);
-    default: return truth(less || greater || unordered, equal);
+  bool may_hold = unordered && op == Op::not_equal;
+  bool may_fail = unordered && op != Op::not_equal;
+  // Tries each way in which the two may stand to each other.
+  for (const auto& [relation, sign] : {std::pair{Op::less, -1}, {Op::equal, 0}, {Op::greater, 1}}) {
+    Fact narrowed = a;
+    constrain(narrowed, relation, b);
+    if (narrowed.has_range()) (info(op).fold(sign, 0) != 0 ? may_hold : may_fail) = true;
   }
+  return truth(may_hold, may_fail);
 }
 
 /// A function that rises over its domain, which starts at `from`.
@@ -273,30 +256,28 @@ Fact math_fact(Op op, const Fact& a, const Fact& b) {
 Fact exact_fact(const Expr& e) {
   const Fact& a = e.args.front().fact;
   const Fact& b = e.args.back().fact;
-  const auto has_twin_operands = [&] { return e.args[0].is_scalar_load() && e.args[0].variable == e.args[1].variable; };
+  const auto repeats_operand = [&] { return e.args[0].is_scalar_load() && e.args[0].variable == e.args[1].variable; };
   // A driver sees that these are constant, and folds 0 × NaN with them unless the builtins pass knows it too.
-  if ((e.op == Op::subtract || e.op == Op::bit_xor) && has_twin_operands() && a.within(-FLT_MAX, FLT_MAX)) {
+  if ((e.op == Op::subtract || e.op == Op::bit_xor) && repeats_operand() && a.within(-FLT_MAX, FLT_MAX))
     return interval(0, 0, e.op == Op::subtract ? a.grain : Grain::whole, false);
-  }
-  if (is_comparison(e.op) && has_twin_operands() && (!a.may_be_nan || e.op == Op::less || e.op == Op::greater)) {
+  if (is_comparison(e.op) && repeats_operand() && (!a.may_be_nan || e.op == Op::less || e.op == Op::greater))
     return Fact::of(info(e.op).fold(0, 0));
-  }
+  if (is_comparison(e.op)) return compared(e.op, a, b);
+  if (is_whole_quotient(e.op)) return rounded_quotient(e.op, a, b);
+  if (is_rounding(e.op)) return rounded(e.op, a);
   switch (e.op) {
     case Op::negate: return negation(a);
     case Op::add: return sum(a, b);
     case Op::subtract: return difference(a, b);
     case Op::multiply: return product(a, b, same_code(e.args[0], e.args[1]));
     case Op::power: return power(a, b);
-    case Op::fma: return sum(product(a, e.args[1].fact, has_twin_operands()), b);
-    case Op::divide: return is_word(e.type) ? whole_quotient(Op::trunc_divide, a, b) : quotient(a, b);
+    case Op::fma: return sum(product(a, e.args[1].fact, repeats_operand()), b);
+    case Op::divide: return is_word(e.type) ? rounded_quotient(Op::trunc_divide, a, b) : quotient(a, b);
     case Op::remainder: return remainder(a, b);
-    case Op::floor_divide:
-    case Op::ceil_divide:
-    case Op::trunc_divide: return whole_quotient(e.op, a, b);
     case Op::bit_not: return sum(negation(as_i32(a)), Fact::of(-1));
     case Op::bit_and:
     case Op::bit_or:
-    case Op::bit_xor: return bitwise(e.op, as_i32(a), as_i32(b));
+    case Op::bit_xor: return bit_logic(e.op, as_i32(a), as_i32(b));
     case Op::shift_left:
     case Op::shift_right_unsigned: return shifted(e.op, a, b);
     case Op::shift_right: return shifted(e.type == Type::u32 ? Op::shift_right_unsigned : e.op, a, b);
@@ -317,16 +298,11 @@ Fact exact_fact(const Expr& e) {
     case Op::sign: return interval(a.low < FLT_MIN ? -1 : 1, a.high > -FLT_MIN ? 1 : -1, Grain::whole, a.may_be_nan);
     case Op::min:
     case Op::max: return extreme(e.op, a, b);
-    case Op::floor:
-    case Op::ceil:
-    case Op::round:
-    case Op::trunc: return rounding(e.op, a);
     case Op::convert:
     case Op::fround:
-    case Op::any_cell:
-    case Op::fill: return a;
+    case Op::any_cell: return a;
     case Op::pack_color: return fact_of(Type::u32);
-    default: return is_comparison(e.op) ? comparison(e.op, a, b) : math_fact(e.op, a, b);
+    default: return math_fact(e.op, a, b);
   }
 }
 
@@ -338,8 +314,7 @@ Fact as_float(Fact fact, const Expr& e, Type real) {
   const bool becomes_float = e.op == Op::fround || e.type == Type::f32;
   const bool rounds_whole = fact.is_integral() && becomes_float && fact.magnitude() > f32_whole_max;
   if (is_inexact(e.op) && (rounds_whole || !fact.is_integral())) {
-    fact = interval(fact.low - std::abs(fact.low) * rounding_error, fact.high + std::abs(fact.high) * rounding_error,
-                    fact.grain, fact.may_be_nan);
+    fact = padded(fact);
     if (fact.is_integral()) fact = interval(std::floor(fact.low), std::ceil(fact.high), fact.grain, fact.may_be_nan);
     if (fact.low > 0 && fact.low < FLT_MIN) fact.low = 0;
     if (fact.high < 0 && fact.high > -FLT_MIN) fact.high = 0;
@@ -355,9 +330,8 @@ Fact as_float(Fact fact, const Expr& e, Type real) {
   if (fact.grain == Grain::quotient && (becomes_float || is_real)) fact.grain = Grain::fraction;
   if (fact.grain == Grain::quotient) {
     // Dividing by a whole number makes nothing larger, though it may give Infinity.
-    const bool shrinks = e.op == Op::divide;
-    fact.in_float = (shrinks || fact.magnitude() <= f32_whole_max) &&
-                    std::ranges::all_of(e.args, [](const Expr& arg) { return arg.fact.in_float; });
+    const bool stays_small = e.op == Op::divide || fact.magnitude() <= f32_whole_max;
+    fact.in_float = stays_small && std::ranges::all_of(e.args, &Fact::in_float, &Expr::fact);
   }
   fact.in_float = fact.in_float || becomes_float || fact.grain == Grain::fraction;
   return fact;
@@ -372,11 +346,10 @@ Fact result_fact(const Expr& e, Type real) {
     for (const Expr& item : e.args) all = join(all, item.fact);
     return all;
   }
-  if (e.op != Op::fill && std::ranges::any_of(e.args, [](const Expr& arg) { return arg.fact.is_empty(); })) {
-    return fact_of(e.type);
-  }
+  if (e.op == Op::fill) return e.args[0].fact;
+  if (std::ranges::any_of(e.args, &Fact::is_empty, &Expr::fact)) return fact_of(e.type);
   const Fact fact = exact_fact(e);
-  if (e.type == Type::boolean || e.op == Op::fill) return fact;
+  if (e.type == Type::boolean) return fact;
   if (!is_word(e.type)) return as_float(fact, e, real);
   const Fact all = fact_of(e.type);
   return fact.has_range() && fact.within(all.low, all.high) ? truncated(fact, all.low, all.high, 0, all) : all;
@@ -405,9 +378,8 @@ void constrain(Fact& value, Op comparison, const Fact& other) {
       value.limit_offset = other.limit_offset - static_cast<int>(gap);
     }
   }
-  if (comparison == Op::greater || comparison == Op::greater_equal || comparison == Op::equal) {
+  if (comparison == Op::greater || comparison == Op::greater_equal || comparison == Op::equal)
     value.low = std::max(value.low, loosened(other.low, -1) + gap);
-  }
   if (value.is_integral()) {
     value.low = std::ceil(value.low);
     value.high = std::floor(value.high);

@@ -1,14 +1,6 @@
 #include "passes/cleanup/dead_code.hpp"
 
-#include <unordered_map>
-
-#include "ir/build.hpp"
-#include "ir/walk.hpp"
-
 namespace kernelc::passes {
-
-using namespace ir;
-
 namespace {
 
 bool is_removable(const Variable& variable) {
@@ -16,58 +8,33 @@ bool is_removable(const Variable& variable) {
 }
 
 /// The variables that something which matters reads.
-class Liveness {
- public:
-  explicit Liveness(const std::vector<Function*>& functions) {
-    std::vector<const Expr*> needed;
-    for (const Function* function : functions) {
-      for_each_stmt(function->body, [&](const Stmt& stmt) {
-        const bool is_optional = stmt.assigns() && is_removable(*stmt.target.variable) && !has_effect(stmt.value);
-        for_each_operand(
-            stmt, [&](const Expr& root) { (is_optional ? sources_[stmt.target.variable] : needed).push_back(&root); });
-      });
-    }
-    while (!needed.empty()) {
-      const Expr* next = needed.back();
-      needed.pop_back();
-      mark(*next, needed);
-    }
-  }
-
-  [[nodiscard]] bool is_dead(const Variable* variable) const {
-    return is_removable(*variable) && !live_.contains(variable);
-  }
-
- private:
-  void mark(const Expr& e, std::vector<const Expr*>& needed) {
-    if (e.variable != nullptr && live_.insert(e.variable).second) {
-      const std::vector<const Expr*>& sources = sources_[e.variable];
-      needed.insert(needed.end(), sources.begin(), sources.end());
-    }
+VariableSet live_variables(const std::vector<Function*>& functions) {
+  VariableSet live;
+  std::vector<const Expr*> needed;
+  std::unordered_map<const Variable*, std::vector<const Expr*>> needed_if_live;
+  for_each_stmt(functions, [&](const Stmt& stmt) {
+    const bool is_optional = stmt.assigns() && is_removable(*stmt.target.variable) && !has_effect(stmt.value);
+    std::vector<const Expr*>& roots = is_optional ? needed_if_live[stmt.target.variable] : needed;
+    for_each_operand(stmt, [&](const Expr& root) { roots.push_back(&root); });
+  });
+  while (!needed.empty()) {
+    const Expr& e = *needed.back();
+    needed.pop_back();
+    if (e.variable != nullptr && live.insert(e.variable).second)
+      std::ranges::copy(needed_if_live[e.variable], std::back_inserter(needed));
     for (std::size_t i = 0; i < e.args.size(); ++i) {
-      if (e.op == Op::call && !live_.contains(e.callee->parameters[i])) {
-        sources_[e.callee->parameters[i]].push_back(&e.args[i]);
-      } else {
-        mark(e.args[i], needed);
-      }
+      const bool is_optional = e.op == Op::call && !live.contains(e.callee->parameters[i]);
+      (is_optional ? needed_if_live[e.callee->parameters[i]] : needed).push_back(&e.args[i]);
     }
   }
-
-  VariableSet live_;
-  std::unordered_map<const Variable*, std::vector<const Expr*>> sources_;
-};
+  return live;
+}
 
 bool is_idle(const Stmt& stmt) {
-  const auto does_nothing = [](const Function& callee) {
-    return !any_stmt(callee.body, [](const Stmt& inner) { return inner.kind != Stmt::Kind::return_; });
-  };
-  switch (stmt.kind) {
-    case Stmt::Kind::evaluate:
-      return !has_effect(stmt.value) || (stmt.value.op == Op::call && does_nothing(*stmt.value.callee));
-    case Stmt::Kind::if_:
-    case Stmt::Kind::block: return stmt.body.empty() && stmt.other.empty();
-    default: return false;
-  }
+  if (stmt.kind == Stmt::Kind::if_ || stmt.kind == Stmt::Kind::block) return stmt.body.empty() && stmt.other.empty();
+  if (stmt.kind != Stmt::Kind::evaluate) return false;
+  const auto does_something = [](const Stmt& inner) { return inner.kind != Stmt::Kind::return_; };
+  return !has_effect(stmt.value) || (stmt.value.op == Op::call && !any_stmt(stmt.value.callee->body, does_something));
 }
 
 /// `v = any` only says where v's life starts. That goes without saying if v is set before anything else happens to it.
@@ -82,12 +49,12 @@ void drop_needless_starts(Block& block) {
 }
 
 /// Returns whether a condition or a call went, which may leave more that is dead.
-bool sweep(Function& function, const Liveness& liveness) {
+bool sweep(Function& function, const std::function<bool(const Variable*)>& is_dead) {
   bool lost_reader = false;
   for_each_expr(function.body, [&](Expr& e) {
     if (e.op != Op::call) return;
     for (std::size_t i = e.args.size(); i-- > 0;) {
-      if (liveness.is_dead(e.callee->parameters[i])) e.args.erase(e.args.begin() + static_cast<std::ptrdiff_t>(i));
+      if (is_dead(e.callee->parameters[i])) e.args.erase(e.args.begin() + static_cast<std::ptrdiff_t>(i));
     }
   });
   drop_needless_starts(function.body);
@@ -96,7 +63,7 @@ bool sweep(Function& function, const Liveness& liveness) {
     drop_needless_starts(stmt.other);
   });
   rewrite(function.body, [&](Stmt& stmt, Block& out) {
-    if (stmt.assigns() && liveness.is_dead(stmt.target.variable)) {
+    if (stmt.assigns() && is_dead(stmt.target.variable)) {
       lost_reader = lost_reader || any_node(stmt.value, [](const Expr& e) { return e.op == Op::call; });
       stmt = statement(Stmt::Kind::evaluate, std::move(stmt.value), stmt.span);
     }
@@ -120,11 +87,11 @@ void remove_dead_code(Function& root) {
   bool again = true;
   for (int round = 0; again && round < most_rounds; ++round) {
     const auto functions = functions_from(&root);
-    const Liveness liveness(functions);
+    const VariableSet live = live_variables(functions);
+    const auto is_dead = [&](const Variable* v) { return is_removable(*v) && !live.contains(v); };
     again = false;
-    for (Function* function : functions) again = sweep(*function, liveness) || again;
-    for (Function* function : functions)
-      std::erase_if(function->parameters, [&](const Variable* p) { return liveness.is_dead(p); });
+    for (Function* function : functions) again = sweep(*function, is_dead) || again;
+    for (Function* function : functions) std::erase_if(function->parameters, is_dead);
   }
 }
 

@@ -5,10 +5,10 @@
 //   after:  result = x
 #pragma once
 
-#include "ir/ir.hpp"
+#include "passes/pass.hpp"
 
 namespace kernelc::passes {
 
-void remove_dead_code(ir::Function& root);
+void remove_dead_code(Function& root);
 
 }  // namespace kernelc::passes

@@ -1,59 +1,29 @@
 #include "passes/cleanup/merge_functions.hpp"
 
 #include <bit>
-#include <map>
-#include <unordered_map>
-
-#include "ir/walk.hpp"
 
 namespace kernelc::passes {
-
-using namespace ir;
-
 namespace {
 
 /// A function's code as a list of numbers, with its own variables counted in order of appearance.
-class Fingerprint {
- public:
-  explicit Fingerprint(const Function& function) {
-    add(function.result != nullptr ? function.result->type : Type::none);
-    add(function.parameters.size());
-    for (const Variable* parameter : function.parameters) add_variable(*parameter);
-    for_each_stmt(function.body, [&](const Stmt& stmt) {
-      add(stmt.kind);
-      add(stmt.body.size());
-      add(stmt.other.size());
-      for (const Expr* root : {&stmt.target, &stmt.value}) for_each_node(*root, [&](const Expr& e) { add_node(e); });
-    });
-  }
-
+std::vector<std::uint64_t> fingerprint(const Function& function) {
   std::vector<std::uint64_t> numbers;
-
- private:
-  template <typename T>
-  void add(T value) {
-    numbers.push_back(static_cast<std::uint64_t>(value));
-  }
-
-  void add_variable(const Variable& variable) {
-    const bool is_own = variable.is_private();
-    add(variable.storage);
-    add(variable.type);
-    add(variable.element_count());
-    add(is_own ? own_.try_emplace(&variable, own_.size()).first->second : static_cast<std::size_t>(variable.id));
-  }
-
-  void add_node(const Expr& e) {
-    add(e.op);
-    add(e.type);
-    add(e.args.size());
-    add(std::bit_cast<std::uint64_t>(e.value));
-    add(std::bit_cast<std::uintptr_t>(e.callee));
-    if (e.variable != nullptr) add_variable(*e.variable);
-  }
-
-  std::unordered_map<const Variable*, std::size_t> own_;
-};
+  std::unordered_map<const Variable*, int> own;
+  const auto add = [&](auto... values) { (numbers.push_back(static_cast<std::uint64_t>(values)), ...); };
+  const auto add_variable = [&](const Variable* v) {
+    add(v->storage, v->type, v->element_count(), v->is_private() ? own.emplace(v, own.size()).first->second : v->id);
+  };
+  add(function.result != nullptr ? function.result->type : Type::none, function.parameters.size());
+  std::ranges::for_each(function.parameters, add_variable);
+  for_each_stmt(function.body, [&](const Stmt& stmt) {
+    add(stmt.kind, stmt.body.size(), stmt.other.size());
+    for_each_own_node(stmt, [&](const Expr& e) {
+      add(e.op, e.type, e.args.size(), std::bit_cast<std::uint64_t>(e.value), std::bit_cast<std::uintptr_t>(e.callee));
+      if (e.variable != nullptr) add_variable(e.variable);
+    });
+  });
+  return numbers;
+}
 
 }  // namespace
 
@@ -64,7 +34,7 @@ void merge_functions(Module& module) {
     for_each_expr(function->body, [&](Expr& e) {
       if (e.op == Op::call) e.callee = merged.at(e.callee);
     });
-    merged[function] = seen.try_emplace({function->name, Fingerprint(*function).numbers}, function).first->second;
+    merged[function] = seen.try_emplace({function->name, fingerprint(*function)}, function).first->second;
   }
 }
 

@@ -4,10 +4,10 @@
 //   after:  twice(a) + twice(b)
 #pragma once
 
-#include "ir/ir.hpp"
+#include "passes/pass.hpp"
 
 namespace kernelc::passes {
 
-void merge_functions(ir::Module& module);
+void merge_functions(Module& module);
 
 }  // namespace kernelc::passes

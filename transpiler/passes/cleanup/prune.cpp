@@ -1,15 +1,8 @@
 #include "passes/cleanup/prune.hpp"
 
-#include <cmath>
-
 #include "ir/analysis/transfer.hpp"
-#include "ir/build.hpp"
-#include "ir/walk.hpp"
 
 namespace kernelc::passes {
-
-using namespace ir;
-
 namespace {
 
 /// The operand that a min, max or abs always gives.
@@ -33,8 +26,7 @@ void simplify_remainder(Expr& e) {
   const double periods = std::floor(a.low / b.low);
   if (periods != std::floor(a.high / b.low)) return;
   const Fact fact = Fact::whole(a.low - periods * b.low, a.high - periods * b.low);
-  e = std::move(e.args[0]) - periods * b.low;
-  e.fact = fact;
+  e = with_fact(std::move(e.args[0]) - periods * b.low, fact);
 }
 
 /// A read of integers has a wider type only for its guard to give NaN. With no guard, it is a word like any other.
@@ -44,65 +36,51 @@ void read_as_word(Expr& read) {
   read = convert(wider, std::move(read));
 }
 
-class Pruner {
- public:
-  Pruner(Module& module, bool folds_integers)
-      : module_(module), folds_indices_(folds_integers), folds_integers_(folds_integers) {}
-
-  void prune(Block& block) {
-    Block out;
-    out.reserve(block.size());
-    for (Stmt& stmt : block) {
+struct Pruner {
+  void prune(Block& block) const {
+    for (Stmt& stmt : std::exchange(block, {})) {
       if (!stmt.is_reached) break;
-      for_each_operand(stmt, [&](Expr& root) { prune(root); });
-      if (!stmt.target.args.empty()) stmt.target.is_inside = is_inside(module_, stmt.target);
-      if (stmt.kind == Stmt::Kind::loop && stmt.value.is(0)) continue;
-      const bool is_decided = stmt.kind == Stmt::Kind::if_ && stmt.value.is_constant();
+      for_each_operand(stmt, [&](Expr& root) { prune(root, folds_integers); });
+      if (!stmt.target.args.empty()) stmt.target.is_inside = is_inside(module, stmt.target);
+      if (is_loop(stmt) && stmt.value.is(0)) continue;
       prune(stmt.body);
       prune(stmt.other);
-      if (is_decided) {
-        append(out, std::move(stmt.value.is(1) ? stmt.body : stmt.other));
+      if (stmt.kind == Stmt::Kind::if_ && stmt.value.is_constant()) {
+        append(block, std::move(stmt.value.is(1) ? stmt.body : stmt.other));
       } else {
-        out.push_back(std::move(stmt));
+        block.push_back(std::move(stmt));
       }
     }
-    block = std::move(out);
   }
 
- private:
-  void prune(Expr& e) {
-    const bool is_foldable = e.type == Type::boolean || (folds_integers_ && is_word(e.type));
-    if (is_foldable && e.fact.is_constant() && !has_effect(e) && e.op != Op::array && e.op != Op::fill) {
+  void prune(Expr& e, bool folds_here) const {
+    const bool is_foldable = e.type == Type::boolean || (folds_here && is_word(e.type));
+    if (is_foldable && e.fact.is_constant() && !has_effect(e) && !is_whole_array(e)) {
       e = constant(e.type, e.fact.low);
       return;
     }
     // No new constant may reach float arithmetic: the driver would fold it, and round otherwise than the GPU does.
-    const bool folded = folds_integers_;
-    if (e.op == Op::convert && is_float(e.type)) folds_integers_ = false;
-    if (e.op == Op::load) folds_integers_ = folds_indices_;
-    for (Expr& arg : e.args) prune(arg);
-    folds_integers_ = folded;
-    if (e.op == Op::load || e.op == Op::atomic) e.is_inside = is_inside(module_, e);
+    const bool makes_float = e.op == Op::convert && is_float(e.type);
+    for (Expr& arg : e.args) prune(arg, e.op == Op::load ? folds_integers : folds_here && !makes_float);
+    if (e.op == Op::load || e.op == Op::atomic) e.is_inside = is_inside(module, e);
     if (e.op == Op::load && e.is_inside && is_word(e.variable->type) && e.type != Type::number && !is_word(e.type))
       return read_as_word(e);
     if (e.op == Op::remainder) simplify_remainder(e);
     if (const auto side = winner(e)) {
       e = Expr(std::move(e.args[*side]));
-    } else if (is_lazy(e.op) || folds_integers_) {
+    } else if (is_lazy(e.op) || folds_here) {
       e = simplified(std::move(e));
     }
   }
 
-  Module& module_;
-  bool folds_indices_;
-  bool folds_integers_;  ///< At this point of an expression.
+  Module& module;
+  bool folds_integers;
 };
 
 }  // namespace
 
 void prune(Module& module, Function& root, bool folds_integers) {
-  Pruner pruner(module, folds_integers);
-  for (Function* function : functions_from(&root)) pruner.prune(function->body);
+  for (Function* function : functions_from(&root)) Pruner{module, folds_integers}.prune(function->body);
 }
 
 }  // namespace kernelc::passes

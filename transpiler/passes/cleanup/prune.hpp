@@ -5,11 +5,11 @@
 //   after:  a[x]
 #pragma once
 
-#include "ir/ir.hpp"
+#include "passes/pass.hpp"
 
 namespace kernelc::passes {
 
 /// With `folds_integers`, an integer with one possible value becomes that constant, at the cost of its name.
-void prune(ir::Module& module, ir::Function& root, bool folds_integers = false);
+void prune(Module& module, Function& root, bool folds_integers = false);
 
 }  // namespace kernelc::passes

@@ -1,26 +1,9 @@
 #include "passes/meaning/contract_fma.hpp"
 
-#include <cmath>
-
-#include "ir/build.hpp"
-#include "ir/walk.hpp"
-
 namespace kernelc::passes {
-
-using namespace ir;
-
 namespace {
 
-Expr negated(Expr e) {
-  Fact fact = e.fact;
-  std::swap(fact.low, fact.high);
-  fact = {.low = -fact.low, .high = -fact.high, .grain = fact.grain, .may_be_nan = fact.may_be_nan};
-  Expr result = -std::move(e);
-  result.fact = fact;
-  return result;
-}
-
-void fuse_multiply_add(Expr& sum) {
+void contract_sum(Expr& sum) {
   // In `total + a * b`, the product is on the right; so that one goes first.
   const std::size_t side =
       sum.args[1].op == Op::multiply && (sum.op == Op::add || sum.args[0].op != Op::multiply) ? 1 : 0;
@@ -29,18 +12,18 @@ void fuse_multiply_add(Expr& sum) {
   operands.push_back(std::move(sum.args[1 - side]));
   if (sum.op == Op::subtract) {
     Expr& subtracted = operands[side == 1 ? 0 : 2];
-    subtracted = negated(std::move(subtracted));
+    const Fact fact = negation(subtracted.fact);
+    subtracted = with_fact(-std::move(subtracted), fact);
   }
   sum.op = Op::fma;
   sum.args = std::move(operands);
 }
 
-void fuse_division(Expr& e) {
+void contract_division(Expr& e) {
   const Expr& divisor = e.args[1];
-  int exponent = 0;
   constexpr int safe_exponent = 100;
-  if (divisor.is_constant() && std::abs(std::frexp(divisor.value, &exponent)) == 0.5 &&
-      std::abs(exponent) < safe_exponent) {
+  if (divisor.is_constant() && is_power_of_two(divisor.value) &&
+      std::abs(std::logb(divisor.value) + 1) < safe_exponent) {
     e.op = Op::multiply;
     e.args[1] = constant(e.type, 1 / divisor.value);
   } else if (e.type == Type::f32 && e.args[0].is(1) && divisor.op == Op::sqrt) {
@@ -52,14 +35,12 @@ void fuse_division(Expr& e) {
 }  // namespace
 
 void contract_fma(Module& module) {
-  for (Function* function : functions_from(module.kernel)) {
-    for_each_expr(function->body, [&](Expr& e) {
-      if (e.op == Op::divide && is_float(e.type)) fuse_division(e);
-      // Doubles are left as JavaScript rounds them.
-      if ((e.op == Op::add || e.op == Op::subtract) && e.type == Type::f32 && module.target.features.fused_multiply_add)
-        fuse_multiply_add(e);
-    });
-  }
+  const bool has_fma = module.target.features.fused_multiply_add;
+  for_each_expr(module.kernel, [&](Expr& e) {
+    if (e.op == Op::divide && is_float(e.type)) contract_division(e);
+    // Doubles are left as JavaScript rounds them.
+    if (has_fma && is_sum(e.op) && e.type == Type::f32) contract_sum(e);
+  });
 }
 
 }  // namespace kernelc::passes

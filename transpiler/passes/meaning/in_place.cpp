@@ -1,12 +1,9 @@
 #include "passes/meaning/in_place.hpp"
 
-#include <unordered_map>
-
-#include "ir/walk.hpp"
+#include "ir/analysis/accesses.hpp"
+#include "ir/analysis/definitions.hpp"
 
 namespace kernelc::passes {
-
-using namespace ir;
 
 void decide_in_place(Module& module) {
   const Signature& signature = module.signature;
@@ -23,34 +20,18 @@ void decide_in_place(Module& module) {
       input.type.rank != rank + (output.components > 0 ? 1 : 0))
     return;
 
-  const auto functions = functions_from(module.kernel);
-  std::unordered_map<const Variable*, const Expr*> definitions;
-  for (const Function* function : functions) {
-    for_each_stmt(function->body, [&](const Stmt& stmt) {
-      // A variable that is assigned twice has no one definition.
-      if (stmt.assigns() && !definitions.emplace(stmt.target.variable, &stmt.value).second)
-        definitions[stmt.target.variable] = nullptr;
-    });
-    for_each_expr(function->body, [&](const Expr& e) {
-      for (std::size_t i = 0; e.op == Op::call && i < e.args.size(); ++i)
-        definitions[e.callee->parameters[i]] = &e.args[i];
-    });
-  }
-  const auto is_coordinate = [&](const Expr* index, int axis) {
-    while (index != nullptr && index->is_scalar_load() && index->variable->is_private())
-      index = definitions[index->variable];
-    return index != nullptr && index->is_scalar_load() && index->variable == module.thread.at(axis);
+  const Definitions definitions(module.kernel);
+  const auto reads_own_cell = [&](const Access& access) {
+    if (access.kind != Access::Kind::read) return false;
+    for (int axis = 0; axis < rank; ++axis) {
+      if (definitions.origin_of(access.node->args[rank - 1 - axis]).variable != module.thread.at(axis)) return false;
+    }
+    return true;
   };
-  reflection.in_place = true;
-  for (const Function* function : functions) {
-    for_each_expr(function->body, [&](const Expr& e) {
-      if (e.variable == nullptr || e.variable->storage != Storage::input || e.variable->index != *signature.overwrites)
-        return;
-      for (int axis = 0; axis < rank; ++axis) {
-        reflection.in_place = reflection.in_place && e.op == Op::load && is_coordinate(&e.args[rank - 1 - axis], axis);
-      }
-    });
-  }
+  reflection.in_place = std::ranges::all_of(array_uses(module.kernel), [&](const ArrayUse& use) {
+    const bool is_overwritten = use.array->storage == Storage::input && use.array->index == *signature.overwrites;
+    return !is_overwritten || std::ranges::all_of(use.accesses, reads_own_cell);
+  });
 }
 
 }  // namespace kernelc::passes

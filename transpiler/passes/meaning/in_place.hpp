@@ -5,11 +5,11 @@
 //   a[x] + a[0]    may not: thread 0 could have written a[0] already
 #pragma once
 
-#include "ir/ir.hpp"
+#include "passes/pass.hpp"
 
 namespace kernelc::passes {
 
 /// Sets Reflection::in_place if Signature::overwrites can be granted.
-void decide_in_place(ir::Module& module);
+void decide_in_place(Module& module);
 
 }  // namespace kernelc::passes

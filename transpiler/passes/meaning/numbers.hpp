@@ -11,10 +11,10 @@
 // turns, by assuming bounds on sizes and scalars that the host will check, and by checking a counter at run time.
 #pragma once
 
-#include "ir/ir.hpp"
+#include "passes/pass.hpp"
 
 namespace kernelc::passes {
 
-void infer_numbers(ir::Module& module);
+void infer_numbers(Module& module);
 
 }  // namespace kernelc::passes

@@ -1,45 +1,31 @@
 #include "passes/meaning/returns.hpp"
 
-#include "ir/build.hpp"
-#include "ir/walk.hpp"
-
 namespace kernelc::passes {
 
-using namespace ir;
-
-namespace {
-
-/// Assigns each component of results `first` up to `end` the next value.
-template <typename Next>
-void assign_results(const Module& module, std::size_t first, std::size_t end, Block& out, Span span, const Next& next) {
-  for (std::size_t i = first; i < end; ++i) {
-    Variable* result = module.results[i];
-    for (int component = 0; component < result->element_count(); ++component) {
-      out.push_back(assignment(load(result, result->rank() == 0 ? list() : list(number(component))), next(), span));
-    }
-  }
-}
-
-}  // namespace
-
 void store_returns(Module& module) {
-  Block& body = module.kernel->body;
-  rewrite(body, [&](Stmt& stmt, Block& out) {
-    if (stmt.kind == Stmt::Kind::return_) {
-      std::vector<Expr> values = std::exchange(stmt.value, {}).args;
-      auto value = values.begin();
-      assign_results(module, 0, module.returned_outputs, out, stmt.span,
-                     [&] { return values.empty() ? number(not_a_number) : std::move(*value++); });
+  // Gives each component of these results the next of the values, or `otherwise` if there are none.
+  const auto store = [](Builder code, std::span<Variable*> results, std::vector<Expr> values, double otherwise,
+                        Span span) {
+    auto next = values.begin();
+    for (Variable* result : results) {
+      for (int i = 0; i < result->element_count(); ++i) {
+        Expr component = load(result, result->rank() == 0 ? list() : list(number(i)));
+        code.add(assignment(std::move(component), values.empty() ? number(otherwise) : std::move(*next++), span));
+      }
     }
-    out.push_back(std::move(stmt));
+  };
+  const std::span results(module.results);
+  Block body = std::exchange(module.kernel->body, {});
+  insert_before_each(module, body, [&](Stmt& stmt, Builder& code) {
+    if (stmt.kind != Stmt::Kind::return_) return;
+    store(code, results.first(module.returned_outputs), std::exchange(stmt.value, {}).args, not_a_number, stmt.span);
   });
   if (!body.empty() && body.back().kind == Stmt::Kind::return_) body.pop_back();
 
   // A colour, or a kernel map's part, is 0 in a thread that never sets it.
-  Block start;
-  assign_results(module, module.returned_outputs, module.results.size(), start, {}, [] { return number(0); });
-  append(start, std::move(body));
-  body = std::move(start);
+  Builder code(module, module.kernel->body);
+  store(code, results.subspan(module.returned_outputs), {}, 0, {});
+  code.add(std::move(body));
 }
 
 }  // namespace kernelc::passes

@@ -4,10 +4,10 @@
 //   after:  if (c) { kernelResult = 0; return }; kernelResult = x
 #pragma once
 
-#include "ir/ir.hpp"
+#include "passes/pass.hpp"
 
 namespace kernelc::passes {
 
-void store_returns(ir::Module& module);
+void store_returns(Module& module);
 
 }  // namespace kernelc::passes

@@ -1,26 +1,11 @@
 #include "passes/meaning/small_arrays.hpp"
 
-#include <fmt/format.h>
-
-#include <unordered_map>
-
-#include "ir/build.hpp"
-#include "ir/walk.hpp"
+#include "ir/analysis/accesses.hpp"
 
 namespace kernelc::passes {
-
-using namespace ir;
-
 namespace {
 
 constexpr int most_split_elements = 64;
-
-struct Usage {
-  bool has_variable_index = false;
-  int writes = 0;
-  const Expr* initialiser = nullptr;
-  std::vector<Variable*> elements;
-};
 
 std::optional<int> constant_position(const Expr& access) {
   double position = 0;
@@ -33,16 +18,16 @@ std::optional<int> constant_position(const Expr& access) {
   return static_cast<int>(position);
 }
 
-bool is_constant_list(const Expr* value) {
-  return value != nullptr && value->op == Op::array && std::ranges::all_of(value->args, &Expr::is_constant);
-}
-
-void make_table(Variable& array, const Expr& values) {
-  array.storage = Storage::table;
-  array.is_mutable = false;
+/// Does so only if the array is written once, with constants.
+void make_table(const ArrayUse& use) {
+  if (std::ranges::count(use.accesses, Access::Kind::write, &Access::kind) != 1) return;
+  const Expr& values = std::ranges::find(use.accesses, Access::Kind::write, &Access::kind)->stmt->value;
+  if (values.op != Op::array || !std::ranges::all_of(values.args, &Expr::is_constant)) return;
+  use.array->storage = Storage::table;
+  use.array->is_mutable = false;
   for (const Expr& value : values.args) {
-    array.data.push_back(value.value);
-    array.fact = join(array.fact, Fact::of(value.value));
+    use.array->data.push_back(value.value);
+    use.array->fact = join(use.array->fact, Fact::of(value.value));
   }
 }
 
@@ -57,49 +42,30 @@ void assign_elements(Module& module, Stmt& whole, const std::vector<Variable*>& 
 }  // namespace
 
 void split_small_arrays(Module& module, Function& root) {
-  const auto functions = functions_from(&root);
-  std::unordered_map<Variable*, Usage> usage;
-  std::vector<Variable*> arrays;
-  for (Function* function : functions) {
-    for_each_mention(function->body, [&](const Expr& e) {
-      if (e.variable->storage != Storage::local || e.variable->rank() == 0) return;
-      if (!usage.contains(e.variable)) arrays.push_back(e.variable);
-      usage[e.variable].has_variable_index |= !constant_position(e);
-    });
-    for_each_stmt(function->body, [&](const Stmt& stmt) {
-      if (!stmt.assigns() || !usage.contains(stmt.target.variable)) return;
-      ++usage[stmt.target.variable].writes;
-      usage[stmt.target.variable].initialiser = &stmt.value;
-    });
-  }
-  if (arrays.empty()) return;
-
-  for (Variable* array : arrays) {
-    Usage& use = usage[array];
-    if (!use.has_variable_index && array->element_count() <= most_split_elements) {
-      for (int i = 0; i < array->element_count(); ++i) {
-        use.elements.push_back(module.add_variable(fmt::format("{}_{}", array->name, i), array->type));
-        use.elements.back()->is_mutable = true;
-      }
-    } else if (use.writes == 1 && is_constant_list(use.initialiser)) {
-      make_table(*array, *use.initialiser);
+  const auto is_fixed = [](const Access& access) { return constant_position(*access.node).has_value(); };
+  std::unordered_map<const Variable*, std::vector<Variable*>> elements;
+  for (const ArrayUse& use : array_uses(&root)) {
+    const Variable* array = use.array;
+    if (array->storage != Storage::local) continue;
+    if (array->element_count() > most_split_elements || !std::ranges::all_of(use.accesses, is_fixed)) {
+      make_table(use);
+      continue;
     }
+    for (int i = 0; i < array->element_count(); ++i)
+      elements[array].push_back(module.add_mutable(fmt::format("{}_{}", array->name, i), array->type));
   }
-  const auto is_split = [&](Variable* array) { return usage.contains(array) && !usage[array].elements.empty(); };
-  for (Function* function : functions) {
-    for_each_mention(function->body, [&](Expr& e) {
-      if (e.args.empty() || !is_split(e.variable)) return;
-      e.variable = usage[e.variable].elements.at(*constant_position(e));
-      e.args.clear();
-      // A whole table entry may have been read as a float, to allow for NaN outside.
-      if (e.type != Type::number && e.type != e.variable->type) e = convert(e.type, load(e.variable));
-    });
-    rewrite(function->body, [&](Stmt& stmt, Block& out) {
-      Variable* target = stmt.target.variable;
-      if (target != nullptr && is_split(target)) return assign_elements(module, stmt, usage[target].elements, out);
-      if (target == nullptr || target->storage != Storage::table) out.push_back(std::move(stmt));
-    });
-  }
+  for_each_mention(&root, [&](Expr& e) {
+    if (e.args.empty() || !elements.contains(e.variable)) return;
+    e.variable = elements[e.variable].at(*constant_position(e));
+    e.args.clear();
+    // A whole table entry may have been read as a float, to allow for NaN outside.
+    if (e.type != Type::number && e.type != e.variable->type) e = convert(e.type, load(e.variable));
+  });
+  rewrite(&root, [&](Stmt& stmt, Block& out) {
+    const Variable* target = stmt.target.variable;
+    if (elements.contains(target)) return assign_elements(module, stmt, elements[target], out);
+    if (target == nullptr || target->storage != Storage::table) out.push_back(std::move(stmt));
+  });
 }
 
 }  // namespace kernelc::passes

@@ -5,10 +5,10 @@
 //   after:  v_0 = h; v_1 = 0.5; v_0 % 7        and h stays exact
 #pragma once
 
-#include "ir/ir.hpp"
+#include "passes/pass.hpp"
 
 namespace kernelc::passes {
 
-void split_small_arrays(ir::Module& module, ir::Function& root);
+void split_small_arrays(Module& module, Function& root);
 
 }  // namespace kernelc::passes

@@ -4,10 +4,10 @@
 //   after:  loop c { if (turnsLeft == 0) { fault; break }; turnsLeft -= 1; body }
 #pragma once
 
-#include "ir/ir.hpp"
+#include "passes/pass.hpp"
 
 namespace kernelc::passes {
 
-void limit_turns(ir::Module& module);
+void limit_turns(Module& module);
 
 }  // namespace kernelc::passes

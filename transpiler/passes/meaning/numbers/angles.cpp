@@ -1,19 +1,16 @@
-#include "passes/meaning/numbers/angles.hpp"
-
-#include <array>
+// Rounding an angle past 2^24 to a float moves it by whole radians. So a whole angle that may be so large loses its
+// full turns first, in integer arithmetic.
+//
+//   before: sin(stamp)
+//   after:  sin(reducedAngle(stamp))
 #include <numbers>
 
-#include "ir/walk.hpp"
-#include "passes/legalise/builtins/library.hpp"
-#include "passes/meaning/numbers/helper.hpp"
+#include "passes/meaning/numbers/steps.hpp"
 
 namespace kernelc::passes::numbers {
-
-using namespace ir;
-
 namespace {
 
-using builtins::two_to_32;
+constexpr double two_to_32 = 0x1p32;
 
 /// What is left of 256^i radians after its full turns, in units of 2^-32 of a turn.
 constexpr std::array<double, 8> turns_of_byte{0x28be60dc, 0xbe60db94, 0x60db9391, 0xdb939105,
@@ -45,19 +42,15 @@ bool takes_large_angle(const Expr& e) {
          !e.args[0].fact.in_float;
 }
 
-bool reduce_whole_angles(Module& module) {
-  if (module.real() == Type::f64) return false;
-  bool changed = false;
-  for (Function* function : functions_from(module.kernel)) {
-    for_each_expr(function->body, [&](Expr& e) {
-      if (!takes_large_angle(e)) return;
-      const int words = e.args[0].fact.magnitude() < two_to_32 ? 1 : 2;
-      e.args = list(call_new_helper(module, "reducedAngle", std::move(e.args), e.span,
-                                    [&](Builder& code, const auto& p) { give_reduced(code, p[0], words); }));
-      changed = true;
-    });
-  }
-  return changed;
+void reduce_whole_angles(Module& module) {
+  if (module.real() == Type::f64 || !any_expr(module.kernel, takes_large_angle)) return;
+  for_each_expr(module.kernel, [&](Expr& e) {
+    if (!takes_large_angle(e)) return;
+    const int words = e.args[0].fact.magnitude() < two_to_32 ? 1 : 2;
+    e.args = list(call_new_helper(module, "reducedAngle", std::move(e.args), e.span,
+                                  [&](Builder& code, const auto& p) { give_reduced(code, p[0], words); }));
+  });
+  analyse_with_turns(module);
 }
 
 }  // namespace kernelc::passes::numbers

@@ -1,20 +1,10 @@
-#include "passes/meaning/numbers/counters.hpp"
-
-#include <fmt/format.h>
-
-#include <unordered_map>
-
+// Keeps counters and sums in 32 bits, where ranges alone would let them grow for ever.
 #include "ir/analysis/loops.hpp"
 #include "ir/analysis/ranges.hpp"
-#include "ir/build.hpp"
-#include "ir/walk.hpp"
 #include "kernelc/wording.hpp"
-#include "passes/meaning/numbers/plan.hpp"
+#include "passes/meaning/numbers/steps.hpp"
 
 namespace kernelc::passes::numbers {
-
-using namespace ir;
-
 namespace {
 
 constexpr double largest_small_step = 16;
@@ -40,17 +30,15 @@ class Histories {
   void visit(const Block& block) {
     for (const Stmt& stmt : block) {
       if (!stmt.is_reached) return;
-      if (stmt.kind == Stmt::Kind::loop) loops_.push_back(&stmt);
-      for_each_operand(stmt, [&](const Expr& root) {
-        for_each_node(root, [&](const Expr& e) {
-          if (e.op == Op::call) visit(e.callee->body);
-        });
+      if (is_loop(stmt)) loops_.push_back(&stmt);
+      for_each_own_expr(stmt, [&](const Expr& e) {
+        if (e.op == Op::call) visit(e.callee->body);
       });
       if (stmt.assigns() && stmt.target.variable->storage == Storage::local && stmt.target.variable->rank() == 0)
         record(stmt);
       visit(stmt.body);
       visit(stmt.other);
-      if (stmt.kind == Stmt::Kind::loop) loops_.pop_back();
+      if (is_loop(stmt)) loops_.pop_back();
     }
   }
 
@@ -79,6 +67,8 @@ class Histories {
 
 }  // namespace
 
+/// A variable that only takes steps moves at most its step times its loops' turns, so a second analysis knows more: in
+/// `for (let i = 0; i < 9; i++) if (a[i] > 0) n++`, n stays under 10.
 void analyse_with_turns(Module& module) {
   analyse_ranges(module, *module.kernel);
   bound_turns(*module.kernel);
@@ -92,8 +82,10 @@ void analyse_with_turns(Module& module) {
   if (!caps.empty()) analyse_ranges(module, *module.kernel, caps);
 }
 
-bool check_counters(Module& module) {
-  if (module.real() == Type::f64) return false;
+/// A counter that takes small steps in a loop of unknown length would need a wide type for a case that takes billions
+/// of turns to reach. This fails the run there instead.
+void check_counters(Module& module) {
+  if (module.real() == Type::f64) return;
   const Plan plan(module);
   const Histories histories(*module.kernel);
   const auto needs_check = [&](const Variable* variable) {
@@ -104,27 +96,21 @@ bool check_counters(Module& module) {
   };
   bool added = false;
   for (Function* function : functions_from(module.kernel)) {
-    rewrite(function->body, [&](Stmt& stmt, Block& out) {
+    insert_before_each(module, function->body, [&](const Stmt& stmt, Builder& code) {
       const auto step = step_of(stmt);
-      if (step && !stmt.value.fact.fits_i32() && needs_check(stmt.target.variable)) {
-        Builder code(module, out);
-        const Expr counter = load(stmt.target.variable);
-        code.when((step->high > 0 ? counter > counter_limit : boolean(false)) ||
-                      (step->low < 0 ? counter < -counter_limit : boolean(false)),
-                  [&] {
-                    const int site = module.add_fault(
-                        stmt.span,
-                        fmt::format("this counter passed {:.0f}, the limit at single precision", counter_limit),
-                        "check that its loop ends, or set " + spell(Setting::double_precision));
-                    code.add(fault(number(site), number(0)));
-                    code.give(function->result != nullptr ? any(function->result->type) : Expr{});
-                  });
-        added = true;
-      }
-      out.push_back(std::move(stmt));
+      if (!step || stmt.value.fact.fits_i32() || !needs_check(stmt.target.variable)) return;
+      const Expr counter = load(stmt.target.variable);
+      const Expr is_too_high = boolean(step->high > 0) && counter > counter_limit;
+      const Expr is_too_low = boolean(step->low < 0) && counter < -counter_limit;
+      code.when(is_too_high || is_too_low, [&] {
+        code.fail(stmt.span, fmt::format("this counter passed {:.0f}, the limit at single precision", counter_limit),
+                  "check that its loop ends, or set " + spell(Setting::double_precision));
+        code.give(function->result != nullptr ? any(function->result->type) : Expr{});
+      });
+      added = true;
     });
   }
-  return added;
+  if (added) analyse_with_turns(module);
 }
 
 }  // namespace kernelc::passes::numbers

@@ -1,13 +1,12 @@
-#include "passes/meaning/numbers/orderings.hpp"
-
+// A read outside an array gives NaN, which a word cannot hold, so each doubtful read of integers costs a float or a
+// double. Most are inside for the call at hand, and this assumes what makes them so. The host checks it at each call.
+//
+//   ids[this.thread.x]      assumes output.x - 1 < ids.length
+//   table[byte]             assumes 255 < table.length
 #include "ir/analysis/transfer.hpp"
-#include "ir/walk.hpp"
-#include "passes/meaning/numbers/counters.hpp"
+#include "passes/meaning/numbers/steps.hpp"
 
 namespace kernelc::passes::numbers {
-
-using namespace ir;
-
 namespace {
 
 /// One read's value may be the index of the next.
@@ -15,13 +14,10 @@ constexpr int most_rounds = 3;
 
 std::vector<const Expr*> doubtful_reads(Module& module) {
   std::vector<const Expr*> reads;
-  for (const Function* function : functions_from(module.kernel)) {
-    for_each_expr(function->body, [&](const Expr& e) {
-      if (e.op == Op::load && e.variable->storage == Storage::input && is_word(e.variable->type) &&
-          !is_inside(module, e))
-        reads.push_back(&e);
-    });
-  }
+  for_each_expr(module.kernel, [&](const Expr& e) {
+    if (e.op == Op::load && e.variable->storage == Storage::input && is_word(e.variable->type) && !is_inside(module, e))
+      reads.push_back(&e);
+  });
   return reads;
 }
 
@@ -46,9 +42,7 @@ bool assume_inside(Module& module, const Expr& read, int axis) {
 
 void let_scalars_be_limits(Module& module) {
   for (const auto& [quantity, uniform] : module.uniforms()) {
-    if (quantity.kind != Quantity::Kind::scalar || !uniform->fact.fits_word()) continue;
-    uniform->fact.limit = uniform;
-    uniform->fact.is_at_limit = true;
+    if (quantity.kind == Quantity::Kind::scalar && uniform->fact.fits_word()) uniform->make_own_limit();
   }
 }
 

@@ -1,15 +1,15 @@
-#include "passes/meaning/numbers/outputs.hpp"
-
+// A result is a float by default, but a whole one must be stored exactly. Its range says which element type it needs:
+//
+//   return x * 0.5                    f32
+//   return count                      f32, where count is at most 2^24
+//   return Math.imul(a, b) >>> 0      u32
+//   return s * 16807 % m              i53, where it may be NaN or pass 32 bits
+//   return [id, distance]             f64, where id may pass 2^24
 #include <cfloat>
-#include <cmath>
-#include <map>
 
-#include "ir/walk.hpp"
+#include "passes/meaning/numbers/steps.hpp"
 
 namespace kernelc::passes::numbers {
-
-using namespace ir;
-
 namespace {
 
 /// What is stored in each component of a result, by its position.
@@ -32,10 +32,8 @@ void fit(Output& output, const Components& components) {
   }
   if (floats_suffice) {
     output.whole_bits = all.is_integral() ? whole_bits_of(all) : 0;
-  } else if (all.fits_word()) {
-    output.element = all.fits_i32() ? Element::i32 : Element::u32;
   } else if (all.is_integral()) {
-    output.element = Element::i53;
+    output.element = all.may_be_nan ? Element::i53 : narrowest_whole_element(all.low, all.high);
   } else {
     output.element = Element::f64;
     output.whole_bits = DBL_MANT_DIG;
@@ -48,13 +46,11 @@ std::vector<Output> choose_outputs(const Module& module) {
   std::vector<Output> outputs = module.reflection.outputs;
   if (module.signature.result) return outputs;
   std::map<const Variable*, Components> stored;
-  for (const Function* function : functions_from(module.kernel)) {
-    for_each_stmt(function->body, [&](const Stmt& stmt) {
-      if (!stmt.assigns() || stmt.target.variable->storage != Storage::result) return;
-      Fact& fact = stored[stmt.target.variable][stmt.target.args.empty() ? 0 : stmt.target.args[0].value];
-      fact = join(fact, stmt.value.fact);
-    });
-  }
+  for_each_stmt(module.kernel, [&](const Stmt& stmt) {
+    if (!stmt.assigns() || stmt.target.variable->storage != Storage::result) return;
+    Fact& fact = stored[stmt.target.variable][stmt.target.args.empty() ? 0 : stmt.target.args[0].value];
+    fact = join(fact, stmt.value.fact);
+  });
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const bool is_fixed = std::ranges::count(module.signature.float_outputs, outputs[i].name) != 0;
     if (outputs[i].element == Element::f32 && !is_fixed) fit(outputs[i], stored[module.results[i]]);

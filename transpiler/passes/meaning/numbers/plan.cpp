@@ -1,13 +1,9 @@
 #include "passes/meaning/numbers/plan.hpp"
 
-#include "ir/walk.hpp"
-#include "passes/meaning/numbers/angles.hpp"
-#include "passes/meaning/numbers/outputs.hpp"
-#include "passes/meaning/numbers/quotients.hpp"
+#include "passes/meaning/numbers/steps.hpp"
 
 namespace kernelc::passes::numbers {
 
-using namespace ir;
 using Need = Demand::Need;
 using Purpose = Demand::Purpose;
 
@@ -36,8 +32,6 @@ Demand eased(Demand demand, const Fact& fact) {
 /// What an operation that reads low digits asks of its operands.
 Demand for_digits(Need need, Demand asked) { return {need, std::max(asked.purpose, Purpose::bits)}; }
 
-bool is_sum(const Expr& e) { return e.op == Op::add || e.op == Op::subtract; }
-
 /// Whether a sum may be much smaller than its terms, and so show their rounding.
 bool may_cancel(const Expr& sum) {
   const Fact& a = sum.args[0].fact;
@@ -59,8 +53,10 @@ Fact with_operands(const Expr& e) {
 
 }  // namespace
 
-Plan::Plan(Module& module, Type wide) : module_(module), wide_(wide), outputs_(choose_outputs(module)) {
-  for (const Function* function : functions_from(module.kernel)) collect(*function);
+Plan::Plan(Module& module, Type wide)
+    : definitions(module.kernel), outputs(choose_outputs(module)), module_(module), wide_(wide) {
+  for (const Function* function : functions_from(module.kernel))
+    for_each_stmt(function->body, [&](const Stmt& stmt) { collect(stmt, function->result); });
   while (!work_.empty()) {
     const auto [e, demand] = work_.back();
     work_.pop_back();
@@ -68,46 +64,33 @@ Plan::Plan(Module& module, Type wide) : module_(module), wide_(wide), outputs_(c
   }
 }
 
-void Plan::collect(const Function& function) {
-  for_each_stmt(function.body, [&](const Stmt& stmt) {
-    for (std::size_t axis = 0; axis < stmt.target.args.size(); ++axis) {
-      work_.emplace_back(&stmt.target.args[axis], demand_for_index(*stmt.target.variable, static_cast<int>(axis)));
-    }
-    if (!stmt.value.exists()) return;
-    const Variable* target = stmt.kind == Stmt::Kind::return_ ? function.result : stmt.target.variable;
-    if (target != nullptr) {
-      Usage& usage = usage_[target];
-      usage.definitions.push_back(&stmt.value);
-      if (target->rank() > 0 || target == function.result) usage.contents = join(usage.contents, stmt.value.fact);
-    }
+void Plan::collect(const Stmt& stmt, const Variable* result) {
+  for (int axis = 0; axis < std::ssize(stmt.target.args); ++axis)
+    work_.emplace_back(&stmt.target.args[axis], demand_for_operand(*stmt.target.variable, axis));
+  if (!stmt.value.exists()) return;
+  Demand demand = nearest;
+  if (const Variable* target = stmt.kind == Stmt::Kind::return_ ? result : stmt.target.variable) {
+    Fact& contents = uses_[target].contents;
+    if (target->rank() > 0 || target == result) contents = join(contents, stmt.value.fact);
     // A result, or a variable whose type is fixed, makes its demand now. Any other passes on that of its reads, later.
-    const bool is_settled = target != nullptr && (target->type != Type::number || target->storage == Storage::result);
-    work_.emplace_back(&stmt.value, target == nullptr ? nearest
-                                    : is_settled      ? demand_for(*target, stmt.value)
-                                                      : Demand{});
-    // A loop's counter is worth narrowing, even where it is only compared with a float.
-    if (stmt.kind != Stmt::Kind::loop) return;
-    for_each_node(stmt.value, [&](const Expr& e) {
-      for (const Expr& side : e.args) {
-        if (is_comparison(e.op) && side.is_scalar_load() && side.variable->is_mutable)
-          work_.emplace_back(&side, Demand{Need::nearest, Purpose::order});
-      }
-    });
-  });
-  for_each_expr(function.body, [&](const Expr& e) {
+    const bool is_settled = target->type != Type::number || target->storage == Storage::result;
+    demand = is_settled ? demand_for(*target, stmt.value) : Demand{};
+  }
+  work_.emplace_back(&stmt.value, demand);
+  for_each_own_expr(stmt, [&](const Expr& e) {
     // A scalar need only hold what is read from it: `let i;` assigns a NaN that nothing sees.
-    if (e.is_scalar_load()) usage_[e.variable].contents = join(usage_[e.variable].contents, e.fact);
-    if (e.op != Op::call) return;
-    for (std::size_t i = 0; i < e.args.size(); ++i) usage_[e.callee->parameters[i]].definitions.push_back(&e.args[i]);
+    if (e.is_scalar_load()) uses_[e.variable].contents = join(uses_[e.variable].contents, e.fact);
+    // A loop's counter is worth narrowing, even where it is only compared with a float.
+    for (const Expr& side : e.args) {
+      if (is_loop(stmt) && is_comparison(e.op) && side.is_scalar_load() && side.variable->is_mutable)
+        work_.emplace_back(&side, Demand{Need::nearest, Purpose::order});
+    }
   });
 }
 
 void Plan::propagate(const Expr& e, Demand demand) {
   if (e.op == Op::load || e.op == Op::atomic) {
-    for (std::size_t i = 0; i < e.args.size(); ++i) {
-      const auto axis = static_cast<int>(i);
-      propagate(e.args[i], axis < e.variable->rank() ? demand_for_index(*e.variable, axis) : low_bits);
-    }
+    for (int i = 0; i < std::ssize(e.args); ++i) propagate(e.args[i], demand_for_operand(*e.variable, i));
     return demand_read(*e.variable, e.fact, demand);
   }
   if (e.op == Op::call) {
@@ -133,18 +116,18 @@ void Plan::demand_read(const Variable& variable, const Fact& read, Demand demand
   demand = applied(demand, read);
   const bool may_accumulate = variable.is_private() && (variable.is_mutable || variable.rank() > 0);
   if (demand.in_sum && may_accumulate && !read.in_float) demand = demand.with(Need::exact);
-  Usage& usage = usage_[&variable];
-  usage.demand = both(usage.demand, eased(demand, read));
-  usage.needs_high_bits = usage.needs_high_bits || (demand.need != Need::low_bits && !read.fits_word());
+  Uses& uses = uses_[&variable];
+  uses.demand = both(uses.demand, eased(demand, read));
+  uses.needs_high_bits = uses.needs_high_bits || (demand.need != Need::low_bits && !read.fits_word());
   const Demand asked = demand_for(variable);
-  if (asked == usage.passed_on) return;
-  usage.passed_on = asked;
-  for (const Expr* definition : usage.definitions) work_.emplace_back(definition, asked);
+  if (asked == uses.passed_on) return;
+  uses.passed_on = asked;
+  for (const Expr* definition : definitions.of(&variable)) work_.emplace_back(definition, asked);
 }
 
 std::pair<Type, Demand> Plan::decide_result(const Variable& result) const {
   const Demand wrapped = module_.signature.result ? low_bits : Demand{Need::low_bits};
-  switch (outputs_.at(std::ranges::find(module_.results, &result) - module_.results.begin()).element) {
+  switch (outputs.at(std::ranges::find(module_.results, &result) - module_.results.begin()).element) {
     case Element::f32: return {Type::f32, nearest};
     case Element::i32: return {Type::i32, wrapped};
     case Element::f64:
@@ -159,17 +142,16 @@ std::pair<Type, Demand> Plan::decide(const Variable& variable) const {
     return {variable.type,
             is_word(variable.type) ? low_bits : Demand{variable.type == Type::f64 ? Need::exact : Need::nearest}};
   }
-  const auto found = usage_.find(&variable);
-  if (found == usage_.end()) return {Type::i32, low_bits};
-  const Usage& usage = found->second;
-  const Fact& contents = variable.is_private() ? usage.contents : variable.fact;
-  const Demand demand = applied(usage.demand, contents);
+  const auto found = uses_.find(&variable);
+  if (found == uses_.end()) return {Type::i32, low_bits};
+  const Uses& uses = found->second;
+  const Fact& contents = variable.is_private() ? uses.contents : variable.fact;
+  const Demand demand = applied(uses.demand, contents);
   if (!variable.is_private())
     return {contents.fits_word() || demand.is_strict() ? holder(contents) : module_.real(), demand};
   if (contents.fits_word() && is_small(contents) && !demand.is_strict()) return {Type::i32, nearest};
-  if (contents.is_integral() && (contents.fits_word() || !usage.needs_high_bits)) {
-    return {contents.fits_word() ? holder(contents) : Type::i32, demand.with(Need::low_bits)};
-  }
+  if (contents.is_integral() && (contents.fits_word() || !uses.needs_high_bits))
+    return {narrowest_word(contents, Type::i32), demand.with(Need::low_bits)};
   const Demand full = demand.need == Need::low_bits ? demand.with(Need::exact) : demand;
   return {full.need == Need::exact ? holder(contents) : module_.real(), full};
 }
@@ -180,22 +162,13 @@ Demand Plan::demand_for(const Variable& variable, const Expr& value) const {
 }
 
 Demand Plan::demand_on(const Variable& variable) const {
-  const auto found = usage_.find(&variable);
-  return found == usage_.end() ? Demand{} : found->second.demand;
+  const auto found = uses_.find(&variable);
+  return found == uses_.end() ? Demand{} : found->second.demand;
 }
 
-const std::vector<const Expr*>& Plan::definitions_of(const Variable& variable) const {
-  return usage_.at(&variable).definitions;
-}
-
-Demand Plan::demand_for_index(const Variable& array, int axis) const {
+Demand Plan::demand_for_operand(const Variable& array, int axis) const {
+  if (axis >= array.rank()) return low_bits;
   return {module_.length(array, axis).fact.high <= f32_whole_max ? Need::small : Need::exact, Purpose::index};
-}
-
-Type Plan::holder(const Fact& fact) const {
-  if (fact.fits_i32()) return Type::i32;
-  if (fact.fits_u32()) return Type::u32;
-  return fact.in_float ? module_.real() : wide_;
 }
 
 Demand Plan::applied(Demand demand, const Fact& fact) const {
@@ -213,15 +186,15 @@ Method Plan::arithmetic(const Expr& e, Demand demand) const {
   // Past 2^53 JavaScript rounds, and its low bits are no longer those of the true result.
   const bool can_wrap = e.op != Op::power && all.within(-f64_whole_max, f64_whole_max);
   if (can_wrap && (e.fact.fits_word() || demand.need == Need::low_bits))
-    return uniformly(e.fact.fits_word() ? holder(e.fact) : Type::i32, demand.with(Need::low_bits), true);
+    return uniformly(narrowest_word(e.fact, Type::i32), demand.with(Need::low_bits), true);
 
   const Demand exact = demand.with(Need::exact);
   Demand rough = eased(demand, e.fact);
   if (rough.need == Need::nearest || rough.need == Need::small) {
     // Each operation on floats is exact while it is small, and good to a float's precision after that. So is a chain
     // of them, unless a sum cancels.
-    rough.in_sum = rough.in_sum || is_sum(e);
-    if (!is_sum(e) || !may_cancel(e)) return uniformly(real, rough);
+    rough.in_sum = rough.in_sum || is_sum(e.op);
+    if (!is_sum(e.op) || !may_cancel(e)) return uniformly(real, rough);
     if (std::ranges::all_of(e.args, [](const Expr& arg) { return arg.fact.in_float; })) return uniformly(real, exact);
   }
   return uniformly(all.in_float ? real : wide_, exact);
@@ -257,28 +230,21 @@ Method Plan::method(const Expr& e, Demand asked) const {
   if (wide_ == Type::f64 && reads_large_quotient(e)) return uniformly(Type::f64, asked.with(Need::exact));
   if (is_comparison(e.op) || e.op == Op::truthy) return comparison(e);
   if (is_rounding(e.op) && e.args[0].fact.is_integral()) return uniformly(Type::none, asked);
+  if (has(e.op, trait::modular)) return arithmetic(e, demand);
+  if (e.op == Op::remainder || is_whole_quotient(e.op)) return division(e, asked);
+  if (takes_large_angle(e)) return uniformly(module_.real(), {Need::exact});
+  if (is_whole_array(e)) return uniformly(Type::none, asked);
   switch (e.op) {
-    case Op::negate:
-    case Op::add:
-    case Op::subtract:
-    case Op::multiply: return arithmetic(e, demand);
     case Op::divide:
     case Op::power: {
       Method how = arithmetic(e, demand);
       if (how.type == Type::none) how.type = module_.real();
       return how;
     }
-    case Op::remainder:
-    case Op::floor_divide:
-    case Op::ceil_divide:
-    case Op::trunc_divide: return division(e, asked);
     case Op::to_index:
       return uniformly(Type::none, {asked.need == Need::small ? Need::small : Need::exact, Purpose::index});
-    case Op::array:
-    case Op::fill: return uniformly(Type::none, asked);
     case Op::select:
-      if (demand.need == Need::low_bits)
-        return uniformly(e.fact.fits_word() ? holder(e.fact) : Type::i32, demand, true);
+      if (demand.need == Need::low_bits) return uniformly(narrowest_word(e.fact, Type::i32), demand, true);
       [[fallthrough]];
     case Op::abs:
     case Op::min:
@@ -287,9 +253,6 @@ Method Plan::method(const Expr& e, Demand asked) const {
       return uniformly(passed.need == Need::exact ? holder(with_operands(e)) : Type::none, passed);
     }
     case Op::sign: return uniformly(Type::none, {Need::small, Purpose::order});
-    case Op::sin:
-    case Op::cos:
-    case Op::tan: return uniformly(module_.real(), takes_large_angle(e) ? Demand{Need::exact} : nearest);
     case Op::fround: return uniformly(module_.real(), e.args[0].fact.is_integral() ? Demand{Need::exact} : nearest);
     case Op::pack_color: return uniformly(Type::f32, nearest);
     default: return uniformly(module_.real(), nearest);
@@ -301,15 +264,15 @@ bool Plan::is_done_in_wide(const Expr& e) const { return costs_.contains(&e) && 
 int Plan::cost(Purpose least) const {
   int total = 0;
   for (const auto& [e, cost] : costs_) total += cost.second >= least ? cost.first : 0;
-  for (const auto& [variable, usage] : usage_) {
-    const Demand demand = applied(usage.demand, usage.contents);
+  for (const auto& [variable, uses] : uses_) {
+    const Demand demand = applied(uses.demand, uses.contents);
     if (variable->type != Type::number || !demand.is_strict() || demand.purpose < least) continue;
     const Type type = type_of(*variable);
     total += type == wide_ ? wide_cost : is_word(type) ? 0 : float_cost;
   }
-  for (std::size_t i = 0; i < outputs_.size() && least == Purpose::value; ++i) {
-    if (outputs_[i].element == module_.reflection.outputs[i].element) continue;
-    total += info(outputs_[i].element).is_integer ? float_cost : wide_cost;
+  for (std::size_t i = 0; i < outputs.size() && least == Purpose::value; ++i) {
+    if (outputs[i].element == module_.reflection.outputs[i].element) continue;
+    total += info(outputs[i].element).is_integer ? float_cost : wide_cost;
   }
   return total;
 }

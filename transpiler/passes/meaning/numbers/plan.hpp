@@ -2,10 +2,8 @@
 // which type each variable has, and how each operation is done.
 #pragma once
 
-#include <unordered_map>
-#include <vector>
-
-#include "ir/ir.hpp"
+#include "ir/analysis/definitions.hpp"
+#include "passes/pass.hpp"
 
 namespace kernelc::passes::numbers {
 
@@ -39,62 +37,64 @@ struct Demand {
 /// How one operation is done.
 struct Method {
   /// The type that it computes in. `none` is a word where the operands are and the result fits, and else a float.
-  ir::Type type = ir::Type::none;
+  Type type = Type::none;
   std::array<Demand, 2> operands;  ///< Of the first, and of the others.
   bool wraps = false;              ///< Only the operands' low bits count.
 };
 
 class Plan {
  public:
-  explicit Plan(ir::Module& module) : Plan(module, module.wide()) {}
-  Plan(ir::Module& module, ir::Type wide);
+  explicit Plan(Module& module) : Plan(module, module.wide()) {}
+  Plan(Module& module, Type wide);
 
-  [[nodiscard]] ir::Type type_of(const ir::Variable& variable) const { return decide(variable).first; }
-  [[nodiscard]] Demand demand_on(const ir::Variable& variable) const;
+  [[nodiscard]] Type type_of(const Variable& variable) const { return decide(variable).first; }
+  [[nodiscard]] Demand demand_on(const Variable& variable) const;
   /// What is asked of the values that are assigned to a variable.
-  [[nodiscard]] Demand demand_for(const ir::Variable& variable) const { return decide(variable).second; }
+  [[nodiscard]] Demand demand_for(const Variable& variable) const { return decide(variable).second; }
   /// The same for one value. A result that is a double only for its whole components holds floats in the others.
-  [[nodiscard]] Demand demand_for(const ir::Variable& variable, const ir::Expr& value) const;
-  [[nodiscard]] Demand demand_for_index(const ir::Variable& array, int axis) const;
-  [[nodiscard]] const std::vector<const ir::Expr*>& definitions_of(const ir::Variable& variable) const;
+  [[nodiscard]] Demand demand_for(const Variable& variable, const Expr& value) const;
+  /// What is asked of an index. Past the array's axes stand an atomic's other operands.
+  [[nodiscard]] Demand demand_for_operand(const Variable& array, int axis) const;
   /// For any operation but a load, a call or an atomic.
-  [[nodiscard]] Method method(const ir::Expr& e, Demand asked) const;
+  [[nodiscard]] Method method(const Expr& e, Demand asked) const;
 
   /// The narrowest type that holds every value exactly.
-  [[nodiscard]] ir::Type holder(const ir::Fact& fact) const;
+  [[nodiscard]] Type holder(const Fact& fact) const {
+    return narrowest_word(fact, fact.in_float ? module_.real() : wide_);
+  }
   /// A demand, as it applies to such a value.
-  [[nodiscard]] Demand applied(Demand demand, const ir::Fact& fact) const;
-  [[nodiscard]] bool is_wide(ir::Type type) const { return type == wide_; }
-  [[nodiscard]] bool is_done_in_wide(const ir::Expr& e) const;
-  [[nodiscard]] const std::vector<Output>& outputs() const { return outputs_; }
+  [[nodiscard]] Demand applied(Demand demand, const Fact& fact) const;
+  [[nodiscard]] bool is_wide(Type type) const { return type == wide_; }
+  [[nodiscard]] bool is_done_in_wide(const Expr& e) const;
   /// Weighs the exact numbers that are not in a word, and the results that are not floats. It leaves out those that
   /// are needed only for a lesser purpose.
   [[nodiscard]] int cost(Demand::Purpose least = Demand::Purpose::value) const;
 
+  const Definitions definitions;
+  const std::vector<Output> outputs;
+
  private:
-  struct Usage {
-    ir::Fact contents;
+  struct Uses {
+    Fact contents;
     Demand demand;
     bool needs_high_bits = false;  ///< Some read wants more than the low bits can tell.
-    std::vector<const ir::Expr*> definitions;
     Demand passed_on;
   };
 
-  void collect(const ir::Function& function);
-  void propagate(const ir::Expr& e, Demand demand);
-  void demand_read(const ir::Variable& variable, const ir::Fact& read, Demand demand);
-  [[nodiscard]] std::pair<ir::Type, Demand> decide(const ir::Variable& variable) const;
-  [[nodiscard]] std::pair<ir::Type, Demand> decide_result(const ir::Variable& result) const;
-  [[nodiscard]] Method arithmetic(const ir::Expr& e, Demand demand) const;
-  [[nodiscard]] Method division(const ir::Expr& e, Demand asked) const;
-  [[nodiscard]] Method comparison(const ir::Expr& e) const;
+  void collect(const Stmt& stmt, const Variable* result);
+  void propagate(const Expr& e, Demand demand);
+  void demand_read(const Variable& variable, const Fact& read, Demand demand);
+  [[nodiscard]] std::pair<Type, Demand> decide(const Variable& variable) const;
+  [[nodiscard]] std::pair<Type, Demand> decide_result(const Variable& result) const;
+  [[nodiscard]] Method arithmetic(const Expr& e, Demand demand) const;
+  [[nodiscard]] Method division(const Expr& e, Demand asked) const;
+  [[nodiscard]] Method comparison(const Expr& e) const;
 
-  ir::Module& module_;
-  ir::Type wide_;
-  std::vector<Output> outputs_;
-  std::unordered_map<const ir::Variable*, Usage> usage_;
-  std::vector<std::pair<const ir::Expr*, Demand>> work_;
-  std::unordered_map<const ir::Expr*, std::pair<int, Demand::Purpose>> costs_;
+  Module& module_;
+  Type wide_;
+  std::unordered_map<const Variable*, Uses> uses_;
+  std::vector<std::pair<const Expr*, Demand>> work_;
+  std::unordered_map<const Expr*, std::pair<int, Demand::Purpose>> costs_;
 };
 
 }  // namespace kernelc::passes::numbers

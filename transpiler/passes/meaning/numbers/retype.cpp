@@ -1,20 +1,17 @@
-#include "passes/meaning/numbers/retype.hpp"
-
-#include "ir/build.hpp"
-#include "ir/walk.hpp"
+// Carries out a Plan: sets every type, and makes every conversion explicit.
+//
+//   before: multiply(x, 0.5)        with x a thread coordinate
+//   after:  multiply.f32(convert.f32(x), 0.5)
+#include "passes/meaning/numbers/steps.hpp"
 
 namespace kernelc::passes::numbers {
-
-using namespace ir;
-using Need = Demand::Need;
-
 namespace {
 
-/// A wrapped word no longer has the range of the number that it stands for.
+using Need = Demand::Need;
+
 Expr typed(Expr e, Type type) {
   e.type = type;
-  const Fact all = fact_of(type);
-  if (is_word(type) && !(e.fact.is_integral() && e.fact.within(all.low, all.high))) e.fact = all;
+  e.fact = stored_in(type, e.fact);
   return e;
 }
 
@@ -23,16 +20,12 @@ Expr coerced(Expr e, Type type, bool wraps) {
   if (e.op == Op::any) return any(type);
   if (e.is_constant()) return constant(type, e.value);
   const Fact all = fact_of(type);
-  if (wraps && is_word(type) && !is_word(e.type) && e.type != Type::boolean && !e.fact.within(all.low, all.high)) {
+  if (wraps && is_word(type) && !is_word(e.type) && e.type != Type::boolean && !e.fact.within(all.low, all.high))
     e = make(Op::to_int32, Type::i32, list(std::move(e)));
-  }
   return convert(type, std::move(e));
 }
 
-class Retyper {
- public:
-  Retyper(Module& module, const Plan& plan) : module_(module), plan_(plan) {}
-
+struct Retyper {
   void retype(Function& function) {
     for_each_stmt(function.body, [&](Stmt& stmt) {
       if (stmt.assigns()) {
@@ -50,24 +43,17 @@ class Retyper {
     });
   }
 
-  /// Last, since the plan reads the types that variables had.
-  void finish() {
-    for (Variable* result : module_.results) type_of(result);
-    for (const auto& [variable, type] : types_) variable->type = type;
-  }
-
- private:
-  Type type_of(Variable* variable) { return types_.try_emplace(variable, plan_.type_of(*variable)).first->second; }
+  Type type_of(Variable* variable) { return types.try_emplace(variable, plan.type_of(*variable)).first->second; }
 
   Expr stored(Expr value, Variable* target) {
     const Type type = type_of(target);
-    if (value.op == Op::array || value.op == Op::fill) {
+    if (is_whole_array(value)) {
       for (Expr& item : value.args) item = stored(std::move(item), target);
       return typed(std::move(value), type);
     }
-    const Demand demand = plan_.demand_for(*target, value);
+    const Demand demand = plan.demand_for(*target, value);
     value = realised(std::move(value), demand);
-    if (plan_.is_wide(type) && demand.need == Need::nearest) value = coerced(std::move(value), module_.real(), false);
+    if (plan.is_wide(type) && demand.need == Need::nearest) value = coerced(std::move(value), module.real(), false);
     if (target->storage != Storage::result || type != Type::wide)
       return coerced(std::move(value), type, demand.need == Need::low_bits);
     // With no doubles to compute in, a result still leaves as one.
@@ -79,60 +65,47 @@ class Retyper {
   void indices(Expr& access) {
     for (int i = 0; i < std::ssize(access.args); ++i) {
       const bool is_index = i < access.variable->rank();
-      Expr operand = realised(std::move(access.args[i]), is_index ? plan_.demand_for_index(*access.variable, i)
-                                                                  : Demand{Need::low_bits, Demand::Purpose::bits});
+      Expr operand = realised(std::move(access.args[i]), plan.demand_for_operand(*access.variable, i));
       access.args[i] = coerced(std::move(operand), is_index ? Type::i32 : access.variable->type, !is_index);
     }
   }
 
   /// A read of a variable whose type was chosen for all its reads.
-  Expr read(Expr e, Variable* variable, Demand asked) {
-    const Demand demand = plan_.applied(asked, e.fact);
+  Expr read(Expr e, Demand asked) {
+    Variable* variable = e.op == Op::call ? e.callee->result : e.variable;
+    if (variable == nullptr) return e;
+    const Demand demand = plan.applied(asked, e.fact);
     const Type type = type_of(variable);
     const Fact fact = e.fact;
     if (is_word(type) && fact.may_be_nan && variable->rank() > 0 && asked.need != Need::low_bits) {
       // The guard gives NaN, which the elements' type cannot hold.
-      return typed(std::move(e), demand.need == Need::exact ? plan_.holder(fact) : module_.real());
+      return typed(std::move(e), demand.need == Need::exact ? plan.holder(fact) : module.real());
     }
     e = typed(std::move(e), type);
     if (!is_word(type) || !fact.fits_word() || e.fact == fact) return e;
-    e = convert(plan_.holder(fact), std::move(e));
-    e.fact = fact;
-    return e;
+    return with_fact(convert(plan.holder(fact), std::move(e)), fact);
   }
 
   /// The expression, in whichever type meets the demand.
   Expr realised(Expr e, Demand demand) {
-    switch (e.op) {
-      case Op::constant: {
-        if (e.type == Type::boolean) return e;
-        const Fact fact = Fact::of(e.value);
-        // A constant stays exact until its user says which type it wants.
-        return {.op = Op::constant,
-                .type = fact.fits_word() ? plan_.holder(fact) : module_.real(),
-                .value = e.value,
-                .fact = fact};
-      }
-      case Op::any: return e;
-      case Op::load:
-      case Op::atomic: {
-        indices(e);
-        Variable* variable = e.variable;
-        return read(std::move(e), variable, demand);
-      }
-      case Op::call: {
-        for (std::size_t i = 0; i < e.args.size(); ++i)
-          e.args[i] = stored(std::move(e.args[i]), e.callee->parameters[i]);
-        Variable* result = e.callee->result;
-        if (result == nullptr) return e;
-        return read(std::move(e), result, demand);
-      }
-      default: return operation(std::move(e), demand);
+    if (e.op == Op::any || (e.is_constant() && e.type == Type::boolean)) return e;
+    if (e.is_constant()) {
+      // A constant stays exact until its user says which type it wants.
+      const Fact fact = Fact::of(e.value);
+      return {.op = Op::constant, .type = narrowest_word(fact, module.real()), .value = e.value, .fact = fact};
     }
+    if (e.op == Op::call) {
+      for (std::size_t i = 0; i < e.args.size(); ++i) e.args[i] = stored(std::move(e.args[i]), e.callee->parameters[i]);
+    } else if (e.op == Op::load || e.op == Op::atomic) {
+      indices(e);
+    } else {
+      return operation(std::move(e), demand);
+    }
+    return read(std::move(e), demand);
   }
 
   Expr operation(Expr e, Demand demand) {
-    const Method how = plan_.method(e, demand);
+    const Method how = plan.method(e, demand);
     const bool operands_are_integral =
         std::ranges::all_of(e.args, [](const Expr& arg) { return arg.fact.is_integral(); });
     const bool rounds_whole = operands_are_integral && !e.args[0].fact.in_float;
@@ -153,21 +126,19 @@ class Retyper {
       e.args[i] = coerced(std::move(e.args[i]), type, how.wraps);
     if (e.type == Type::boolean) return e;
     const Fact fact = e.fact;
-    const auto with_fact = [&](Expr result) {
-      result.fact = fact;
-      const Type result_type = result.type;
-      return typed(std::move(result), result_type);
+    const auto as_result = [&](Expr result) {
+      result.fact = stored_in(result.type, fact);
+      return result;
     };
     switch (e.op) {
-      case Op::to_int32: return with_fact(std::move(first));
-      case Op::fround: return with_fact(convert(type, rounded_to_float(std::move(first), rounds_whole)));
+      case Op::to_int32: return as_result(std::move(first));
+      case Op::fround: return as_result(convert(type, rounded_to_float(std::move(first), rounds_whole)));
       case Op::pack_color: return typed(std::move(e), Type::u32);
-      case Op::random: return typed(std::move(e), module_.real());
+      case Op::random: return typed(std::move(e), module.real());
       default: break;
     }
-    if (is_whole_quotient(e.op) && !operands_are_integral) {
-      return with_fact(apply(rounding_of(e.op), make(Op::divide, type, std::move(e.args), e.span)));
-    }
+    if (is_whole_quotient(e.op) && !operands_are_integral)
+      return as_result(apply(rounding_of(e.op), make(Op::divide, type, std::move(e.args), e.span)));
     if (type == Type::wide && how.operands[0].purpose <= Demand::Purpose::order) e.value = may_round;
     return typed(std::move(e), type);
   }
@@ -176,42 +147,41 @@ class Retyper {
   Expr rounded_to_float(Expr value, bool is_large_whole) {
     value = convert(Type::f32, std::move(value));
     if (!is_large_whole || value.is_constant()) return value;
-    return bitcast(Type::f32,
-                   bitcast(Type::u32, std::move(value)) | load(module_.uniform({.kind = Quantity::Kind::zero})));
+    return bitcast(Type::f32, bitcast(Type::u32, std::move(value)) | module.hidden_zero());
   }
 
   /// A word, if the operands are words and the result fits one.
   [[nodiscard]] Type natural_type(const Expr& e) const {
-    const bool may_wrap = has(e.op, trait::modular);
     Fact all = e.type == Type::boolean ? Fact{} : e.fact;
     for (std::size_t i = e.op == Op::select ? 1 : 0; i < e.args.size(); ++i) {
-      if (!is_word(e.args[i].type)) return module_.real();
-      if (!may_wrap) all = join(all, e.args[i].fact);
+      if (!is_word(e.args[i].type)) return module.real();
+      if (!has(e.op, trait::modular)) all = join(all, e.args[i].fact);
     }
-    return all.fits_word() ? plan_.holder(all) : module_.real();
+    return narrowest_word(all, module.real());
   }
 
-  Module& module_;
-  const Plan& plan_;
-  std::unordered_map<Variable*, Type> types_;
+  Module& module;
+  const Plan& plan;
+  std::unordered_map<Variable*, Type> types{};
 };
 
 }  // namespace
 
 void retype(Module& module, const Plan& plan) {
-  Retyper retyper(module, plan);
+  Retyper retyper{module, plan};
   for (Function* function : functions_from(module.kernel)) {
     retyper.retype(*function);
     // An effect must stay at the root of its statement, so a conversion of it gets a statement of its own.
-    rewrite(function->body, [&](Stmt& stmt, Block& out) {
+    insert_before_each(module, function->body, [&](Stmt& stmt, Builder& code) {
       Expr* inner = &stmt.value;
       while (inner->op == Op::convert || inner->op == Op::to_int32) inner = inner->args.data();
-      if (inner != &stmt.value && has_effect(*inner)) *inner = Builder(module, out).let("returned", std::move(*inner));
-      out.push_back(std::move(stmt));
+      if (inner != &stmt.value && has_effect(*inner)) *inner = code.let("returned", std::move(*inner));
     });
   }
-  retyper.finish();
-  module.reflection.outputs = plan.outputs();
+  // Variables change last, since the plan reads the types that they had.
+  for (Variable* result : module.results) retyper.type_of(result);
+  for (const auto& [variable, type] : retyper.types) variable->type = type;
+  module.reflection.outputs = plan.outputs;
 }
 
 }  // namespace kernelc::passes::numbers
