@@ -51,6 +51,8 @@ struct Validator {
     const Expr& target = stmt.target;
     const Expr& value = stmt.value;
     require(allows(phase, stmt.kind), "a statement does not belong in this phase", value);
+    const bool is_labelled = stmt.kind == Stmt::Kind::block || stmt.kind == Stmt::Kind::leave;
+    require(is_labelled == (stmt.label != 0), "a label is missing or out of place", value);
     switch (stmt.kind) {
       case Stmt::Kind::assign:
       case Stmt::Kind::declare: {

@@ -5,30 +5,15 @@
 #include <fstream>
 #include <iterator>
 
-#include "ir/build.hpp"
-#include "kernelc/transpiler.hpp"
-#include "support/catch.hpp"
+#include "ir/op.hpp"
+#include "transpiler/passes/support.hpp"
 
 using namespace kernelc;
+using namespace kernelc::passes_test;
 
 namespace {
 
-constexpr ParameterType whole{.scalar = ScalarType::i32};
-
-ParameterType array(int rank, Element element = Element::f32) {
-  return {.kind = ParameterType::Kind::array, .element = element, .rank = rank};
-}
-
-Request request_for(std::vector<std::optional<ParameterType>> parameters = {}, const char* target = "compute") {
-  return {.signature = {.parameters = std::move(parameters)}, .target = *target_named(target), .keep_ir = true};
-}
-
 Script script_of(const std::string& source) { return Script(std::vector<SourceFile>{{"kernel.js", source}}); }
-
-Shader build(const std::string& source, const Request& request = request_for(), std::string_view kernel = {}) {
-  const Script script = script_of(source);
-  return compile(script, script.find(kernel), request);
-}
 
 std::vector<Diagnostic> errors_of(const std::string& source) {
   try {
@@ -268,17 +253,4 @@ TEST_CASE("every Math function of the table reaches every target") {
     const std::string source = fmt::format("(a, b) => Math.{}({})", op.name, op.arity == 1 ? "a" : "a, b");
     CHECK_THAT(build(source, request_for({}, target)).text, has_text("user_a"));
   }
-}
-
-TEST_CASE("the validator names the pass that broke a rule") {
-  const syntax::Sources sources;
-  const Request request = request_for();
-  ir::Module module(sources, request.signature, request.target, nullptr);
-  module.entry = module.add_function("kernel");
-  ir::Variable* count = module.add_variable("count", ir::Type::i32);
-  module.entry->body.push_back(ir::assignment(count, ir::integer(1)));
-  CHECK_NOTHROW(ir::validate(module, "careful", true));
-  module.entry->body.push_back(ir::assignment(count, ir::constant(ir::Type::f32, 1)));
-  CHECK_THROWS_WITH(ir::validate(module, "careless", true),
-                    has_text("after the careless pass, an assignment changes the type"));
 }

@@ -21,9 +21,9 @@ inline Request request_for(std::vector<std::optional<ParameterType>> parameters 
   return {.signature = {.parameters = std::move(parameters)}, .target = *target_named(target), .keep_ir = true};
 }
 
-inline Shader build(const std::string& source, const Request& request = request_for()) {
+inline Shader build(const std::string& source, const Request& request = request_for(), std::string_view kernel = {}) {
   const Script script(std::vector<SourceFile>{{"kernel.js", source}});
-  return compile(script, script.find(), request);
+  return compile(script, script.find(kernel), request);
 }
 
 inline int count(const std::string& text, const std::string& part) {
