@@ -132,11 +132,6 @@ Expr lane(Expr vector, int which) {
                      .fact = fact_of(type)});
 }
 
-Expr with_fact(Expr value, const Fact& fact) {
-  value.fact = fact;
-  return value;
-}
-
 Expr apply(Op op, Expr a) {
   const Type type = gives_boolean(op) ? Type::boolean : a.type;
   return make(op, type, list(std::move(a)));

@@ -50,7 +50,10 @@ Expr select(Expr condition, Expr yes, Expr no);
 Expr convert(Type type, Expr value);
 inline Expr bitcast(Type type, Expr value) { return make(Op::bitcast, type, list(std::move(value))); }
 Expr lane(Expr vector, int which);
-Expr with_fact(Expr value, const Fact& fact);
+inline Expr with_fact(Expr value, const Fact& fact) {
+  value.fact = fact;
+  return value;
+}
 /// An operation whose result has its operands' type.
 Expr apply(Op op, Expr a);
 Expr apply(Op op, Expr a, Expr b);

@@ -20,15 +20,13 @@ void close_body(Module& module, Stmt& loop);
 /// Gives every block in a copy of some code a label of its own.
 void relabel(Module& module, Block& block);
 
-/// Says whether to hoist an expression. `is_assigned` if all between it and an assignment to a variable of its own type
-/// are plain operations, with no call among them. `is_root` if it is all that the statement evaluates.
 struct HoistContext {
-  bool is_assigned;
-  bool is_root;
+  bool is_assigned;  ///< Only plain operations, and no call, lie between it and a variable of its own type.
+  bool is_root;      ///< It is all that the statement evaluates.
 };
 using HoistTest = std::function<bool(const Expr&, HoistContext)>;
 
-/// Gives chosen subexpressions a statement and a variable of their own. What was evaluated on a condition still is:
+/// Gives chosen subexpressions a statement and a variable of their own. Conditional ones stay conditional:
 ///
 ///   before: x = c ? f(a) + 1 : 0
 ///   after:  if (c) { t = f(a); u = t + 1 } else { u = 0 };  x = u

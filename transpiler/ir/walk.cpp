@@ -34,14 +34,10 @@ std::vector<Function*> functions_from(Function* root) {
 }
 
 bool reads_any(const Expr& expr, const VariableSet& variables) {
-  return any_node(expr, [&](const Expr& e) {
-    if (e.op != Op::call) return e.variable != nullptr && variables.contains(e.variable);
-    return any_stmt(e.callee->body, [&](const Stmt& stmt) {
-      bool found = false;
-      for_each_operand(stmt, [&](const Expr& root) { found = found || reads_any(root, variables); });
-      return found;
-    });
-  });
+  const std::function<bool(const Expr&)> reads = [&](const Expr& e) {
+    return e.op == Op::call ? any_expr(e.callee->body, reads) : e.variable != nullptr && variables.contains(e.variable);
+  };
+  return any_node(expr, reads);
 }
 
 void collect_writes(const Stmt& stmt, VariableSet& written) {

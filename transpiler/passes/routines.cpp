@@ -20,9 +20,8 @@ Expr Routines::call(const std::string& name, Type result, std::vector<Argument> 
     Builder code(module, function->body);
     body(code, parameters);
   }
-  std::vector<Expr> values;
-  values.reserve(arguments.size());
-  for (Argument& argument : arguments) values.push_back(std::move(argument.value));
+  std::vector<Expr> values(arguments.size());
+  std::ranges::transform(arguments, values.begin(), [](Argument& argument) { return std::move(argument.value); });
   return ir::call(function, std::move(values));
 }
 

@@ -6,7 +6,7 @@
 #include <iterator>
 
 #include "ir/op.hpp"
-#include "transpiler/passes/support.hpp"
+#include "../passes/support.hpp"
 
 using namespace kernelc;
 using namespace kernelc::passes_test;

@@ -5,7 +5,7 @@
 #include "ir/analysis/definitions.hpp"
 #include "ir/analysis/ranges.hpp"
 #include "ir/build.hpp"
-#include "transpiler/passes/support.hpp"
+#include "../passes/support.hpp"
 
 namespace kernelc::ir {
 namespace {

@@ -22,11 +22,6 @@ void Affine::add(const Affine& other, std::int64_t factor) {
   }
 }
 
-std::int64_t Affine::factor_of(Variable* variable) const {
-  const auto term = terms.find(variable);
-  return term == terms.end() ? 0 : term->second;
-}
-
 Expr Affine::to_expr() const {
   Expr sum = integer(0);
   for (const auto& [variable, factor] : terms) {
@@ -47,14 +42,12 @@ std::optional<Affine> affine_of(const Expr& e, const KnownForms& known) {
   const auto a = affine_of(e.args.front(), known);
   const auto b = a && e.args.size() == 2 ? affine_of(e.args.back(), known) : a;
   if (!a || !b) return std::nullopt;
-  Affine result;
-  if (e.op != Op::multiply) {
-    if (e.op != Op::negate) result = *a;
-    result.add(*b, e.op == Op::add ? 1 : -1);
-  } else if (a->terms.empty() || b->terms.empty()) {
+  if (e.op == Op::multiply && !a->terms.empty() && !b->terms.empty()) return std::nullopt;
+  Affine result = is_sum(e.op) ? *a : Affine{};
+  if (e.op == Op::multiply) {
     result.add(a->terms.empty() ? *b : *a, a->terms.empty() ? a->constant : b->constant);
   } else {
-    return std::nullopt;
+    result.add(*b, e.op == Op::add ? 1 : -1);
   }
   return is_modest(result) ? std::optional(result) : std::nullopt;
 }
@@ -108,8 +101,6 @@ void Wrapping::add_counter(const Variable* counter, int turns) {
   sizes_[counter] = turns;
   suspects_.erase(counter);
 }
-
-void Wrapping::add_copy(const Variable* copy, const Variable* original) { sizes_[copy] = sizes_[original]; }
 
 bool Wrapping::may_wrap(const Expr& side, const Affine& first, double distance) const {
   const auto start = static_cast<double>(first.constant);

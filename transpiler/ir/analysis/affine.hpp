@@ -10,7 +10,7 @@ struct Affine {
   std::int64_t constant = 0;
 
   void add(const Affine& other, std::int64_t factor = 1);
-  [[nodiscard]] std::int64_t factor_of(Variable* variable) const;
+  [[nodiscard]] std::int64_t factor_of(Variable* v) const { return terms.contains(v) ? terms.at(v) : 0; }
   [[nodiscard]] Expr to_expr() const;
 };
 
@@ -45,7 +45,7 @@ class Wrapping {
   explicit Wrapping(const Block& code);
 
   void add_counter(const Variable* counter, int turns);
-  void add_copy(const Variable* copy, const Variable* original);
+  void add_copy(const Variable* copy, const Variable* original) { sizes_[copy] = sizes_[original]; }
   /// For a side of a loop's condition, which starts as `first` and moves by `distance` in all.
   [[nodiscard]] bool may_wrap(const Expr& side, const Affine& first, double distance) const;
   /// Whether an index may be inside its array only because it wrapped.

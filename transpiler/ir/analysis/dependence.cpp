@@ -14,7 +14,7 @@ void Dependence::number(const Block& block, int& next) {
   for (const Stmt& stmt : block) {
     const int position = next++;
     for_each_own_node(stmt, [&](const Expr& e) {
-      if (e.variable != nullptr) mentions_.try_emplace(e.variable, Range{position}).first->second.last = position;
+      if (e.variable != nullptr) mentions_.try_emplace(e.variable, position, 0).first->second.second = position;
     });
     if (stmt.assigns()) continue;
     number(stmt.body, next);
@@ -72,9 +72,9 @@ Axes Dependence::of_jumps(const Block& body, Axes around) const {
 }
 
 bool Dependence::is_private_to(const Variable* variable, const Stmt& stmt) const {
-  const Range mentioned = mentions_.at(variable);
-  const Range inside = insides_.at(&stmt);
-  return mentioned.first >= inside.first && mentioned.last <= inside.last;
+  const auto [first_mention, last_mention] = mentions_.at(variable);
+  const auto [first_inside, last_inside] = insides_.at(&stmt);
+  return first_mention >= first_inside && last_mention <= last_inside;
 }
 
 }  // namespace kernelc::ir

@@ -1,4 +1,4 @@
-// The optimiser's one analysis: which thread axes each value depends on, as a bit for each axis. A variable depends on
+// Which thread axes each value depends on, as a bit for each axis. A variable depends on
 // what is assigned to it, and on the conditions around the assignment, unless it lives wholly inside them.
 #pragma once
 
@@ -23,10 +23,7 @@ class Dependence {
   [[nodiscard]] bool is_private_to(const Variable* variable, const Stmt& stmt) const;
 
  private:
-  struct Range {
-    int first = 0;
-    int last = 0;
-  };
+  using Range = std::pair<int, int>;  ///< The first and the last of some statements, in the order of the text.
 
   void number(const Block& block, int& next);
   bool spread(const Block& block, std::vector<std::pair<const Stmt*, Axes>>& around);

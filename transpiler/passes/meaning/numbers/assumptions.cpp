@@ -1,6 +1,6 @@
-// `a[y * n + k]` passes 32 bits only for sizes that nobody has. This finds the loosest bounds on sizes and scalars
-// under which the fewest numbers are wide, and lists them in the reflection. The host checks them at each call, and
-// compiles again when one fails.
+// What a shader takes for granted about sizes and scalars, to keep its numbers cheap. The reflection lists it, and the
+// host checks it at each call and compiles again when it fails.
+#include "ir/analysis/transfer.hpp"
 #include "passes/meaning/numbers/steps.hpp"
 
 namespace kernelc::passes::numbers {
@@ -58,7 +58,62 @@ void assume_within(Module& module, const Candidate& candidate, double bound) {
   module.assume(quantity, candidate.is_divisor && actual >= 1 ? 1 : -bound, bound);
 }
 
+std::vector<const Expr*> doubtful_reads(Module& module) {
+  std::vector<const Expr*> reads;
+  for_each_expr(module.kernel, [&](const Expr& e) {
+    if (e.op == Op::load && e.variable->storage == Storage::input && is_word(e.variable->type) && !is_inside(module, e))
+      reads.push_back(&e);
+  });
+  return reads;
+}
+
+/// Returns whether it assumed anything.
+bool assume_inside(Module& module, const Expr& read, int axis) {
+  const Fact& index = read.args[axis].fact;
+  const Variable* length = module.length(*read.variable, axis).variable;
+  if (length == nullptr || !index.within(0, infinity) || is_inside(module, *read.variable, axis, index)) return false;
+  if (index.limit != nullptr) {
+    const Ordering ordering{index.limit->quantity, index.limit_offset, length->quantity};
+    if (holds(ordering, *module.call)) {
+      module.reflection.orderings.push_back(ordering);
+      return true;
+    }
+  }
+  if (index.high >= value_of(length->quantity, *module.call)) return false;
+  module.assume(length->quantity, index.high + 1, infinity);
+  return true;
+}
+
+/// So that `i < n` gives i the limit n - 1, as `i < a.length` does.
+void let_scalars_be_limits(Module& module) {
+  for (const auto& [quantity, uniform] : module.uniforms()) {
+    if (quantity.kind == Quantity::Kind::scalar && uniform->fact.fits_word()) uniform->make_own_limit();
+  }
+}
+
 }  // namespace
+
+/// A read outside an array gives NaN, which a word cannot hold, so each doubtful read of integers costs a float or a
+/// double. Most are inside for the call at hand, and this assumes what makes them so.
+///
+///   ids[this.thread.x]      assumes output.x - 1 < ids.length
+///   table[byte]             assumes 255 < table.length
+void assume_integer_reads_inside(Module& module) {
+  const Signature& signature = module.signature;
+  if (!signature.host_recompiles || module.call == nullptr || signature.bounds != Bounds::nan) return;
+  if (doubtful_reads(module).empty()) return;
+  let_scalars_be_limits(module);
+  analyse_with_turns(module);
+  constexpr int most_rounds = 3;  // One read's value may be the index of the next.
+  for (int round = 0; round < most_rounds; ++round) {
+    bool assumed = false;
+    for (const Expr* read : doubtful_reads(module)) {
+      for (int axis = 0; axis < read->variable->rank(); ++axis) assumed = assume_inside(module, *read, axis) || assumed;
+    }
+    if (!assumed) return;
+    analyse_with_turns(module);
+  }
+}
 
 /// `3 ** n` is whole unless n is negative, so this assumes that it is not, where the call agrees.
 void assume_natural_exponents(Module& module) {
@@ -77,6 +132,8 @@ void assume_natural_exponents(Module& module) {
   analyse_with_turns(module);
 }
 
+/// `a[y * n + k]` passes 32 bits only for sizes that nobody has. This finds the loosest bounds on sizes and scalars
+/// under which the fewest numbers are wide.
 void choose_assumptions(Module& module) {
   const Plan plan(module);
   const int cost_without = cost_of(module, plan);

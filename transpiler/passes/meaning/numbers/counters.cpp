@@ -20,17 +20,13 @@ struct History {
   double rise = 0;
 };
 
-class Histories {
- public:
+struct Histories {
   explicit Histories(const Function& root) { visit(root.body); }
 
-  std::unordered_map<const Variable*, History> of;
-
- private:
   void visit(const Block& block) {
     for (const Stmt& stmt : block) {
       if (!stmt.is_reached) return;
-      if (is_loop(stmt)) loops_.push_back(&stmt);
+      if (is_loop(stmt)) loops.push_back(&stmt);
       for_each_own_expr(stmt, [&](const Expr& e) {
         if (e.op == Op::call) visit(e.callee->body);
       });
@@ -38,31 +34,30 @@ class Histories {
         record(stmt);
       visit(stmt.body);
       visit(stmt.other);
-      if (is_loop(stmt)) loops_.pop_back();
+      if (is_loop(stmt)) loops.pop_back();
     }
   }
 
   void record(const Stmt& stmt) {
     const auto [entry, is_first] = of.try_emplace(stmt.target.variable);
     History& history = entry->second;
-    if (is_first) history.declared_in = loops_;
+    if (is_first) history.declared_in = loops;
     const auto step = stmt.value.fact.is_integral() ? step_of(stmt) : std::nullopt;
     if (!step) {
       history.starts = join(history.starts, stmt.value.fact);
       return;
     }
     double times = 1;
-    for (auto loop = std::ranges::mismatch(loops_, history.declared_in).in1; loop != loops_.end(); ++loop) {
-      // The condition is evaluated once more than the body.
-      times *= (*loop)->max_turns + 1;
-    }
+    for (auto loop = std::ranges::mismatch(loops, history.declared_in).in1; loop != loops.end(); ++loop)
+      times *= (*loop)->max_turns + 1;  // The condition is evaluated once more than the body.
     history.steps = join(history.steps, *step);
     history.reached = join(history.reached, stmt.value.fact);
     if (step->low < 0) history.fall += step->low * times;
     if (step->high > 0) history.rise += step->high * times;
   }
 
-  std::vector<const Stmt*> loops_;
+  std::unordered_map<const Variable*, History> of;
+  std::vector<const Stmt*> loops;  ///< Around the statement at hand.
 };
 
 }  // namespace

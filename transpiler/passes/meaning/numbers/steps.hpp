@@ -1,4 +1,4 @@
-// The steps of the numbers pass. Each has a file of its own, whose first lines say why it exists.
+// The steps of the numbers pass. Each says why it exists where it is defined.
 #pragma once
 
 #include "passes/meaning/numbers/plan.hpp"
@@ -27,8 +27,6 @@ std::vector<Output> choose_outputs(const Module& module);
 bool takes_large_angle(const Expr& e);
 /// Whether the operation needs every whole digit of an operand that is a large quotient.
 bool reads_large_quotient(const Expr& e);
-/// So that `i < n` gives i the limit n - 1, as `i < a.length` does.
-void let_scalars_be_limits(Module& module);
 
 /// A call of a new function of `number`s, which is typed with the user's code. What fails in it is reported at `span`.
 inline Expr call_new_helper(Module& module, const std::string& name, std::vector<Expr> arguments, Span span,
