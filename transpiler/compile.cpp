@@ -8,16 +8,7 @@
 #include "kernelc/transpiler.hpp"
 #include "lower/lower.hpp"
 #include "passes/cleanup/merge_functions.hpp"
-#include "passes/legalise/bounds.hpp"
-#include "passes/legalise/builtins.hpp"
-#include "passes/legalise/dialect.hpp"
-#include "passes/legalise/faults.hpp"
-#include "passes/legalise/jumps.hpp"
-#include "passes/legalise/local_memory.hpp"
-#include "passes/legalise/names.hpp"
-#include "passes/legalise/precise.hpp"
-#include "passes/legalise/scopes.hpp"
-#include "passes/legalise/storage.hpp"
+#include "passes/legalise/legalise.hpp"
 #include "passes/mapping/invocations.hpp"
 #include "passes/mapping/optimise.hpp"
 #include "passes/mapping/reduction.hpp"
@@ -27,13 +18,7 @@
 #include "passes/meaning/returns.hpp"
 #include "passes/meaning/small_arrays.hpp"
 #include "passes/meaning/turn_limit.hpp"
-#include "passes/quirks/constant_indices.hpp"
-#include "passes/quirks/long_loops.hpp"
-#include "passes/quirks/nesting.hpp"
-#include "passes/quirks/packed_arrays.hpp"
-#include "passes/quirks/roll_calls.hpp"
-#include "passes/quirks/scratch.hpp"
-#include "passes/quirks/short_loops.hpp"
+#include "passes/quirks/quirks.hpp"
 #include "script/program.hpp"
 
 namespace kernelc {
@@ -74,7 +59,7 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   finish("lower");
   run("returns", store_returns, module);
   run("small-arrays", split_small_arrays, module, *module.kernel);  // before numbers: each element gets its own type
-  run("short-loops", assume_short_loops, module);                   // before numbers, which counts each loop's turns
+  run("short-loops", quirks::assume_short_loops, module);           // before numbers, which counts each loop's turns
   module.phase = ir::Phase::typed;
   run("numbers", infer_numbers, module);
   run("contract-fma", contract_fma, module);
@@ -95,22 +80,38 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   }
   finish("mapping");
 
-  // How the target says it.
+  // How the target says it, and what its driver would get wrong. First come operations and arrays.
+  run("buffer-indices", quirks::hide_buffer_indices, routines);  // these four before builtins, while the facts hold
+  run("trip-counts", quirks::hide_trip_counts, routines);
+  run("double-clamps", quirks::hide_double_clamps, routines);
+  run("folding", quirks::hide_from_folding, routines);
   run("builtins", expand_builtins, routines);  // before bounds, whose routines are already in the GPU's terms
   run("bounds", guard_accesses, routines);
-  run("storage", lower_storage, routines);              // after bounds, which needs each array's axes
-  run("scratch", move_long_arrays_to_scratch, module);  // after storage, which makes arrays flat
-  run("pack", pack_long_arrays, routines);              // after scratch, for the arrays that it leaves
-  run("indices", clamp_local_indices, module);          // after all that makes indices
-  run("precise", make_precise, routines);               // after all that makes arithmetic
-  run("roll-calls", roll_calls, module);                // after all that uses facts, which hold for one call only
-  run("loop-budget", outlast_loop_budget, module);      // after all that makes loops
+  run("samples", expand_samples, routines);
+  run("storage", lower_storage, routines);  // after those two, which need each array's axes
+  run("double-digits", quirks::hold_doubles_as_words, routines);
+  run("fills", expand_fills, module);
+  run("early-counters", quirks::compute_local_indices, module);  // after fills, which makes loops over arrays
+  run("scratch", quirks::move_long_arrays_to_scratch, module);
+  run("pack", quirks::pack_long_arrays, routines);      // after scratch, for the arrays that it leaves
+  run("indices", quirks::clamp_local_indices, module);  // after all that makes indices
+  run("double-conversions", quirks::hide_double_conversions, routines);
+  run("precise", quirks::forbid_regrouping, routines);  // after all that makes arithmetic
+
+  // Then control flow.
+  run("roll-calls", quirks::roll_calls, module);            // after all that uses facts, which hold for one call only
+  run("loop-budget", quirks::outlast_loop_budget, module);  // after all that makes loops
   run("faults", report_faults, routines);
+  run("draws", split_into_draws, module);  // after faults, which adds the last attachment
   run("dialect", fit_dialect, routines);
-  run("exits", gather_exits, module);        // before jumps, which removes the blocks that it makes
-  run("jumps", structure_jumps, module);     // after all that hoists, which can fill a loop's step
-  run("flatten", flatten_branches, module);  // after all that makes branches
-  check_nesting(module);
+  run("exits", quirks::gather_many_exits, module);  // these two before jumps, which removes their blocks
+  run("return-chains", quirks::gather_chained_returns, module);
+  run("jumps", structure_jumps, module);  // after all that hoists, which can fill a loop's step
+  run("loop-returns", quirks::return_after_loops, module);
+  run("flatten", quirks::flatten_branches, module);  // after all that makes branches
+  run("last-returns", end_with_returns, module);
+
+  // Then declarations.
   run("scopes", place_variables, module);
   run("merge", merge_functions, module);  // after scopes, which tells a function's own variables from others
   assign_names(module);

@@ -235,14 +235,14 @@ uvec2 wideUnlessHuge(uvec2 x, int site) {
   return x;
 }
 
+uint highProduct(uint a, uint b) {
+  uint first = (a >> 16u) * (b & 65535u) + (((a & 65535u) * (b & 65535u)) >> 16u);
+  uint second = (a & 65535u) * (b >> 16u) + (first & 65535u);
+  return (a >> 16u) * (b >> 16u) + (first >> 16u) + (second >> 16u);
+}
+
 uvec2 wideTimes(uvec2 a, uvec2 b) {
-  uint a0 = a.x & 65535u;
-  uint a1 = a.x >> 16u;
-  uint b0 = b.x & 65535u;
-  uint b1 = b.x >> 16u;
-  uint first = a1 * b0 + ((a0 * b0) >> 16u);
-  uint second = a0 * b1 + (first & 65535u);
-  return uvec2(a.x * b.x, a1 * b1 + (first >> 16u) + (second >> 16u) + a.x * b.y + a.y * b.x);
+  return uvec2(a.x * b.x, highProduct(a.x, b.x) + a.x * b.y + a.y * b.x);
 }
 
 uvec2 wideQuotient(uvec2 a, uvec2 b) {

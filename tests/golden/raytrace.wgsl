@@ -252,14 +252,14 @@ fn wideUnlessHuge(x: vec2<u32>, site: i32) -> vec2<u32> {
   return x;
 }
 
+fn highProduct(a: u32, b: u32) -> u32 {
+  let first: u32 = (a >> 16u) * (b & 65535u) + (((a & 65535u) * (b & 65535u)) >> 16u);
+  let second: u32 = (a & 65535u) * (b >> 16u) + (first & 65535u);
+  return (a >> 16u) * (b >> 16u) + (first >> 16u) + (second >> 16u);
+}
+
 fn wideTimes(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {
-  let a0: u32 = a.x & 65535u;
-  let a1: u32 = a.x >> 16u;
-  let b0: u32 = b.x & 65535u;
-  let b1: u32 = b.x >> 16u;
-  let first: u32 = a1 * b0 + ((a0 * b0) >> 16u);
-  let second: u32 = a0 * b1 + (first & 65535u);
-  return vec2<u32>(a.x * b.x, a1 * b1 + (first >> 16u) + (second >> 16u) + a.x * b.y + a.y * b.x);
+  return vec2<u32>(a.x * b.x, highProduct(a.x, b.x) + a.x * b.y + a.y * b.x);
 }
 
 fn wideQuotient(a: vec2<u32>, b: vec2<u32>) -> vec2<u32> {

@@ -1,11 +1,8 @@
-#include <fmt/format.h>
-
+// Spells GLSL: 4.30 for compute shaders, and 4.00, 3.30 or ES 3.00 for fragment shaders.
 #include <bit>
-#include <cmath>
 
 #include "emit/printer.hpp"
-#include "ir/build.hpp"
-#include "ir/walk.hpp"
+#include "passes/quirks/quirks.hpp"
 
 namespace kernelc::emit {
 
@@ -13,23 +10,15 @@ using namespace ir;
 
 namespace {
 
-constexpr int longest_cleared_array = 64;
-
 class GlslPrinter final : public Printer {
  public:
   using Printer::Printer;
 
  private:
   void print_header() override {
-    constexpr std::array versions{"430 core", "400 core", "330 core", "300 es"};
-    line(fmt::format("#version {}", versions.at(static_cast<std::size_t>(module_.target.dialect))));
-    bool shuffles = false;
-    for_each_expr(module_.entry->body, [&](const Expr& e) { shuffles = shuffles || e.op == Op::shuffle_xor; });
-    if (shuffles) line("#extension GL_KHR_shader_subgroup_shuffle : require");
-    if (is_es()) {
-      line("precision highp float;");
-      line("precision highp int;");
-    }
+    line(glsl_preamble(module_.target.dialect));
+    if (any_expr(module_.entry->body, [](const Expr& e) { return e.op == Op::shuffle_xor; }))
+      line("#extension GL_KHR_shader_subgroup_shuffle : require");
     if (module_.target.stage == Stage::compute) {
       const auto& size = module_.reflection.workgroup;
       line(fmt::format("layout(local_size_x = {}{}) in;", size[0],
@@ -37,10 +26,8 @@ class GlslPrinter final : public Printer {
     }
   }
 
-  [[nodiscard]] bool is_es() const { return module_.target.dialect == Dialect::glsl_es_300; }
-
   std::string global(const Variable& v) override {
-    const std::string_view precision = is_es() ? "highp " : "";
+    const std::string_view precision = module_.target.dialect == Dialect::glsl_es_300 ? "highp " : "";
     switch (v.storage) {
       case Storage::buffer:
         return fmt::format("layout(std430, binding = {0}) {1}buffer Binding{0} {{ {2} {3}[]; }};", v.index,
@@ -85,16 +72,11 @@ class GlslPrinter final : public Printer {
                        v.rank() == 0 ? "" : fmt::format("[{}]", v.element_count()));
   }
 
-  /// NVIDIA's driver merges an unset variable with the value that one path gives it, and then uses that value on paths
-  /// that never computed it. So variables start at zero, as they do in WGSL, but for long arrays, which are in memory.
   std::string declaration(const Variable& v, const std::string& value) override {
-    std::string head = (v.is_precise ? "precise " : "") + typed_name(v);
+    const std::string head = (v.is_precise ? "precise " : "") + typed_name(v);
     if (!value.empty()) return head + " = " + value;
-    if (v.element_count() > longest_cleared_array) return head;
-    const Expr zero =
-        is_float(v.type) || is_word(v.type) || v.type == Type::boolean ? constant(v.type, 0) : any(v.type);
-    return head + " = " +
-           expression(v.rank() == 0 ? zero : make(Op::array, v.type, std::vector(v.element_count(), zero)));
+    const Expr initial = passes::quirks::initial_value(v);
+    return head + (initial.exists() ? " = " + expression(initial) : "");
   }
 
   void print_loop(const Stmt& loop, const std::string& initialiser) override {
@@ -121,19 +103,15 @@ class GlslPrinter final : public Printer {
   }
 
   std::string literal(Type type, double value) override {
-    if (type == Type::u32) return word_literal(value);
-    if (type == Type::i32)
-      return value == i32_min ? "int(0x80000000u)" : fmt::format("{}", static_cast<std::int32_t>(value));
+    if (type == Type::i32) return "int(0x80000000u)";
     if (type == Type::f64) return double_literal(value);
     if (std::isfinite(value)) return float_digits(type, value);
     return fmt::format("uintBitsToFloat(0x{:08x}u)",
                        std::isnan(value) ? 0x7fc00000 : std::bit_cast<std::uint32_t>(static_cast<float>(value)));
   }
 
-  /// NVIDIA's driver can misread the last bit of a long literal, so that is given as its bits.
   static std::string double_literal(double value) {
-    const bool is_short = std::abs(value) <= u32_max && std::floor(value * 16) == value * 16;
-    if (is_short) return float_digits(Type::f64, value) + "lf";
+    if (passes::quirks::is_safe_double_literal(value)) return float_digits(Type::f64, value) + "lf";
     const auto bits = std::bit_cast<std::uint64_t>(std::isnan(value) ? not_a_number : value);
     return fmt::format("packDouble2x32(uvec2(0x{:08x}u, 0x{:08x}u) /* {} */)", bits & 0xffffffff, bits >> 32, value);
   }

@@ -1,13 +1,7 @@
 #include "emit/printer.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <cmath>
-
-#include "ir/walk.hpp"
 #include "passes/legalise/builtins/library.hpp"
-#include "passes/legalise/names.hpp"
+#include "passes/legalise/legalise.hpp"
 
 namespace kernelc::emit {
 
@@ -170,11 +164,6 @@ std::string Printer::float_digits(Type type, double value) {
   return digits.find_first_of(".e") == std::string::npos ? digits + ".0" : digits;
 }
 
-std::string Printer::word_literal(double value) {
-  const auto word = static_cast<std::uint32_t>(value);
-  return word > 0xffffff ? fmt::format("0x{:08x}u", word) : fmt::format("{}u", word);
-}
-
 char Printer::axis_letter(const Expr& load) {
   return std::string_view("xyz").at(static_cast<std::size_t>(load.args[0].value));
 }
@@ -183,7 +172,13 @@ std::string Printer::expression(const Expr& e) {
   if (std::string text = special(e); !text.empty()) return text;
   const std::string_view spelling = info(e.op).spelling;
   switch (e.op) {
-    case Op::constant: return e.type == Type::boolean ? (e.is(1) ? "true" : "false") : literal(e.type, e.value);
+    case Op::constant: {
+      if (e.type == Type::boolean) return e.is(1) ? "true" : "false";
+      if (!is_word(e.type) || e.is(i32_min)) return literal(e.type, e.value);
+      const auto whole = static_cast<std::int64_t>(e.value);
+      if (e.type == Type::i32) return std::to_string(whole);
+      return whole > 0xffffff ? fmt::format("0x{:08x}u", whole) : fmt::format("{}u", whole);
+    }
     case Op::any: return type_name(e.type) + "(0)";
     case Op::load: return variable(e);
     case Op::call: return fmt::format("{}({})", e.callee->name, arguments(e.args));

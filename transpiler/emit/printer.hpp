@@ -15,10 +15,6 @@ std::string print_wgsl(ir::Module& module);
 class Printer {
  public:
   explicit Printer(ir::Module& module) : module_(module) {}
-  Printer(const Printer&) = delete;
-  Printer& operator=(const Printer&) = delete;
-  Printer(Printer&&) = delete;
-  Printer& operator=(Printer&&) = delete;
   virtual ~Printer() = default;
 
   std::string print();
@@ -38,6 +34,7 @@ class Printer {
   virtual std::string variable(const ir::Expr& load) = 0;
   /// The left side of an assignment.
   virtual std::string assigned(const ir::Expr& target) { return variable(target); }
+  /// Of a float, or of the least i32, which is too large to be negated.
   virtual std::string literal(ir::Type type, double value) = 0;
   /// An operation that the dialects spell differently; empty for any other.
   virtual std::string special(const ir::Expr& e) = 0;
@@ -55,7 +52,6 @@ class Printer {
   [[nodiscard]] int next_line_number() const;
   /// The shortest digits that read back as the value, with a point or an exponent.
   static std::string float_digits(ir::Type type, double value);
-  static std::string word_literal(double value);
   /// "x", "y" or "z", for a load of a builtin vector.
   static char axis_letter(const ir::Expr& load);
 

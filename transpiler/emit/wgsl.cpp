@@ -1,10 +1,8 @@
-#include <fmt/format.h>
-
+// Spells WGSL.
 #include <set>
 
 #include "emit/printer.hpp"
-#include "ir/walk.hpp"
-#include "passes/legalise/names.hpp"
+#include "passes/legalise/legalise.hpp"
 
 namespace kernelc::emit {
 
@@ -64,10 +62,9 @@ class WgslPrinter final : public Printer {
   /// WGSL spells only the weak form, which may fail for no reason.
   void print_before_functions() override {
     std::set<std::string> printed;
-    for (const Function* function : functions_from(module_.entry)) {
-      for_each_expr(function->body, [&](const Expr& e) {
-        if (!is_compare_exchange(e) || !printed.insert(e.variable->name).second) return;
-        line(fmt::format(R"(
+    for_each_expr(module_.entry, [&](const Expr& e) {
+      if (!is_compare_exchange(e) || !printed.insert(e.variable->name).second) return;
+      line(fmt::format(R"(
 fn swap_{0}(i: i32, expected: {1}, value: {1}) -> {1} {{
   var swap = atomicCompareExchangeWeak(&{0}[i], expected, value);
   while (!swap.exchanged && swap.old_value == expected) {{
@@ -75,9 +72,8 @@ fn swap_{0}(i: i32, expected: {1}, value: {1}) -> {1} {{
   }}
   return swap.old_value;
 }})",
-                         e.variable->name, type_name(e.type)));
-      });
-    }
+                       e.variable->name, type_name(e.type)));
+    });
   }
 
   std::string function_head(const Function& function) override {
@@ -149,9 +145,7 @@ fn swap_{0}(i: i32, expected: {1}, value: {1}) -> {1} {{
   }
 
   std::string literal(Type type, double value) override {
-    if (type == Type::u32) return word_literal(value);
-    if (type == Type::i32)
-      return value == i32_min ? "i32(-2147483648)" : fmt::format("{}", static_cast<std::int32_t>(value));
+    if (type == Type::i32) return "i32(-2147483648)";
     // The shortest digits of the largest float lie just above it, which WGSL refuses.
     return std::abs(value) > 3e38 ? float_digits(Type::f64, value) : float_digits(type, value);
   }

@@ -104,6 +104,43 @@ TEST_CASE("quirks: a buffer's index is hidden if the driver may find it to be la
   CHECK_THAT(build("a => { if (a[0] > 1) return a[-1]; return 0; }", checked).text, has_text("hidden(-1)"));
 }
 
+TEST_CASE("quirks: a local array's index is computed, for a driver that steps counters early") {
+  const std::string source =
+      "n => { const t = new Float32Array(99); for (let i = 0; i < 99; i++) t[i] = n; return t[this.thread.x]; }";
+  Request request = request_for();
+  CHECK_THAT(build(source, request).text, !has_text("hiddenZero"));
+  request.target.quirks.steps_counters_early = true;
+  CHECK_THAT(build(source, request).text, has_text("user_i ^ int(hiddenZero)"));
+}
+
+TEST_CASE("quirks: a double's long literal is its bits, and so are a table's") {
+  Request request = request_for();
+  request.signature.precision = Precision::double_;
+  CHECK_THAT(build("v => v * 0.1 + 2.5", request).text, has_text("/* 0.1 */") && has_text("2.5lf"));
+  CHECK_THAT(build("() => [0.1, 0.2, 0.3][this.thread.x]", request).text,
+             has_text("const uint ") && !has_text("const double "));
+}
+
+TEST_CASE("quirks: a double's clamp is hidden from every driver, and its conversion from one that misfolds it") {
+  Request request = request_for({real, whole});
+  request.signature.precision = Precision::double_;
+  const std::string source = "(v, n) => Math.max(v, 0) * (n >> 1)";
+  CHECK_THAT(build(source, request).text, has_text("hiddenDouble(0.0lf)") && has_text("double(hidden("));
+  request.target.quirks.misfolds_conversions = false;
+  CHECK_THAT(build(source, request).text, has_text("hiddenDouble(0.0lf)") && !has_text("double(hidden("));
+}
+
+TEST_CASE("quirks: the cures follow from the driver, and not from the machine") {
+  const std::string source =
+      "a => { const t = new Float32Array(999); for (const v of a) t[v | 0] += 0 * v; return t[this.thread.x]; }";
+  Request request = request_for();
+  const std::string on_gpu = build(source, request).text;
+  request.target.machine.is_cpu = true;
+  CHECK(build(source, request).text == on_gpu);
+  request.target.quirks.max_private_array = 512;
+  CHECK(build(source, request).text != on_gpu);
+}
+
 TEST_CASE("builtins: only an angle that may be large is reduced in words") {
   CHECK_THAT(text_of("v => Math.sin(v)"), has_text("highProduct"));
   CHECK_THAT(text_of("() => Math.sin(Math.random() * 2 * Math.PI)"), !has_text("highProduct"));

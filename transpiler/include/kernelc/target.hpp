@@ -36,18 +36,20 @@ struct Target {
     int promised_local_bytes = 0;  ///< Variables that take more together may be rejected; 0 if nothing says so.
   };
 
-  /// The driver's faults whose cures cost time or refuse kernels, each with the file of passes/quirks/ that reads it.
-  /// A cheap cure has no field here, and is applied for every driver.
+  /// The driver's faults whose cures cost time or refuse kernels; a cheap cure has no field, and every driver gets it.
+  /// They follow from the driver alone, never from `machine`. passes/quirks/quirks.hpp lists the cures.
   struct Quirks {
-    int loop_budget = 0;  ///< mesa/loop_budget: an invocation's loops are cut short after so many turns; 0 if never.
-    bool may_cut_loops = false;  ///< mesa/loop_budget: nothing has probed the driver, which may have the known budget.
-    int max_nesting = 0;         ///< mesa/nesting: conditions that nest deeper are ignored; 0 if none are.
-    int max_private_array = 0;   ///< scratch: a longer local array is slow to compile; 0 if none is.
-    int local_array_slots = 0;   ///< nvidia/packed_arrays: the elements that all local arrays may have; 0 for any.
-    bool steps_counters_early = false;  ///< mesa/early_counters: a counter steps before an access that it indexes.
-    bool runs_padding_lanes = false;    ///< mesa/padding_lanes: the lanes that pad a workgroup's last vector run too.
-    bool folds_derived_constants = false;  ///< constant_folding: `precise` code is folded on what algebra finds.
-    bool misfolds_conversions = true;      ///< nvidia/double_conversions: some cannot be assembled.
+    int loop_budget = 0;         ///< It cuts an invocation's loops short after so many turns in all; 0 if never.
+    bool may_cut_loops = false;  ///< Nothing has probed the driver, so it may have the known budget.
+    int max_nesting = 0;         ///< It ignores the conditions of branches that nest deeper; 0 if it ignores none.
+    int max_private_array = 0;   ///< It is slow to compile a longer local array; 0 if length does not matter.
+    int local_array_slots = 0;   ///< It rejects local arrays with more elements in all; 0 if it takes any.
+    bool steps_counters_early = false;  ///< It may step a loop's counter before an access that the counter indexes.
+    bool runs_padding_lanes = false;    ///< It also runs the lanes that pad a workgroup's last SIMD vector.
+    /// Every driver takes a constant 0 × NaN for 0. This one does so in `precise` code with zeros that its algebra
+    /// finds.
+    bool folds_derived_constants = false;
+    bool misfolds_conversions = true;  ///< It folds a negation into a double's conversion, and cannot assemble that.
   };
 
   Dialect dialect = Dialect::glsl_400;

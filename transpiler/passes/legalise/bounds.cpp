@@ -1,25 +1,20 @@
-#include "passes/legalise/bounds.hpp"
-
-#include <fmt/format.h>
-
+// Guards each access that ranges could not prove inside, on just the axes in doubt.
+//
+//   before: a[y][x + 1]
+//   after:  user_a_at(y, x + 1), which gives NaN (or what --bounds says) when an index is outside
 #include "ir/analysis/transfer.hpp"
-#include "ir/walk.hpp"
 #include "kernelc/wording.hpp"
 #include "passes/legalise/builtins/library.hpp"
+#include "passes/legalise/legalise.hpp"
 
 namespace kernelc::passes {
-
-using namespace ir;
-
 namespace {
-
-constexpr std::array index_names{"i", "j", "k", "l"};
 
 /// As a bit for each axis.
 int doubtful_axes(Module& module, const Expr& access) {
+  if (access.is_inside || access.args.empty()) return 0;
   int axes = 0;
-  for (int axis = 0; !access.is_inside && axis < std::min<int>(access.variable->rank(), std::ssize(access.args));
-       ++axis) {
+  for (int axis = 0; axis < access.variable->rank(); ++axis) {
     if (!is_inside(module, *access.variable, axis, access.args[axis].fact)) axes |= 1 << axis;
   }
   return axes;
@@ -53,9 +48,7 @@ Expr guarded_read(Routines& routines, Expr read, int axes) {
   Module& module = routines.module;
   const Bounds mode = module.signature.bounds;
   Variable* array = read.variable;
-  std::vector<Routines::Argument> arguments;
-  for (Expr& index : read.args)
-    arguments.push_back({index_names.at(std::min(arguments.size(), index_names.size() - 1)), std::move(index)});
+  auto arguments = builtins::named({"i", "j", "k", "l"}, std::move(read.args));
   if (mode == Bounds::error) arguments.push_back({"site", integer(add_site(module, read))});
   const bool gives_nan = mode == Bounds::nan && (is_float(read.type) || read.type == Type::wide);
   const double outside_value = gives_nan ? not_a_number : 0;
@@ -88,28 +81,26 @@ Expr guarded_read(Routines& routines, Expr read, int axes) {
     Expr inside = load(array, std::move(indices));
     inside.type = read.type;
     inside = unguarded(routines, std::move(inside));
-    code.give(
-        select(std::move(outside), fallback, reads_first ? code.let("nearest", std::move(inside)) : std::move(inside)));
+    if (reads_first) inside = code.let("nearest", std::move(inside));
+    code.give(select(std::move(outside), fallback, std::move(inside)));
   };
-  Expr result = routines.call(fmt::format("{}_at", array->name), read.type, std::move(arguments), body,
-                              array->id << array->rank() | axes);
-  result.fact = read.fact;
-  return result;
+  const int variant = array->id << array->rank() | axes;
+  return with_fact(routines.call(array->name + "_at", read.type, std::move(arguments), body, variant), read.fact);
 }
 
 /// A write outside is dropped, as in a typed array. An atomic outside fails the run, as it throws in JavaScript.
 void guard_statement(Module& module, Stmt& stmt, Block& out) {
   Expr& access = stmt.value.op == Op::atomic ? stmt.value : stmt.target;
-  const int axes = access.variable != nullptr ? doubtful_axes(module, access) : 0;
+  const int axes = doubtful_axes(module, access);
   if (axes == 0) return out.push_back(std::move(stmt));
+  const Variable& array = *access.variable;
   Builder code(module, out);
   Expr outside = boolean(false);
-  for (int axis = 0; axis < access.variable->rank(); ++axis) {
+  for (int axis = 0; axis < array.rank(); ++axis) {
     if ((axes >> axis & 1) == 0) continue;
     access.args[axis] = code.let("index", std::move(access.args[axis]));
     const Expr& index = access.args[axis];
-    outside =
-        std::move(outside) || (index.fact.high < 0 ? boolean(true) : is_outside(module, *access.variable, axis, index));
+    outside = index.fact.high < 0 ? boolean(true) : std::move(outside) || is_outside(module, array, axis, index);
   }
   access.is_inside = true;
   Block otherwise;
@@ -119,8 +110,7 @@ void guard_statement(Module& module, Stmt& stmt, Block& out) {
   } else if (has_effect(stmt.value) || module.signature.bounds == Bounds::error) {
     stmt.value = code.let("value", std::move(stmt.value));
   }
-  // A driver refuses a constant index that is outside, even where it cannot be reached.
-  if (outside.is(1)) return append(out, std::move(otherwise));
+  // Where the index is surely outside, only `otherwise` is added: a driver refuses such an access even in dead code.
   code.when(
       !std::move(outside), [&] { code.add(std::move(stmt)); }, [&] { code.add(std::move(otherwise)); });
 }

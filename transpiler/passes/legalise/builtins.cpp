@@ -1,15 +1,14 @@
-#include "passes/legalise/builtins.hpp"
-
-#include "ir/walk.hpp"
+// Gives each operation its JavaScript meaning on a GPU, whose own `%`, `/`, `min`, `pow` and NaN comparisons differ. An
+// operation stays as it is where the facts show that the two agree, and otherwise becomes a call of a routine:
+//
+//   i % 3 with i >= 0   →  i % 3
+//   x < y               →  isLess(x, y), which also asks isnan(): a driver may turn !(x < y) into x >= y
+//
+// Every variant of an operation gives the same bits, so a schedule that learns more facts changes no result.
 #include "passes/legalise/builtins/library.hpp"
-#include "passes/legalise/builtins/sine_pairs.hpp"
-#include "passes/quirks/buffer_indices.hpp"
-#include "passes/quirks/constant_folding.hpp"
+#include "passes/legalise/legalise.hpp"
 
 namespace kernelc::passes {
-
-using namespace ir;
-
 namespace {
 
 Expr shift_count(Expr count) {
@@ -39,36 +38,22 @@ Expr expand_integer(Routines& r, Expr e) {
 Expr expand_float(Routines& r, Expr e) {
   Expr& a = e.args.front();
   Expr& b = e.args.back();
-  switch (e.op) {
-    case Op::divide: return builtins::divide(r, std::move(a), std::move(b));
-    case Op::power: return builtins::power(r, std::move(a), std::move(b));
-    case Op::truthy: {
-      const Expr zero = builtins::like(a, 0);
-      return builtins::compare(r, Op::greater, apply(Op::abs, std::move(a)), zero);
+  const auto call_with_operands = [&](const auto& routine) {
+    if constexpr (std::is_invocable_v<decltype(routine), Routines&, Expr>) {
+      return routine(r, std::move(a));
+    } else {
+      return routine(r, std::move(a), std::move(b));
     }
-    case Op::is_nan: return builtins::is_nan(r, std::move(a));
-    case Op::is_finite: return builtins::is_finite(a);
-    case Op::is_integer:
-      return r.call("isWhole", Type::boolean, {{"x", std::move(a)}}, [](Builder& code, const auto& p) {
-        code.give(builtins::is_finite(p[0]) && equal(apply(Op::floor, p[0]), p[0]));
-      });
-    case Op::to_int32: return builtins::to_int32(r, std::move(a));
-    case Op::sign:
-      return r.call("signOf", std::move(a), [&](Builder& code, const Expr& x) {
-        code.give(select(builtins::is_nan(r, x), x, apply(Op::sign, x)));
-      });
-    case Op::min:
-    case Op::max: return builtins::extreme(r, e.op, std::move(a), std::move(b));
-    case Op::round: return builtins::round(r, std::move(a));
-    case Op::sqrt: return builtins::square_root(r, std::move(a));
-    case Op::hypot: return builtins::hypot(r, std::move(a), std::move(b));
-    case Op::atan2: return builtins::atan2(r, std::move(a), std::move(b));
-    case Op::pack_color: return builtins::pack_color(r, std::move(e.args));
-    default: break;
+  };
+  for (const auto table :
+       {builtins::arithmetic_table(), builtins::exponential_table(), builtins::trigonometric_table()}) {
+    for (const builtins::Expansion& row : table) {
+      if (row.op == e.op) return std::visit(call_with_operands, row.routine);
+    }
   }
+  if (e.op == Op::is_finite) return builtins::is_finite(a);
   if (is_comparison(e.op)) return builtins::compare(r, e.op, std::move(a), std::move(b));
-  if (has(e.op, trait::trigonometric)) return builtins::trigonometric(r, e.op, std::move(a));
-  if (has(e.op, trait::exponential)) return builtins::exponential(r, e.op, std::move(a));
+  if (e.op == Op::pack_color) return builtins::pack_color(r, std::move(e.args));
   return e;
 }
 
@@ -85,17 +70,15 @@ Expr expand(Routines& r, Expr e) {
 
 }  // namespace
 
+std::vector<Routines::Argument> builtins::named(const std::vector<const char*>& names, std::vector<Expr> values) {
+  std::vector<Routines::Argument> arguments(values.size());
+  for (std::size_t i = 0; i < values.size(); ++i)
+    arguments[i] = {names[std::min(i, names.size() - 1)], std::move(values[i])};
+  return arguments;
+}
+
 void expand_builtins(Routines& routines) {
-  const auto functions = functions_from(routines.module.entry);
-  const builtins::RunTimeValues run_time(routines.module, functions);
-  hide_buffer_indices(routines);
-  builtins::hide_trip_counts(routines, run_time, functions);
-  for (Function* function : functions)
-    for_each_expr(function->body, [&](Expr& e) { builtins::hide_from_folding(routines, run_time, e); });
-  // Of the values that only the driver works out, a GPU's `precise` product folds none.
-  const Target& target = routines.module.target;
-  if (target.quirks.folds_derived_constants || !target.has_precise()) builtins::hide_origins(routines, functions);
-  for (Function* function : functions) {
+  for (Function* function : builtins::visible_functions(routines.module)) {
     for_each_expr(function->body, [&](Expr& e) {
       if (has(e.op, trait::structural) && e.type != Type::wide) return;
       const Fact fact = e.fact;

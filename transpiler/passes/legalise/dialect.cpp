@@ -1,16 +1,16 @@
-#include "passes/legalise/dialect.hpp"
-
+// Rewrites what one dialect lacks, other than in its numbers. GLSL has only some of the atomics. WGSL refuses a
+// constant that is not finite, and has no `?:`: its select() evaluates both arms, so one with a costly or faulting arm
+// branches.
+//
+//   Atomics.sub(a, i, n)    →  Atomics.add(a, i, 0 - n)
+//   Infinity                →  fromBits(0x7f800000)
+//   v = c ? costly(x) : 0   →  if (c) { v = costly(x) } else { v = 0 }
 #include <bit>
 #include <cmath>
-#include <unordered_set>
 
-#include "ir/rewrite.hpp"
-#include "ir/walk.hpp"
+#include "passes/legalise/legalise.hpp"
 
 namespace kernelc::passes {
-
-using namespace ir;
-
 namespace {
 
 constexpr std::size_t largest_cheap_function = 40;
@@ -29,7 +29,7 @@ std::uint32_t bits_of(double value) { return std::bit_cast<std::uint32_t>(static
 
 Expr from_bits(Routines& routines, Expr bits) {
   return routines.call("fromBits", Type::f32, {{"bits", std::move(bits)}}, [&](Builder& code, const auto& p) {
-    code.give(bitcast(Type::f32, p[0] | load(routines.module.uniform({.kind = Quantity::Kind::zero}))));
+    code.give(bitcast(Type::f32, p[0] | code.module.hidden_zero()));
   });
 }
 
@@ -68,11 +68,9 @@ void fit_wgsl(Routines& routines) {
 }  // namespace
 
 void fit_dialect(Routines& routines) {
-  for (Function* function : functions_from(routines.module.entry)) {
-    for_each_expr(function->body, [](Expr& e) {
-      if (e.op == Op::atomic) rewrite_atomic(e);
-    });
-  }
+  for_each_expr(routines.module.entry, [](Expr& e) {
+    if (e.op == Op::atomic) rewrite_atomic(e);
+  });
   if (routines.module.target.dialect == Dialect::wgsl) fit_wgsl(routines);
 }
 

@@ -1,14 +1,12 @@
-#include "passes/legalise/faults.hpp"
-
-#include "ir/walk.hpp"
+// A shader cannot throw, so one that can fail gets a status output: a buffer on compute, one more attachment on
+// fragment. The first fault is the one that is kept.
+//
+//   before: fault site, detail
+//   after:  fail(site, detail), which records both unless a fault is there already
 #include "passes/legalise/builtins/library.hpp"
-#include "passes/legalise/draws.hpp"
-#include "passes/pass.hpp"
+#include "passes/legalise/legalise.hpp"
 
 namespace kernelc::passes {
-
-using namespace ir;
-
 namespace {
 
 void record_in_buffer(Builder& code, const Expr& site, const Expr& detail) {
@@ -26,15 +24,8 @@ void record_in_buffer(Builder& code, const Expr& site, const Expr& detail) {
   code.give_if(not_equal(
       code.let("earlier", atomic(Atomic::compare_exchange, status, list(integer(0), integer(0), site + 1))), 0));
   code.evaluate(atomic(Atomic::exchange, status, list(integer(1), detail)));
-  for (int axis = 0; axis < module.reflection.grid_rank; ++axis) {
+  for (int axis = 0; axis < module.reflection.grid_rank; ++axis)
     code.evaluate(atomic(Atomic::exchange, status, list(integer(2 + axis), load(module.thread.at(axis)))));
-  }
-}
-
-int attachment_count(const Module& module) {
-  int words = 0;
-  for (const Output& output : module.reflection.outputs) words += output.words();
-  return (words + 3) / 4;
 }
 
 void record_in_attachment(Builder& code, const Expr& site, const Expr& detail) {
@@ -44,41 +35,30 @@ void record_in_attachment(Builder& code, const Expr& site, const Expr& detail) {
             [&] { code.set(load(first), builtins::pair(convert(Type::u32, site + 1), convert(Type::u32, detail))); });
 
   Variable* attachment = module.add_variable("fragStatus", Type::u32x4, {}, Storage::attachment);
-  attachment->index = attachment_count(module);
+  int words = 0;
+  for (const Output& output : module.reflection.outputs) words += output.words();
+  attachment->index = (words + 3) / 4;
   Block& main = module.entry->body;
-  main.insert(main.begin(), assignment(first, builtins::pair(word(0), word(0))));
+  prepend(main, assignment(first, builtins::pair(word(0), word(0))));
   main.push_back(assignment(
       attachment, make(Op::vector, Type::u32x4, list(lane(load(first), 0), lane(load(first), 1), word(0), word(0)))));
-}
-
-void record_faults(Routines& routines) {
-  Module& module = routines.module;
-  const bool is_fragment = module.target.stage == Stage::fragment;
-  const auto fail = [&](Expr site, Expr detail) {
-    return routines.call("fail", Type::none, {{"site", std::move(site)}, {"detail", std::move(detail)}},
-                         [&](Builder& code, const auto& p) {
-                           (is_fragment ? record_in_attachment : record_in_buffer)(code, p[0], p[1]);
-                         });
-  };
-  const auto functions = functions_from(module.entry);
-  const auto is_fault = [](const Stmt& stmt) { return stmt.kind == Stmt::Kind::fault; };
-  const bool can_fail = std::ranges::any_of(functions, [&](const Function* f) { return any_stmt(f->body, is_fault); });
-  if (!can_fail) return module.reflection.faults.clear();
-  // Making the routine changes main, so that is done before anything walks it.
-  fail(integer(0), integer(0));
-  for (Function* function : functions) {
-    for_each_stmt(function->body, [&](Stmt& stmt) {
-      if (is_fault(stmt))
-        stmt = statement(Stmt::Kind::evaluate, fail(std::move(stmt.value.args[0]), std::move(stmt.value.args[1])));
-    });
-  }
 }
 
 }  // namespace
 
 void report_faults(Routines& routines) {
-  record_faults(routines);
-  split_into_draws(routines.module);  // The status is the last attachment that a shader gets.
+  Module& module = routines.module;
+  if (!has_stmt(functions_from(module.entry), Stmt::Kind::fault)) return module.reflection.faults.clear();
+  const auto record = module.target.stage == Stage::fragment ? record_in_attachment : record_in_buffer;
+  const auto fail = [&](std::vector<Expr> site_and_detail) {
+    return routines.call("fail", Type::none, builtins::named({"site", "detail"}, std::move(site_and_detail)),
+                         [&](Builder& code, const auto& p) { record(code, p[0], p[1]); });
+  };
+  // Making the routine changes main, so that is done before anything walks it.
+  fail({integer(0), integer(0)});
+  for_each_stmt(module.entry, [&](Stmt& stmt) {
+    if (stmt.kind == Stmt::Kind::fault) stmt = statement(Stmt::Kind::evaluate, fail(std::move(stmt.value.args)));
+  });
 }
 
 }  // namespace kernelc::passes

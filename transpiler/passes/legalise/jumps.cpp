@@ -1,15 +1,15 @@
-#include "passes/legalise/jumps.hpp"
-
-#include "ir/analysis/loops.hpp"
-#include "ir/build.hpp"
-#include "ir/walk.hpp"
-#include "passes/legalise/scopes.hpp"
-#include "passes/pass.hpp"
+// No target has labelled blocks. Where it can, leaving one becomes an `else`; elsewhere it travels by a flag.
+//
+//   before: block { if (c) { a; leave }; b }
+//   after:  if (c) { a } else { b }
+//
+//   before: block { loop { if (c) leave }; b }
+//   after:  left = false; loop { if (c) { left = true; break } }; if (!left) { b }
+//
+// A loop's step also keeps only what the header of a `for` can hold; any other moves to the end of the body.
+#include "passes/legalise/legalise.hpp"
 
 namespace kernelc::passes {
-
-using namespace ir;
-
 namespace {
 
 /// A longer run of exits uses the flag, since each `else` nests one deeper.
@@ -21,7 +21,7 @@ class BlockRemover {
 
   Block remove(Block body) {
     outside_loops(body, true, 0);
-    if (flag_ != nullptr) body.insert(body.begin(), assignment(flag_, boolean(false)));
+    if (flag_ != nullptr) prepend(body, assignment(flag_, boolean(false)));
     return body;
   }
 
@@ -34,7 +34,7 @@ class BlockRemover {
   }
 
   Expr flag() {
-    if (flag_ == nullptr) (flag_ = module_.add_variable("left", Type::boolean))->is_mutable = true;
+    if (flag_ == nullptr) flag_ = module_.add_mutable("left", Type::boolean);
     return load(flag_);
   }
 
@@ -91,46 +91,6 @@ class BlockRemover {
   Variable* flag_ = nullptr;
 };
 
-bool is_return(const Stmt& stmt) { return stmt.kind == Stmt::Kind::return_; }
-
-/// NVIDIA's driver can confuse a `return` with another jump in its loop. In a compute shader, even a lone `return` in
-/// a loop has lost a value that was stored both on its path and after the loop.
-bool has_unsafe_return(const Target& target, const Stmt& stmt) {
-  if (!is_loop(stmt) || target.dialect == Dialect::wgsl || !any_stmt(stmt.body, is_return)) return false;
-  return target.stage == Stage::compute || any_stmt(stmt.body, [](const Stmt& inner) {
-           return inner.kind == Stmt::Kind::break_ || inner.kind == Stmt::Kind::continue_ || is_loop(inner);
-         });
-}
-
-///   before: loop { if (c) return x }
-///   after:  returns = false; block { loop { if (c) { v = x; returns = true; leave } } }; if (returns) return v
-void postpone_returns(Module& module, const Function& function, Block& block) {
-  Block out;
-  for (Stmt& stmt : block) {
-    if (stmt.kind != Stmt::Kind::loop) {
-      postpone_returns(module, function, stmt.body);
-      postpone_returns(module, function, stmt.other);
-    }
-    if (!has_unsafe_return(module.target, stmt)) {
-      out.push_back(std::move(stmt));
-      continue;
-    }
-    Builder code(module, out);
-    const Expr returns = code.var("returns", boolean(false));
-    const Expr value = function.result != nullptr ? code.var("returned", any(function.result->type)) : Expr{};
-    const int label = module.add_label();
-    rewrite(stmt.body, [&](Stmt& inner, Block& body) {
-      if (!is_return(inner)) return body.push_back(std::move(inner));
-      if (value.exists()) body.push_back(assignment(value, std::move(inner.value)));
-      body.push_back(assignment(returns, boolean(true)));
-      body.push_back(leave(label));
-    });
-    code.add({.kind = Stmt::Kind::block, .label = label, .body = block_of(std::move(stmt))});
-    code.give_if(returns, value);
-  }
-  block = std::move(out);
-}
-
 /// A temporary would have to be declared outside the loop.
 bool fits_a_for(const Stmt& stmt) {
   return stmt.kind == Stmt::Kind::assign && stmt.target.variable->is_mutable && stmt.value.op != Op::array &&
@@ -140,37 +100,38 @@ bool fits_a_for(const Stmt& stmt) {
 }  // namespace
 
 void remove_blocks(Module& module, Block& code) {
-  if (!any_stmt(code, [](const Stmt& stmt) { return stmt.kind == Stmt::Kind::block; })) return;
+  if (!has_stmt(code, Stmt::Kind::block)) return;
   rewrite(code, [&](Stmt& stmt, Block& out) {
     if (stmt.kind != Stmt::Kind::block) return out.push_back(std::move(stmt));
     append(out, BlockRemover(module, stmt.label).remove(std::move(stmt.body)));
   });
 }
 
+void move_steps_into_bodies(Module& module, Block& code, const std::function<bool(const Stmt& loop)>& must_move) {
+  for_each_stmt(code, [&](Stmt& stmt) {
+    if (!is_loop(stmt) || !must_move(stmt)) return;
+    close_body(module, stmt);
+    append(stmt.body, std::exchange(stmt.other, {}));
+  });
+  remove_blocks(module, code);
+}
+
 void structure_jumps(Module& module) {
-  const auto functions = functions_from(module.entry);
-  const VariableSet shared = shared_variables(functions);
-  for (Function* function : functions) {
+  const auto has_long_step = [](const Stmt& loop) { return !std::ranges::all_of(loop.other, fits_a_for); };
+  for (Function* function : functions_from(module.entry)) {
     remove_blocks(module, function->body);
-    for_each_stmt(function->body, [&](Stmt& stmt) {
-      if (stmt.kind != Stmt::Kind::loop) return;
-      // NVIDIA's driver can run a step after a `return`, which shows if it changes what another function reads.
-      const bool would_show =
-          std::ranges::any_of(stmt.other, [&](const Stmt& step) { return shared.contains(step.target.variable); }) &&
-          any_stmt(stmt.body, is_return);
-      if (!would_show && std::ranges::all_of(stmt.other, fits_a_for)) return;
-      close_body(module, stmt);
-      append(stmt.body, std::exchange(stmt.other, {}));
-    });
-    remove_blocks(module, function->body);
-    postpone_returns(module, *function, function->body);
-    remove_blocks(module, function->body);
-    // naga wants a `return` after a loop, even one that nothing leaves.
-    const bool may_end_in_loop = module.target.dialect == Dialect::wgsl && !function->body.empty() &&
-                                 function->body.back().kind != Stmt::Kind::return_ && has_loop(function->body);
-    if (function->result != nullptr && (falls_through(function->body) || may_end_in_loop)) {
-      function->body.push_back(statement(Stmt::Kind::return_, any(function->result->type)));
-    }
+    move_steps_into_bodies(module, function->body, has_long_step);
+  }
+}
+
+// Flags hide that every path has returned, and WGSL's validator wants a `return` even after a loop that nothing leaves.
+void end_with_returns(Module& module) {
+  for (Function* function : functions_from(module.entry)) {
+    Block& body = function->body;
+    const bool may_end_in_loop =
+        module.target.dialect == Dialect::wgsl && has_loop(body) && body.back().kind != Stmt::Kind::return_;
+    if (function->result != nullptr && (falls_through(body) || may_end_in_loop))
+      body.push_back(statement(Stmt::Kind::return_, any(function->result->type)));
   }
 }
 

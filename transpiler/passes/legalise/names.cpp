@@ -1,17 +1,14 @@
-#include "passes/legalise/names.hpp"
-
-#include <fmt/format.h>
-
+// Gives everything a name that every dialect accepts and that is its own. A user's name keeps its ASCII letters and
+// digits, behind `user_`; nothing else of the user's text reaches the shader. Also lists the uniforms, and names the
+// bindings, in the reflection.
+//
+//   before: user_a__b, user_a$b, user_θ
+//   after:  user_a_b, user_a_b_2, user_ceb8
 #include <cctype>
-#include <unordered_map>
-#include <unordered_set>
 
-#include "ir/walk.hpp"
+#include "passes/legalise/legalise.hpp"
 
 namespace kernelc::passes {
-
-using namespace ir;
-
 namespace {
 
 constexpr std::size_t longest_name = 48;
@@ -65,11 +62,10 @@ Uniform::Type uniform_type(Type type) {
 
 void reflect(Module& module, const Variable& variable) {
   Reflection& reflection = module.reflection;
-  if (variable.storage == Storage::buffer || variable.storage == Storage::texture ||
-      variable.storage == Storage::sampled) {
+  const Storage storage = variable.storage;
+  if (storage == Storage::buffer || storage == Storage::texture || storage == Storage::sampled)
     reflection.bindings.at(variable.index).name = variable.name;
-  }
-  if (variable.storage != Storage::uniform) return;
+  if (storage != Storage::uniform) return;
   reflection.uniforms.push_back(
       {.name = variable.name, .type = uniform_type(variable.type), .source = variable.quantity});
   if (module.target.dialect != Dialect::wgsl) return;
@@ -83,11 +79,9 @@ void reflect(Module& module, const Variable& variable) {
 std::vector<Variable*> module_variables(const Module& module) {
   std::vector<Variable*> found;
   VariableSet seen;
-  for (const Function* function : functions_from(module.entry)) {
-    for_each_mention(function->body, [&](const Expr& e) {
-      if (!e.variable->is_private() && seen.insert(e.variable).second) found.push_back(e.variable);
-    });
-  }
+  for_each_mention(module.entry, [&](const Expr& e) {
+    if (!e.variable->is_private() && seen.insert(e.variable).second) found.push_back(e.variable);
+  });
   std::ranges::sort(found, {}, [](const Variable* v) {
     constexpr std::array order{Storage::buffer,     Storage::texture, Storage::sampled, Storage::uniform,
                                Storage::attachment, Storage::table,   Storage::shared};

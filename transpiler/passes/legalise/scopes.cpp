@@ -1,110 +1,73 @@
-#include "passes/legalise/scopes.hpp"
-
-#include <map>
-#include <unordered_map>
-
-#include "ir/build.hpp"
-#include "ir/walk.hpp"
+// The IR has no declarations, and a shader needs them. Each variable is declared in the innermost block that holds all
+// its uses, at its first assignment where it can be. One that several functions name becomes a global, which is safe
+// since nothing recurses.
+//
+//   before: if (c) { t = a; u = t } else { u = 0 }
+//   after:  declare u; if (c) { declare t = a; u = t } else { u = 0 }
+#include "passes/legalise/legalise.hpp"
 
 namespace kernelc::passes {
-
-using namespace ir;
-
 namespace {
 
 bool needs_scope(const Variable& variable) { return variable.is_private() || variable.storage == Storage::thread; }
 
-/// A step from a block into one of its statements.
-struct Step {
-  Block* block;
-  std::size_t position;
-};
-
-struct Extent {
-  std::vector<Step> first;  ///< The path to the first use, cut back to the block that has them all.
-  std::size_t last = 0;     ///< In that block.
-  int assignments = 0;
-};
-
-/// Declarations to add to each block, by position.
-using Insertions = std::unordered_map<Block*, std::multimap<std::size_t, Stmt>>;
-
-class Placer {
+/// Declares one function's local variables.
+class Declarer {
  public:
-  void place(Function& function) {
-    visit(function.body);
-    Insertions inserted;
-    for (Variable* variable : order_) {
-      const Extent& extent = extents_[variable];
-      const auto [block, position] = extent.first.back();
-      Stmt& first = (*block)[position];
-      const bool is_set_there = first.kind == Stmt::Kind::assign && first.target.variable == variable &&
-                                first.target.args.empty() &&
-                                !any_node(first.value, [&](const Expr& e) { return e.variable == variable; });
-      variable->is_mutable =
-          !is_set_there || extent.assignments > 1 || first.value.op == Op::any || variable->rank() > 0;
-      Stmt& declaration =
-          is_set_there ? first : inserted[block].emplace(position, assignment(variable, any(variable->type)))->second;
-      declaration.kind = Stmt::Kind::declare;
-      declaration.starts_for =
-          is_set_there && extent.last == position + 1 && (*block)[extent.last].kind == Stmt::Kind::loop;
-    }
-    insert(function.body, inserted);
+  explicit Declarer(const Block& body) {
+    for_each_mention(body, [&](const Expr& e) { ++mentions_[e.variable]; });
+    for_each_stmt(body, [&](const Stmt& stmt) { ++assignments_[stmt.target.variable]; });
   }
 
- private:
-  void visit(Block& block) {
-    path_.push_back({&block, 0});
+  /// Declares those that only this block names, and adds each mention of any other to `outer`.
+  void declare_in(Block& block, std::vector<Variable*>& outer) {
+    std::vector<std::vector<Variable*>> named(block.size());
+    std::unordered_map<const Variable*, std::vector<std::size_t>> positions;
     for (std::size_t i = 0; i < block.size(); ++i) {
-      path_.back().position = i;
-      Stmt& stmt = block[i];
-      note_uses(stmt);
-      visit(stmt.body);
-      // A loop's step stands in its header, outside the body.
-      if (stmt.kind != Stmt::Kind::loop) visit(stmt.other);
-      if (stmt.kind == Stmt::Kind::loop) std::ranges::for_each(stmt.other, [&](const Stmt& step) { note_uses(step); });
+      collect(block[i], named[i]);
+      for (const Variable* variable : named[i]) positions[variable].push_back(i);
     }
-    path_.pop_back();
-  }
-
-  void note_uses(const Stmt& stmt) {
-    const auto note = [&](const Expr& e) {
-      if (e.variable == nullptr || e.variable->storage != Storage::local) return;
-      const auto [entry, is_first] = extents_.try_emplace(e.variable);
-      Extent& extent = entry->second;
-      if (is_first) {
-        order_.push_back(e.variable);
-        extent.first = path_;
-      }
-      while (extent.first.size() > path_.size() || extent.first.back().block != path_[extent.first.size() - 1].block)
-        extent.first.pop_back();
-      extent.last = path_[extent.first.size() - 1].position;
-      extent.assignments += &e == &stmt.target ? 1 : 0;
-    };
-    for_each_node(stmt.target, note);
-    for_each_node(stmt.value, note);
-  }
-
-  static void insert(Block& block, Insertions& inserted) {
-    if (block.empty()) return;
-    for (Stmt& stmt : block) {
-      insert(stmt.body, inserted);
-      insert(stmt.other, inserted);
-    }
-    auto& declarations = inserted[&block];
-    auto next = declarations.begin();
     Block out;
-    out.reserve(block.size() + declarations.size());
     for (std::size_t i = 0; i < block.size(); ++i) {
-      for (; next != declarations.end() && next->first == i; ++next) out.push_back(std::move(next->second));
+      for (Variable* variable : named[i]) {
+        const std::vector<std::size_t>& here = positions[variable];
+        if (here.size() < mentions_[variable]) {
+          outer.push_back(variable);
+        } else if (declared_.insert(variable).second) {
+          declare(variable, block[i], here.back() == i + 1 && is_loop(block[i + 1]), out);
+        }
+      }
       if (block[i].kind != Stmt::Kind::assign || block[i].value.op != Op::any) out.push_back(std::move(block[i]));
     }
     block = std::move(out);
   }
 
-  std::vector<Step> path_;
-  std::unordered_map<Variable*, Extent> extents_;
-  std::vector<Variable*> order_;
+ private:
+  void collect(Stmt& stmt, std::vector<Variable*>& named) {
+    for_each_own_node(stmt, [&](const Expr& e) {
+      if (e.variable != nullptr && e.variable->storage == Storage::local) named.push_back(e.variable);
+    });
+    declare_in(stmt.body, named);
+    if (!is_loop(stmt)) return declare_in(stmt.other, named);
+    // A loop's step stands in its header, where nothing can be declared.
+    for (Stmt& step : stmt.other) collect(step, named);
+  }
+
+  /// In the first statement that names the variable, if that sets it, and else before that statement.
+  void declare(Variable* variable, Stmt& first, bool ends_in_next_loop, Block& before) {
+    const bool is_set_there = first.kind == Stmt::Kind::assign && first.target.variable == variable &&
+                              first.target.args.empty() &&
+                              !any_node(first.value, [&](const Expr& e) { return e.variable == variable; });
+    variable->is_mutable =
+        !is_set_there || assignments_[variable] > 1 || first.value.op == Op::any || variable->rank() > 0;
+    Stmt& declaration = is_set_there ? first : before.emplace_back(assignment(variable, any(variable->type)));
+    declaration.kind = Stmt::Kind::declare;
+    declaration.starts_for = is_set_there && ends_in_next_loop;
+  }
+
+  std::unordered_map<const Variable*, std::size_t> mentions_;
+  std::unordered_map<const Variable*, int> assignments_;
+  VariableSet declared_;
 };
 
 }  // namespace
@@ -131,7 +94,7 @@ void place_variables(Module& module) {
       if (!shared.contains(parameter)) continue;
       Variable* global = std::exchange(parameter, module.copy_variable(*parameter));
       parameter->storage = Storage::parameter;
-      function->body.insert(function->body.begin(), assignment(global, load(parameter)));
+      prepend(function->body, assignment(global, load(parameter)));
     }
     for_each_mention(function->body, [&](const Expr& e) {
       Storage& storage = e.variable->storage;
@@ -141,7 +104,8 @@ void place_variables(Module& module) {
         storage = Storage::local;
       }
     });
-    Placer().place(*function);
+    std::vector<Variable*> undeclared;
+    Declarer(function->body).declare_in(function->body, undeclared);
   }
 }
 

@@ -1,23 +1,15 @@
-#include "passes/legalise/storage.hpp"
-
-#include <fmt/format.h>
-
-#include <bit>
-#include <map>
+// Arrays become what the target has, and the reflection gets its bindings. An input or output becomes a flat buffer or
+// a packed texture, its narrow elements cut out of words. A local array loses all but one axis.
+//
+//   before: a[y][x]
+//   after:  user_a[y * user_a_length1 + x]
 #include <set>
 
-#include "ir/walk.hpp"
 #include "passes/legalise/builtins/library.hpp"
-#include "passes/legalise/sampling.hpp"
+#include "passes/legalise/legalise.hpp"
 
 namespace kernelc::passes {
-
-using namespace ir;
-
 namespace {
-
-/// A longer array is filled by a loop.
-constexpr int longest_written_fill = 32;
 
 Expr flat_index(Module& module, const Variable& array, std::vector<Expr>& indices) {
   Expr position = std::move(indices.front());
@@ -26,92 +18,54 @@ Expr flat_index(Module& module, const Variable& array, std::vector<Expr>& indice
   return position;
 }
 
-/// NVIDIA's driver rounds the doubles in a local array to floats, so each element holds a double's two words.
-void hold_doubles_as_words(const std::vector<Function*>& functions) {
-  const auto to_words = [](Expr& value) { value = builtins::words_of(std::move(value)); };
-  const auto retype = [](Expr& e) {
-    if (e.op != Op::load || e.type != Type::f64 || !e.variable->is_private() || e.variable->rank() == 0) return false;
-    e.type = e.variable->type = Type::wide;
-    return true;
-  };
-  for (Function* function : functions) {
-    for_each_expr(function->body, [&](Expr& e) {
-      if (retype(e)) e = make(Op::bits_double, Type::f64, list(std::move(e)));
-    });
-    for_each_stmt(function->body, [&](Stmt& stmt) {
-      if (!retype(stmt.target)) return;
-      if (!stmt.target.args.empty()) return to_words(stmt.value);
-      stmt.value.type = Type::wide;
-      std::ranges::for_each(stmt.value.args, to_words);
-    });
-  }
-}
-
 class StorageLowering {
  public:
-  explicit StorageLowering(Routines& routines)
-      : routines_(routines), module_(routines.module), functions_(functions_from(module_.entry)) {}
+  explicit StorageLowering(Routines& routines) : routines_(routines), module_(routines.module) {}
 
   void run() {
     choose_pool();
     std::set<Variable*> reshaped;
-    for (Function* function : functions_) {
-      for_each_mention(function->body, [&](Expr& e) {
-        Variable& array = *e.variable;
-        if (e.op == Op::sample) {
-          e.variable = bind(Binding::Kind::sampled, array.index, Type::f32);
-        } else if (array.storage == Storage::input) {
-          read_input(e);
-        } else if (array.storage == Storage::output) {
-          e.variable = bind(Binding::Kind::output, array.index, array.type);
-        } else if (array.storage == Storage::table && array.type == Type::f64) {
-          e = read_double_table(array, flat_index(module_, array, e.args));
-        } else if (array.is_private() || array.storage == Storage::table) {
-          if (!e.args.empty()) e.args = list(safe_index(flat_index(module_, array, e.args)));
-          if (array.rank() > 1) reshaped.insert(&array);
-        }
-      });
-    }
+    for_each_mention(module_.entry, [&](Expr& e) {
+      Variable& array = *e.variable;
+      if (e.op == Op::sample) {
+        e.variable = bind(Binding::Kind::sampled, array.index, Type::f32);
+      } else if (array.storage == Storage::input) {
+        read_input(e);
+      } else if (array.storage == Storage::output) {
+        e.variable = bind(Binding::Kind::output, array.index, array.type);
+      } else if (array.rank() > 1 && (array.is_private() || array.storage == Storage::table)) {
+        if (!e.args.empty()) e.args = list(flat_index(module_, array, e.args));
+        reshaped.insert(&array);
+      }
+    });
     for (Variable* array : reshaped) array->shape = {array->element_count()};
-    hold_doubles_as_words(functions_);
-    for (Function* function : functions_)
-      rewrite(function->body, [&](Stmt& stmt, Block& out) { expand_fill(stmt, out); });
   }
 
  private:
   [[nodiscard]] bool is_fragment() const { return module_.target.stage == Stage::fragment; }
 
-  /// Mesa 22's llvmpipe may step a loop's counter before an access that is indexed by it. An index that is computed
-  /// from the counter is safe.
-  Expr safe_index(Expr index) {
-    if (!module_.target.quirks.steps_counters_early || index.is_constant()) return index;
-    return std::move(index) ^ convert(Type::i32, load(module_.uniform({.kind = Quantity::Kind::zero})));
-  }
-
   /// Where there are more arrays than bindings, the last inputs share one.
   void choose_pool() {
     std::set<int> inputs;
     std::set<std::tuple<Storage, int, Type>> others;
-    for (const Function* function : functions_) {
-      for_each_mention(function->body, [&](const Expr& e) {
-        const Variable& array = *e.variable;
-        if (array.storage == Storage::input && e.op == Op::load && !array.is_atomic && array.type != Type::f32x4 &&
-            !is_overwritten(array)) {
-          inputs.insert(array.index);
-        } else if (array.storage == Storage::output ||
-                   (array.storage == Storage::input && (e.op != Op::sample || is_fragment()))) {
-          others.emplace(array.storage, array.index, array.type);
-        }
-      });
-    }
+    for_each_mention(module_.entry, [&](const Expr& e) {
+      const Variable& array = *e.variable;
+      const bool is_input = array.storage == Storage::input;
+      if (is_input && e.op == Op::load && !array.is_atomic && array.type != Type::f32x4 && !is_overwritten(array)) {
+        inputs.insert(array.index);
+      } else if (array.storage == Storage::output || (is_input && (e.op != Op::sample || is_fragment()))) {
+        others.emplace(array.storage, array.index, array.type);
+      }
+    });
     // A compute shader may yet need a status buffer.
-    const auto room = module_.target.limits.max_bindings - std::ssize(others) - (is_fragment() ? 0 : 1);
+    const int limit = module_.target.limits.max_bindings;
+    const auto room = limit - std::ssize(others) - (is_fragment() ? 0 : 1);
     if (room < (inputs.empty() ? 0 : 1)) {
       module_.refuse(
           module_.span,
           fmt::format(
               "this kernel needs more than the device's limit of {} arrays for its outputs, atomics and samples",
-              module_.target.limits.max_bindings),
+              limit),
           "put several numbers in one output, as an array");
     }
     if (std::ssize(inputs) > room) pooled_.assign(std::next(inputs.begin(), room - 1), inputs.end());
@@ -132,9 +86,8 @@ class StorageLowering {
     const Storage storage = kind == Binding::Kind::sampled ? Storage::sampled
                             : is_fragment()                ? Storage::texture
                                                            : Storage::buffer;
-    variable = module_.add_variable(
-        std::move(name), type,
-        std::vector<int>(kind == Binding::Kind::sampled ? reflection.inputs.at(index).type.rank : 1), storage);
+    const int rank = kind == Binding::Kind::sampled ? reflection.inputs.at(index).type.rank : 1;
+    variable = module_.add_variable(std::move(name), type, std::vector<int>(rank), storage);
     variable->index = static_cast<int>(reflection.bindings.size());
     variable->is_atomic = kind == Binding::Kind::input && reflection.inputs.at(index).changed;
     variable->is_mutable = variable->is_atomic || kind == Binding::Kind::output;
@@ -158,11 +111,9 @@ class StorageLowering {
     Variable* words = buffer_of(input, Type::u32);
     if (!is_fragment()) return element(words, std::move(position));
     const int row = module_.target.limits.texture_row;
-    return {.op = Op::texel,
-            .type = Type::u32,
-            .variable = words,
-            .args = list(position % row, position / row),
-            .fact = fact_of(Type::u32)};
+    Expr texel = make(Op::texel, Type::u32, list(position % row, position / row));
+    texel.variable = words;
+    return texel;
   }
 
   Expr decode(const Variable& input, const Expr& i) {
@@ -172,10 +123,8 @@ class StorageLowering {
       Expr low = word_at(input, i * 2);
       if (input.type == Type::u32) return low;
       Expr high = word_at(input, i * 2 + 1);
-      if (input.type == Type::wide) {
-        return builtins::two_word_operation(
-            routines_, make(Op::bits_double, Type::wide, list(builtins::pair(std::move(low), std::move(high)))));
-      }
+      if (input.type == Type::wide)
+        return builtins::two_word_operation(routines_, make(Op::bits_double, Type::wide, {builtins::pair(low, high)}));
       if (!module_.target.has_doubles()) return builtins::double_to_float(routines_, std::move(high), std::move(low));
       return builtins::double_of(std::move(low), std::move(high));
     }
@@ -217,42 +166,14 @@ class StorageLowering {
     }
   }
 
-  /// NVIDIA's driver rounds a constant array of doubles to floats, so the table holds their words.
-  Expr read_double_table(const Variable& table, Expr position) {
-    const auto body = [&](Builder& code, const Routines::Parameters& p) {
-      Variable* words = module_.add_variable(table.name, Type::u32, {2 * table.element_count()}, Storage::table);
-      for (const double value : table.data) {
-        for (const std::uint32_t half : std::bit_cast<std::array<std::uint32_t, 2>>(value)) words->data.push_back(half);
-      }
-      code.give(builtins::double_of(element(words, p[0] * 2), element(words, p[0] * 2 + 1)));
-    };
-    return routines_.call(table.name + "_element", Type::f64, {{"i", std::move(position)}}, body, table.id);
-  }
-
-  void expand_fill(Stmt& stmt, Block& out) {
-    if (stmt.value.op != Op::fill) return out.push_back(std::move(stmt));
-    Builder code(module_, out);
-    Variable* array = stmt.target.variable;
-    const Expr value = code.let("filling", std::move(stmt.value.args[0]));
-    const int count = array->element_count();
-    if (count <= longest_written_fill)
-      return code.add(assignment(array, make(Op::array, value.type, std::vector(count, value))));
-    code.count("i", integer(0), integer(count), 1,
-               [&](const Expr& i) { code.add(assignment(element(array, safe_index(i)), value, stmt.span)); });
-  }
-
   Routines& routines_;
   Module& module_;
-  std::vector<Function*> functions_;
   std::vector<int> pooled_;
   std::map<std::tuple<Binding::Kind, int, Type>, Variable*> bound_;
 };
 
 }  // namespace
 
-void lower_storage(Routines& routines) {
-  expand_samples(routines);  // It reads inputs, which are lowered next.
-  StorageLowering(routines).run();
-}
+void lower_storage(Routines& routines) { StorageLowering(routines).run(); }
 
 }  // namespace kernelc::passes

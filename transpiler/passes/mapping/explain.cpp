@@ -5,7 +5,7 @@
 #include <set>
 
 #include "ir/analysis/dependence.hpp"
-#include "passes/legalise/jumps.hpp"
+#include "passes/legalise/legalise.hpp"
 #include "passes/mapping/tiles/if_convert.hpp"
 #include "passes/mapping/tiles/interior.hpp"
 #include "passes/pass.hpp"

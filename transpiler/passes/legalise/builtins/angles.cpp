@@ -3,16 +3,10 @@
 // array, since either would cost a shader something even where it never ran.
 #include "passes/legalise/builtins/angles.hpp"
 
-#include <array>
-#include <cmath>
-#include <cstdint>
 #include <numbers>
-#include <utility>
-#include <vector>
 
 namespace kernelc::passes::builtins {
 
-using namespace ir;
 using std::numbers::pi;
 
 namespace {
@@ -48,15 +42,6 @@ std::vector<double> quarter_turn_parts(Type type) {
   }
   parts.push_back(rest);
   return parts;
-}
-
-/// The high word of a product, which not every dialect has.
-Expr high_product(Routines& r, Expr left, Expr right) {
-  return r.call("highProduct", std::move(left), std::move(right), [](Builder& code, const Expr& a, const Expr& b) {
-    const Expr first = code.let("first", (a >> 16) * (b & 0xffff) + (((a & 0xffff) * (b & 0xffff)) >> 16));
-    const Expr second = code.let("second", (a & 0xffff) * (b >> 16) + (first & 0xffff));
-    code.give((a >> 16) * (b >> 16) + (first >> 16) + (second >> 16));
-  });
 }
 
 /// The 32 bits of 1/2π that follow the first `skipped`. Those before the point are 0.

@@ -2,9 +2,6 @@
 #include "passes/legalise/builtins/library.hpp"
 
 namespace kernelc::passes::builtins {
-
-using namespace ir;
-
 namespace {
 
 /// A bit for each operand that may be NaN.
@@ -14,44 +11,41 @@ Expr either_is_nan(Routines& r, int sides, const Expr& a, const Expr& b) {
   return ((sides & 1) != 0 ? is_nan(r, a) : boolean(false)) || ((sides & 2) != 0 ? is_nan(r, b) : boolean(false));
 }
 
-}  // namespace
-
-Expr compare(Routines& r, Op comparison, Expr a, Expr b) {
-  const int sides = doubtful(a, b);
-  if (sides == 0) return apply(comparison, std::move(a), std::move(b));
-  if (comparison == Op::not_equal) return !compare(r, Op::equal, std::move(a), std::move(b));
-  constexpr std::array names{"isLess", "isAtMost", "isGreater", "isAtLeast", "isEqual"};
-  return r.call(
-      names.at(static_cast<std::size_t>(comparison) - static_cast<std::size_t>(Op::less)), Type::boolean,
-      {{"a", std::move(a)}, {"b", std::move(b)}},
-      [&](Builder& code, const auto& p) {
-        // With both tests named first, a driver has no reason to branch between them.
-        const Expr ordered = code.let("ordered", !either_is_nan(r, sides, p[0], p[1]));
-        code.give(apply(comparison, p[0], p[1]) && ordered);
-      },
-      sides);
+const char* comparison_name(Op op) {
+  if (op == Op::less || op == Op::less_equal) return op == Op::less ? "isLess" : "isAtMost";
+  return op == Op::equal ? "isEqual" : op == Op::greater ? "isGreater" : "isAtLeast";
 }
 
-Expr extreme(Routines& r, Op min_or_max, Expr a, Expr b) {
+template <Op min_or_max>
+Expr extreme(Routines& r, Expr a, Expr b) {
   const int sides = doubtful(a, b);
   if (sides == 0) return apply(min_or_max, std::move(a), std::move(b));
-  return r.call(
-      min_or_max == Op::min ? "minimum" : "maximum", std::move(a), std::move(b),
-      [&](Builder& code, const Expr& x, const Expr& y) {
-        code.give(select(either_is_nan(r, sides, x, y), like(x, not_a_number), apply(min_or_max, x, y)));
-      },
-      sides);
+  const auto body = [&](Builder& code, const Expr& x, const Expr& y) {
+    code.give(select(either_is_nan(r, sides, x, y), like(x, not_a_number), apply(min_or_max, x, y)));
+  };
+  return r.call(min_or_max == Op::min ? "minimum" : "maximum", std::move(a), std::move(b), body, sides);
 }
 
-Expr round(Routines& r, Expr x) {
-  // JavaScript sends a tie up. floor(x + 0.5) would too, but the sum can round.
-  return r.call("roundHalfUp", std::move(x), [](Builder& code, const Expr& value) {
-    const Expr below = code.let("below", floor(value));
-    code.give(select(value - below >= 0.5, below + 1, below));
-  });
+/// JavaScript sends a tie up. floor(x + 0.5) would too, but the sum can round.
+constexpr Unary round("roundHalfUp", [](Routines&, Builder& code, const Expr& x) {
+  const Expr below = code.let("below", floor(x));
+  code.give(select(x - below >= 0.5, below + 1, below));
+});
+
+constexpr Unary sign("signOf", [](Routines& r, Builder& code, const Expr& x) {
+  code.give(select(is_nan(r, x), x, apply(Op::sign, x)));
+});
+
+constexpr Unary is_integer("isWhole", Type::boolean, [](Routines&, Builder& code, const Expr& x) {
+  code.give(is_finite(x) && equal(floor(x), x));
+});
+
+Expr truthy(Routines& r, Expr x) {
+  const Expr zero = like(x, 0);
+  return compare(r, Op::greater, abs(std::move(x)), zero);
 }
 
-Expr to_int32(Routines& r, Expr x) {
+Expr float_to_int32(Routines& r, Expr x) {
   if (x.fact.within(i32_min, i32_max)) return convert(Type::i32, std::move(x));
   return r.call("toInt32", Type::i32, {{"x", std::move(x)}}, [](Builder& code, const auto& p) {
     code.give_if(!is_finite(p[0]), integer(0));
@@ -60,6 +54,20 @@ Expr to_int32(Routines& r, Expr x) {
         code.let("low", convert(Type::i32, convert(Type::u32, size - floor(size * (1 / two_to_32)) * two_to_32)));
     code.give(select(p[0] < 0, -low, low));
   });
+}
+
+}  // namespace
+
+Expr compare(Routines& r, Op comparison, Expr a, Expr b) {
+  const int sides = doubtful(a, b);
+  if (sides == 0) return apply(comparison, std::move(a), std::move(b));
+  if (comparison == Op::not_equal) return !compare(r, Op::equal, std::move(a), std::move(b));
+  const auto body = [&](Builder& code, const Routines::Parameters& p) {
+    // With both tests named first, a driver has no reason to branch between them.
+    const Expr ordered = code.let("ordered", !either_is_nan(r, sides, p[0], p[1]));
+    code.give(apply(comparison, p[0], p[1]) && ordered);
+  };
+  return r.call(comparison_name(comparison), Type::boolean, {{"a", std::move(a)}, {"b", std::move(b)}}, body, sides);
 }
 
 Expr to_index(Routines& r, Expr x) {
@@ -82,19 +90,41 @@ Expr count_leading_zeros(Routines& r, Expr x) {
   });
 }
 
+Expr high_product(Routines& r, Expr left, Expr right) {
+  return r.call("highProduct", std::move(left), std::move(right), [](Builder& code, const Expr& a, const Expr& b) {
+    const Expr first = code.let("first", (a >> 16) * (b & 0xffff) + (((a & 0xffff) * (b & 0xffff)) >> 16));
+    const Expr second = code.let("second", (a & 0xffff) * (b >> 16) + (first & 0xffff));
+    code.give((a >> 16) * (b >> 16) + (first >> 16) + (second >> 16));
+  });
+}
+
 Expr pack_color(Routines& r, std::vector<Expr> channels) {
-  std::vector<Routines::Argument> arguments;
-  for (const char* name : {"red", "green", "blue", "alpha"})
-    arguments.push_back({name, std::move(channels.at(arguments.size()))});
   const auto byte = [&](const Expr& channel) {
     return r.call("colorByte", Type::u32, {{"level", channel}}, [&](Builder& code, const auto& p) {
       code.give_if(is_nan(r, p[0]), word(0));
       code.give(convert(Type::u32, minimum(maximum(p[0], 0), 1) * 255 + 0.5));
     });
   };
-  return r.call("packColor", Type::u32, std::move(arguments), [&](Builder& code, const auto& p) {
+  const auto body = [&](Builder& code, const Routines::Parameters& p) {
     code.give(byte(p[0]) | (byte(p[1]) << 8) | (byte(p[2]) << 16) | (byte(p[3]) << 24));
+  };
+  return r.call("packColor", Type::u32, named({"red", "green", "blue", "alpha"}, std::move(channels)), body);
+}
+
+std::span<const Expansion> arithmetic_table() {
+  static constexpr auto rows = std::to_array<Expansion>({
+      {Op::divide, divide},
+      {Op::sqrt, square_root},
+      {Op::min, extreme<Op::min>},
+      {Op::max, extreme<Op::max>},
+      {Op::round, round},
+      {Op::sign, sign},
+      {Op::truthy, truthy},
+      {Op::is_nan, is_nan},
+      {Op::is_integer, is_integer},
+      {Op::to_int32, float_to_int32},
   });
+  return rows;
 }
 
 }  // namespace kernelc::passes::builtins

@@ -1,13 +1,7 @@
 // A GPU's `/` and sqrt are approximate, and its `%` is undefined for negative integers and inexact for floats.
-#include <bit>
-#include <cmath>
-
 #include "passes/legalise/builtins/library.hpp"
 
 namespace kernelc::passes::builtins {
-
-using namespace ir;
-
 namespace {
 
 Expr magnitude(const Expr& x) { return convert(Type::u32, abs(x)); }
@@ -27,6 +21,12 @@ Expr residual(Routines& r, Builder& code, const Expr& a, const Expr& b, const Ex
   const Expr b_low = code.let("divisorLow", b - b_high);
   return a - q_high * b_high - q_high * b_low - q_low * b_high - q_low * b_low;
 }
+
+/// GLSL leaves % undefined for negative operands.
+constexpr Binary signed_remainder("signedRemainder", [](Routines&, Builder& code, const Expr& a, const Expr& b) {
+  const Expr rest = code.let("rest", convert(Type::i32, magnitude(a) % magnitude(b)));
+  code.give(select(a < 0, -rest, rest));
+});
 
 /// For whole a >= 0 and b > 0, up to 2^53.
 Expr whole_double_remainder(Builder& code, const Expr& a, const Expr& b) {
@@ -68,24 +68,21 @@ Expr divide(Routines& r, Expr a, Expr b) {
   // A GPU multiplies by an approximate reciprocal, which is 0 for a huge divisor.
   const double huge = 0.25 / smallest_normal(a.type);
   const bool may_be_huge = b.fact.magnitude() > huge;
-  return r.call(
-      "divide", std::move(a), std::move(b),
-      [&](Builder& code, const Expr& dividend, const Expr& divisor) {
-        const Expr scale =
-            code.let("scale", may_be_huge ? select(abs(divisor) > huge, like(divisor, 0x1p-4), like(divisor, 1))
-                                          : like(divisor, 1));
-        const Expr top = may_be_huge ? code.let("top", dividend * scale) : dividend;
-        const Expr bottom = may_be_huge ? code.let("bottom", divisor * scale) : divisor;
-        // Without `precise`, a driver takes x × (1 / x) for 1, even where x is NaN, and factors the inverse out of the
-        // correction.
-        const auto pinned = [&](const Expr& x) { return r.module.target.has_precise() ? x : hidden(r, x); };
-        const Expr inverse = code.let("inverse", pinned(1 / bottom));
-        const Expr rough = code.let("rough", pinned(top * inverse));
-        const Expr corrected =
-            code.let("corrected", multiply_add(r, residual(r, code, top, bottom, rough), inverse, rough));
-        code.give(select(is_finite(corrected), corrected, rough));
-      },
-      may_be_huge ? 1 : 0);
+  const auto body = [&](Builder& code, const Expr& dividend, const Expr& divisor) {
+    const Expr one = like(divisor, 1);
+    const Expr scale = may_be_huge ? code.let("scale", select(abs(divisor) > huge, like(one, 0x1p-4), one)) : one;
+    const Expr top = may_be_huge ? code.let("top", dividend * scale) : dividend;
+    const Expr bottom = may_be_huge ? code.let("bottom", divisor * scale) : divisor;
+    // Without `precise`, a driver takes x × (1 / x) for 1, even where x is NaN, and factors the inverse out of the
+    // correction.
+    const auto as_written = [&](const Expr& x) { return r.module.target.has_precise() ? x : hidden(r, x); };
+    const Expr inverse = code.let("inverse", as_written(1 / bottom));
+    const Expr rough = code.let("rough", as_written(top * inverse));
+    const Expr corrected =
+        code.let("corrected", multiply_add(r, residual(r, code, top, bottom, rough), inverse, rough));
+    code.give(select(is_finite(corrected), corrected, rough));
+  };
+  return r.call("divide", std::move(a), std::move(b), body, may_be_huge ? 1 : 0);
 }
 
 Expr square_root(Routines& r, Expr x) {
@@ -104,30 +101,27 @@ Expr square_root(Routines& r, Expr x) {
 }
 
 Expr remainder(Routines& r, Expr a, Expr b) {
-  if (is_word(a.type)) {
-    if (is_natural_division(a, b)) return std::move(a) % std::move(b);
-    // GLSL leaves % undefined for negative operands.
-    return r.call("signedRemainder", std::move(a), std::move(b), [](Builder& code, const Expr& x, const Expr& y) {
-      const Expr rest = code.let("rest", convert(Type::i32, magnitude(x) % magnitude(y)));
-      code.give(select(x < 0, -rest, rest));
-    });
-  }
+  if (is_word(a.type))
+    return is_natural_division(a, b) ? std::move(a) % std::move(b) : signed_remainder(r, std::move(a), std::move(b));
   const bool is_single = a.type == Type::f32;
   const double limit = is_single ? f32_whole_max : f64_whole_max;
   const bool is_whole = a.fact.is_integral() && b.fact.is_integral() && a.fact.magnitude() <= limit;
-  return r.call(
-      is_whole ? "wholeRemainder" : "floatRemainder", std::move(a), std::move(b),
-      [&](Builder& code, const Expr& x, const Expr& y) {
-        const Expr top = code.let("top", abs(x));
-        const Expr bottom = code.let("bottom", abs(y));
-        code.give_if(!is_finite(x) || is_nan(r, y) || bottom < smallest_normal(x.type), like(x, not_a_number));
-        code.give_if(top < bottom, x);
-        const Expr rest =
-            code.let("size", !is_whole   ? (is_single ? float_remainder : double_remainder)(r, code, top, bottom)
-                             : is_single ? convert(x.type, convert(Type::u32, top) % convert(Type::u32, bottom))
-                                         : whole_double_remainder(code, top, bottom));
-        code.give(select(x < 0, -rest, rest));
-      });
+  const auto body = [&](Builder& code, const Expr& x, const Expr& y) {
+    const Expr top = code.let("top", abs(x));
+    const Expr bottom = code.let("bottom", abs(y));
+    code.give_if(!is_finite(x) || is_nan(r, y) || bottom < smallest_normal(x.type), like(x, not_a_number));
+    code.give_if(top < bottom, x);
+    const Expr rest =
+        code.let("size", !is_whole   ? (is_single ? float_remainder : double_remainder)(r, code, top, bottom)
+                         : is_single ? convert(x.type, convert(Type::u32, top) % convert(Type::u32, bottom))
+                                     : whole_double_remainder(code, top, bottom));
+    code.give(select(x < 0, -rest, rest));
+  };
+  return r.call(is_whole ? "wholeRemainder" : "floatRemainder", std::move(a), std::move(b), body);
+}
+
+Expr rounds_away(Op op, const Expr& is_negative) {
+  return op == Op::trunc_divide ? boolean(false) : op == Op::floor_divide ? is_negative : !is_negative;
 }
 
 Expr whole_quotient(Routines& r, Op op, Expr a, Expr b) {
@@ -144,20 +138,15 @@ Expr whole_quotient(Routines& r, Op op, Expr a, Expr b) {
     });
   }
   if (op != Op::ceil_divide && is_natural_division(a, b)) return std::move(a) / std::move(b);
-  if (op == Op::floor_divide && b.is_constant() && b.value > 0 &&
-      std::has_single_bit(static_cast<std::uint32_t>(b.value))) {
+  if (op == Op::floor_divide && b.is_constant() && b.value > 0 && is_power_of_two(b.value))
     return std::move(a) >> std::log2(b.value);
-  }
   return r.call(name, std::move(a), std::move(b), [&](Builder& code, const Expr& x, const Expr& y) {
     const bool is_signed = x.type == Type::i32;
     const Expr top = code.let("top", is_signed ? magnitude(x) : x);
     const Expr bottom = code.let("bottom", is_signed ? magnitude(y) : y);
     const Expr is_negative = code.let("isNegative", is_signed ? (x ^ y) < 0 : boolean(false));
-    const Expr rounds_away = op == Op::trunc_divide   ? boolean(false)
-                             : op == Op::floor_divide ? is_negative
-                                                      : !is_negative;
-    const Expr size =
-        code.let("size", convert(x.type, top / bottom + convert(Type::u32, rounds_away && not_equal(top % bottom, 0))));
+    const Expr steps_away = rounds_away(op, is_negative) && not_equal(top % bottom, 0);
+    const Expr size = code.let("size", convert(x.type, top / bottom + convert(Type::u32, steps_away)));
     code.give(is_signed ? select(is_negative, -size, size) : size);
   });
 }

@@ -1,13 +1,11 @@
 // A GPU has exp2 and log2 for floats, good in absolute terms only, and nothing for doubles. The rest are series, with
 // as many terms as the type needs.
-#include <cmath>
 #include <numbers>
 
 #include "passes/legalise/builtins/library.hpp"
 
 namespace kernelc::passes::builtins {
 
-using namespace ir;
 using std::numbers::ln2;
 using std::numbers::log2e;
 
@@ -61,44 +59,36 @@ Expr exp(Routines& r, Expr x) {
   });
 }
 
-Expr log2(Routines& r, Expr x) {
-  return r.call("logarithm2", std::move(x), [&](Builder& code, const Expr& value) {
-    code.give_if(is_nan(r, value) || value < 0, nan_like(value));
-    code.give_if(value < smallest_normal(value.type), like(value, -infinity));
-    code.give_if(!is_finite(value), value);
-    if (is_single(value)) return code.give(apply(Op::log2, value));
-    const Reduced parts = reduce(code, value);
-    const Expr s = code.let("s", (parts.mantissa - 1) / (parts.mantissa + 1));
-    code.give(parts.exponent + (s + atanh_tail(r, code, s)) * (2 * log2e));
-  });
-}
+constexpr Unary log2("logarithm2", [](Routines& r, Builder& code, const Expr& value) {
+  code.give_if(is_nan(r, value) || value < 0, nan_like(value));
+  code.give_if(value < smallest_normal(value.type), like(value, -infinity));
+  code.give_if(!is_finite(value), value);
+  if (is_single(value)) return code.give(apply(Op::log2, value));
+  const Reduced parts = reduce(code, value);
+  const Expr s = code.let("s", (parts.mantissa - 1) / (parts.mantissa + 1));
+  code.give(parts.exponent + (s + atanh_tail(r, code, s)) * (2 * log2e));
+});
 
 Expr log(Routines& r, Expr x) { return log2(r, std::move(x)) * ln2; }
 
 /// So that Math.floor(Math.log10(1000)) is 3.
-Expr log10(Routines& r, Expr x) {
-  return r.call("logarithm10", std::move(x), [&](Builder& code, const Expr& value) {
-    const Expr result = code.let("result", log2(r, value) * (ln2 / std::numbers::ln10));
-    const Expr whole = code.let("whole", floor(result + 0.5));
-    code.give_if(!is_finite(result), result);
-    code.give(select(abs(result - whole) < abs(whole) * (is_single(value) ? 1.5e-7 : 3e-16), whole, result));
-  });
-}
+constexpr Unary log10("logarithm10", [](Routines& r, Builder& code, const Expr& value) {
+  const Expr result = code.let("result", log2(r, value) * (ln2 / std::numbers::ln10));
+  const Expr whole = code.let("whole", floor(result + 0.5));
+  code.give_if(!is_finite(result), result);
+  code.give(select(abs(result - whole) < abs(whole) * (is_single(value) ? 1.5e-7 : 3e-16), whole, result));
+});
 
-Expr expm1(Routines& r, Expr x) {
-  return r.call("expMinusOne", std::move(x), [&](Builder& code, const Expr& power) {
-    code.give_if(abs(power) < 0.35, expm1_series(r, power));
-    code.give(exp(r, power) - 1);
-  });
-}
+constexpr Unary expm1("expMinusOne", [](Routines& r, Builder& code, const Expr& power) {
+  code.give_if(abs(power) < 0.35, expm1_series(r, power));
+  code.give(exp(r, power) - 1);
+});
 
-Expr log1p(Routines& r, Expr x) {
-  return r.call("logOnePlus", std::move(x), [&](Builder& code, const Expr& value) {
-    code.give_if(abs(value) > 0.29, log(r, value + 1));
-    const Expr s = code.let("s", value / (value + 2));
-    code.give((s + atanh_tail(r, code, s)) * 2);
-  });
-}
+constexpr Unary log1p("logOnePlus", [](Routines& r, Builder& code, const Expr& value) {
+  code.give_if(abs(value) > 0.29, log(r, value + 1));
+  const Expr s = code.let("s", value / (value + 2));
+  code.give((s + atanh_tail(r, code, s)) * 2);
+});
 
 /// cosh x, or with `sign` -1, sinh |x|. e^(x/2) is squared, since e^x overflows before they do.
 Expr hyperbolic(Routines& r, Builder& code, const Expr& x, double sign) {
@@ -107,48 +97,53 @@ Expr hyperbolic(Routines& r, Builder& code, const Expr& x, double sign) {
   return code.let("grown", root * 0.5) * root + inverse * inverse * (sign / 2);
 }
 
-void sinh(Routines& r, Builder& code, const Expr& x) {
+constexpr Unary sinh("hyperbolicSine", [](Routines& r, Builder& code, const Expr& x) {
   code.when(abs(x) < 1, [&] {
     const Expr less_one = code.let("lessOne", expm1(r, x));
     code.give((less_one + less_one / (less_one + 1)) * 0.5);
   });
   code.give(with_sign_of(x, code.let("size", hyperbolic(r, code, x, -1))));
-}
+});
 
-void tanh(Routines& r, Builder& code, const Expr& x) {
+constexpr Unary cosh("hyperbolicCosine", [](Routines& r, Builder& code, const Expr& x) {
+  const Expr result = hyperbolic(r, code, x, 1);
+  code.give(result);
+});
+
+constexpr Unary tanh("hyperbolicTangent", [](Routines& r, Builder& code, const Expr& x) {
   code.give_if(is_nan(r, x), x);
   code.give_if(abs(x) > 20, apply(Op::sign, x));
   const Expr less_one = code.let("lessOne", expm1(r, abs(x) * 2));
   code.give(with_sign_of(x, code.let("size", minimum(less_one / (less_one + 2), 1))));
-}
+});
 
-void asinh(Routines& r, Builder& code, const Expr& x) {
+constexpr Unary asinh("areaSine", [](Routines& r, Builder& code, const Expr& x) {
   const Expr a = code.let("a", abs(x));
   code.give_if(a > large, with_sign_of(x, log(r, a) + ln2));
   code.give(with_sign_of(x, code.let("size", log1p(r, a + a * a / (apply(Op::sqrt, a * a + 1) + 1)))));
-}
+});
 
-void acosh(Routines& r, Builder& code, const Expr& x) {
+constexpr Unary acosh("areaCosine", [](Routines& r, Builder& code, const Expr& x) {
   code.give_if(is_nan(r, x) || x < 1, nan_like(x));
   code.give_if(x > large, log(r, x) + ln2);
   const Expr above = code.let("above", x - 1);
   code.give(log1p(r, above + apply(Op::sqrt, above * (above + 2))));
-}
+});
 
-void atanh(Routines& r, Builder& code, const Expr& x) {
+constexpr Unary atanh("areaTangent", [](Routines& r, Builder& code, const Expr& x) {
   const Expr a = code.let("a", abs(x));
   code.give_if(is_nan(r, x) || a > 1, nan_like(x));
   code.give(with_sign_of(x, code.let("size", select(equal(a, 1), like(x, infinity), log1p(r, a * 2 / (1 - a)) * 0.5))));
-}
+});
 
-void cbrt(Routines& r, Builder& code, const Expr& x) {
+constexpr Unary cbrt("cubeRoot", [](Routines& r, Builder& code, const Expr& x) {
   const Expr a = code.let("a", abs(x));
   code.give_if(!is_finite(x) || a < smallest_normal(x.type), x);
   const Expr rough = code.let("rough", exp(r, log2(r, a) * (ln2 / 3)));
   const Expr root = code.let("root", rough - (rough - a / (rough * rough)) * (1.0 / 3));
   const Expr whole = code.let("whole", floor(root + 0.5));
   code.give(with_sign_of(x, code.let("size", select(equal(whole * whole * whole, a), whole, root))));
-}
+});
 
 /// a^y for a positive normal a and a finite y. The result magnifies any error in y × log2 a, so that is carried in two
 /// parts, the first short enough for its products to be exact.
@@ -190,42 +185,14 @@ Expr small_power(Builder& code, const Expr& a, const Expr& count, int bits) {
   return result;
 }
 
-Expr positive_power(Routines& r, Expr base, Expr exponent) {
-  return r.call("positivePower", std::move(base), std::move(exponent),
-                [&](Builder& code, const Expr& a, const Expr& y) {
-                  code.when(!is_finite(a) || !is_finite(y) || a < smallest_normal(a.type),
-                            [&] { code.give(select(equal(a > 1, y > 0), like(a, infinity), like(a, 0))); });
-                  const int bits = is_single(a) ? 5 : 6;
-                  code.when(equal(floor(y), y) && y > 0 && y < (1 << bits),
-                            [&] { code.give(small_power(code, a, code.let("count", convert(Type::i32, y)), bits)); });
-                  code.give(general_power(r, code, a, y));
-                });
-}
-
-}  // namespace
-
-Expr exponential(Routines& r, Op op, Expr x) {
-  const auto routine = [&](const char* name, void (*body)(Routines&, Builder&, const Expr&)) {
-    return r.call(name, std::move(x), [&](Builder& code, const Expr& value) { body(r, code, value); });
-  };
-  switch (op) {
-    case Op::exp: return exp(r, std::move(x));
-    case Op::expm1: return expm1(r, std::move(x));
-    case Op::log: return log(r, std::move(x));
-    case Op::log2: return log2(r, std::move(x));
-    case Op::log10: return log10(r, std::move(x));
-    case Op::log1p: return log1p(r, std::move(x));
-    case Op::sinh: return routine("hyperbolicSine", sinh);
-    case Op::cosh:
-      return routine("hyperbolicCosine",
-                     [](Routines& in, Builder& code, const Expr& v) { code.give(hyperbolic(in, code, v, 1)); });
-    case Op::tanh: return routine("hyperbolicTangent", tanh);
-    case Op::asinh: return routine("areaSine", asinh);
-    case Op::acosh: return routine("areaCosine", acosh);
-    case Op::atanh: return routine("areaTangent", atanh);
-    default: return routine("cubeRoot", cbrt);
-  }
-}
+constexpr Binary positive_power("positivePower", [](Routines& r, Builder& code, const Expr& a, const Expr& y) {
+  code.when(!is_finite(a) || !is_finite(y) || a < smallest_normal(a.type),
+            [&] { code.give(select(equal(a > 1, y > 0), like(a, infinity), like(a, 0))); });
+  const int bits = is_single(a) ? 5 : 6;
+  code.when(equal(floor(y), y) && y > 0 && y < (1 << bits),
+            [&] { code.give(small_power(code, a, code.let("count", convert(Type::i32, y)), bits)); });
+  code.give(general_power(r, code, a, y));
+});
 
 Expr power(Routines& r, Expr base, Expr exponent) {
   constexpr double largest_written_out = 8;
@@ -254,22 +221,43 @@ Expr power(Routines& r, Expr base, Expr exponent) {
   });
 }
 
-Expr hypot(Routines& r, Expr a, Expr b) {
-  return r.call("hypotenuse", std::move(a), std::move(b), [&](Builder& code, const Expr& x, const Expr& y) {
-    const auto is_infinite = [&](const Expr& v) { return !is_finite(v) && !is_nan(r, v); };
-    code.give_if(is_infinite(x) || is_infinite(y), like(x, infinity));
-    // Scaling by a power of two keeps the squares in range, and changes no digit.
-    const double step = is_single(x) ? 0x1p80 : 0x1p600;
-    const double edge = is_single(x) ? 0x1p50 : 0x1p450;
-    const Expr larger = code.let("larger", maximum(abs(x), abs(y)));
-    const auto by_size = [&](double if_large) {
-      return select(larger > edge, like(x, if_large), select(larger < 1 / edge, like(x, 1 / if_large), like(x, 1)));
-    };
-    const Expr scale = code.let("scale", by_size(1 / step));
-    const Expr u = code.let("u", x * scale);
-    const Expr v = code.let("v", y * scale);
-    code.give(square_root(r, u * u + v * v) * by_size(step));
+constexpr Binary hypot("hypotenuse", [](Routines& r, Builder& code, const Expr& x, const Expr& y) {
+  const auto is_infinite = [&](const Expr& v) { return !is_finite(v) && !is_nan(r, v); };
+  code.give_if(is_infinite(x) || is_infinite(y), like(x, infinity));
+  // Scaling by a power of two keeps the squares in range, and changes no digit.
+  const double step = is_single(x) ? 0x1p80 : 0x1p600;
+  const double edge = is_single(x) ? 0x1p50 : 0x1p450;
+  const Expr larger = code.let("larger", maximum(abs(x), abs(y)));
+  const auto by_size = [&](double if_large) {
+    return select(larger > edge, like(x, if_large), select(larger < 1 / edge, like(x, 1 / if_large), like(x, 1)));
+  };
+  const Expr scale = code.let("scale", by_size(1 / step));
+  const Expr u = code.let("u", x * scale);
+  const Expr v = code.let("v", y * scale);
+  code.give(square_root(r, u * u + v * v) * by_size(step));
+});
+
+}  // namespace
+
+std::span<const Expansion> exponential_table() {
+  static constexpr auto rows = std::to_array<Expansion>({
+      {Op::exp, exp},
+      {Op::expm1, expm1},
+      {Op::log, log},
+      {Op::log2, log2},
+      {Op::log10, log10},
+      {Op::log1p, log1p},
+      {Op::sinh, sinh},
+      {Op::cosh, cosh},
+      {Op::tanh, tanh},
+      {Op::asinh, asinh},
+      {Op::acosh, acosh},
+      {Op::atanh, atanh},
+      {Op::cbrt, cbrt},
+      {Op::power, power},
+      {Op::hypot, hypot},
   });
+  return rows;
 }
 
 }  // namespace kernelc::passes::builtins

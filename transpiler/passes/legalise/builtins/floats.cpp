@@ -5,9 +5,6 @@
 #include "passes/legalise/builtins/library.hpp"
 
 namespace kernelc::passes::builtins {
-
-using namespace ir;
-
 namespace {
 
 struct HighWordLayout {
@@ -26,9 +23,13 @@ Expr from_words(Type type, Expr high, Expr low) {
 
 Expr low_word(const Expr& x) { return x.type == Type::f32 ? word(0) : lane(words_of(x), 0); }
 
-}  // namespace
+/// Not xor: a value that was hidden twice would show again.
+constexpr Unary or_hidden_zero("hidden", [](Routines&, Builder& code, const Expr& x) {
+  const Expr zero = code.module.hidden_zero();
+  code.give(is_word(x.type) ? x | convert(x.type, zero) : from_words(x.type, high_word(x) | zero, low_word(x)));
+});
 
-Expr like(const Expr& x, double value) { return constant(x.type, value); }
+}  // namespace
 
 double smallest_normal(Type type) { return type == Type::f32 ? FLT_MIN : DBL_MIN; }
 
@@ -45,8 +46,6 @@ Expr is_finite(const Expr& x) {
   const std::uint32_t mask = layout_of(x.type).exponent_mask();
   return not_equal(high_word(x) & mask, mask);
 }
-
-Expr has_sign_bit(const Expr& x) { return high_word(x) >= 0x80000000; }
 
 Expr exponent(const Expr& x) {
   const HighWordLayout layout = layout_of(x.type);
@@ -79,17 +78,15 @@ Expr leading_half(const Expr& x) {
 }
 
 Expr hidden(Routines& r, Expr x) {
-  const std::string name = "hidden";
-  if (x.op == Op::call && x.callee->name == name) return x;
+  if (x.op == Op::call && x.callee->name == "hidden") return x;
   const Fact fact = x.fact;
-  Expr result = r.call(name, std::move(x), [&](Builder& code, const Expr& value) {
-    // Not xor: a value that was hidden twice would show again.
-    const Expr zero = load(r.module.uniform({.kind = Quantity::Kind::zero}));
-    code.give(is_word(value.type) ? value | convert(value.type, zero)
-                                  : from_words(value.type, high_word(value) | zero, low_word(value)));
-  });
-  result.fact = fact;
-  return result;
+  return with_fact(or_hidden_zero(r, std::move(x)), fact);
+}
+
+std::vector<Function*> visible_functions(const Module& module) {
+  std::vector<Function*> functions = functions_from(module.entry);
+  std::erase_if(functions, is_hiding);
+  return functions;
 }
 
 Expr multiply_add(Routines& r, Expr a, Operand b, Operand c) {
@@ -118,17 +115,17 @@ Expr double_of(Expr low, Expr high) {
 }
 
 Expr double_to_float(Routines& r, Expr high, Expr low) {
-  return r.call("doubleToFloat", Type::f32, {{"high", std::move(high)}, {"low", std::move(low)}},
-                [](Builder& code, const auto& p) {
-                  const Expr size = code.let("size", p[0] & 0x7fffffff);
-                  // A half rounds up only from an odd last bit.
-                  const Expr carry = ((p[1] & 0x1fffffff) + ((p[1] >> 29) & 1) + 0x0fffffff) >> 29;
-                  const Expr rebiased = ((size - (896U << 20)) << 3) + (p[1] >> 29) + carry;
-                  const Expr is_nan = (size | minimum(p[1], 1)) > 0x7ff00000;
-                  const Expr bits = select(size >= (1151U << 20), select(is_nan, word(0x7fc00000), word(0x7f800000)),
-                                           select(size < (897U << 20), word(0), rebiased));
-                  code.give(bitcast(Type::f32, bits | (p[0] & 0x80000000)));
-                });
+  const auto body = [](Builder& code, const Routines::Parameters& p) {
+    const Expr size = code.let("size", p[0] & 0x7fffffff);
+    // A half rounds up only from an odd last bit.
+    const Expr carry = ((p[1] & 0x1fffffff) + ((p[1] >> 29) & 1) + 0x0fffffff) >> 29;
+    const Expr rebiased = ((size - (896U << 20)) << 3) + (p[1] >> 29) + carry;
+    const Expr is_nan = (size | minimum(p[1], 1)) > 0x7ff00000;
+    const Expr bits = select(size >= (1151U << 20), select(is_nan, word(0x7fc00000), word(0x7f800000)),
+                             select(size < (897U << 20), word(0), rebiased));
+    code.give(bitcast(Type::f32, bits | (p[0] & 0x80000000)));
+  };
+  return r.call("doubleToFloat", Type::f32, {{"high", std::move(high)}, {"low", std::move(low)}}, body);
 }
 
 Expr half_to_float(Routines& r, Expr bits) {

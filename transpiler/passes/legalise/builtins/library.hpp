@@ -1,22 +1,68 @@
 // The routines behind JavaScript's operations. Each is written once, for both float types and all dialects. Inside one,
-// an operator is the GPU's own, nothing relies on fusing, and NaN is dealt with before any comparison that it could
-// spoil.
+// an operator is the GPU's own, nothing relies on fma rounding only once, and NaN is dealt with before any comparison
+// that it could spoil.
+//
+// A new builtin is one routine, and one row in the table at the end of the same file.
 #pragma once
 
+#include <cmath>
+#include <optional>
+#include <span>
+#include <variant>
+
+#include "passes/pass.hpp"
 #include "passes/routines.hpp"
 
 namespace kernelc::passes::builtins {
 
-using ir::Builder;
-using ir::Expr;
+/// Gives each value the name of its parameter. The last name serves for any further values.
+std::vector<Routines::Argument> named(const std::vector<const char*>& names, std::vector<Expr> values);
 
-inline constexpr double two_to_32 = ir::u32_max + 1;
+/// A routine of `x`, or of `a` and `b`, which gives their type unless it names another. One whose code depends on the
+/// call is made with Routines::call instead.
+template <typename... Operands>
+class Routine {
+ public:
+  using Body = void (*)(Routines&, Builder&, const Operands&...);
 
-inline Expr abs(Expr x) { return ir::apply(ir::Op::abs, std::move(x)); }
-inline Expr floor(Expr x) { return ir::apply(ir::Op::floor, std::move(x)); }
-inline Expr pair(Expr low, Expr high) {
-  return ir::make(ir::Op::vector, ir::Type::wide, ir::list(std::move(low), std::move(high)));
-}
+  constexpr Routine(const char* name, Body body) : name_(name), body_(body) {}
+  constexpr Routine(const char* name, Type result, Body body) : name_(name), result_(result), body_(body) {}
+
+  Expr operator()(Routines& r, Operands... operands) const {
+    auto arguments = named({sizeof...(Operands) == 1 ? "x" : "a", "b"}, list(std::move(operands)...));
+    const Type result = result_.value_or(arguments.front().value.type);
+    return r.call(name_, result, std::move(arguments), [&](Builder& code, const Routines::Parameters& p) {
+      if constexpr (sizeof...(Operands) == 1) body_(r, code, p[0]);
+      if constexpr (sizeof...(Operands) == 2) body_(r, code, p[0], p[1]);
+    });
+  }
+
+ private:
+  const char* name_;
+  std::optional<Type> result_;
+  Body body_;
+};
+
+using Unary = Routine<Expr>;
+using Binary = Routine<Expr, Expr>;
+
+/// What stands in for an operation on floats. One that has no row is left to the GPU.
+struct Expansion {
+  Op op;
+  std::variant<Unary, Binary, Expr (*)(Routines&, Expr), Expr (*)(Routines&, Expr, Expr)> routine;
+};
+
+std::span<const Expansion> arithmetic_table();
+std::span<const Expansion> exponential_table();
+std::span<const Expansion> trigonometric_table();
+
+inline constexpr double two_to_32 = u32_max + 1;
+
+inline Expr abs(Expr x) { return apply(Op::abs, std::move(x)); }
+inline Expr floor(Expr x) { return apply(Op::floor, std::move(x)); }
+inline Expr pair(Expr low, Expr high) { return make(Op::vector, Type::wide, list(std::move(low), std::move(high))); }
+/// A constant of x's type.
+inline Expr like(const Expr& x, double value) { return constant(x.type, value); }
 
 // floats.cpp
 
@@ -24,7 +70,6 @@ inline Expr pair(Expr low, Expr high) {
 Expr high_word(const Expr& x);
 Expr is_nan(Routines& r, Expr x);
 Expr is_finite(const Expr& x);
-Expr has_sign_bit(const Expr& x);
 /// For a positive normal x: x is mantissa(x) × 2^exponent(x), with the mantissa in 1..2.
 Expr exponent(const Expr& x);
 Expr mantissa(const Expr& x);
@@ -34,13 +79,14 @@ Expr scaled(Routines& r, Expr x, Expr n);
 Expr leading_half(const Expr& x);
 /// The same value, which the driver cannot see through.
 Expr hidden(Routines& r, Expr x);
-/// A constant of x's type.
-Expr like(const Expr& x, double value);
-double smallest_normal(ir::Type type);
+inline bool is_hiding(const Function* function) { return function != nullptr && function->name.starts_with("hidden"); }
+/// The functions that the entry reaches, but for the hiding ones, which are in the GPU's terms already.
+std::vector<Function*> visible_functions(const Module& module);
+double smallest_normal(Type type);
 /// coefficients[0] + x × (coefficients[1] + x × ...)
 Expr polynomial(Routines& r, const Expr& x, const std::vector<double>& coefficients);
-/// a × b + c, fused if the target can.
-Expr multiply_add(Routines& r, Expr a, ir::Operand b, ir::Operand c);
+/// a × b + c, rounded once if the target can.
+Expr multiply_add(Routines& r, Expr a, Operand b, Operand c);
 /// A double's two words, low one first.
 Expr words_of(Expr x);
 Expr double_of(Expr low, Expr high);
@@ -50,12 +96,11 @@ Expr half_to_float(Routines& r, Expr bits);
 
 // arithmetic.cpp
 
-Expr compare(Routines& r, ir::Op comparison, Expr a, Expr b);
-Expr extreme(Routines& r, ir::Op min_or_max, Expr a, Expr b);
-Expr round(Routines& r, Expr x);
-Expr to_int32(Routines& r, Expr x);
+Expr compare(Routines& r, Op comparison, Expr a, Expr b);
 Expr to_index(Routines& r, Expr x);
 Expr count_leading_zeros(Routines& r, Expr x);
+/// The high word of a product of words, which not every dialect has.
+Expr high_product(Routines& r, Expr left, Expr right);
 Expr pack_color(Routines& r, std::vector<Expr> channels);
 
 // division.cpp
@@ -63,21 +108,19 @@ Expr pack_color(Routines& r, std::vector<Expr> channels);
 Expr divide(Routines& r, Expr a, Expr b);
 Expr square_root(Routines& r, Expr x);
 Expr remainder(Routines& r, Expr a, Expr b);
-Expr whole_quotient(Routines& r, ir::Op op, Expr a, Expr b);
+Expr whole_quotient(Routines& r, Op op, Expr a, Expr b);
+/// Whether a whole quotient of this sign is rounded away from zero.
+Expr rounds_away(Op op, const Expr& is_negative);
 
 // random.cpp
 
 /// Strictly between 0 and 1.
-Expr random(Routines& r, ir::Type type, std::vector<Expr> draw_and_thread);
+Expr random(Routines& r, Type type, std::vector<Expr> draw_and_thread);
 
-// exponentials.cpp and trigonometry.cpp
+// sine_pairs.cpp
 
-/// exp, log, the hyperbolic functions, cbrt and their kin.
-Expr exponential(Routines& r, ir::Op op, Expr x);
-Expr power(Routines& r, Expr base, Expr exponent);
-Expr hypot(Routines& r, Expr a, Expr b);
-Expr trigonometric(Routines& r, ir::Op op, Expr x);
-Expr atan2(Routines& r, Expr y, Expr x);
+inline constexpr const char* sine_cosine_routine = "sineCosine";
+void share_sine_pairs(Module& module, Block& block);
 
 // two_words.cpp
 

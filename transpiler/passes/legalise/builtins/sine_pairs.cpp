@@ -1,16 +1,11 @@
-#include "passes/legalise/builtins/sine_pairs.hpp"
-
-#include <algorithm>
-#include <utility>
-#include <vector>
-
-#include "ir/build.hpp"
-#include "ir/walk.hpp"
+// A rotation takes the sine and the cosine of one angle, and one routine gives both. A driver inlines each call and
+// does not merge the copies, since they branch. So a second call with the same angle takes the first one's result.
+//
+//   before: c = sineCosine(a).y; s = sineCosine(a).x
+//   after:  both = sineCosine(a); c = both.y; s = both.x
+#include "passes/legalise/builtins/library.hpp"
 
 namespace kernelc::passes::builtins {
-
-using namespace ir;
-
 namespace {
 
 /// The two calls of a pair stand close together, and a longer memory would only cost time.

@@ -4,7 +4,7 @@
 
 #include "ir/walk.hpp"
 #include "passes/cleanup/dead_code.hpp"
-#include "passes/legalise/jumps.hpp"
+#include "passes/legalise/legalise.hpp"
 #include "passes/mapping/cells.hpp"
 #include "passes/mapping/normalise_loops.hpp"
 #include "passes/mapping/tiles/coarsen.hpp"
@@ -13,7 +13,6 @@
 #include "passes/mapping/tiles/vectorise.hpp"
 #include "passes/mapping/unroll.hpp"
 #include "passes/meaning/small_arrays.hpp"
-#include "passes/quirks/local_arrays.hpp"
 
 namespace kernelc::passes::schedule {
 

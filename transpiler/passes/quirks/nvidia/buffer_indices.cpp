@@ -1,21 +1,18 @@
-#include "passes/quirks/buffer_indices.hpp"
-
-#include <algorithm>
-#include <cstddef>
-#include <unordered_map>
-#include <utility>
-
+// NVIDIA's compiler fails on some indices of a buffer that it can work out, so those are hidden from it:
+//  - A large one. At two million, as in the first step of an unrolled binary search, it gave no answer in 40 seconds.
+//  - A negative one, which it rejects even on a path that is never taken.
+//  - One made from the counter of a short loop with jumps, which it can reject as "too complex".
+// It can also crash on a loop that the optimiser unrolled, if that has breaks and a constant bound. So the bound is
+// hidden too.
+//
+//   before: at = -1; sorted[at + 2097152]
+//   after:  at = -1; sorted[hidden(at + 2097152)]
 #include "ir/analysis/affine.hpp"
 #include "ir/analysis/loops.hpp"
-#include "ir/walk.hpp"
-#include "passes/legalise/builtins/library.hpp"
 #include "passes/mapping/normalise_loops.hpp"
-#include "passes/pass.hpp"
+#include "passes/quirks/quirks.hpp"
 
-namespace kernelc::passes {
-
-using namespace ir;
-
+namespace kernelc::passes::quirks {
 namespace {
 
 constexpr double largest_harmless_index = 4096;
@@ -28,10 +25,9 @@ class IndexHider {
   explicit IndexHider(Routines& routines) : routines_(routines) {}
 
   void visit(Block& block) {
-    Block out;
-    for (Stmt& stmt : block) {
+    for (Stmt& stmt : std::exchange(block, {})) {
       if (is_loop(stmt) && stmt.max_turns > most_unrolled_turns) {
-        if (!schedule::as_counted(stmt) && may_jump(stmt.body)) hide_starts(stmt, out);
+        if (!schedule::as_counted(stmt) && may_jump(stmt.body)) hide_starts(stmt, block);
         VariableSet written;
         collect_writes(stmt, written);
         for (const Variable* variable : written) known_.erase(variable);
@@ -39,7 +35,7 @@ class IndexHider {
       if (const auto counted = schedule::as_counted(stmt)) {
         turns_[counted->counter] = counted->turns;
         if (has_own_jump(stmt.body, Stmt::Kind::break_))
-          stmt.value.args[1] = builtins::hidden(routines_, std::move(stmt.value.args[1]));
+          stmt.value.args[1] = hidden(routines_, std::move(stmt.value.args[1]));
       } else if (is_loop(stmt) && may_jump(stmt.body)) {
         for (const Stmt& step : stmt.other) {
           if (step.assigns()) counters_by_jumps_.insert(step.target.variable);
@@ -53,9 +49,8 @@ class IndexHider {
       if (stmt.kind == Stmt::Kind::return_) returns_known_ = returns_known_ || is_known;
       visit(stmt.body);
       visit(stmt.other);
-      out.push_back(std::move(stmt));
+      block.push_back(std::move(stmt));
     }
-    block = std::move(out);
   }
 
  private:
@@ -76,7 +71,7 @@ class IndexHider {
     const auto hide = [&](const Stmt& stmt) {
       Variable* counter = stmt.target.variable;
       if (step_of(stmt) && is_word(counter->type) && known_.contains(counter) && in_indices.erase(counter) != 0)
-        before.push_back(assignment(counter, builtins::hidden(routines_, load(counter))));
+        before.push_back(assignment(counter, hidden(routines_, load(counter))));
     };
     for_each_stmt(loop.body, hide);
     for_each_stmt(loop.other, hide);
@@ -108,7 +103,7 @@ class IndexHider {
     const bool is_buffer = e.variable->storage == Storage::input || e.variable->storage == Storage::output;
     if (is_buffer && e.op != Op::sample && all_known && is_harmful(e)) {
       Expr& last = e.args[e.variable->rank() - 1];
-      last = builtins::hidden(routines_, std::move(last));
+      last = hidden(routines_, std::move(last));
     }
     return !is_buffer && all_known && known_.contains(e.variable);
   }
@@ -150,4 +145,4 @@ void hide_buffer_indices(Routines& routines) {
   if (routines.module.target.stage == Stage::compute) IndexHider(routines).visit(routines.module.entry->body);
 }
 
-}  // namespace kernelc::passes
+}  // namespace kernelc::passes::quirks

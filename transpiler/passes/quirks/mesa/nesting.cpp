@@ -1,44 +1,22 @@
-#include "passes/quirks/nesting.hpp"
-
-#include <fmt/format.h>
-
+// Mesa's software renderer follows 80 branches within one another, and ignores the conditions of deeper ones without a
+// word. A long `else if` or `?:` chain is that deep, and so is a run of early returns, which the driver makes into one.
+//
+// So a function's many returns, or a loop's many `continue`s, become leaving one block. Then long chains of selects are
+// halved, and deep branches are cut into pieces that stand side by side. What is still too deep is refused.
+//
+//   before: if (a) { x } else if (b) { y } else { rest }
+//   after:  reached = false;  if (a) { x } else if (b) { y } else { reached = true };  if (reached) { rest }
 #include <span>
-#include <unordered_map>
-#include <utility>
 
-#include "ir/analysis/loops.hpp"
-#include "ir/build.hpp"
-#include "ir/walk.hpp"
+#include "passes/quirks/quirks.hpp"
 
-namespace kernelc::passes {
-
-using namespace ir;
-
+namespace kernelc::passes::quirks {
 namespace {
 
 /// Well short of the driver's limit, since exits, branches, selects and inlined calls add up.
 constexpr int deepest = 20;
 /// A chain is cut into pieces of this many branches. With a guard for each branch, SwiftShader takes minutes.
 constexpr int links_together = 8;
-
-/// NVIDIA's driver compiles this many copies of a helper in no time, and sixteen times as many in half a second.
-constexpr double most_inlined_copies = 256;
-
-int count_of(const Block& block, Stmt::Kind kind) {
-  int count = 0;
-  for_each_stmt(block, [&](const Stmt& stmt) { count += stmt.kind == kind ? 1 : 0; });
-  return count;
-}
-
-void gather_returns(Module& module, Function& function) {
-  Block body = std::exchange(function.body, {});
-  Builder code(module, function.body);
-  const Expr result = function.result != nullptr ? code.var("returned", any(function.result->type)) : Expr{};
-  const int label = module.add_label();
-  replace_returns(body, result.variable, label);
-  code.add({.kind = Stmt::Kind::block, .label = label, .body = std::move(body)});
-  if (result.exists()) code.give(result);
-}
 
 bool nests_deeper(const Stmt& stmt, int levels) {
   if (stmt.kind == Stmt::Kind::if_ && --levels < 0) return true;
@@ -127,90 +105,62 @@ void halve_selects(Expr& e) {
 }
 
 /// How deep the driver sees code to be, once it has inlined the calls and removed the returns.
-class Depths {
- public:
-  explicit Depths(const Module& module) : selects_branch_(module.target.dialect != Dialect::wgsl) {
-    for (const Function* function : functions_from(module.entry)) functions_[function] = of(function->body);
-  }
-
-  [[nodiscard]] int of(const Function* function) const { return functions_.at(function); }
-
- private:
+struct Depths {
   [[nodiscard]] int of(const Expr& e) const {
-    const bool branches = is_lazy(e.op) && (e.op != Op::select || selects_branch_);
-    int depth = e.op == Op::call ? of(e.callee) : 0;
+    const bool branches = is_lazy(e.op) && (e.op != Op::select || selects_branch);
+    int depth = e.op == Op::call ? functions.at(e.callee) : 0;
     for (const Expr& arg : e.args) depth = std::max(depth, of(arg) + (branches && &arg != &e.args.front() ? 1 : 0));
     return depth;
   }
 
   [[nodiscard]] int of(const Block& block) const {
-    const auto is_return = [](const Stmt& stmt) { return stmt.kind == Stmt::Kind::return_; };
     int depth = 0;
     int returns = 0;
     for (const Stmt& stmt : block) {
       for_each_operand(stmt, [&](const Expr& root) { depth = std::max(depth, returns + of(root)); });
       if (stmt.body.empty() && stmt.other.empty()) continue;
       depth = std::max(depth, returns + 1 + std::max(of(stmt.body), of(stmt.other)));
-      if (any_stmt(stmt.body, is_return) || any_stmt(stmt.other, is_return)) ++returns;
+      if (has_stmt(stmt.body, Stmt::Kind::return_) || has_stmt(stmt.other, Stmt::Kind::return_)) ++returns;
     }
     return depth;
   }
 
-  bool selects_branch_;
-  std::unordered_map<const Function*, int> functions_;
+  bool selects_branch;
+  std::unordered_map<const Function*, int> functions;
 };
 
 }  // namespace
 
-void gather_exits(Module& module) {
-  const auto is_too_many = [&](int exits) { return module.target.quirks.max_nesting != 0 && exits > deepest; };
-  std::unordered_map<const Function*, double> copies;
+void gather_many_exits(Module& module) {
+  if (module.target.quirks.max_nesting == 0) return;
   for (Function* function : functions_from(module.entry)) {
     for_each_stmt(function->body, [&](Stmt& stmt) {
-      if (module.target.quirks.max_nesting == 0 || stmt.kind != Stmt::Kind::loop) return;
-      if (is_too_many(count_of(stmt.body, Stmt::Kind::continue_))) close_body(module, stmt);
+      if (is_loop(stmt) && count_of(stmt.body, Stmt::Kind::continue_) > deepest) close_body(module, stmt);
     });
-    double inner = 1;
-    for_each_expr(function->body, [&](const Expr& e) {
-      if (e.op == Op::call) inner = std::max(inner, copies.at(e.callee));
-    });
-    const int returns = count_of(function->body, Stmt::Kind::return_);
-    const double multiplied = inner * (returns + (falls_through(function->body) ? 1 : 0));
-    const bool explodes =
-        module.target.dialect != Dialect::wgsl && multiplied > std::max(inner, most_inlined_copies) && inner > 1;
-    if (explodes || is_too_many(returns)) {
-      gather_returns(module, *function);
-      copies[function] = inner;
-    } else {
-      copies[function] = multiplied;
-    }
+    if (count_of(function->body, Stmt::Kind::return_) > deepest) gather_returns(module, *function);
   }
 }
 
 void flatten_branches(Module& module) {
   const Dialect dialect = module.target.dialect;
-  if (module.target.quirks.max_nesting == 0 && dialect != Dialect::wgsl && dialect != Dialect::glsl_es_300) return;
+  const int limit = module.target.quirks.max_nesting;
+  // The parsers of WGSL and GLSL ES have limits too, on any driver.
+  if (limit == 0 && dialect != Dialect::wgsl && dialect != Dialect::glsl_es_300) return;
+  Depths depths{.selects_branch = dialect != Dialect::wgsl};
   for (Function* function : functions_from(module.entry)) {
-    Block& body = function->body;
-    for_each_stmt(body, [](Stmt& stmt) { for_each_operand(stmt, halve_selects); });
-    Builder code(module, body);
-    add_flat(code, std::exchange(body, {}), boolean(true));
-    // The guards hide that every path has returned.
-    if (function->result != nullptr && falls_through(body)) code.give(any(function->result->type));
+    for_each_stmt(function->body, [](Stmt& stmt) { for_each_operand(stmt, halve_selects); });
+    Builder code(module, function->body);
+    add_flat(code, std::exchange(function->body, {}), boolean(true));
+    depths.functions[function] = depths.of(function->body);
   }
-}
-
-void check_nesting(const Module& module) {
-  if (module.target.quirks.max_nesting == 0) return;
-  const int depth = Depths(module).of(module.entry);
-  if (depth <= module.target.quirks.max_nesting) return;
+  const int depth = depths.functions.at(module.entry);
+  if (limit == 0 || depth <= limit) return;
   module.refuse(module.span,
                 fmt::format("with its helpers inlined, this kernel's branches and loops nest {} deep, and a software "
                             "renderer's limit is {}",
-                            depth, module.target.quirks.max_nesting),
-                !module.target.is_for_page
-                    ? "run it on a GPU, or turn a chain of helpers into a loop"
-                    : "a page may run on such a renderer, so turn a chain of helpers into a loop");
+                            depth, limit),
+                module.target.is_for_page ? "a page may run on such a renderer, so turn a chain of helpers into a loop"
+                                          : "run it on a GPU, or turn a chain of helpers into a loop");
 }
 
-}  // namespace kernelc::passes
+}  // namespace kernelc::passes::quirks
