@@ -2,7 +2,7 @@
 const js = require('@eslint/js');
 const globals = require('globals');
 
-const pages = ['tools/kernelc/module/*.js', 'examples/page/*.js', 'tests/browser/page.js'];
+const pages = ['transpiler/emit/hosts/*.js', 'examples/page/*.js', 'tests/browser/page.js'];
 const kernels = [
   'kernels/*.js',
   'examples/*.js',
@@ -12,7 +12,7 @@ const kernels = [
 
 module.exports = [
   // The cases and fixtures are odd JavaScript on purpose.
-  { ignores: ['build*/', 'tests/conformance/cases/', 'tests/**/fixtures/', 'transpiler/'] },
+  { ignores: ['build*/', 'tests/conformance/cases/', 'tests/**/fixtures/'] },
   js.configs.recommended,
   { rules: { eqeqeq: 'error', 'no-var': 'error', 'prefer-const': 'error' } },
   { ignores: [...pages, ...kernels], languageOptions: { sourceType: 'commonjs', globals: globals.node } },

@@ -1,4 +1,4 @@
-foreach(name blur volume)
+foreach(name blur heat volume)
   add_executable(${name}_example ${name}.cpp)
   set_target_properties(${name}_example PROPERTIES OUTPUT_NAME ${name})
   kernelc_target_defaults(${name}_example)

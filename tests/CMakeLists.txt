@@ -74,7 +74,7 @@ endif()
 kernelc_add_suite(command kernelc::formats nlohmann_json::nlohmann_json)
 target_compile_definitions(command_tests PRIVATE KERNELC_COMMAND="$<TARGET_FILE:kernelc_command>"
                            KERNELC_SANITIZE="${KERNELC_SANITIZE}")
-add_dependencies(command_tests kernelc_command blur_example volume_example)
+add_dependencies(command_tests kernelc_command blur_example heat_example volume_example)
 
 # The system's Python comes first, since that is the one that python3-numpy serves.
 find_program(KERNELC_PYTHON python3 HINTS /usr/bin DOC "A Python with NumPy" REQUIRED)

@@ -11,18 +11,21 @@ namespace {
 
 std::atomic<Wording> reader_wording = cpp_wording;
 
-std::string_view cpp_pattern(Setting setting) {
+}  // namespace
+
+std::string cpp_wording(const Remedy& remedy) {
+  const auto& [setting, first, second] = remedy;
   switch (setting) {
     case Setting::kernel: return R"(KernelOptions::kernel = "NAME" or ":LINE")";
-    case Setting::constant: return R"(KernelOptions::constants["{0}"])";
-    case Setting::argument_type: return "an array of Element::{1} for '{0}'";
-    case Setting::argument_shape: return "ParameterType::last_axis for '{0}'";
-    case Setting::parameter_type: return "{1} for '{0}' in Signature::parameters";
+    case Setting::constant: return fmt::format(R"(KernelOptions::constants["{}"])", first);
+    case Setting::argument_type: return fmt::format("an array of Element::{1} for '{0}'", first, second);
+    case Setting::argument_shape: return fmt::format("ParameterType::last_axis for '{}'", first);
+    case Setting::parameter_type: return fmt::format("{1} for '{0}' in Signature::parameters", first, second);
     case Setting::bound_constants: return "Signature::bound_constants";
     case Setting::shapes: return "Request::call";
     case Setting::grid: return "a kernelc::Grid";
-    case Setting::kernel_grid: return R"(RunOptions::grids["{0}"])";
-    case Setting::result_type: return "KernelOptions::result = Element::{0}";
+    case Setting::kernel_grid: return fmt::format(R"(RunOptions::grids["{}"])", first);
+    case Setting::result_type: return fmt::format("KernelOptions::result = Element::{}", first);
     case Setting::double_precision: return "KernelOptions::precision = Precision::double_";
     case Setting::double_data: return "ReadOptions::expect_doubles and KernelOptions::precision = Precision::double_";
     case Setting::bounds: return "KernelOptions::bounds";
@@ -30,15 +33,8 @@ std::string_view cpp_pattern(Setting setting) {
     case Setting::rgba8: return "DeviceOptions::rgba8";
     case Setting::compute_backend: return "DeviceOptions::backend = Backend::compute or Backend::webgpu";
     case Setting::compute_target: return R"(target_named("compute") or "wgsl")";
-    case Setting::feed: return "Stepping::feeds";
   }
   throw InternalError("a setting has no name in C++");
-}
-
-}  // namespace
-
-std::string cpp_wording(const Remedy& remedy) {
-  return fmt::format(fmt::runtime(cpp_pattern(remedy.setting)), remedy.first, remedy.second);
 }
 
 void set_wording(Wording wording) { reader_wording = wording; }

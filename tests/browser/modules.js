@@ -30,8 +30,8 @@ async function checkCalls(site) {
     const a = new Float32Array(2);
     return Promise.all([run({ a, gain: 5 }), run({ a }, { constants: { N: 10 } })].map((r) => r.catch((e) => e.message)));
   });
-  assert.match(refusals[0], /the default of 'gain' is compiled in/);
-  assert.match(refusals[1], /no constant 'N'/);
+  assert.match(refusals[0], /the default of 'gain' is compiled in; compile with --arg gain=TYPE/);
+  assert.match(refusals[1], /no constant 'N'.* --const /);
 
   const overlapping = await site.withModule(scale, (run) => {
     const a = new Float32Array(2);
@@ -68,6 +68,18 @@ async function checkWholeNumbers(site) {
 
   const asked = { source: 'function k() { return 7; }', size: [1], result: 'i32' };
   assert.equal(await site.withModule(asked, async (run) => (await run()).constructor.name), 'Int32Array');
+}
+
+// docs/shipping.md promises this of pictures.
+async function checkPixels(site) {
+  const pixelsOf = (source) => site.withModule({ source, size: [1, 2] }, async (run) => {
+    const pixels = await run();
+    return [pixels.constructor.name, ...pixels];
+  });
+  assert.deepEqual(await pixelsOf('function k() { this.color(this.thread.y, 0, 0); }'),
+    ['Uint8Array', 0, 0, 0, 255, 255, 0, 0, 255]);
+  assert.deepEqual(await pixelsOf('function k() { return [this.thread.y, 0, 0, 1]; }'),
+    ['Float32Array', 0, 0, 0, 1, 1, 0, 0, 1]);
 }
 
 async function checkFoldersAreLeftOut(site) {
@@ -176,6 +188,7 @@ module.exports = [
   { id: 'modules/arguments', check: checkArguments },
   { id: 'modules/calls', check: checkCalls },
   { id: 'modules/whole-numbers', check: checkWholeNumbers },
+  { id: 'modules/pixels', check: checkPixels },
   { id: 'modules/folders', check: checkFoldersAreLeftOut },
   { id: 'modules/sampling', check: checkSampling },
   { id: 'modules/long-loop-with-16-results', check: checkLoopCutShort },

@@ -67,6 +67,16 @@ TEST_CASE_METHOD(Shell, "compile needs no driver, and takes types or values") {
   CHECK(type_of_a("--arg a=random:40,40 --arg-type a=i16 --arg n=3") == "i16[][]");
 }
 
+TEST_CASE_METHOD(Shell, "compile prints the IR after any pass") {
+  write("k.js", "function k(a) { return a[this.thread.x + 1]; }");
+  const std::string ir = "kernelc compile k.js --emit ir";
+  CHECK(out(ir + " --after mapping") == out(ir));
+  CHECK_THAT(out(ir + " --after lower"), has_text("return") && !has_text("failed: "));
+  CHECK(out(ir + " --after lower") != out(ir));
+  CHECK_THAT(error(1, ir + " --after lunch"), has_text("'lunch'") && has_text("numbers"));
+  CHECK_THAT(error(2, "kernelc compile k.js --after lower"), has_text("--emit ir"));
+}
+
 TEST_CASE_METHOD(Shell, "compile tunes for known sizes, and explains by source line") {
   const std::string compile = "kernelc compile $kernels/dense.js --target compute ";
   const std::string sizes =

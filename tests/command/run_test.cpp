@@ -202,3 +202,19 @@ TEST_CASE_METHOD(Shell, "the volume example draws its ball in the middle of a da
   CHECK(light(0) < 0.1);
   CHECK(light(9 * 32 + 16) > 0.15);
 }
+
+TEST_CASE_METHOD(Shell, "the heat example's snapshots follow its flame") {
+  REQUIRE(out("$bin/examples/heat").empty());
+  REQUIRE(names() == Names{"heat_100.png", "heat_200.png", "heat_300.png", "heat_400.png"});
+  const auto red = [&](const std::string& file, std::size_t x, std::size_t y) {
+    return read_array(*this / file).get((y * 128 + x) * 4);
+  };
+  CHECK(red("heat_100.png", 64, 104) > 0.9);  // A quarter of a turn.
+  CHECK(red("heat_100.png", 64, 24) < 0.4);
+  CHECK(red("heat_300.png", 64, 24) > 0.9);
+}
+
+TEST_CASE_METHOD(Shell, "a sweep whose results differ in type is stacked exactly") {
+  write("k.js", "function k(n) { return n * 16777217; }");
+  CHECK(out("kernelc run k.js --size 1 --sweep n=1:0:3") == "[[16777217],[8388608],[0]]");
+}

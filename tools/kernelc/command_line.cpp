@@ -7,10 +7,8 @@
 #include <cstdlib>
 #include <new>
 
-#include "commands.hpp"
-#include "console.hpp"
 #include "kernelc/wording.hpp"
-#include "watchdog.hpp"
+#include "process.hpp"
 
 namespace kernelc::command {
 namespace {
@@ -18,18 +16,19 @@ namespace {
 constexpr int fault = 1;
 constexpr int wrong_call = 2;
 
-std::string_view flag_pattern(Setting setting) {
+std::string flag_wording(const Remedy& remedy) {
+  const auto& [setting, first, second] = remedy;
   switch (setting) {
     case Setting::kernel: return "--kernel NAME or --kernel :LINE";
-    case Setting::constant: return "--const {0}=VALUE";
-    case Setting::argument_type: return "--arg-type {0}={1}";
-    case Setting::argument_shape: return "--arg {0}=f32{1}";
-    case Setting::parameter_type: return "--arg {0}={1}";
+    case Setting::constant: return fmt::format("--const {}=VALUE", first);
+    case Setting::argument_type: return fmt::format("--arg-type {}={}", first, second);
+    case Setting::argument_shape: return fmt::format("--arg {}=f32{}", first, second);
+    case Setting::parameter_type: return fmt::format("--arg {}={}", first, second);
     case Setting::bound_constants: return "--const as a type";
     case Setting::shapes: return "--size and each array's shape";
     case Setting::grid: return "--size";
-    case Setting::kernel_grid: return "--size {0}=X[,Y[,Z]]";
-    case Setting::result_type: return "--result-type {0}";
+    case Setting::kernel_grid: return fmt::format("--size {}=X[,Y[,Z]]", first);
+    case Setting::result_type: return fmt::format("--result-type {}", first);
     case Setting::double_precision:
     case Setting::double_data: return "--precision double";
     case Setting::bounds: return "--bounds";
@@ -37,25 +36,8 @@ std::string_view flag_pattern(Setting setting) {
     case Setting::rgba8: return "--packing rgba8";
     case Setting::compute_backend: return "--backend compute or webgpu";
     case Setting::compute_target: return "--target compute or wgsl";
-    case Setting::feed: return "--feed";
   }
   throw InternalError("a setting has no flag");
-}
-
-std::string flag_wording(const Remedy& remedy) {
-  return fmt::format(fmt::runtime(flag_pattern(remedy.setting)), remedy.first, remedy.second);
-}
-
-int dispatch(const Options& options) {
-  const Watchdog watchdog(options.timeout_seconds);
-  switch (options.command) {
-    case Command::compile: return compile_command(options);
-    case Command::check: return check_command(options);
-    case Command::run: return run_command(options);
-    case Command::bench: return bench_command(options);
-    case Command::devices: return devices_command(options);
-  }
-  throw InternalError("a subcommand has no function");
 }
 
 /// After `2>&-`, the next file to be opened would get stderr's number, and with it every message. A read-only file
@@ -78,21 +60,25 @@ int run_command_line(int argc, char** argv, const DeviceOpener& open_device) {
   set_wording(flag_wording);
   // With no desktop session, Mesa's Vulkan layer for choosing a GPU only prints "error: XDG_RUNTIME_DIR is invalid".
   if (std::getenv("XDG_RUNTIME_DIR") == nullptr) setenv("NODEVICE_SELECT", "1", 0);
+  int status = 0;
   try {
-    auto options = parse_options(argc, argv);
-    if (!options) return 0;
-    options->open_device = open_device;
-    return dispatch(*options);
+    if (auto options = parse_options(argc, argv)) {
+      options->open_device = open_device;
+      set_timeout(options->timeout_seconds);
+      status = options->command(*options);
+    }
   } catch (const SourceError& error) {
-    for (const Diagnostic& diagnostic : error.diagnostics()) say(diagnostic);
-    return fault;
+    say(error.what());
+    status = fault;
   } catch (const UsageError& error) {
-    return fail(error.what(), wrong_call);
+    status = fail(error.what(), wrong_call);
   } catch (const std::bad_alloc&) {
-    return fail("out of memory", fault);
+    status = fail("out of memory", fault);
   } catch (const std::exception& error) {
-    return fail(error.what(), fault);
+    status = fail(error.what(), fault);
   }
+  set_timeout(0);
+  return status;
 }
 
 }  // namespace kernelc::command

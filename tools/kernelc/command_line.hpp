@@ -1,11 +1,98 @@
-// The whole command, as a function.
+// The command line as data, and the subcommands that act on it. Where the library has options, the flags fill those.
 #pragma once
 
-#include "options.hpp"
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernelc/kernelc.hpp"
 
 namespace kernelc::command {
 
-/// Gives the exit status. A process that runs many command lines can keep its devices open through `open_device`.
+/// A wrong call, which ends in exit status 2.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// NAME=TEXT.
+struct Assignment {
+  std::string name;
+  std::string text;
+  std::optional<Element> element{};  ///< For an --arg or a --const, what --arg-type says.
+};
+
+struct Sweep {
+  std::string name;
+  double first = 0;
+  double last = 0;
+  std::int64_t count = 1;
+};
+
+enum class Emit { shader, ir, reflection };
+
+struct Options;
+using Subcommand = int (*)(const Options&);  ///< Gives the exit status, or throws.
+using DeviceOpener = std::function<Device(const DeviceOptions&)>;
+
+struct Options {
+  Subcommand command = nullptr;
+  std::vector<std::string> files;
+  std::vector<Assignment> arguments;
+  std::vector<Assignment> constants;
+  KernelOptions kernel;
+  RunOptions run;
+  Stepping stepping;
+  std::optional<Sweep> sweep;
+
+  DeviceOptions device;
+  DeviceOpener open_device;
+  std::optional<Tune> tune;  ///< Its default differs between a run and a compile.
+  bool explain = false;
+
+  std::string target;
+  Emit emit = Emit::shader;
+  std::string after_pass;
+
+  std::vector<std::string> outputs;
+  std::optional<ValueRange> colour_range;
+  bool json = false;
+
+  double timeout_seconds = 0;
+  double warmup_seconds = 1;
+  double timing_seconds = 0.5;
+};
+
+/// The whole command. A process that runs many command lines can keep its devices open through `open_device`.
 int run_command_line(int argc, char** argv, const DeviceOpener& open_device);
+
+/// Nothing if the call was answered already, as --help and --version are. Throws UsageError.
+std::optional<Options> parse_options(int argc, char** argv);
+
+/// The whole text as a number, as strtod() reads it: 2.5, 1e3, 0xff, NaN, -Infinity.
+std::optional<double> parse_number(const std::string& text);
+
+/// Whole numbers from 1 up, separated by commas. `flag` stands in messages.
+Shape parse_sizes(const std::string& text, const std::string& flag);
+
+int run_command(const Options& options);
+int compile_command(const Options& options);
+int check_command(const Options& options);
+int bench_command(const Options& options);
+int devices_command(const Options& options);
+
+/// What `bench` reports. docs/command.md describes the times.
+struct Timings {
+  DeviceInfo device;
+  double compile_ms = 0;
+  std::vector<double> run_ms{};  ///< Ascending.
+  double queued_ms = 0;
+  std::vector<Build> builds{};
+};
+
+Timings time_runs(const Options& options);
 
 }  // namespace kernelc::command

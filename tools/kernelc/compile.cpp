@@ -1,84 +1,19 @@
-// `kernelc compile` and `kernelc check`, which need no device.
+// `kernelc compile`.
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <list>
-#include <set>
-
-#include "commands.hpp"
-#include "console.hpp"
-#include "es_module.hpp"
 #include "inputs.hpp"
-#include "reports.hpp"
-#include "request.hpp"
-#include "sources.hpp"
-#include "watchdog.hpp"
+#include "process.hpp"
+#include "results.hpp"
 
 namespace kernelc::command {
 namespace {
-
-/// Remarks are for --explain. A helper's fault is found once by each kernel that calls it, and is told once.
-class Findings {
- public:
-  explicit Findings(bool explain) : explain_(explain) {}
-
-  void add(const std::vector<Diagnostic>& diagnostics) {
-    for (const Diagnostic& diagnostic : diagnostics) {
-      if (diagnostic.severity == Severity::remark && !explain_) continue;
-      if (seen_.insert(render(diagnostic)).second) list_.push_back(diagnostic);
-    }
-  }
-
-  void tell() const {
-    for (const Diagnostic& diagnostic : list_) say(diagnostic);
-  }
-
-  [[nodiscard]] const std::vector<Diagnostic>& list() const { return list_; }
-
- private:
-  bool explain_;
-  std::set<std::string> seen_;
-  std::vector<Diagnostic> list_;
-};
-
-std::vector<CheckedEntry> check_entries(const Options& options, Findings& findings) {
-  const Script script = load_sources(options).script;
-  std::vector<Entry> entries = script.roots();
-  if (entries.empty() || !options.kernel.empty()) entries = {script.find(options.kernel)};
-  for (const Assignment& given : options.arguments) require_parameter(entries, given.name, "--arg");
-
-  const RequestBuilder requests(options, "compute");
-  std::vector<CheckedEntry> checked;
-  for (const Entry& entry : entries) {
-    checked.push_back({entry});
-    try {
-      if (entry.kind == Entry::Kind::pipeline) {
-        script.check_pipeline(entry);
-      } else {
-        findings.add(compile(script, entry, requests.build(script, entry)).diagnostics);
-      }
-    } catch (const CompileError& error) {
-      findings.add(error.diagnostics());
-      checked.back().ok = false;
-    }
-  }
-  return checked;
-}
-
-std::string listing(const std::vector<CheckedEntry>& entries) {
-  std::string text;
-  for (const auto& [entry, ok] : entries) {
-    const std::string_view verdict = !ok ? "failed" : entry.kind == Entry::Kind::pipeline ? "pipeline" : "ok";
-    text += fmt::format("{}:{}: {}: {}\n", entry.location.file, entry.location.line, call_form(entry), verdict);
-  }
-  return text;
-}
 
 bool wants_module(const Options& options) {
   if (options.outputs.empty() || !options.outputs[0].ends_with(".mjs")) return false;
   if (options.target != "wgsl" && options.target != "webgl2")
     throw UsageError("a .mjs file needs --target wgsl or webgl2");
-  if (options.emit != Emit::shader || options.reduce) throw UsageError("a .mjs file takes neither --emit nor --reduce");
+  if (options.emit != Emit::shader || options.run.reduce)
+    throw UsageError("a .mjs file takes neither --emit nor --reduce");
   return true;
 }
 
@@ -93,13 +28,13 @@ std::vector<std::filesystem::path> files_read(const Sources& sources, const Opti
   return files;
 }
 
-std::string product(const Shader& shader, const Options& options) {
-  switch (options.emit) {
-    case Emit::ir: return shader.ir;
-    case Emit::reflection: return to_json(shader.reflection, 2);
-    case Emit::shader: break;
-  }
-  return shader.text;
+/// What is shipped should tell nothing of the machine that made it. So a source is named by its path from the first
+/// source's folder, or only by its last part if it lies elsewhere.
+std::string shipped_name(const std::filesystem::path& file, const Options& options) {
+  if (file.empty()) return file;
+  const auto folder = std::filesystem::absolute(options.files.front()).lexically_normal().parent_path();
+  const auto inside = std::filesystem::absolute(file).lexically_normal().lexically_relative(folder);
+  return inside.empty() || *inside.begin() == ".." ? file.filename() : inside;
 }
 
 }  // namespace
@@ -108,51 +43,31 @@ int compile_command(const Options& options) {
   const bool is_module = wants_module(options);
   const Sources sources = load_sources(options);
   if (!options.outputs.empty()) refuse_to_overwrite(files_read(sources, options), options.outputs[0]);
-  const Script& script = sources.script;
-  const Entry& kernel = script.find(options.kernel);
+  const Entry& kernel = sources.script.find(options.kernel.kernel);
   if (kernel.kind == Entry::Kind::pipeline) {
     throw UsageError(
         fmt::format("{} is a pipeline, which runs on the host and has no shader\n"
                     "help: choose one of its kernels with --kernel",
                     call_form(kernel)));
   }
-  for (const Assignment& given : options.arguments) require_parameter({kernel}, given.name, "--arg");
-  const Request request = RequestBuilder(options, "fragment").build(script, kernel);
-  Shader shader = compile(script, kernel, request);
+  const Request request = requests_for(sources.script, {kernel}, options)[0];
+  Shader shader = compile(sources.script, kernel, request);
   for (FaultSite& site : shader.reflection.faults) site.location.file = shipped_name(site.location.file, options);
-  Findings findings(options.explain);
-  findings.add(shader.diagnostics);
-  findings.tell();
+  for (const Diagnostic& diagnostic : worth_telling(shader.diagnostics, options.explain)) say(diagnostic);
 
-  const Shape size = size_for(kernel.name, options);
-  const std::string text = is_module ? es_module(shader, request, size.empty() ? kernel.output : size,
-                                                 options.seed.value_or(kernel.seed.value_or(0)))
-                                     : product(shader, options);
+  const std::uint32_t seed = options.kernel.seed.value_or(kernel.seed.value_or(0));
+  const std::string text = is_module ? es_module(shader, request, given_grid(kernel, options), seed)
+                           : options.emit == Emit::reflection ? reflection_json(shader.reflection) + "\n"
+                           : options.emit == Emit::ir         ? shader.ir
+                                                              : shader.text;
   if (options.outputs.empty()) {
     print(text);
     return 0;
   }
-  std::list<WatchedFile> files;
-  files.emplace_back(options.outputs[0])->write(text);
-  commit_all(files);
+  WatchedFiles files;
+  files.open(options.outputs[0]).write(text);
+  files.commit();
   return 0;
-}
-
-int check_command(const Options& options) {
-  Findings findings(options.explain);
-  std::vector<CheckedEntry> entries;
-  try {
-    entries = check_entries(options, findings);
-  } catch (const UsageError&) {
-    throw;
-  } catch (const CompileError& error) {
-    findings.add(error.diagnostics());
-  } catch (const Error& error) {
-    findings.add({{.message = error.what()}});
-  }
-  if (!options.json) findings.tell();
-  print(options.json ? to_json(entries, findings.list()) : listing(entries));
-  return std::ranges::count(findings.list(), Severity::error, &Diagnostic::severity) == 0 ? 0 : 1;
 }
 
 }  // namespace kernelc::command

@@ -1,67 +1,25 @@
-#include "console.hpp"
-
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <chrono>
 #include <cstdio>
 #include <mutex>
-#include <optional>
+#include <set>
+#include <utility>
 
-#include "kernelc/formats.hpp"
+#include "process.hpp"
 
 namespace kernelc::command {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-using namespace std::chrono_literals;
+std::mutex console_mutex;
+bool shows_bar = false;
 
-class Console {
- public:
-  void say(std::string_view text) {
-    const std::lock_guard lock(mutex_);
-    erase_bar();
-    put(text);
-  }
-
-  void show_progress(double share) {
-    if (!is_terminal_) return;
-    const std::lock_guard lock(mutex_);
-    if (share >= 1) {
-      started_.reset();
-      return erase_bar();
-    }
-    const auto now = Clock::now();
-    if (!started_) {
-      started_ = now;
-      next_draw_ = now + 400ms;
-    }
-    if (now < next_draw_ || share <= 0) return;
-    next_draw_ = now + 100ms;
-    constexpr int width = 30;
-    const double elapsed = std::chrono::duration<double>(now - *started_).count();
-    put(fmt::format("\r[{:<{}}] {:3.0f}%, {:.0f} s left\033[K", std::string(static_cast<int>(share * width), '#'),
-                    width, share * 100, elapsed * (1 - share) / share));
-    has_bar_ = true;
-  }
-
- private:
-  // There is nowhere to report a failure of stderr.
-  static void put(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
-
-  void erase_bar() {
-    if (has_bar_) put("\r\033[K");
-    has_bar_ = false;
-  }
-
-  std::mutex mutex_;
-  bool is_terminal_ = isatty(STDERR_FILENO) != 0;
-  bool has_bar_ = false;
-  std::optional<Clock::time_point> started_;
-  Clock::time_point next_draw_;
-};
-
-Console console;
+/// Writes over the bar, if there is one. There is nowhere to report a failure of stderr.
+void put(std::string_view text) {
+  if (std::exchange(shows_bar, false)) std::fputs("\r\033[K", stderr);
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
 
 }  // namespace
 
@@ -71,8 +29,43 @@ void print(std::string_view text) {
   out.commit();
 }
 
-void say(std::string_view text) { console.say(text); }
-void say(const Diagnostic& diagnostic) { console.say(render(diagnostic)); }
-void show_progress(double share) { console.show_progress(share); }
+void say(std::string_view text) {
+  const std::lock_guard lock(console_mutex);
+  put(text);
+}
+
+void say(const Diagnostic& diagnostic) { say(render(diagnostic)); }
+
+std::vector<Diagnostic> worth_telling(std::vector<Diagnostic> diagnostics, bool explain) {
+  std::set<std::string> seen;
+  std::erase_if(diagnostics, [&](const Diagnostic& diagnostic) {
+    return (diagnostic.severity == Severity::remark && !explain) || !seen.insert(render(diagnostic)).second;
+  });
+  return diagnostics;
+}
+
+void show_progress(double share) {
+  using Clock = std::chrono::steady_clock;
+  static const bool is_terminal = isatty(STDERR_FILENO) != 0;
+  static std::optional<Clock::time_point> started;
+  static double next_draw_seconds = 0;
+  if (!is_terminal) return;
+  const std::lock_guard lock(console_mutex);
+  if (share >= 1) {
+    started.reset();
+    return put("");
+  }
+  if (!started) {
+    started = Clock::now();
+    next_draw_seconds = 0.4;
+  }
+  const double elapsed = std::chrono::duration<double>(Clock::now() - *started).count();
+  if (elapsed < next_draw_seconds || share <= 0) return;
+  next_draw_seconds = elapsed + 0.1;
+  constexpr int width = 30;
+  put(fmt::format("\r[{:<{}}] {:3.0f}%, {:.0f} s left", std::string(static_cast<int>(share * width), '#'), width,
+                  share * 100, elapsed * (1 - share) / share));
+  shows_bar = true;
+}
 
 }  // namespace kernelc::command

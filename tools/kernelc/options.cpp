@@ -1,5 +1,4 @@
-#include "options.hpp"
-
+// Parses the command line.
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
@@ -8,6 +7,8 @@
 #include <cmath>
 #include <cstdlib>
 #include <set>
+
+#include "command_line.hpp"
 
 namespace kernelc::command {
 namespace {
@@ -41,12 +42,6 @@ std::int64_t parse_whole(const std::string& text, const std::string& flag, doubl
   return static_cast<std::int64_t>(*number);
 }
 
-Sweep parse_sweep(const std::string& text) {
-  const Assignment sweep = parse_assignment(text, "--sweep", "NAME=FIRST:LAST:COUNT");
-  const std::vector<double> range = parse_range(sweep.text, 3, "--sweep takes NAME=FIRST:LAST:COUNT");
-  return {sweep.name, range[0], range[1], parse_whole(split(sweep.text, ':')[2], "--sweep's COUNT", 1, 0x1p30)};
-}
-
 Element parse_element(const std::string& name) {
   if (const auto element = element_named(name)) return *element;
   std::array<std::string_view, element_table.size()> names;
@@ -54,12 +49,15 @@ Element parse_element(const std::string& name) {
   throw UsageError(fmt::format("unknown element type '{}'\nhelp: the types are {}", name, fmt::join(names, ", ")));
 }
 
-void check_typed_names(const Options& options) {
-  for (const auto& typed : options.element_types) {
-    const auto is_it = [&](const Assignment& given) { return given.name == typed.first; };
-    if (std::ranges::none_of(options.arguments, is_it) && std::ranges::none_of(options.constants, is_it)) {
-      throw UsageError(fmt::format("--arg-type names '{}', which no --arg or --const gives", typed.first));
-    }
+/// Gives each --arg-type to the --arg or --const of its name.
+void attach_types(const std::map<std::string, Element>& types, Options& options) {
+  for (const auto& [name, element] : types) {
+    const auto argument = std::ranges::find(options.arguments, name, &Assignment::name);
+    const auto constant = std::ranges::find(options.constants, name, &Assignment::name);
+    if (argument == options.arguments.end() && constant == options.constants.end())
+      throw UsageError(fmt::format("--arg-type names '{}', which no --arg or --const gives", name));
+    if (argument != options.arguments.end()) argument->element = element;
+    if (constant != options.constants.end()) constant->element = element;
   }
 }
 
@@ -67,8 +65,8 @@ void check_typed_names(const Options& options) {
 void check_stepped_names(const Options& options) {
   const std::string& counter = options.stepping.counter;
   std::set<std::string> names{counter};
-  for (const Assignment& feed : options.stepping.feeds) {
-    if (!names.insert(feed.name).second) throw UsageError(fmt::format("'{}' is fed or counted twice", feed.name));
+  for (const auto& [name, output] : options.stepping.feeds) {
+    if (!names.insert(name).second) throw UsageError(fmt::format("'{}' is fed or counted twice", name));
   }
   if (options.sweep && options.sweep->name == counter) {
     throw UsageError(fmt::format("--sweep and --counter both give '{}'", counter));
@@ -79,127 +77,126 @@ void check_stepped_names(const Options& options) {
   }
 }
 
-/// Adds the flags of one subcommand.
+/// Adds subcommands, each followed by its groups of flags. Parsing then fills `options` and `types`.
 class Flags {
  public:
-  Flags(CLI::App& app, Options& options, Command command, const std::string& name, const std::string& about)
-      : app_(*app.add_subcommand(name, about)), options_(options) {
-    app_.callback([&options, command] { options.command = command; });
+  Options options;
+  std::map<std::string, Element> types;
+
+  Flags& add(CLI::App& app, const std::string& name, Subcommand command, const std::string& about) {
+    app_ = app.add_subcommand(name, about)->callback([this, command] { options.command = command; });
+    group_ = "Options";
+    return *this;
   }
 
   /// `value` describes the values that --arg takes.
   Flags& kernel(const std::string& value) {
-    Options& o = options_;
-    app_.add_option("FILE", o.files, "Source files (.js, .ts or .html), which share one scope")->required();
+    app_->add_option("FILE", options.files, "Source files (.js, .ts or .html), which share one scope")->required();
     group_ = "The kernel";
-    one("--kernel", "NAME|:LINE", "Which kernel or pipeline of the file", [&o](const auto& text) { o.kernel = text; });
-    assignments("--arg", o.arguments, "An argument: " + value);
-    assignments("--const", o.constants, "A value for this.constants; KERNEL.NAME reaches one kernel of a pipeline");
+    word("--kernel", "NAME|:LINE", options.kernel.kernel, "Which kernel or pipeline of the file");
+    assignments("--arg", options.arguments, "An argument: " + value);
+    assignments("--const", options.constants,
+                "A value for this.constants; KERNEL.NAME reaches one kernel of a pipeline");
     many("--arg-type", "NAME=TYPE", "The element type of an argument's or a constant's data, such as i32",
-         [&o](const auto& text) {
+         [this](const auto& text) {
            const Assignment type = parse_assignment(text, "--arg-type", "NAME=TYPE");
            const Element element = parse_element(type.text);
-           if (o.element_types.emplace(type.name, element).first->second != element) {
+           if (types.emplace(type.name, element).first->second != element) {
              throw UsageError(fmt::format("--arg-type gives '{}' twice", type.name));
            }
          });
     many("--size", "[KERNEL=]X[,Y[,Z]]", "The grid; by default the script's, or the first array's leading axes",
-         [&o](const std::string& text) {
+         [this](const std::string& text) {
            const bool is_named = text.find('=') != std::string::npos;
            const Assignment given = is_named ? parse_assignment(text, "--size", "KERNEL=X,Y,Z") : Assignment{"", text};
            const Shape size = parse_sizes(given.text, "--size");
            if (size.size() > 3) throw UsageError("--size takes at most three sizes: X,Y,Z");
-           if (o.sizes.emplace(given.name, size).first->second != size) throw UsageError("--size gives one grid twice");
+           Grid& grid = is_named ? options.run.grids[given.name] : options.run.grid;
+           if (!grid.empty() && grid != Grid(size)) throw UsageError("--size gives one grid twice");
+           grid = Grid(size);
          });
-    choice<Element>("--result-type", o.result,
-                    "By default the precision's float, or a type that keeps whole results exact",
-                    {{"f32", Element::f32},
-                     {"i32", Element::i32},
-                     {"u32", Element::u32},
-                     {"i53", Element::i53},
-                     {"f64", Element::f64}});
-    choice<Precision>("--precision", o.precision, "Of numbers that are not whole",
-                      {{"single", Precision::single}, {"double", Precision::double_}});
-    choice<Bounds>("--bounds", o.bounds, "What a read outside an array gives",
-                   {{"nan", Bounds::nan}, {"zero", Bounds::zero}, {"clamp", Bounds::clamp}, {"error", Bounds::error}});
-    whole("--seed", o.seed, 0, 4294967295.0, "Of Math.random() and of random: arguments");
-    choice<Reduce>("--reduce", o.reduce, "Give one value for the whole grid",
-                   {{"sum", Reduce::sum},
-                    {"min", Reduce::min},
-                    {"max", Reduce::max},
-                    {"argmin", Reduce::argmin},
-                    {"argmax", Reduce::argmax}});
-    whole("--turn-limit", o.turn_limit, 0, 4294967295.0, "Fail a thread that runs more loop turns than this");
+    choice("--result-type", "f32|i32|u32|i53|f64", options.kernel.result,
+           "By default the precision's float, or a type that keeps whole results exact",
+           {Element::f32, Element::i32, Element::u32, Element::i53, Element::f64});
+    choice("--precision", "single|double", options.kernel.precision, "Of numbers that are not whole",
+           {Precision::single, Precision::double_});
+    choice("--bounds", "nan|zero|clamp|error", options.kernel.bounds, "What a read outside an array gives",
+           {Bounds::nan, Bounds::zero, Bounds::clamp, Bounds::error});
+    whole("--seed", options.kernel.seed, 0, 4294967295.0, "Of Math.random() and of random: arguments");
+    choice("--reduce", "sum|min|max|argmin|argmax", options.run.reduce, "Give one value for the whole grid",
+           {Reduce::sum, Reduce::min, Reduce::max, Reduce::argmin, Reduce::argmax});
+    whole("--turn-limit", options.kernel.turn_limit, 0, 4294967295.0,
+          "Fail a thread that runs more loop turns than this");
     group_ = "The shader";
-    choice<Tune>("--tune", o.tune, "When to use the optimiser",
-                 {{"off", Tune::off}, {"auto", Tune::automatic}, {"always", Tune::always}, {"search", Tune::search}});
-    app_.add_flag("--explain", o.explain, "Print what the optimiser did, or why not, by source line")->group(group_);
-    choice<bool>("--packing", o.rgba8, "How a fragment shader's one number leaves it",
-                 {{"words", false}, {"rgba8", true}});
+    choice("--tune", "off|auto|always|search", options.tune, "When to use the optimiser",
+           {Tune::off, Tune::automatic, Tune::always, Tune::search});
+    app_->add_flag("--explain", options.explain, "Print what the optimiser did, or why not, by source line")
+        ->group(group_);
+    choice("--packing", "words|rgba8", options.device.rgba8, "How a fragment shader's one number leaves it",
+           {false, true});
     return *this;
   }
 
-  Flags& target(const std::string& about) {
-    choice<std::string>("--target", options_.target, about,
-                        {{"fragment", "fragment"}, {"compute", "compute"}, {"webgl2", "webgl2"}, {"wgsl", "wgsl"}});
+  Flags& target(const std::string& usual) {
+    app_->preparse_callback([this, usual](std::size_t) { options.target = usual; });
+    choice("--target", "fragment|compute|webgl2|wgsl", options.target, "By default, " + usual,
+           {"fragment", "compute", "webgl2", "wgsl"});
     return *this;
   }
 
   Flags& emit() {
-    choice<Emit>("--emit", options_.emit, "What to print",
-                 {{"shader", Emit::shader}, {"ir", Emit::ir}, {"reflection", Emit::reflection}});
+    choice("--emit", "shader|ir|reflection", options.emit, "What to print", {Emit::shader, Emit::ir, Emit::reflection});
+    word("--after", "PASS", options.after_pass, "With --emit ir: the pass after which to print it (mapping)");
     one("-o,--output", "FILE", "Where to write it; a .mjs file gets an ES module for --target wgsl or webgl2",
-        [&o = options_](const auto& text) { o.outputs = {text}; });
+        [this](const auto& text) { options.outputs = {text}; });
     return *this;
   }
 
-  Flags& device() {
-    Options& o = options_;
+  Flags& running() {
     group_ = "The device";
-    choice<Backend>("--backend", o.backend, "auto takes compute where there is one",
-                    {{"auto", Backend::automatic},
-                     {"fragment", Backend::fragment},
-                     {"compute", Backend::compute},
-                     {"webgpu", Backend::webgpu}});
-    whole("--device", o.device, 0, 1024, "A number from 'kernelc devices'; by default the first real GPU");
-    choice<GlVersion>("--gl", o.gl, "An older context, for the fragment back end",
-                      {{"auto", GlVersion::automatic}, {"3.3", GlVersion::gl_3_3}, {"es3.0", GlVersion::es_3_0}});
-    seconds("--timeout", o.timeout_seconds, "End the command with status 1 after this long");
-    return *this;
-  }
-
-  Flags& outputs_and_steps() {
-    Options& o = options_;
+    choice("--backend", "auto|fragment|compute|webgpu", options.device.backend, "auto takes compute where there is one",
+           {Backend::automatic, Backend::fragment, Backend::compute, Backend::webgpu});
+    whole("--device", options.device.device, 0, 1024, "A number from 'kernelc devices'; by default the first real GPU");
+    choice("--gl", "auto|3.3|es3.0", options.device.gl, "An older context, for the fragment back end",
+           {GlVersion::automatic, GlVersion::gl_3_3, GlVersion::es_3_0});
+    seconds("--timeout", options.timeout_seconds, "End the command with status 1 after this long");
     group_ = "Results";
     many("-o,--output", "[NAME=]FILE", "A .npy, .json, .csv, .tsv, .txt or .png file, for the result or a named output",
-         [&o](const auto& text) { o.outputs.push_back(text); });
-    one("--range", "LOW:HIGH", "The values that a .png shows as darkest and lightest", [&o](const auto& text) {
+         [this](const auto& text) { options.outputs.push_back(text); });
+    one("--range", "LOW:HIGH", "The values that a .png shows as darkest and lightest", [this](const auto& text) {
       const std::vector<double> ends = parse_range(text, 2, "--range takes LOW:HIGH");
-      o.colour_range = {ends[0], ends[1]};
+      options.colour_range = {ends[0], ends[1]};
     });
     group_ = "Stepping";
-    whole("--steps", o.stepping.steps, 1, 2147483647, "Run N times; named outputs feed the arguments of their names");
-    many("--feed", "ARG[=OUTPUT]", "The argument that receives each step's result", [&o](const std::string& text) {
+    whole("--steps", options.stepping.steps, 1, 2147483647,
+          "Run N times; named outputs feed the arguments of their names");
+    many("--feed", "ARG[=OUTPUT]", "The argument that receives each step's result", [this](const std::string& text) {
       const bool is_pair = text.find('=') != std::string::npos;
-      o.stepping.feeds.push_back(is_pair ? parse_assignment(text, "--feed", "ARG[=OUTPUT]") : Assignment{text, ""});
+      const Assignment feed = is_pair ? parse_assignment(text, "--feed", "ARG[=OUTPUT]") : Assignment{text, ""};
+      options.stepping.feeds.push_back({feed.name, feed.text});
     });
-    one("--counter", "ARG", "The argument that receives the step's number, from 0",
-        [&o](const auto& text) { o.stepping.counter = text; });
-    whole("--every", o.stepping.every, 1, 2147483647, "Every N steps, write the outputs whose names hold %d or %05d");
+    word("--counter", "ARG", options.stepping.counter, "The argument that receives the step's number, from 0");
+    whole("--every", options.stepping.every, 1, 2147483647,
+          "Every N steps, write the outputs whose names hold %d or %05d");
     one("--sweep", "ARG=FIRST:LAST:COUNT", "Run a scalar over a range, and stack the results on a new first axis",
-        [&o](const auto& text) { o.sweep = parse_sweep(text); });
+        [this](const std::string& text) {
+          const Assignment sweep = parse_assignment(text, "--sweep", "NAME=FIRST:LAST:COUNT");
+          const std::vector<double> range = parse_range(sweep.text, 3, "--sweep takes NAME=FIRST:LAST:COUNT");
+          const std::int64_t count = parse_whole(split(sweep.text, ':')[2], "--sweep's COUNT", 1, 0x1p30);
+          options.sweep = {sweep.name, range[0], range[1], count};
+        });
     return *this;
   }
 
   Flags& timing() {
     group_ = "Timing";
-    seconds("--warmup", options_.warmup_seconds, "Run this long before timing (1)");
-    seconds("--duration", options_.timing_seconds, "Time runs for this long (0.5)");
+    seconds("--warmup", options.warmup_seconds, "Run this long before timing (1)");
+    seconds("--duration", options.timing_seconds, "Time runs for this long (0.5)");
     return *this;
   }
 
   Flags& json() {
-    app_.add_flag("--json", options_.json, "Print one JSON object");
+    app_->add_flag("--json", options.json, "Print one JSON object");
     return *this;
   }
 
@@ -211,7 +208,7 @@ class Flags {
       for (const std::string& text : texts) take(text);
       return true;
     };
-    app_.add_option(name, take_all, about)->type_name(form)->group(group_)->take_all();
+    app_->add_option(name, take_all, about)->type_name(form)->group(group_)->take_all();
   }
 
   /// A second value would replace the first in silence. That is wanted only where the answer stays the same, so that a
@@ -239,18 +236,18 @@ class Flags {
     });
   }
 
-  template <class Value, class Field>
-  void choice(const std::string& name, Field& field, const std::string& about,
-              std::initializer_list<std::pair<std::string, Value>> list) {
-    std::string form;
-    for (const auto& entry : list) form += (form.empty() ? "" : "|") + entry.first;
-    one(name, form, about, [name, form, &field, values = std::vector(list)](const std::string& text) {
-      for (const auto& entry : values) {
-        if (entry.first != text) continue;
-        field = entry.second;
-        return;
-      }
-      throw UsageError(fmt::format("{} takes {}, not '{}'", name, form, text));
+  void word(const std::string& name, const std::string& form, std::string& field, const std::string& about) {
+    one(name, form, about, [&field](const std::string& text) { field = text; });
+  }
+
+  /// `form` has a word for each of the `values`, as in "single|double".
+  template <class Field, class Value>
+  void choice(const std::string& name, const std::string& form, Field& field, const std::string& about,
+              std::initializer_list<Value> values) {
+    one(name, form, about, [=, &field, words = split(form, '|'), values = std::vector(values)](const auto& text) {
+      const auto found = std::ranges::find(words, text);
+      if (found == words.end()) throw UsageError(fmt::format("{} takes {}, not '{}'", name, form, text));
+      field = values.at(found - words.begin());
     });
   }
 
@@ -266,19 +263,11 @@ class Flags {
     });
   }
 
-  CLI::App& app_;
-  Options& options_;
-  std::string group_ = "Options";
+  CLI::App* app_ = nullptr;
+  std::string group_;
 };
 
 }  // namespace
-
-double Sweep::at(std::int64_t index) const {
-  if (index == 0) return first;
-  if (index == count - 1) return last;
-  // Multiplying first keeps whole values whole.
-  return first + (last - first) * static_cast<double>(index) / static_cast<double>(count - 1);
-}
 
 std::optional<double> parse_number(const std::string& text) {
   char* end = nullptr;
@@ -287,8 +276,8 @@ std::optional<double> parse_number(const std::string& text) {
   return value;
 }
 
-std::vector<std::int64_t> parse_sizes(const std::string& text, const std::string& flag) {
-  std::vector<std::int64_t> sizes;
+Shape parse_sizes(const std::string& text, const std::string& flag) {
+  Shape sizes;
   for (const std::string& part : split(text, ',')) {
     const double size = parse_number(CLI::detail::trim_copy(part)).value_or(0);
     if (!(size >= 1 && size <= 0x1p62) || size != std::trunc(size)) {
@@ -299,13 +288,7 @@ std::vector<std::int64_t> parse_sizes(const std::string& text, const std::string
   return sizes;
 }
 
-Shape size_for(const std::string& kernel, const Options& options) {
-  const auto found = options.sizes.find(options.sizes.contains(kernel) ? kernel : "");
-  return found == options.sizes.end() ? Shape{} : found->second;
-}
-
 std::optional<Options> parse_options(int argc, char** argv) {
-  Options options;
   CLI::App app("Runs gpu.js-style JavaScript kernels on a GPU, with JavaScript's answers.", "kernelc");
   app.set_version_flag("--version", "kernelc " KERNELC_VERSION);
   app.require_subcommand(0, 1);
@@ -313,25 +296,15 @@ std::optional<Options> parse_options(int argc, char** argv) {
 
   const std::string value = "a number, true or false, JSON, a data or image file, or random:ROWS,COLUMNS";
   const std::string type = "a type such as f32, i32 or u8[][], or a value as for 'run'";
-  Flags(app, options, Command::run, "run", "Run a kernel, and print or save its result")
-      .kernel(value)
-      .device()
-      .outputs_and_steps();
-  Flags(app, options, Command::compile, "compile", "Print a kernel's shader")
+  Flags flags;
+  flags.add(app, "run", run_command, "Run a kernel, and print or save its result").kernel(value).running();
+  flags.add(app, "compile", compile_command, "Print a kernel's shader").kernel(type).target("fragment").emit();
+  flags.add(app, "check", check_command, "List a file's kernels, and report their errors")
       .kernel(type)
-      .target("By default, fragment")
-      .emit();
-  Flags(app, options, Command::check, "check", "List a file's kernels, and report their errors")
-      .kernel(type)
-      .target("By default, compute")
+      .target("compute")
       .json();
-  Flags(app, options, Command::bench, "bench", "Time a kernel on resident data")
-      .kernel(value)
-      .device()
-      .outputs_and_steps()
-      .timing()
-      .json();
-  Flags(app, options, Command::devices, "devices", "List the devices and their limits").json();
+  flags.add(app, "bench", bench_command, "Time a kernel on resident data").kernel(value).running().timing().json();
+  flags.add(app, "devices", devices_command, "List the devices and their limits").json();
 
   try {
     app.parse(argc, argv);
@@ -343,7 +316,9 @@ std::optional<Options> parse_options(int argc, char** argv) {
     throw UsageError(fmt::format("{}\nhelp: see 'kernelc {}--help'", error.what(), command));
   }
   if (app.get_subcommands().empty()) throw UsageError("no command is given\n\n" + app.help());
-  check_typed_names(options);
+  Options& options = flags.options;
+  if (!options.after_pass.empty() && options.emit != Emit::ir) throw UsageError("--after needs --emit ir");
+  attach_types(flags.types, options);
   check_stepped_names(options);
   return options;
 }

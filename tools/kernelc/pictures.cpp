@@ -1,9 +1,10 @@
-#include "pictures.hpp"
-
+// A result as a PNG, and what the user is told of how its numbers became colours.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+
+#include "results.hpp"
 
 namespace kernelc::command {
 namespace {
@@ -20,7 +21,8 @@ std::string clause(std::size_t count, const HostArray& array, std::string_view w
   return count == 0 ? "" : fmt::format("; {} of {} {} {}", count, array.size(), count == 1 ? "is" : "are", what);
 }
 
-Picture draw_numbers(const HostArray& numbers, std::optional<ValueRange> range, const std::string& path) {
+std::string draw_numbers(OutputFile& file, const HostArray& numbers, std::optional<ValueRange> range,
+                         const std::string& path) {
   const ValueRange data = finite_range(numbers);
   const std::size_t nans = count_of(numbers, [](double value) { return std::isnan(value); });
   const std::size_t infinities = count_of(numbers, [](double value) { return std::isinf(value); });
@@ -30,16 +32,19 @@ Picture draw_numbers(const HostArray& numbers, std::optional<ValueRange> range, 
                          range->low, range->high);
   }
   if (nans + infinities == numbers.size()) extent = "no value is finite";
-  return {colour_map(numbers, range.value_or(data)),
-          fmt::format("{}: {}{}{}\n", path, extent, clause(nans, numbers, "NaN (transparent)"),
-                      clause(infinities, numbers, "infinite"))};
+  write_array(file, Format::png, colour_map(numbers, range.value_or(data)));
+  return fmt::format("{}: {}{}{}\n", path, extent, clause(nans, numbers, "NaN (transparent)"),
+                     clause(infinities, numbers, "infinite"));
 }
 
-Picture draw_colours(const HostArray& colours, std::optional<ValueRange> range, const std::string& path) {
-  if (colours.element() == Element::unorm8) return {colours, ""};
-  const std::optional<ValueRange> scale = range ? range : colour_scale(colours);
+}  // namespace
+
+std::string write_picture(OutputFile& file, const HostArray& result, std::optional<ValueRange> range,
+                          const std::string& path) {
+  if (result.shape().size() == 2) return draw_numbers(file, result, range, path);
+  const std::optional<ValueRange> scale = range ? range : colour_scale(result);
   if (!scale) {
-    const ValueRange data = finite_range(colours);
+    const ValueRange data = finite_range(result);
     throw Error(fmt::format(
         "cannot write {}: its colours run from {:g} to {:g}, and are neither all floats in 0..1 nor all whole numbers "
         "in 0..255\nhelp: give the values of black and white, which scale alpha too: --range 0:255, --range 0:65535, "
@@ -51,17 +56,11 @@ Picture draw_colours(const HostArray& colours, std::optional<ValueRange> range, 
     return value < scale->low - half_level || value > scale->high + half_level;
   };
   const std::string losses =
-      clause(range ? 0 : count_of(colours, is_clipped), colours, "outside that, and clipped") +
-      clause(count_of(colours, [](double value) { return std::isnan(value); }), colours, "NaN (0)");
-  return {colour_bytes(colours, *scale), losses.empty() ? ""
-                                                        : fmt::format("{}: values are drawn from {:g} to {:g}{}\n",
-                                                                      path, scale->low, scale->high, losses)};
-}
-
-}  // namespace
-
-Picture draw(const HostArray& result, std::optional<ValueRange> range, const std::string& path) {
-  return result.shape().size() == 2 ? draw_numbers(result, range, path) : draw_colours(result, range, path);
+      clause(range ? 0 : count_of(result, is_clipped), result, "outside that, and clipped") +
+      clause(count_of(result, [](double value) { return std::isnan(value); }), result, "NaN (0)");
+  write_array(file, Format::png, colour_bytes(result, *scale));
+  if (losses.empty()) return "";
+  return fmt::format("{}: values are drawn from {:g} to {:g}{}\n", path, scale->low, scale->high, losses);
 }
 
 }  // namespace kernelc::command

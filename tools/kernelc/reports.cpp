@@ -1,24 +1,23 @@
-#include "reports.hpp"
+// The subcommands that print a report, as text or as JSON: `check`, `bench` and `devices`.
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "request.hpp"
+#include "inputs.hpp"
+#include "process.hpp"
 
 namespace kernelc::command {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// `names` are in the order of the enumeration.
-template <class Enum>
-const char* name(Enum value, std::initializer_list<const char*> names) {
-  if (static_cast<std::size_t>(value) >= names.size()) throw InternalError("a value has no name in JSON");
-  return names.begin()[static_cast<std::size_t>(value)];
-}
+void print_json(const Json& json) { print(json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"); }
 
-std::string dump(const Json& json, int indent = 2) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + (indent < 0 ? "" : "\n");
+Json list_of(const auto& items, const auto& json_of) {
+  Json list = Json::array();
+  for (const auto& item : items) list.push_back(json_of(item));
+  return list;
 }
 
 Json placed(const Location& at, const Json& fields) {
@@ -27,30 +26,27 @@ Json placed(const Location& at, const Json& fields) {
   return json;
 }
 
-template <class T>
-Json list_of(const std::vector<T>& items);
-
-Json json_of(const Note& note) { return placed(note.location, {{"message", note.message}}); }
-
-Json json_of(const Diagnostic& diagnostic) {
-  return placed(diagnostic.location, {{"severity", name(diagnostic.severity, {"error", "warning", "remark"})},
-                                      {"message", diagnostic.message},
-                                      {"help", diagnostic.help},
-                                      {"notes", list_of(diagnostic.notes)}});
+Json diagnostic_json(const Diagnostic& diagnostic) {
+  const Json notes = list_of(diagnostic.notes, [](const Note& note) {
+    return placed(note.location, {{"message", note.message}});
+  });
+  const Severity severity = diagnostic.severity;
+  const char* word = severity == Severity::error ? "error" : severity == Severity::warning ? "warning" : "remark";
+  return placed(diagnostic.location,
+                {{"severity", word}, {"message", diagnostic.message}, {"help", diagnostic.help}, {"notes", notes}});
 }
 
-Json json_of(const CheckedEntry& checked) {
-  const Entry& entry = checked.entry;
+Json entry_json(const Entry& entry, bool ok) {
   return {{"name", entry.name},
-          {"kind", name(entry.kind, {"kernel", "pipeline"})},
+          {"kind", entry.kind == Entry::Kind::pipeline ? "pipeline" : "kernel"},
           {"file", entry.location.file},
           {"line", entry.location.line},
           {"parameters", entry.parameters},
           {"output", entry.output},
-          {"ok", checked.ok}};
+          {"ok", ok}};
 }
 
-Json json_of(const DeviceInfo& device) {
+Json device_json(const DeviceInfo& device) {
   const Limits& limits = device.limits;
   return {{"number", device.number},
           {"name", device.name},
@@ -69,109 +65,118 @@ Json json_of(const DeviceInfo& device) {
             {"filters_f32", limits.filters_f32}}}};
 }
 
-Json json_of(const Quantity& quantity) {
-  return {{"kind", name(quantity.kind, {"scalar", "length", "output", "origin", "extent", "first_invocation", "seed",
-                                        "run", "zero", "pool_offset", "sample_scale", "sample_bias"})},
-          {"input", quantity.input},
-          {"axis", quantity.axis}};
-}
-
-Json json_of(const Input& input) {
-  const ParameterType& type = input.type;
-  Json json = {{"name", input.name},
-               {"origin", name(input.origin, {"parameter", "constant", "table"})},
-               {"kind", name(type.kind, {"scalar", "vector", "array", "absent"})},
-               {"type", spell(type)}};
-  if (type.kind == ParameterType::Kind::array) {
-    json.update({{"element", info(type.element).name},
-                 {"rank", type.rank},
-                 {"last_axis", type.last_axis},
-                 {"changed", input.changed}});
+void print_device(const DeviceInfo& device) {
+  const Limits& limits = device.limits;
+  print(fmt::format("--backend {} --device {}: {}{}\n", name_of(device.backend), device.number, device.name,
+                    device.software ? " (software)" : ""));
+  const auto row = [](std::string_view name, std::string_view value) {
+    print(fmt::format("  {:<18}{}\n", name, value));
+  };
+  row("driver", device.driver);
+  if (device.backend == Backend::compute) row("back ends", "compute, fragment");
+  row("largest array", fmt::format("{} MiB", limits.array_bytes >> 20));
+  row("sampled arrays", fmt::format("{} a side, or {} with three axes; f32 is {}filtered", limits.texture_2d,
+                                    limits.texture_3d, limits.filters_f32 ? "" : "not "));
+  row("bindings", std::to_string(limits.bindings));
+  if (device.backend != Backend::fragment) {
+    row("workgroup",
+        fmt::format("{} invocations, {} KiB shared", limits.workgroup_invocations, limits.shared_bytes >> 10));
   }
-  if (input.origin == Input::Origin::table) {
-    std::vector<std::uint32_t> words((input.data.size() + 3) / 4);
-    std::ranges::copy(input.data, reinterpret_cast<std::byte*>(words.data()));
-    json["words"] = words;
+  row("doubles", limits.doubles ? "yes" : "no");
+  if (limits.loop_turns > 0) row("loops", fmt::format("the driver cuts them short after {} turns", limits.loop_turns));
+}
+
+/// Adds what it finds to `found`, and says whether the entry passed.
+bool check_entry(const Script& script, const Entry& entry, const Request& request, std::vector<Diagnostic>& found) {
+  try {
+    if (entry.kind == Entry::Kind::pipeline) {
+      script.check_pipeline(entry);
+    } else {
+      std::ranges::copy(compile(script, entry, request).diagnostics, std::back_inserter(found));
+    }
+    return true;
+  } catch (const CompileError& error) {
+    std::ranges::copy(error.diagnostics(), std::back_inserter(found));
+    return false;
   }
-  return json;
-}
-
-Json json_of(const Output& output) {
-  return {{"name", output.name},
-          {"element", info(output.element).name},
-          {"components", output.components},
-          {"words", output.words()}};
-}
-
-Json json_of(const Binding& binding) {
-  Json json = {{"kind", name(binding.kind, {"input", "pool", "sampled", "sampler", "output", "status", "scratch"})},
-               {"name", binding.name},
-               {"index", binding.index}};
-  if (binding.kind == Binding::Kind::pool) json["pooled"] = binding.pooled;
-  return json;
-}
-
-Json json_of(const Uniform& uniform) {
-  return {{"name", uniform.name},
-          {"type", name(uniform.type, {"i32", "u32", "f32", "f64", "two_words"})},
-          {"source", json_of(uniform.source)},
-          {"offset", uniform.offset}};
-}
-
-/// An infinite bound becomes null.
-Json json_of(const Assumption& assumption) {
-  return {{"quantity", json_of(assumption.quantity)}, {"low", assumption.low}, {"high", assumption.high}};
-}
-
-Json json_of(const FaultSite& site) { return placed(site.location, {{"message", site.message}, {"help", site.help}}); }
-
-template <class T>
-Json list_of(const std::vector<T>& items) {
-  Json list = Json::array();
-  for (const T& item : items) list.push_back(json_of(item));
-  return list;
 }
 
 }  // namespace
 
-std::string to_json(const std::vector<CheckedEntry>& entries, const std::vector<Diagnostic>& diagnostics) {
-  return dump({{"ok", std::ranges::count(diagnostics, Severity::error, &Diagnostic::severity) == 0},
-               {"kernels", list_of(entries)},
-               {"diagnostics", list_of(diagnostics)}});
+int check_command(const Options& options) {
+  std::vector<Diagnostic> found;
+  Json kernels = Json::array();
+  std::string listing;
+  try {
+    const Script script = load_sources(options).script;
+    std::vector<Entry> entries = script.roots();
+    if (entries.empty() || !options.kernel.kernel.empty()) entries = {script.find(options.kernel.kernel)};
+    const std::vector<Request> requests = requests_for(script, entries, options);
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      const Entry& entry = entries[i];
+      const bool ok = check_entry(script, entry, requests[i], found);
+      const std::string_view verdict = !ok ? "failed" : entry.kind == Entry::Kind::pipeline ? "pipeline" : "ok";
+      listing += fmt::format("{}:{}: {}: {}\n", entry.location.file, entry.location.line, call_form(entry), verdict);
+      kernels.push_back(entry_json(entry, ok));
+    }
+  } catch (const UsageError&) {
+    throw;
+  } catch (const CompileError& error) {
+    found = error.diagnostics();
+  } catch (const Error& error) {
+    found.push_back({.message = error.what()});
+  }
+  found = worth_telling(found, options.explain);
+  const bool ok = std::ranges::count(found, Severity::error, &Diagnostic::severity) == 0;
+  if (options.json) {
+    print_json({{"ok", ok}, {"kernels", kernels}, {"diagnostics", list_of(found, diagnostic_json)}});
+  } else {
+    for (const Diagnostic& diagnostic : found) say(diagnostic);
+    print(listing);
+  }
+  return ok ? 0 : 1;
 }
 
-std::string to_json(const Timings& timings) {
-  return dump({{"device", timings.device.name},
-               {"driver", timings.device.driver},
-               {"software", timings.device.software},
-               {"backend", name_of(timings.device.backend)},
-               {"schedule", timings.schedule},
-               {"compile_ms", timings.compile_ms},
-               {"transpile_ms", timings.transpile_ms},
-               {"median_ms", timings.median_ms},
-               {"min_ms", timings.min_ms},
-               {"queued_ms", timings.queued_ms},
-               {"runs", timings.runs}});
+int bench_command(const Options& options) {
+  const auto [device, compile_ms, run_ms, queued_ms, builds] = time_runs(options);
+  const double median_ms = run_ms[run_ms.size() / 2];
+  double transpile_ms = 0;
+  std::string schedule;
+  for (const Build& build : builds) {
+    transpile_ms += build.transpile_ms;
+    if (!build.schedule.empty()) schedule = build.schedule;
+  }
+  if (options.json) {
+    print_json({{"device", device.name},
+                {"driver", device.driver},
+                {"software", device.software},
+                {"backend", name_of(device.backend)},
+                {"schedule", schedule},
+                {"compile_ms", compile_ms},
+                {"transpile_ms", transpile_ms},
+                {"median_ms", median_ms},
+                {"min_ms", run_ms.front()},
+                {"queued_ms", queued_ms},
+                {"runs", run_ms.size()}});
+    return 0;
+  }
+  print(fmt::format(
+      "device    {}\nback end  {}\nschedule  {}\ncompile   {:.1f} ms\n"
+      "run       {:.4g} ms (median of {}, each waited for; least {:.4g} ms)\nqueued    {:.4g} ms a run, back to back\n",
+      device.name, name_of(device.backend), schedule.empty() ? "one cell per invocation" : schedule, compile_ms,
+      median_ms, run_ms.size(), run_ms.front(), queued_ms));
+  return 0;
 }
 
-std::string to_json(const DeviceList& list) {
-  return dump({{"devices", list_of(list.devices)}, {"problems", list.problems}});
-}
-
-std::string to_json(const Reflection& reflection, int indent) {
-  return dump({{"inputs", list_of(reflection.inputs)},
-               {"outputs", list_of(reflection.outputs)},
-               {"bindings", list_of(reflection.bindings)},
-               {"uniforms", list_of(reflection.uniforms)},
-               {"uniform_bytes", reflection.uniform_bytes},
-               {"assumptions", list_of(reflection.assumptions)},
-               {"faults", list_of(reflection.faults)},
-               {"grid_rank", reflection.grid_rank},
-               {"texture_row", reflection.texture_row},
-               {"workgroup", reflection.workgroup},
-               {"cells_per_group", reflection.cells_per_group},
-               {"fixed_groups", reflection.fixed_groups}},
-              indent);
+int devices_command(const Options& options) {
+  const auto [devices, problems] = list_devices();
+  if (options.json) {
+    print_json({{"devices", list_of(devices, device_json)}, {"problems", problems}});
+  } else {
+    std::ranges::for_each(devices, print_device);
+  }
+  for (const std::string& problem : problems) say(fmt::format("{}: {}\n", devices.empty() ? "error" : "note", problem));
+  return devices.empty() ? 1 : 0;
 }
 
 }  // namespace kernelc::command

@@ -1,24 +1,19 @@
-#include "request.hpp"
-
+// Turns the command line into a Request. Here --arg may give a type in place of a value.
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "inputs.hpp"
-#include "kernelc/argument.hpp"
 
 namespace kernelc::command {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, ScalarType>, 6> scalar_types{{
-    {"bool", ScalarType::boolean},
-    {"f32", ScalarType::real},
-    {"f64", ScalarType::real},
-    {"i32", ScalarType::i32},
-    {"u32", ScalarType::u32},
-    {"i53", ScalarType::i53},
-}};
+/// What one --arg or --const says: a type, and perhaps its sizes or its value.
+struct Described {
+  ParameterType type;
+  std::optional<Call::Argument> known{};
+  std::optional<Constant> compiled_in{};  ///< For a constant that the host need not bind.
+};
 
 /// An axis of length 0 is one whose length is not given.
 Described describe_array(Element element, const Shape& shape) {
@@ -32,15 +27,13 @@ Described describe_array(Element element, const Shape& shape) {
 }
 
 std::optional<Described> parse_type(const std::string& text) {
+  if (text == "bool") return Described{{.scalar = ScalarType::boolean}};
+  if (text == "u32") return Described{{.scalar = ScalarType::u32}};
+  if (text == "i53") return Described{{.scalar = ScalarType::i53}};
   const std::string name = text.substr(0, text.find('['));
   const auto element = element_named(name);
-  if (name == text) {
-    for (const auto& [word, scalar] : scalar_types) {
-      if (word == name) return Described{{.scalar = scalar}};
-    }
-    if (element) return Described{{.scalar = info(*element).is_integer ? ScalarType::i32 : ScalarType::real}};
-  }
   if (!element) return std::nullopt;
+  if (name == text) return Described{{.scalar = info(*element).is_integer ? ScalarType::i32 : ScalarType::real}};
   Shape shape;
   for (std::size_t at = name.size(); at < text.size(); at = text.find(']', at) + 1) {
     const std::size_t end = text.find(']', at);
@@ -52,136 +45,137 @@ std::optional<Described> parse_type(const std::string& text) {
   return describe_array(*element, shape);
 }
 
-Described describe(const Value& value) {
-  if (const auto* array = std::get_if<HostArray>(&value)) return describe_array(array->element(), array->shape());
-  const Argument scalar = to_argument(std::get<Constant>(value));
+Described describe(const Assignment& given, const Options& options, bool is_constant) {
+  const auto type = parse_type(given.text);
+  if (type && (!is_constant || type->type.kind == ParameterType::Kind::array)) return *type;
+  if (const auto shape = random_shape(given.text); shape && !is_constant)
+    return describe_array(given.element.value_or(Element::f32), *shape);
+  const Data data = load_data(given, options, is_constant);
+  if (const auto* array = std::get_if<HostArray>(&data)) return describe_array(array->element(), array->shape());
+  if (is_constant) return {.compiled_in = std::get<Constant>(data)};
+  const Argument scalar = to_argument(std::get<Constant>(data));
   return {scalar.type(), Call::Argument{.values = scalar.values()}};
 }
 
-Described describe_argument(const Assignment& given, const Options& options) {
-  if (const auto type = parse_type(given.text)) return *type;
-  if (const auto shape = random_shape(given.text)) {
-    return describe_array(element_asked_for(given.name, options).value_or(Element::f32), *shape);
-  }
-  return describe(load_argument(given, options));
-}
+/// The flags' files are read once, for all of a script's kernels.
+struct Descriptions {
+  std::map<std::string, Described> arguments;
+  std::map<std::string, Described> constants;
+};
 
-/// "NAME" reaches every kernel, and "KERNEL.NAME" overrides it in one.
-template <class T>
-std::map<std::string, T> reaching(const Entry& kernel, const std::map<std::string, T>& all) {
-  const std::string prefix = kernel.name + ".";
-  std::map<std::string, T> reached;
-  for (const auto& [name, value] : all) {
-    if (name.starts_with(prefix)) reached.insert_or_assign(name.substr(prefix.size()), value);
-    if (name.find('.') == std::string::npos) reached.emplace(name, value);
-  }
-  return reached;
-}
-
-}  // namespace
-
-RequestBuilder::RequestBuilder(const Options& options, const std::string& default_target)
-    : options_(options), target_(target_named(options.target.empty() ? default_target : options.target).value()) {
-  target_.rgba8 = options.rgba8;
-  if (target_.rgba8 && target_.stage != Stage::fragment) {
-    throw UsageError("--packing rgba8 is for --target fragment and webgl2");
-  }
-  for (const Assignment& given : options.arguments) arguments_[given.name] = describe_argument(given, options);
-  for (const Assignment& given : options.constants) {
-    if (const auto type = parse_type(given.text); type && type->type.kind == ParameterType::Kind::array) {
-      bound_constants_[given.name] = *type;
-      continue;
-    }
-    const Value value = load_constant(given, options);
-    const auto* array = std::get_if<HostArray>(&value);
-    if (array != nullptr && array->size() > max_inline_constant) {
-      bound_constants_[given.name] = describe(value);
-    } else {
-      constants_[given.name] = array != nullptr ? constant_of(*array) : std::get<Constant>(value);
-    }
-  }
-}
-
-Signature RequestBuilder::signature(const Entry& kernel) const {
-  Signature signature{.constants = reaching(kernel, constants_),
-                      .grid_rank = static_cast<int>(size_for(kernel.name, options_).size()),
-                      .result = options_.result,
-                      .precision = options_.precision,
-                      .bounds = options_.bounds,
-                      .reduce = options_.reduce,
-                      .turn_limit = options_.turn_limit};
-  for (const auto& [name, array] : reaching(kernel, bound_constants_)) signature.bound_constants[name] = array.type;
-  for (const std::string& name : kernel.parameters) {
-    const auto given = arguments_.find(name);
-    signature.parameters.push_back(given == arguments_.end() ? std::nullopt : std::optional(given->second.type));
-  }
-  return signature;
-}
-
-/// Nothing unless the flags give every size and scalar. If they do, `signature` is completed to match.
-std::optional<Call> RequestBuilder::call(const Script& script, const Entry& kernel, Signature& signature) const {
+/// Puts the types into the signature. Gives the arguments of a Call too, if the flags have every size and scalar.
+std::optional<Call> add_inputs(Signature& signature, const Entry& kernel, const Descriptions& given) {
   Call call;
+  bool is_known = true;
+  const auto add = [&](const Described& input) {
+    is_known = is_known && input.known;
+    call.arguments.push_back(input.known.value_or(Call::Argument{}));
+    return input.type;
+  };
   for (const std::string& name : kernel.parameters) {
-    const auto given = arguments_.find(name);
-    const bool takes_default = given == arguments_.end() && call.arguments.size() >= kernel.required_parameters;
-    if (!takes_default && (given == arguments_.end() || !given->second.known)) return std::nullopt;
-    call.arguments.push_back(takes_default ? Call::Argument{} : *given->second.known);
+    const auto found = given.arguments.find(name);
+    if (found != given.arguments.end()) {
+      signature.parameters.emplace_back(add(found->second));
+    } else {
+      is_known = is_known && call.arguments.size() >= kernel.required_parameters;
+      call.arguments.emplace_back();
+      signature.parameters.emplace_back();
+    }
   }
-  Shape grid = size_for(kernel.name, options_);
-  if (grid.empty()) grid = kernel.output;
-  const auto first_array = std::ranges::find_if(call.arguments, [](const auto& given) { return !given.shape.empty(); });
-  if (grid.empty() && first_array != call.arguments.end() && !kernel.output_error) {
-    const Shape& shape = first_array->shape;
-    const std::size_t axes = infer_usage(script, kernel, signature).thread_axes;
-    if (axes <= shape.size()) grid.assign(shape.rend() - static_cast<std::ptrdiff_t>(axes), shape.rend());
+  // "NAME" reaches every kernel, and "KERNEL.NAME" overrides it in one.
+  std::map<std::string, Described> reached;
+  for (const auto& [name, constant] : given.constants) {
+    if (name.starts_with(kernel.name + ".")) reached[name.substr(kernel.name.size() + 1)] = constant;
+    if (name.find('.') == std::string::npos) reached.emplace(name, constant);
   }
-  if (grid.empty()) return std::nullopt;
-  for (const auto& [name, array] : reaching(kernel, bound_constants_)) {
-    if (!array.known) return std::nullopt;
-    call.arguments.push_back(*array.known);
+  for (const auto& [name, constant] : reached) {
+    if (constant.compiled_in) {
+      signature.constants[name] = *constant.compiled_in;
+    } else {
+      signature.bound_constants[name] = add(constant);
+    }
   }
+  return is_known ? std::optional(call) : std::nullopt;
+}
 
+/// The leading axes of the first array argument, x first, as many as the kernel uses; empty if there are none such.
+Shape grid_from_arguments(const Script& script, const Entry& kernel, const Request& request) {
+  for (std::size_t i = 0; i < kernel.parameters.size() && !kernel.output_error; ++i) {
+    const Shape& shape = request.call->arguments[i].shape;
+    if (shape.empty()) continue;
+    const int axes = infer_usage(script, kernel, request.signature).thread_axes;
+    return axes <= std::ssize(shape) ? Shape(shape.rend() - axes, shape.rend()) : Shape{};
+  }
+  return {};
+}
+
+/// Completes the request's Call with its grid, and the signature to match.
+void set_grid(Request& request, const Shape& grid) {
   double cells = 1;
   for (const std::int64_t size : grid) cells *= static_cast<double>(size);
   if (cells > static_cast<double>(max_elements) || std::ranges::max(grid) > max_axis) {
     throw Error(fmt::format("a grid of {} is too large: the limit is {} threads, and {} on one axis",
                             fmt::join(grid, " x "), max_elements, max_axis));
   }
-  std::ranges::copy(grid, call.output.begin());
-  call.extent = call.output;
-  signature.grid_rank = static_cast<int>(grid.size());
-  for (auto& parameter : signature.parameters) {
+  std::ranges::copy(grid, request.call->output.begin());
+  request.call->extent = request.call->output;
+  request.signature.grid_rank = static_cast<int>(grid.size());
+  for (auto& parameter : request.signature.parameters) {
     if (!parameter) parameter = ParameterType{.kind = ParameterType::Kind::absent};
     parameter->last_axis = 0;  // The Call gives it, and the shader assumes it only if it must.
   }
-  return call;
 }
 
-Request RequestBuilder::build(const Script& script, const Entry& kernel) const {
-  Request request{.signature = signature(kernel), .target = target_, .keep_ir = options_.emit == Emit::ir};
-  request.call = call(script, kernel, request.signature);
-  if (options_.tune ? *options_.tune == Tune::off : !options_.explain) return request;
-  if (!request.call) {
-    throw UsageError(
-        fmt::format("{} can be tuned only for known sizes\n"
-                    "help: give --size, each scalar's value, and each array as a file or as a type with "
-                    "lengths, such as f32[512][512]",
-                    call_form(kernel)));
+/// `request` has what all the script's kernels share.
+Request request_for(const Script& script, const Entry& kernel, Request request, const Descriptions& given,
+                    const Options& options) {
+  Shape grid = given_grid(kernel, options);
+  request.signature.grid_rank = static_cast<int>(grid.size());
+  request.call = add_inputs(request.signature, kernel, given);
+  if (request.call && grid.empty()) grid = grid_from_arguments(script, kernel, request);
+  if (grid.empty()) request.call.reset();
+  if (request.call) set_grid(request, grid);
+  if (request.call || request.optimise == Optimise::off) return request;
+  throw UsageError(
+      fmt::format("{} can be tuned only for known sizes\n"
+                  "help: give --size, each scalar's value, and each array as a file or as a type with "
+                  "lengths, such as f32[512][512]",
+                  call_form(kernel)));
+}
+
+}  // namespace
+
+Shape given_grid(const Entry& kernel, const Options& options) {
+  const auto own = options.run.grids.find(kernel.name);
+  const Grid& grid = own != options.run.grids.end() ? own->second : options.run.grid;
+  return grid.empty() ? kernel.output : Shape(grid.sizes().begin(), grid.sizes().end());
+}
+
+std::vector<Request> requests_for(const Script& script, const std::vector<Entry>& entries, const Options& options) {
+  for (const Assignment& flag : options.arguments) require_parameter(entries, flag.name, "--arg");
+  Request common{.signature = {.result = options.kernel.result,
+                               .precision = options.kernel.precision,
+                               .bounds = options.kernel.bounds,
+                               .reduce = options.run.reduce,
+                               .turn_limit = options.kernel.turn_limit},
+                 .target = target_named(options.target).value(),
+                 .keep_ir = options.emit == Emit::ir,
+                 .ir_after = options.after_pass};
+  const Tune tune = options.tune.value_or(options.explain ? Tune::automatic : Tune::off);
+  if (tune != Tune::off) common.optimise = tune == Tune::always ? Optimise::always : Optimise::if_faster;
+  common.target.rgba8 = options.device.rgba8;
+  if (common.target.rgba8 && common.target.stage != Stage::fragment)
+    throw UsageError("--packing rgba8 is for --target fragment and webgl2");
+
+  Descriptions given;
+  for (const Assignment& flag : options.arguments) given.arguments[flag.name] = describe(flag, options, false);
+  for (const Assignment& flag : options.constants) given.constants[flag.name] = describe(flag, options, true);
+  std::vector<Request> requests;
+  for (const Entry& entry : entries) {
+    const bool is_kernel = entry.kind == Entry::Kind::kernel;
+    requests.push_back(is_kernel ? request_for(script, entry, common, given, options) : Request{});
   }
-  request.schedule = 0;
-  request.force_schedule = options_.tune == Tune::always;
-  return request;
-}
-
-std::string spell(const ParameterType& type) {
-  if (type.kind == ParameterType::Kind::absent) return "absent";
-  const bool is_array = type.kind == ParameterType::Kind::array;
-  const auto* const scalar =
-      std::ranges::find_if(scalar_types, [&](auto entry) { return entry.second == type.scalar; });
-  std::string text(is_array ? info(type.element).name : scalar->first);
-  if (type.kind == ParameterType::Kind::scalar) return text;
-  for (int axis = 1; is_array && axis < type.rank; ++axis) text += "[]";
-  return text + (type.last_axis > 0 ? fmt::format("[{}]", type.last_axis) : "[]");
+  return requests;
 }
 
 }  // namespace kernelc::command

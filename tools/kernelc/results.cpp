@@ -3,14 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <list>
+#include <cmath>
 #include <utility>
 
-#include "console.hpp"
-#include "elements.hpp"
-#include "pictures.hpp"
-#include "sources.hpp"
-#include "watchdog.hpp"
+#include "process.hpp"
 
 namespace kernelc::command {
 namespace {
@@ -19,12 +15,12 @@ namespace {
 constexpr std::size_t max_pending_snapshots = 32;
 constexpr std::size_t max_pending_bytes = std::size_t{512} << 20;
 
-/// The path with the step's number in place of its %d or %05d; nothing if it has neither.
-std::optional<std::string> with_number(std::string path, std::int64_t step) {
+/// The path with the step's number in place of its %d or %05d, if it has one.
+std::string with_number(std::string path, std::int64_t step) {
   const std::size_t percent = path.rfind('%');
-  if (percent == std::string::npos) return std::nullopt;
+  if (percent == std::string::npos) return path;
   const std::size_t end = path.find_first_not_of("0123456789", percent + 1);
-  if (end == std::string::npos || path[end] != 'd' || end - percent > 3) return std::nullopt;
+  if (end == std::string::npos || path[end] != 'd' || end - percent > 3) return path;
   const int width = std::stoi("0" + path.substr(percent + 1, end - percent - 1));
   return path.replace(percent, end + 1 - percent, fmt::format("{:0{}}", step, std::max(width, 1)));
 }
@@ -39,7 +35,7 @@ Destination parse_destination(const std::string& text, const Stepping& stepping)
     throw UsageError(fmt::format("-o takes a .npy, .json, .csv, .tsv, .txt or .png file, not '{}'", destination.path));
   }
   destination.format = *format;
-  destination.numbered = with_number(destination.path, 0).has_value();
+  destination.numbered = with_number(destination.path, 0) != destination.path;
   if (destination.numbered && stepping.every == 0) {
     throw UsageError(fmt::format("'{}' has a place for a step's number, which needs --every", destination.path));
   }
@@ -72,7 +68,28 @@ const Named* choose(const Destination& to, const std::vector<Named>& arrays) {
                   to.path, names_of(arrays)));
 }
 
+/// The library widens a result that a float may not hold. This gives floats back, if they hold every value after all.
+HostArray as_floats_if_exact(const HostArray& result) {
+  const Element element = result.element();
+  if (element == Element::f32 || info(element).bytes < sizeof(float)) return result;
+  HostArray floats(Element::f32, result.shape());
+  for (std::size_t i = 0; i < result.size(); ++i) {
+    const double value = result.get(i);
+    if (static_cast<float>(value) != value && !std::isnan(value)) return result;
+    floats.set(i, value);
+  }
+  return floats;
+}
+
 }  // namespace
+
+void refuse_to_overwrite(const std::vector<std::filesystem::path>& sources, const std::string& output) {
+  for (const std::filesystem::path& source : sources) {
+    if (!is_same_file(source, output)) continue;
+    throw UsageError(fmt::format("-o {} would overwrite {}, a source of the kernel\nhelp: write to another file",
+                                 output, source.string()));
+  }
+}
 
 NamedArrays narrowed(NamedArrays arrays, const std::set<std::string>& untyped) {
   for (auto& [name, array] : arrays) {
@@ -86,10 +103,10 @@ Results::Results(const Options& options, std::vector<std::filesystem::path> sour
   for (const std::string& text : options.outputs) destinations_.push_back(parse_destination(text, options.stepping));
   check_overwriting(options.stepping.steps);
   for (const Destination& to : destinations_) {
-    const std::string first_path = with_number(to.path, options.stepping.every).value_or(to.path);
+    const std::string first_path = with_number(to.path, options.stepping.every);
     std::error_code unknown;
     if (std::filesystem::is_fifo(first_path, unknown)) continue;  // Opening a pipe would end its reader.
-    const WatchedFile trial(first_path);
+    WatchedFiles().open(first_path);
   }
   if (options.stepping.every > 0 && std::ranges::none_of(destinations_, &Destination::numbered)) {
     throw UsageError("--every needs a file with a place for the step's number, such as -o u_%05d.png");
@@ -100,7 +117,7 @@ Results::Results(const Options& options, std::vector<std::filesystem::path> sour
 void Results::check_overwriting(std::int64_t step) const {
   std::vector<std::string> paths;
   for (const Destination& to : destinations_) {
-    const std::string path = with_number(to.path, step).value_or(to.path);
+    const std::string path = with_number(to.path, step);
     refuse_to_overwrite(sources_, path);
     for (const std::string& earlier : paths) {
       if (is_same_file(earlier, path))
@@ -130,21 +147,16 @@ bool Results::is_wanted(const std::string& output, bool numbered) const {
          });
 }
 
-NamedArrays Results::download(const Outputs& outputs) const {
+NamedArrays Results::download(const Answer& answer) const {
   NamedArrays arrays;
-  for (const auto& [name, array] : outputs) {
-    if (is_wanted(name, false)) {
-      arrays.emplace_back(name, array.download());
-    } else {
-      array.wait();  // For its fault, if it has one.
-    }
+  for (const auto& [name, array] : answer.outputs) {
+    if (is_wanted(name, false)) arrays.emplace_back(name, array.download());
   }
-  return arrays;
+  return narrowed(arrays, answer.untyped);
 }
 
 void Results::snapshot(const Answer& answer, std::int64_t step) {
   check_overwriting(step);
-  while (pending_.size() >= max_pending_snapshots || pending_bytes_ > max_pending_bytes) finish_oldest_snapshot();
   std::vector<std::pair<std::string, std::future<HostArray>>> downloads;
   std::size_t bytes = 0;
   for (const auto& [name, array] : answer.outputs) {
@@ -152,43 +164,34 @@ void Results::snapshot(const Answer& answer, std::int64_t step) {
     downloads.emplace_back(name, array.download_async());
     bytes += array.size() * info(array.element()).bytes;
   }
-  auto write = [this, step, untyped = answer.untyped, downloads = std::move(downloads)]() mutable {
+  auto task = [this, step, untyped = answer.untyped, downloads = std::move(downloads)]() mutable {
     NamedArrays arrays;
     for (auto& [name, download] : downloads) arrays.emplace_back(name, download.get());
-    write_files(narrowed(arrays, untyped), step);
+    write(narrowed(arrays, untyped), step);
   };
-  pending_.push_back({std::async(std::launch::async, std::move(write)), bytes});
-  pending_bytes_ += bytes;
+  pending_.push_back(std::async(std::launch::async, std::move(task)));
+  finish_snapshots(std::min(max_pending_snapshots, max_pending_bytes / (bytes + 1) + 1));
 }
 
-void Results::finish_oldest_snapshot() {
-  Snapshot oldest = std::move(pending_.front());
-  pending_.pop_front();
-  pending_bytes_ -= oldest.bytes;
-  oldest.written.get();
+void Results::finish_snapshots(std::size_t leave) {
+  for (; pending_.size() > leave; pending_.pop_front()) pending_.front().get();
 }
 
-void Results::finish_snapshots() {
-  while (!pending_.empty()) finish_oldest_snapshot();
-}
-
-void Results::write(const NamedArrays& arrays) const {
-  if (has_files()) return write_files(arrays, std::nullopt);
-  OutputFile out = OutputFile::standard_output();
-  write_file(out, "", {}, arrays);
-  out.commit();
-}
-
-void Results::write_files(const NamedArrays& arrays, std::optional<std::int64_t> step) const {
-  std::list<WatchedFile> files;
+void Results::write(const NamedArrays& arrays, std::optional<std::int64_t> step) const {
+  if (destinations_.empty()) {
+    OutputFile out = OutputFile::standard_output();
+    write_file(out, "", {}, arrays);
+    return out.commit();
+  }
+  WatchedFiles files;
   for (const Destination& to : destinations_) {
     if (to.numbered != step.has_value()) continue;
-    const std::string path = step ? with_number(to.path, *step).value() : to.path;
-    WatchedFile& file = files.emplace_back(path);
-    write_file(*file, path, to, arrays);
-    file->close();
+    const std::string path = with_number(to.path, step.value_or(0));
+    OutputFile& file = files.open(path);
+    write_file(file, path, to, arrays);
+    file.close();
   }
-  commit_all(files);
+  files.commit();
 }
 
 void Results::write_file(OutputFile& file, const std::string& path, const Destination& to,
@@ -196,12 +199,11 @@ void Results::write_file(OutputFile& file, const std::string& path, const Destin
   const auto* const chosen = choose(to, arrays);
   if (chosen == nullptr) return write_json_tree(file, arrays);
   const HostArray& array = chosen->second;
-  if (to.format != Format::png) return write_array(file, to.format, array);
-
-  const Picture picture = draw(array, options_.colour_range, path);
-  write_array(file, to.format, picture.colours);
-  const bool is_repeated = options_.command == Command::bench && to.numbered;  // It writes each snapshot many times.
-  if (!picture.report.empty() && !is_repeated) say(picture.report);
+  const bool has_bytes = array.element() == Element::unorm8 && array.shape().size() > 2;
+  if (to.format != Format::png || has_bytes) return write_array(file, to.format, array);
+  const std::string report = write_picture(file, array, options_.colour_range, path);
+  const bool is_repeated = options_.command == bench_command && to.numbered;  // It writes each snapshot many times.
+  if (!report.empty() && !is_repeated) say(report);
 }
 
 }  // namespace kernelc::command

@@ -1,105 +1,88 @@
-#include "watchdog.hpp"
-
+// Ends the command at Ctrl-C or at --timeout. No driver can stop a kernel under way, so the process just exits,
+// after removing the files that it had half written.
 #include <fmt/format.h>
-#include <pthread.h>
 #include <sys/time.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cmath>
 #include <csignal>
-#include <functional>
+#include <map>
 #include <mutex>
-#include <set>
+#include <thread>
 
-#include "console.hpp"
+#include "process.hpp"
 
 namespace kernelc::command {
 namespace {
 
-/// It only wakes the watchdog, since anyone may send it.
-constexpr int dismissal = SIGUSR1;
-
+std::atomic<double> time_limit = 0;
 std::mutex unfinished_mutex;
-std::multiset<std::filesystem::path> unfinished;
+std::multimap<const WatchedFiles*, std::filesystem::path> unfinished;
 
-/// As under nohup. A signal that is blocked reaches sigwait() even so.
-bool is_ignored(int signal) {
-  struct sigaction action {};
-  sigaction(signal, nullptr, &action);
-  return action.sa_handler == SIG_IGN;
-}
-
-void watch(sigset_t signals, double timeout_seconds, const std::atomic<bool>& dismissed) {
-  int signal = dismissal;
-  while (signal == dismissal) {
-    if (dismissed) return;
-    sigwait(&signals, &signal);
-  }
-
+void watch(sigset_t signals) {
+  int signal = 0;
+  sigwait(&signals, &signal);
   const std::lock_guard lock(unfinished_mutex);  // Held to the end.
-  for (const auto& path : unfinished) unlink(path.c_str());
-  if (signal == SIGALRM && timeout_seconds > 0) {
-    say(fmt::format("error: stopped after {} s, the limit set by --timeout\n", timeout_seconds));
+  for (const auto& [owner, path] : unfinished) unlink(path.c_str());
+  if (signal == SIGALRM && time_limit > 0) {
+    say(fmt::format("error: stopped after {} s, the limit set by --timeout\n", time_limit.load()));
     _exit(1);
   }
   // Dying of the signal, and not just exiting, is what stops a shell's loop around the command.
   say("");
-  sigdelset(&signals, dismissal);
   pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
   std::raise(signal);
   _exit(128 + signal);
 }
 
-}  // namespace
-
-Watchdog::Watchdog(double timeout_seconds) {
-  // A closed pipe and a file past its quota become errors of write().
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-
+void start_watchdog() {
+  // A closed pipe and a file past its quota become errors of write(), and SIGUSR1 asks for nothing.
+  for (const int signal : {SIGPIPE, SIGXFSZ, SIGUSR1}) std::signal(signal, SIG_IGN);
   sigset_t signals;
   sigemptyset(&signals);
-  for (const int signal : {SIGALRM, dismissal}) sigaddset(&signals, signal);
+  sigaddset(&signals, SIGALRM);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR2, SIGXCPU}) {
-    if (!is_ignored(signal)) sigaddset(&signals, signal);
+    // A signal that is ignored, as under nohup, would reach sigwait() once it was blocked.
+    struct sigaction action {};
+    sigaction(signal, nullptr, &action);
+    if (action.sa_handler != SIG_IGN) sigaddset(&signals, signal);
   }
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  thread_ = std::thread(watch, signals, timeout_seconds, std::cref(dismissed_));
+  std::thread(watch, signals).detach();
+}
 
-  const auto microseconds = static_cast<std::int64_t>(std::ceil(timeout_seconds * 1e6));
+}  // namespace
+
+void set_timeout(double seconds) {
+  static std::once_flag started;
+  std::call_once(started, start_watchdog);
+  time_limit = seconds;
+  const auto microseconds = static_cast<std::int64_t>(std::ceil(seconds * 1e6));
   const itimerval timer{.it_value = {microseconds / 1000000, microseconds % 1000000}};
   setitimer(ITIMER_REAL, &timer, nullptr);
 }
 
-Watchdog::~Watchdog() {
-  const itimerval never{};
-  setitimer(ITIMER_REAL, &never, nullptr);
-  dismissed_ = true;
-  pthread_kill(thread_.native_handle(), dismissal);
-  thread_.join();
-}
-
 // The watchdog must never find a temporary that exists and is not on its list. A pipe has none, and opening one may
 // take for ever, so that is done without the lock.
-WatchedFile::WatchedFile(const std::filesystem::path& path) {
+OutputFile& WatchedFiles::open(const std::filesystem::path& path) {
   std::error_code unknown;
-  std::unique_lock lock(unfinished_mutex, std::defer_lock);
-  if (!std::filesystem::is_other(path, unknown)) lock.lock();
-  temporary_ = file_.emplace(path).temporary();
-  if (!lock.owns_lock()) lock.lock();
-  unfinished.insert(temporary_);
+  if (std::filesystem::is_other(path, unknown)) return files_.emplace_back(path);
+  const std::lock_guard lock(unfinished_mutex);
+  unfinished.emplace(this, files_.emplace_back(path).temporary());
+  return files_.back();
 }
 
-WatchedFile::~WatchedFile() {
-  file_.reset();
+void WatchedFiles::commit() {
+  for (OutputFile& file : files_) file.close();
   const std::lock_guard lock(unfinished_mutex);
-  unfinished.erase(unfinished.find(temporary_));
+  for (OutputFile& file : files_) file.commit();
 }
 
-void commit_all(std::list<WatchedFile>& files) {
-  for (WatchedFile& file : files) file->close();
+WatchedFiles::~WatchedFiles() {
+  files_.clear();
   const std::lock_guard lock(unfinished_mutex);
-  for (WatchedFile& file : files) file->commit();
+  unfinished.erase(this);
 }
 
 }  // namespace kernelc::command

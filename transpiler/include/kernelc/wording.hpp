@@ -26,7 +26,6 @@ enum class Setting {
   rgba8,
   compute_backend,
   compute_target,
-  feed,
 };
 
 /// A setting that would help, and with what value.

@@ -44,9 +44,10 @@ function readArray({ name, type, element, rank, last_axis: lastAxis }, given) {
   return { values, shape: [...shape] };
 }
 
-function readInput(input, args, constants) {
+function readInput(input, args, constants, remedies) {
+  const declare = (type) => remedies.parameter.replace(/NAME|TYPE/g, (part) => (part === 'NAME' ? input.name : type));
   if (input.kind === 'absent' && args[input.name] !== undefined) {
-    throw new TypeError(`the default of '${input.name}' is compiled in; compile with --arg ${input.name}=TYPE to give it here`);
+    throw new TypeError(`the default of '${input.name}' is compiled in; compile with ${declare('TYPE')} to give it here`);
   }
   if (input.kind === 'absent') return {};
   if (input.origin === 'table') return { values: Uint32Array.from(input.words) };
@@ -56,20 +57,20 @@ function readInput(input, args, constants) {
   if (typeof given !== 'number' && typeof given !== 'boolean') throw new TypeError(`'${input.name}' must be a number`);
   const range = WHOLE_RANGES[input.type];
   if (range && !(Number.isInteger(Number(given)) && given >= range[0] && given <= range[1])) {
-    throw new RangeError(`'${input.name}' is ${input.type}, which cannot hold ${given}; compile with --arg ${input.name}=f32`);
+    throw new RangeError(`'${input.name}' is ${input.type}, which cannot hold ${given}; compile with ${declare('f32')}`);
   }
   return { scalar: Number(given) };
 }
 
-function checkConstants({ inputs }, constants) {
+function checkConstants({ reflection: { inputs }, remedies }, constants) {
   const name = Object.keys(constants).find((key) => !inputs.some((input) => input.origin === 'constant' && input.name === key));
-  if (name) throw new TypeError(`this shader takes no constant '${name}': all but those given to --const as a type are compiled in`);
+  if (name) throw new TypeError(`this shader takes no constant '${name}': all but those given to ${remedies.constants} are compiled in`);
 }
 
 export function makeCall(kernel, args, { size = kernel.size, constants = {}, seed = kernel.seed }) {
   const { reflection } = kernel;
-  checkConstants(reflection, constants);
-  const inputs = reflection.inputs.map((input) => readInput(input, args, constants));
+  checkConstants(kernel, constants);
+  const inputs = reflection.inputs.map((input) => readInput(input, args, constants, kernel.remedies));
   const grid = size ?? inputs.find((input) => input.shape)?.shape.slice(0, reflection.grid_rank).reverse();
   if (grid?.length !== reflection.grid_rank || !grid.every((n) => Number.isInteger(n) && n >= 1)) {
     throw new RangeError(`the option 'size' must list ${reflection.grid_rank} whole sizes, x first`);

@@ -1,0 +1,87 @@
+#include "kernelc/stepping.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <set>
+#include <utility>
+
+#include "kernelc/device.hpp"
+#include "kernelc/errors.hpp"
+
+namespace kernelc {
+namespace {
+
+void check_stepping(const Entry& entry, const Stepping& stepping) {
+  if (stepping.steps < 1 || stepping.every < 0) throw ArgumentError("steps must be 1 or more, and every 0 or more");
+  std::set<std::string> names{stepping.counter};
+  for (const auto& [name, output] : stepping.feeds) {
+    if (std::ranges::count(entry.parameters, name) == 0)
+      throw ArgumentError(fmt::format("{} has no parameter '{}' to feed", call_form(entry), name));
+    if (!names.insert(name).second) throw ArgumentError(fmt::format("'{}' is fed or counted twice", name));
+  }
+}
+
+/// Replaces an argument, whether it was given by position or by name.
+void replace_argument(Arguments& arguments, const Entry& entry, const std::string& name, Argument value) {
+  const auto position = std::ranges::find(entry.parameters, name) - entry.parameters.begin();
+  if (position >= std::ssize(arguments.positional)) return arguments.set(name, std::move(value));
+  arguments.positional[position] = std::move(value);
+}
+
+/// The caller's feeds with their outputs named, and those that the outputs' names imply.
+std::vector<Feed> all_feeds(std::vector<Feed> feeds, const Entry& entry, const Outputs& outputs) {
+  for (Feed& feed : feeds) {
+    if (feed.output.empty() && outputs.find("result") != nullptr) feed.output = "result";
+    if (feed.output.empty()) feed.output = outputs.size() == 1 ? outputs.begin()->first : feed.argument;
+  }
+  for (const std::string& name : entry.parameters) {
+    if (outputs.find(name) != nullptr && std::ranges::count(feeds, name, &Feed::argument) == 0)
+      feeds.push_back({name, name});
+  }
+  return feeds;
+}
+
+/// A step whose result the next one takes keeps all its cells.
+RunOptions options_of_step(RunOptions options, const Stepping& stepping, std::int64_t step) {
+  if (!stepping.feeds.empty() && step + 1 < stepping.steps) options.reduce.reset();
+  if (options.run_number) *options.run_number += static_cast<std::uint32_t>(step);
+  return options;
+}
+
+}  // namespace
+
+Outputs run_steps(const Kernel& kernel, Arguments arguments, const Stepping& stepping, const RunOptions& options) {
+  const Entry& entry = kernel.entry();
+  check_stepping(entry, stepping);
+  std::vector<Feed> feeds;
+  // It waits for the device often enough to show progress and to meet a fault, and too seldom to slow it.
+  std::int64_t stride = 4;
+  auto last_wait = std::chrono::steady_clock::now();
+  for (std::int64_t step = 0;; ++step) {
+    if (!stepping.counter.empty()) replace_argument(arguments, entry, stepping.counter, step);
+    Outputs outputs = kernel.run(arguments, options_of_step(options, stepping, step));
+    const std::int64_t done = step + 1;
+    const bool is_last = done == stepping.steps;
+    if (step == 0 && stepping.on_first_step) stepping.on_first_step(outputs);
+    if (stepping.on_snapshot && stepping.every > 0 && (done % stepping.every == 0 || is_last))
+      stepping.on_snapshot(done, outputs);
+    if (is_last) return outputs;
+
+    if (step == 0) feeds = all_feeds(stepping.feeds, entry, outputs);
+    for (const Feed& feed : feeds) replace_argument(arguments, entry, feed.argument, outputs[feed.output]);
+    if (done % stride != 0) continue;
+    kernel.device().wait();
+    if (stepping.on_progress) stepping.on_progress(done);
+    const auto now = std::chrono::steady_clock::now();
+    if (now - std::exchange(last_wait, now) < std::chrono::milliseconds(50)) stride *= 2;
+  }
+}
+
+void prepare_steps(const Kernel& kernel, Arguments arguments, const Stepping& stepping, const RunOptions& options) {
+  if (!stepping.counter.empty()) replace_argument(arguments, kernel.entry(), stepping.counter, 0);
+  kernel.prepare(arguments, options_of_step(options, stepping, 0));
+}
+
+}  // namespace kernelc
