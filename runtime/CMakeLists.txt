@@ -31,7 +31,7 @@ target_link_libraries(kernelc_runtime
   PUBLIC kernelc::transpiler kernelc::formats
   PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 kernelc_embed_script(kernelc_runtime collectives/library.js)
-set_source_files_properties(device/engine.cpp PROPERTIES COMPILE_DEFINITIONS KERNELC_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(kernelc_runtime PRIVATE KERNELC_VERSION="${PROJECT_VERSION}")
 
 # The webgpu back end needs wgpu-native's headers to build, and opens its library only when it is asked for.
 set(KERNELC_WGPU_PREFIX "" CACHE PATH "Where wgpu-native 27 is installed")
@@ -41,10 +41,9 @@ find_path(KERNELC_WGPU_INCLUDE wgpu.h HINTS ${wgpu_prefixes} PATH_SUFFIXES inclu
 find_library(KERNELC_WGPU_LIBRARY libwgpu_native.so HINTS ${wgpu_prefixes} PATH_SUFFIXES lib)
 if(KERNELC_WGPU_INCLUDE)
   set(KERNELC_HAS_WEBGPU ON CACHE INTERNAL "")
-  target_sources(kernelc_runtime PRIVATE webgpu/api.cpp webgpu/connection.cpp webgpu/pipeline.cpp webgpu/staging.cpp
-                 webgpu/webgpu.cpp)
+  target_sources(kernelc_runtime PRIVATE webgpu/api.cpp webgpu/connection.cpp webgpu/webgpu.cpp)
   target_include_directories(kernelc_runtime SYSTEM PRIVATE ${KERNELC_WGPU_INCLUDE})
-  set_source_files_properties(webgpu/api.cpp PROPERTIES COMPILE_DEFINITIONS
+  target_compile_definitions(kernelc_runtime PRIVATE
     KERNELC_WGPU_DEFAULT_LIBRARY="$<IF:$<BOOL:${KERNELC_WGPU_LIBRARY}>,${KERNELC_WGPU_LIBRARY},libwgpu_native.so>")
 elseif(KERNELC_REQUIRE_WEBGPU)
   message(FATAL_ERROR "wgpu-native's headers were not found; set KERNELC_WGPU_PREFIX")

@@ -6,17 +6,13 @@
 #include <cmath>
 #include <cstring>
 
+#include "arrays/transfer.hpp"
 #include "device/device_state.hpp"
 #include "kernelc/wording.hpp"
 
 namespace kernelc {
 
-using runtime::Access;
-using runtime::ArrayState;
-using runtime::DeviceArray;
-using runtime::Engine;
-using runtime::HostRows;
-using runtime::Slice;
+using namespace runtime;
 
 namespace {
 
@@ -24,13 +20,7 @@ namespace {
 constexpr std::size_t max_copied_upload = std::size_t{4} << 20;
 constexpr std::size_t max_queued_upload_bytes = std::size_t{32} << 20;
 
-/// A region with nothing left out.
-struct Part {
-  Shape shape;
-  Slice box;
-};
-
-Part resolve(const Shape& whole, const Region& region) {
+Slice resolve(const Shape& whole, const Region& region) {
   const auto outside = [&] {
     return ArgumentError(fmt::format("the region [{}] at [{}] does not lie within an array of the shape [{}]",
                                      fmt::join(region.shape, ", "), fmt::join(region.offset, ", "),
@@ -46,8 +36,7 @@ Part resolve(const Shape& whole, const Region& region) {
     if (axis == shape.size()) shape.push_back(room);
     if (shape[axis] < 0 || shape[axis] > room) throw outside();
   }
-  const Slice box{runtime::dims_of(offset, 0), runtime::dims_of(shape)};
-  return {std::move(shape), box};
+  return {dims_of(offset, 0), dims_of(shape)};
 }
 
 void check_element(Element held, Element given) {
@@ -57,14 +46,14 @@ void check_element(Element held, Element given) {
   throw ArgumentError(fmt::format("the array holds {}, not {}", info(held).name, info(given).name));
 }
 
-Slice box_for_values(const Array& array, std::size_t count, Element type, const Region& region) {
+Slice slice_for_values(const Array& array, std::size_t count, Element type, const Region& region) {
   check_element(array.element(), type);
-  const Part part = resolve(array.shape(), region);
-  if (static_cast<std::int64_t>(count) != runtime::product(part.shape)) {
+  const Slice part = resolve(array.shape(), region);
+  if (static_cast<std::int64_t>(count) != product(part.size)) {
     throw ArgumentError(fmt::format("the shape [{}] has {} elements, but the host's values number {}",
-                                    fmt::join(part.shape, ", "), runtime::product(part.shape), count));
+                                    fmt::join(part.shape(array.shape().size()), ", "), product(part.size), count));
   }
-  return part.box;
+  return part;
 }
 
 /// A kernel's whole results are not floats if their range might not fit one, though their values often do.
@@ -82,12 +71,12 @@ HostArray converted(const HostArray& values, Element type) {
 }
 
 /// Where a block of this type and shape goes.
-Slice box_for_block(const Array& array, Element type, const Shape& shape, const Axes& offset) {
+Slice slice_for_block(const Array& array, Element type, const Shape& shape, const Axes& offset) {
   check_element(array.element(), type);
   if (shape.size() != array.shape().size()) {
     throw ArgumentError(fmt::format("the array has {} axes, not {}", array.shape().size(), shape.size()));
   }
-  return resolve(array.shape(), {offset, shape}).box;
+  return resolve(array.shape(), {offset, shape});
 }
 
 HostRows image_rows(const Array& array, std::span<const std::uint8_t> pixels, const ImageLayout& layout) {
@@ -117,107 +106,128 @@ HostRows image_rows(const Array& array, std::span<const std::uint8_t> pixels, co
 /// Queues work that writes the array.
 template <class Work>
 void post_write(const ArrayState& array, Work work) {
-  array.device->post([storage = array.get(), work = std::move(work)](Engine& engine) {
-    engine.attempt({&storage, 1}, [&] { work(engine, *storage); });
+  array.object->whole_bits() = 0;
+  array.device->post([to = array.object, work = std::move(work)](Engine& engine) {
+    engine.attempt({&to, 1}, [&] { work(engine, *to); });
   });
 }
 
-void upload_rows(const ArrayState& array, const Slice& box, const HostRows& rows) {
-  array.get()->whole_bits() = 0;
+void upload_rows(const ArrayState& array, const Slice& slice, const HostRows& rows) {
   std::atomic<std::size_t>& queued = array.device->queued_upload_bytes;
   if (rows.bytes() <= max_copied_upload && queued < max_queued_upload_bytes) {
     std::vector<std::byte> copy(rows.bytes());
-    rows.gather(0, copy);
+    rows.copy(HostRows::Direction::to_packed, 0, copy);
     queued += copy.size();
-    post_write(array, [box, &queued, copy = std::move(copy)](Engine& engine, DeviceArray& storage) {
+    return post_write(array, [slice, &queued, copy = std::move(copy)](Engine& engine, DeviceArray& to) {
       queued -= copy.size();
-      upload(engine, storage, box, HostRows::of(copy));
+      upload(engine, to, slice, HostRows::of(copy));
     });
-    return;
   }
+  array.object->whole_bits() = 0;
   array.device->call([&](Engine& engine) {
     try {
-      upload(engine, *array.get(), box, rows);
+      upload(engine, *array.object, slice, rows);
     } catch (...) {
-      array.get()->taint = engine.faults.fail(std::current_exception(), true);
+      array.object->taint = engine.faults.fail(std::current_exception(), true);
       throw;
     }
   });
 }
 
-void download_rows(const ArrayState& array, const Slice& box, const HostRows& rows) {
-  array.device->call([&](Engine& engine) { download(engine, *array.get(), box, rows); });
+void download_rows(const ArrayState& array, const Slice& slice, const HostRows& rows) {
+  array.device->call([&](Engine& engine) { download(engine, *array.object, slice, rows); });
 }
 
 }  // namespace
 
-Element Array::element() const { return Access::state(*this)->get()->element; }
+Array Device::upload(const HostArray& values) const {
+  Array array = empty(values.element(), values.shape());
+  array.upload(values);
+  return array;
+}
 
-const Shape& Array::shape() const { return Access::state(*this)->get()->shape; }
+Array Device::upload_image(std::span<const std::uint8_t> pixels, std::int64_t width, std::int64_t height,
+                           const ImageLayout& layout) const {
+  Array image = empty(Element::unorm8, {height, width, 4});
+  image.upload_image(pixels, layout);
+  return image;
+}
 
-std::size_t Array::size() const { return static_cast<std::size_t>(runtime::product(shape())); }
+Array Device::empty(Element element, const Axes& shape) const {
+  return Access::new_array(state_, element, Shape(shape.begin(), shape.end()), "an array");
+}
+
+Array Device::filled(Element element, const Axes& shape, double value) const {
+  Array array = empty(element, shape);
+  array.fill(value);
+  return array;
+}
+
+Element Array::element() const { return Access::state(*this)->object->element; }
+
+const Shape& Array::shape() const { return Access::state(*this)->object->shape; }
+
+std::size_t Array::size() const { return static_cast<std::size_t>(product(shape())); }
 
 std::size_t Array::size_of(const Region& region) const {
-  return static_cast<std::size_t>(runtime::product(resolve(shape(), region).shape));
+  return static_cast<std::size_t>(product(resolve(shape(), region).size));
 }
 
 void Array::read(std::span<std::byte> bytes, Element type, const Region& region) const {
   const bool converts =
       type != element() && (type == Element::f32 || type == Element::f64) && info(element()).bytes >= 4;
-  const Slice box = box_for_values(*this, bytes.size() / info(type).bytes, converts ? element() : type, region);
+  const Slice slice = slice_for_values(*this, bytes.size() / info(type).bytes, converts ? element() : type, region);
   if (!converts || (type == Element::f64 && element() == Element::i53))
-    return download_rows(*state_, box, HostRows::of(bytes));
+    return download_rows(*state_, slice, HostRows::of(bytes));
   const HostArray values = converted(download(region), type);
   std::ranges::copy(values.bytes(), bytes.begin());
 }
 
 HostArray Array::download(const Region& region) const {
-  const Part part = resolve(shape(), region);
-  HostArray values(element(), part.shape);
-  download_rows(*state_, part.box, HostRows::of(values.bytes()));
+  const Slice part = resolve(shape(), region);
+  HostArray values(element(), part.shape(shape().size()));
+  download_rows(*state_, part, HostRows::of(values.bytes()));
   return values;
 }
 
 std::future<HostArray> Array::download_async(const Region& region) const {
-  Part part = resolve(shape(), region);
-  std::promise<HostArray> promise;
-  auto future = promise.get_future();
+  const Slice part = resolve(shape(), region);
+  const auto promise = std::make_shared<std::promise<HostArray>>();
+  auto future = promise->get_future();
   std::atomic<int>& queued = state_->device->queued_downloads;
   ++queued;
-  state_->device->post(
-      [storage = state_->get(), part = std::move(part), promise = std::move(promise), &queued](Engine& engine) mutable {
-        --queued;
-        engine.downloads.start(engine, *storage, part.box, std::move(part.shape), std::move(promise));
-      });
+  state_->device->post([from = state_->object, part, promise, &queued](Engine& engine) {
+    --queued;
+    start_download(engine, *from, part, promise);
+  });
   return future;
 }
 
 void Array::download_image(std::span<std::uint8_t> pixels, const ImageLayout& layout) const {
   const HostRows rows = image_rows(*this, pixels, layout);
-  download_rows(*state_, state_->get()->whole(), rows);
+  download_rows(*state_, state_->object->whole(), rows);
 }
 
 void Array::write(std::span<const std::byte> bytes, Element type, const Region& region) {
-  const Slice box = box_for_values(*this, bytes.size() / info(type).bytes, type, region);
-  upload_rows(*state_, box, HostRows::of(bytes));
+  const Slice slice = slice_for_values(*this, bytes.size() / info(type).bytes, type, region);
+  upload_rows(*state_, slice, HostRows::of(bytes));
 }
 
 void Array::upload(const HostArray& values, const Axes& offset) {
-  const Slice box = box_for_block(*this, values.element(), values.shape(), offset);
-  upload_rows(*state_, box, HostRows::of(values.bytes()));
+  const Slice slice = slice_for_block(*this, values.element(), values.shape(), offset);
+  upload_rows(*state_, slice, HostRows::of(values.bytes()));
 }
 
 void Array::upload_async(HostArray values, const Axes& offset) {
-  const Slice box = box_for_block(*this, values.element(), values.shape(), offset);
-  state_->get()->whole_bits() = 0;
-  post_write(*state_, [box, values = std::move(values)](Engine& engine, DeviceArray& storage) {
-    runtime::upload(engine, storage, box, HostRows::of(values.bytes()));
+  const Slice slice = slice_for_block(*this, values.element(), values.shape(), offset);
+  post_write(*state_, [slice, values = std::move(values)](Engine& engine, DeviceArray& to) {
+    runtime::upload(engine, to, slice, HostRows::of(values.bytes()));
   });
 }
 
 void Array::upload_image(std::span<const std::uint8_t> pixels, const ImageLayout& layout) {
   const HostRows rows = image_rows(*this, pixels, layout);
-  upload_rows(*state_, state_->get()->whole(), rows);
+  upload_rows(*state_, state_->object->whole(), rows);
 }
 
 void Array::fill(double value) {
@@ -225,39 +235,40 @@ void Array::fill(double value) {
   HostArray repeated(element(), {static_cast<std::int64_t>(sizeof pattern / info(element()).bytes)});
   for (std::size_t i = 0; i < repeated.size(); ++i) repeated.set(i, value);
   std::memcpy(&pattern, repeated.bytes().data(), sizeof pattern);
-  state_->get()->whole_bits() = 0;
-  post_write(*state_, [pattern](Engine& engine, DeviceArray& storage) { runtime::fill(engine, storage, pattern); });
+  post_write(*state_, [pattern](Engine& engine, DeviceArray& to) { runtime::fill(engine, to, pattern); });
 }
 
 Array Array::copy(const Region& region) const {
-  Shape sizes = resolve(shape(), region).shape;
-  Array result = Access::new_array(state_->device, element(), std::move(sizes));
+  const Shape sizes = resolve(shape(), region).shape(shape().size());
+  Array result = Access::new_array(state_->device, element(), sizes, "an array");
   result.copy_from(*this, region);
-  result.state_->get()->whole_bits() = state_->get()->whole_bits().load();
+  result.state_->object->whole_bits() = state_->object->whole_bits().load();
   return result;
 }
 
 void Array::copy_from(const Array& source, const Region& region, const Axes& offset) {
-  DeviceArray* from = &Access::storage(source, *Access::state(*this)->device, "source");
-  const Part part = resolve(source.shape(), region);
-  const Slice target = box_for_block(*this, source.element(), part.shape, offset);
-  state_->get()->whole_bits() = 0;
-  post_write(*state_, [from, box = part.box, target](Engine& engine, DeviceArray& to) {
-    copy_slice(engine, *from, box, to, target.offset);
+  DeviceArray* from = &Access::on_device(source, *Access::state(*this)->device, "source");
+  const Slice part = resolve(source.shape(), region);
+  const Slice target = slice_for_block(*this, source.element(), part.shape(source.shape().size()), offset);
+  post_write(*state_, [from, part, target](Engine& engine, DeviceArray& to) {
+    copy_slice(engine, *from, part, to, target.offset);
   });
 }
 
 void Array::set_sample_format(SampleFormat format) {
-  post_write(*Access::state(*this), [format](Engine&, DeviceArray& storage) {
-    if (std::exchange(storage.sample_format, format) != format) storage.sampled.reset();
+  DeviceArray* array = Access::state(*this)->object;
+  const Element texel =
+      format == SampleFormat::f16 ? Element::f16 : (format == SampleFormat::unorm8 ? Element::unorm8 : Element::f32);
+  state_->device->post([array, texel](Engine&) {
+    if (std::exchange(array->texel, texel) != texel) array->sampled.reset();
   });
 }
 
 void Array::wait() const {
   const ArrayState& array = *Access::state(*this);
   array.device->call([&](Engine& engine) {
-    engine.faults.check(array.get()->taint);
-    engine.buffer_of(*array.get());
+    engine.faults.check(array.object->taint);
+    engine.buffer_of(*array.object);
     engine.driver->finish();
   });
 }

@@ -65,23 +65,21 @@ std::uint16_t to_half(double value) {
   return static_cast<std::uint16_t>(sign | (((exponent + 14) << 10) + significand));
 }
 
-template <class T>
-T load(const std::byte* bytes, std::size_t index) {
-  T value;
-  std::memcpy(&value, bytes + index * sizeof(T), sizeof(T));
-  return value;
-}
-
-template <class T>
-void store(std::byte* bytes, std::size_t index, T value) {
-  std::memcpy(bytes + index * sizeof(T), &value, sizeof(T));
-}
-
-template <class T>
-T nearest(double value) {
-  if (std::isnan(value)) return 0;
-  return static_cast<T>(
-      std::clamp<double>(std::round(value), std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
+/// Calls `use` with a value of the C++ type that an element is stored as.
+template <class Use>
+auto with_stored_type(Element element, const Use& use) {
+  switch (element) {
+    case Element::unorm8:
+    case Element::u8: return use(std::uint8_t{});
+    case Element::i8: return use(std::int8_t{});
+    case Element::f16:
+    case Element::u16: return use(std::uint16_t{});
+    case Element::i16: return use(std::int16_t{});
+    case Element::u32: return use(std::uint32_t{});
+    case Element::i32: return use(std::int32_t{});
+    case Element::f32: return use(float{});
+    default: return use(double{});
+  }
 }
 
 Constant nest(const HostArray& array, std::span<const std::int64_t> shape, std::size_t& next) {
@@ -103,38 +101,25 @@ HostArray::HostArray(Element element, Shape shape)
       bytes_(allocate(size_ * info(element).bytes)) {}
 
 double HostArray::get(std::size_t index) const {
-  const std::byte* data = bytes_.get();
-  switch (element_) {
-    case Element::u8: return load<std::uint8_t>(data, index);
-    case Element::i8: return load<std::int8_t>(data, index);
-    case Element::u16: return load<std::uint16_t>(data, index);
-    case Element::i16: return load<std::int16_t>(data, index);
-    case Element::u32: return load<std::uint32_t>(data, index);
-    case Element::i32: return load<std::int32_t>(data, index);
-    case Element::f16: return from_half(load<std::uint16_t>(data, index));
-    case Element::f32: return load<float>(data, index);
-    case Element::f64:
-    case Element::i53: return load<double>(data, index);
-    case Element::unorm8: return load<std::uint8_t>(data, index) / 255.0;
-  }
-  throw InternalError("an array has no element type");
+  const double value = with_stored_type(element_, [&](auto stored) -> double {
+    std::memcpy(&stored, bytes_.get() + index * sizeof stored, sizeof stored);
+    return stored;
+  });
+  if (element_ == Element::f16) return from_half(static_cast<std::uint16_t>(value));
+  return element_ == Element::unorm8 ? value / 255 : value;
 }
 
 void HostArray::set(std::size_t index, double value) {
-  std::byte* data = bytes_.get();
-  switch (element_) {
-    case Element::u8: return store(data, index, nearest<std::uint8_t>(value));
-    case Element::i8: return store(data, index, nearest<std::int8_t>(value));
-    case Element::u16: return store(data, index, nearest<std::uint16_t>(value));
-    case Element::i16: return store(data, index, nearest<std::int16_t>(value));
-    case Element::u32: return store(data, index, nearest<std::uint32_t>(value));
-    case Element::i32: return store(data, index, nearest<std::int32_t>(value));
-    case Element::f16: return store(data, index, to_half(value));
-    case Element::f32: return store(data, index, static_cast<float>(value));
-    case Element::f64: return store(data, index, value);
-    case Element::i53: return store(data, index, std::round(value));
-    case Element::unorm8: return store(data, index, nearest<std::uint8_t>(value * 255));
-  }
+  if (element_ == Element::f16) value = to_half(value);
+  if (element_ == Element::unorm8) value *= 255;
+  if (element_ == Element::i53) value = std::round(value);
+  with_stored_type(element_, [&]<class T>(T stored) {
+    using Range = std::numeric_limits<T>;
+    if (Range::is_integer)
+      value = std::isnan(value) ? 0 : std::clamp<double>(std::round(value), Range::min(), Range::max());
+    stored = static_cast<T>(value);
+    std::memcpy(bytes_.get() + index * sizeof stored, &stored, sizeof stored);
+  });
 }
 
 bool holds(Element element, double value) {

@@ -1,13 +1,13 @@
-#include "arrays/sampling.hpp"
-
+// Keeps the texture that `this.sample` filters in step with its array. The elements never leave the device's memory
+// on their way, except on the fragment back end.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
+#include "arrays/transfer.hpp"
+#include "collectives/library.hpp"
 #include "collectives/reduce.hpp"
-#include "device/engine.hpp"
 
 namespace kernelc::runtime {
 
@@ -18,30 +18,23 @@ struct Range {
   double high = 1;
 };
 
-TexelFormat format_for(const DeviceArray& array) {
-  if (array.sample_format == SampleFormat::f16) return TexelFormat::f16;
-  return array.sample_format == SampleFormat::unorm8 ? TexelFormat::unorm8 : TexelFormat::f32;
-}
-
 /// Whether the texels' scale depends on the values, and not only on their type.
-bool needs_measuring(const DeviceArray& array, TexelFormat format) {
-  if (format == TexelFormat::f32) return false;
-  return array.element == Element::f16 ? format == TexelFormat::unorm8 : info(array.element).bytes > 2;
+bool needs_measuring(const DeviceArray& array) {
+  if (array.texel == Element::f32) return false;
+  return array.element == Element::f16 ? array.texel == Element::unorm8 : info(array.element).bytes > 2;
 }
 
 /// The least and the greatest finite element.
 Range measure(Engine& engine, DeviceArray& array) {
   const auto extreme = [&](Reduce kind, double loser) {
-    DeviceArray finite = engine.library.run("finiteOr", {.threads = {array.count(), 1, 1}},
-                                            {Operand::flat(array), Operand::real(loser)});
+    DeviceArray finite = run_library(engine, "finiteOr", {array.count()}, {array, loser});
     DeviceArray answer = reduce(engine, kind, finite, nullptr, {}, 1);
     answer.taint = nullptr;  // The run that samples the array inherits any fault.
     float value = 0;
     download(engine, answer, answer.whole(), HostRows::of(std::as_writable_bytes(std::span(&value, 1))));
     return value;
   };
-  constexpr double infinity = std::numeric_limits<double>::infinity();
-  const Range range{extreme(Reduce::min, infinity), extreme(Reduce::max, -infinity)};
+  const Range range{extreme(Reduce::min, HUGE_VAL), extreme(Reduce::max, -HUGE_VAL)};
   return range.low <= range.high ? range : Range{};
 }
 
@@ -49,12 +42,12 @@ void choose_scale(Engine& engine, DeviceArray& array) {
   Sampled& sampled = *array.sampled;
   const ElementInfo& element = info(array.element);
   Range range = element.is_integer ? Range{element.low, element.high} : Range{};
-  if (needs_measuring(array, sampled.format)) range = measure(engine, array);
+  if (needs_measuring(array)) range = measure(engine, array);
 
-  if (sampled.format == TexelFormat::unorm8) {
+  if (array.texel == Element::unorm8) {
     sampled.bias = range.low;
     sampled.scale = range.high > range.low ? range.high - range.low : 1;
-  } else if (sampled.format == TexelFormat::f16 && array.element != Element::f16) {
+  } else if (array.texel == Element::f16 && array.element != Element::f16) {
     // A power of two loses no bits. It puts the largest magnitude just under 2^15, where a half has most room below.
     int exponent = 0;
     std::frexp(std::max(-range.low, range.high), &exponent);
@@ -62,32 +55,34 @@ void choose_scale(Engine& engine, DeviceArray& array) {
   }
 }
 
-void write_box(Engine& engine, DeviceArray& array, const Slice& box) {
+void write_slice(Engine& engine, DeviceArray& array, const Slice& slice) {
   constexpr std::int64_t slab_bytes = std::int64_t{32} << 20;
   const Sampled& sampled = *array.sampled;
-  const std::size_t row_bytes = round_up(box.size[3] * bytes_of(sampled.format), api_alignment);
+  const std::size_t row_bytes = round_up(slice.size[3] * info(array.texel).bytes, api_alignment);
   const std::int64_t slab_rows = slab_bytes / static_cast<std::int64_t>(row_bytes);
-  const std::int64_t rows = std::min(box.size[2], slab_rows);
-  const std::int64_t planes = std::max<std::int64_t>(1, slab_rows / box.size[2]);
+  const std::int64_t rows = std::min(slice.size[2], slab_rows);
+  const std::int64_t planes = std::max<std::int64_t>(1, slab_rows / slice.size[2]);
 
-  const bool floats = sampled.format == TexelFormat::f32;
-  const char* kernel = floats ? "floatTexels" : (sampled.format == TexelFormat::f16 ? "halfTexels" : "byteTexels");
+  const bool floats = array.texel == Element::f32;
+  const char* kernel = floats ? "floatTexels" : (array.texel == Element::f16 ? "halfTexels" : "byteTexels");
   const Dims shape = dims_of(array.shape);
-  for (std::int64_t z = 0; z < box.size[1]; z += planes) {
-    for (std::int64_t y = 0; y < box.size[2]; y += rows) {
-      const Subgrid slab{{box.offset[3], box.offset[2] + y, box.offset[1] + z},
-                         {box.size[3], std::min(rows, box.size[2] - y), std::min(planes, box.size[1] - z)}};
-      const Extent threads{static_cast<std::int64_t>(row_bytes / word_bytes), slab.count[1], slab.count[2]};
-      DeviceArray texels = engine.library.run(
-          kernel, {.threads = threads, .result = floats ? Element::f32 : Element::u32},
-          {Operand::array(array, array.element, {shape[1], shape[2], shape[3]}), Operand::wholes(slab.first),
-           Operand::real(sampled.bias), Operand::real(1 / sampled.scale)});
+  for (std::int64_t z = 0; z < slice.size[1]; z += planes) {
+    for (std::int64_t y = 0; y < slice.size[2]; y += rows) {
+      const Subgrid slab{{slice.offset[3], slice.offset[2] + y, slice.offset[1] + z},
+                         {slice.size[3], std::min(rows, slice.size[2] - y), std::min(planes, slice.size[1] - z)}};
+      const LibraryOptions options{.threads = static_cast<std::int64_t>(row_bytes / word_bytes),
+                                   .result = floats ? Element::f32 : Element::u32,
+                                   .rows = slab.count[1],
+                                   .planes = slab.count[2]};
+      DeviceArray texels = run_library(
+          engine, kernel, options,
+          {Operand(array, array.element, {shape[1], shape[2], shape[3]}), slab.first, sampled.bias, 1 / sampled.scale});
       engine.driver->write_texture(*sampled.texture, slab, engine.buffer_of(texels), row_bytes);
     }
   }
 }
 
-void make_texture(Engine& engine, DeviceArray& array) {
+Sampled make_texture(Engine& engine, const DeviceArray& array) {
   const Limits& limits = engine.capabilities.info.limits;
   const bool is_3d = array.shape.size() == 3;
   const int limit = is_3d ? limits.texture_3d : limits.texture_2d;
@@ -99,32 +94,33 @@ void make_texture(Engine& engine, DeviceArray& array) {
                     "a {}D texture is {}",
                     fmt::join(array.shape, ", "), is_3d ? 3 : 2, limit));
   }
-  const TexelFormat format = format_for(array);
-  if (format == TexelFormat::f32 && !limits.filters_f32) {
+  if (array.texel == Element::f32 && !limits.filters_f32) {
     // This scale makes the shader interpolate the elements itself. It must still have some texture bound.
-    array.sampled =
-        std::make_unique<Sampled>(Sampled{.texture = engine.driver->make_texture(TexelFormat::unorm8, {1, 1, 1}, is_3d),
-                                          .scale = std::numeric_limits<double>::quiet_NaN()});
-    return;
+    return {.texture = engine.driver->make_texture(Element::unorm8, {1, 1, 1}, is_3d), .scale = NAN};
   }
-  auto texture = engine.driver->make_texture(format, {shape[3], shape[2], shape[1]}, is_3d);
-  array.sampled =
-      std::make_unique<Sampled>(Sampled{.texture = std::move(texture), .format = format, .stale = {array.whole()}});
+  return {.texture = engine.driver->make_texture(array.texel, {shape[3], shape[2], shape[1]}, is_3d),
+          .stale = {array.whole()}};
 }
 
-}  // namespace
-
-const Sampled& sampled(Engine& engine, DeviceArray& array) {
-  if (!array.sampled) make_texture(engine, array);
+void update_texture(Engine& engine, DeviceArray& array) {
+  if (Faults::has_failed(array.taint)) return;  // No run reads it.
+  if (!array.sampled) array.sampled = std::make_unique<Sampled>(make_texture(engine, array));
   Sampled& sampled = *array.sampled;
-  if (sampled.stale.empty() || std::isnan(sampled.scale)) return sampled;
+  if (sampled.stale.empty() || std::isnan(sampled.scale)) return;
 
   const auto before = std::pair(sampled.scale, sampled.bias);
   choose_scale(engine, array);
   if (before != std::pair(sampled.scale, sampled.bias)) sampled.stale = {array.whole()};
-  for (const Slice& box : sampled.stale) write_box(engine, array, box);
+  for (const Slice& slice : sampled.stale) write_slice(engine, array, slice);
   sampled.stale.clear();
-  return sampled;
+}
+
+}  // namespace
+
+void update_textures(Engine& engine, const Run& run) {
+  for (const Binding& binding : run.variant->plain.reflection().bindings) {
+    if (binding.kind == Binding::Kind::sampled) update_texture(engine, *run.inputs.at(binding.index));
+  }
 }
 
 }  // namespace kernelc::runtime

@@ -1,70 +1,41 @@
 #include "collectives/library.hpp"
 
-#include "device/engine.hpp"
-#include "shaders/launch.hpp"
-
 namespace kernelc::runtime {
 
 namespace {
 
-constexpr const char* source =
+KernelShaders& library_kernel(Engine& engine, const std::string& name, Element result, Precision precision) {
+  // It is never destroyed, since a device's thread may outlive this file's statics.
+  static const Script& script = *new Script({{
+      "<kernelc>.js",
 #include "library.js.inc"
-    ;
+  }});
+  std::shared_ptr<KernelShaders>& kernel = engine.library[{name, result, precision}];
+  if (!kernel) {
+    KernelShaders::Settings settings{.signature = {.result = result, .precision = precision, .bounds = Bounds::zero},
+                                     .target = engine.capabilities.target};
+    settings.target.rgba8 = false;
+    kernel = std::make_shared<KernelShaders>(script, script.find(name), std::move(settings));
+  }
+  return *kernel;
+}
 
 }  // namespace
 
-Operand Operand::array(DeviceArray& storage, Element element, Shape shape) {
-  const int rank = static_cast<int>(shape.size());
-  return {
-      {.kind = ParameterType::Kind::array, .element = element, .rank = rank}, {.shape = std::move(shape)}, &storage};
-}
-
-Operand Operand::whole(std::int64_t value, ScalarType type) {
-  return {{.scalar = type}, {.values = {static_cast<double>(value)}}};
-}
-
-Operand Operand::wholes(std::span<const std::int64_t> values) {
-  const int length = static_cast<int>(values.size());
-  return {{.kind = ParameterType::Kind::vector, .scalar = ScalarType::i32, .last_axis = length},
-          {.values = {values.begin(), values.end()}}};
-}
-
-Operand Operand::real(double value) { return {{.scalar = ScalarType::real}, {.values = {value}}}; }
-
-KernelShaders& Library::routine(const std::string& name) {
-  std::unique_ptr<KernelShaders>& routine = routines_[name];
-  if (!routine) {
-    if (!script_) script_ = Script({{"<kernelc>.js", source}});
-    KernelShaders::Settings settings{.signature = {.bounds = Bounds::zero}, .target = engine_.capabilities.target};
-    settings.target.rgba8 = false;
-    routine = std::make_unique<KernelShaders>(*script_, script_->find(name), std::move(settings));
-  }
-  return *routine;
-}
-
-std::vector<DeviceArray> Library::run_all(const std::string& name, const Options& options,
-                                          const std::vector<Operand>& operands) {
-  const Extent& threads = options.threads;
-  CallTypes types{.grid_rank = threads[1] * threads[2] > 1 ? 3 : 1,
-                  .result = options.result,
-                  .precision = options.precision,
-                  .reduce = options.reduce};
-  Run job{.call = {.output = threads, .extent = threads}, .purpose = Run::Purpose::helper};
+std::vector<DeviceArray> library_outputs(Engine& engine, const std::string& name, const LibraryOptions& options,
+                                         const std::vector<Operand>& operands) {
+  const Extent threads{options.threads, options.rows, options.planes};
+  CallTypes types{.grid_rank = options.rows * options.planes > 1 ? 3 : 1, .reduce = options.reduce};
+  Run run{.call = {.output = threads, .extent = threads}, .purpose = Run::Purpose::helper};
   for (const Operand& operand : operands) {
     types.parameters.push_back(operand.type);
-    job.call.arguments.push_back(operand.argument);
-    job.inputs.push_back(operand.storage);
+    run.call.arguments.push_back(operand.argument);
+    run.inputs.push_back(operand.array);
   }
-  job.variant = &routine(name).variant_for(types, &job.call);
-
-  const Reflection& reflection = job.variant->plain.reflection();
-  const std::int64_t count = volume(options.reduce ? group_counts(reflection, job.call) : threads);
-  std::vector<DeviceArray> outputs;
-  outputs.reserve(reflection.outputs.size());
-  for (const Output& output : reflection.outputs) {
-    job.outputs.push_back(&outputs.emplace_back(output.element, Shape{count}));
-  }
-  launch(engine_, job.variant->plain, job, job.variant->tuner.operations(job.call));
+  run.variant = &library_kernel(engine, name, options.result, options.precision).variant_for(types, &run.call);
+  std::vector<DeviceArray> outputs = new_outputs(run);
+  Compiled& shader = run.variant->plain;
+  launch(engine, shader, run, static_cast<double>(volume(threads)) * shader.shader().work_per_cell);
   return outputs;
 }
 

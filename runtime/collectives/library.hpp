@@ -1,56 +1,54 @@
 // The runtime's own kernels. They are written in the kernel language, and so serve every back end.
 #pragma once
 
-#include <map>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "shaders/kernel_shaders.hpp"
+#include "shaders/launch.hpp"
 
 namespace kernelc::runtime {
 
 /// An argument of one of them.
 struct Operand {
   /// The array's bytes, seen as any element type and shape.
-  static Operand array(DeviceArray& storage, Element element, Shape shape);
+  Operand(DeviceArray& bytes, Element element, const Shape& shape)
+      : type{.kind = ParameterType::Kind::array, .element = element, .rank = static_cast<int>(shape.size())},
+        argument{.shape = shape},
+        array(&bytes) {}
   /// The array's elements, on one axis.
-  static Operand flat(DeviceArray& storage) { return array(storage, storage.element, {storage.count()}); }
-  static Operand whole(std::int64_t value, ScalarType type = ScalarType::i32);
-  static Operand wholes(std::span<const std::int64_t> values);
-  static Operand real(double value);
+  Operand(DeviceArray& elements) : Operand(elements, elements.element, {elements.count()}) {}
+
+  Operand(double value, ScalarType scalar = ScalarType::real) : type{.scalar = scalar}, argument{.values = {value}} {}
+  Operand(std::int64_t value) : Operand(static_cast<double>(value), ScalarType::i32) {}
+  Operand(std::uint32_t value) : Operand(value, ScalarType::u32) {}
+
+  template <std::size_t N>
+  Operand(const std::array<std::int64_t, N>& values)
+      : type{.kind = ParameterType::Kind::vector, .scalar = ScalarType::i32, .last_axis = N},
+        argument{.values = {values.begin(), values.end()}} {}
 
   ParameterType type;
   Call::Argument argument;
-  DeviceArray* storage = nullptr;
+  DeviceArray* array = nullptr;
 };
 
-class Library {
- public:
-  struct Options {
-    Extent threads{1, 1, 1};
-    Element result = Element::f32;
-    Precision precision = Precision::single;
-    std::optional<Reduce> reduce;
-  };
-
-  explicit Library(Engine& engine) : engine_(engine) {}
-
-  /// Each output has one axis.
-  std::vector<DeviceArray> run_all(const std::string& name, const Options& options,
-                                   const std::vector<Operand>& operands);
-
-  DeviceArray run(const std::string& name, const Options& options, const std::vector<Operand>& operands) {
-    return std::move(run_all(name, options, operands).front());
-  }
-
- private:
-  KernelShaders& routine(const std::string& name);
-
-  Engine& engine_;
-  std::optional<Script> script_;
-  std::map<std::string, std::unique_ptr<KernelShaders>> routines_;
+struct LibraryOptions {
+  std::int64_t threads = 1;
+  Element result = Element::f32;
+  std::optional<Reduce> reduce;
+  Precision precision = result == Element::f64 ? Precision::double_ : Precision::single;
+  std::int64_t rows = 1;  ///< Of so many threads each.
+  std::int64_t planes = 1;
 };
+
+/// Runs the function `name` of library.js, and gives its outputs.
+std::vector<DeviceArray> library_outputs(Engine& engine, const std::string& name, const LibraryOptions& options,
+                                         const std::vector<Operand>& operands);
+
+inline DeviceArray run_library(Engine& engine, const std::string& name, const LibraryOptions& options,
+                               const std::vector<Operand>& operands) {
+  return std::move(library_outputs(engine, name, options, operands).front());
+}
 
 }  // namespace kernelc::runtime

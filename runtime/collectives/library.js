@@ -6,7 +6,7 @@ function alternate(even, odd) {
   return this.thread.x & 1 ? odd : even;
 }
 
-// Word `first + x` of `target`, with a box of `source` laid over it. Each word has `parts` elements of `bits` bits.
+// Word `first + x` of `target`, with a slice of `source` laid over it. Each word has `parts` elements of `bits` bits.
 function splice(target, targetShape, targetOffset, source, sourceShape, sourceOffset, size, first, parts, bits) {
   let word = 0;
   for (let part = 0; part < parts; part++) {
@@ -80,12 +80,31 @@ function laterRound(values, greatest, winners) {
   return better(values, winners[2 * this.thread.x], winners[partner(winners)], greatest);
 }
 
+// A double's high word, as an integer that is greatest for the double that wins. A NaN beats any number.
+function highKey(words, least) {
+  const high = words[this.thread.x][1];
+  const size = high & 0x7fffffff;
+  if (size > 0x7ff00000) return 0x7fffffff;
+  return (high >= 0x80000000) === least ? size : 0 - size;
+}
+
+function lowKey(words, least, highKeys, best) {
+  const x = this.thread.x;
+  if (highKeys[x] < best[0]) return -0x100000000;
+  if (highKeys[x] === 0x7fffffff) return 0;
+  return (words[x][1] >= 0x80000000) === least ? words[x][0] : 0 - words[x][0];
+}
+
+function rowAt(rows, position) {
+  return rows[position[0]][this.thread.x];
+}
+
 function coordinate(position, strides, extent, origin) {
   const axis = this.thread.x;
   return origin[axis] + ((Math.floor(position[0] / strides[axis]) | 0) % extent[axis]);
 }
 
-// Textures. A thread makes one word of a row of the box that starts at `corner`.
+// Textures. A thread makes one word of a row of the slice that starts at `corner`.
 
 function texel(values, corner, x, bias, factor) {
   return (values[corner[2] + this.thread.z][corner[1] + this.thread.y][corner[0] + x] - bias) * factor;

@@ -1,104 +1,79 @@
 #include "collectives/reduce.hpp"
 
-#include <optional>
-
-#include "device/engine.hpp"
+#include "collectives/library.hpp"
 
 namespace kernelc::runtime {
 
 namespace {
 
-/// The values that are left, and for argmin and argmax the cells that they came from. A round's results replace them.
-class Reduction {
- public:
-  Reduction(Engine& engine, Reduce kind, DeviceArray& values, DeviceArray* positions, Element answer)
-      : library_(engine.library),
-        kind_(kind),
-        result_(gives_position(kind) ? reduced_element(kind, values.element, 0) : answer),
-        precision_(result_ == Element::f64 ? Precision::double_ : Precision::single),
-        values_(&values),
-        positions_(positions) {}
+/// Each workgroup reduces its stretch of the values, until one is left. For argmin and argmax, gives its position.
+DeviceArray by_workgroups(Engine& engine, Reduce kind, DeviceArray& values, DeviceArray* positions, Element result) {
+  std::vector<DeviceArray> partials = library_outputs(engine, "element", {values.count(), result, kind}, {values});
+  DeviceArray& last = partials.back();
+  if (positions != nullptr) last = run_library(engine, "lookUp", {last.count(), Element::i32}, {*positions, last});
+  if (last.count() == 1) return std::move(last);
+  return by_workgroups(engine, kind, partials.front(), gives_position(kind) ? &last : nullptr, result);
+}
 
-  /// Each workgroup reduces its stretch of the values.
-  void by_workgroups() {
-    while (values_->count() > 1 || (gives_position(kind_) && positions_ == nullptr)) {
-      Library::Options options = on(values_->count(), result_);
-      options.reduce = kind_;
-      std::vector<DeviceArray> partials = library_.run_all("element", options, {Operand::flat(*values_)});
-      if (gives_position(kind_)) {
-        DeviceArray& winners = partials.back();
-        keep_positions(positions_ == nullptr ? std::move(winners)
-                                             : library_.run("lookUp", on(winners.count(), Element::i32),
-                                                            {Operand::flat(*positions_), Operand::flat(winners)}));
-      }
-      keep_values(std::move(partials.front()));
-    }
+std::int64_t pairs_in(const DeviceArray& values) { return divide_up(values.count(), 2); }
+
+/// Each thread reduces two values, until one is left.
+DeviceArray by_pairs(Engine& engine, Reduce kind, DeviceArray& values, Element result) {
+  const char* name = kind == Reduce::sum ? "pairSum" : (kind == Reduce::min ? "pairMin" : "pairMax");
+  // Floats that are known to be whole must be added as such.
+  const bool converts = values.element == Element::f32 && result == Element::i53;
+  DeviceArray left = converts ? run_library(engine, "element", {values.count(), result}, {values})
+                              : run_library(engine, name, {pairs_in(values), result}, {values});
+  while (left.count() > 1) left = run_library(engine, name, {pairs_in(left), result}, {left});
+  return left;
+}
+
+/// Only the positions advance, since a fragment shader with one word of output needs no second pass.
+DeviceArray position_by_pairs(Engine& engine, Reduce kind, DeviceArray& values) {
+  const Operand greatest(kind == Reduce::argmax ? 1 : 0, ScalarType::boolean);
+  LibraryOptions options{pairs_in(values), Element::i32};
+  if (values.element == Element::f64) options.precision = Precision::double_;
+  DeviceArray left = run_library(engine, "firstRound", options, {values, greatest});
+  while (left.count() > 1) {
+    options.threads = pairs_in(left);
+    left = run_library(engine, "laterRound", options, {values, greatest, left});
   }
+  return left;
+}
 
-  /// Each thread reduces two values.
-  void by_pairs() {
-    if (gives_position(kind_)) return positions_by_pairs();
-    // Floats that are known to be whole must be added as such.
-    if (values_->element == Element::f32 && result_ == Element::i53)
-      keep_values(library_.run("element", on(values_->count(), result_), {Operand::flat(*values_)}));
-    const char* name = kind_ == Reduce::sum ? "pairSum" : (kind_ == Reduce::min ? "pairMin" : "pairMax");
-    while (values_->count() > 1) {
-      keep_values(library_.run(name, on(half_of(*values_), result_), {Operand::flat(*values_)}));
-    }
-  }
+/// One value; for argmin and argmax, the position of one.
+DeviceArray fold(Engine& engine, Reduce kind, DeviceArray& values, DeviceArray* positions, Element answer) {
+  if (positions != nullptr && values.count() == 1) return std::move(*positions);
+  if (!gives_position(kind) && values.count() == 1) return run_library(engine, "element", {1, answer}, {values});
+  const Element result = gives_position(kind) ? reduced_element(kind, values.element, 0) : answer;
+  if (engine.capabilities.target.stage == Stage::compute) return by_workgroups(engine, kind, values, positions, result);
+  return gives_position(kind) ? position_by_pairs(engine, kind, values) : by_pairs(engine, kind, values, result);
+}
 
-  DeviceArray answer(const Call& call, int grid_rank) {
-    if (!gives_position(kind_)) {
-      return own_values_ ? std::move(*own_values_) : library_.run("element", on(1, result_), {Operand::flat(*values_)});
-    }
-    const Extent strides{1, call.extent[0], call.extent[0] * call.extent[1]};
-    return library_.run("coordinate", {.threads = {grid_rank, 1, 1}, .result = Element::i32},
-                        {Operand::flat(*positions_), Operand::wholes(strides), Operand::wholes(call.extent),
-                         Operand::wholes(call.origin)});
-  }
-
- private:
-  static std::int64_t half_of(const DeviceArray& array) { return divide_up<std::int64_t>(array.count(), 2); }
-
-  [[nodiscard]] Library::Options on(std::int64_t threads, Element result) const {
-    return {.threads = {threads, 1, 1}, .result = result, .precision = precision_};
-  }
-
-  void keep_values(DeviceArray values) { values_ = &own_values_.emplace(std::move(values)); }
-  void keep_positions(DeviceArray positions) { positions_ = &own_positions_.emplace(std::move(positions)); }
-
-  /// Only the positions advance, since a fragment shader with one word of output needs no second pass.
-  void positions_by_pairs() {
-    const Operand values = Operand::flat(*values_);
-    const Operand greatest = Operand::whole(kind_ == Reduce::argmax ? 1 : 0, ScalarType::boolean);
-    keep_positions(library_.run("firstRound", on(half_of(*values_), Element::i32), {values, greatest}));
-    while (positions_->count() > 1) {
-      keep_positions(library_.run("laterRound", on(half_of(*positions_), Element::i32),
-                                  {values, greatest, Operand::flat(*positions_)}));
-    }
-  }
-
-  Library& library_;
-  Reduce kind_;
-  Element result_;
-  Precision precision_;
-  DeviceArray* values_;
-  DeviceArray* positions_;
-  std::optional<DeviceArray> own_values_;
-  std::optional<DeviceArray> own_positions_;
-};
+/// The same for the least or greatest of doubles, which hold ids beside fractions even on a device that has no doubles.
+/// They are compared as integers: by their high words, and then those that tie by their low words.
+DeviceArray fold_doubles(Engine& engine, Reduce kind, DeviceArray& values) {
+  const Operand words(values, Element::u32, {values.count(), 2});
+  const Operand least(kind == Reduce::min || kind == Reduce::argmin ? 1 : 0, ScalarType::boolean);
+  DeviceArray high = run_library(engine, "highKey", {values.count(), Element::i32}, {words, least});
+  DeviceArray best = fold(engine, Reduce::max, high, nullptr, Element::i32);
+  DeviceArray low = run_library(engine, "lowKey", {values.count(), Element::i53}, {words, least, high, best});
+  DeviceArray position = fold(engine, Reduce::argmax, low, nullptr, Element::i32);
+  if (gives_position(kind)) return position;
+  return run_library(engine, "rowAt", {2, Element::u32}, {words, position});
+}
 
 }  // namespace
 
 DeviceArray reduce(Engine& engine, Reduce kind, DeviceArray& values, DeviceArray* positions, const Call& call,
                    int grid_rank, Element answer) {
-  Reduction contest(engine, kind, values, positions, answer);
-  if (engine.capabilities.target.stage == Stage::compute) {
-    contest.by_workgroups();
-  } else {
-    contest.by_pairs();
-  }
-  return contest.answer(call, grid_rank);
+  const bool compares_doubles = values.element == Element::f64 && kind != Reduce::sum && positions == nullptr;
+  DeviceArray folded = compares_doubles && !engine.capabilities.target.has_doubles()
+                           ? fold_doubles(engine, kind, values)
+                           : fold(engine, kind, values, positions, answer);
+  if (!gives_position(kind)) return folded;
+  const Extent strides{1, call.extent[0], call.extent[0] * call.extent[1]};
+  return run_library(engine, "coordinate", {grid_rank, Element::i32}, {folded, strides, call.extent, call.origin});
 }
 
 }  // namespace kernelc::runtime

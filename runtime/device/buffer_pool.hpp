@@ -1,6 +1,8 @@
 // Keeps dropped buffers for the next array of their size, since a driver's allocation costs more than most runs.
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <deque>
 #include <memory>
 
@@ -22,12 +24,40 @@ class BufferPool {
   explicit BufferPool(Driver& driver) : driver_(driver) {}
 
   /// At least `bytes`, with unspecified contents. Throws OutOfMemory.
-  Lease lease(std::size_t bytes);
+  Lease lease(std::size_t bytes) {
+    const std::size_t size = bytes > granule ? round_up(bytes, granule) : std::bit_ceil(std::max(bytes, api_alignment));
+    const auto found =
+        std::find_if(idle_.rbegin(), idle_.rend(), [&](const auto& idle) { return idle->bytes == size; });
+    if (found != idle_.rend()) {
+      Lease buffer(found->release(), Return{this});
+      idle_.erase(std::next(found).base());
+      idle_bytes_ -= size;
+      return buffer;
+    }
+    try {
+      return {driver_.make_buffer(size).release(), Return{this}};
+    } catch (const OutOfMemory&) {
+      idle_.clear();
+      idle_bytes_ = 0;
+      driver_.finish();  // A buffer's memory is freed only after the commands that use it.
+      return {driver_.make_buffer(size).release(), Return{this}};
+    }
+  }
 
  private:
-  void keep(std::unique_ptr<Buffer> buffer);
-  /// Frees the oldest buffers while more than `bytes` and more than `count` are idle.
-  void shrink(std::size_t bytes, std::size_t count);
+  static constexpr std::size_t max_idle_bytes = std::size_t{64} << 20;
+  static constexpr std::size_t max_idle_count = 64;
+  /// A step of a simulation drops a few arrays, however large, and the next step wants them back.
+  static constexpr std::size_t always_kept = 4;
+
+  void keep(std::unique_ptr<Buffer> buffer) {
+    idle_bytes_ += buffer->bytes;
+    idle_.push_back(std::move(buffer));
+    while (idle_.size() > (idle_bytes_ > max_idle_bytes ? always_kept : max_idle_count)) {
+      idle_bytes_ -= idle_.front()->bytes;
+      idle_.pop_front();
+    }
+  }
 
   Driver& driver_;
   std::deque<std::unique_ptr<Buffer>> idle_;  ///< Oldest first.

@@ -2,45 +2,56 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "device/device_state.hpp"
-#include "gl/gl.hpp"
-#include "kernelc/formats.hpp"
-#include "run/kernel_state.hpp"
-#include "webgpu/webgpu.hpp"
 
 namespace kernelc {
 
-using runtime::Access;
+namespace runtime {
 
 namespace {
 
-std::unique_ptr<runtime::Driver> open_driver(const DeviceOptions& options) {
+std::vector<Adapter> adapters_for(Backend backend) {
+  return backend == Backend::webgpu ? webgpu_adapters() : gl_adapters();
+}
+
+/// The first real GPU, or else the first software renderer. Only an open device can tell which it is.
+std::unique_ptr<Driver> open_best(std::vector<Adapter> adapters, const DeviceOptions& options) {
+  std::ranges::stable_sort(adapters, {}, &Adapter::is_last_resort);
+  std::vector<std::string> problems;
+  const Adapter* software = nullptr;
+  for (const Adapter& adapter : adapters) {
+    try {
+      auto driver = adapter.open(options);
+      if (!driver->capabilities().info.software || (&adapter == &adapters.back() && software == nullptr)) return driver;
+      if (software == nullptr) software = &adapter;
+    } catch (const DeviceError& error) {
+      problems.emplace_back(error.what());
+    }
+  }
+  if (software != nullptr) return software->open(options);
+  throw DeviceError(fmt::format("{}", fmt::join(problems, "\n")));
+}
+
+}  // namespace
+
+std::unique_ptr<Driver> open_driver(const DeviceOptions& options) {
   const bool needs_fragment = options.rgba8 || options.gl != GlVersion::automatic;
   if (needs_fragment && (options.backend == Backend::compute || options.backend == Backend::webgpu)) {
     throw ArgumentError(fmt::format("{} needs the fragment back end, not {}",
                                     options.rgba8 ? "rgba8 packing" : "GL 3.3 or GLES 3.0", name_of(options.backend)));
   }
-  return options.backend == Backend::webgpu ? runtime::webgpu::open(options) : runtime::gl::open(options);
+  const std::vector<Adapter> adapters = adapters_for(options.backend);
+  if (!options.device) return open_best(adapters, options);
+  if (*options.device >= 0 && *options.device < std::ssize(adapters)) return adapters[*options.device].open(options);
+  throw DeviceError(fmt::format("there is no {} {}: this machine has {}, numbered from 0",
+                                options.backend == Backend::webgpu ? "WebGPU adapter" : "GL device", *options.device,
+                                adapters.size()));
 }
 
-void list(DeviceList& found, Backend backend, int (*count)()) {
-  const auto attempt = [&](const auto& step) {
-    try {
-      step();
-    } catch (const DeviceError& error) {
-      found.problems.emplace_back(error.what());
-    }
-  };
-  attempt([&] {
-    for (int number = 0, end = count(); number < end; ++number) {
-      attempt([&] { found.devices.push_back(Device({.backend = backend, .device = number}).info()); });
-    }
-  });
-}
-
-}  // namespace
+}  // namespace runtime
 
 std::string_view name_of(Backend backend) {
   constexpr std::array<std::string_view, 4> names{"auto", "fragment", "compute", "webgpu"};
@@ -49,60 +60,33 @@ std::string_view name_of(Backend backend) {
 
 DeviceList list_devices() {
   DeviceList found;
-  list(found, Backend::automatic, runtime::gl::count_devices);
-  list(found, Backend::webgpu, runtime::webgpu::count_adapters);
+  for (const Backend backend : {Backend::automatic, Backend::webgpu}) {
+    // Counting the devices fails too if there is none, and says what to install.
+    for (int number = 0, count = 1; number < count; ++number) {
+      try {
+        if (number == 0) count = static_cast<int>(runtime::adapters_for(backend).size());
+        found.devices.push_back(Device({.backend = backend, .device = number}).info());
+      } catch (const DeviceError& error) {
+        found.problems.emplace_back(error.what());
+      }
+    }
+  }
   return found;
 }
 
 Device::Device() : Device(DeviceOptions{}) {}
 
 Device::Device(const DeviceOptions& options)
-    : state_(std::make_shared<runtime::DeviceState>(options, [&] { return open_driver(options); })) {}
+    : state_(std::make_shared<runtime::DeviceState>(options, [&] { return runtime::open_driver(options); })) {}
 
 const DeviceInfo& Device::info() const { return state_->capabilities().info; }
 
 const Target& Device::target() const { return state_->capabilities().target; }
 
-Kernel Device::load(const std::filesystem::path& file, const KernelOptions& options) const {
-  return compile(read_script({file}, options.resolver), options);
-}
-
-Kernel Device::compile(std::string_view source, const KernelOptions& options) const {
-  return compile(Script({{options.file_name, std::string(source)}}, options.resolver), options);
-}
-
-Kernel Device::compile(const Script& script, const KernelOptions& options) const {
-  return Access::kernel(std::make_shared<runtime::KernelState>(state_, script, options));
-}
-
-Array Device::upload(const HostArray& values) const {
-  Array array = empty(values.element(), values.shape());
-  array.upload(values);
-  return array;
-}
-
-Array Device::upload_image(std::span<const std::uint8_t> pixels, std::int64_t width, std::int64_t height,
-                           const ImageLayout& layout) const {
-  Array image = empty(Element::unorm8, {height, width, 4});
-  image.upload_image(pixels, layout);
-  return image;
-}
-
-Array Device::empty(Element element, const Axes& shape) const {
-  state_->check_shape(element, shape, "an array");
-  return Access::new_array(state_, element, Shape(shape.begin(), shape.end()));
-}
-
-Array Device::filled(Element element, const Axes& shape, double value) const {
-  Array array = empty(element, shape);
-  array.fill(value);
-  return array;
-}
-
 void Device::wait() const {
   state_->call([](runtime::Engine& engine) {
     engine.driver->finish();
-    engine.downloads.finish(engine);
+    engine.deliver_downloads(0);
     engine.faults.check_all();
   });
 }

@@ -13,7 +13,6 @@
 
 #include "device/buffer_pool.hpp"
 #include "device/faults.hpp"
-#include "kernelc/array.hpp"
 
 namespace kernelc::runtime {
 
@@ -34,6 +33,9 @@ inline std::int64_t product(std::span<const std::int64_t> sizes) {
 
 /// A part of an array, in elements.
 struct Slice {
+  /// Its sizes, as the shape of an array of so many axes.
+  [[nodiscard]] Shape shape(std::size_t rank = max_rank) const { return {size.end() - rank, size.end()}; }
+
   Dims offset{0, 0, 0, 0};
   Dims size{1, 1, 1, 1};
 };
@@ -41,7 +43,6 @@ struct Slice {
 /// The filtered copy of an array that `this.sample` reads.
 struct Sampled {
   std::unique_ptr<Texture> texture;
-  TexelFormat format = TexelFormat::f32;
   double scale = 1;  ///< An element is its texel × scale + bias.
   double bias = 0;
   std::vector<Slice> stale;  ///< What has been written since the texture was.
@@ -56,13 +57,13 @@ struct DeviceArray {
   [[nodiscard]] Slice whole() const { return {.size = dims_of(shape)}; }
 
   /// Call after each write.
-  void mark_written(const Slice& box) {
+  void mark_written(const Slice& slice) {
     constexpr std::size_t max_stale = 256;
     if (!sampled) return;
-    if (box.size == whole().size || sampled->stale.size() == max_stale) {
+    if (slice.size == whole().size || sampled->stale.size() == max_stale) {
       sampled->stale = {whole()};
     } else if (sampled->stale.empty() || sampled->stale.front().size != whole().size) {
-      sampled->stale.push_back(box);
+      sampled->stale.push_back(slice);
     }
   }
 
@@ -80,7 +81,7 @@ struct DeviceArray {
   Shape shape;
   BufferPool::Lease buffer{nullptr, {}};  ///< Null until its first use.
   Taint taint;
-  SampleFormat sample_format = SampleFormat::automatic;
+  Element texel = Element::f32;  ///< Of the texture that `this.sample` reads.
   std::unique_ptr<Sampled> sampled;
 
  private:

@@ -1,46 +1,50 @@
 #include "device/device_state.hpp"
 
 #include <fmt/format.h>
+#include <pthread.h>
 
 #include <algorithm>
 
 namespace kernelc::runtime {
 
-using namespace std::chrono_literals;
+namespace {
 
-DeviceState::DeviceState(const DeviceOptions& options, const Opener& open) : shared(options) {
+// fork() copies only the calling thread. A child has neither its devices' threads nor their drivers' own, so anything
+// that waits for one would wait for ever. That goes for a new device too, since a driver's threads serve all of them.
+std::atomic<bool> is_forked_child = false;
+
+/// Forks are noticed from the first call on.
+void refuse_forked_child() {
+  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { is_forked_child = true; });
+  if (!is_forked_child) return;
+  throw DeviceError(
+      "this process was forked after a device had been opened, so it can use no device; fork before opening the first "
+      "one, or have the child exec");
+}
+
+}  // namespace
+
+DeviceState::DeviceState(const DeviceOptions& options, const Opener& open) : shared{options} {
   refuse_forked_child();
-  std::promise<Capabilities> promise;
-  auto opened = promise.get_future();
-  worker_->thread = std::thread([this, &open, promise = std::move(promise)]() mutable {
+  std::packaged_task start([&](std::optional<Engine>& engine) { return engine.emplace(shared, open()).capabilities; });
+  std::future<Capabilities> started = start.get_future();
+  worker_->thread = std::jthread([this, start = std::move(start)]() mutable {
     std::optional<Engine> engine;
-    try {
-      engine.emplace(shared, open());
-    } catch (...) {
-      promise.set_exception(std::current_exception());
-      return;
-    }
-    promise.set_value(engine->capabilities);
-    serve(*engine);
+    start(engine);
+    if (engine) serve(*engine);
   });
-  try {
-    capabilities_ = opened.get();
-  } catch (...) {
-    worker_->thread.join();
-    throw;
-  }
+  capabilities_ = started.get();
   caller_spin_ = spin_limit(capabilities_.info);
 }
 
 DeviceState::~DeviceState() {
-  if (is_forked_child()) {
-    abandon(std::move(worker_));
+  if (is_forked_child) {
+    std::ignore = worker_.release();  // Its destructor needs the missing thread.
     return;
   }
   // With the last handle gone, only a download's future could still see the result of a run.
   if (queued_downloads == 0) ++shared.cancellations;
-  worker_->queue.post({});
-  worker_->thread.join();
+  worker_->queue.post({});  // An empty task ends the thread, which `worker_` then joins.
 }
 
 void DeviceState::post(Task task) {
@@ -48,7 +52,12 @@ void DeviceState::post(Task task) {
   worker_->queue.post(std::move(task));
 }
 
+void DeviceState::post_destructor(Task task) {
+  if (!is_forked_child) worker_->queue.post(std::move(task));
+}
+
 void DeviceState::serve(Engine& engine) {
+  using namespace std::chrono_literals;
   const Clock::duration spin = std::min<Clock::duration>(spin_limit(engine.capabilities.info), 10us);
   const auto has_tasks = [&] { return worker_->queue.has_tasks(); };
   std::vector<Task> batch;
@@ -61,10 +70,10 @@ void DeviceState::serve(Engine& engine) {
     worker_->queue.take(batch, engine.downloads.empty() ? std::nullopt : std::optional<Clock::duration>(100us));
     for (Task& task : batch) {
       if (!task) return;
-      task.run(engine);
-      engine.downloads.poll(engine);
+      std::exchange(task, nullptr)(engine);
+      engine.deliver_downloads();
     }
-    engine.downloads.poll(engine);
+    engine.deliver_downloads();
   }
 }
 
@@ -93,31 +102,13 @@ const std::shared_ptr<ArrayState>& Access::state(const Array& array) {
   return array.state_;
 }
 
-DeviceArray& Access::storage(const Array& array, const DeviceState& device, std::string_view what) {
+DeviceArray& Access::on_device(const Array& array, const DeviceState& device, std::string_view what) {
   const ArrayState& found = *state(array);
   if (found.device.get() != &device) {
     throw ArgumentError(
         fmt::format("'{}' is an array of another device; download it, and upload it to this one", what));
   }
-  return *found.get();
+  return *found.object;
 }
-
-Array Access::array(std::shared_ptr<ArrayState> state) {
-  Array array;
-  array.state_ = std::move(state);
-  return array;
-}
-
-Array Access::new_array(const std::shared_ptr<DeviceState>& device, Element element, Shape shape) {
-  return array(std::make_shared<ArrayState>(device, std::make_unique<DeviceArray>(element, std::move(shape))));
-}
-
-Kernel Access::kernel(std::shared_ptr<KernelState> state) {
-  Kernel kernel;
-  kernel.state_ = std::move(state);
-  return kernel;
-}
-
-Device Access::device(std::shared_ptr<DeviceState> state) { return {std::in_place, std::move(state)}; }
 
 }  // namespace kernelc::runtime

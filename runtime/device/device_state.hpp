@@ -8,42 +8,37 @@
 #include <thread>
 #include <type_traits>
 
-#include "device/engine.hpp"
-#include "device/fork.hpp"
 #include "device/queue.hpp"
-#include "kernelc/device.hpp"
 
 namespace kernelc::runtime {
 
+/// On the thread that is to use it. Throws ArgumentError or DeviceError.
+std::unique_ptr<Driver> open_driver(const DeviceOptions& options);
+
 /// Tasks must hold no handle to the device, so that its thread never has to join itself.
-class DeviceState {
+class DeviceState : NonCopyable {
  public:
   using Opener = std::function<std::unique_ptr<Driver>()>;
 
   /// Calls `open` on the new thread, and waits for it.
   DeviceState(const DeviceOptions& options, const Opener& open);
-  DeviceState(const DeviceState&) = delete;
-  DeviceState& operator=(const DeviceState&) = delete;
-  ~DeviceState();
+  ~DeviceState() override;
 
   [[nodiscard]] const Capabilities& capabilities() const { return capabilities_; }
 
   /// The task must not throw. Throws DeviceError in a forked child.
   void post(Task task);
 
-  /// Destroys an object on the device's thread, after every task queued so far.
-  template <class T>
-  void dispose(std::unique_ptr<T> object) {
-    if (is_forked_child()) return abandon(std::move(object));
-    post([object = std::move(object)](Engine&) {});
-  }
+  /// The same for a task that destroys an object. A forked child leaks the object instead.
+  void post_destructor(Task task);
 
   /// Runs `work` on the device's thread, after all that is queued, and gives its result or its exception.
   template <class Work>
   auto call(Work work) {
-    std::packaged_task<std::invoke_result_t<Work, Engine&>(Engine&)> task(std::move(work));
-    auto result = task.get_future();
-    post(std::move(task));
+    const auto task =
+        std::make_shared<std::packaged_task<std::invoke_result_t<Work, Engine&>(Engine&)>>(std::move(work));
+    auto result = task->get_future();
+    post([task](Engine& engine) { (*task)(engine); });
     spin_until(caller_spin_, [&] { return result.wait_for(Clock::duration(0)) == std::future_status::ready; });
     return result.get();
   }
@@ -58,7 +53,7 @@ class DeviceState {
  private:
   struct Worker {
     Queue queue;
-    std::thread thread;
+    std::jthread thread;
   };
 
   void serve(Engine& engine);
@@ -70,20 +65,17 @@ class DeviceState {
 
 /// Owns an object that only the device's thread may destroy. That happens after every task queued so far.
 template <class T>
-class Remote {
- public:
-  Remote(std::shared_ptr<DeviceState> owner, std::unique_ptr<T> object)
-      : device(std::move(owner)), object_(std::move(object)) {}
-  Remote(const Remote&) = delete;
-  Remote& operator=(const Remote&) = delete;
-  ~Remote() { device->dispose(std::move(object_)); }
+struct Remote : NonCopyable {
+  template <class... Arguments>
+  explicit Remote(std::shared_ptr<DeviceState> owner, Arguments... arguments)
+      : device(std::move(owner)), object(new T(std::move(arguments)...)) {}
 
-  [[nodiscard]] T* get() const { return object_.get(); }
+  ~Remote() override {
+    device->post_destructor([owned = object](Engine&) { delete owned; });
+  }
 
   const std::shared_ptr<DeviceState> device;
-
- private:
-  std::unique_ptr<T> object_;
+  T* const object;
 };
 
 struct ArrayState : Remote<DeviceArray> {
@@ -94,14 +86,17 @@ struct ArrayState : Remote<DeviceArray> {
 struct Access {
   /// Throws ArgumentError for an empty handle.
   static const std::shared_ptr<ArrayState>& state(const Array& array);
-  /// The array's storage. Throws ArgumentError, with `what` for its name, if it is on another device.
-  static DeviceArray& storage(const Array& array, const DeviceState& device, std::string_view what);
+  /// Throws ArgumentError, with `what` for the array's name, if it is on another device.
+  static DeviceArray& on_device(const Array& array, const DeviceState& device, std::string_view what);
 
-  static Array array(std::shared_ptr<ArrayState> state);
-  /// The shape must have passed check_shape().
-  static Array new_array(const std::shared_ptr<DeviceState>& device, Element element, Shape shape);
-  static Kernel kernel(std::shared_ptr<KernelState> state);
-  static Device device(std::shared_ptr<DeviceState> state);
+  static Array array(std::shared_ptr<ArrayState> state) { return Array(std::move(state)); }
+  /// Throws as check_shape() does.
+  static Array new_array(const std::shared_ptr<DeviceState>& device, Element element, Shape shape,
+                         std::string_view what) {
+    device->check_shape(element, shape, what);
+    return array(std::make_shared<ArrayState>(device, element, std::move(shape)));
+  }
+  static Device device(std::shared_ptr<DeviceState> state) { return {std::in_place, std::move(state)}; }
 };
 
 }  // namespace kernelc::runtime

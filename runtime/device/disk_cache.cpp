@@ -21,12 +21,7 @@ namespace {
 constexpr std::string_view extension = ".kernelc-cache";
 constexpr std::size_t digest_length = 16;
 
-/// FNV-1a, in hexadecimal.
-std::string digest(std::string_view bytes) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  return fmt::format("{:016x}", hash);
-}
+std::string digest(std::string_view bytes) { return fmt::format("{:016x}", std::hash<std::string_view>()(bytes)); }
 
 }  // namespace
 
@@ -39,19 +34,14 @@ fs::path DiskCache::default_directory() {
   return {};
 }
 
-DiskCache::DiskCache(fs::path directory, std::string scope, std::uintmax_t capacity)
-    : directory_(std::move(directory)), scope_(std::move(scope)), capacity_(capacity) {}
-
-std::string DiskCache::header_for(std::string_view key) const {
-  return fmt::format("\n{}\n{}\n{}\n", scope_, key.size(), key);
+std::pair<std::string, fs::path> DiskCache::entry_for(std::string_view key) const {
+  const std::string header = fmt::format("\n{}\n{}\n{}\n", scope_, key.size(), key);
+  return {header, directory_ / digest(header).append(extension)};
 }
-
-fs::path DiskCache::path_for(std::string_view header) const { return directory_ / digest(header).append(extension); }
 
 std::optional<std::string> DiskCache::get(std::string_view key) const {
   if (!enabled()) return std::nullopt;
-  const std::string header = header_for(key);
-  const fs::path path = path_for(header);
+  const auto [header, path] = entry_for(key);
   std::error_code error;
   const std::uintmax_t size = fs::file_size(path, error);
   if (error || size < digest_length || size > capacity_) return std::nullopt;
@@ -68,7 +58,7 @@ void DiskCache::put(std::string_view key, std::string_view value) {
   if (!enabled()) return;
   std::error_code error;
   fs::create_directories(directory_, error);
-  const std::string header = header_for(key);
+  const auto [header, path] = entry_for(key);
   const std::string body = header + std::string(value);
   std::random_device random;
   const fs::path draft = directory_ / fmt::format("draft-{:x}-{:x}{}", random(), random(), extension);
@@ -76,7 +66,7 @@ void DiskCache::put(std::string_view key, std::string_view value) {
   std::ofstream file(draft, std::ios::binary);
   file << digest(body) << body;
   file.close();
-  if (file) fs::rename(draft, path_for(header), error);
+  if (file) fs::rename(draft, path, error);
   if (!file || error) fs::remove(draft, error);
 
   // Listing the directory costs more than an entry does, so do it about once for each 64th of the capacity.

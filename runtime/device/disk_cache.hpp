@@ -18,15 +18,16 @@ class DiskCache {
   static std::filesystem::path default_directory();
 
   /// `scope` is part of every key. An empty `directory` keeps nothing.
-  DiskCache(std::filesystem::path directory, std::string scope, std::uintmax_t capacity = default_capacity);
+  DiskCache(std::filesystem::path directory, std::string scope, std::uintmax_t capacity = default_capacity)
+      : directory_(std::move(directory)), scope_(std::move(scope)), capacity_(capacity) {}
 
   [[nodiscard]] bool enabled() const { return !directory_.empty(); }
   [[nodiscard]] std::optional<std::string> get(std::string_view key) const;
   void put(std::string_view key, std::string_view value);
 
  private:
-  [[nodiscard]] std::string header_for(std::string_view key) const;
-  [[nodiscard]] std::filesystem::path path_for(std::string_view header) const;
+  /// What an entry's file starts with, after its checksum, and that file.
+  [[nodiscard]] std::pair<std::string, std::filesystem::path> entry_for(std::string_view key) const;
   void trim() const;
 
   std::filesystem::path directory_;

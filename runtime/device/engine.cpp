@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "device/probe.hpp"
-
 namespace kernelc::runtime {
 
 namespace {
@@ -20,7 +18,7 @@ std::string cache_scope(const Capabilities& capabilities) {
 }  // namespace
 
 void Shared::report(const Diagnostic& diagnostic) {
-  const std::lock_guard lock(reporting_);
+  const std::lock_guard lock(reporting);
   if (options.on_diagnostic) {
     options.on_diagnostic(diagnostic);
   } else if (diagnostic.severity != Severity::remark) {
@@ -31,21 +29,28 @@ void Shared::report(const Diagnostic& diagnostic) {
 Engine::Engine(Shared& shared_state, std::unique_ptr<Driver> opened)
     : shared(shared_state),
       driver(std::move(opened)),
-      capabilities(driver->capabilities()),
-      cache(shared.options.cache.value_or(DiskCache::default_directory()), cache_scope(capabilities)),
-      pool(*driver),
-      faults(*driver),
-      library(*this) {
-  probe(*driver, cache, capabilities.target);
+      cache(shared.options.cache.value_or(DiskCache::default_directory()), cache_scope(capabilities)) {
+  Target& target = capabilities.target;
+  probe(*driver, cache, target);
+  target.machine = {.is_cpu = capabilities.info.software};
+
   Limits& limits = capabilities.info.limits;
   constexpr auto granule = static_cast<std::int64_t>(BufferPool::granule);
   limits.array_bytes = std::min(limits.array_bytes, max_elements) / granule * granule;
-  limits.bindings = capabilities.target.limits.max_bindings;
-  limits.loop_turns = capabilities.target.quirks.loop_budget;
-  limits.doubles = capabilities.target.has_doubles();
+  limits.bindings = target.limits.max_bindings;
+  limits.loop_turns = target.quirks.loop_budget;
+  limits.doubles = target.has_doubles();
+  if (target.stage != Stage::compute) return;
+  limits.workgroup_invocations = target.limits.max_invocations;
+  limits.shared_bytes = target.limits.shared_bytes;
 }
 
-Engine::~Engine() { downloads.finish(*this); }
+void Engine::deliver_downloads(std::size_t most_left) {
+  while (downloads.size() > most_left || (!downloads.empty() && downloads.front().readback->ready())) {
+    downloads.front().deliver();
+    downloads.pop_front();
+  }
+}
 
 Buffer& Engine::buffer_of(DeviceArray& array) {
   if (!array.buffer) array.buffer = pool.lease(array.bytes());

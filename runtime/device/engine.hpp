@@ -3,42 +3,44 @@
 
 #include <atomic>
 #include <cstdint>
+#include <deque>
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <span>
+#include <string>
 
-#include "arrays/transfer.hpp"
-#include "collectives/library.hpp"
-#include "device/buffer_pool.hpp"
 #include "device/device_array.hpp"
 #include "device/disk_cache.hpp"
-#include "device/faults.hpp"
-#include "driver/driver.hpp"
 
 namespace kernelc::runtime {
 
-/// What a device's thread shares with its callers.
-class Shared {
- public:
-  explicit Shared(DeviceOptions device_options) : options(std::move(device_options)) {}
+class KernelShaders;
 
+/// What a device's thread shares with its callers.
+struct Shared {
   /// Hands a warning or a remark to the user.
   void report(const Diagnostic& diagnostic);
 
   const DeviceOptions options;
   /// A run that was queued at a lower count is cancelled.
   std::atomic<std::uint64_t> cancellations = 0;
-
- private:
-  std::mutex reporting_;
+  std::mutex reporting;
 };
 
-struct Engine {
+/// A download that finishes while the device's thread goes on with later work.
+struct PendingDownload {
+  std::shared_ptr<Readback> readback;
+  std::function<void()> deliver;  ///< Waits for the bytes if it must, and does not throw.
+};
+
+struct Engine : NonCopyable {
   Engine(Shared& shared_state, std::unique_ptr<Driver> opened);
-  Engine(const Engine&) = delete;
-  Engine& operator=(const Engine&) = delete;
-  ~Engine();
+  ~Engine() override { deliver_downloads(0); }
+
+  /// Delivers those that have arrived, and waits for others until no more than `most_left` are left.
+  void deliver_downloads(std::size_t most_left = SIZE_MAX);
 
   /// Allocates at an array's first use. Throws OutOfMemory.
   Buffer& buffer_of(DeviceArray& array);
@@ -56,12 +58,16 @@ struct Engine {
 
   Shared& shared;
   std::unique_ptr<Driver> driver;
-  Capabilities capabilities;
+  Capabilities capabilities = driver->capabilities();
   DiskCache cache;
-  BufferPool pool;
-  Faults faults;
-  Library library;
-  Downloads downloads;
+  BufferPool pool{*driver};
+  Faults faults{*driver};
+  /// The runtime's own kernels that have run here, by their name, result and precision.
+  std::map<std::tuple<std::string, Element, Precision>, std::shared_ptr<KernelShaders>> library;
+  std::deque<PendingDownload> downloads;
 };
+
+/// Runs one small shader to learn the driver's quirks, and whether it fuses and divides exactly. No query tells these.
+void probe(Driver& driver, DiskCache& cache, Target& target);
 
 }  // namespace kernelc::runtime

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 #include <cstring>
 #include <utility>
@@ -43,7 +42,6 @@ Taint Faults::merge(const Taint& first, const Taint& second) {
 Taint Faults::watch(Dispatch& dispatch, const Taint& inherited, Sites sites, bool quiet) {
   if (!page_) {
     page_ = driver_.make_buffer(page_slots * api_alignment);
-    page_->bytes = page_slots * api_alignment;
     driver_.zero(*page_);
   }
   Taint taint = open(

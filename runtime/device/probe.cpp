@@ -1,10 +1,10 @@
-#include "device/probe.hpp"
-
+// Learns what a driver does by running one small shader.
 #include <fmt/format.h>
 
-#include <array>
 #include <cstdlib>
 #include <cstring>
+
+#include "device/engine.hpp"
 
 namespace kernelc::runtime {
 
@@ -92,20 +92,19 @@ std::uint32_t run_probe(Driver& driver, const std::string& text, Stage stage) {
                         .uniform_bytes = 16,
                         .fixed_groups = 1};
   const auto result = driver.make_buffer(api_alignment);
-  result->bytes = api_alignment;
   const Call call;
   Dispatch dispatch{.reflection = &reflection, .call = &call, .outputs = {result.get()}, .uniforms = {1}};
   if (stage == Stage::compute) {
     reflection.bindings = {{.kind = Binding::Kind::output}};
-    dispatch.bindings = {{.buffer = result.get(), .written = true}};
+    dispatch.bindings = {{.buffer = result.get()}};
   }
-  const auto program = driver.compile({.text = text, .reflection = reflection});
+  const auto shader = driver.compile({.text = text, .reflection = reflection});
   try {
-    program->finish();
+    shader->finish();
   } catch (const ShaderRejected& log) {
     throw DeviceError(fmt::format("the driver cannot compile a simple shader: {}", log.what()));
   }
-  dispatch.program = program.get();
+  dispatch.executable = shader.get();
   driver.begin(dispatch);
   driver.run(dispatch, {});
   driver.end(dispatch);

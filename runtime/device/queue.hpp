@@ -2,63 +2,51 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <condition_variable>
-#include <memory>
+#include <functional>
 #include <mutex>
 #include <optional>
-#include <thread>
-#include <utility>
 #include <vector>
 
+#include "device/engine.hpp"
 #include "driver/clock.hpp"
 
 namespace kernelc::runtime {
 
-struct Engine;
-
-/// A std::function that may own what cannot be copied.
-class Task {
- public:
-  Task() = default;
-
-  template <std::invocable<Engine&> F>
-  Task(F function) : body_(std::make_unique<Model<F>>(std::move(function))) {}
-
-  explicit operator bool() const { return body_ != nullptr; }
-
-  /// Runs the function and destroys it.
-  void run(Engine& engine) { std::exchange(body_, nullptr)->run(engine); }
-
- private:
-  struct Body {
-    virtual ~Body() = default;
-    virtual void run(Engine& engine) = 0;
-  };
-
-  template <class F>
-  struct Model final : Body {
-    explicit Model(F&& body) : function(std::move(body)) {}
-    void run(Engine& engine) override { function(engine); }
-    F function;
-  };
-
-  std::unique_ptr<Body> body_;
-};
+using Task = std::function<void(Engine&)>;
 
 class Queue {
  public:
   /// Blocks while the queue is full, so that a fast caller's backlog takes constant memory.
-  void post(Task task);
+  void post(Task task) {
+    constexpr std::size_t capacity = 1024;
+    std::unique_lock lock(mutex_);
+    drained_.wait(lock, [&] { return tasks_.size() < capacity; });
+    tasks_.push_back(std::move(task));
+    has_tasks_.store(true, std::memory_order_relaxed);
+    lock.unlock();
+    filled_.notify_one();
+  }
 
   [[nodiscard]] bool has_tasks() const { return has_tasks_.load(std::memory_order_relaxed); }
 
   /// Replaces `batch` with all that is queued, which is nothing if the timeout passes first.
-  void take(std::vector<Task>& batch, std::optional<Clock::duration> timeout);
+  void take(std::vector<Task>& batch, std::optional<Clock::duration> timeout) {
+    batch.clear();
+    std::unique_lock lock(mutex_);
+    const auto filled = [&] { return !tasks_.empty(); };
+    if (timeout) {
+      filled_.wait_for(lock, *timeout, filled);
+    } else {
+      filled_.wait(lock, filled);
+    }
+    batch.swap(tasks_);
+    has_tasks_.store(false, std::memory_order_relaxed);
+    lock.unlock();
+    drained_.notify_all();
+  }
 
  private:
-  static constexpr std::size_t capacity = 1024;
-
   std::mutex mutex_;
   std::condition_variable filled_;
   std::condition_variable drained_;

@@ -22,22 +22,9 @@ inline constexpr std::size_t word_bytes = 4;
 inline constexpr std::size_t api_alignment = 256;
 /// A fault's site + 1, its detail, and the thread's x, y and z.
 inline constexpr std::size_t status_words = 5;
-
-template <class T>
-constexpr T divide_up(T value, T step) {
-  return (value + step - 1) / step;
-}
-
-template <class T>
-constexpr T round_up(T value, T step) {
-  return divide_up(value, step) * step;
-}
+inline constexpr std::size_t max_staging_bytes = std::size_t{8} << 20;
 
 constexpr std::int64_t volume(const Extent& extent) { return extent[0] * extent[1] * extent[2]; }
-
-inline OutOfMemory out_of_memory(std::size_t bytes) {
-  return OutOfMemory{"out of device memory: there is no room for " + std::to_string(bytes) + " more bytes"};
-}
 
 /// The base of everything that owns an object of the API.
 struct NonCopyable {
@@ -48,17 +35,12 @@ struct NonCopyable {
 };
 
 struct Buffer : NonCopyable {
-  std::size_t bytes = 0;
+  explicit Buffer(std::size_t size) : bytes(size) {}
+
+  const std::size_t bytes;
 };
 
-enum class TexelFormat { f32, f16, unorm8 };
-
-constexpr std::size_t bytes_of(TexelFormat format) {
-  if (format == TexelFormat::f32) return 4;
-  return format == TexelFormat::f16 ? 2 : 1;
-}
-
-/// One channel, filtered linearly and clamped at the edges.
+/// One channel of f32, f16 or unorm8, filtered linearly and clamped at the edges.
 struct Texture : NonCopyable {};
 
 /// what() is the driver's log.
@@ -73,7 +55,7 @@ struct Executable : NonCopyable {
   virtual bool ready() = 0;
   /// Throws ShaderRejected.
   virtual void finish() = 0;
-  /// After finish(): what to keep on disk. Empty if the driver gives nothing, or if the program came from there.
+  /// After finish(): what to keep on disk. Empty if the driver gives nothing, or if the shader came from there.
   virtual std::string binary() { return {}; }
 
   bool from_binary = false;
@@ -83,25 +65,24 @@ struct Executable : NonCopyable {
 struct Readback : NonCopyable {
   virtual bool ready() = 0;
   /// The bytes live as long as this object.
-  virtual std::span<const std::byte> wait() = 0;
+  virtual std::span<std::byte> wait() = 0;
 };
 
 struct ShaderSource {
   const std::string& text;
-  const Reflection& reflection;  ///< It outlives the program.
+  const Reflection& reflection;  ///< It outlives the executable.
   bool rgba8 = false;
   std::string binary;  ///< What an earlier Executable::binary() gave, or nothing.
 };
 
-/// One run of a program.
+/// One run of an executable.
 struct Dispatch {
   struct Resource {
     Buffer* buffer = nullptr;
     Texture* texture = nullptr;
-    bool written = false;
   };
 
-  Executable* program = nullptr;
+  Executable* executable = nullptr;
   const Reflection* reflection = nullptr;
   const Call* call = nullptr;
   std::vector<Resource> bindings;       ///< One for each of the reflection's. The status binding's is empty.
@@ -111,23 +92,29 @@ struct Dispatch {
   std::size_t status_offset = 0;
 };
 
-/// A box of workgroups, or of texels.
+/// A rectangular part of a grid of workgroups, or of texels.
 struct Subgrid {
   Extent first{0, 0, 0};
   Extent count{1, 1, 1};
 };
 
-/// How a run divides into pieces.
+/// How a run divides into workgroups.
 struct Groups {
   Extent count{1, 1, 1};
   std::int64_t invocations = 1;  ///< In each group.
 };
 
+/// A compute shader's workgroups.
+inline Groups workgroups_of(const Dispatch& dispatch) {
+  const auto& size = dispatch.reflection->workgroup;
+  return {group_counts(*dispatch.reflection, *dispatch.call), std::int64_t{size[0]} * size[1] * size[2]};
+}
+
 struct Capabilities {
-  DeviceInfo info;
-  Target target;  ///< The probe fills in the quirks.
+  DeviceInfo info;  ///< A driver leaves out the limits that the target has too.
+  Target target;    ///< The probe fills in the quirks.
   Extent max_groups{65535, 65535, 65535};
-  std::size_t transfer_bytes = std::size_t{8} << 20;  ///< The most that one write() or read() takes.
+  std::size_t transfer_bytes = max_staging_bytes;  ///< The most that one write() or read() takes.
 };
 
 class Driver : public NonCopyable {
@@ -140,20 +127,20 @@ class Driver : public NonCopyable {
   virtual std::unique_ptr<Buffer> make_buffer(std::size_t bytes) = 0;
   /// Calls `fill` once, with `bytes` of staging memory.
   virtual void write(Buffer& to, std::size_t offset, std::size_t bytes, const Filler& fill) = 0;
-  virtual std::unique_ptr<Readback> read(Buffer& from, std::size_t offset, std::size_t bytes) = 0;
+  virtual std::shared_ptr<Readback> read(Buffer& from, std::size_t offset, std::size_t bytes) = 0;
   /// The buffers differ.
   virtual void copy(Buffer& from, std::size_t from_offset, Buffer& to, std::size_t to_offset, std::size_t bytes) = 0;
   virtual void zero(Buffer& buffer) = 0;
 
-  virtual std::unique_ptr<Texture> make_texture(TexelFormat format, const Extent& size, bool is_3d) = 0;
-  /// `texels` holds the box's rows, `row_bytes` apart: a multiple of api_alignment.
-  virtual void write_texture(Texture& texture, const Subgrid& box, Buffer& texels, std::size_t row_bytes) = 0;
+  virtual std::unique_ptr<Texture> make_texture(Element texel, const Extent& size, bool is_3d) = 0;
+  /// `texels` holds the part's rows, `row_bytes` apart: a multiple of api_alignment.
+  virtual void write_texture(Texture& texture, const Subgrid& part, Buffer& texels, std::size_t row_bytes) = 0;
 
   virtual std::unique_ptr<Executable> compile(const ShaderSource& source) = 0;
 
-  /// Binds a run. Its pieces follow, and then end(), with only finish() between them.
-  virtual Groups begin(const Dispatch& dispatch) = 0;
-  virtual void run(const Dispatch& dispatch, const Subgrid& piece) = 0;
+  /// Binds a run. Its subgrids follow, and then end(), with only finish() between them.
+  virtual Groups begin(const Dispatch& dispatch) { return workgroups_of(dispatch); }
+  virtual void run(const Dispatch& dispatch, const Subgrid& groups) = 0;
   virtual void end(const Dispatch& /*dispatch*/) {}
 
   /// Starts the commands given so far.
@@ -162,10 +149,25 @@ class Driver : public NonCopyable {
   virtual void finish() = 0;
 };
 
-/// A compute shader's workgroups.
-inline Groups workgroups_of(const Dispatch& dispatch) {
-  const auto& size = dispatch.reflection->workgroup;
-  return {group_counts(*dispatch.reflection, *dispatch.call), std::int64_t{size[0]} * size[1] * size[2]};
+/// A device that could be opened, on the thread that is to use it.
+struct Adapter {
+  bool is_last_resort = false;  ///< It is probably a software renderer.
+  std::function<std::unique_ptr<Driver>(const DeviceOptions&)> open;
+};
+
+/// Each gives at least one, or throws DeviceError, which says what to install. They are in gl/ and webgpu/.
+std::vector<Adapter> gl_adapters();
+std::vector<Adapter> webgpu_adapters();
+
+inline constexpr const char* how_to_install_wgpu =
+    "install version 27 (micromamba create -p DIR -c conda-forge wgpu-native=27, or a release from "
+    "github.com/gfx-rs/wgpu-native)";
+
+/// Whether a shader may write to what is bound there.
+inline bool is_written(const Binding& binding, const Reflection& reflection) {
+  if (binding.kind == Binding::Kind::input) return reflection.inputs[binding.index].changed;
+  return binding.kind == Binding::Kind::output || binding.kind == Binding::Kind::scratch ||
+         binding.kind == Binding::Kind::status;
 }
 
 }  // namespace kernelc::runtime

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <numeric>
 
@@ -19,7 +18,7 @@ int word() { return int(gl_FragCoord.y) * row + int(gl_FragCoord.x) - first; }
 )";
 
 constexpr const char* gather_text = R"(
-uniform usampler2D source;
+uniform highp usampler2D source;
 uniform int source_first, cell_words, low, high, shift;
 void main() {
   int part = word() % cell_words;
@@ -40,7 +39,7 @@ void main() {
 constexpr std::int64_t fault_fan_in = 256;
 
 constexpr const char* find_fault_text = R"(
-uniform usampler2D status, candidates;
+uniform highp usampler2D status, candidates;
 uniform int count, fan_in, is_first_round, is_last_round, width, height, origin_x, origin_y, origin_z;
 const uint none = 0x7fffffffu;
 uint candidate(int i) {
@@ -68,13 +67,7 @@ std::int64_t longest_row(const Context& context) {
 
 }  // namespace
 
-Canvas::Canvas(Context& context, std::string preamble)
-    : context_(context),
-      gl_(context.gl),
-      preamble_(std::move(preamble)),
-      row_(longest_row(context)),
-      framebuffer_(gl_.GenFramebuffers, gl_.DeleteFramebuffers),
-      vertex_array_(gl_.GenVertexArrays, gl_.DeleteVertexArrays) {
+Canvas::Canvas(Context& context) : context_(context), row_(longest_row(context)) {
   gl_.BindFramebuffer(GL_FRAMEBUFFER, framebuffer_);
   gl_.BindVertexArray(vertex_array_);
   gl_.Disable(GL_DITHER);  // It would change the bytes of an RGBA8 attachment.
@@ -83,13 +76,13 @@ Canvas::Canvas(Context& context, std::string preamble)
 Extent Canvas::size_for(std::int64_t texels) const { return {std::min(texels, row_), divide_up(texels, row_), 1}; }
 
 std::vector<Subgrid> Canvas::rectangles(std::int64_t first, std::int64_t count) const {
-  std::vector<Subgrid> pieces;
-  for (const std::int64_t end = first + count; first < end; first += volume(pieces.back().count)) {
+  std::vector<Subgrid> found;
+  for (const std::int64_t end = first + count; first < end; first += volume(found.back().count)) {
     const std::int64_t x = first % row_;
     const std::int64_t width = std::min(row_ - x, end - first);
-    pieces.push_back({{x, first / row_, 0}, {width, width == row_ ? (end - first) / row_ : 1, 1}});
+    found.push_back({{x, first / row_, 0}, {width, width == row_ ? (end - first) / row_ : 1, 1}});
   }
-  return pieces;
+  return found;
 }
 
 const GlTexture& Canvas::scratch(int slot, const PixelFormat& format, std::int64_t texels) {
@@ -113,8 +106,6 @@ void Canvas::attach(std::span<const GlTexture* const> targets) {
   gl_.DrawBuffers(static_cast<GLsizei>(buffers.size()), buffers.data());
 }
 
-void Canvas::attach(const GlTexture& target) { attach(std::array{&target}); }
-
 // gl_FragCoord counts from the attachment's corner, wherever the viewport is.
 void Canvas::draw(const Subgrid& rectangle) const {
   gl_.Viewport(rectangle.first[0], rectangle.first[1], rectangle.count[0], rectangle.count[1]);
@@ -134,19 +125,16 @@ void Canvas::draw_words(const char* shader, const Textures& sources, const Integ
     helper.reflection = {.uniforms = {{.name = "first"}}};
     for (const auto& source : sources) helper.reflection.bindings.push_back({.name = source.first});
     for (const auto& uniform : uniforms) helper.reflection.uniforms.push_back({.name = uniform.first});
-    const std::string text = fmt::format("{}const int row = {};{}{}", preamble_, row_, common_text, shader);
-    auto program =
-        std::make_unique<GlProgram>(context_, Stage::fragment, preamble_, ShaderSource{text, helper.reflection});
+    const std::string text =
+        fmt::format("{}\nconst int row = {};{}{}", glsl_preamble(context_.dialect), row_, common_text, shader);
+    auto program = std::make_unique<GlProgram>(context_, ShaderSource{text, helper.reflection});
     program->finish();
     helper.program = std::move(program);
   }
   std::vector<std::uint64_t> values{static_cast<std::uint64_t>(first)};
   for (const auto& uniform : uniforms) values.push_back(uniform.second);
   helper.program->use(values);
-  for (GLenum unit = 0; unit < sources.size(); ++unit) {
-    gl_.ActiveTexture(GL_TEXTURE0 + unit);
-    gl_.BindTexture(GL_TEXTURE_2D, sources[unit].second->name);
-  }
+  for (GLuint unit = 0; unit < sources.size(); ++unit) sources[unit].second->bind(unit);
   attach(target);
   for (const Subgrid& rectangle : rectangles(first, count)) draw(rectangle);
 }

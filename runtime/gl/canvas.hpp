@@ -1,10 +1,10 @@
 // Draws into textures of words, where word i is texel (i % row, i / row). It holds the fragment back end's own shaders.
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "gl/gl_driver.hpp"
@@ -30,7 +30,7 @@ class Canvas {
     int shift = 0;
   };
 
-  Canvas(Context& context, std::string preamble);
+  explicit Canvas(Context& context);
 
   [[nodiscard]] std::int64_t row() const { return row_; }
   [[nodiscard]] Extent size_for(std::int64_t texels) const;
@@ -43,7 +43,7 @@ class Canvas {
 
   /// Later draws write these, and glReadPixels reads the first.
   void attach(std::span<const GlTexture* const> targets);
-  void attach(const GlTexture& target);
+  void attach(const GlTexture& target) { attach(std::array{&target}); }
   /// Runs the current program on each pixel of the rectangle.
   void draw(const Subgrid& rectangle) const;
 
@@ -68,11 +68,10 @@ class Canvas {
                   std::int64_t first, std::int64_t count);
 
   Context& context_;
-  const GladGLContext& gl_;
-  std::string preamble_;
+  const GladGLContext& gl_ = context_.gl;
   std::int64_t row_;
-  Object framebuffer_;
-  Object vertex_array_;
+  Object framebuffer_{gl_.GenFramebuffers, gl_.DeleteFramebuffers};
+  Object vertex_array_{gl_.GenVertexArrays, gl_.DeleteVertexArrays};
   std::size_t attached_ = 0;
   std::map<const char*, Helper> helpers_;
   std::map<std::pair<int, GLint>, Scratch> scratch_;

@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t large_page = 2 << 20;
 
 struct StorageBuffer final : Buffer {
-  explicit StorageBuffer(const GladGLContext& gl) : name(gl.GenBuffers, gl.DeleteBuffers) {}
+  StorageBuffer(std::size_t size, const GladGLContext& gl) : Buffer(size), name(gl.GenBuffers, gl.DeleteBuffers) {}
 
   const Object name;
   // GL orders everything but a shader's own accesses. These are the numbers of the last runs that made any.
@@ -22,18 +22,14 @@ StorageBuffer& storage(Buffer& buffer) { return static_cast<StorageBuffer&>(buff
 
 class ComputeDriver final : public GlDriver {
  public:
-  explicit ComputeDriver(std::unique_ptr<Context> context) : GlDriver(std::move(context), Stage::compute) {}
+  explicit ComputeDriver(std::unique_ptr<Context> context) : GlDriver(std::move(context)) {}
 
   [[nodiscard]] Capabilities capabilities() const override {
     Capabilities result = common_capabilities();
     Target& target = result.target;
-    Limits& limits = result.info.limits;
-    GLint64 block_bytes = 0;
-    gl_.GetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &block_bytes);
-    limits.array_bytes = block_bytes;
-    limits.workgroup_invocations = target.limits.max_invocations =
-        context_->integer(GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS);
-    limits.shared_bytes = target.limits.shared_bytes = context_->integer(GL_MAX_COMPUTE_SHARED_MEMORY_SIZE);
+    gl_.GetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &result.info.limits.array_bytes);
+    target.limits.max_invocations = context_->integer(GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS);
+    target.limits.shared_bytes = context_->integer(GL_MAX_COMPUTE_SHARED_MEMORY_SIZE);
     target.limits.max_bindings = std::min(context_->integer(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS),
                                           context_->integer(GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS));
     target.features.subgroup_size = subgroup_size();
@@ -46,13 +42,13 @@ class ComputeDriver final : public GlDriver {
   }
 
   std::unique_ptr<Buffer> make_buffer(std::size_t bytes) override {
-    auto buffer = std::make_unique<StorageBuffer>(gl_);
+    auto buffer = std::make_unique<StorageBuffer>(bytes, gl_);
     gl_.BindBuffer(GL_COPY_WRITE_BUFFER, buffer->name);
     context_->allocate(bytes, [&] {
       if (bytes >= large_page && gl_.ARB_sparse_buffer != 0) {
         // On NVIDIA, shaders write a committed sparse buffer about three times as fast as a plain one, and a size
         // that is not whole large pages is slower still.
-        const auto size = static_cast<GLsizeiptr>((bytes + large_page - 1) / large_page * large_page);
+        const auto size = static_cast<GLsizeiptr>(round_up(bytes, large_page));
         gl_.BufferStorage(GL_COPY_WRITE_BUFFER, size, nullptr, GL_SPARSE_STORAGE_BIT_ARB);
         gl_.BufferPageCommitmentARB(GL_COPY_WRITE_BUFFER, 0, size, GL_TRUE);
       } else if (gl_.BufferStorage != nullptr) {
@@ -68,14 +64,14 @@ class ComputeDriver final : public GlDriver {
   }
 
   void write(Buffer& to, std::size_t offset, std::size_t bytes, const Filler& fill) override {
-    staging_.send(GL_COPY_READ_BUFFER, bytes, fill, [&] {
+    send(GL_COPY_READ_BUFFER, bytes, fill, [&] {
       bind_to_write(to);
       gl_.CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, offset, bytes);
     });
   }
 
-  std::unique_ptr<Readback> read(Buffer& from, std::size_t offset, std::size_t bytes) override {
-    return staging_.receive(GL_COPY_WRITE_BUFFER, bytes, [&] {
+  std::shared_ptr<Readback> read(Buffer& from, std::size_t offset, std::size_t bytes) override {
+    return receive(GL_COPY_WRITE_BUFFER, bytes, [&] {
       bind_to_read(GL_COPY_READ_BUFFER, from);
       gl_.CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, offset, 0, bytes);
     });
@@ -92,30 +88,31 @@ class ComputeDriver final : public GlDriver {
     gl_.ClearBufferData(GL_COPY_WRITE_BUFFER, GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
   }
 
-  void write_texture(Texture& texture, const Subgrid& box, Buffer& texels, std::size_t row_bytes) override {
+  void write_texture(Texture& texture, const Subgrid& part, Buffer& texels, std::size_t row_bytes) override {
     bind_to_read(GL_PIXEL_UNPACK_BUFFER, texels);
-    store_texels(texture, box, nullptr, row_bytes);
+    static_cast<GlTexture&>(texture).store(part, nullptr, row_bytes);
     gl_.BindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
   }
 
   Groups begin(const Dispatch& dispatch) override {
-    const auto conflicts = [&](const Dispatch::Resource& resource) {
-      if (resource.buffer == nullptr) return false;
-      const StorageBuffer& buffer = storage(*resource.buffer);
-      return (resource.written ? buffer.used_by : buffer.written_by) > visible_to_shaders_;
+    const auto written = [&](std::size_t i) {
+      return is_written(dispatch.reflection->bindings[i], *dispatch.reflection);
     };
-    if (std::ranges::any_of(dispatch.bindings, conflicts)) {
+    for (std::size_t i = 0; i < dispatch.bindings.size(); ++i) {
+      if (dispatch.bindings[i].buffer == nullptr) continue;
+      const StorageBuffer& buffer = storage(*dispatch.bindings[i].buffer);
+      if ((written(i) ? buffer.used_by : buffer.written_by) <= visible_to_shaders_) continue;
       gl_.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
       visible_to_shaders_ = runs_;
     }
     ++runs_;
-    GLint unit = 0;
+    GLuint unit = 0;
     for (GLuint index = 0; index < dispatch.bindings.size(); ++index) {
       const Dispatch::Resource& resource = dispatch.bindings[index];
       if (resource.texture != nullptr) {
-        bind_texture(unit++, static_cast<GlTexture&>(*resource.texture));
+        static_cast<GlTexture&>(*resource.texture).bind(unit++);
       } else if (resource.buffer != nullptr) {
-        gl_.BindBufferBase(GL_SHADER_STORAGE_BUFFER, index, use(*resource.buffer, resource.written));
+        gl_.BindBufferBase(GL_SHADER_STORAGE_BUFFER, index, use(*resource.buffer, written(index)));
       } else {  // Each run has its own slot of the status page, so runs never conflict there.
         gl_.BindBufferRange(GL_SHADER_STORAGE_BUFFER, index, use(*dispatch.status, true), dispatch.status_offset,
                             api_alignment);
@@ -124,9 +121,9 @@ class ComputeDriver final : public GlDriver {
     return workgroups_of(dispatch);
   }
 
-  void run(const Dispatch& dispatch, const Subgrid& piece) override {
-    static_cast<GlProgram&>(*dispatch.program).use(dispatch.uniforms);
-    gl_.DispatchCompute(piece.count[0], piece.count[1], piece.count[2]);
+  void run(const Dispatch& dispatch, const Subgrid& groups) override {
+    static_cast<GlProgram&>(*dispatch.executable).use(dispatch.uniforms);
+    gl_.DispatchCompute(groups.count[0], groups.count[1], groups.count[2]);
   }
 
  private:

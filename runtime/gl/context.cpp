@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <mutex>
 
 namespace kernelc::runtime::gl {
@@ -14,29 +13,47 @@ constexpr const char* remedy =
     "install your GPU's OpenGL driver, or Mesa's software renderer (on Debian and Ubuntu: "
     "apt install libegl1 libegl-mesa0 libgl1-mesa-dri)";
 
-std::vector<EglDevice> find_devices() {
+struct Version {
+  int number = 0;  ///< 43 is 4.3.
+  bool es = false;
+};
+
+constexpr int compute_version = 43;
+
+/// Newest first, since a driver may give exactly the version that it is asked for.
+std::vector<Version> versions_for(const DeviceOptions& options) {
+  constexpr Version es{30, true};
+  if (options.gl == GlVersion::gl_3_3) return {{33}};
+  if (options.gl == GlVersion::es_3_0) return {es};
+  if (options.backend == Backend::compute) return {{45}, {44}, {compute_version}};
+  return {{45}, {44}, {compute_version}, {41}, {40}, {33}, es};
+}
+
+Dialect dialect_for(Version version, const DeviceOptions& options) {
+  if (version.es) return Dialect::glsl_es_300;
+  const bool may_compute = options.backend != Backend::fragment && !options.rgba8;
+  if (may_compute && version.number >= compute_version) return Dialect::glsl_430;
+  return version.number >= 40 ? Dialect::glsl_400 : Dialect::glsl_330;
+}
+
+std::vector<EGLDeviceEXT> find_devices() {
   if (kernelc_gladLoaderLoadEGL(EGL_NO_DISPLAY) == 0)
     throw DeviceError(fmt::format("cannot load libEGL.so.1; {}", remedy));
   EGLint count = 0;
-  std::array<EGLDeviceEXT, 64> handles{};
+  std::vector<EGLDeviceEXT> handles(64);
   const bool can_list = eglQueryDevicesEXT != nullptr && eglGetPlatformDisplayEXT != nullptr;
-  if (!can_list || eglQueryDevicesEXT(handles.size(), handles.data(), &count) == EGL_FALSE || count == 0) {
+  if (!can_list || eglQueryDevicesEXT(std::ssize(handles), handles.data(), &count) == EGL_FALSE || count == 0) {
     throw DeviceError(fmt::format("EGL finds no graphics driver; {}", remedy));
   }
-  std::vector<EglDevice> devices;
-  for (EGLDeviceEXT handle : std::span(handles).first(count)) {
-    const char* list = eglQueryDeviceStringEXT != nullptr ? eglQueryDeviceStringEXT(handle, EGL_EXTENSIONS) : nullptr;
-    const std::string_view extensions = list != nullptr ? list : "";
-    devices.push_back({handle, extensions.find("EGL_MESA_device_software") != std::string_view::npos});
-  }
-  return devices;
+  handles.resize(count);
+  return handles;
 }
 
 EGLDisplay initialise(int device) {
   // glad's EGL functions are globals. Those past EGL 1.0 are loaded from the first display, before any is used.
   static std::mutex mutex;
   static bool loaded = false;
-  EGLDeviceEXT handle = egl_devices().at(device).handle;
+  EGLDeviceEXT handle = egl_devices().at(device);
   const std::lock_guard lock(mutex);
   EGLDisplay display = eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, handle, nullptr);
   if (display == EGL_NO_DISPLAY || eglInitialize(display, nullptr, nullptr) == EGL_FALSE) {
@@ -70,24 +87,24 @@ std::string requirement(std::span<const Version> versions) {
 
 }  // namespace
 
-const std::vector<EglDevice>& egl_devices() {
-  static const std::vector<EglDevice> devices = find_devices();
+const std::vector<EGLDeviceEXT>& egl_devices() {
+  static const std::vector<EGLDeviceEXT> devices = find_devices();
   return devices;
 }
 
-Context::Context(int device, std::span<const Version> versions) : device_(device), display_(initialise(device)) {
+Context::Context(int number, const DeviceOptions& options) : device(number), display_(initialise(number)) {
+  const std::vector<Version> versions = versions_for(options);
   for (const Version version : versions) {
-    for (const bool reports_resets : {true, false}) {
-      if (context_ == EGL_NO_CONTEXT) context_ = create(display_, version, reports_resets);
-    }
-    version_ = version;
+    dialect = dialect_for(version, options);
+    context_ = create(display_, version, true);
+    if (context_ == EGL_NO_CONTEXT) context_ = create(display_, version, false);
     if (context_ != EGL_NO_CONTEXT) break;
   }
   if (context_ == EGL_NO_CONTEXT) {
     eglReleaseThread();
     throw DeviceError(fmt::format("GL device {} lacks {}; for a newer one, {}", device, requirement(versions), remedy));
   }
-  const auto load = version_.es ? kernelc_gladLoadGLES2Context : kernelc_gladLoadGLContext;
+  const auto load = is_es() ? kernelc_gladLoadGLES2Context : kernelc_gladLoadGLContext;
   if (eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_) == EGL_FALSE ||
       load(&gl, eglGetProcAddress) == 0) {
     eglDestroyContext(display_, context_);
@@ -150,7 +167,7 @@ void Context::allocate(std::size_t bytes, const std::function<void()>& commands)
   do {
     failure_ = gl.GetError();
   } while (failure_ != GL_NO_ERROR && failure_ != GL_CONTEXT_LOST);
-  throw out_of_memory(bytes);
+  throw OutOfMemory(fmt::format("out of device memory: there is no room for {} more bytes", bytes));
 }
 
 }  // namespace kernelc::runtime::gl

@@ -5,7 +5,6 @@
 #include <glad/gl.h>
 
 #include <functional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,30 +13,18 @@
 
 namespace kernelc::runtime::gl {
 
-struct EglDevice {
-  EGLDeviceEXT handle = nullptr;
-  /// Mesa's device of last resort. It is usually a CPU, but under WSL 2 it is the real GPU.
-  bool is_fallback = false;
-};
-
 /// At least one. Throws DeviceError, which says what to install.
-const std::vector<EglDevice>& egl_devices();
-
-struct Version {
-  int number = 0;  ///< 43 is 4.3.
-  bool es = false;
-};
+const std::vector<EGLDeviceEXT>& egl_devices();
 
 /// Current on the thread that made it, until that thread destroys it.
 class Context : public NonCopyable {
  public:
-  /// Takes the first of `versions` that the device has. Throws DeviceError.
-  Context(int device, std::span<const Version> versions);
+  /// Takes the newest version of GL that the device has and the options allow. Throws DeviceError.
+  Context(int number, const DeviceOptions& options);
   ~Context() override;
 
-  [[nodiscard]] int device() const { return device_; }
-  /// The one that was asked for, which the driver's may exceed.
-  [[nodiscard]] Version version() const { return version_; }
+  [[nodiscard]] Stage stage() const { return dialect == Dialect::glsl_430 ? Stage::compute : Stage::fragment; }
+  [[nodiscard]] bool is_es() const { return dialect == Dialect::glsl_es_300; }
   [[nodiscard]] int integer(GLenum name) const;
   [[nodiscard]] std::string text(GLenum name) const;
   [[nodiscard]] bool has_extension(std::string_view name) const;
@@ -48,10 +35,10 @@ class Context : public NonCopyable {
   void allocate(std::size_t bytes, const std::function<void()>& commands);
 
   GladGLContext gl{};
+  const int device;
+  Dialect dialect{};  ///< That of the version that was asked for, which the driver's may exceed.
 
  private:
-  int device_;
-  Version version_;
   EGLDisplay display_;
   EGLContext context_ = EGL_NO_CONTEXT;
   GLenum failure_ = GL_NO_ERROR;

@@ -16,7 +16,8 @@ constexpr std::int64_t group_pixels = 256;
 constexpr int attachment_words = 4;
 
 struct WordTexture final : Buffer {
-  WordTexture(Context& context, const Extent& size) : texture(context, GL_TEXTURE_2D, one_word, size, GL_NEAREST) {}
+  WordTexture(std::size_t length, Context& context, const Extent& size)
+      : Buffer(length), texture(context, GL_TEXTURE_2D, one_word, size, GL_NEAREST) {}
 
   GlTexture texture;
 };
@@ -34,11 +35,11 @@ int cell_words(const Reflection& reflection) {
 /// Keeps the first of each four words.
 class RedChannel final : public Readback {
  public:
-  explicit RedChannel(std::unique_ptr<Readback> pixels) : pixels_(std::move(pixels)) {}
+  explicit RedChannel(std::shared_ptr<Readback> pixels) : pixels_(std::move(pixels)) {}
 
   bool ready() override { return pixels_->ready(); }
 
-  std::span<const std::byte> wait() override {
+  std::span<std::byte> wait() override {
     const std::span<const std::byte> all = pixels_->wait();
     red_.resize(all.size() / attachment_words);
     for (std::size_t i = 0; i < red_.size(); i += word_bytes) {
@@ -48,21 +49,13 @@ class RedChannel final : public Readback {
   }
 
  private:
-  std::unique_ptr<Readback> pixels_;
+  std::shared_ptr<Readback> pixels_;
   std::vector<std::byte> red_;
 };
 
 class FragmentDriver final : public GlDriver {
  public:
-  FragmentDriver(std::unique_ptr<Context> context, bool rgba8)
-      : GlDriver(std::move(context), Stage::fragment),
-        canvas_(*context_, preamble()),
-        // GLES promises to read an integer attachment only as RGBA.
-        read_format_(context_->version().es ? four_words : one_word),
-        transfer_bytes_(Staging::capacity / read_format_.bytes * word_bytes),
-        rgba8_(rgba8),
-        max_attachments_(
-            std::min(context_->integer(GL_MAX_COLOR_ATTACHMENTS), context_->integer(GL_MAX_DRAW_BUFFERS))) {}
+  FragmentDriver(std::unique_ptr<Context> context, bool rgba8) : GlDriver(std::move(context)), rgba8_(rgba8) {}
 
   [[nodiscard]] Capabilities capabilities() const override {
     Capabilities result = common_capabilities();
@@ -79,7 +72,7 @@ class FragmentDriver final : public GlDriver {
 
   std::unique_ptr<Buffer> make_buffer(std::size_t bytes) override {
     try {
-      return std::make_unique<WordTexture>(*context_, canvas_.size_for(words(bytes)));
+      return std::make_unique<WordTexture>(bytes, *context_, canvas_.size_for(words(bytes)));
     } catch (const OutOfMemory&) {
       canvas_.drop_scratch();  // For the pool's second try.
       throw;
@@ -87,18 +80,18 @@ class FragmentDriver final : public GlDriver {
   }
 
   void write(Buffer& to, std::size_t offset, std::size_t bytes, const Filler& fill) override {
-    staging_.send(GL_PIXEL_UNPACK_BUFFER, bytes, fill, [&] {
+    send(GL_PIXEL_UNPACK_BUFFER, bytes, fill, [&] {
       std::size_t done = 0;
       for (const Subgrid& rectangle : canvas_.rectangles(words(offset), words(bytes))) {
-        store_texels(texture_of(to), rectangle, reinterpret_cast<const void*>(done), 0);
+        texture_of(to).store(rectangle, reinterpret_cast<const void*>(done));
         done += volume(rectangle.count) * word_bytes;
       }
     });
   }
 
-  std::unique_ptr<Readback> read(Buffer& from, std::size_t offset, std::size_t bytes) override {
+  std::shared_ptr<Readback> read(Buffer& from, std::size_t offset, std::size_t bytes) override {
     canvas_.attach(texture_of(from));
-    auto pixels = staging_.receive(GL_PIXEL_PACK_BUFFER, words(bytes) * read_format_.bytes, [&] {
+    auto pixels = receive(GL_PIXEL_PACK_BUFFER, words(bytes) * read_format_.bytes, [&] {
       std::size_t done = 0;
       for (const auto& [first, count] : canvas_.rectangles(words(offset), words(bytes))) {
         gl_.ReadPixels(first[0], first[1], count[0], count[1], read_format_.format, read_format_.type,
@@ -107,7 +100,7 @@ class FragmentDriver final : public GlDriver {
       }
     });
     if (read_format_.bytes == word_bytes) return pixels;
-    return std::make_unique<RedChannel>(std::move(pixels));
+    return std::make_shared<RedChannel>(std::move(pixels));
   }
 
   void copy(Buffer& from, std::size_t from_offset, Buffer& to, std::size_t to_offset, std::size_t bytes) override {
@@ -118,8 +111,8 @@ class FragmentDriver final : public GlDriver {
   void zero(Buffer& buffer) override { canvas_.zero(texture_of(buffer)); }
 
   /// GLES can neither read words into a buffer tightly nor draw into a float texture, so they go through the host.
-  void write_texture(Texture& texture, const Subgrid& box, Buffer& texels, std::size_t row_bytes) override {
-    const std::size_t bytes = row_bytes * box.count[1] * box.count[2];
+  void write_texture(Texture& texture, const Subgrid& part, Buffer& texels, std::size_t row_bytes) override {
+    const std::size_t bytes = row_bytes * part.count[1] * part.count[2];
     std::vector<std::byte> host;
     host.reserve(bytes);
     while (host.size() < bytes) {
@@ -127,7 +120,7 @@ class FragmentDriver final : public GlDriver {
       const std::span<const std::byte> arrived = chunk->wait();
       host.insert(host.end(), arrived.begin(), arrived.end());
     }
-    store_texels(texture, box, host.data(), row_bytes);
+    static_cast<GlTexture&>(texture).store(part, host.data(), row_bytes);
   }
 
   Groups begin(const Dispatch& dispatch) override {
@@ -144,22 +137,22 @@ class FragmentDriver final : public GlDriver {
     if (dispatch.status != nullptr) attachments_.push_back(&canvas_.scratch(0, two_words, cells));
     attached_draw_.reset();
 
-    GLint unit = 0;
+    GLuint unit = 0;
     for (const Dispatch::Resource& resource : dispatch.bindings) {
-      bind_texture(unit++, resource.buffer != nullptr ? texture_of(*resource.buffer)
-                                                      : static_cast<GlTexture&>(*resource.texture));
+      if (resource.buffer != nullptr) texture_of(*resource.buffer).bind(unit++);
+      if (resource.texture != nullptr) static_cast<GlTexture&>(*resource.texture).bind(unit++);
     }
     const Extent size = canvas_.size_for(cells);
     const auto draws = divide_up<std::int64_t>(std::ssize(attachments_), max_attachments_);
     return {{divide_up(size[0], group_pixels), size[1], draws}, group_pixels};
   }
 
-  void run(const Dispatch& dispatch, const Subgrid& piece) override {
+  void run(const Dispatch& dispatch, const Subgrid& groups) override {
     const std::int64_t width = canvas_.size_for(volume(dispatch.call->extent))[0];
-    attach_for(piece.first[2]);
-    Subgrid pixels = piece;
+    attach_for(groups.first[2]);
+    Subgrid pixels = groups;
     pixels.first[0] *= group_pixels;
-    pixels.count[0] = std::min(piece.count[0] * group_pixels, width - pixels.first[0]);
+    pixels.count[0] = std::min(groups.count[0] * group_pixels, width - pixels.first[0]);
     program(dispatch).use(dispatch.uniforms);
     canvas_.draw(pixels);
   }
@@ -172,7 +165,7 @@ class FragmentDriver final : public GlDriver {
   }
 
  private:
-  static GlProgram& program(const Dispatch& dispatch) { return static_cast<GlProgram&>(*dispatch.program); }
+  static GlProgram& program(const Dispatch& dispatch) { return static_cast<GlProgram&>(*dispatch.executable); }
 
   static bool draws_directly(const Dispatch& dispatch) {
     return cell_words(*dispatch.reflection) == 1 && !program(dispatch).rgba8;
@@ -203,11 +196,13 @@ class FragmentDriver final : public GlDriver {
     }
   }
 
-  Canvas canvas_;
-  PixelFormat read_format_;
-  std::size_t transfer_bytes_;
-  bool rgba8_;
-  int max_attachments_;
+  Canvas canvas_{*context_};
+  /// GLES promises to read an integer attachment only as RGBA.
+  const PixelFormat read_format_ = context_->is_es() ? four_words : one_word;
+  const std::size_t transfer_bytes_ = max_staging_bytes / read_format_.bytes * word_bytes;
+  const bool rgba8_;
+  const int max_attachments_ =
+      std::min(context_->integer(GL_MAX_COLOR_ATTACHMENTS), context_->integer(GL_MAX_DRAW_BUFFERS));
   std::vector<const GlTexture*> attachments_;  ///< Of the run under way.
   std::optional<std::int64_t> attached_draw_;
 };

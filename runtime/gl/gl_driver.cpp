@@ -2,15 +2,16 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 namespace kernelc::runtime::gl {
 
 namespace {
 
-PixelFormat pixel_format(TexelFormat format) {
-  if (format == TexelFormat::f32) return {GL_R32F, GL_RED, GL_FLOAT, bytes_of(format)};
-  if (format == TexelFormat::f16) return {GL_R16F, GL_RED, GL_HALF_FLOAT, bytes_of(format)};
-  return {GL_R8, GL_RED, GL_UNSIGNED_BYTE, bytes_of(format)};
+PixelFormat pixel_format(Element texel) {
+  if (texel == Element::f32) return {GL_R32F, GL_RED, GL_FLOAT, 4};
+  if (texel == Element::f16) return {GL_R16F, GL_RED, GL_HALF_FLOAT, 2};
+  return {GL_R8, GL_RED, GL_UNSIGNED_BYTE, 1};
 }
 
 /// A virtual machine gives its host's renderer in capitals, and the last name is Direct3D's software renderer.
@@ -22,8 +23,7 @@ bool names_software(const std::string& renderer) {
 }  // namespace
 
 GlTexture::GlTexture(Context& context, GLenum kind, const PixelFormat& format, const Extent& size, GLint filter)
-    : name(context.gl.GenTextures, context.gl.DeleteTextures), target(kind), pixels(format) {
-  const GladGLContext& gl = context.gl;
+    : gl(context.gl), target(kind), pixels(format) {
   gl.BindTexture(target, name);
   for (const GLenum wrap : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T, GL_TEXTURE_WRAP_R}) {
     gl.TexParameteri(target, wrap, GL_CLAMP_TO_EDGE);
@@ -36,75 +36,46 @@ GlTexture::GlTexture(Context& context, GLenum kind, const PixelFormat& format, c
   context.allocate(volume(size) * format.bytes, [&] {
     if (target == GL_TEXTURE_3D) {
       gl.TexImage3D(target, 0, format.internal, size[0], size[1], size[2], 0, format.format, format.type, nullptr);
-      gl.TexSubImage3D(target, 0, 0, 0, 0, 1, 1, 1, format.format, format.type, texel.data());
     } else {
       gl.TexImage2D(target, 0, format.internal, size[0], size[1], 0, format.format, format.type, nullptr);
-      gl.TexSubImage2D(target, 0, 0, 0, 1, 1, format.format, format.type, texel.data());
     }
+    store({}, texel.data());
   });
 }
 
-GlDriver::GlDriver(std::unique_ptr<Context> context, Stage stage)
-    : context_(std::move(context)),
-      gl_(context_->gl),
-      stage_(stage),
-      staging_(*context_, stage == Stage::compute && gl_.BufferStorage != nullptr) {
-  // Any number of threads: a tuned shader then compiles while the plain one runs.
-  if (gl_.KHR_parallel_shader_compile != 0) gl_.MaxShaderCompilerThreadsKHR(~GLuint{0});
+void GlTexture::store(const Subgrid& part, const void* texels, std::size_t row_bytes) const {
+  const auto& [first, count] = part;
+  gl.BindTexture(target, name);
+  gl.PixelStorei(GL_UNPACK_ROW_LENGTH, static_cast<GLint>(row_bytes / pixels.bytes));
+  if (target == GL_TEXTURE_3D) {
+    gl.TexSubImage3D(target, 0, first[0], first[1], first[2], count[0], count[1], count[2], pixels.format, pixels.type,
+                     texels);
+  } else {
+    gl.TexSubImage2D(target, 0, first[0], first[1], count[0], count[1], pixels.format, pixels.type, texels);
+  }
 }
 
-Dialect GlDriver::dialect() const {
-  const Version version = context_->version();
-  if (stage_ == Stage::compute) return Dialect::glsl_430;
-  if (version.es) return Dialect::glsl_es_300;
-  return version.number >= 40 ? Dialect::glsl_400 : Dialect::glsl_330;
-}
-
-std::string GlDriver::preamble() const {
-  if (dialect() != Dialect::glsl_es_300) return dialect() == Dialect::glsl_330 ? "#version 330\n" : "#version 400\n";
-  return "#version 300 es\nprecision highp float;\nprecision highp int;\nprecision highp usampler2D;\n";
+void GlTexture::bind(GLuint unit) const {
+  gl.ActiveTexture(GL_TEXTURE0 + unit);
+  gl.BindTexture(target, name);
 }
 
 Capabilities GlDriver::common_capabilities() const {
-  DeviceInfo info{.number = context_->device(),
+  DeviceInfo info{.number = context_->device,
                   .name = context_->text(GL_RENDERER),
                   .driver = context_->text(GL_VERSION),
-                  .backend = stage_ == Stage::compute ? Backend::compute : Backend::fragment};
-  if (!context_->version().es) info.driver.insert(0, "OpenGL ");
+                  .backend = context_->stage() == Stage::compute ? Backend::compute : Backend::fragment};
+  if (!context_->is_es()) info.driver.insert(0, "OpenGL ");
   info.software = names_software(info.name);
   info.limits = {.texture_2d = context_->integer(GL_MAX_TEXTURE_SIZE),
                  .texture_3d = context_->integer(GL_MAX_3D_TEXTURE_SIZE),
-                 .filters_f32 = !context_->version().es || context_->has_extension("GL_OES_texture_float_linear")};
-  const Target target{.dialect = dialect(), .stage = stage_, .machine = {.is_cpu = info.software}};
-  return {.info = std::move(info), .target = target, .transfer_bytes = Staging::capacity};
+                 .filters_f32 = !context_->is_es() || context_->has_extension("GL_OES_texture_float_linear")};
+  return {.info = std::move(info), .target = {.dialect = context_->dialect, .stage = context_->stage()}};
 }
 
-std::unique_ptr<Texture> GlDriver::make_texture(TexelFormat format, const Extent& size, bool is_3d) {
-  return std::make_unique<GlTexture>(*context_, is_3d ? GL_TEXTURE_3D : GL_TEXTURE_2D, pixel_format(format), size,
+std::unique_ptr<Texture> GlDriver::make_texture(Element texel, const Extent& size, bool is_3d) {
+  return std::make_unique<GlTexture>(*context_, is_3d ? GL_TEXTURE_3D : GL_TEXTURE_2D, pixel_format(texel), size,
                                      GL_LINEAR);
-}
-
-void GlDriver::store_texels(Texture& texture, const Subgrid& box, const void* texels, std::size_t row_bytes) const {
-  const auto& to = static_cast<GlTexture&>(texture);
-  const auto& [first, count] = box;
-  gl_.BindTexture(to.target, to.name);
-  gl_.PixelStorei(GL_UNPACK_ROW_LENGTH, static_cast<GLint>(row_bytes / to.pixels.bytes));
-  if (to.target == GL_TEXTURE_3D) {
-    gl_.TexSubImage3D(to.target, 0, first[0], first[1], first[2], count[0], count[1], count[2], to.pixels.format,
-                      to.pixels.type, texels);
-  } else {
-    gl_.TexSubImage2D(to.target, 0, first[0], first[1], count[0], count[1], to.pixels.format, to.pixels.type, texels);
-  }
-  gl_.PixelStorei(GL_UNPACK_ROW_LENGTH, 0);
-}
-
-void GlDriver::bind_texture(GLint unit, const GlTexture& texture) const {
-  gl_.ActiveTexture(GL_TEXTURE0 + unit);
-  gl_.BindTexture(texture.target, texture.name);
-}
-
-std::unique_ptr<Executable> GlDriver::compile(const ShaderSource& source) {
-  return std::make_unique<GlProgram>(*context_, stage_, preamble(), source);
 }
 
 void GlDriver::finish() {
@@ -113,3 +84,20 @@ void GlDriver::finish() {
 }
 
 }  // namespace kernelc::runtime::gl
+
+std::vector<kernelc::runtime::Adapter> kernelc::runtime::gl_adapters() {
+  std::vector<Adapter> adapters;
+  for (EGLDeviceEXT device : gl::egl_devices()) {
+    // Mesa's software device is usually a CPU, but under WSL 2 it is the real GPU.
+    const char* extensions =
+        eglQueryDeviceStringEXT != nullptr ? eglQueryDeviceStringEXT(device, EGL_EXTENSIONS) : nullptr;
+    const bool is_last_resort = extensions != nullptr && std::strstr(extensions, "EGL_MESA_device_software") != nullptr;
+    const auto open = [number = static_cast<int>(adapters.size())](const DeviceOptions& options) {
+      auto context = std::make_unique<gl::Context>(number, options);
+      if (context->stage() == Stage::compute) return gl::make_compute_driver(std::move(context));
+      return gl::make_fragment_driver(std::move(context), options.rgba8);
+    };
+    adapters.push_back({is_last_resort, open});
+  }
+  return adapters;
+}

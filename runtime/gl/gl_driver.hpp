@@ -2,9 +2,7 @@
 #pragma once
 
 #include <memory>
-#include <string>
 
-#include "gl/context.hpp"
 #include "gl/program.hpp"
 #include "gl/staging.hpp"
 
@@ -24,35 +22,54 @@ struct GlTexture : Texture {
   /// Leaves it bound. Throws OutOfMemory.
   GlTexture(Context& context, GLenum kind, const PixelFormat& format, const Extent& size, GLint filter);
 
-  const Object name;
+  /// `texels` is an offset if a pixel unpack buffer is bound. A `row_bytes` of 0 means that the rows are tight.
+  void store(const Subgrid& part, const void* texels, std::size_t row_bytes = 0) const;
+  void bind(GLuint unit) const;
+
+  const GladGLContext& gl;
+  const Object name{gl.GenTextures, gl.DeleteTextures};
   const GLenum target;
   const PixelFormat pixels;
 };
 
 class GlDriver : public Driver {
  public:
-  std::unique_ptr<Texture> make_texture(TexelFormat format, const Extent& size, bool is_3d) override;
-  std::unique_ptr<Executable> compile(const ShaderSource& source) override;
+  std::unique_ptr<Texture> make_texture(Element texel, const Extent& size, bool is_3d) override;
+  std::unique_ptr<Executable> compile(const ShaderSource& source) override {
+    return std::make_unique<GlProgram>(*context_, source);
+  }
   void flush() override { gl_.Flush(); }
   void finish() override;
 
  protected:
-  GlDriver(std::unique_ptr<Context> context, Stage stage);
+  explicit GlDriver(std::unique_ptr<Context> context) : context_(std::move(context)) {
+    // Any number of threads: a tuned shader then compiles while the plain one runs.
+    if (gl_.KHR_parallel_shader_compile != 0) gl_.MaxShaderCompilerThreadsKHR(~GLuint{0});
+  }
 
   /// All but the limits of one stage.
   [[nodiscard]] Capabilities common_capabilities() const;
-  /// The version line and precisions of a shader in this context's dialect.
-  [[nodiscard]] std::string preamble() const;
-  void bind_texture(GLint unit, const GlTexture& texture) const;
-  /// `texels` is an offset if a pixel unpack buffer is bound.
-  void store_texels(Texture& texture, const Subgrid& box, const void* texels, std::size_t row_bytes) const;
 
-  [[nodiscard]] Dialect dialect() const;
+  /// Has `fill` write a staging buffer, and then calls `consume` with that buffer bound to `target`.
+  void send(GLenum target, std::size_t bytes, const Filler& fill, const std::function<void()>& consume) {
+    const auto staging = outgoing_.acquire(bytes, *context_, GL_MAP_WRITE_BIT);
+    fill(staging->wait());
+    staging->use(target, consume);
+  }
+
+  /// Calls `produce` with a staging buffer bound to `target`, which it is to write.
+  std::shared_ptr<Readback> receive(GLenum target, std::size_t bytes, const std::function<void()>& produce) {
+    auto staging = incoming_.acquire(bytes, *context_, GL_MAP_READ_BIT);
+    staging->use(target, produce);
+    return staging;
+  }
 
   const std::unique_ptr<Context> context_;
-  const GladGLContext& gl_;
-  const Stage stage_;
-  Staging staging_;
+  const GladGLContext& gl_ = context_->gl;
+
+ private:
+  StagingPool<MappableBuffer> outgoing_;
+  StagingPool<MappableBuffer> incoming_;
 };
 
 }  // namespace kernelc::runtime::gl

@@ -1,43 +1,76 @@
-// Buffers that the host can map, through which every transfer passes. glBufferSubData and glGetBufferSubData are ten
-// times slower than a copy on the device to or from one of these.
+// GL's staging buffer. glBufferSubData and glGetBufferSubData are ten times slower than a copy on the device to or from
+// one of these.
 #pragma once
 
-#include <functional>
-#include <list>
-#include <memory>
+#include <utility>
 
+#include "driver/staging.hpp"
 #include "gl/context.hpp"
 
 namespace kernelc::runtime::gl {
 
-class Staging {
+class MappableBuffer final : public StagingBuffer {
  public:
-  /// The most in one transfer.
-  static constexpr std::size_t capacity = std::size_t{8} << 20;
+  /// `access` is GL_MAP_READ_BIT or GL_MAP_WRITE_BIT.
+  MappableBuffer(std::size_t size, Context& context, GLbitfield access)
+      : StagingBuffer(size), context_(context), gl_(context.gl), access_(access) {
+    gl_.BindBuffer(GL_COPY_READ_BUFFER, name_);
+    context.allocate(size, [&] {
+      if (stays_mapped_) {
+        access_ |= GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
+        gl_.BufferStorage(GL_COPY_READ_BUFFER, size, nullptr, access_ | GL_CLIENT_STORAGE_BIT);
+      } else {
+        gl_.BufferData(GL_COPY_READ_BUFFER, size, nullptr, is_read() ? GL_STREAM_READ : GL_STREAM_DRAW);
+      }
+    });
+    if (stays_mapped_) map();
+  }
 
-  /// `persistent` buffers, which need GL 4.4, stay mapped.
-  Staging(Context& context, bool persistent);
-  Staging(const Staging&) = delete;
-  Staging& operator=(const Staging&) = delete;
-  ~Staging();
+  ~MappableBuffer() override { gl_.DeleteSync(fence_); }
 
-  /// Has `fill` write a buffer, and then calls `consume` with that buffer bound to `target`.
-  void send(GLenum target, std::size_t bytes, const Driver::Filler& fill, const std::function<void()>& consume);
+  /// Runs commands with the buffer bound to `target`, and marks their end.
+  void use(GLenum target, const std::function<void()>& commands) {
+    gl_.BindBuffer(target, name_);
+    if (!stays_mapped_ && std::exchange(memory_, nullptr) != nullptr) gl_.UnmapBuffer(target);
+    commands();
+    gl_.BindBuffer(target, 0);
+    gl_.DeleteSync(std::exchange(fence_, gl_.FenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0)));
+    gl_.Flush();
+  }
 
-  /// Calls `produce` with a buffer bound to `target`, which it is to write.
-  std::unique_ptr<Readback> receive(GLenum target, std::size_t bytes, const std::function<void()>& produce);
+  bool ready() override { return ends_within(0); }
+
+  std::span<std::byte> wait() override {
+    constexpr GLuint64 second = 1'000'000'000;
+    while (!ends_within(second)) context_.check();
+    if (is_read()) context_.check();
+    if (memory_ == nullptr) map();
+    return {memory_, bytes};
+  }
 
  private:
-  class Slot;
-  class Arrival;
-  using Slots = std::list<std::unique_ptr<Slot>>;
+  [[nodiscard]] bool is_read() const { return (access_ & GL_MAP_READ_BIT) != 0; }
 
-  std::unique_ptr<Slot> acquire(Slots& idle, std::size_t bytes, GLbitfield access);
+  /// On a lost context, the commands count as ended.
+  [[nodiscard]] bool ends_within(GLuint64 nanoseconds) const {
+    return fence_ == nullptr || gl_.ClientWaitSync(fence_, 0, nanoseconds) != GL_TIMEOUT_EXPIRED;
+  }
+
+  void map() {
+    gl_.BindBuffer(GL_COPY_READ_BUFFER, name_);
+    memory_ = static_cast<std::byte*>(gl_.MapBufferRange(GL_COPY_READ_BUFFER, 0, bytes, access_));
+    if (memory_ != nullptr) return;
+    context_.check();
+    throw DeviceError("the driver cannot map a staging buffer");
+  }
 
   Context& context_;
-  bool persistent_;
-  Slots outgoing_;  ///< Oldest first. The device may still be reading them.
-  Slots incoming_;
+  const GladGLContext& gl_;
+  const Object name_{gl_.GenBuffers, gl_.DeleteBuffers};
+  const bool stays_mapped_ = context_.stage() == Stage::compute && gl_.BufferStorage != nullptr;  ///< From GL 4.4.
+  GLbitfield access_;
+  std::byte* memory_ = nullptr;
+  GLsync fence_ = nullptr;
 };
 
 }  // namespace kernelc::runtime::gl

@@ -13,14 +13,11 @@ namespace {
 
 constexpr double max_safe_integer = 9007199254740991.0;
 
-bool all_within(std::span<const double> values, double low, double high) {
-  return std::ranges::all_of(values, [&](double value) { return low <= value && value <= high; });
-}
-
 ScalarType narrowest_whole_type(std::span<const double> values) {
-  if (all_within(values, info(Element::i32).low, info(Element::i32).high)) return ScalarType::i32;
-  if (all_within(values, info(Element::u32).low, info(Element::u32).high)) return ScalarType::u32;
-  if (all_within(values, -max_safe_integer, max_safe_integer)) return ScalarType::i53;
+  const auto [low, high] = std::ranges::minmax(values);
+  const Element element = narrowest_whole_element(low, high);
+  if (element != Element::i53) return element == Element::i32 ? ScalarType::i32 : ScalarType::u32;
+  if (std::max(-low, high) <= max_safe_integer) return ScalarType::i53;
   throw ArgumentError("a whole argument lies beyond 2^53, where JavaScript has no exact value; pass a double");
 }
 
@@ -44,7 +41,8 @@ Argument::Argument(Array array) : array_(std::move(array)) {
 }
 
 Argument::Argument(ParameterType::Kind kind, std::span<const double> values, ScalarType scalar)
-    : type_{.kind = kind, .scalar = scalar == ScalarType::i53 ? narrowest_whole_type(values) : scalar},
+    : type_{.kind = kind,
+            .scalar = scalar == ScalarType::i53 && !values.empty() ? narrowest_whole_type(values) : scalar},
       values_(values.begin(), values.end()) {
   if (kind != ParameterType::Kind::vector) return;
   if (values.empty() || values.size() > max_short_axis) {

@@ -1,30 +1,41 @@
-// Turns a call into a job, on the caller's thread: checks it, finds or compiles its plain shader, and makes its
-// outputs.
+// The way of a call. The caller's thread checks it, finds or compiles its plain shader, makes its outputs, and queues
+// the run. The device's thread performs that.
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "run/kernel_state.hpp"
 
 namespace kernelc::runtime {
 
-enum class Intent { run, prepare };
-
-/// One for each parameter, null where it takes its default. Throws ArgumentError.
+/// One for each parameter, of the kind `absent` where it takes its default. Throws ArgumentError.
 using Matched = std::vector<const Argument*>;
 Matched match_arguments(const Entry& entry, const Arguments& arguments);
+
+inline bool is_absent(const Argument* argument) { return argument->type().kind == ParameterType::Kind::absent; }
 
 Grid default_grid(KernelState& kernel, const Entry& entry, const Matched& arguments);
 
 /// Runs one kernel. `options.grid` overrides the script's.
 Outputs invoke_kernel(KernelState& kernel, const Entry& entry, const Matched& arguments, const RunOptions& options,
-                      Intent intent);
+                      Run::Purpose purpose);
 
-/// A new array for the answer of a reduction over values of this type.
-Array new_answer(const std::shared_ptr<DeviceState>& device, Reduce kind, const Array& values);
+/// Interprets a pipeline's function, and invokes each kernel that it calls.
+Outputs invoke_pipeline(KernelState& kernel, const Matched& arguments, const RunOptions& options, Run::Purpose purpose);
+
+/// Leaves what a kernel returns, as a call by position wants it; or, if it returns nothing, the first array it changed.
+void drop_changed_arguments(Outputs& outputs, const Entry& kernel, const Arguments& arguments);
 
 /// Throws ArgumentError unless `array` can receive the output `name`.
 void check_receiver(const Array& array, std::string_view name, Element element, const Shape& shape);
+
+/// Whether its results are narrower than the words that the shader writes.
+inline bool is_packed(const Run& run) {
+  return info(run.variant->request.signature.result.value_or(Element::f32)).bytes < word_bytes;
+}
+
+/// Chooses a shader, runs it, and finishes any reduction. A failure marks the arrays that the run writes. A rehearsal
+/// only compiles that shader, and throws if it fails.
+void perform(Engine& engine, Tuners& tuners, Run run);
 
 }  // namespace kernelc::runtime

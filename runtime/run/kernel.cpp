@@ -4,13 +4,12 @@
 
 #include <algorithm>
 
+#include "kernelc/formats.hpp"
 #include "run/invoke.hpp"
-#include "run/pipeline.hpp"
 
 namespace kernelc {
 
-using runtime::Intent;
-using runtime::KernelState;
+using namespace runtime;
 
 namespace {
 
@@ -21,8 +20,8 @@ KernelState& checked(const std::shared_ptr<KernelState>& state) {
 
 bool is_pipeline(const KernelState& kernel) { return kernel.entry().kind == Entry::Kind::pipeline; }
 
-Outputs invoke(KernelState& kernel, const Arguments& arguments, const RunOptions& options, Intent intent) {
-  const runtime::Matched matched = runtime::match_arguments(kernel.entry(), arguments);
+Outputs invoke(KernelState& kernel, const Arguments& arguments, const RunOptions& options, Run::Purpose purpose) {
+  const Matched matched = match_arguments(kernel.entry(), arguments);
   for (const auto& [name, grid] : options.grids) {
     const auto is_named = [&name = name](const Entry& entry) {
       return entry.kind == Entry::Kind::kernel && entry.name == name;
@@ -30,28 +29,38 @@ Outputs invoke(KernelState& kernel, const Arguments& arguments, const RunOptions
     if (std::ranges::none_of(kernel.script().entries(), is_named))
       throw ArgumentError(fmt::format("a grid is given for a kernel '{}', which the script lacks", name));
   }
-  if (is_pipeline(kernel)) return invoke_pipeline(kernel, matched, options, intent);
-  const auto own = options.grids.find(kernel.entry().name);
-  if (own == options.grids.end()) return invoke_kernel(kernel, kernel.entry(), matched, options, intent);
-  RunOptions sized = options;
-  sized.grid = own->second;
-  return invoke_kernel(kernel, kernel.entry(), matched, sized, intent);
+  if (is_pipeline(kernel)) return invoke_pipeline(kernel, matched, options, purpose);
+  return invoke_kernel(kernel, kernel.entry(), matched, options, purpose);
 }
 
 }  // namespace
 
+Kernel Device::load(const std::filesystem::path& file, const KernelOptions& options) const {
+  return compile(read_script({file}, options.resolver), options);
+}
+
+Kernel Device::compile(std::string_view source, const KernelOptions& options) const {
+  return compile(Script({{options.file_name, std::string(source)}}, options.resolver), options);
+}
+
+Kernel Device::compile(const Script& script, const KernelOptions& options) const {
+  Kernel kernel;
+  kernel.state_ = std::make_shared<KernelState>(state_, script, options);
+  return kernel;
+}
+
 Outputs Kernel::run(const Arguments& arguments, const RunOptions& options) const {
-  return invoke(checked(state_), arguments, options, Intent::run);
+  return invoke(checked(state_), arguments, options, Run::Purpose::run);
 }
 
 Array Kernel::call(const Arguments& arguments, const Grid& grid) const {
   Outputs outputs = run(arguments, {.grid = grid});
-  if (!is_pipeline(*state_)) runtime::drop_changed_arguments(outputs, entry(), arguments);
+  if (!is_pipeline(*state_)) drop_changed_arguments(outputs, entry(), arguments);
   return outputs.result();
 }
 
 void Kernel::prepare(const Arguments& arguments, const RunOptions& options) const {
-  invoke(checked(state_), arguments, options, Intent::prepare);
+  invoke(checked(state_), arguments, options, Run::Purpose::rehearsal);
 }
 
 void Kernel::prepare_for(const std::vector<ParameterType>& types, int grid_rank) const {
@@ -62,13 +71,10 @@ void Kernel::prepare_for(const std::vector<ParameterType>& types, int grid_rank)
     throw ArgumentError(fmt::format("the kernel has {} parameters, and was given {} types", count, types.size()));
   }
   if (grid_rank < 1 || grid_rank > 3) throw ArgumentError(fmt::format("a grid has 1 to 3 axes, not {}", grid_rank));
-  runtime::CallTypes call_types{.parameters = types,
-                                .grid_rank = grid_rank,
-                                .result = kernel.options().result,
-                                .precision = kernel.options().precision};
+  CallTypes call_types{.parameters = types, .grid_rank = grid_rank};
   call_types.parameters.resize(count, Argument().type());
-  runtime::Variant& variant = kernel.member(entry()).routine->variant_for(call_types, nullptr);
-  kernel.device()->call([&](runtime::Engine& engine) { variant.plain.executable(engine); });
+  Variant& variant = kernel.member(entry()).shaders->variant_for(call_types, nullptr);
+  kernel.device()->call([&](Engine& engine) { variant.plain.executable(engine); });
 }
 
 Device Kernel::device() const { return runtime::Access::device(checked(state_).device()); }
@@ -80,7 +86,7 @@ std::vector<Parameter> Kernel::parameters() const {
   std::vector<Parameter> parameters;
   for (const std::string& name : entry().parameters) {
     const std::size_t index = parameters.size();
-    const int rank = is_pipeline(kernel) ? 0 : kernel.member(entry()).routine->usage().parameters.at(index).rank;
+    const int rank = is_pipeline(kernel) ? 0 : kernel.member(entry()).shaders->usage().parameters.at(index).rank;
     parameters.push_back({.name = name, .rank = rank, .has_default = index >= entry().required_parameters});
   }
   return parameters;
@@ -91,9 +97,12 @@ Grid Kernel::default_grid(const Arguments& arguments) const {
   if (is_pipeline(kernel)) throw ArgumentError("a pipeline has no grid of its own");
   Entry lenient = entry();
   lenient.required_parameters = 0;
-  return runtime::default_grid(kernel, entry(), runtime::match_arguments(lenient, arguments));
+  return runtime::default_grid(kernel, entry(), match_arguments(lenient, arguments));
 }
 
-std::vector<Build> Kernel::builds() const { return checked(state_).builds(); }
+std::vector<Build> Kernel::builds() const {
+  const BuildLog& log = checked(state_).builds();
+  return state_->device()->call([&](Engine&) { return std::vector<Build>(log.begin(), log.end()); });
+}
 
 }  // namespace kernelc

@@ -26,23 +26,15 @@ KernelState::KernelState(const std::shared_ptr<DeviceState>& device, Script scri
     : script_(std::move(script)),
       options_(std::move(options)),
       entry_(script_.find(options_.kernel)),
-      shaders_(device, std::make_unique<Shaders>()) {
+      shaders_(device) {
   if (options_.result == Element::f16 || options_.result == Element::unorm8) {
     throw ArgumentError(
         fmt::format("a result cannot be {}; choose f32, f64 or an integer type", info(*options_.result).name));
   }
-  for (auto& [key, value] : options_.constants) {
+  for (const auto& [key, value] : options_.constants) {
     const std::string kernel = split_key(key).first;
     if (!kernel.empty() && std::ranges::count(script_.entries(), kernel, &Entry::name) == 0) {
       throw ArgumentError(fmt::format("the constant '{}' is for a kernel '{}', which the script lacks", key, kernel));
-    }
-    // The caller may change an array's bytes once the kernel is made, so they are read now.
-    if (const auto* array = std::get_if<HostArray>(&value.value)) {
-      if (array->size() > max_inline_constant) {
-        uploaded_[key] = Access::device(device).upload(*array);
-      } else {
-        value = constant_of(*array);
-      }
     }
   }
   if (entry_.kind == Entry::Kind::pipeline) {
@@ -50,22 +42,22 @@ KernelState::KernelState(const std::shared_ptr<DeviceState>& device, Script scri
       pipeline_constants_[name] = as_constant(options_.constants.at(key));
     }
   }
-  std::erase_if(options_.constants, [&](const auto& constant) { return uploaded_.contains(constant.first); });
+  // The caller may change an array's bytes once the kernel is made, so they are read now.
+  for (auto& [key, value] : options_.constants) {
+    const auto* array = std::get_if<HostArray>(&value.value);
+    const bool is_bound = array != nullptr && array->size() > max_inline_constant;
+    if (is_bound) uploaded_[key] = Access::device(device).upload(*array);
+    if (array != nullptr) value = is_bound ? Constant() : constant_of(*array);
+  }
 }
 
 /// The key in the options of each constant that reaches an entry. One that names the entry hides one that does not.
 std::map<std::string, std::string> KernelState::constants_for(const Entry& entry) const {
   std::map<std::string, std::string> keys;
-  const auto consider = [&](const std::string& key) {
+  for (const auto& [key, value] : options_.constants) {
     const auto [kernel, name] = split_key(key);
-    if (kernel.empty()) {
-      keys.emplace(name, key);
-    } else if (kernel == entry.name) {
-      keys[name] = key;
-    }
-  };
-  for (const auto& constant : options_.constants) consider(constant.first);
-  for (const auto& constant : uploaded_) consider(constant.first);
+    if (kernel.empty() ? !keys.contains(name) : kernel == entry.name) keys[name] = key;
+  }
   return keys;
 }
 
@@ -86,17 +78,11 @@ const Member& KernelState::member(const Entry& kernel) {
       signature.constants[name] = as_constant(options_.constants.at(key));
     }
   }
-  Shaders& shaders = *shaders_.get();
+  Shaders& shaders = *shaders_.object;
   KernelShaders::Settings settings{std::move(signature), device()->capabilities().target, &device()->shared,
                                    &shaders.builds};
-  member.routine =
-      shaders.routines.emplace_back(std::make_unique<KernelShaders>(script_, kernel, std::move(settings))).get();
+  member.shaders = &shaders.kernels.emplace_back(script_, kernel, std::move(settings));
   return members_.emplace(kernel.index, std::move(member)).first->second;
-}
-
-std::vector<Build> KernelState::builds() const {
-  const BuildLog& log = shaders_.get()->builds;
-  return device()->call([&](Engine&) { return std::vector<Build>(log.begin(), log.end()); });
 }
 
 }  // namespace kernelc::runtime

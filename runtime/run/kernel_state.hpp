@@ -1,6 +1,7 @@
 // What a Kernel handle holds.
 #pragma once
 
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -8,16 +9,17 @@
 #include <vector>
 
 #include "device/device_state.hpp"
-#include "kernelc/kernel.hpp"
-#include "shaders/kernel_shaders.hpp"
+#include "tuning/tuner.hpp"
 
 namespace kernelc::runtime {
 
 /// One kernel of the script, with the constants that reach it.
 struct Member {
-  KernelShaders* routine = nullptr;
+  KernelShaders* shaders = nullptr;
   std::vector<Array> bound_constants;  ///< In the order of Signature::bound_constants.
 };
+
+using Tuners = std::map<const Variant*, Tuner>;
 
 class KernelState {
  public:
@@ -32,12 +34,16 @@ class KernelState {
   const Member& member(const Entry& kernel);
   /// The caller's constants, as the pipeline function sees them.
   [[nodiscard]] const Constants& pipeline_constants() const { return pipeline_constants_; }
-  [[nodiscard]] std::vector<Build> builds() const;
+
+  /// Only the device's thread may look into these two.
+  [[nodiscard]] const BuildLog& builds() const { return shaders_.object->builds; }
+  [[nodiscard]] Tuners& tuners() const { return shaders_.object->tuners; }
 
  private:
   struct Shaders {
     BuildLog builds;
-    std::vector<std::unique_ptr<KernelShaders>> routines;
+    std::list<KernelShaders> kernels;
+    Tuners tuners;  ///< Last, since their background compiles use the kernels.
   };
 
   [[nodiscard]] std::map<std::string, std::string> constants_for(const Entry& entry) const;

@@ -1,101 +1,65 @@
-#include "shaders/run.hpp"
+// A run's part on the device's thread: choosing its shader, and finishing a reduction or a packed result.
 
-#include <algorithm>
-#include <deque>
-
+#include "arrays/transfer.hpp"
+#include "collectives/library.hpp"
 #include "collectives/reduce.hpp"
-#include "device/engine.hpp"
-#include "shaders/bands.hpp"
-#include "shaders/kernel_shaders.hpp"
-#include "shaders/launch.hpp"
+#include "run/invoke.hpp"
 
 namespace kernelc::runtime {
 
 namespace {
 
-/// Points the outputs of a job at new arrays: a partial for each workgroup, or else a value for each cell.
-std::deque<DeviceArray> redirect_outputs(Run& job) {
-  const Reflection& reflection = job.variant->plain.reflection();
-  const bool fused = job.variant->types.reduce.has_value();
-  std::deque<DeviceArray> arrays;
-  job.outputs.clear();
-  for (const Output& output : reflection.outputs) {
-    Shape shape = fused ? Shape{volume(group_counts(reflection, job.call))}
-                        : output_shape(output, job.call, reflection.grid_rank);
-    job.outputs.push_back(&arrays.emplace_back(output.element, std::move(shape)));
-  }
-  return arrays;
+void launch_best(Engine& engine, Tuner& tuner, const Run& run) {
+  update_textures(engine, run);
+  Compiled& shader = tuner.choose(engine, run);
+  launch(engine, shader, run, tuner.operations(run.call));
 }
 
-DeviceArray* output_named(const Run& job, std::string_view name) {
-  const auto& outputs = job.variant->plain.reflection().outputs;
-  const auto found = std::ranges::find(outputs, name, &Output::name);
-  return found == outputs.end() ? nullptr : job.outputs[found - outputs.begin()];
-}
-
-void run(Engine& engine, const Run& job) {
-  Tuner& tuner = job.variant->tuner;
-  Compiled& shader = tuner.choose(engine, job);
-  launch(engine, shader, job, tuner.operations(job.call));
-}
-
-void run_and_reduce(Engine& engine, Run& job) {
-  DeviceArray& answer = *job.outputs.front();
-  const std::deque<DeviceArray> arrays = redirect_outputs(job);
-  run(engine, job);
-
-  DeviceArray* values = job.outputs.size() == 1 ? job.outputs.front() : output_named(job, "result");
-  DeviceArray* positions = job.variant->types.reduce ? output_named(job, "index") : nullptr;
+void run_and_reduce(Engine& engine, Tuner& tuner, Run& run) {
+  DeviceArray& answer = *run.outputs.front();
+  std::vector<DeviceArray> arrays = new_outputs(run);
+  launch_best(engine, tuner, run);
+  const CallTypes& types = run.variant->types;
+  DeviceArray* positions = types.reduce && gives_position(*run.reduce) ? &arrays.back() : nullptr;
   answer.replace_with(
-      reduce(engine, *job.reduce, *values, positions, job.call, job.variant->types.grid_rank, answer.element));
+      reduce(engine, *run.reduce, arrays.front(), positions, run.call, types.grid_rank, answer.element));
 }
 
 /// A shader gives each number a whole word, so results of 8 or 16 bits are packed afterwards.
-void run_and_pack(Engine& engine, Run& job) {
-  const std::vector<DeviceArray*> results = job.outputs;
-  std::deque<DeviceArray> arrays = redirect_outputs(job);
-  run(engine, job);
+void run_and_pack(Engine& engine, Tuner& tuner, Run& run) {
+  const std::vector<DeviceArray*> results = run.outputs;
+  std::vector<DeviceArray> arrays = new_outputs(run);
+  launch_best(engine, tuner, run);
   for (std::size_t i = 0; i < results.size(); ++i) {
     const auto bytes = static_cast<std::int64_t>(info(results[i]->element).bytes);
     const std::int64_t parts = static_cast<std::int64_t>(word_bytes) / bytes;
-    results[i]->replace_with(
-        results[i]->element == arrays[i].element
-            ? std::move(arrays[i])
-            : engine.library.run("pack",
-                                 {.threads = {divide_up(arrays[i].count(), parts), 1, 1}, .result = Element::i32},
-                                 {Operand::flat(arrays[i]), Operand::whole(parts), Operand::whole(8 * bytes)}));
+    const LibraryOptions options{divide_up(arrays[i].count(), parts), Element::i32};
+    const bool is_done = results[i]->element == arrays[i].element;
+    results[i]->replace_with(is_done ? std::move(arrays[i])
+                                     : run_library(engine, "pack", options, {arrays[i], parts, 8 * bytes}));
   }
 }
 
 }  // namespace
 
-Shape output_shape(const Output& output, const Call& call, int grid_rank) {
-  Shape shape;
-  shape.reserve(max_rank);
-  for (int axis = grid_rank; axis-- > 0;) shape.push_back(call.extent.at(axis));
-  if (output.components > 0) shape.push_back(output.components);
-  return shape;
-}
-
-void perform(Engine& engine, Run job) {
-  std::vector<DeviceArray*> written = job.outputs;
-  const auto& inputs = job.variant->plain.reflection().inputs;
-  for (std::size_t i = 0; i < job.inputs.size(); ++i) {
-    if (inputs[i].changed) written.push_back(job.inputs[i]);
+void perform(Engine& engine, Tuners& tuners, Run run) {
+  Tuner& tuner = tuners.try_emplace(run.variant, *run.variant).first->second;
+  if (run.purpose == Run::Purpose::rehearsal) {
+    const auto arrays = run.reduce || is_packed(run) ? new_outputs(run) : std::vector<DeviceArray>();
+    tuner.choose(engine, run).executable(engine);
+    return;
+  }
+  std::vector<DeviceArray*> written = run.outputs;
+  const auto& inputs = run.variant->plain.reflection().inputs;
+  for (std::size_t i = 0; i < run.inputs.size(); ++i) {
+    if (inputs[i].changed) written.push_back(run.inputs[i]);
   }
   engine.attempt(written, [&] {
-    throw_if_cancelled(engine, job);
-    if (job.reduce) return run_and_reduce(engine, job);
-    if (is_packed(job.variant->types.result)) return run_and_pack(engine, job);
-    run(engine, job);
+    throw_if_cancelled(engine, run);
+    if (run.reduce) return run_and_reduce(engine, tuner, run);
+    if (is_packed(run)) return run_and_pack(engine, tuner, run);
+    launch_best(engine, tuner, run);
   });
-}
-
-void rehearse(Engine& engine, Run job) {
-  job.purpose = Run::Purpose::rehearsal;
-  std::deque<DeviceArray> arrays;
-  if (job.reduce || is_packed(job.variant->types.result)) arrays = redirect_outputs(job);
-  job.variant->tuner.choose(engine, job).executable(engine);
 }
 
 }  // namespace kernelc::runtime

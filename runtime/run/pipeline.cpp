@@ -1,14 +1,14 @@
-#include "run/pipeline.hpp"
-
+// Runs a pipeline. Its function is interpreted on the caller's thread, and each kernel that it calls is queued.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "collectives/reduce.hpp"
 #include "kernelc/wording.hpp"
-#include "run/constants.hpp"
+#include "run/invoke.hpp"
 
 namespace kernelc::runtime {
 
@@ -30,47 +30,57 @@ std::optional<std::size_t> changed_argument(const Outputs::Named& output, const 
   return is_changed ? std::optional(i) : std::nullopt;
 }
 
-/// The element of the first row stands for all, so rows of several types become plain arrays.
-Constant with_one_element(Constant constant) {
-  std::vector<Constant*> rows{&constant};
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    for (Constant& item : rows[i]->items) {
-      if (item.kind == Constant::Kind::array) rows.push_back(&item);
+/// A pipeline's number, or its nested lists of numbers whose rows are equally long.
+struct NumberTable {
+  static std::optional<NumberTable> of(const Constant& constant) {
+    NumberTable table;
+    for (const Constant* list = &constant; list->kind == Constant::Kind::array; list = list->items.data()) {
+      table.shape.push_back(std::ssize(list->items));
+      if (list->items.empty()) break;
     }
+    return table.add(constant, 0) ? std::optional(std::move(table)) : std::nullopt;
   }
-  std::erase_if(rows,
-                [](const Constant* row) { return !row->items.empty() && row->items[0].kind == Constant::Kind::array; });
-  if (std::ranges::any_of(rows, [&](const Constant* row) { return row->element != rows[0]->element; })) {
-    for (Constant* row : rows) row->element.reset();
-  }
-  return constant;
-}
 
-/// The narrowest element in which a kernel at single precision reads these doubles' whole numbers exactly.
-/// Among fractions they stay floats.
-Element exact_element(const HostArray& doubles) {
-  const auto all = [&](const auto& test) {
-    for (std::size_t i = 0; i < doubles.size(); ++i) {
-      if (!test(doubles.get(i))) return false;
+  bool add(const Constant& item, std::size_t axis) {
+    if (axis == shape.size()) {
+      values.push_back(item.number);
+      return item.kind == Constant::Kind::number || item.kind == Constant::Kind::boolean;
     }
-    return true;
-  };
-  const auto is_whole = [](double value) { return std::isnan(value) || value == std::trunc(value); };
-  const auto is_kept = [](double value) { return !(std::abs(value) <= 0x1p53) || static_cast<float>(value) == value; };
-  if (!all(is_whole) || all(is_kept)) return Element::f32;
-  for (const Element word : {Element::i32, Element::u32}) {
-    if (all([&](double value) { return holds(word, value) && (value != 0 || !std::signbit(value)); })) return word;
+    if (axis + 1 == shape.size()) row_elements.insert(item.element.value_or(Element::f64));
+    return item.kind == Constant::Kind::array && std::ssize(item.items) == shape[axis] &&
+           std::ranges::all_of(item.items, [&](const Constant& inner) { return add(inner, axis + 1); });
   }
-  return Element::i53;
+
+  /// Plain rows, and typed rows of several types, are doubles.
+  [[nodiscard]] Element element() const { return row_elements.size() == 1 ? *row_elements.begin() : Element::f64; }
+
+  [[nodiscard]] HostArray as(Element element) const {
+    HostArray array(element, shape);
+    for (std::size_t i = 0; i < values.size(); ++i) array.set(i, values[i]);
+    return array;
+  }
+
+  Shape shape;
+  std::vector<double> values;
+  std::set<Element> row_elements;
+};
+
+/// The narrowest element in which a kernel at single precision reads these whole numbers exactly. Among fractions they
+/// stay floats.
+Element exact_element(const std::vector<double>& values) {
+  const auto is_whole = [](double value) { return holds(Element::i53, value); };
+  const auto is_kept = [](double value) { return !(std::abs(value) <= 0x1p53) || static_cast<float>(value) == value; };
+  if (!std::ranges::all_of(values, is_whole) || std::ranges::all_of(values, is_kept)) return Element::f32;
+  const auto is_no_integer = [](double value) { return std::isnan(value) || (value == 0 && std::signbit(value)); };
+  if (std::ranges::any_of(values, is_no_integer)) return Element::i53;
+  return narrowest_whole_element(std::ranges::min(values), std::ranges::max(values));
 }
 
 /// Whether floats make two whole numbers past 2^24 equal, as they do time stamps.
-bool floats_merge(const HostArray& doubles) {
+bool floats_merge(const std::vector<double>& values) {
   std::vector<double> large;
-  for (std::size_t i = 0; i < doubles.size(); ++i) {
-    const double size = std::abs(doubles.get(i));
-    if (size >= 0x1p24 && size <= 0x1p53) large.push_back(doubles.get(i));
-  }
+  const auto is_large = [](double value) { return std::abs(value) >= 0x1p24 && std::abs(value) <= 0x1p53; };
+  std::ranges::copy_if(values, std::back_inserter(large), is_large);
   std::ranges::sort(large);
   const auto merge = [](double a, double b) { return b - a >= 1 && static_cast<float>(a) == static_cast<float>(b); };
   return std::ranges::adjacent_find(large, merge) != large.end();
@@ -78,8 +88,8 @@ bool floats_merge(const HostArray& doubles) {
 
 class Pipeline {
  public:
-  Pipeline(KernelState& kernel, const RunOptions& options, Intent intent)
-      : kernel_(kernel), device_(Access::device(kernel.device())), options_(options), intent_(intent) {}
+  Pipeline(KernelState& kernel, const RunOptions& options, Run::Purpose purpose)
+      : kernel_(kernel), device_(Access::device(kernel.device())), options_(options), purpose_(purpose) {}
 
   Outputs run(const Matched& arguments) {
     if (options_.region) throw ArgumentError("a pipeline cannot run on a region of a grid");
@@ -94,11 +104,11 @@ class Pipeline {
 
  private:
   [[nodiscard]] std::vector<PipelineValue> values_of(Matched arguments) const {
-    while (!arguments.empty() && arguments.back() == nullptr) arguments.pop_back();
+    while (!arguments.empty() && is_absent(arguments.back())) arguments.pop_back();
     std::vector<PipelineValue> values;
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       const std::string& name = kernel_.entry().parameters[i];
-      if (arguments[i] == nullptr) {
+      if (is_absent(arguments[i])) {
         throw ArgumentError(fmt::format("the argument '{}' is missing, and a later one is given", name));
       }
       values.push_back(value_of_argument(*arguments[i], name));
@@ -108,7 +118,7 @@ class Pipeline {
 
   [[nodiscard]] PipelineValue value_of_argument(const Argument& argument, const std::string& name) const {
     if (argument.array()) {
-      Access::storage(argument.array(), *kernel_.device(), name);
+      Access::on_device(argument.array(), *kernel_.device(), name);
       return value_of(argument.array());
     }
     Constant list{.kind = Constant::Kind::array};
@@ -126,7 +136,7 @@ class Pipeline {
       arguments.positional.push_back(argument_of(values[i], entry.parameters[i]));
     }
     const RunOptions options{.grid = grid_for(entry), .run_number = options_.run_number};
-    Outputs outputs = invoke_kernel(kernel_, entry, match_arguments(entry, arguments), options, intent_);
+    Outputs outputs = invoke_kernel(kernel_, entry, match_arguments(entry, arguments), options, purpose_);
     // The pipeline's own arrays live on the host, where it may read them, so it waits for what a kernel changes there.
     bool returns_nothing = true;
     for (const Outputs::Named& output : outputs) {
@@ -158,20 +168,21 @@ class Pipeline {
     return sizes.empty() ? options_.grid : Grid(sizes);
   }
 
-  /// An array that the pipeline made. Nothing unless it is a box of numbers.
-  [[nodiscard]] std::optional<HostArray> host_array(const Constant& constant, const std::string& name) const {
-    std::optional<HostArray> doubles = host_array_of(with_one_element(constant), Element::f64);
-    if (!doubles || doubles->element() != Element::f64 || kernel_.options().precision != Precision::single)
-      return doubles;
-    HostArray array(exact_element(*doubles), doubles->shape());
-    if (array.element() == Element::f32 && floats_merge(*doubles)) {
-      throw CompileError(
-          {{.location = kernel_.entry().location,
-            .message = fmt::format("this pipeline passes numbers as '{}' that floats cannot tell apart", name),
-            .help = "keep the whole numbers in an array of their own, or use " + spell(Setting::double_precision)}});
+  /// An array that the pipeline made, as its kernels are to read it.
+  [[nodiscard]] HostArray host_array(const NumberTable& table, const std::string& name) const {
+    if (table.element() != Element::f64 || kernel_.options().precision != Precision::single)
+      return table.as(table.element());
+    const Element element = exact_element(table.values);
+    if (element == Element::f32 && floats_merge(table.values)) {
+      refuse(fmt::format("this pipeline passes numbers as '{}' that floats cannot tell apart", name),
+             "keep the whole numbers in an array of their own, or use " + spell(Setting::double_precision));
     }
-    for (std::size_t i = 0; i < array.size(); ++i) array.set(i, doubles->get(i));
-    return array;
+    return table.as(element);
+  }
+
+  [[noreturn]] void refuse(std::string message, std::string help) const {
+    throw CompileError(
+        {{.location = kernel_.entry().location, .message = std::move(message), .help = std::move(help)}});
   }
 
   Argument argument_of(const PipelineValue& value, const std::string& name) {
@@ -179,11 +190,10 @@ class Pipeline {
     if (const auto* constant = std::get_if<Constant>(&value.value)) {
       if (constant->kind == Constant::Kind::boolean) return constant->number != 0;
       if (constant->kind == Constant::Kind::number) return Argument::number(constant->number);
-      if (const auto array = host_array(*constant, name)) return device_.upload(*array);
+      if (const auto table = NumberTable::of(*constant)) return device_.upload(host_array(*table, name));
     }
-    throw CompileError({{.location = kernel_.entry().location,
-                         .message = fmt::format("this pipeline passes an object or an uneven list as '{}'", name),
-                         .help = "a kernel takes numbers, booleans and arrays; pass one field or one result"}});
+    refuse(fmt::format("this pipeline passes an object or an uneven list as '{}'", name),
+           "a kernel takes numbers, booleans and arrays; pass one field or one result");
   }
 
   void flatten(const PipelineValue& value, const std::string& path, Outputs& outputs) {
@@ -193,9 +203,8 @@ class Pipeline {
       outputs.arrays.emplace_back(name, array_of(*handle));
     } else if (const auto* fields = std::get_if<PipelineValue::Fields>(&value.value)) {
       for (const auto& [key, field] : *fields) flatten(field, prefix + key, outputs);
-    } else if (const auto& constant = std::get<Constant>(value.value);
-               const auto array = host_array_of(with_one_element(constant), Element::f64)) {
-      outputs.arrays.emplace_back(name, device_.upload(*array));
+    } else if (const auto& constant = std::get<Constant>(value.value); const auto table = NumberTable::of(constant)) {
+      outputs.arrays.emplace_back(name, device_.upload(table->as(table->element())));
     } else {
       for (std::size_t i = 0; i < constant.items.size(); ++i) {
         flatten({constant.items[i]}, prefix + (constant.keys.empty() ? std::to_string(i) : constant.keys[i]), outputs);
@@ -205,10 +214,8 @@ class Pipeline {
 
   Array reduced(const Outputs& outputs) {
     if (outputs.size() != 1 && outputs.find("result") == nullptr) {
-      throw CompileError(
-          {{.location = kernel_.entry().location,
-            .message = fmt::format("a reduction needs one output, and this pipeline has {}", outputs.size()),
-            .help = "return only the array to reduce"}});
+      refuse(fmt::format("a reduction needs one output, and this pipeline has {}", outputs.size()),
+             "return only the array to reduce");
     }
     const Array& values = outputs.result();
     const Shape& shape = values.shape();
@@ -218,23 +225,25 @@ class Pipeline {
     const int rank = static_cast<int>(shape.size());
     Call call;
     std::reverse_copy(shape.begin(), shape.end(), call.extent.begin());
-    Array answer = new_answer(kernel_.device(), *options_.reduce, values);
-    if (intent_ == Intent::prepare) return answer;
-    kernel_.device()->post([kind = *options_.reduce, from = Access::state(values)->get(),
-                            to = Access::state(answer)->get(), call, rank](Engine& engine) {
-      engine.attempt({&to, 1},
-                     [&] { to->replace_with(reduce(engine, kind, *from, nullptr, call, rank, to->element)); });
-    });
+    DeviceArray* from = Access::state(values)->object;
+    const auto [element, answer_shape] = answer_type(*options_.reduce, from->element, from->whole_bits(), rank);
+    Array answer = device_.empty(element, answer_shape);
+    if (purpose_ == Run::Purpose::rehearsal) return answer;
+    kernel_.device()->post(
+        [kind = *options_.reduce, from, to = Access::state(answer)->object, call, rank](Engine& engine) {
+          engine.attempt({&to, 1},
+                         [&] { to->replace_with(reduce(engine, kind, *from, nullptr, call, rank, to->element)); });
+        });
     return answer;
   }
 
   /// An output may be an argument that is itself about to receive another, so those are copied aside first.
   void deliver(Outputs& outputs) {
     for (const auto& [name, receiver] : options_.into) {
-      Access::storage(receiver, *kernel_.device(), name);
+      Access::on_device(receiver, *kernel_.device(), name);
       check_receiver(receiver, name, outputs[name].element(), outputs[name].shape());
     }
-    if (intent_ == Intent::prepare) return;
+    if (purpose_ == Run::Purpose::rehearsal) return;
     for (auto& output : outputs.arrays) {
       if (std::ranges::count(options_.into, output.second, &Outputs::Named::second) > 0) {
         output.second = output.second.copy();
@@ -251,7 +260,7 @@ class Pipeline {
   KernelState& kernel_;
   Device device_;
   const RunOptions& options_;
-  Intent intent_;
+  Run::Purpose purpose_;
 };
 
 }  // namespace
@@ -267,8 +276,9 @@ void drop_changed_arguments(Outputs& outputs, const Entry& kernel, const Argumen
   }
 }
 
-Outputs invoke_pipeline(KernelState& kernel, const Matched& arguments, const RunOptions& options, Intent intent) {
-  return Pipeline(kernel, options, intent).run(arguments);
+Outputs invoke_pipeline(KernelState& kernel, const Matched& arguments, const RunOptions& options,
+                        Run::Purpose purpose) {
+  return Pipeline(kernel, options, purpose).run(arguments);
 }
 
 }  // namespace kernelc::runtime

@@ -1,10 +1,10 @@
-#include "shaders/bands.hpp"
-
+// Sends a long run out in bands of about a tenth of a second, so that a desktop's watchdog does not reset the GPU, and
+// so that the run can show progress and be cancelled. A run that is known to be shorter goes out whole.
 #include <algorithm>
 #include <cmath>
 
-#include "device/engine.hpp"
 #include "driver/clock.hpp"
+#include "shaders/launch.hpp"
 
 namespace kernelc::runtime {
 
@@ -14,29 +14,22 @@ constexpr double band_seconds = 0.1;
 /// The first cells of a grid may be far cheaper than the rest, so bands grow by no more than this.
 constexpr double max_growth = 8;
 
-/// Fewer would leave part of the device idle.
-std::int64_t min_band_invocations(const Capabilities& capabilities) {
-  return capabilities.info.software ? std::int64_t{1} << 12 : std::int64_t{1} << 18;
-}
-
 class Bands {
  public:
   Bands(Engine& engine, Dispatch& dispatch)
       : engine_(engine), driver_(*engine.driver), dispatch_(dispatch), groups_(driver_.begin(dispatch)) {}
 
-  void run(const Run& job, Pace& pace, double operations) {
-    const std::int64_t total = volume(groups_.count);
-    const std::int64_t least = divide_up(min_band_invocations(engine_.capabilities), groups_.invocations);
+  void send_all(const Run& run, Pace& pace, double operations) {
     // Loops whose length depends on the data defeat any estimate, so a shader's first large run is always timed. So is
     // one that would be long if its time had grown as its arguments have.
     const bool trusted = pace.seconds_per_operation > 0;
     const double expected =
-        expected_seconds(engine_.capabilities, pace, operations) * (trusted ? growth(pace.timed_call, job.call) : 1);
-    if (expected <= band_seconds && (trusted || total < 4 * least)) {
-      send(total);
+        expected_seconds(engine_.capabilities, pace, operations) * (trusted ? growth(pace.timed_call, run.call) : 1);
+    if (expected <= band_seconds && (trusted || total_ < 4 * least_)) {
+      send(total_);
     } else {
-      const double first = trusted ? static_cast<double>(total) * band_seconds / expected : 0;
-      pace = {send_timed(job, first, least) / std::max(operations, 1.0), job.call};
+      const double first = trusted ? static_cast<double>(total_) * band_seconds / expected : 0;
+      pace = {send_timed(run, first) / std::max(operations, 1.0), run.call};
     }
     driver_.end(dispatch_);
   }
@@ -47,34 +40,33 @@ class Bands {
     const Reflection& reflection = *dispatch_.reflection;
     const std::int64_t most = reflection.scratch_groups != 0 ? reflection.scratch_groups : end;
     while (position_ < end) {
-      // Each piece has the scratch buffer to itself.
+      // Each dispatch has the scratch buffer to itself.
       if (reflection.scratch_groups != 0 && position_ != 0) driver_.finish();
-      const Subgrid piece =
+      const Subgrid subgrid =
           next_subgrid(groups_.count, engine_.capabilities.max_groups, position_, std::min(end - position_, most));
       for (std::size_t i = 0; i < reflection.uniforms.size(); ++i) {
         const Quantity& source = reflection.uniforms[i].source;
         if (source.kind != Quantity::Kind::first_invocation) continue;
-        dispatch_.uniforms[i] = piece.first.at(source.axis) * reflection.workgroup.at(source.axis);
+        dispatch_.uniforms[i] = subgrid.first.at(source.axis) * reflection.workgroup.at(source.axis);
       }
-      driver_.run(dispatch_, piece);
-      position_ += volume(piece.count);
+      driver_.run(dispatch_, subgrid);
+      position_ += volume(subgrid.count);
     }
   }
 
   /// Returns the seconds that the run took, less any that the driver spent compiling in the first band.
-  double send_timed(const Run& job, double size, std::int64_t least) {
-    const std::int64_t total = volume(groups_.count);
+  double send_timed(const Run& run, double size) {
     const auto& on_progress = engine_.shared.options.on_progress;
     driver_.finish();
     const auto started = Clock::now();
     double first_seconds = 0;
     std::int64_t first_groups = 0;
     bool shown = false;
-    while (position_ < total) {
-      throw_if_cancelled(engine_, job);
-      const std::int64_t left = total - position_;
-      std::int64_t count = std::max(least, static_cast<std::int64_t>(std::min(size, static_cast<double>(left))));
-      if (left - count < least) count = left;
+    while (position_ < total_) {
+      throw_if_cancelled(engine_, run);
+      const std::int64_t left = total_ - position_;
+      std::int64_t count = std::max(least_, static_cast<std::int64_t>(std::min(size, static_cast<double>(left))));
+      if (left - count < least_) count = left;
 
       const auto band_started = Clock::now();
       send(position_ + count);
@@ -85,13 +77,13 @@ class Bands {
         first_groups = count;
         first_seconds = seconds;
       }
-      shown = shown || (position_ < total && seconds_since(started) > band_seconds);
-      if (shown && on_progress && job.purpose == Run::Purpose::run) {
-        on_progress(static_cast<double>(position_) / static_cast<double>(total));
+      shown = shown || (position_ < total_ && seconds_since(started) > band_seconds);
+      if (shown && on_progress && run.purpose == Run::Purpose::run) {
+        on_progress(static_cast<double>(position_) / static_cast<double>(total_));
       }
     }
-    if (first_groups == total) return first_seconds;
-    const double later_share = static_cast<double>(total - first_groups) / static_cast<double>(total);
+    if (first_groups == total_) return first_seconds;
+    const double later_share = static_cast<double>(total_ - first_groups) / static_cast<double>(total_);
     return (seconds_since(started) - first_seconds) / later_share;
   }
 
@@ -99,6 +91,10 @@ class Bands {
   Driver& driver_;
   Dispatch& dispatch_;
   Groups groups_;
+  std::int64_t total_ = volume(groups_.count);
+  /// A band of fewer workgroups would leave part of the device idle.
+  std::int64_t least_ =
+      divide_up<std::int64_t>(engine_.capabilities.info.software ? 1 << 12 : 1 << 18, groups_.invocations);
   std::int64_t position_ = 0;
 };
 
@@ -128,21 +124,17 @@ double growth(const Call& before, const Call& now) {
 }
 
 Subgrid next_subgrid(const Extent& groups, const Extent& max_groups, std::int64_t position, std::int64_t budget) {
-  Subgrid piece{.first = {position % groups[0], position / groups[0] % groups[1], position / groups[0] / groups[1]}};
+  Subgrid subgrid{.first = {position % groups[0], position / groups[0] % groups[1], position / groups[0] / groups[1]}};
   for (std::size_t axis = 0; axis < groups.size(); ++axis) {
-    piece.count.at(axis) = std::min({groups.at(axis) - piece.first.at(axis), budget, max_groups.at(axis)});
-    if (piece.count.at(axis) < groups.at(axis)) break;
+    subgrid.count.at(axis) = std::min({groups.at(axis) - subgrid.first.at(axis), budget, max_groups.at(axis)});
+    if (subgrid.count.at(axis) < groups.at(axis)) break;
     budget /= groups.at(axis);
   }
-  return piece;
+  return subgrid;
 }
 
-void run_in_bands(Engine& engine, Dispatch& dispatch, const Run& job, Pace& pace, double operations) {
-  Bands(engine, dispatch).run(job, pace, operations);
-}
-
-void throw_if_cancelled(const Engine& engine, const Run& job) {
-  if (job.cancellations && *job.cancellations != engine.shared.cancellations) throw Cancelled();
+void run_in_bands(Engine& engine, Dispatch& dispatch, const Run& run, Pace& pace, double operations) {
+  Bands(engine, dispatch).send_all(run, pace, operations);
 }
 
 }  // namespace kernelc::runtime

@@ -1,9 +1,8 @@
 #include "shaders/compiled.hpp"
 
-#include "device/engine.hpp"
+#include "device/host_copy.hpp"
 #include "driver/clock.hpp"
 #include "shaders/kernel_shaders.hpp"
-#include "shaders/rejection.hpp"
 
 namespace kernelc::runtime {
 
@@ -13,59 +12,57 @@ std::string binary_key(const Shader& shader) { return "program\n" + shader.text;
 
 }  // namespace
 
-Compiled::Compiled(KernelShaders& routine, const Request& request) : routine_(routine), rgba8_(request.target.rgba8) {
+Compiled::Compiled(KernelShaders& owner, const Request& request) : owner_(owner), rgba8_(request.target.rgba8) {
   const auto started = Clock::now();
-  shader_ = std::make_shared<const Shader>(routine.transpile(request));
+  shader_ = std::make_shared<const Shader>(owner.transpile(request));
   transpile_ms_ = 1000 * seconds_since(started);
-  tables_.resize(reflection().inputs.size());
 }
 
 void Compiled::start(Engine& engine) {
-  if (program_) return;
+  if (executable_) return;
   const auto started = Clock::now();
-  program_ = engine.driver->compile({.text = shader_->text,
-                                     .reflection = reflection(),
-                                     .rgba8 = rgba8_,
-                                     .binary = engine.cache.get(binary_key(*shader_)).value_or("")});
+  executable_ = engine.driver->compile({.text = shader_->text,
+                                        .reflection = reflection(),
+                                        .rgba8 = rgba8_,
+                                        .binary = engine.cache.get(binary_key(*shader_)).value_or("")});
   driver_ms_ = 1000 * seconds_since(started);
 }
 
 bool Compiled::ready(Engine& engine) {
   start(engine);
-  return finished_ || rejection_ || program_->ready();
+  return finished_ || rejection_ || executable_->ready();
 }
 
 Executable& Compiled::executable(Engine& engine) {
-  if (finished_) return *program_;
+  if (finished_) return *executable_;
   if (rejection_) std::rethrow_exception(rejection_);
   start(engine);
   const auto started = Clock::now();
   try {
-    program_->finish();
+    executable_->finish();
   } catch (const ShaderRejected& log) {
     rejection_ = explain_rejection(*shader_, log.what());
     std::rethrow_exception(rejection_);
   }
   finished_ = true;
   driver_ms_ += 1000 * seconds_since(started);
-  if (engine.cache.enabled() && !program_->from_binary) {
-    if (const std::string binary = program_->binary(); !binary.empty()) engine.cache.put(binary_key(*shader_), binary);
+  if (engine.cache.enabled() && !executable_->from_binary) {
+    if (const std::string binary = executable_->binary(); !binary.empty())
+      engine.cache.put(binary_key(*shader_), binary);
   }
-  routine_.log(*shader_, {.shader = shader_->text,
-                          .transpile_ms = transpile_ms_,
-                          .driver_ms = driver_ms_,
-                          .from_disk = program_->from_binary});
-  return *program_;
+  owner_.log(*shader_, {.shader = shader_->text,
+                        .transpile_ms = transpile_ms_,
+                        .driver_ms = driver_ms_,
+                        .from_disk = executable_->from_binary});
+  return *executable_;
 }
 
 DeviceArray& Compiled::table(Engine& engine, std::size_t input) {
-  if (!tables_[input]) {
-    const std::span<const std::byte> data = reflection().inputs[input].data;
-    auto array = std::make_unique<DeviceArray>(Element::u8, Shape{std::ssize(data)});
-    upload(engine, *array, array->whole(), HostRows::of(data));
-    tables_[input] = std::move(array);
-  }
-  return *tables_[input];
+  if (const auto found = tables_.find(input); found != tables_.end()) return found->second;
+  const std::span<const std::byte> data = reflection().inputs[input].data;
+  DeviceArray array(Element::u8, {std::ssize(data)});
+  write_bytes(engine, engine.buffer_of(array), 0, HostRows::of(data));
+  return tables_.emplace(input, std::move(array)).first->second;
 }
 
 }  // namespace kernelc::runtime

@@ -1,17 +1,14 @@
-// One shader, from the transpiler's text to the driver's program.
+// One shader, from the transpiler's text to the driver's executable.
 #pragma once
 
 #include <exception>
+#include <map>
 #include <memory>
-#include <vector>
 
-#include "device/device_array.hpp"
+#include "device/engine.hpp"
 #include "kernelc/transpiler.hpp"
 
 namespace kernelc::runtime {
-
-struct Engine;
-class KernelShaders;
 
 /// How fast a shader has been seen to run.
 struct Pace {
@@ -23,7 +20,7 @@ struct Pace {
 class Compiled {
  public:
   /// Runs the transpiler. Throws CompileError.
-  Compiled(KernelShaders& routine, const Request& request);
+  Compiled(KernelShaders& owner, const Request& request);
 
   [[nodiscard]] const Shader& shader() const { return *shader_; }
   [[nodiscard]] const Reflection& reflection() const { return shader_->reflection; }
@@ -42,15 +39,19 @@ class Compiled {
  private:
   void start(Engine& engine);
 
-  KernelShaders& routine_;
+  KernelShaders& owner_;
   std::shared_ptr<const Shader> shader_;
   bool rgba8_;
   double transpile_ms_ = 0;
   double driver_ms_ = 0;
-  std::unique_ptr<Executable> program_;
+  std::unique_ptr<Executable> executable_;
   bool finished_ = false;
   std::exception_ptr rejection_;
-  std::vector<std::unique_ptr<DeviceArray>> tables_;
+  std::map<std::size_t, DeviceArray> tables_;
 };
+
+/// A CompileError in the user's file if the log points into their own GLSL. Otherwise an InternalError, which names
+/// a temporary file that holds the shader.
+std::exception_ptr explain_rejection(const Shader& shader, const std::string& log);
 
 }  // namespace kernelc::runtime

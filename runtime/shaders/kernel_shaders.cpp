@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "device/engine.hpp"
-
 namespace kernelc::runtime {
 
 const Usage& KernelShaders::usage() {
@@ -15,9 +13,9 @@ const Usage& KernelShaders::usage() {
 Variant& KernelShaders::variant_for(const CallTypes& types, const Call* call) {
   const std::lock_guard lock(mutex_);
   // The oldest that serves is the one with the strongest assumptions, and so the fastest.
-  for (const auto& variant : variants_) {
-    if (variant->types == types && (call == nullptr || assumptions_hold(variant->plain.reflection(), *call))) {
-      return *variant;
+  for (Variant& variant : variants_) {
+    if (variant.types == types && (call == nullptr || assumptions_hold(variant.plain.reflection(), *call))) {
+      return variant;
     }
   }
   Request request{.signature = settings_.signature, .target = settings_.target};
@@ -25,19 +23,17 @@ Variant& KernelShaders::variant_for(const CallTypes& types, const Call* call) {
   signature.parameters.assign(types.parameters.begin(), types.parameters.end());
   signature.grid_rank = types.grid_rank;
   signature.regional = types.regional;
-  signature.result = types.result;
-  signature.precision = types.precision;
   signature.reduce = types.reduce;
   signature.overwrites = types.overwrites;
   signature.float_outputs = types.float_outputs;
   signature.host_recompiles = true;
   if (call != nullptr) request.call = *call;
 
-  auto variant = std::make_unique<Variant>(*this, types, std::move(request));
-  if (call != nullptr && !assumptions_hold(variant->plain.reflection(), *call)) {
+  Variant variant{*this, types, std::move(request)};
+  if (call != nullptr && !assumptions_hold(variant.plain.reflection(), *call)) {
     throw InternalError("a shader does not serve the call that it was compiled for");
   }
-  Variant& added = *variants_.emplace_back(std::move(variant));
+  Variant& added = variants_.emplace_back(std::move(variant));
   report(added.plain.shader().diagnostics);
   return added;
 }

@@ -3,7 +3,7 @@
 
 #include <atomic>
 #include <deque>
-#include <memory>
+#include <list>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -12,19 +12,14 @@
 
 #include "kernelc/kernel.hpp"
 #include "shaders/compiled.hpp"
-#include "tuning/tuner.hpp"
 
 namespace kernelc::runtime {
-
-class Shared;
 
 /// The part of a Signature that may differ from run to run.
 struct CallTypes {
   std::vector<ParameterType> parameters;
   int grid_rank = 1;
   bool regional = false;
-  std::optional<Element> result;
-  Precision precision = Precision::single;
   std::optional<Reduce> reduce;
   std::optional<int> overwrites;
   std::vector<std::string> float_outputs;
@@ -32,20 +27,12 @@ struct CallTypes {
   bool operator==(const CallTypes&) const = default;
 };
 
-/// A plain shader, and the tuned ones that stand in for it.
+/// The plain shader for one set of types.
 struct Variant {
-  Variant(KernelShaders& kernel, CallTypes call_types, Request plain_request)
-      : owner(kernel),
-        types(std::move(call_types)),
-        request(std::move(plain_request)),
-        plain(kernel, request),
-        tuner(*this) {}
-
   KernelShaders& owner;
-  const CallTypes types;
-  const Request request;
-  Compiled plain;
-  Tuner tuner;
+  CallTypes types;
+  Request request;
+  Compiled plain{owner, request};
 };
 
 /// The shaders of a Kernel, oldest first. It belongs to the device's thread.
@@ -68,7 +55,7 @@ class KernelShaders {
   [[nodiscard]] bool is_users() const { return settings_.shared != nullptr; }
   const Usage& usage();
 
-  /// A variant that serves `call`, or any of these types if that is null. It lives as long as the routine. Throws
+  /// A variant that serves `call`, or any of these types if that is null. It lives as long as this object. Throws
   /// CompileError.
   Variant& variant_for(const CallTypes& types, const Call* call);
 
@@ -91,7 +78,7 @@ class KernelShaders {
   std::set<std::string> reported_;
   std::mutex mutex_;
   std::optional<Usage> usage_;
-  std::vector<std::unique_ptr<Variant>> variants_;  ///< Last, since their background compiles use the rest.
+  std::list<Variant> variants_;
 };
 
 }  // namespace kernelc::runtime

@@ -8,11 +8,6 @@
 #include <list>
 #include <map>
 
-#include "arrays/sampling.hpp"
-#include "device/engine.hpp"
-#include "shaders/bands.hpp"
-#include "shaders/kernel_shaders.hpp"
-
 namespace kernelc::runtime {
 
 namespace {
@@ -27,25 +22,25 @@ std::uint64_t bits_of(double value, Uniform::Type type) {
 
 class Launch {
  public:
-  Launch(Engine& engine, Compiled& shader, const Run& job)
-      : engine_(engine), shader_(shader), reflection_(shader.reflection()), job_(job) {}
+  Launch(Engine& engine, Compiled& shader, const Run& run)
+      : engine_(engine), shader_(shader), reflection_(shader.reflection()), run_(run) {}
 
-  void run(double operations) {
+  void send(double operations) {
     Taint taint;
-    for (const DeviceArray* array : job_.inputs) {
+    for (const DeviceArray* array : run_.inputs) {
       if (array != nullptr) taint = engine_.faults.merge(taint, array->taint);
     }
     if (!Faults::has_failed(taint)) {
       Dispatch dispatch = bind();
       if (!reflection_.faults.empty()) {
-        taint = engine_.faults.watch(dispatch, taint, shader_.fault_sites(), job_.purpose == Run::Purpose::trial);
+        taint = engine_.faults.watch(dispatch, taint, shader_.fault_sites(), run_.purpose == Run::Purpose::trial);
       }
-      run_in_bands(engine_, dispatch, job_, shader_.pace, operations);
+      run_in_bands(engine_, dispatch, run_, shader_.pace, operations);
       for (auto& [array, spare] : spares_) array->replace_with(std::move(spare));
     }
-    for (DeviceArray* array : job_.outputs) mark(*array, taint);
-    for (std::size_t i = 0; i < job_.inputs.size(); ++i) {
-      if (reflection_.inputs[i].changed) mark(*job_.inputs[i], taint);
+    for (DeviceArray* array : run_.outputs) mark(*array, taint);
+    for (std::size_t i = 0; i < run_.inputs.size(); ++i) {
+      if (reflection_.inputs[i].changed) mark(*run_.inputs[i], taint);
     }
   }
 
@@ -57,14 +52,23 @@ class Launch {
 
   DeviceArray& input(int index) {
     const auto i = static_cast<std::size_t>(index);
-    return i < job_.inputs.size() ? *job_.inputs[i] : shader_.table(engine_, i);
+    return i < run_.inputs.size() ? *run_.inputs[i] : shader_.table(engine_, i);
+  }
+
+  const Sampled& sampled(int index) {
+    if (!input(index).sampled) throw InternalError("a run samples an array that has no texture");
+    return *input(index).sampled;
   }
 
   Dispatch bind() {
-    Dispatch dispatch{.program = &shader_.executable(engine_), .reflection = &reflection_, .call = &job_.call};
-    for (std::size_t i = 0; i < job_.outputs.size(); ++i) dispatch.outputs.push_back(&output_buffer(i));
+    Dispatch dispatch{.executable = &shader_.executable(engine_), .reflection = &reflection_, .call = &run_.call};
+    for (std::size_t i = 0; i < run_.outputs.size(); ++i) dispatch.outputs.push_back(&output_buffer(i));
     dispatch.bindings.reserve(reflection_.bindings.size());
-    for (const Binding& binding : reflection_.bindings) dispatch.bindings.push_back(resource_for(binding, dispatch));
+    for (const Binding& binding : reflection_.bindings) {
+      const bool is_texture = binding.kind == Binding::Kind::sampled;
+      dispatch.bindings.push_back(
+          {buffer_for(binding, dispatch), is_texture ? sampled(binding.index).texture.get() : nullptr});
+    }
     dispatch.uniforms.reserve(reflection_.uniforms.size());
     for (const Uniform& uniform : reflection_.uniforms) {
       dispatch.uniforms.push_back(bits_of(value(uniform.source), uniform.type));
@@ -74,25 +78,20 @@ class Launch {
 
   /// An output that is also an input is written to a spare, unless the compiler proved that it need not be.
   Buffer& output_buffer(std::size_t index) {
-    DeviceArray& array = *job_.outputs[index];
-    const bool is_read = std::ranges::find(job_.inputs, &array) != job_.inputs.end();
+    DeviceArray& array = *run_.outputs[index];
+    const bool is_read = std::ranges::find(run_.inputs, &array) != run_.inputs.end();
     if (!is_read || (index == 0 && reflection_.in_place)) return engine_.buffer_of(array);
     return engine_.buffer_of(spares_.emplace_back(&array, DeviceArray(array.element, array.shape)).second);
   }
 
-  Dispatch::Resource resource_for(const Binding& binding, const Dispatch& dispatch) {
+  Buffer* buffer_for(const Binding& binding, const Dispatch& dispatch) {
     switch (binding.kind) {
-      case Binding::Kind::input:
-        return {.buffer = &engine_.buffer_of(input(binding.index)),
-                .written = reflection_.inputs[binding.index].changed};
-      case Binding::Kind::pool: return {.buffer = &pool(binding.pooled)};
-      case Binding::Kind::sampled: return {.texture = sampled(engine_, input(binding.index)).texture.get()};
-      case Binding::Kind::output: return {.buffer = dispatch.outputs[binding.index], .written = true};
-      case Binding::Kind::scratch: return {.buffer = &scratch(dispatch), .written = true};
-      case Binding::Kind::sampler:
-      case Binding::Kind::status: break;
+      case Binding::Kind::input: return &engine_.buffer_of(input(binding.index));
+      case Binding::Kind::pool: return &pool(binding.pooled);
+      case Binding::Kind::output: return dispatch.outputs[binding.index];
+      case Binding::Kind::scratch: return &scratch(dispatch);
+      default: return nullptr;
     }
-    return {};
   }
 
   Buffer& pool(const std::vector<int>& members) {
@@ -128,19 +127,19 @@ class Launch {
     switch (quantity.kind) {
       case Quantity::Kind::first_invocation:  // Set for each band.
       case Quantity::Kind::zero: return 0;
-      case Quantity::Kind::seed: return job_.seed;
-      case Quantity::Kind::run: return job_.run_number;
+      case Quantity::Kind::seed: return run_.seed;
+      case Quantity::Kind::run: return run_.run_number;
       case Quantity::Kind::pool_offset: return static_cast<double>(pool_offsets_.at(quantity.input)) / word_bytes;
-      case Quantity::Kind::sample_scale: return sampled(engine_, input(quantity.input)).scale;
-      case Quantity::Kind::sample_bias: return sampled(engine_, input(quantity.input)).bias;
-      default: return value_of(quantity, job_.call);
+      case Quantity::Kind::sample_scale: return sampled(quantity.input).scale;
+      case Quantity::Kind::sample_bias: return sampled(quantity.input).bias;
+      default: return value_of(quantity, run_.call);
     }
   }
 
   Engine& engine_;
   Compiled& shader_;
   const Reflection& reflection_;
-  const Run& job_;
+  const Run& run_;
   std::list<std::pair<DeviceArray*, DeviceArray>> spares_;
   std::vector<BufferPool::Lease> pools_;
   std::map<int, std::size_t> pool_offsets_;
@@ -148,8 +147,30 @@ class Launch {
 
 }  // namespace
 
-void launch(Engine& engine, Compiled& shader, const Run& job, double operations) {
-  Launch(engine, shader, job).run(operations);
+Shape output_shape(const Output& output, const Call& call, int grid_rank) {
+  Shape shape;
+  shape.reserve(max_rank);
+  for (int axis = grid_rank; axis-- > 0;) shape.push_back(call.extent.at(axis));
+  if (output.components > 0) shape.push_back(output.components);
+  return shape;
+}
+
+std::vector<DeviceArray> new_outputs(Run& run) {
+  const Reflection& reflection = run.variant->plain.reflection();
+  const bool shader_reduces = run.variant->types.reduce.has_value();
+  std::vector<DeviceArray> arrays;
+  arrays.reserve(reflection.outputs.size());
+  run.outputs.clear();
+  for (const Output& output : reflection.outputs) {
+    Shape shape = shader_reduces ? Shape{volume(group_counts(reflection, run.call))}
+                                 : output_shape(output, run.call, reflection.grid_rank);
+    run.outputs.push_back(&arrays.emplace_back(output.element, std::move(shape)));
+  }
+  return arrays;
+}
+
+void launch(Engine& engine, Compiled& shader, const Run& run, double operations) {
+  Launch(engine, shader, run).send(operations);
 }
 
 }  // namespace kernelc::runtime

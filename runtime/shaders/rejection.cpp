@@ -1,5 +1,4 @@
-#include "shaders/rejection.hpp"
-
+// Decides whose mistake it is when a driver refuses a shader.
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -9,6 +8,8 @@
 #include <filesystem>
 #include <optional>
 #include <sstream>
+
+#include "shaders/compiled.hpp"
 
 namespace kernelc::runtime {
 

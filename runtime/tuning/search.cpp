@@ -7,7 +7,7 @@
 #include <deque>
 #include <limits>
 
-#include "device/engine.hpp"
+#include "arrays/transfer.hpp"
 #include "driver/clock.hpp"
 #include "shaders/kernel_shaders.hpp"
 #include "shaders/launch.hpp"
@@ -31,6 +31,7 @@ class Trial {
       if (run.variant->plain.reflection().inputs[i].changed) stand_in_for(*run.inputs[i]);
     }
     for (DeviceArray* output : run.outputs) stand_in_for(*output);
+    update_textures(engine, run_);
   }
 
   /// A GPU that idles while the driver compiles drops its clocks, and takes a while to raise them again.

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "kernelc/transpiler.hpp"
-#include "shaders/run.hpp"
+#include "shaders/launch.hpp"
 
 namespace kernelc::runtime {
 

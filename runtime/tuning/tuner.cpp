@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "device/engine.hpp"
-#include "shaders/bands.hpp"
 #include "shaders/kernel_shaders.hpp"
 #include "tuning/search.hpp"
 

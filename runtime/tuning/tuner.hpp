@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "shaders/compiled.hpp"
-#include "shaders/run.hpp"
+#include "shaders/launch.hpp"
 
 namespace kernelc::runtime {
 

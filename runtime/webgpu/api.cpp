@@ -7,7 +7,7 @@
 #include <optional>
 #include <utility>
 
-#include "webgpu/webgpu.hpp"
+#include "driver/driver.hpp"
 
 namespace kernelc::runtime::webgpu {
 
@@ -19,7 +19,7 @@ constexpr std::uint32_t major_version = 27;
 [[noreturn]] void refuse(std::string_view problem) {
   throw DeviceError(fmt::format(
       "the webgpu back end needs wgpu-native, but {}; {}, and set KERNELC_WGPU_LIBRARY to its libwgpu_native.so",
-      problem, how_to_install));
+      problem, how_to_install_wgpu));
 }
 
 void* open_library() {
@@ -31,21 +31,8 @@ void* open_library() {
   return library;
 }
 
-template <class Function>
-void find(void* library, const char* name, Function& function) {
-  function = reinterpret_cast<Function>(dlsym(library, name));
-  if (function == nullptr) refuse(fmt::format("the library has no {}", name));
-}
-
 Api load() {
-  void* library = open_library();
   Api api;
-#define KERNELC_FIND(name) find(library, "wgpu" #name, api.name);
-#define KERNELC_FIND_RELEASE(name) KERNELC_FIND(name##Release)
-  KERNELC_WGPU_FUNCTIONS(KERNELC_FIND)
-  KERNELC_WGPU_OBJECTS(KERNELC_FIND_RELEASE)
-#undef KERNELC_FIND_RELEASE
-#undef KERNELC_FIND
   // A build that was not given its version reports 0.
   const std::uint32_t major = api.GetVersion() >> 24;
   if (major != 0 && major != major_version) refuse(fmt::format("the library is version {}", major));
@@ -69,6 +56,13 @@ struct Failure {
 thread_local std::optional<Failure> failure;
 
 }  // namespace
+
+void* find_function(const char* name) {
+  static void* const library = open_library();
+  void* function = dlsym(library, name);
+  if (function == nullptr) refuse(fmt::format("the library has no {}", name));
+  return function;
+}
 
 const Api& wgpu() {
   static const Api api = load();

@@ -28,9 +28,13 @@ namespace kernelc::runtime::webgpu {
   X(QueueSubmitForIndex) X(QueueWriteBuffer) X(TextureCreateView)
 // clang-format on
 
+/// Opens the library at the first call, for the life of the process. Throws DeviceError.
+void* find_function(const char* name);
+
 // NOLINTBEGIN(bugprone-macro-parentheses)
 struct Api {
-#define KERNELC_DECLARE(name) decltype(&wgpu##name) name = nullptr;
+#define KERNELC_DECLARE(name) \
+  decltype(&wgpu##name) name = reinterpret_cast<decltype(&wgpu##name)>(find_function("wgpu" #name));
 #define KERNELC_DECLARE_RELEASE(name) KERNELC_DECLARE(name##Release)
   KERNELC_WGPU_FUNCTIONS(KERNELC_DECLARE)
   KERNELC_WGPU_OBJECTS(KERNELC_DECLARE_RELEASE)
@@ -40,7 +44,7 @@ struct Api {
   WGPUInstance instance = nullptr;
 };
 
-/// Opens the library at the first call, for the life of the process. Throws DeviceError.
+/// Throws DeviceError.
 const Api& wgpu();
 
 struct Release {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "driver/clock.hpp"
 
@@ -16,26 +17,6 @@ constexpr std::size_t max_batch_staged_bytes = std::size_t{8} << 20;
 /// wgpu sets no limit of its own, and each batch holds its memory until it is done.
 constexpr std::size_t max_in_flight = 4;
 
-DeviceInfo describe(WGPUAdapter adapter) {
-  WGPUAdapterInfo info{};
-  wgpu().AdapterGetInfo(adapter, &info);
-  DeviceInfo result{.name = text_of(info.device),
-                    .driver = fmt::format("WebGPU on {} {}", text_of(info.vendor), text_of(info.description)),
-                    .software = info.adapterType == WGPUAdapterType_CPU,
-                    .backend = Backend::webgpu};
-  wgpu().AdapterInfoFreeMembers(info);
-  return result;
-}
-
-int choose(const std::vector<Owned<WGPUAdapter>>& all, std::optional<int> number) {
-  if (number && (*number < 0 || *number >= std::ssize(all))) {
-    throw DeviceError(
-        fmt::format("there is no WebGPU adapter {}: this machine has {}, numbered from 0", *number, all.size()));
-  }
-  const auto real = std::ranges::find_if(all, [](const auto& adapter) { return !describe(adapter.get()).software; });
-  return number.value_or(real == all.end() ? 0 : static_cast<int>(real - all.begin()));
-}
-
 int capped(std::uint32_t limit, std::uint32_t cap = 1U << 30) { return static_cast<int>(std::min(limit, cap)); }
 
 Capabilities capabilities_of(WGPUAdapter adapter, const WGPULimits& limits) {
@@ -45,14 +26,11 @@ Capabilities capabilities_of(WGPUAdapter adapter, const WGPULimits& limits) {
       .stage = Stage::compute,
       .limits = {.max_bindings = capped(limits.maxStorageBuffersPerShaderStage, 16),
                  .max_invocations = capped(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX),
-                 .shared_bytes = capped(limits.maxComputeWorkgroupStorageSize)},
-      .machine = {.is_cpu = info.software}};
+                 .shared_bytes = capped(limits.maxComputeWorkgroupStorageSize)}};
   info.limits = {
       .array_bytes = static_cast<std::int64_t>(std::min(limits.maxStorageBufferBindingSize, limits.maxBufferSize)),
       .texture_2d = capped(limits.maxTextureDimension2D),
       .texture_3d = capped(limits.maxTextureDimension3D),
-      .workgroup_invocations = target.limits.max_invocations,
-      .shared_bytes = target.limits.shared_bytes,
       .filters_f32 = wgpu().AdapterHasFeature(adapter, WGPUFeatureName_Float32Filterable) != 0};
   const std::int64_t groups = limits.maxComputeWorkgroupsPerDimension;
   return {.info = std::move(info), .target = target, .max_groups = {groups, groups, groups}};
@@ -75,29 +53,22 @@ Owned<WGPUDevice> request_device(WGPUAdapter adapter, const WGPUDeviceDescriptor
 
 }  // namespace
 
-std::vector<Owned<WGPUAdapter>> adapters() {
-  const WGPUInstanceEnumerateAdapterOptions options{.backends = WGPUInstanceBackend_Primary};
-  std::vector<WGPUAdapter> found(wgpu().InstanceEnumerateAdapters(wgpu().instance, &options, nullptr));
-  if (found.empty()) {
-    throw DeviceError(
-        "WebGPU finds no adapter; install your GPU's Vulkan driver, or Mesa's software one (on Debian and Ubuntu: "
-        "apt install libvulkan1 mesa-vulkan-drivers)");
-  }
-  wgpu().InstanceEnumerateAdapters(wgpu().instance, &options, found.data());
-  std::vector<Owned<WGPUAdapter>> owned;
-  owned.reserve(found.size());
-  for (WGPUAdapter adapter : found) owned.emplace_back(adapter);
-  return owned;
+DeviceInfo describe(WGPUAdapter adapter) {
+  WGPUAdapterInfo info{};
+  wgpu().AdapterGetInfo(adapter, &info);
+  DeviceInfo result{.name = text_of(info.device),
+                    .driver = fmt::format("WebGPU on {} {}", text_of(info.vendor), text_of(info.description)),
+                    .software = info.adapterType == WGPUAdapterType_CPU,
+                    .backend = Backend::webgpu};
+  wgpu().AdapterInfoFreeMembers(info);
+  return result;
 }
 
-Connection::Connection(std::optional<int> number) {
-  const auto all = adapters();
-  const int chosen = choose(all, number);
-  WGPUAdapter adapter = all[chosen].get();
+Connection::Connection(int number, WGPUAdapter adapter) {
   WGPULimits limits{};  // A device that does not ask for the adapter's limits gets the small default ones.
   wgpu().AdapterGetLimits(adapter, &limits);
   capabilities_ = capabilities_of(adapter, limits);
-  capabilities_.info.number = chosen;
+  capabilities_.info.number = number;
 
   const WGPUFeatureName filtering = WGPUFeatureName_Float32Filterable;
   const auto on_loss = [](const WGPUDevice*, WGPUDeviceLostReason, WGPUStringView, void* lost, void*) {
@@ -140,12 +111,19 @@ WGPUComputePassEncoder Connection::pass() {
   return pass_.get();
 }
 
-Connection::UniformBlock Connection::allocate_uniforms(std::size_t bytes) {
-  const std::size_t padded = round_up(bytes, api_alignment);
-  if (uniforms_.size() + padded > uniform_capacity) submit();
-  const std::size_t offset = uniforms_.size();
-  uniforms_.resize(offset + padded);
-  return {uniform_buffer_.get(), offset, std::span(uniforms_).subspan(offset, bytes)};
+WGPUBindGroupEntry Connection::bind_uniforms(const Dispatch& dispatch) {
+  const Reflection& reflection = *dispatch.reflection;
+  const auto bytes = static_cast<std::size_t>(reflection.uniform_bytes);
+  if (uniforms_.size() + bytes > uniform_capacity) submit();
+  const std::size_t start = uniforms_.size();
+  uniforms_.resize(start + round_up(bytes, api_alignment));
+  for (std::size_t i = 0; i < reflection.uniforms.size(); ++i) {
+    const Uniform& uniform = reflection.uniforms[i];
+    const std::size_t words = uniform.type == Uniform::Type::two_words ? 2 : 1;
+    std::memcpy(&uniforms_[start + uniform.offset], &dispatch.uniforms[i], words * word_bytes);
+  }
+  const auto binding = static_cast<std::uint32_t>(reflection.bindings.size());
+  return {.binding = binding, .buffer = uniform_buffer_.get(), .offset = start, .size = bytes};
 }
 
 void Connection::count_command(std::size_t staged_bytes) {
@@ -181,17 +159,10 @@ void Connection::submit() {
   }
 }
 
-bool Connection::poll() {
-  throw_if_lost();
-  const bool is_idle = wgpu().DevicePoll(device(), 0, nullptr) != 0;
-  throw_if_lost();
-  return is_idle;
-}
-
 void Connection::wait(const std::function<bool()>& suffices) {
   // wgpu's own wait sleeps, and on a GPU wakes late by more than a short kernel takes.
-  if (spin_until(spin_limit(capabilities_.info), [&] { return poll() || (suffices && suffices()); })) return;
-  wgpu().DevicePoll(device(), 1, nullptr);
+  const auto is_done = [&] { return poll() || (suffices && suffices()); };
+  if (!spin_until(spin_limit(capabilities_.info), is_done) && !lost_) wgpu().DevicePoll(device(), 1, nullptr);
   throw_if_lost();
 }
 

@@ -4,7 +4,6 @@
 #include <atomic>
 #include <deque>
 #include <functional>
-#include <span>
 #include <vector>
 
 #include "driver/driver.hpp"
@@ -12,17 +11,17 @@
 
 namespace kernelc::runtime::webgpu {
 
-/// At least one. Throws DeviceError.
-std::vector<Owned<WGPUAdapter>> adapters();
+DeviceInfo describe(WGPUAdapter adapter);
 
 class Connection : public NonCopyable {
  public:
-  /// With no number, the first adapter that is not software, or else the first. Throws DeviceError.
-  explicit Connection(std::optional<int> number);
+  /// Throws DeviceError.
+  Connection(int number, WGPUAdapter adapter);
   ~Connection() override;
 
   [[nodiscard]] WGPUDevice device() const { return device_.get(); }
   [[nodiscard]] const Capabilities& capabilities() const { return capabilities_; }
+  [[nodiscard]] bool is_lost() const { return lost_; }
 
   /// Throws OutOfMemory.
   [[nodiscard]] Owned<WGPUBuffer> make_buffer(std::size_t bytes, WGPUBufferUsage usage, bool mapped = false) const;
@@ -31,20 +30,15 @@ class Connection : public NonCopyable {
   WGPUCommandEncoder encoder();
   WGPUComputePassEncoder pass();
 
-  /// Room for one dispatch's uniforms in the current batch, which may first be submitted to make it.
-  struct UniformBlock {
-    WGPUBuffer buffer;
-    std::size_t offset;
-    std::span<std::byte> bytes;
-  };
-  UniformBlock allocate_uniforms(std::size_t bytes);
+  /// Copies one dispatch's uniforms into the current batch, which may first be submitted to make room.
+  WGPUBindGroupEntry bind_uniforms(const Dispatch& dispatch);
 
   /// Counts a command, and the staging memory that it holds. Submits the batch when it is large enough.
   void count_command(std::size_t staged_bytes = 0);
 
   void submit();
-  /// Calls the callbacks of finished maps. Returns whether all that was submitted has finished.
-  bool poll();
+  /// Calls the callbacks of finished maps. Returns whether all that was submitted has finished, or never will.
+  bool poll() { return lost_ || wgpu().DevicePoll(device(), 0, nullptr) != 0; }
   /// Polls until it has, or until what has finished suffices.
   void wait(const std::function<bool()>& suffices = {});
 

@@ -1,16 +1,14 @@
-#include "webgpu/webgpu.hpp"
-
-#include <cstring>
-
-#include "webgpu/connection.hpp"
+// The webgpu back end, on wgpu-native, which is opened at run time.
 #include "webgpu/pipeline.hpp"
 #include "webgpu/staging.hpp"
 
-namespace kernelc::runtime::webgpu {
+namespace kernelc::runtime {
 
+namespace webgpu {
 namespace {
 
 struct StorageBuffer final : Buffer {
+  using Buffer::Buffer;
   Owned<WGPUBuffer> handle;
 };
 
@@ -21,9 +19,9 @@ struct SampledTexture final : Texture {
   Owned<WGPUTextureView> view;
 };
 
-WGPUTextureFormat format_of(TexelFormat format) {
-  if (format == TexelFormat::f32) return WGPUTextureFormat_R32Float;
-  return format == TexelFormat::f16 ? WGPUTextureFormat_R16Float : WGPUTextureFormat_R8Unorm;
+WGPUTextureFormat format_of(Element texel) {
+  if (texel == Element::f32) return WGPUTextureFormat_R32Float;
+  return texel == Element::f16 ? WGPUTextureFormat_R16Float : WGPUTextureFormat_R8Unorm;
 }
 
 template <class Triple>
@@ -34,7 +32,7 @@ Triple triple_of(const Extent& extent) {
 
 class WebGpuDriver final : public Driver {
  public:
-  explicit WebGpuDriver(std::optional<int> number) : connection_(number) {
+  WebGpuDriver(int number, WGPUAdapter adapter) : connection_(number, adapter) {
     const WGPUSamplerDescriptor descriptor{.addressModeU = WGPUAddressMode_ClampToEdge,
                                            .addressModeV = WGPUAddressMode_ClampToEdge,
                                            .addressModeW = WGPUAddressMode_ClampToEdge,
@@ -49,18 +47,30 @@ class WebGpuDriver final : public Driver {
   [[nodiscard]] Capabilities capabilities() const override { return connection_.capabilities(); }
 
   std::unique_ptr<Buffer> make_buffer(std::size_t bytes) override {
-    auto buffer = std::make_unique<StorageBuffer>();
+    auto buffer = std::make_unique<StorageBuffer>(bytes);
     buffer->handle =
         connection_.make_buffer(bytes, WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst);
     return buffer;
   }
 
   void write(Buffer& to, std::size_t offset, std::size_t bytes, const Filler& fill) override {
-    staging_.write(handle_of(to), offset, bytes, fill);
+    // Mapping a buffer again ends the batch, so a small write has a buffer of its own.
+    const bool is_small = bytes < std::size_t{1} << 20;
+    const auto staging = is_small ? std::make_shared<MappableBuffer>(bytes, connection_, WGPUMapMode_Write)
+                                  : outgoing_.acquire(bytes, connection_, WGPUMapMode_Write);
+    fill(staging->wait());
+    WGPUCommandEncoder encoder = connection_.encoder();
+    wgpu().CommandEncoderCopyBufferToBuffer(encoder, staging->unmap(), 0, handle_of(to), offset, bytes);
+    if (is_small) return connection_.count_command(bytes);
+    staging->map();
   }
 
-  std::unique_ptr<Readback> read(Buffer& from, std::size_t offset, std::size_t bytes) override {
-    return staging_.read(handle_of(from), offset, bytes);
+  std::shared_ptr<Readback> read(Buffer& from, std::size_t offset, std::size_t bytes) override {
+    auto staging = incoming_.acquire(bytes, connection_, WGPUMapMode_Read);
+    WGPUBuffer to = staging->unmap();
+    wgpu().CommandEncoderCopyBufferToBuffer(connection_.encoder(), handle_of(from), offset, to, 0, bytes);
+    staging->map();
+    return staging;
   }
 
   void copy(Buffer& from, std::size_t from_offset, Buffer& to, std::size_t to_offset, std::size_t bytes) override {
@@ -74,11 +84,11 @@ class WebGpuDriver final : public Driver {
     connection_.count_command();
   }
 
-  std::unique_ptr<Texture> make_texture(TexelFormat format, const Extent& size, bool is_3d) override {
+  std::unique_ptr<Texture> make_texture(Element texel, const Extent& size, bool is_3d) override {
     const WGPUTextureDescriptor descriptor{.usage = WGPUTextureUsage_TextureBinding | WGPUTextureUsage_CopyDst,
                                            .dimension = is_3d ? WGPUTextureDimension_3D : WGPUTextureDimension_2D,
                                            .size = triple_of<WGPUExtent3D>(size),
-                                           .format = format_of(format),
+                                           .format = format_of(texel),
                                            .mipLevelCount = 1,
                                            .sampleCount = 1};
     auto texture = std::make_unique<SampledTexture>();
@@ -89,26 +99,24 @@ class WebGpuDriver final : public Driver {
     return texture;
   }
 
-  void write_texture(Texture& texture, const Subgrid& box, Buffer& texels, std::size_t row_bytes) override {
-    const auto size = triple_of<WGPUExtent3D>(box.count);
+  void write_texture(Texture& texture, const Subgrid& part, Buffer& texels, std::size_t row_bytes) override {
+    const auto size = triple_of<WGPUExtent3D>(part.count);
     const WGPUTexelCopyBufferInfo from{
         .layout = {.bytesPerRow = static_cast<std::uint32_t>(row_bytes), .rowsPerImage = size.height},
         .buffer = handle_of(texels)};
     const WGPUTexelCopyTextureInfo to{.texture = static_cast<SampledTexture&>(texture).handle.get(),
-                                      .origin = triple_of<WGPUOrigin3D>(box.first),
+                                      .origin = triple_of<WGPUOrigin3D>(part.first),
                                       .aspect = WGPUTextureAspect_All};
     wgpu().CommandEncoderCopyBufferToTexture(connection_.encoder(), &from, &to, &size);
     connection_.count_command();
   }
 
   std::unique_ptr<Executable> compile(const ShaderSource& source) override {
-    return std::make_unique<Pipeline>(connection_.device(), source);
+    return std::make_unique<ComputePipeline>(connection_.device(), source);
   }
 
-  Groups begin(const Dispatch& dispatch) override { return workgroups_of(dispatch); }
-
-  void run(const Dispatch& dispatch, const Subgrid& piece) override {
-    const auto& pipeline = static_cast<Pipeline&>(*dispatch.program);
+  void run(const Dispatch& dispatch, const Subgrid& groups) override {
+    const auto& pipeline = static_cast<ComputePipeline&>(*dispatch.executable);
     const std::vector<WGPUBindGroupEntry> entries = entries_for(dispatch);
     const WGPUBindGroupDescriptor descriptor{
         .layout = pipeline.layout(), .entryCount = entries.size(), .entries = entries.data()};
@@ -118,7 +126,7 @@ class WebGpuDriver final : public Driver {
     WGPUComputePassEncoder pass = connection_.pass();
     wgpu().ComputePassEncoderSetPipeline(pass, pipeline.get());
     wgpu().ComputePassEncoderSetBindGroup(pass, 0, group.get(), 0, nullptr);
-    wgpu().ComputePassEncoderDispatchWorkgroups(pass, piece.count[0], piece.count[1], piece.count[2]);
+    wgpu().ComputePassEncoderDispatchWorkgroups(pass, groups.count[0], groups.count[1], groups.count[2]);
     connection_.count_command();
   }
 
@@ -147,33 +155,38 @@ class WebGpuDriver final : public Driver {
                            .size = api_alignment});
       }
     }
-    if (dispatch.reflection->uniform_bytes > 0) entries.push_back(uniform_entry(dispatch));
+    if (dispatch.reflection->uniform_bytes > 0) entries.push_back(connection_.bind_uniforms(dispatch));
     return entries;
   }
 
-  WGPUBindGroupEntry uniform_entry(const Dispatch& dispatch) {
-    const Reflection& reflection = *dispatch.reflection;
-    const auto block = connection_.allocate_uniforms(reflection.uniform_bytes);
-    for (std::size_t i = 0; i < reflection.uniforms.size(); ++i) {
-      const Uniform& uniform = reflection.uniforms[i];
-      const std::size_t words = uniform.type == Uniform::Type::two_words ? 2 : 1;
-      std::memcpy(&block.bytes[uniform.offset], &dispatch.uniforms[i], words * word_bytes);
-    }
-    return {.binding = static_cast<std::uint32_t>(reflection.bindings.size()),
-            .buffer = block.buffer,
-            .offset = block.offset,
-            .size = block.bytes.size()};
-  }
-
   Connection connection_;
-  Staging staging_{connection_};
+  StagingPool<MappableBuffer> outgoing_;
+  StagingPool<MappableBuffer> incoming_;
   Owned<WGPUSampler> sampler_;
 };
 
 }  // namespace
+}  // namespace webgpu
 
-int count_adapters() { return static_cast<int>(adapters().size()); }
+std::vector<Adapter> webgpu_adapters() {
+  const webgpu::Api& api = webgpu::wgpu();
+  const WGPUInstanceEnumerateAdapterOptions options{.backends = WGPUInstanceBackend_Primary};
+  std::vector<WGPUAdapter> found(api.InstanceEnumerateAdapters(api.instance, &options, nullptr));
+  if (found.empty()) {
+    throw DeviceError(
+        "WebGPU finds no adapter; install your GPU's Vulkan driver, or Mesa's software one (on Debian and Ubuntu: "
+        "apt install libvulkan1 mesa-vulkan-drivers)");
+  }
+  api.InstanceEnumerateAdapters(api.instance, &options, found.data());
+  std::vector<Adapter> adapters;
+  for (int number = 0; number < std::ssize(found); ++number) {
+    const std::shared_ptr<WGPUAdapterImpl> adapter(found[number], webgpu::Release());
+    const auto open = [=](const DeviceOptions&) {
+      return std::make_unique<webgpu::WebGpuDriver>(number, adapter.get());
+    };
+    adapters.push_back({webgpu::describe(adapter.get()).software, open});
+  }
+  return adapters;
+}
 
-std::unique_ptr<Driver> open(const DeviceOptions& options) { return std::make_unique<WebGpuDriver>(options.device); }
-
-}  // namespace kernelc::runtime::webgpu
+}  // namespace kernelc::runtime

@@ -95,7 +95,7 @@ TEST_CASE("a transfer of many chunks keeps its order", "[transfer][threads]") {
   CHECK(array.download_async().get().get(9'000'000) == 9'000'000);
 }
 
-TEST_CASE("boxes are downloaded, copied and uploaded as on the host") {
+TEST_CASE("regions are downloaded, copied and uploaded as on the host") {
   const Device& device = EACH_DEVICE;
   for (const Element element : {Element::u8, Element::f16, Element::f32, Element::f64}) {
     check_random_boxes(device, element, 24);

@@ -132,3 +132,11 @@ TEST_CASE("an array too long for a texture is refused with the limit") {
   const Kernel sample = device.compile("function f(a) { return this.sample(a, 0); }");
   CHECK_THROWS_WITH(sample(device.filled(Element::u8, {limit + 1}, 0)).wait(), has_text(std::to_string(limit)));
 }
+
+TEST_CASE("a search times a kernel that samples the array that it overwrites") {
+  const Device device(options_for(Backend::compute, Tune::search));
+  const Kernel smooth = device.compile("function f(a) { return this.sample(a, this.thread.x + 0.5); }");
+  const Array a = device.upload(counting<float>(4096));
+  smooth.run({{"a", a}}, {.into = {{"result", a}}});
+  CHECK(a.download<float>({{0}, {2}}) == Floats{0.5, 1.5});
+}

@@ -6,11 +6,8 @@
 #include <set>
 
 #include "device/device_state.hpp"
-#include "gl/gl.hpp"
 #include "runtime/devices.hpp"
-#include "shaders/bands.hpp"
-#include "shaders/rejection.hpp"
-#include "webgpu/webgpu.hpp"
+#include "shaders/launch.hpp"
 
 using namespace kernelc;
 using namespace kernelc::runtime;
@@ -21,23 +18,19 @@ namespace {
 
 constexpr const char* shifted = "function f(a, by) {\n  return a[this.thread.x + by];\n}";
 
-std::unique_ptr<Driver> open_driver(Backend backend) {
-  return backend == Backend::webgpu ? webgpu::open(options_for(backend)) : gl::open(options_for(backend));
-}
-
 /// What a test makes go wrong.
 struct Trouble {
   std::atomic<std::size_t> largest_buffer = SIZE_MAX;
   std::atomic<bool> lost = false;
   std::atomic<int> allocations = 0;
-  std::atomic<int> pieces = 0;
+  std::atomic<int> dispatches = 0;
   bool filters_f32 = true;
 };
 
 /// A real driver that fails when it is told to.
 class TroubledDriver final : public Driver {
  public:
-  TroubledDriver(Backend backend, Trouble& trouble) : real_(open_driver(backend)), trouble_(trouble) {}
+  TroubledDriver(Backend backend, Trouble& trouble) : real_(open_driver(options_for(backend))), trouble_(trouble) {}
 
   [[nodiscard]] Capabilities capabilities() const override {
     Capabilities result = real_->capabilities();
@@ -52,24 +45,24 @@ class TroubledDriver final : public Driver {
   void write(Buffer& to, std::size_t offset, std::size_t bytes, const Filler& fill) override {
     real().write(to, offset, bytes, fill);
   }
-  std::unique_ptr<Readback> read(Buffer& from, std::size_t offset, std::size_t bytes) override {
+  std::shared_ptr<Readback> read(Buffer& from, std::size_t offset, std::size_t bytes) override {
     return real().read(from, offset, bytes);
   }
   void copy(Buffer& from, std::size_t from_offset, Buffer& to, std::size_t to_offset, std::size_t bytes) override {
     real().copy(from, from_offset, to, to_offset, bytes);
   }
   void zero(Buffer& buffer) override { real().zero(buffer); }
-  std::unique_ptr<Texture> make_texture(TexelFormat format, const Extent& size, bool is_3d) override {
-    return real().make_texture(format, size, is_3d);
+  std::unique_ptr<Texture> make_texture(Element texel, const Extent& size, bool is_3d) override {
+    return real().make_texture(texel, size, is_3d);
   }
   void write_texture(Texture& texture, const Subgrid& box, Buffer& texels, std::size_t row_bytes) override {
     real().write_texture(texture, box, texels, row_bytes);
   }
   std::unique_ptr<Executable> compile(const ShaderSource& source) override { return real().compile(source); }
   Groups begin(const Dispatch& dispatch) override { return real().begin(dispatch); }
-  void run(const Dispatch& dispatch, const Subgrid& piece) override {
-    ++trouble_.pieces;
-    real().run(dispatch, piece);
+  void run(const Dispatch& dispatch, const Subgrid& groups) override {
+    ++trouble_.dispatches;
+    real().run(dispatch, groups);
   }
   void end(const Dispatch& dispatch) override { real().end(dispatch); }
   void flush() override { real().flush(); }
@@ -188,11 +181,11 @@ TEST_CASE("a long chain of short runs reuses its buffers, and each run goes out 
   const Kernel add = device.compile("function f(a) { return a[this.thread.x] + 1; }");
   Array a = add(add(device.upload(Floats{0})));
   a.wait();
-  trouble.allocations = trouble.pieces = 0;
+  trouble.allocations = trouble.dispatches = 0;
   for (int step = 0; step < 5000; ++step) a = add(a);
   CHECK(a.download<float>() == Floats{5002});
   CHECK(trouble.allocations == 0);
-  CHECK(trouble.pieces == 5000);
+  CHECK(trouble.dispatches == 5000);
 }
 
 TEST_CASE("devices that are made and dropped leave no thread or descriptor behind") {
@@ -236,7 +229,7 @@ TEST_CASE("a long run shows progress, and can be cancelled", "[threads]") {
   CHECK(kernel(Grid{2}, 0).download<int>() == std::vector<int>{0, 1});
 }
 
-TEST_CASE("pieces cover each workgroup once, within the limits", "[transfer]") {
+TEST_CASE("subgrids cover each workgroup once, within the limits", "[transfer]") {
   std::mt19937 random(5);
   const auto up_to = [&](int most) { return static_cast<std::int64_t>(1 + random() % most); };
   for (int round = 0; round < 300; ++round) {
@@ -264,7 +257,7 @@ TEST_CASE("each driver rejects a bad shader without ending the process", "[trans
   // A driver needs a thread of its own.
   auto attempt = std::async(std::launch::async, [&] {
     const Reflection reflection;
-    open_driver(backend)->compile({.text = "nonsense", .reflection = reflection})->finish();
+    open_driver(options_for(backend))->compile({.text = "nonsense", .reflection = reflection})->finish();
   });
   CHECK_THROWS_AS(attempt.get(), ShaderRejected);
 }

@@ -1,4 +1,7 @@
 // What passes between a pipeline's function, which runs on the host, and its kernels.
+#include <algorithm>
+#include <cmath>
+
 #include "runtime/devices.hpp"
 
 using namespace kernelc;
@@ -81,4 +84,35 @@ TEST_CASE("a call by position of a kernel that only changes its arguments gives 
   CHECK(device.compile("function k(a) { Atomics.add(a, 0, 1); }")(Grid{2}, a) == a);
   CHECK(a.download<std::int32_t>() == Words{4});
   CHECK(b.download<std::int32_t>() == Words{4});
+}
+
+TEST_CASE("the least and the greatest of ids beside fractions are exact, with or without doubles") {
+  const Backend backend = EACH_BACKEND;
+  const Device& device =
+      shared_device(backend, backend == Backend::fragment ? GlVersion::es_3_0 : GlVersion::automatic);
+  const Kernel pipeline = device.compile(
+      "const pair = gpu.createKernel((ids, far) => [ids[this.thread.x], far[this.thread.x]]).setOutput([4]);\n"
+      "const p = gpu.createPipeline(function (ids, far) { return pair(ids, far); });",
+      {.kernel = "p"});
+  const auto check = [&](const Words& ids, const Floats& distances) {
+    std::vector<double> cells;
+    for (std::size_t i = 0; i < ids.size(); ++i) cells.insert(cells.end(), {static_cast<double>(ids[i]), distances[i]});
+    const auto nan = std::ranges::find_if(cells, [](double cell) { return std::isnan(cell); });
+    const auto reduced = [&](Reduce kind) {
+      return pipeline.run(Arguments::of(device.upload(ids), device.upload(distances)), {.reduce = kind}).result();
+    };
+    for (const auto& [extreme, position] : {std::pair(Reduce::min, Reduce::argmin), {Reduce::max, Reduce::argmax}}) {
+      const auto best = extreme == Reduce::min ? std::ranges::min_element(cells) : std::ranges::max_element(cells);
+      const auto index = static_cast<int>((nan != cells.end() ? nan : best) - cells.begin());
+      const double value = reduced(extreme).download<double>().front();
+      CHECK((nan != cells.end() ? std::isnan(value) : value == *best));
+      CHECK(reduced(position).download<int>() == Words{index % 2, index / 2});
+    }
+  };
+  // Floats could not tell these ids apart, and nor could the high words of their doubles.
+  check({1700000001, 1700000003, 1700000002, 1700000003}, {0.5F, 0.25F, 0.25F, 3});
+  check({-1700000002, -1700000001, -1700000003, 7}, {-0.5F, 7.5F, 0, 7.25F});
+  check({-1700000002, -1700000001, -1700000003, -1700000001}, Floats(4, -INFINITY));
+  check({0, 1, 2, 3}, {-0.0F, 1, INFINITY, 0.5F});
+  check({1, 2, 3, 4}, {INFINITY, NAN, -INFINITY, NAN});
 }

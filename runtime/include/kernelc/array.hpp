@@ -94,7 +94,7 @@ class Array {
     write(std::as_bytes(std::span(values)), element_of<std::ranges::range_value_t<R>>(), region);
   }
 
-  /// Writes a box of the shape of `values`, at `offset`.
+  /// Writes a region of the shape of `values`, at `offset`.
   void upload(const HostArray& values, const Axes& offset = {});
 
   /// The same, but never blocks and makes no copy: leave the bytes of `values` unchanged until a later wait returns.
@@ -118,6 +118,7 @@ class Array {
 
  private:
   friend runtime::Access;
+  explicit Array(std::shared_ptr<runtime::ArrayState> state) : state_(std::move(state)) {}
 
   [[nodiscard]] std::size_t size_of(const Region& region) const;
   void read(std::span<std::byte> bytes, Element type, const Region& region) const;

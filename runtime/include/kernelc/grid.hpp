@@ -50,7 +50,7 @@ struct Axes : Shape {
   requires(sizeof...(Sizes) >= 1) Axes(Sizes... sizes) : Shape{static_cast<std::int64_t>(sizes)...} {}
 };
 
-/// A box within an array, outermost axis first. Axes left out at the end are taken whole, so `{}` is the whole array.
+/// A part of an array, outermost axis first. Axes left out at the end are taken whole, so `{}` is the whole array.
 struct Region {
   Axes offset{};
   Axes shape{};

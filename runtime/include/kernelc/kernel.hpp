@@ -63,7 +63,7 @@ struct RunOptions {
   std::optional<Reduce> reduce{};
   /// Existing arrays to receive the outputs of these names. They may be arguments of the same run.
   std::vector<Outputs::Named> into{};
-  /// Replaces the count of earlier runs that `Math.random()` depends on, so that the regions of one job agree.
+  /// Replaces the count of earlier runs that `Math.random()` depends on, so that the regions of one grid agree.
   std::optional<std::uint32_t> run_number{};
   /// The grids of single kernels, by name. Each overrides that kernel's `output`, and `grid`.
   std::map<std::string, Grid> grids{};
@@ -126,7 +126,7 @@ class Kernel {
   [[nodiscard]] std::vector<Build> builds() const;
 
  private:
-  friend runtime::Access;
+  friend class Device;
   [[nodiscard]] Array call(const Arguments& arguments, const Grid& grid) const;
 
   std::shared_ptr<runtime::KernelState> state_;
