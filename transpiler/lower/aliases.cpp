@@ -1,9 +1,6 @@
 #include "lower/aliases.hpp"
 
-#include <algorithm>
-#include <map>
 #include <unordered_map>
-#include <vector>
 
 #include "ir/analysis/dataflow.hpp"
 #include "ir/walk.hpp"
@@ -29,60 +26,46 @@ struct Aliases {
   std::map<const Variable*, Staleness> stale;
 };
 
-/// Numbers the code in the order in which it runs, to tell when a variable is needed no more.
+/// Numbers the statements in the order in which they run, to tell when a variable is needed no more.
 class Lifetimes {
  public:
   explicit Lifetimes(const ir::Function& kernel) { visit(kernel.body); }
 
   /// Whether nothing names the variable's present value from this statement's value on.
   [[nodiscard]] bool is_over(const Variable* variable, const Expr& root) const {
-    const Lifetime& life = lifetimes_.at(variable);
-    return variable->is_private() && (life.loop >= 0 ? loops_[life.loop].end : life.last) < times_.at(&root);
+    return variable->is_private() && lifetimes_.at(variable).last < times_.at(&root);
   }
 
  private:
   struct Lifetime {
     int first;
-    int last = 0;
-    int loop = -1;  ///< The outermost one that holds the last mention and not the first, and so prolongs the life.
-  };
-  struct Loop {
-    int begin;
-    int end = 0;
+    int last;
   };
 
   void visit(const ir::Block& block) {
     for (const Stmt& stmt : block) {
-      const bool is_loop = stmt.kind == Stmt::Kind::loop;
-      if (is_loop) {
-        open_loops_.push_back(static_cast<int>(loops_.size()));
-        loops_.push_back({++clock_});
-      }
-      times_[&stmt.value] = ++clock_;
+      const int begin = times_[&stmt.value] = ++clock_;
+      const std::size_t earlier = mentions_.size();
       for (const Expr* root : {&stmt.target, &stmt.value}) ir::for_each_node(*root, [&](const Expr& e) { visit(e); });
       visit(stmt.body);
       visit(stmt.other);
-      if (is_loop) {
-        loops_[open_loops_.back()].end = clock_;
-        open_loops_.pop_back();
-      }
+      if (stmt.kind != Stmt::Kind::loop) continue;
+      // What a loop takes from before it, it needs until its end.
+      for (Lifetime* life : std::span(mentions_).subspan(earlier)) life->last = life->first < begin ? clock_ : life->last;
     }
   }
 
   void visit(const Expr& e) {
     if (e.op == Op::call) visit(e.callee->body);
     if (e.variable == nullptr) return;
-    Lifetime& life = lifetimes_.try_emplace(e.variable, Lifetime{clock_}).first->second;
-    const auto loop = std::ranges::find_if(open_loops_, [&](int open) { return loops_[open].begin > life.first; });
-    life.last = clock_;
-    life.loop = loop != open_loops_.end() ? *loop : -1;
+    mentions_.push_back(&lifetimes_.try_emplace(e.variable, Lifetime{clock_, 0}).first->second);
+    mentions_.back()->last = clock_;
   }
 
   int clock_ = 0;
   std::unordered_map<const Expr*, int> times_;
   std::unordered_map<const Variable*, Lifetime> lifetimes_;
-  std::vector<Loop> loops_;
-  std::vector<int> open_loops_;
+  std::vector<Lifetime*> mentions_;
 };
 
 class AliasFlow final : public ir::Dataflow<Aliases> {
@@ -150,11 +133,11 @@ class AliasFlow final : public ir::Dataflow<Aliases> {
 
   static void share(const Stmt& note, Aliases& aliases) {
     const Variable* source = note.value.variable;
+    const Variable* target = note.target.variable;
     auto others = partners(aliases, source);
     others.emplace_back(source, Sharing{note.height, note.span});
     for (const auto& [other, sharing] : others) {
-      for (const auto& pair : {std::pair(other, static_cast<const Variable*>(note.target.variable)),
-                               std::pair(static_cast<const Variable*>(note.target.variable), other)}) {
+      for (const auto& pair : {std::pair(other, target), std::pair(target, other)}) {
         Sharing& known = aliases.pairs[pair];
         known = {std::max(known.height, std::min(sharing.height, note.height)), note.span};
       }
@@ -186,22 +169,19 @@ class AliasFlow final : public ir::Dataflow<Aliases> {
 bool may_write_a_copy(const std::vector<ir::Function*>& functions) {
   ir::VariableSet copies;
   int tallest = 0;
-  for (const ir::Function* function : functions) {
-    ir::for_each_stmt(function->body, [&](const Stmt& stmt) {
-      if (stmt.kind != Stmt::Kind::share) return;
-      copies.insert({stmt.target.variable, stmt.value.variable});
-      tallest = std::max(tallest, stmt.height);
-    });
-  }
-  const auto writes_inside = [&](const Stmt& stmt) {
+  ir::for_each_stmt(functions, [&](const Stmt& stmt) {
+    if (stmt.kind != Stmt::Kind::share) return;
+    copies.insert({stmt.target.variable, stmt.value.variable});
+    tallest = std::max(tallest, stmt.height);
+  });
+  return ir::any_stmt(functions, [&](const Stmt& stmt) {
     return stmt.kind == Stmt::Kind::overwrite && stmt.height < tallest && copies.contains(stmt.target.variable);
-  };
-  return std::ranges::any_of(functions, [&](const ir::Function* f) { return ir::any_stmt(f->body, writes_inside); });
+  });
 }
 
 }  // namespace
 
-Stmt overwrite_note(const Value& cell, int height, Span span) {
+Stmt overwrite_note(const Cell& cell, int height, Span span) {
   return {.kind = Stmt::Kind::overwrite,
           .height = height,
           .span = span,
@@ -218,16 +198,13 @@ Stmt share_note(Variable* to, Variable* from, int height, Span span) {
 }
 
 void check_aliases(ir::Module& module) {
-  const auto functions = ir::functions_from(module.kernel);
-  if (may_write_a_copy(functions)) {
+  if (may_write_a_copy(ir::functions_from(module.kernel))) {
     AliasFlow::Point start = Aliases{};
     AliasFlow(module).run_function(*module.kernel, start);
   }
-  for (ir::Function* function : functions) {
-    ir::rewrite(function->body, [&](Stmt& stmt, ir::Block& out) {
-      if (stmt.kind != Stmt::Kind::share && stmt.kind != Stmt::Kind::overwrite) out.push_back(std::move(stmt));
-    });
-  }
+  ir::rewrite(module.kernel, [&](Stmt& stmt, ir::Block& out) {
+    if (stmt.kind != Stmt::Kind::share && stmt.kind != Stmt::Kind::overwrite) out.push_back(std::move(stmt));
+  });
 }
 
 }  // namespace kernelc::lower

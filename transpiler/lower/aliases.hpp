@@ -12,7 +12,7 @@
 
 namespace kernelc::lower {
 
-ir::Stmt overwrite_note(const Value& cell, int height, Span span);
+ir::Stmt overwrite_note(const Cell& cell, int height, Span span);
 ir::Stmt share_note(ir::Variable* to, ir::Variable* from, int height, Span span);
 
 /// Removes the notes. Throws CompileError.

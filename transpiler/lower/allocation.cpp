@@ -1,196 +1,167 @@
 // Memory: making storage, and telling which values it can hold.
-#include <fmt/format.h>
+#include <numeric>
 
-#include <algorithm>
-
-#include "ir/walk.hpp"
 #include "lower/aliases.hpp"
 #include "lower/memory.hpp"
+#include "lower/operators.hpp"
 
 namespace kernelc::lower {
 namespace {
 
-using Kind = Value::Kind;
-
-void collect_scalars(Value& literal, std::vector<Value*>& scalars) {
-  if (literal.kind == Kind::scalar) scalars.push_back(&literal);
-  for (Value& child : literal.children) collect_scalars(child, scalars);
-}
-
-/// Drops the indices of an input's row, and makes it this round's, since a lesson's sample is an earlier round's.
-void refresh_row(Value& row, ir::Module& module, Lessons& lessons) {
-  if (row.kind == Kind::array) {
-    row.expr = read(module.uniform(row.expr.variable->quantity));
-    return refresh_row(row.children.front(), module, lessons);
-  }
-  row = cell_of(*std::find_if(lessons.stores.rbegin(), lessons.stores.rend(), [&](const Store& store) {
-    return store.access == Store::Access::input && store.variable->index == row.store->variable->index;
-  }));
+std::string name_of_part(const std::string& name, const Value& whole, std::size_t part) {
+  return fmt::format("{}_{}", name, whole.is<Record>() ? whole.as<Record>()->keys[part] : std::to_string(part));
 }
 
 }  // namespace
 
-Store& Memory::add_store(const Value& like, Site site, const std::string& name, std::vector<int> shape) {
-  Store store{.name = name, .site = site, .guess = like.guess};
-  bool is_mixed = false;
-  if (like.kind == Kind::cell) {
-    store.typed = like.store->typed;
-    store.holds_booleans = like.store->holds_booleans;
-    is_mixed = like.store->tags != nullptr;
+Cell Memory::add_cell(const Value& like, Site site, const std::string& name, std::vector<int> shape) {
+  Store store{.name = name, .site = site};
+  if (const auto* cell = like.as<Cell>()) {
+    store.typed = cell->store->typed;
+    store.holds_booleans = cell->store->holds_booleans;
+    store.is_mixed = cell->store->is_mixed;
   } else {
-    store.holds_booleans = like.is_boolean.is(1);
-    is_mixed = !like.is_boolean.is_constant();
+    const Scalar& value = as_scalar(like, site.node->span);
+    store.guess = value.guess;
+    store.holds_booleans = value.is_boolean.is(1);
+    store.is_mixed = !value.is_boolean.is_constant();
   }
-  is_mixed = (is_mixed || lessons_.mixed.contains(site)) && store.typed == nullptr;
+  store.is_mixed = store.typed == nullptr && (store.is_mixed || inference.holds({Finding::mixed, site}));
   // An array's booleans are kept as numbers, so that a read outside it can be NaN.
-  const Type type = store.holds_booleans && !is_mixed && shape.empty() ? Type::boolean : Type::number;
-  if (is_mixed) {
-    store.tags = code_.module.add_variable(name + "_isBoolean", Type::boolean, shape);
-    store.tags->is_mutable = true;
+  const Type type = store.holds_booleans && !store.is_mixed && shape.empty() ? Type::boolean : Type::number;
+  if (store.is_mixed) {
+    store.tags = module.add_mutable(name + "_isBoolean", Type::boolean);
+    store.tags->shape = shape;
   }
-  store.variable = code_.module.add_variable(name, type, std::move(shape));
-  store.variable->is_mutable = true;
-  return lessons_.stores.emplace_back(std::move(store));
+  store.variable = module.add_mutable(name, type);
+  store.variable->shape = std::move(shape);
+  return cell_of(std::move(store));
 }
 
 Value Memory::allocate(const Value& like, Site site, const std::string& name, const std::vector<int>& shape) {
-  if (like.kind == Kind::scalar || like.kind == Kind::cell) {
-    double elements = 1;
-    for (const int length : shape) elements *= length;
+  if (like.is<Choice>()) return allocate(first_defined(like), site, name, shape);
+  if (like.is<RowPointer>() || like.is_input()) {
+    const Quantity axis = row_of(like).as<Array>()->length.variable->quantity;
+    RowPointer pointer{axis.input};
+    for (int i = 0; i < axis.axis; ++i) pointer.parts.push_back(allocate(undefined(), site, name + "_at", shape));
+    return pointer;
+  }
+  if (!like.is_aggregate()) {
+    const double elements = std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies{});
     if (elements > max_local_elements) {
       refuse(site.node->span,
              fmt::format("this array has {} elements, and a local array may have {}", elements, max_local_elements),
              "pass large data as an argument");
     }
-    Store& store = add_store(like, site, name, shape);
-    for (ir::Variable* variable : {store.variable, store.tags}) {
-      if (variable != nullptr) code_.add(ir::assignment(variable, ir::any(variable->type)));
+    Cell cell = add_cell(like, site, name, shape);
+    for (ir::Variable* variable : {cell.store->variable, cell.store->tags}) {
+      if (variable != nullptr) code.add(ir::assignment(variable, ir::any(variable->type)));
     }
-    return cell_of(store);
+    return cell;
   }
-  if (like.kind == Kind::choice) return allocate(first_defined(like), site, name, shape);
-  if (like.kind == Kind::pointer || like.is_input()) {
-    Value pointer{.kind = Kind::pointer, .children = {like.kind == Kind::pointer ? like.children.front() : like}};
-    const std::size_t count = like.kind == Kind::pointer ? like.children.size() - 1 : first_cell(like).indices.size();
-    refresh_row(pointer.children.front(), code_.module, lessons_);
-    for (std::size_t i = 0; i < count; ++i)
-      pointer.children.push_back(allocate(undefined(), site, name + "_at", shape));
-    return pointer;
-  }
-  const auto same_shape = [&](const Value& item) { return fits(like.children.front(), item); };
-  if (like.kind == Kind::array ||
-      (like.kind == Kind::tuple && !like.children.empty() && std::ranges::all_of(like.children, same_shape))) {
-    Expr size = length(like, {});
+  const std::span<const Value> parts = like.parts();
+  const auto is_like_first = [&](const Value& part) { return fits(parts.front(), part); };
+  if (like.is<Array>() || (like.is<Tuple>() && !parts.empty() && std::ranges::all_of(parts, is_like_first))) {
     std::vector<int> inner = shape;
-    inner.push_back(static_cast<int>(size.value));
-    return array_of(std::move(size), allocate(like.children.front(), site, name, inner));
+    inner.push_back(*local_length(like));
+    return array_of(ir::number(inner.back()), allocate(parts.front(), site, name, inner));
   }
-  Value result{.kind = like.kind, .keys = like.keys};
-  for (std::size_t i = 0; i < like.children.size(); ++i) {
-    const std::string part = like.kind == Kind::record ? like.keys[i] : std::to_string(i);
-    result.children.push_back(allocate(like.children[i], site, fmt::format("{}_{}", name, part), shape));
-  }
-  return result;
+  std::vector<Value> places(parts.size());
+  for (std::size_t i = 0; i < parts.size(); ++i) places[i] = allocate(parts[i], site, name_of_part(name, like, i), shape);
+  if (like.is<Tuple>()) return Tuple{std::move(places)};
+  return Record{like.as<Record>()->keys, std::move(places)};
+}
+
+/// allocate() follows only the first alternative of a choice, so the others may not fit.
+Value Memory::allocate_for(const Value& value, Site site, const std::string& name) {
+  Value place = allocate(value, site, name);
+  if (fits(place, value, true)) return place;
+  refuse(site.node->span, "this must be copied, and a part of it has another shape on each path", "use one shape on every path");
 }
 
 Value Memory::materialise(Value literal, const std::string& name) {
   const Site site = *literal.literal;
-  if (is_all_literal(literal) || lessons_.copied.contains(site)) {
-    Value place = allocate(literal, site, name);
-    const Value& cell = first_cell(place);
-    if (cell.kind != Kind::cell || cell.store->tags != nullptr || !is_all_literal(literal)) {
-      overwrite(place, std::move(literal), whole_variable, site, site.node->span);
+  if (literal.is_all_literal() || inference.holds({Finding::copied, site})) {
+    Value place = allocate_for(literal, site, name);
+    const Cell* cell = innermost_cell(place);
+    if (cell == nullptr || cell->store->is_mixed || !literal.is_all_literal()) {
+      overwrite(place, std::move(literal), whole_variable, site);
       return place;
     }
-    std::vector<Value*> scalars;
-    collect_scalars(literal, scalars);
+    // A plain array gets all its numbers in the statement that allocate() has just added.
     Expr items{.op = Op::array, .type = Type::number};
-    for (Value* item : scalars) items.args.push_back(prepare_store(cell, std::move(*item), site.node->span));
-    code_.block().back().value = std::move(items);
-    code_.add(overwrite_note(cell, whole_variable, site.node->span));
+    for_each_leaf(literal, [&](Value& v) { items.args.push_back(prepare_store(*cell, std::move(v), site.node->span)); });
+    code.block().back().value = std::move(items);
+    code.add(overwrite_note(*cell, whole_variable, site.node->span));
     return place;
   }
-  for (std::size_t i = 0; i < literal.children.size(); ++i) {
-    Value& child = literal.children[i];
-    const std::string part =
-        fmt::format("{}_{}", name, literal.kind == Kind::record ? literal.keys[i] : std::to_string(i));
-    if (child.literal) {
-      child = materialise(std::move(child), part);
-    } else if (child.kind == Kind::scalar) {
-      Value cell = allocate(child, site, part);
-      overwrite(cell, std::move(child), whole_variable, site, site.node->span);
-      child = std::move(cell);
+  for (std::size_t i = 0; i < literal.parts().size(); ++i) {
+    Value& part = literal.parts()[i];
+    const std::string part_name = name_of_part(name, literal, i);
+    if (part.literal) {
+      part = materialise(std::move(part), part_name);
+    } else if (part.is<Scalar>()) {
+      Value first = std::exchange(part, allocate(part, site, part_name));
+      overwrite(part, std::move(first), whole_variable, site);
     } else {
-      child = hold(std::move(child), site, part);
-      child.borrowed = site;
+      part = hold(std::move(part), site, part_name);
+      part.borrowed = site;
     }
   }
   literal.literal.reset();
   return literal;
 }
 
-Value Memory::new_array(int length, const TypedArray* type, Value first, Site site) {
-  Store like{.typed = type};
-  Value array = allocate(array_of(ir::number(length), type != nullptr ? cell_of(like) : first), site, unnamed_array);
-  const Value& cell = array.children.front();
-  if (cell.store->tags != nullptr) {
-    code_.add(ir::assignment(cell.store->tags, ir::make(Op::fill, Type::boolean, ir::list(first.is_boolean))));
-  }
+Value Memory::new_array(int length, const TypedArray* type, const Scalar& first, Site site) {
+  const Value like = type != nullptr ? Value(cell_of({.typed = type})) : first;
+  Value array = allocate(array_of(ir::number(length), like), site, "elements");
+  const Cell& cell = *innermost_cell(array);
+  cell.store->is_unnamed = true;
+  if (cell.store->is_mixed)
+    code.add(ir::assignment(cell.store->tags, ir::make(Op::fill, Type::boolean, ir::list(first.is_boolean))));
   note_if_undefined(*cell.store, first);
-  Expr value = to_number(std::move(first), site.node->span);
-  if (type != nullptr) value = stored_in(*type, std::move(value), code_);
-  code_.add(ir::assignment(cell.store->variable, arithmetic(Op::fill, std::move(value)), site.node->span));
-  code_.add(overwrite_note(cell, whole_variable, site.node->span));
+  Expr value = to_number(first, site.node->span);
+  if (type != nullptr) value = stored_in(*type, std::move(value), code);
+  code.add(ir::assignment(cell.store->variable, arithmetic(Op::fill, std::move(value)), site.node->span));
+  code.add(overwrite_note(cell, whole_variable, site.node->span));
   return array;
 }
 
 Value Memory::clone(const Value& value, Site site, const std::string& name) {
   if (!value.is_aggregate() || value.is_input()) return value;
-  if (value.kind == Kind::choice) {
+  if (value.is<Choice>()) {
     Value choice = value;
-    choice.expr = settle(std::move(choice.expr), name + "_which");
-    for (Value& child : choice.children) child = clone(child, site, name);
+    choice.as<Choice>()->selector = settle(value.as<Choice>()->selector, name + "_which");
+    for (Value& part : choice.parts()) part = clone(part, site, name);
     return choice;
   }
-  Value place = allocate(value, site, name);
-  overwrite(place, value, whole_variable, site, site.node->span);
-  return lessons_.tested.contains(site) ? if_present(value, std::move(place), site.node->span) : place;
+  Value place = allocate_for(value, site, name);
+  overwrite(place, value, whole_variable, site);
+  return inference.holds({Finding::tested, site}) ? if_present(value, std::move(place), site.node->span) : place;
 }
 
 bool Memory::fits(const Value& place, const Value& value, bool copies_rows) {
-  const auto is_scalar = [](const Value& v) { return v.kind == Kind::scalar || v.kind == Kind::cell; };
-  const auto element_type = [](const Value& v) { return v.kind == Kind::cell ? v.store->typed : nullptr; };
-  if (value.kind == Kind::choice) {
-    return std::ranges::all_of(value.children,
-                               [&](const Value& v) { return v.is_undefined || fits(place, v, copies_rows); });
+  if (value.is<Choice>()) {
+    return std::ranges::all_of(value.parts(), [&](const Value& v) { return v.is_undefined() || fits(place, v, copies_rows); });
   }
-  if (is_scalar(place) || is_scalar(value))
-    return is_scalar(place) && is_scalar(value) && element_type(place) == element_type(value);
-
-  // A row of an input is told by the input, and by the length of the axis that it starts at.
-  const auto row = [](const Value& v) {
-    return v.kind == Kind::pointer ? &v.children.front() : v.is_input() ? &v : nullptr;
-  };
-  if (row(place) != nullptr) {
-    return row(value) != nullptr &&
-           first_cell(*row(place)).store->variable->index == first_cell(*row(value)).store->variable->index &&
-           row(place)->children.front().kind == row(value)->children.front().kind &&
-           (row(place)->expr.is_constant()
-                ? ir::same_code(row(place)->expr, row(value)->expr)
-                : row(place)->expr.variable->quantity == row(value)->expr.variable->quantity);
-  }
-  if (place.kind == Kind::record) {
-    return value.kind == Kind::record && place.keys.size() == value.keys.size() &&
-           std::ranges::all_of(place.keys, [&](const std::string& key) {
-             return value.field(key) != nullptr && fits(*place.field(key), *value.field(key), copies_rows);
+  const auto typed = [](const Value& v) { return v.is<Cell>() ? v.as<Cell>()->store->typed : nullptr; };
+  if (place.is<Scalar, Cell>()) return value.is<Scalar, Cell>() && typed(place) == typed(value);
+  if (const auto* record = place.as<Record>()) {
+    const auto* given = value.as<Record>();
+    return given != nullptr && record->keys.size() == given->keys.size() &&
+           std::ranges::all_of(record->keys, [&](const std::string& key) {
+             return given->field(key) != nullptr && fits(*record->field(key), *given->field(key), copies_rows);
            });
   }
-  const Value& list = row(value) != nullptr ? *row(value) : value;
-  if (!place.is_list() || !list.is_list() || (list.is_input() && !copies_rows)) return false;
-  if (fixed_length(place, {}) != fixed_length(list, {})) return false;
-  for (std::size_t i = 0; i < std::max(place.children.size(), list.children.size()); ++i) {
-    if (!fits(place.children[i % place.children.size()], list.children[i % list.children.size()], copies_rows))
-      return false;
+  const Value& to = row_of(place);
+  const Value& from = row_of(value);
+  // The length of an input's row is a uniform, which tells both the input and the axis.
+  if (to.is_input()) return from.is_input() && to.as<Array>()->length.variable == from.as<Array>()->length.variable;
+  if (!to.is<Array, Tuple>() || !from.is<Array, Tuple>() || (from.is_input() && !copies_rows)) return false;
+  if (fixed_length(to, {}) != fixed_length(from, {})) return false;
+  // An Array has one part for all its elements.
+  for (std::size_t i = 0; i < std::max(to.parts().size(), from.parts().size()); ++i) {
+    if (!fits(to.parts()[i % to.parts().size()], from.parts()[i % from.parts().size()], copies_rows)) return false;
   }
   return true;
 }

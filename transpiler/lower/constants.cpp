@@ -1,26 +1,9 @@
-// Lowerer: constants, from `this.constants` and from around the kernel. Their arrays become tables.
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <cmath>
-#include <cstring>
-
+// OuterScope: the value of a constant. Its arrays become tables, in the shader or, if they are long, beside it.
 #include "kernelc/wording.hpp"
-#include "lower/lowerer.hpp"
-#include "syntax/walk.hpp"
+#include "lower/outer_scope.hpp"
 
 namespace kernelc::lower {
 namespace {
-
-// No option can supply a function or a string.
-constexpr const char* number_help = "make it a number or a boolean in the script, or an array or object of those";
-constexpr const char* function_help = "declare it in the script as a plain function, and call that by its name";
-
-ir::Fact fact_of_all(const std::vector<double>& values) {
-  ir::Fact all;
-  for (const double value : values) all = ir::join(all, ir::Fact::of(value));
-  return all;
-}
 
 /// As two time stamps would.
 bool merge_as_floats(double a, double b) {
@@ -30,145 +13,94 @@ bool merge_as_floats(double a, double b) {
 template <typename T>
 std::vector<std::byte> bytes_of(const std::vector<double>& values) {
   const std::vector<T> converted(values.begin(), values.end());
-  std::vector<std::byte> bytes(converted.size() * sizeof(T));
-  std::memcpy(bytes.data(), converted.data(), bytes.size());
-  return bytes;
+  const auto bytes = std::as_bytes(std::span(converted));
+  return {bytes.begin(), bytes.end()};
 }
 
-/// A large table, in the narrowest 32- or 64-bit element that keeps its numbers.
-Input table_input(const std::string& name, const std::vector<double>& values, int rank, Type real) {
-  const ir::Fact fact = fact_of_all(values);
-  Input input{.name = name, .origin = Input::Origin::table, .type = {.kind = ParameterType::Kind::array, .rank = rank}};
-  const auto use = [&](Element element, std::vector<std::byte> bytes) {
-    input.type.element = element;
-    input.data = std::move(bytes);
-  };
-  if (fact.fits_i32()) {
-    use(Element::i32, bytes_of<std::int32_t>(values));
-  } else if (fact.fits_u32()) {
-    use(Element::u32, bytes_of<std::uint32_t>(values));
-  } else if (!fact.in_float) {
-    use(Element::i53, bytes_of<double>(values));
-  } else if (real == Type::f32) {
-    use(Element::f32, bytes_of<float>(values));
-  } else {
-    use(Element::f64, bytes_of<double>(values));
-  }
-  return input;
+/// The narrowest 32- or 64-bit element that keeps a table's numbers, and its bytes.
+std::pair<Element, std::vector<std::byte>> packed(const std::vector<double>& values, const ir::Fact& fact, Type real) {
+  if (fact.fits_i32()) return {Element::i32, bytes_of<std::int32_t>(values)};
+  if (fact.fits_u32()) return {Element::u32, bytes_of<std::uint32_t>(values)};
+  if (fact.in_float && real == Type::f32) return {Element::f32, bytes_of<float>(values)};
+  return {fact.in_float ? Element::f64 : Element::i53, bytes_of<double>(values)};
 }
 
-}  // namespace
-
-Value Lowerer::value_of_constant(const Constant& constant, const std::string& name) {
-  if (constant.kind == Constant::Kind::number) return scalar(ir::number(constant.number));
-  if (constant.kind == Constant::Kind::boolean) return scalar(ir::boolean(constant.number != 0));
-  if (const auto known = constants_.find(&constant); known != constants_.end()) return known->second;
-  std::optional<Value> value =
-      constant.kind == Constant::Kind::array ? constant_table({&constant}, {}, name) : std::nullopt;
-  if (!value) {
-    value = {.kind = constant.kind == Constant::Kind::array ? Value::Kind::tuple : Value::Kind::record,
-             .keys = constant.keys};
-    for (std::size_t i = 0; i < constant.items.size(); ++i) {
-      const std::string part = constant.keys.empty() ? std::to_string(i) : constant.keys[i];
-      value->children.push_back(value_of_constant(constant.items[i], fmt::format("{}_{}", name, part)));
-    }
-  }
-  return constants_[&constant] = std::move(*value);
-}
-
-/// `items` are the constants at every index of `shape`. If they all have one form, each of its leaves becomes a table.
-std::optional<Value> Lowerer::constant_table(const std::vector<const Constant*>& items, const std::vector<int>& shape,
-                                             const std::string& name) {
-  const Constant& first = *items.front();
-  const auto is_alike = [&](const Constant* item) {
-    return item->kind == first.kind && item->keys == first.keys && item->items.size() == first.items.size();
-  };
-  if (!std::ranges::all_of(items, is_alike)) return std::nullopt;
-  if (first.kind == Constant::Kind::object) {
-    Value record{.kind = Value::Kind::record, .keys = first.keys};
-    for (std::size_t i = 0; i < first.keys.size(); ++i) {
-      std::vector<const Constant*> column;
-      column.reserve(items.size());
-      for (const Constant* item : items) column.push_back(&item->items[i]);
-      auto part = constant_table(column, shape, fmt::format("{}_{}", name, first.keys[i]));
-      if (!part) return std::nullopt;
-      record.children.push_back(std::move(*part));
-    }
-    return record;
-  }
-  if (first.kind == Constant::Kind::array) {
-    if (first.items.empty()) return std::nullopt;
-    std::vector<const Constant*> inner;
-    for (const Constant* item : items) {
-      for (const Constant& element : item->items) inner.push_back(&element);
-    }
-    std::vector<int> deeper = shape;
-    deeper.push_back(static_cast<int>(first.items.size()));
-    auto element = constant_table(inner, deeper, name);
-    if (!element) return std::nullopt;
-    return array_of(ir::number(deeper.back()), std::move(*element));
-  }
-  std::vector<double> values;
-  values.reserve(items.size());
-  for (const Constant* item : items) values.push_back(item->number);
-  Store store{.holds_booleans = first.kind == Constant::Kind::boolean, .access = Store::Access::constant, .name = name};
-  const ir::Fact fact = fact_of_all(values);
-  if (const auto merged = std::ranges::adjacent_find(values, merge_as_floats);
-      merged != values.end() && !fact.is_integral() && module_.real() == Type::f32) {
-    refuse(module_.span,
+ir::Variable* add_table(ir::Module& module, std::vector<double> values, const std::vector<int>& shape, const std::string& name) {
+  ir::Fact fact;
+  for (const double value : values) fact = ir::join(fact, ir::Fact::of(value));
+  const auto merged = std::ranges::adjacent_find(values, merge_as_floats);
+  if (merged != values.end() && !fact.is_integral() && module.real() == Type::f32) {
+    refuse(module.span,
            fmt::format("'{}' holds fractions, so it is read as floats, which cannot tell its {} from {}", name,
                        merged[0], merged[1]),
            fmt::format("subtract an offset in the script, accept the rounding with a Float32Array, or set {}",
                        spell(Setting::double_precision)));
   }
+  ir::Variable* table = nullptr;
   // Whole numbers past 2^53 have no element type at single precision, so they stay in the shader.
   if (std::ssize(values) > max_inline_constant && (fact.in_float || fact.magnitude() <= ir::f64_whole_max)) {
-    std::vector<Input>& inputs = module_.reflection.inputs;
-    inputs.push_back(table_input(name, values, static_cast<int>(shape.size()), module_.real()));
-    store.variable = first_cell(add_input_array(static_cast<int>(inputs.size()) - 1, shape)).store->variable;
+    Input& input = module.reflection.inputs.emplace_back(Input{.name = name, .origin = Input::Origin::table});
+    input.type = {.kind = ParameterType::Kind::array, .rank = static_cast<int>(shape.size())};
+    std::tie(input.type.element, input.data) = packed(values, fact, module.real());
+    table = add_input_array(module, static_cast<int>(module.reflection.inputs.size()) - 1, shape);
   } else {
-    store.variable = module_.add_variable("user_" + name, Type::number, shape, ir::Storage::table);
-    store.variable->data = std::move(values);
+    table = module.add_variable("user_" + name, Type::number, shape, ir::Storage::table);
+    table->data = std::move(values);
   }
-  store.variable->fact = fact;
-  return cell_of(lessons_.stores.emplace_back(std::move(store)));
+  table->fact = fact;
+  return table;
 }
 
-Value Lowerer::outer_value(const script::Outer& outer, const std::string& name, const Node& node,
-                           const std::string& help) {
-  if (const auto* function = std::get_if<const Node*>(&outer))
-    return {.kind = Value::Kind::function, .function = *function, .name = name};
-  if (const auto* native = std::get_if<const script::NativeFunction*>(&outer))
-    return {.kind = Value::Kind::function, .native = *native, .name = name};
-  if (const auto* constant = std::get_if<std::shared_ptr<const Constant>>(&outer)) {
-    kept_constants_.push_back(*constant);
-    return value_of_constant(**constant, name);
+/// `items` are the constants at every index of `shape`. If they all have one form, each of its leaves becomes a table.
+std::optional<Value> tabulate(ir::Module& module, const std::vector<const Constant*>& items, std::vector<int> shape,
+                              const std::string& name) {
+  const Constant& first = *items.front();
+  const auto is_alike = [&](const Constant* item) {
+    return item->kind == first.kind && item->keys == first.keys && item->items.size() == first.items.size();
+  };
+  if (!std::ranges::all_of(items, is_alike)) return std::nullopt;
+  const auto parts_between = [&](std::size_t begin, std::size_t end) {
+    std::vector<const Constant*> parts;
+    for (const Constant* item : items) {
+      for (std::size_t i = begin; i < end; ++i) parts.push_back(&item->items[i]);
+    }
+    return parts;
+  };
+  if (first.kind == Constant::Kind::object) {
+    Record record{first.keys};
+    for (std::size_t i = 0; i < first.keys.size(); ++i) {
+      auto field = tabulate(module, parts_between(i, i + 1), shape, fmt::format("{}_{}", name, first.keys[i]));
+      if (!field) return std::nullopt;
+      record.parts.push_back(std::move(*field));
+    }
+    return record;
   }
-  const auto& unknown = std::get<script::NotConstant>(outer);
-  const int line = program_.sources().locate(unknown.span).line;
-  refuse(node.span,
-         fmt::format("'{}' is not a constant: {}{}", name, unknown.reason,
-                     line != 0 ? fmt::format(" (line {})", line) : ""),
-         syntax::is_callee(node) ? function_help
-         : unknown.can_be_given  ? help
-                                 : number_help);
+  if (first.kind == Constant::Kind::array) {
+    if (first.items.empty()) return std::nullopt;
+    shape.push_back(static_cast<int>(first.items.size()));
+    auto element = tabulate(module, parts_between(0, first.items.size()), shape, name);
+    return element ? std::optional(array_of(ir::number(shape.back()), std::move(*element))) : std::nullopt;
+  }
+  std::vector<double> values(items.size());
+  std::ranges::transform(items, values.begin(), &Constant::number);
+  return cell_of({.variable = add_table(module, std::move(values), shape, name),
+                  .holds_booleans = first.kind == Constant::Kind::boolean,
+                  .access = Store::Access::constant,
+                  .name = name});
 }
 
-Value Lowerer::named_constant(const std::string& name, const Node& node) {
-  const Constants& given = module_.signature.constants;
-  if (const auto found = given.find(name); found != given.end()) return value_of_constant(found->second, name);
-  if (const auto found = bound_constants_.find(name); found != bound_constants_.end()) return found->second;
-  const std::string help = "supply it with " + spell(Setting::constant, name);
-  if (const auto outer = program_.constant(entry_, name, module_.signature))
-    return outer_value(*outer, name, node, help);
-  std::vector<std::string> names = program_.constant_names(entry_);
-  for (const auto& [known, value] : given) names.push_back(known);
-  for (const auto& [known, value] : bound_constants_) names.push_back(known);
-  if (syntax::is_callee(node))
-    refuse(node.span, fmt::format("a constant cannot be a function, as '{}' would have to be", name), function_help);
-  const auto near = syntax::near_miss(name, names);
-  refuse(node.span, fmt::format("the constant '{}' has no value", name),
-         near ? fmt::format("did you mean '{}'? If not, {}", *near, help) : help);
+}  // namespace
+
+Value OuterScope::value_of(const Constant& constant, const std::string& name) {
+  if (constant.kind == Constant::Kind::number) return scalar(ir::number(constant.number));
+  if (constant.kind == Constant::Kind::boolean) return scalar(ir::boolean(constant.number != 0));
+  if (const auto known = values_.find(&constant); known != values_.end()) return known->second;
+  const bool is_array = constant.kind == Constant::Kind::array;
+  if (auto table = is_array ? tabulate(module_, {&constant}, {}, name) : std::nullopt) return values_[&constant] = *table;
+  std::vector<Value> parts(constant.items.size());
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    parts[i] = value_of(constant.items[i], fmt::format("{}_{}", name, is_array ? std::to_string(i) : constant.keys[i]));
+  return values_[&constant] = is_array ? Value(Tuple{std::move(parts)}) : Record{constant.keys, std::move(parts)};
 }
 
 }  // namespace kernelc::lower

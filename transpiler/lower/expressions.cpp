@@ -1,11 +1,8 @@
 // Lowerer: expressions, in JavaScript's order.
 //
 // An expression is lowered to a pure IR expression, and its effects to statements ahead of it. So when a later operand
-// has effects, an earlier one may have to be saved first: that is Memory::protect().
-#include <fmt/format.h>
-
-#include <algorithm>
-
+// has effects, an earlier one may have to be saved first: that is Memory::as_at().
+#include "lower/library.hpp"
 #include "lower/lowerer.hpp"
 
 namespace kernelc::lower {
@@ -14,7 +11,17 @@ namespace {
 /// Counts nested expressions across calls, which bounds the stack of every later pass.
 constexpr int max_depth = 600;
 
+bool is_and_or(const Node& node) { return node.kind == Kind::binary && (node.text == "&&" || node.text == "||"); }
+bool is_grid(const Builtin& object) { return object.name == "this.thread" || object.name == "this.output"; }
+
 }  // namespace
+
+void require_no_function(const Value& value, Span span) {
+  if (!value.is<Callable>()) return;
+  const std::string& name = value.as<Callable>()->name;
+  refuse(span, (name.empty() ? "this" : "'" + name + "'") + " is a function, and a kernel cannot use functions as values",
+         "call it by name; to choose between two, put an if around the calls");
+}
 
 Value Lowerer::evaluate(const Node& node) {
   spend(node);
@@ -25,24 +32,21 @@ Value Lowerer::evaluate(const Node& node) {
     switch (node.kind) {
       case Kind::number: return scalar(ir::number(node.number));
       case Kind::boolean: return scalar(ir::boolean(node.number != 0));
-      case Kind::identifier: return identifier(node);
+      case Kind::identifier: return scope().has(node) ? scope().read(node) : outer_.read(node);
       case Kind::this_: return this_value(node);
-      case Kind::array: return array_literal(node);
+      case Kind::array: return literal_of(Tuple{data_list(node, 0)}, site(node));
       case Kind::object: return object_literal(node);
-      case Kind::function:
-        return {
-            .kind = Value::Kind::function, .function = &node, .name = node.text.empty() ? unnamed_function : node.text};
+      case Kind::function: return Callable{node.text, &node, &scope()};
       case Kind::member:
-      case Kind::index: return element(node);
+      case Kind::index: return memory_.fetch_for_default(place(node), site(node));
       case Kind::call: return call(node);
-      case Kind::new_: return construct(node);
+      case Kind::new_: return construct(memory_, [&] { return data_list(node, 1); }, site(node));
       case Kind::unary: return unary(node);
       case Kind::update: return update(node, true);
-      case Kind::binary: return binary_chain(node);
+      case Kind::binary: return binary_chain(node, false);
       case Kind::assign: return assignment(node, true);
       case Kind::conditional:
-        return choose(
-            condition(node[0]), [&] { return data(node[1]); }, [&] { return data(node[2]); }, node);
+        return choose(memory_, condition(node[0]), [&] { return data(node[1]); }, [&] { return data(node[2]); }, site(node));
       case Kind::sequence:
         std::for_each(node.children.begin(), node.children.end() - 1, [&](const Node* part) { discard(*part); });
         return evaluate(*node.children.back());
@@ -53,35 +57,31 @@ Value Lowerer::evaluate(const Node& node) {
   return value;
 }
 
-Value Lowerer::data(const Node& node) { return as_data(evaluate(node), node); }
-
-Value Lowerer::argument(const Node& node) {
+Value Lowerer::data(const Node& node, bool is_for_helper) {
   Value value = evaluate(node);
-  if (value.kind == Value::Kind::builtin && (value.name == "this" || value.name == "this.constants")) return value;
-  return as_data(std::move(value), node);
+  require_no_function(value, node.span);
+  const auto* object = value.as<Builtin>();
+  if (object == nullptr || (is_for_helper && (object->name == "this" || object->name == "this.constants"))) return value;
+  return is_grid(*object) ? Value(inputs_.whole_grid(object->name, node.span)) : as_scalar(value, node.span);
 }
 
-Value Lowerer::as_data(Value value, const Node& node) {
-  if (value.kind == Value::Kind::function) refuse_function_value(value, node.span);
-  if (value.kind != Value::Kind::builtin) return value;
-  if (value.name != "this.thread" && value.name != "this.output") memory_.to_number(value, node.span);
-  Value record{.kind = Value::Kind::record, .keys = {"x", "y", "z"}, .name = value.name};
-  has_used_whole_grid_ = true;
-  for (const std::string& key : record.keys) {
-    const bool exists = key[0] - 'x' < module_.reflection.grid_rank;
-    record.children.push_back(exists ? grid_value(value.name, key, node)
-                                     : scalar(ir::number(value.name == "this.thread" ? 0 : 1)));
+std::vector<Value> Lowerer::data_list(const Node& parent, std::size_t first, bool is_for_helper) {
+  std::vector<Memory::Operand> operands;
+  for (const Node* node : std::span(parent.children).subspan(first)) {
+    if (node == nullptr || node->kind != Kind::spread) {
+      operands.push_back({node != nullptr ? data(*node, is_for_helper) : undefined(), memory_.mark(), site(node != nullptr ? *node : parent)});
+      continue;
+    }
+    for (Value& item : memory_.elements(data((*node)[0]), node->span)) operands.push_back({std::move(item), memory_.mark(), site(*node)});
   }
-  return record;
+  return memory_.as_at(std::move(operands));
 }
 
 void Lowerer::discard(const Node& node) {
-  const auto when = [&](Expr test, const Node* yes, const Node* no) {
-    const auto effects = [&](const Node* arm) {
-      return code_.collect([&] { arm == nullptr ? void() : discard(*arm); });
-    };
-    ir::Block first = effects(yes);
-    code_.add(ir::branch(std::move(test), std::move(first), effects(no), node.span));
+  const auto when = [&](Expr test, const Node& yes, const Node* no) {
+    ir::Block first = code_.collect([&] { discard(yes); });
+    ir::Block second = no != nullptr ? code_.collect([&] { discard(*no); }) : ir::Block{};
+    code_.add(ir::branch(std::move(test), std::move(first), std::move(second), node.span));
   };
   if (node.kind == Kind::assign) {
     assignment(node, false);
@@ -90,101 +90,73 @@ void Lowerer::discard(const Node& node) {
   } else if (node.kind == Kind::sequence) {
     for (const Node* part : node.children) discard(*part);
   } else if (node.kind == Kind::conditional) {
-    when(condition(node[0]), &node[1], &node[2]);
-  } else if (node.kind == Kind::binary && (node.text == "&&" || node.text == "||")) {
-    when(node.text == "&&" ? condition(node[0]) : !condition(node[0]), &node[1], nullptr);
+    when(condition(node[0]), node[1], &node[2]);
+  } else if (is_and_or(node)) {
+    when(node.text == "&&" ? condition(node[0]) : !condition(node[0]), node[1], nullptr);
   } else {
     evaluate(node);
   }
 }
 
-Expr Lowerer::number(const Node& node) { return memory_.to_number(evaluate(node), node.span); }
-
 Expr Lowerer::condition(const Node& node) {
-  const auto is_logical = [](const Node& n) { return n.kind == Kind::binary && (n.text == "&&" || n.text == "||"); };
-  if (!is_logical(node)) return memory_.to_boolean(data(node), node.span);
-  std::vector<const Node*> chain{&node};
-  while (is_logical((*chain.back())[0])) chain.push_back(chain.back()->children[0]);
-  Value result = scalar(condition((*chain.back())[0]));
-  for (auto link = chain.rbegin(); link != chain.rend(); ++link) {
-    result = logical((*link)->text, std::move(result), [&] { return scalar(condition((**link)[1])); }, **link);
-    if ((link - chain.rbegin()) % longest_chain == longest_chain - 1)
-      result = memory_.hold(std::move(result), site(**link), "partial");
-  }
-  return std::move(result.expr);
+  return is_and_or(node) ? std::get<Scalar>(binary_chain(node, true)).expr : memory_.to_boolean(data(node), node.span);
 }
 
-std::vector<Value> Lowerer::evaluate_all(const Node& parent, std::size_t first, Evaluator each) {
-  std::vector<Value> values;
-  std::vector<Memory::Operand> operands;
-  for (std::size_t i = first; i < parent.children.size(); ++i) {
-    const Node* node = parent.children[i];
-    if (node == nullptr) {
-      values.push_back(undefined());
-    } else if (node->kind == Kind::spread) {
-      std::ranges::move(memory_.elements(data((*node)[0]), node->span), std::back_inserter(values));
+Value Lowerer::unary(const Node& node) {
+  if (node.text == "typeof")
+    refuse(node.span, "typeof is not supported: a kernel has no strings, and each value has one type");
+  if (node.text == "delete") refuse(node.span, "delete is not supported: an object's fields are fixed");
+  if (node.text == "!") return scalar(!condition(node[0]));
+  if (node.text == "void") {
+    discard(node[0]);
+    return undefined();
+  }
+  Expr operand = to_number(evaluate(node[0]), node[0].span);
+  if (node.text == "+") return scalar(std::move(operand));
+  if (node.text == "-") return scalar(arithmetic(Op::negate, std::move(operand), node.span));
+  if (operand.op == Op::bit_not) return scalar(arithmetic(Op::to_int32, std::move(operand.args[0]), node.span));
+  return scalar(arithmetic(Op::bit_not, truncated(std::move(operand)), node.span));
+}
+
+/// `a + b + c + ...` leans left, and may be thousands long, so this loops where it could recurse. In a condition, a
+/// chain of `&&` and `||` needs only the truth of each operand.
+Value Lowerer::binary_chain(const Node& node, bool is_condition) {
+  const auto operand = [&](const Node& side) { return is_condition ? scalar(condition(side)) : data(side); };
+  std::vector<const Node*> links;
+  const Node* first = &node;
+  for (; is_condition ? is_and_or(*first) : first->kind == Kind::binary; first = first->children[0]) links.push_back(first);
+  std::ranges::reverse(links);
+  Value left = operand(*first);
+  for (std::size_t i = 0; i < links.size(); ++i) {
+    const Node& link = *links[i];
+    if (link.text.starts_with("==") || link.text.starts_with("!=")) {
+      for (const Node* side : link.children) require_comparable(*side, link.span);
+    }
+    if (is_and_or(link) || link.text == "??") {
+      left = logical(memory_, link.text, std::move(left), [&] { return operand(link[1]); }, site(link));
     } else {
-      values.push_back((this->*each)(*node));
+      const Memory::Mark mark = memory_.mark();
+      Value right = data(link[1]);
+      left = binary(link.text, memory_.as_at(std::move(left), mark, site(link)), std::move(right), link);
     }
-    operands.resize(values.size(), {nullptr, memory_.mark(), site(node != nullptr ? *node : parent)});
+    if (i % longest_chain == longest_chain - 1) left = memory_.hold(std::move(left), site(link), "partial");
   }
-  for (std::size_t i = 0; i < values.size(); ++i) operands[i].value = &values[i];
-  memory_.protect(operands);
-  return values;
-}
-
-bool Lowerer::is_outer_path(const Node& node) const {
-  if (node.kind == Kind::member) return is_outer_path(node[0]);
-  return node.kind == Kind::identifier && node.binding != nullptr && !locals_.contains(node.binding);
-}
-
-Value Lowerer::place(const Node& node) {
-  if (node.kind == Kind::member) {
-    if (is_outer_path(node)) {
-      // A module or an object of helpers is not a value, but its members may be.
-      const auto outer = program_.outer(entry_, node, module_.signature);
-      if (outer && !std::holds_alternative<script::NotConstant>(*outer))
-        return outer_value(*outer, node.text, node, "");
-    }
-    return member(evaluate(node[0]), node.text, node);
-  }
-  Value object = evaluate(node[0]);
-  if (node[1].kind == Kind::string) return member(std::move(object), node[1].text, node);
-  const Memory::Mark mark = memory_.mark();
-  Value key = evaluate(node[1]);
-  if (key.is_boolean.is(1)) {
-    refuse(node[1].span, "a boolean is not an index: JavaScript would look for a property named 'true' or 'false'",
-           "write test ? 1 : 0");
-  }
-  Expr index = truncated(memory_.to_number(std::move(key), node[1].span));
-  memory_.protect(object, mark, site(node));
-  return memory_.at(std::move(object), std::move(index), node.span);
-}
-
-Value Lowerer::member(Value object, const std::string& key, const Node& node) {
-  if (object.kind == Value::Kind::builtin) return builtin_member(object.name, key, node);
-  // A helper that was given this.thread uses the grid's axes as the kernel itself would.
-  if (object.kind == Value::Kind::record && !object.name.empty()) grid_value(object.name, key, node);
-  return memory_.field(std::move(object), key, node.span);
-}
-
-Value Lowerer::array_literal(const Node& node) {
-  return {.kind = Value::Kind::tuple, .children = evaluate_all(node, 0), .literal = site(node)};
+  return left;
 }
 
 Value Lowerer::object_literal(const Node& node) {
-  Value record{.kind = Value::Kind::record, .literal = site(node)};
+  std::vector<std::string> keys;
   std::vector<Memory::Operand> operands;
   const auto add = [&](const std::string& key, Value value) {
-    record.keys.push_back(key);
-    record.children.push_back(std::move(value));
+    keys.push_back(key);
+    operands.push_back({std::move(value), memory_.mark(), site(node)});
   };
   for (const Node* property : node.children) {
     if (property->kind == Kind::spread) {
       const Value source = memory_.hold(data((*property)[0]), site(*property), "object");
-      if (source.kind != Value::Kind::record)
-        refuse(property->span, "only a plain object can be spread here", "name each field");
-      for (const std::string& key : source.keys) add(key, memory_.fetch(*source.field(key), property->span));
+      const auto* record = source.as<Record>();
+      if (record == nullptr) refuse(property->span, "only a plain object can be spread here", "name each field");
+      for (const std::string& key : record->keys) add(key, memory_.fetch(*record->field(key), property->span));
     } else if (property->kind != Kind::property) {
       refuse_unsupported(*property);
     } else if (property->children.size() > 1 && property->children[1] != nullptr) {
@@ -192,62 +164,48 @@ Value Lowerer::object_literal(const Node& node) {
     } else {
       add(property->text, data((*property)[0]));
     }
-    operands.resize(record.children.size(), {nullptr, memory_.mark(), site(node)});
   }
-  for (std::size_t i = 0; i < operands.size(); ++i) operands[i].value = &record.children[i];
-  memory_.protect(operands);
-  // A repeated key keeps its first position and its last value.
-  for (std::ptrdiff_t i = std::ssize(record.keys) - 1; i > 0; --i) {
-    const auto earlier =
-        std::find(std::make_reverse_iterator(record.keys.begin() + i), record.keys.rend(), record.keys[i]);
-    if (earlier == record.keys.rend()) continue;
-    record.children[record.keys.rend() - earlier - 1] = std::move(record.children[i]);
-    record.children.erase(record.children.begin() + i);
-    record.keys.erase(record.keys.begin() + i);
-  }
-  return record;
+  std::vector<Value> values = memory_.as_at(std::move(operands));
+  Record record;
+  for (std::size_t i = 0; i < keys.size(); ++i) record.set(keys[i], std::move(values[i]));
+  return literal_of(std::move(record), site(node));
 }
 
-Value Lowerer::choose(Expr test, const std::function<Value()>& yes, const std::function<Value()>& no,
-                      const Node& node) {
-  std::array<Value, 2> values;
-  std::array blocks{code_.collect([&] { values[0] = yes(); }), code_.collect([&] { values[1] = no(); })};
-  if (test.is_constant()) {
-    const std::size_t taken = test.is(1) ? 0 : 1;
-    code_.add(std::move(blocks.at(taken)));
-    return std::move(values.at(taken));
+std::optional<script::Outer> Lowerer::outer_path(const Node& node) const {
+  const Node* root = &node;
+  while (root->kind == Kind::member) root = root->children[0];
+  return root->kind == Kind::identifier && root->binding != nullptr && !scope().has(*root) ? outer_.find(node) : std::nullopt;
+}
+
+Value Lowerer::place(const Node& node) {
+  if (node.kind == Kind::member) {
+    // A module or an object of helpers is not a value, but its members may be.
+    const auto outer = outer_path(node);
+    if (outer && !std::holds_alternative<script::NotConstant>(*outer)) return outer_.value_of(*outer, node.text, node);
+    return member(evaluate(node[0]), node.text, node);
   }
-  const auto finish_arms = [&](const std::function<void(Value&)>& finish) {
-    for (std::size_t i = 0; i < 2; ++i) ir::append(blocks.at(i), code_.collect([&] { finish(values.at(i)); }));
-    code_.add(ir::branch(std::move(test), std::move(blocks[0]), std::move(blocks[1]), node.span));
-  };
-  if (values[0].is_aggregate() || values[1].is_aggregate()) {
-    Merge merge{.name = "chosen"};
-    finish_arms([&](Value& value) { memory_.merge_in(merge, std::move(value), site(node), node.span); });
-    return Memory::merged(std::move(merge));
+  Value object = evaluate(node[0]);
+  if (node[1].kind == Kind::string) return member(std::move(object), node[1].text, node);
+  const Memory::Mark mark = memory_.mark();
+  Value key = evaluate(node[1]);
+  if (as_scalar(key, node[1].span).is_boolean.is(1)) {
+    refuse(node[1].span, "a boolean is not an index: JavaScript would look for a property named 'true' or 'false'",
+           "write test ? 1 : 0");
   }
-  if (values[0].expr.type != values[1].expr.type) {
-    for (Value& value : values) value.expr = memory_.to_number(value, node.span);
+  object = memory_.as_at(std::move(object), mark, site(node));
+  return memory_.at(std::move(object), truncated(to_number(std::move(key), node[1].span)), node.span);
+}
+
+Value Lowerer::member(Value object, const std::string& key, const Node& node) {
+  if (const auto* builtin = object.as<Builtin>()) {
+    if (builtin->name == "this.constants") return outer_.constant(key, node);
+    if (is_grid(*builtin)) return inputs_.grid_member(builtin->name, key, node.span);
+    return builtin_member(module_, builtin->name, key, node.span);
   }
-  const bool same_tag = values[0].is_boolean.is_constant() && values[1].is_boolean.is(values[0].is_boolean.value);
-  Value result{.is_boolean = values[0].is_boolean, .guess = std::max(values[0].guess, values[1].guess)};
-  result.may_be_undefined = std::ranges::any_of(
-      values, [](const Value& value) { return value.may_be_undefined || value.is_outside != nullptr; });
-  if (blocks[0].empty() && blocks[1].empty()) {
-    if (!same_tag) {
-      test = memory_.settle(std::move(test), "test");
-      result.is_boolean = ir::select(test, std::move(values[0].is_boolean), std::move(values[1].is_boolean));
-    }
-    result.expr = ir::select(std::move(test), std::move(values[0].expr), std::move(values[1].expr));
-    return result;
-  }
-  result.expr = read(module_.add_variable("chosen", values[0].expr.type));
-  if (!same_tag) result.is_boolean = read(module_.add_variable("chosenIsBoolean", Type::boolean));
-  finish_arms([&](Value& value) {
-    code_.set(result.expr, std::move(value.expr));
-    if (!same_tag) code_.set(result.is_boolean, std::move(value.is_boolean));
-  });
-  return result;
+  // A helper that was given this.thread uses the grid's axes as the kernel itself would.
+  if (const auto* record = object.as<Record>(); record != nullptr && !record->grid.empty())
+    inputs_.grid_member(record->grid, key, node.span);
+  return memory_.field(std::move(object), key, node.span);
 }
 
 }  // namespace kernelc::lower

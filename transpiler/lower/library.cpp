@@ -1,204 +1,187 @@
-// Lowerer: what JavaScript and `this` provide. Math, Number, Atomics and sampling.
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <array>
-#include <cfloat>
-#include <numbers>
+#include "lower/library.hpp"
 
 #include "kernelc/wording.hpp"
-#include "lower/lowerer.hpp"
+#include "lower/operators.hpp"
 
 namespace kernelc::lower {
 namespace {
 
-struct NamedNumber {
-  std::string_view name;
-  double value;
-  double single = value;  ///< At single precision.
-};
-
-constexpr std::array named_numbers{
-    NamedNumber{"Math.PI", std::numbers::pi},
-    NamedNumber{"Math.E", std::numbers::e},
-    NamedNumber{"Math.SQRT2", std::numbers::sqrt2},
-    NamedNumber{"Math.SQRT1_2", std::numbers::sqrt2 / 2},
-    NamedNumber{"Math.LN2", std::numbers::ln2},
-    NamedNumber{"Math.LN10", std::numbers::ln10},
-    NamedNumber{"Math.LOG2E", std::numbers::log2e},
-    NamedNumber{"Math.LOG10E", std::numbers::log10e},
-    NamedNumber{"Number.POSITIVE_INFINITY", ir::infinity},
-    NamedNumber{"Number.NEGATIVE_INFINITY", -ir::infinity},
-    NamedNumber{"Number.NaN", ir::not_a_number},
-    NamedNumber{"Number.MAX_SAFE_INTEGER", ir::f64_whole_max - 1},
-    NamedNumber{"Number.MIN_SAFE_INTEGER", 1 - ir::f64_whole_max},
-    NamedNumber{"Number.EPSILON", DBL_EPSILON, FLT_EPSILON},
-    NamedNumber{"Number.MAX_VALUE", DBL_MAX, FLT_MAX},
-    NamedNumber{"Number.MIN_VALUE", DBL_MIN, FLT_MIN},
-};
+using NativeType = script::NativeFunction::Type;
 
 /// In the order of ir::Atomic.
 constexpr std::array<std::string_view, 9> atomic_names{
     "add", "sub", "and", "or", "xor", "exchange", "compareExchange", "load", "store"};
 
+/// The parameter with a guessed type that a value is, or is a row or an element of; or -1.
+int guess_behind(const Value& value) {
+  return value.is_input() ? innermost_cell(value)->store->guess : value.is<Scalar>() ? value.as<Scalar>()->guess : -1;
+}
+
+Expr call_math(Memory& memory, const ir::OpInfo& function, std::vector<Value> arguments, Span span) {
+  const Op op = function.op;
+  const bool is_variadic = op == Op::min || op == Op::max || op == Op::hypot;
+  // GLSL's atan is the one function of Math that has a longer form, and gpu.js passes a call on as it stands.
+  if (op == Op::atan && arguments.size() > 1) {
+    refuse(span, "Math.atan takes one argument: JavaScript ignores a second, though gpu.js on a GPU does not",
+           "for the angle of a point, write Math.atan2(y, x)");
+  }
+  if (!is_variadic) arguments.resize(function.arity, undefined());
+  std::vector<Expr> operands = to_numbers(arguments, span);
+  if (ir::is_bit_operator(op)) std::ranges::transform(operands, operands.begin(), truncated);
+  if (ir::is_rounding(op)) return rounded(op, std::move(operands.front()), span);
+  if (!is_variadic) return ir::make(op, Type::number, std::move(operands), span);
+  if (operands.empty()) return ir::number(op == Op::hypot ? 0 : op == Op::min ? ir::infinity : -ir::infinity);
+  Expr result = std::move(operands.front());
+  if (op == Op::hypot && operands.size() == 1) result = arithmetic(Op::abs, std::move(result), span);
+  for (std::size_t i = 1; i < operands.size(); ++i) {
+    result = arithmetic(op, std::move(result), std::move(operands[i]), span);
+    if (i % longest_chain == 0) result = memory.settle(std::move(result), "partial");
+  }
+  return result;
+}
+
+Scalar call_atomics(Memory& memory, const std::string& name, std::vector<Value> arguments, const Node& call) {
+  if (memory.module.target.stage == Stage::fragment) {
+    refuse(call.span, "Atomics need a compute shader, which the fragment back end does not have",
+           "use " + spell(Setting::compute_backend));
+  }
+  const auto kind = static_cast<ir::Atomic>(std::ranges::find(atomic_names, name) - atomic_names.begin());
+  const std::size_t count = kind == ir::Atomic::load ? 2 : kind == ir::Atomic::compare_exchange ? 4 : 3;
+  if (arguments.size() != count) refuse(call.span, fmt::format("Atomics.{} takes {} arguments", name, count));
+  const Value& target = arguments.front();
+  ir::Variable* array = target.is_input() ? innermost_cell(target)->store->variable : nullptr;
+  const Input* input = array != nullptr ? &memory.module.reflection.inputs.at(array->index) : nullptr;
+  const int guess = guess_behind(target);
+  if (memory.inference.guess_array(target) || (guess >= 0 && input != nullptr && input->type.element == Element::f32)) {
+    memory.inference.revise(guess).element = Element::i32;
+    return undefined();
+  }
+  if (input == nullptr || input->origin != Input::Origin::parameter || array->rank() != 1 ||
+      (input->type.element != Element::i32 && input->type.element != Element::u32)) {
+    refuse(call[1].span, "Atomics work on an argument that is an i32 or u32 array of one axis",
+           input != nullptr ? "give it that type, as with " + spell(Setting::argument_type, input->name, "i32") : "");
+  }
+  memory.inference.learn({Finding::atomic, {}, array->index});
+  Expr operation{.op = Op::atomic, .type = Type::number, .span = call.span, .value = static_cast<double>(kind), .variable = array};
+  operation.args = to_numbers(std::span(arguments).subspan(1), call.span);
+  operation.args.front() = arithmetic(Op::to_index, std::move(operation.args.front()), call.span);
+  if (kind != ir::Atomic::store) return scalar(memory.code.let("old", std::move(operation)));
+  // A store gives the number that it was given, before that is wrapped.
+  const Expr stored = memory.settle(std::move(operation.args.back()), "stored");
+  operation.args.back() = stored;
+  memory.code.evaluate(std::move(operation));
+  return scalar(ir::select(arithmetic(Op::is_nan, stored), ir::number(0), arithmetic(Op::trunc, stored)));
+}
+
+Scalar call_sample(Memory& memory, std::vector<Value> arguments, const Node& call) {
+  const int axes = static_cast<int>(arguments.size()) - 1;
+  if (axes < 1 || axes > 3) refuse(call.span, "this.sample takes an array and one to three coordinates");
+  const Value& array = arguments.front();
+  if (const int guess = guess_behind(array); guess >= 0 && memory.module.reflection.inputs.at(guess).type.rank < axes) {
+    memory.inference.revise(guess) = {.kind = ParameterType::Kind::array, .rank = axes};
+    return undefined();
+  }
+  if (!array.is_input() || !innermost_cell(array)->indices.empty())
+    refuse(call[1].span, "this.sample takes a whole input array", "pass the array as an argument");
+  const Store& store = *innermost_cell(array)->store;
+  if (store.variable->is_atomic) refuse(call.span, fmt::format("'{}' is changed by Atomics, so it cannot be sampled", store.name));
+  if (const int rank = store.variable->rank(); rank != axes)
+    refuse(call.span, fmt::format("'{}' has {} axes, and this.sample is given {} coordinates", store.name, rank, axes));
+  Expr result{.op = Op::sample, .type = Type::number, .span = call.span, .variable = store.variable};
+  result.args = to_numbers(std::span(arguments).subspan(1), call.span);
+  return scalar(std::move(result));
+}
+
+Type type_of(NativeType type) {
+  if (type.lanes > 1) return std::array{Type::f32x2, Type::f32x3, Type::f32x4}.at(type.lanes - 2);
+  return type.scalar == NativeType::Scalar::real      ? Type::f32
+         : type.scalar == NativeType::Scalar::integer ? Type::i32
+                                                      : Type::boolean;
+}
+
+Expr native_argument(Memory& memory, const std::string& function, NativeType parameter, Value argument, Span span) {
+  // A conversion to a fixed type tells the numbers pass what the function takes.
+  const auto as = [&](Type type, Value value) {
+    return Expr{.op = Op::convert, .type = type, .args = ir::list(to_number(std::move(value), span))};
+  };
+  const Type type = type_of(parameter);
+  if (type == Type::boolean) return memory.to_boolean(std::move(argument), span);
+  if (parameter.lanes == 1) return as(type, std::move(argument));
+  if (memory.inference.guess_array(argument, parameter.lanes)) abandon_statement();
+  std::vector<Expr> lanes;
+  for (Value& item : memory.elements(std::move(argument), span)) lanes.push_back(as(Type::f32, std::move(item)));
+  if (std::ssize(lanes) != parameter.lanes) refuse(span, fmt::format("'{}' takes an array of {} here", function, parameter.lanes));
+  return ir::make(Op::vector, type, std::move(lanes));
+}
+
 }  // namespace
 
-/// The members of a builtin object that are not numbers.
-std::vector<std::string> Lowerer::members_of(const std::string& object) {
+std::vector<std::string> members_of(const std::string& object) {
   if (object == "this") return {"thread", "output", "constants", "color", "sample"};
   if (object == "Number") return {"isNaN", "isFinite", "isInteger"};
   if (object == "Atomics") return {atomic_names.begin(), atomic_names.end()};
   if (object != "Math") return {};
   std::vector<std::string> names{"random"};
   for (const ir::OpInfo& op : ir::all_ops()) {
-    if (op.in_math) names.emplace_back(op.name);
+    if (ir::has(op.op, ir::trait::in_math)) names.emplace_back(op.name);
   }
   return names;
 }
 
-Value Lowerer::builtin_member(const std::string& object, const std::string& key, const Node& node) {
-  if (object == "this.constants") return named_constant(key, node);
-  if (object == "this.thread" || object == "this.output") return grid_value(object, key, node);
+Value builtin_member(const ir::Module& module, const std::string& object, const std::string& key, Span span) {
   const std::string name = fmt::format("{}.{}", object, key);
   std::vector<std::string> members = members_of(object);
-  if (std::ranges::count(members, key) != 0) return builtin(name);
-  for (const NamedNumber& known : named_numbers) {
-    if (known.name == name) return scalar(ir::number(module_.real() == Type::f32 ? known.single : known.value));
+  if (std::ranges::count(members, key) != 0) return Builtin{name};
+  for (const script::NamedNumber& known : script::named_numbers) {
+    if (known.name == name) return scalar(ir::number(module.real() == Type::f32 ? known.in_single : known.in_double));
     if (known.name.starts_with(object + ".")) members.emplace_back(known.name.substr(object.size() + 1));
   }
   const auto near = syntax::near_miss(key, members);
-  refuse(node.span, fmt::format("a kernel has no '{}'", name),
+  refuse(span, fmt::format("a kernel has no '{}'", name),
          near                           ? fmt::format("did you mean '{}.{}'?", object, *near)
          : key == "from" || key == "of" ? "write new Array(N).fill(value), and set its elements in a loop"
                                         : "");
 }
 
-Value Lowerer::call_builtin(const std::string& name, const Node& node) {
-  if (name == "Array") return construct(node);
-  std::vector<Value> arguments = evaluate_all(node, 1);
-  if (name == "Math.random") return random(node.span);
-  if (name == "this.sample") return sample(std::move(arguments), node);
-  if (name == "this.color") {
-    set_color(std::move(arguments), node);
-    return undefined();
-  }
+Value call_builtin(Memory& memory, const std::string& name, std::vector<Value> arguments, const Node& call) {
   const std::string key = name.substr(name.find('.') + 1);
-  if (name.starts_with("Atomics.")) return atomic(key, std::move(arguments), node);
-  if (name.starts_with("Math.")) {
-    return call_math(*std::ranges::find(ir::all_ops(), key, &ir::OpInfo::name), std::move(arguments), node);
-  }
-  Value first = !arguments.empty() ? std::move(arguments.front())
-                : name == "Number" ? scalar(ir::number(0))
-                                   : undefined();
-  if (name == "Boolean") return scalar(memory_.to_boolean(std::move(first), node.span));
-  const Expr is_boolean = first.is_boolean;
-  Expr value = memory_.to_number(std::move(first), node.span);
+  if (name == "this.sample") return call_sample(memory, std::move(arguments), call);
+  if (name.starts_with("Atomics.")) return call_atomics(memory, key, std::move(arguments), call);
+  if (name.starts_with("Math.")) return scalar(call_math(memory, *script::math_function(key), std::move(arguments), call.span));
+  arguments.resize(1, name == "Number" ? scalar(ir::number(0)) : undefined());
+  if (name == "Boolean") return scalar(memory.to_boolean(std::move(arguments.front()), call.span));
+  const Expr is_boolean = as_scalar(arguments.front(), call.span).is_boolean;
+  Expr value = to_number(std::move(arguments.front()), call.span);
   if (name == "Number") return scalar(std::move(value));
-  if (!key.starts_with("is"))
-    refuse(node[0].span, fmt::format("'{}' is not a function", name),
-           typed_array_named(name) != nullptr ? "put new before it" : "");
-  Expr test = arithmetic(key == "isNaN"      ? Op::is_nan
-                         : key == "isFinite" ? Op::is_finite
-                                             : Op::is_integer,
-                         std::move(value), node.span);
+  if (!key.starts_with("is")) {
+    refuse(call[0].span, fmt::format("'{}' is not a function", name),
+           script::typed_array_named(name) != nullptr ? "put new before it" : "");
+  }
+  const Op op = key == "isNaN" ? Op::is_nan : key == "isFinite" ? Op::is_finite : Op::is_integer;
+  Expr test = arithmetic(op, std::move(value), call.span);
   // Number's tests do not convert: a boolean fails them all.
   return scalar(name.starts_with("Number.") ? !is_boolean && std::move(test) : std::move(test));
 }
 
-Value Lowerer::call_math(const ir::OpInfo& function, std::vector<Value> arguments, const Node& node) {
-  const Op op = function.op;
-  const bool is_variadic = op == Op::min || op == Op::max || op == Op::hypot;
-  // GLSL's atan is the one function of Math that has a longer form, and gpu.js passes a call on as it stands.
-  if (op == Op::atan && arguments.size() > 1) {
-    refuse(node.span, "Math.atan takes one argument: JavaScript ignores a second, though gpu.js on a GPU does not",
-           "for the angle of a point, write Math.atan2(y, x)");
+Value call_native(Memory& memory, const script::NativeFunction& native, std::vector<Value> arguments, Site call) {
+  const Span span = call.node->span;
+  if (memory.module.target.dialect == Dialect::wgsl) {
+    refuse(span, fmt::format("'{}' is written in GLSL, which WebGPU cannot run", native.name),
+           "write it in JavaScript, and add it with addFunction");
   }
-  if (!is_variadic) arguments.resize(function.arity, undefined());
-  std::vector<Expr> operands;
-  for (Value& argument : arguments) {
-    Expr operand = memory_.to_number(std::move(argument), node.span);
-    operands.push_back(ir::is_bit_operator(op) ? truncated(std::move(operand)) : std::move(operand));
-  }
-  if (ir::is_rounding(op)) return scalar(rounded(op, std::move(operands.front()), node.span));
-  if (!is_variadic) return scalar(ir::make(op, Type::number, std::move(operands), node.span));
-  if (operands.empty()) return scalar(ir::number(op == Op::hypot ? 0 : op == Op::min ? ir::infinity : -ir::infinity));
-  Expr result = std::move(operands.front());
-  if (op == Op::hypot && operands.size() == 1) result = arithmetic(Op::abs, std::move(result), node.span);
-  for (std::size_t i = 1; i < operands.size(); ++i) {
-    result = arithmetic(op, std::move(result), std::move(operands[i]), node.span);
-    if (i % longest_chain == 0) result = memory_.settle(std::move(result), "partial");
-  }
-  return scalar(std::move(result));
-}
-
-Value Lowerer::random(Span span) {
-  has_used_whole_grid_ = true;
-  code_.set(read(draws_), arithmetic(Op::to_int32, read(draws_) + 1));
-  std::vector<Expr> operands = ir::list(read(draws_));
-  for (int axis = 0; axis < 3; ++axis)
-    operands.push_back(axis < module_.reflection.grid_rank ? read(module_.thread.at(axis)) : ir::number(0));
-  return scalar(ir::make(Op::random, Type::number, std::move(operands), span));
-}
-
-Value Lowerer::atomic(const std::string& name, std::vector<Value> arguments, const Node& node) {
-  if (module_.target.stage == Stage::fragment) {
-    refuse(node.span, "Atomics need a compute shader, which the fragment back end does not have",
-           "use " + spell(Setting::compute_backend));
-  }
-  const auto kind = static_cast<ir::Atomic>(std::ranges::find(atomic_names, name) - atomic_names.begin());
-  const std::size_t count = kind == ir::Atomic::load ? 2 : kind == ir::Atomic::compare_exchange ? 4 : 3;
-  if (arguments.size() != count) refuse(node.span, fmt::format("Atomics.{} takes {} arguments", name, count));
-  if (const int guessed = arguments.front().guess; memory_.guess_again(arguments.front())) {
-    lessons_.revise_guess(guessed).element = Element::i32;
-    return undefined();
-  }
-  ir::Variable* array = arguments.front().is_input() ? first_cell(arguments.front()).store->variable : nullptr;
-  const Input* input = array != nullptr ? &module_.reflection.inputs.at(array->index) : nullptr;
-  if (input != nullptr && first_cell(arguments.front()).store->guess >= 0 && input->type.element == Element::f32) {
-    lessons_.revise_guess(array->index).element = Element::i32;
-  }
-  if (input == nullptr || input->origin != Input::Origin::parameter || array->rank() != 1 ||
-      (input->type.element != Element::i32 && input->type.element != Element::u32)) {
-    refuse(node[1].span, "Atomics work on an argument that is an i32 or u32 array of one axis",
-           input != nullptr ? "give it that type, as with " + spell(Setting::argument_type, input->name, "i32") : "");
-  }
-  lessons_.learn(lessons_.atomic_inputs, array->index);
-  Expr operation{
-      .op = Op::atomic, .type = Type::number, .span = node.span, .value = static_cast<double>(kind), .variable = array};
-  for (std::size_t i = 1; i < count; ++i)
-    operation.args.push_back(memory_.to_number(std::move(arguments[i]), node.span));
-  operation.args.front() = arithmetic(Op::to_index, std::move(operation.args.front()), node.span);
-  if (kind != ir::Atomic::store) return scalar(code_.let("old", std::move(operation)));
-  // A store gives the number that it was given, before that is wrapped.
-  const Expr stored = memory_.settle(std::move(operation.args.back()), "stored");
-  operation.args.back() = stored;
-  code_.evaluate(std::move(operation));
-  return scalar(ir::select(arithmetic(Op::is_nan, stored), ir::number(0), arithmetic(Op::trunc, stored)));
-}
-
-Value Lowerer::sample(std::vector<Value> arguments, const Node& node) {
-  const int axes = static_cast<int>(arguments.size()) - 1;
-  if (axes < 1 || axes > 3) refuse(node.span, "this.sample takes an array and one to three coordinates");
-  const Value& array = arguments.front();
-  const Store* store = array.is_input() ? first_cell(array).store : nullptr;
-  const int guessed = store != nullptr ? store->guess : array.guess;
-  if (guessed >= 0 && module_.reflection.inputs.at(guessed).type.rank < axes) {
-    lessons_.revise_guess(guessed) = {.kind = ParameterType::Kind::array, .rank = axes};
-    return undefined();
-  }
-  if (store == nullptr || !first_cell(array).indices.empty()) {
-    refuse(node[1].span, "this.sample takes a whole input array", "pass the array as an argument");
-  }
-  ir::Variable* variable = store->variable;
-  if (variable->rank() != axes || variable->is_atomic) {
-    refuse(node.span, variable->is_atomic
-                          ? fmt::format("'{}' is changed by Atomics, so it cannot be sampled", store->name)
-                          : fmt::format("'{}' has {} axes, and this.sample is given {} coordinates", store->name,
-                                        variable->rank(), axes));
-  }
-  Expr result{.op = Op::sample, .type = Type::number, .span = node.span, .variable = variable};
-  for (int i = 1; i <= axes; ++i) result.args.push_back(memory_.to_number(std::move(arguments[i]), node.span));
-  return scalar(std::move(result));
+  if (const std::size_t count = native.parameters.size(); arguments.size() != count)
+    refuse(span, fmt::format("'{}' takes {} arguments, and is given {}", native.name, count, arguments.size()));
+  std::vector<ir::Native>& natives = memory.module.natives;
+  const auto number = std::ranges::find(natives, native.name, &ir::Native::name) - natives.begin();
+  if (number == std::ssize(natives)) natives.push_back({native.name, native.source, native.lines});
+  Expr invocation{.op = Op::native, .type = type_of(native.result), .span = span, .value = static_cast<double>(number)};
+  for (std::size_t i = 0; i < arguments.size(); ++i)
+    invocation.args.push_back(native_argument(memory, native.name, native.parameters[i], std::move(arguments[i]), span));
+  const Expr returned = memory.code.let("returned", std::move(invocation));
+  if (native.result.lanes == 1) return scalar(returned);
+  Tuple lanes;
+  for (int i = 0; i < native.result.lanes; ++i) lanes.parts.emplace_back(scalar(memory.code.let("lane", ir::lane(returned, i))));
+  return literal_of(std::move(lanes), call);
 }
 
 }  // namespace kernelc::lower

@@ -1,126 +1,120 @@
 #include "lower/lower.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <utility>
-
 #include "lower/aliases.hpp"
-#include "lower/failures.hpp"
 #include "lower/lowerer.hpp"
+#include "syntax/limits.hpp"
 
 namespace kernelc::lower {
 namespace {
 
 /// A driver inlines every call, so what counts is the size with each helper copied.
 constexpr std::size_t max_expanded_nodes = 400'000;
-constexpr std::size_t max_errors = 20;
 constexpr std::size_t max_notes = 6;
 
-Lowered lower_in_rounds(const script::Program& program, const Entry& kernel, const Request& request, Lessons& lessons) {
-  // Lessons point into the modules of earlier rounds.
-  std::vector<std::unique_ptr<ir::Module>> earlier;
-  while (true) {
-    Lowered result{std::make_unique<ir::Module>(program.sources(), request.signature, request.target,
-                                                request.call ? &*request.call : nullptr)};
-    Lowerer lowerer(program, kernel, *result.module, lessons);
-    lowerer.run();
-    // The shapes that variables took under an earlier guess no longer hold.
-    if (std::exchange(lessons.has_new_guess, false)) lessons.holders.clear();
-    if (std::exchange(lessons.is_new, false)) {
-      earlier.push_back(std::move(result.module));
-      continue;
-    }
-    result.errors = lowerer.errors();
-    result.usage.thread_axes = lowerer.thread_axes();
-    for (const Input& input : result.module->reflection.inputs) {
-      if (input.origin == Input::Origin::parameter) result.usage.parameters.push_back(input.type);
-    }
-    try {
-      if (result.errors.empty()) {
-        check_aliases(*result.module);
-        refuse_certain_failure(*result.module);
-      }
-    } catch (const CompileError& error) {
-      result.errors = error.diagnostics();
-    }
-    return result;
+Lowered lower_with(Inference& inference, const script::Program& program, const Entry& kernel, const Request& request) {
+  Lowered result;
+  inference.run_to_fixed_point([&] {
+    const Call* call = request.call ? &*request.call : nullptr;
+    result = {std::make_unique<ir::Module>(program.sources(), request.signature, request.target, call)};
+    Lowerer(program, kernel, result, inference).run();
+  });
+  if (!result.errors.empty()) return result;
+  try {
+    check_aliases(*result.module);
+    refuse_certain_failure(*result.module);
+  } catch (const CompileError& error) {
+    result.errors = error.diagnostics();
   }
+  return result;
 }
 
 }  // namespace
 
-Lowerer::Lowerer(const script::Program& program, const Entry& entry, ir::Module& module, Lessons& lessons)
-    : program_(program),
-      entry_(entry),
-      module_(module),
-      lessons_(lessons),
-      code_(module, (module.kernel = module.entry = module.add_function("kernel"))->body),
-      memory_(code_, lessons) {}
+Lowered lower(const Script& script, const Entry& kernel, const Request& request) {
+  Inference cautious(false);
+  Lowered result = lower_with(cautious, script.program(), kernel, request);
+  if (result.errors.empty() || !cautious.has_guesses()) return result;
+  // A number that meets an array may be the user's mistake, whose message a bolder guess would hide. So that guess
+  // counts only if it leaves no error.
+  Inference bold(true);
+  Lowered second = lower_with(bold, script.program(), kernel, request);
+  return second.errors.empty() ? std::move(second) : std::move(result);
+}
+
+Lowerer::Lowerer(const script::Program& program, const Entry& entry, Lowered& result, Inference& inference)
+    : result_(result),
+      module_(*result.module),
+      kernel_(program.definition(entry)),
+      code_(module_, (module_.kernel = module_.entry = module_.add_function("kernel"))->body),
+      memory_(code_, inference),
+      inputs_(memory_, entry, *kernel_.function),
+      outputs_(memory_, kernel_),
+      outer_(program, entry, module_, inputs_) {}
 
 void Lowerer::run() {
-  const script::KernelDefinition& definition = program_.definition(entry_);
-  const Node& function = *definition.function;
-  lessons_.is_graphical = lessons_.is_graphical || definition.graphical;
+  const Node& function = *kernel_.function;
   module_.span = function.span;
-  frames_.push_back({.function = &function});
-  draws_ = code_.var("draws", ir::number(0)).variable;
-  try {
+  frames_.push_back({.callee = {.source = &function}});
+  attempt([&] {
     if ((module_.real() == Type::f64 || module_.signature.result == Element::f64) && !module_.target.has_doubles()) {
       refuse(module_.span, "this target has no 64-bit floats, which double precision and f64 results need",
              "use single precision, or the compute or fragment back end on GL 4");
     }
-    declare_inputs();
-    std::vector<Value> arguments;
-    for (std::size_t i = 1; i < function.children.size(); ++i)
-      arguments.push_back(input_value(static_cast<int>(i) - 1, site(function[i])));
-    bind_parameters(function, std::move(arguments));
-    function_body(function);
-    if (reports_ == 0) finish_results();
+    std::vector<Value> arguments(function.children.size() - 1);
+    for (int i = 0; i < std::ssize(arguments); ++i) arguments[i] = inputs_.value(i, site(function[i + 1]));
+    function_body(function, std::move(arguments));
+    if (refusals_ == 0) outputs_.finish();
+  });
+  module_.reflection.grid_rank = inputs_.grid_rank();
+  result_.usage.thread_axes = inputs_.thread_axes();
+  for (const Input& input : module_.reflection.inputs) {
+    if (input.origin == Input::Origin::parameter) result_.usage.parameters.push_back(input.type);
+  }
+}
+
+void Lowerer::enter_scope(const Node& node) {
+  frames_.back().scope = &environments_.emplace_back(memory_, frames_.back().scope, site(node));
+}
+
+bool Lowerer::attempt(const Body& body) {
+  Frame& frame = frames_.back();
+  const Environment* scope = frame.scope;
+  const std::size_t targets = frame.targets.size();
+  const int depth = depth_;
+  bool is_lowered = true;
+  try {
+    body();
   } catch (const Refusal& refusal) {
     report(refusal);
+    frame.targets.resize(targets);
+    depth_ = depth;
+    is_lowered = false;
   }
-  memory_.review_captures();
+  while (frame.scope != scope) frame.scope = frame.scope->close();
+  return is_lowered;
 }
 
 void Lowerer::report(const Refusal& refusal) {
-  ++reports_;
-  if (refusal.message.empty() || errors_.size() == max_errors) return;
-  Diagnostic error =
-      program_.sources().error(refusal.span.known() ? refusal.span : module_.span, refusal.message, refusal.help);
+  ++refusals_;
+  if (refusal.is_reported || result_.errors.size() == syntax::max_errors) return;
+  Diagnostic error = module_.sources.error(refusal.span.known() ? refusal.span : module_.span, refusal.message, refusal.help);
   const auto is_same = [&](const Diagnostic& other) {
     return other.message == error.message && other.location.line == error.location.line &&
            other.location.column == error.location.column;
   };
-  if (std::ranges::any_of(errors_, is_same)) return;
+  if (std::ranges::any_of(result_.errors, is_same)) return;
   for (auto frame = frames_.rbegin(); frame->call != nullptr && error.notes.size() < max_notes; ++frame) {
-    error.notes.push_back({program_.sources().locate(frame->call->span),
-                           fmt::format("in '{}', called here{}", frame->name, frame->arguments)});
+    error.notes.push_back({module_.sources.locate(frame->call->span),
+                           fmt::format("in '{}', called here{}", frame->callee.name, frame->arguments)});
   }
-  errors_.push_back(std::move(error));
+  result_.errors.push_back(std::move(error));
 }
 
 void Lowerer::spend(const Node& node) {
   if (++spent_ <= max_expanded_nodes) return;
-  module_.refuse(
-      node.span,
-      fmt::format(
-          "the kernel is too large: with each call replaced by its helper, it passes the limit of {} operations",
-          max_expanded_nodes),
-      "a GPU inlines every call; turn repeated calls into a loop");
-}
-
-std::string Lowerer::text_of(const Node& node) const { return std::string(program_.sources().text(node.span)); }
-
-Lowered lower(const Script& script, const Entry& kernel, const Request& request) {
-  Lessons lessons;
-  Lowered result = lower_in_rounds(script.program(), kernel, request, lessons);
-  if (result.errors.empty() || lessons.guesses.empty()) return result;
-  // A number that meets an array may be the user's mistake, whose message a bolder guess would hide. So that guess
-  // counts only if it leaves no error.
-  Lessons bolder{.guesses_from_other_paths = true};
-  Lowered second = lower_in_rounds(script.program(), kernel, request, bolder);
-  return second.errors.empty() ? std::move(second) : std::move(result);
+  const std::string limit = fmt::format("it passes the limit of {} operations", max_expanded_nodes);
+  module_.refuse(node.span, "the kernel is too large: with each call replaced by its helper, " + limit,
+                 "a GPU inlines every call; turn repeated calls into a loop");
 }
 
 }  // namespace kernelc::lower

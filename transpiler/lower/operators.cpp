@@ -1,34 +1,21 @@
-// Lowerer: unary and binary operators.
-#include <fmt/format.h>
+#include "lower/operators.hpp"
 
-#include <algorithm>
-#include <array>
-
-#include "lower/lowerer.hpp"
+#include "lower/slots.hpp"
 
 namespace kernelc::lower {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, Op>, 18> binary_operators{{
-    {"+", Op::add},
-    {"-", Op::subtract},
-    {"*", Op::multiply},
-    {"/", Op::divide},
-    {"%", Op::remainder},
-    {"**", Op::power},
-    {"&", Op::bit_and},
-    {"|", Op::bit_or},
-    {"^", Op::bit_xor},
-    {"<<", Op::shift_left},
-    {">>", Op::shift_right},
-    {">>>", Op::shift_right_unsigned},
-    {"<", Op::less},
-    {"<=", Op::less_equal},
-    {">", Op::greater},
-    {">=", Op::greater_equal},
-    {"==", Op::equal},
-    {"!=", Op::not_equal},
-}};
+/// A clamped array sends a tie to the even neighbour, where Math.round sends it up.
+Expr clamped_byte(Expr value, ir::Builder& code) {
+  const Expr clamped = code.let("clamped", ir::minimum(ir::maximum(std::move(value), 0), 255));
+  const Expr nearest = code.let("nearest", arithmetic(Op::round, clamped));
+  return nearest & ir::select(ir::equal(nearest - clamped, 0.5), ir::number(254), ir::number(255));
+}
+
+bool may_be_number(const Node& node) {
+  return node.kind != Kind::array && node.kind != Kind::object && node.kind != Kind::new_ &&
+         node.kind != Kind::function && node.kind != Kind::string && node.kind != Kind::other;
+}
 
 }  // namespace
 
@@ -42,112 +29,154 @@ Expr truncated(Expr value) {
   return value.op == Op::divide ? rounded(Op::trunc, std::move(value), {}) : std::move(value);
 }
 
-Value Lowerer::unary(const Node& node) {
-  if (node.text == "typeof")
-    refuse(node.span, "typeof is not supported: a kernel has no strings, and each value has one type");
-  if (node.text == "delete") refuse(node.span, "delete is not supported: an object's fields are fixed");
-  if (node.text == "!") return scalar(!condition(node[0]));
-  if (node.text == "void") {
-    discard(node[0]);
-    return undefined();
+Expr stored_in(const TypedArray& type, Expr value, ir::Builder& code) {
+  if (type.clamps) return clamped_byte(std::move(value), code);
+  const auto bits = [&](Op op, Expr a, double b) { return arithmetic(op, std::move(a), ir::number(b)); };
+  switch (type.element) {
+    case Element::u8:
+    case Element::u16: return bits(Op::bit_and, std::move(value), info(type.element).high);
+    case Element::i8: return bits(Op::shift_right, bits(Op::shift_left, std::move(value), 24), 24);
+    case Element::i16: return bits(Op::shift_right, bits(Op::shift_left, std::move(value), 16), 16);
+    case Element::u32: return bits(Op::shift_right_unsigned, std::move(value), 0);
+    case Element::i32: return arithmetic(Op::to_int32, std::move(value));
+    case Element::f32: return arithmetic(Op::fround, std::move(value));
+    default: return value;
   }
-  Expr operand = number(node[0]);
-  if (node.text == "+") return scalar(std::move(operand));
-  if (node.text == "-") return scalar(arithmetic(Op::negate, std::move(operand), node.span));
-  if (operand.op == Op::bit_not) return scalar(arithmetic(Op::to_int32, std::move(operand.args[0]), node.span));
-  return scalar(arithmetic(Op::bit_not, truncated(std::move(operand)), node.span));
 }
 
-/// `a + b + c + ...` leans left, and may be thousands long, so this loops where it could recurse.
-Value Lowerer::binary_chain(const Node& node) {
-  std::vector<const Node*> chain{&node};
-  while ((*chain.back())[0].kind == Kind::binary) chain.push_back(chain.back()->children[0]);
-  std::ranges::reverse(chain);
-  Value left = data((*chain.front())[0]);
-  for (std::size_t i = 0; i < chain.size(); ++i) {
-    const Node& link = *chain[i];
-    if (link.text.starts_with("==") || link.text.starts_with("!=")) {
-      for (const Node* operand : link.children) require_comparable(*operand, link.span);
-    }
-    if (link.text == "&&" || link.text == "||" || link.text == "??") {
-      left = logical(
-          link.text, std::move(left), [&] { return data(link[1]); }, link);
-    } else {
-      const Memory::Mark mark = memory_.mark();
-      Value right = data(link[1]);
-      memory_.protect(left, mark, site(link));
-      left = binary(link.text, std::move(left), std::move(right), link);
-    }
-    if (i % longest_chain == longest_chain - 1) left = memory_.hold(std::move(left), site(link), "partial");
-  }
-  return left;
-}
-
-Value Lowerer::logical(std::string_view op, Value left, const std::function<Value()>& right, const Node& node) {
-  if (op == "??")
-    refuse(node.span, "'?\?' is not supported: undefined is NaN here, and there is no null",
-           "write isNaN(x) ? fallback : x");
-  const bool is_and = op == "&&";
-  if (left.kind == Value::Kind::scalar && left.expr.type == Type::boolean) {
-    // Where the right side is skipped, the left is known.
-    const auto known = [&] { return scalar(ir::boolean(!is_and)); };
-    Value result =
-        is_and ? choose(std::move(left.expr), right, known, node) : choose(std::move(left.expr), known, right, node);
-    Expr& e = result.expr;
-    if (e.op == Op::select && e.type == Type::boolean && e.args[is_and ? 2 : 1].is(is_and ? 0 : 1)) {
-      e = ir::apply(is_and ? Op::and_ : Op::or_, std::move(e.args[0]), std::move(e.args[is_and ? 1 : 2]));
-    }
-    return result;
-  }
-  left = memory_.hold(std::move(left), site(node), "left");
-  const auto same = [&] { return left; };
-  Expr test = memory_.to_boolean(left, node.span);
-  if (!is_and) return choose(std::move(test), same, right, node);
-  // In `a[y] && a[y][x]`, a row that is falsy is undefined, which may stand beside a number.
-  bool is_right_scalar = false;
-  const auto if_true = [&] {
-    Value value = right();
-    is_right_scalar = !value.is_aggregate();
-    return value;
-  };
-  const auto if_false = [&] { return left.is_aggregate() && is_right_scalar ? undefined() : left; };
-  return choose(std::move(test), if_true, if_false, node);
-}
-
-Expr Lowerer::strictly_equal(Value left, Value right, Span span) {
-  if (left.is_aggregate() || right.is_aggregate()) {
+Expr strictly_equal(const Value& left, const Value& right, Span span) {
+  if (left.is_aggregate() || right.is_aggregate())
     refuse(span, "arrays and objects cannot be compared", "compare their elements");
-  }
-  const bool is_known = left.is_boolean.is_constant() && right.is_boolean.is_constant();
-  Expr same_kind = ir::equal(std::move(left.is_boolean), std::move(right.is_boolean));
-  if (is_known && left.expr.type == Type::boolean && right.expr.type == Type::boolean)
-    return ir::equal(std::move(left.expr), std::move(right.expr));
-  return std::move(same_kind) && arithmetic(Op::equal, memory_.to_number(std::move(left), span),
-                                            memory_.to_number(std::move(right), span), span);
+  const Scalar& a = as_scalar(left, span);
+  const Scalar& b = as_scalar(right, span);
+  const bool is_known = a.is_boolean.is_constant() && b.is_boolean.is_constant();
+  if (is_known && a.expr.type == Type::boolean && b.expr.type == Type::boolean) return ir::equal(a.expr, b.expr);
+  return ir::equal(a.is_boolean, b.is_boolean) && arithmetic(Op::equal, to_number(a, span), to_number(b, span), span);
 }
 
-Value Lowerer::binary(std::string_view op, Value left, Value right, const Node& node) {
-  if (op == "===" || op == "!==") {
-    Expr same = strictly_equal(std::move(left), std::move(right), node.span);
-    if (op == "!==" && same.op == Op::equal) {
-      same.op = Op::not_equal;
-    } else if (op == "!==") {
-      same = !std::move(same);
-    }
+Value binary(std::string_view op, Value left, Value right, const Node& node) {
+  if (op == "===") return scalar(strictly_equal(left, right, node.span));
+  if (op == "!==") {
+    Expr same = strictly_equal(left, right, node.span);
+    if (same.op != Op::equal) return scalar(!std::move(same));
+    same.op = Op::not_equal;
     return scalar(std::move(same));
   }
-  const auto* row = std::ranges::find(binary_operators, op, &std::pair<std::string_view, Op>::first);
-  if (row == binary_operators.end())
-    refuse(node.span, fmt::format("the operator '{}' is not supported in a kernel", op));
-  Expr a = memory_.to_number(std::move(left), node[0].span);
-  Expr b = memory_.to_number(std::move(right), node[1].span);
-  if (ir::is_bit_operator(row->second)) {
+  const script::Operator* row = script::row_named(script::binary_operators, op);
+  if (row == nullptr) refuse(node.span, fmt::format("the operator '{}' is not supported in a kernel", op));
+  Expr a = to_number(std::move(left), node[0].span);
+  Expr b = to_number(std::move(right), node[1].span);
+  if (ir::is_bit_operator(row->op)) {
     a = truncated(std::move(a));
     b = truncated(std::move(b));
-    if (b.is(0) && row->second != Op::bit_and && row->second != Op::shift_right_unsigned)
+    if (b.is(0) && row->op != Op::bit_and && row->op != Op::shift_right_unsigned)
       return scalar(arithmetic(Op::to_int32, std::move(a), node.span));
   }
-  return scalar(arithmetic(row->second, std::move(a), std::move(b), node.span));
+  return scalar(arithmetic(row->op, std::move(a), std::move(b), node.span));
+}
+
+Value logical(Memory& memory, std::string_view op, Value left, const Lazy& right, Site site) {
+  if (op == "??") {
+    refuse(site.node->span, "'?\?' is not supported: undefined is NaN here, and there is no null",
+           "write isNaN(x) ? fallback : x");
+  }
+  const bool is_and = op == "&&";
+  if (auto* test = left.as<Scalar>(); test != nullptr && test->expr.type == Type::boolean) {
+    // Where the right side is skipped, the left is known.
+    const Lazy known = [&] { return scalar(ir::boolean(!is_and)); };
+    Value result = choose(memory, std::move(test->expr), is_and ? right : known, is_and ? known : right, site);
+    if (!result.is<Scalar>()) return result;
+    Expr& e = result.as<Scalar>()->expr;
+    if (e.op == Op::select && e.type == Type::boolean && e.args[is_and ? 2 : 1].is(is_and ? 0 : 1))
+      e = ir::apply(is_and ? Op::and_ : Op::or_, std::move(e.args[0]), std::move(e.args[is_and ? 1 : 2]));
+    return result;
+  }
+  left = memory.hold(std::move(left), site, "left");
+  Expr test = memory.to_boolean(left, site.node->span);
+  if (!is_and) return choose(memory, std::move(test), [&] { return left; }, right, site);
+  // In `a[y] && a[y][x]`, a row that is falsy is undefined, which may stand beside a number.
+  const auto if_true = [&] {
+    Value value = right();
+    if (left.is_aggregate() && !value.is_aggregate()) left = undefined();
+    return value;
+  };
+  return choose(memory, std::move(test), if_true, [&] { return left; }, site);
+}
+
+Value choose(Memory& memory, Expr test, const Lazy& yes, const Lazy& no, Site site) {
+  ir::Builder& code = memory.code;
+  const Span span = site.node->span;
+  std::array<Value, 2> values;
+  std::array blocks{code.collect([&] { values[0] = yes(); }), code.collect([&] { values[1] = no(); })};
+  if (test.is_constant()) {
+    const std::size_t taken = test.is(1) ? 0 : 1;
+    code.add(std::move(blocks.at(taken)));
+    return std::move(values.at(taken));
+  }
+  const auto finish_arms = [&](const std::function<void(Value&)>& finish) {
+    for (std::size_t i = 0; i < 2; ++i) ir::append(blocks.at(i), code.collect([&] { finish(values.at(i)); }));
+    code.add(ir::branch(std::move(test), std::move(blocks[0]), std::move(blocks[1]), span));
+  };
+  if (values[0].is_aggregate() || values[1].is_aggregate()) {
+    Merge merge(memory, "chosen");
+    finish_arms([&](Value& value) { merge.add(std::move(value), site); });
+    return merge.value();
+  }
+  Scalar& a = std::get<Scalar>(values[0]);
+  Scalar& b = std::get<Scalar>(values[1]);
+  if (a.expr.type != b.expr.type) {
+    for (Scalar* arm : {&a, &b}) arm->expr = ir::convert(Type::number, std::move(arm->expr));
+  }
+  const bool same_tag = a.is_boolean.is_constant() && b.is_boolean.is(a.is_boolean.value);
+  Scalar result{.is_boolean = a.is_boolean, .guess = std::max(a.guess, b.guess)};
+  result.may_be_undefined = a.may_be_undefined || b.may_be_undefined || a.is_outside != nullptr || b.is_outside != nullptr;
+  if (blocks[0].empty() && blocks[1].empty()) {
+    if (!same_tag) {
+      test = memory.settle(std::move(test), "test");
+      result.is_boolean = ir::select(test, std::move(a.is_boolean), std::move(b.is_boolean));
+    }
+    result.expr = ir::select(std::move(test), std::move(a.expr), std::move(b.expr));
+    return result;
+  }
+  result.expr = read(memory.module.add_variable("chosen", a.expr.type));
+  if (!same_tag) result.is_boolean = read(memory.module.add_variable("chosenIsBoolean", Type::boolean));
+  finish_arms([&](Value& value) {
+    code.set(result.expr, std::move(value.as<Scalar>()->expr));
+    if (!same_tag) code.set(result.is_boolean, std::move(value.as<Scalar>()->is_boolean));
+  });
+  return result;
+}
+
+Value or_default(Memory& memory, Value value, const Lazy& fallback, Site pattern) {
+  if (value.is_undefined()) return fallback();
+  const Span span = pattern.node->span;
+  const auto fail_if_undefined = [&](Expr test) {
+    fail_if(memory.code, std::move(test), span, "this default cannot replace a value that turns out to be undefined at run time",
+            "choose the value before it comes here, as in i < a.length ? a[i] : fallback");
+  };
+  if (!value.is<Scalar>()) {
+    fail_if_undefined(!memory.to_boolean(value, span));
+    return value;
+  }
+  Scalar& given = *value.as<Scalar>();
+  if (const auto known = memory.constant_value(given.expr); known && !std::isnan(*known)) return value;
+  memory.inference.learn({Finding::has_default});
+  if (given.read_at) memory.inference.learn({Finding::defaulted, *given.read_at});
+  if (given.is_outside == nullptr && !given.may_be_undefined) return value;
+
+  memory.settle_all(value, "given");
+  const Expr is_outside = given.is_outside != nullptr ? read(given.is_outside) : ir::boolean(false);
+  if (given.may_be_undefined && given.expr.type != Type::boolean) {
+    fail_if(memory.code, !is_outside && arithmetic(Op::is_nan, given.expr), span,
+            "this value is NaN or undefined, and a kernel cannot tell which, so its default may or may not apply",
+            "drop the default, and write isNaN(x) ? fallback : x, or x alone");
+  }
+  given.is_outside = nullptr;
+  given.may_be_undefined = false;
+  if (is_outside.is(0)) return value;
+  if (may_be_number((*pattern.node)[1])) return choose(memory, is_outside, fallback, [&] { return value; }, pattern);
+  fail_if_undefined(is_outside);
+  return value;
 }
 
 }  // namespace kernelc::lower

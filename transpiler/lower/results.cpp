@@ -1,14 +1,6 @@
-// Lowerer: what a kernel gives back. Returned values, colours and a kernel map's parts.
-//
-// The returned outputs come first in Module::results, and a `return` of the kernel carries all their components, end to
-// end, or nothing for undefined. The returns pass stores them.
-#include <fmt/format.h>
+#include "lower/results.hpp"
 
-#include <algorithm>
-
-#include "ir/walk.hpp"
-#include "lower/lowerer.hpp"
-#include "lower/typed_arrays.hpp"
+#include "lower/operators.hpp"
 
 namespace kernelc::lower {
 namespace {
@@ -30,142 +22,171 @@ Expr as_result(Expr number, ir::Builder& code) {
 
 }  // namespace
 
-Lowerer::NamedOutput Lowerer::output_of(std::string name, Value value, Span span) {
-  NamedOutput output{.name = std::move(name), .is_vector = value.is_aggregate()};
-  const auto add = [&](Value component) {
-    output.components.push_back(as_result(memory_.to_number(std::move(component), span), code_));
-  };
-  if (!output.is_vector) {
-    add(std::move(value));
-    return output;
+Returns::Returns(Memory& memory, ir::Function& function, std::string name, Site body)
+    : memory_(memory),
+      function_(function),
+      name_(std::move(name)),
+      body_(body),
+      first_own_variable_(static_cast<int>(memory.module.variable_count())),
+      aggregate_(memory, function.name + "_result") {}
+
+void Returns::add(Value value, Site site) {
+  const Span span = site.node->span;
+  if (value.is_aggregate() ? scalar_.has_value() : !value.is_undefined() && aggregate_.value().is_aggregate()) {
+    memory_.inference.guess_alike(value, scalar_ ? *scalar_ : aggregate_.value());
+    refuse(span, fmt::format("'{}' returns a number on one path and an array or object on another", name_),
+           "return one shape on every path");
   }
-  if (describe(value) != "an array")
+  if (value.is_aggregate() || value.is_undefined()) {
+    // Which kind of function this is may not be known yet. If it gives scalars, call() gives a bare return its NaN.
+    aggregate_.add(std::move(value), site);
+    return memory_.code.give();
+  }
+  if (!scalar_) scalar_ = memory_.add_cell(value, body_, function_.name + "_result");
+  memory_.code.add(ir::statement(ir::Stmt::Kind::return_, memory_.prepare_store(*scalar_, std::move(value), span), span));
+}
+
+Value Returns::call(std::vector<Expr> arguments, Span span) {
+  if (!scalar_) {
+    memory_.code.evaluate(ir::call(&function_, std::move(arguments), span));
+    return aggregate_.value();
+  }
+  const Store& store = *scalar_->store;
+  function_.result = store.variable;
+  ir::rewrite(function_.body, [&](ir::Stmt& stmt, ir::Block& out) {
+    if (stmt.kind == ir::Stmt::Kind::return_ && !stmt.value.exists())
+      ir::append(out, memory_.code.collect([&] { stmt.value = memory_.prepare_store(*scalar_, undefined(), span); }));
+    out.push_back(std::move(stmt));
+  });
+  const auto is_own = [&](const ir::Variable* v) { return v->id >= first_own_variable_ && v->storage == ir::Storage::local; };
+  function_.is_pure = !store.is_mixed && std::ranges::all_of(ir::writes_of(function_.body), is_own);
+
+  Expr invocation = ir::call(&function_, std::move(arguments), span);
+  Scalar result = scalar(function_.is_pure ? std::move(invocation) : memory_.code.let("returned", std::move(invocation)));
+  if (store.is_mixed) result.is_boolean = read(store.tags);
+  result.guess = store.guess;
+  result.may_be_undefined = memory_.may_hold_undefined(store);
+  return result;
+}
+
+Outputs::Outputs(Memory& memory, const script::KernelDefinition& kernel)
+    : memory_(memory), module_(memory.module), kernel_(kernel) {
+  if (kernel.graphical) memory.inference.learn({Finding::graphical});
+}
+
+std::vector<Expr> Outputs::components_of(Value value, Span span) {
+  if (category_of(value) == Category::object)
     refuse(span, "an output cannot hold an object", "return one object whose fields are numbers or arrays");
-  std::vector<Value> items = memory_.elements(std::move(value), span);
-  if (items.size() < 2 || items.size() > max_short_axis) {
+  const bool is_array = value.is_aggregate();
+  std::vector<Value> items = is_array ? memory_.elements(std::move(value), span) : ir::list_of<Value>(std::move(value));
+  if (is_array && (items.size() < 2 || items.size() > max_short_axis)) {
     refuse(span, fmt::format("a result array has 2 to {} numbers, and this has {}", max_short_axis, items.size()),
            "give the grid another axis for a longer result");
   }
+  std::vector<Expr> components;
   for (Value& item : items) {
     if (item.is_aggregate()) refuse(span, "a result array holds numbers, not arrays or objects", "flatten it");
-    add(std::move(item));
+    components.push_back(as_result(to_number(std::move(item), span), memory_.code));
   }
-  return output;
+  return components;
 }
 
-ir::Variable* Lowerer::result_variable(const NamedOutput& output, Element element, Span span) {
+std::size_t Outputs::declare(const std::string& name, std::size_t components, Span span, bool is_color) {
   std::vector<Output>& outputs = module_.reflection.outputs;
-  const int components = element == Element::unorm8 ? 4
-                         : output.is_vector         ? static_cast<int>(output.components.size())
-                                                    : 0;
-  const auto known = std::ranges::find(outputs, output.name, &Output::name);
-  if (known != outputs.end()) {
-    const auto words = [](int count) { return count == 0 ? "a number" : fmt::format("an array of {}", count); };
-    if (known->components != components) {
-      refuse(span,
-             fmt::format("'{}' is {} here, and {} elsewhere", output.name, words(components), words(known->components)),
-             "every thread's result has one shape");
-    }
-    return module_.results.at(known - outputs.begin());
+  const int length = is_color ? 4 : components > 1 ? static_cast<int>(components) : 0;
+  const std::size_t index = std::ranges::find(outputs, name, &Output::name) - outputs.begin();
+  if (index == outputs.size()) {
+    outputs.push_back({name, is_color ? Element::unorm8 : result_element(module_), length});
+    module_.results.push_back(module_.add_variable(name == "result" ? "kernelResult" : "kernelResult_" + name, Type::number,
+                                                   components > 1 ? std::vector{length} : std::vector<int>{}, ir::Storage::result));
+    module_.results.back()->is_mutable = true;
   }
-
-  outputs.push_back({output.name, element, components});
-  module_.results.push_back(
-      module_.add_variable(output.name == "result" ? "kernelResult" : "kernelResult_" + output.name, Type::number,
-                           output.is_vector ? std::vector{components} : std::vector<int>{}, ir::Storage::result));
-  module_.results.back()->is_mutable = true;
-  return module_.results.back();
+  if (outputs[index].components == length) return index;
+  const auto words = [](int count) { return count == 0 ? "a number" : fmt::format("an array of {}", count); };
+  refuse(span, fmt::format("'{}' is {} here, and {} elsewhere", name, words(length), words(outputs[index].components)),
+         "every thread's result has one shape");
 }
 
-void Lowerer::return_from_kernel(Value value, const Node& node) {
-  if (value.is_undefined || lessons_.is_graphical) return code_.give();
-  if (value.kind == Value::Kind::choice) value = memory_.hold(std::move(value), site(node), "result");
+void Outputs::add_return(Value value, Site site) {
+  const Span span = site.node->span;
+  if (value.is_undefined() || memory_.inference.holds({Finding::graphical})) return memory_.code.give();
+  if (value.is<Choice>()) value = memory_.hold(std::move(value), site, "result");
   if (!first_result_) first_result_ = value;
-  memory_.guess_alike(*first_result_, value);
-  std::vector<NamedOutput> outputs;
-  if (describe(value) == "an object") {
-    const Value* sample = &value;
-    while (sample->kind == Value::Kind::choice) sample = &first_defined(*sample);
-    if (sample->keys.empty()) refuse(node.span, "this object has no fields, so the kernel would have no output");
-    for (const std::string& key : sample->keys) {
-      outputs.push_back(output_of(
-          key, value.literal ? *value.field(key) : memory_.fetch(memory_.field(value, key, node.span), node.span),
-          node.span));
+  memory_.inference.guess_alike(*first_result_, value);
+
+  const Value* sample = &value;
+  while (sample->is<Choice>() && category_of(*sample) == Category::object) sample = &first_defined(*sample);
+  const Record* object = sample->as<Record>();
+  const std::vector<std::string> names = object != nullptr ? object->keys : std::vector<std::string>{"result"};
+  if (names.empty()) refuse(span, "this object has no fields, so the kernel would have no output");
+  std::map<std::string, std::vector<Expr>> outputs;
+  for (const std::string& name : names) {
+    if (object == nullptr) {
+      outputs[name] = components_of(value, span);
+    } else {
+      outputs[name] = components_of(value.literal ? *object->field(name) : memory_.fetch(memory_.field(value, name, span), span), span);
     }
-  } else {
-    outputs.push_back(output_of("result", std::move(value), node.span));
   }
-  if (returned_.empty()) returned_ = outputs;
-  Expr all{.op = Op::array, .type = Type::number, .span = node.span};
-  for (const NamedOutput& expected : returned_) {
-    const auto output = std::ranges::find(outputs, expected.name, &NamedOutput::name);
-    if (output == outputs.end() || outputs.size() != returned_.size()) {
-      refuse(node.span, "this result has other fields than an earlier one", "every thread's result has one shape");
-    }
-    result_variable(*output, result_element(module_), node.span);
-    std::ranges::move(output->components, std::back_inserter(all.args));
+  if (returned_.empty()) returned_ = names;
+  if (!std::ranges::is_permutation(names, returned_))
+    refuse(span, "this result has other fields than an earlier one", "every thread's result has one shape");
+  Expr all{.op = Op::array, .type = Type::number, .span = span};
+  for (const std::string& name : returned_) {
+    declare(name, outputs[name].size(), span);
+    std::ranges::move(outputs[name], std::back_inserter(all.args));
   }
-  code_.give(std::move(all));
-  code_.block().back().span = node.span;
+  memory_.code.add(ir::statement(ir::Stmt::Kind::return_, std::move(all), span));
 }
 
-void Lowerer::record_part(const script::KernelDefinition::Part& part, const Value& value, Span span) {
-  NamedOutput output = output_of(part.name, value, span);
-  ir::Variable* variable = result_variable(output, result_element(module_), span);
-  for (std::size_t i = 0; i < output.components.size(); ++i) {
-    code_.add(
-        ir::assignment(read(variable, output.is_vector ? ir::list(ir::number(static_cast<double>(i))) : ir::list()),
-                       std::move(output.components[i]), span));
+Value Outputs::record_part(const Node& helper, Value result, Site call) {
+  const Span span = call.node->span;
+  for (const auto& part : kernel_.parts) {
+    if (part.function != &helper) continue;
+    result = memory_.hold(std::move(result), call, "part");
+    std::vector<Expr> components = components_of(result, span);
+    ir::Variable* variable = module_.results.at(declare(part.name, components.size(), span));
+    for (int i = 0; i < std::ssize(components); ++i) {
+      Expr target = read(variable, components.size() > 1 ? ir::list(ir::number(i)) : ir::list());
+      memory_.code.add(ir::assignment(std::move(target), std::move(components[i]), span));
+    }
   }
+  return result;
 }
 
-void Lowerer::set_color(std::vector<Value> arguments, const Node& node) {
-  lessons_.is_new = lessons_.is_new || (!lessons_.is_graphical && (!returned_.empty() || !errors_.empty()));
-  lessons_.is_graphical = true;
+void Outputs::set_color(std::vector<Value> arguments, Span span) {
+  memory_.inference.learn({Finding::graphical});
   if (arguments.size() == 1) {
-    if (memory_.guess_again(arguments.front(), 4)) return;
-    if (arguments.front().is_aggregate()) arguments = memory_.elements(Value(arguments.front()), node.span);
+    if (memory_.inference.guess_array(arguments.front(), 4)) return;
+    if (arguments.front().is_aggregate()) arguments = memory_.elements(Value(arguments.front()), span);
   }
-  if (arguments.size() != 3 && arguments.size() != 4) {
-    refuse(node.span, "this.color takes red, green, blue and perhaps alpha, or an array of those");
-  }
-  if (arguments.size() == 4 && arguments.back().is_undefined) arguments.pop_back();
-  if (arguments.size() == 3) arguments.push_back(scalar(ir::number(1)));
-  std::vector<Expr> channels;
-  channels.reserve(arguments.size());
-  for (Value& argument : arguments) channels.push_back(memory_.to_number(std::move(argument), node.span));
-  code_.add(ir::assignment(read(result_variable({.name = "result"}, Element::unorm8, node.span)),
-                           ir::make(Op::pack_color, Type::number, std::move(channels), node.span), node.span));
+  if (arguments.size() != 3 && arguments.size() != 4)
+    refuse(span, "this.color takes red, green, blue and perhaps alpha, or an array of those");
+  if (arguments.size() == 4 && arguments.back().is_undefined()) arguments.pop_back();
+  arguments.resize(4, scalar(ir::number(1)));
+  std::vector<Expr> channels = to_numbers(arguments, span);
+  ir::Variable* color = module_.results.at(declare("result", 1, span, true));
+  memory_.code.add(ir::assignment(read(color), ir::make(Op::pack_color, Type::number, std::move(channels), span), span));
 }
 
-void Lowerer::finish_results() {
-  const auto& parts = program_.definition(entry_).parts;
-  std::vector<Output>& outputs = module_.reflection.outputs;
-  const auto ensure = [&](const std::string& name, Element element) {
-    if (std::ranges::count(outputs, name, &Output::name) == 0) result_variable({.name = name}, element, module_.span);
-  };
-  if (lessons_.is_graphical) {
-    ensure("result", Element::unorm8);
-  } else if (returned_.empty() && (lessons_.atomic_inputs.empty() || !parts.empty())) {
-    returned_.push_back({.name = "result"});
-    ensure("result", result_element(module_));
-  }
-  for (const auto& part : parts) ensure(part.name, result_element(module_));
+void Outputs::finish() {
+  const bool is_graphical = memory_.inference.holds({Finding::graphical});
+  const bool only_changes_inputs = kernel_.parts.empty() && std::ranges::any_of(module_.reflection.inputs, &Input::changed);
+  if (returned_.empty() && !is_graphical && !only_changes_inputs) returned_ = {"result"};
+  module_.returned_outputs = returned_.size();
 
-  std::vector<std::string> order;
-  for (const NamedOutput& output : returned_) order.push_back(output.name);
-  if (lessons_.is_graphical) order.emplace_back("result");
-  for (const auto& part : parts) {
+  std::vector<std::string> order = is_graphical ? std::vector<std::string>{"result"} : returned_;
+  for (const auto& part : kernel_.parts) {
     if (std::ranges::count(order, part.name) != 0)
       refuse(part.function->span, fmt::format("two outputs are called '{}'", part.name));
     order.push_back(part.name);
   }
+  std::vector<Output>& outputs = module_.reflection.outputs;
   for (std::size_t i = 0; i < order.size(); ++i) {
-    const auto at = std::ranges::find(outputs, order[i], &Output::name) - outputs.begin();
-    std::swap(outputs[i], outputs[at]);
-    std::swap(module_.results[i], module_.results[at]);
+    const std::size_t index = std::ranges::find(outputs, order[i], &Output::name) - outputs.begin();
+    if (index == outputs.size()) declare(order[i], 1, module_.span, is_graphical && i == 0);
+    std::swap(outputs[i], outputs[index]);
+    std::swap(module_.results[i], module_.results[index]);
   }
-  module_.returned_outputs = returned_.size();
 }
 
 }  // namespace kernelc::lower

@@ -1,134 +1,110 @@
-// Memory: values that are one of several, chosen at run time.
-#include <fmt/format.h>
-
-#include <algorithm>
-
-#include "lower/memory.hpp"
+#include "lower/slots.hpp"
 
 namespace kernelc::lower {
 namespace {
 
-using Kind = Value::Kind;
+bool is_all_owned(const Value& value) { return !value.borrowed && std::ranges::all_of(value.parts(), is_all_owned); }
 
-bool is_all_owned(const Value& value) { return !value.borrowed && std::ranges::all_of(value.children, is_all_owned); }
-
-void require_same_length(const std::string& subject, const Value& first, const Value& second, Span span) {
-  const auto length = [](const Value& v) {
-    return v.kind == Kind::tuple ? static_cast<double>(v.children.size()) : v.expr.value;
-  };
-  if (first.is_list() && second.is_list() && !first.is_input() && !second.is_input() &&
-      length(first) != length(second)) {
-    refuse(span,
-           fmt::format("{} an array of {} on one path and of {} on another", subject, length(first), length(second)),
-           "a local array's length is fixed: give both the same length");
-  }
+bool can_share_place(Category first, Category second) {
+  const auto is_scalar = [](Category c) { return c == Category::number || c == Category::boolean; };
+  return first == second || first == Category::undefined || second == Category::undefined ||
+         (is_scalar(first) && is_scalar(second));
 }
 
-bool is_same_kind(const std::string& first, const std::string& second) {
-  const auto is_scalar = [](const std::string& kind) { return kind == "a number" || kind == "a boolean"; };
-  return first == second || first == "undefined" || second == "undefined" || (is_scalar(first) && is_scalar(second));
-}
-
-void require_same_kind(const std::string& subject, const std::string& first, const std::string& second, Span span) {
-  if (is_same_kind(first, second)) return;
-  refuse(span, fmt::format("{} {} on one path and {} on another", subject, first, second),
+void require_category(const std::string& subject, Category first, const Value& second, Span span) {
+  if (can_share_place(first, category_of(second))) return;
+  refuse(span, fmt::format("{} {} on one path and {} on another", subject, describe(first), describe(second)),
          "use one shape on every path, or separate variables");
+}
+
+void require_same_length(const std::string& subject, std::optional<int> first, std::optional<int> second, Span span) {
+  if (!first || !second || first == second) return;
+  refuse(span, fmt::format("{} an array of {} on one path and of {} on another", subject, *first, *second),
+         "a local array's length is fixed: give both the same length");
 }
 
 }  // namespace
 
-Slot Memory::open_slot(Site site, const std::string& name) {
-  Slot slot{.site = site, .name = name, .first_kind = "undefined"};
-  if (const auto known = lessons_.holders.find(site); known != lessons_.holders.end()) {
-    for (const Value& like : known->second) add_holder(slot, like);
-  }
-  return slot;
+Slot::Slot(Memory& memory, Site site, std::string name) : memory_(&memory), site_(site), name_(std::move(name)) {
+  for (const Value& like : memory.inference.shapes_of(site)) add_holder(like);
 }
 
-Value Memory::add_holder(Slot& slot, const Value& like) {
-  slot.holders.push_back(allocate(like, slot.site, "user_" + slot.name));
-  if (slot.holders.size() == 2) {
-    slot.selector = code_.module.add_variable(fmt::format("user_{}_which", slot.name), Type::number);
-    slot.selector->is_mutable = true;
-  }
-  return slot.holders.back();
+void Slot::add_holder(const Value& like) {
+  holders_.push_back(memory_->allocate(like, site_, "user_" + name_));
+  if (holders_.size() == 2) selector_ = memory_->module.add_mutable(fmt::format("user_{}_which", name_), Type::number);
 }
 
-Value Memory::place_of(const Slot& slot) {
-  if (slot.holders.size() == 1) return slot.holders.front();
-  Value choice{.kind = Kind::choice, .expr = read(slot.selector), .children = slot.holders};
+Value Slot::read(Span span) const {
+  if (holders_.size() == 1) return memory_->fetch(holders_.front(), span);
+  Choice choice{lower::read(selector_), holders_};
   // Beside an array, a scalar holder can only hold undefined.
-  std::ranges::replace_if(
-      choice.children, [](const Value& holder) { return holder.kind == Kind::cell; }, undefined());
-  return choice;
+  std::ranges::replace_if(choice.parts, &Value::is<Cell>, Value(undefined()));
+  return memory_->fetch(std::move(choice), span);
 }
 
-bool Memory::is_new_shape(const Slot& slot, const Value& value) {
-  const Value& sample = value.kind == Kind::choice ? first_defined(value) : value;
-  if (slot.first_kind == "undefined" || sample.is_undefined) return false;
-  return !is_same_kind(slot.first_kind, describe(sample)) ||
-         std::ranges::none_of(slot.holders, [&](const Value& holder) { return fits(holder, sample); });
+bool Slot::is_new_shape(const Value& value) const {
+  const Value& sample = first_defined(value);
+  if (category_ == Category::undefined || sample.is_undefined()) return false;
+  return !can_share_place(category_, category_of(sample)) ||
+         std::ranges::none_of(holders_, [&](const Value& holder) { return memory_->fits(holder, sample); });
 }
 
-void Memory::assign(Slot& slot, Value value, Site site, Span span) {
-  const std::string subject = fmt::format("'{}' holds", slot.name);
-  for (const Value& holder : slot.holders) guess_alike(holder, value);
-  require_same_kind(subject, slot.first_kind, describe(value), span);
-  if (slot.first_kind == "undefined") slot.first_kind = describe(value);
-  if (lessons_.tested.contains(slot.site)) value = if_present(value, value, span);
-  for_each_alternative(value, [&](const Value& option) {
-    auto holder = std::ranges::find_if(slot.holders, [&](const Value& candidate) { return fits(candidate, option); });
-    if (holder == slot.holders.end()) {
-      for (const Value& other : slot.holders) require_same_length(subject, other, option, span);
-      add_holder(slot, option);
-      holder = slot.holders.end() - 1;
-      if (!fits(*holder, option))
-        refuse(span, fmt::format("{} values of different shapes", subject), "use one shape on every path");
-      if (slot.holders.size() > 1) {
-        lessons_.holders[slot.site] = slot.holders;
-        lessons_.is_new = true;
-      }
+void Slot::assign(Value value, Site site) {
+  Memory& memory = *memory_;
+  const Span span = site.node->span;
+  const std::string subject = fmt::format("'{}' holds", name_);
+  for (const Value& holder : holders_) memory.inference.guess_alike(holder, value);
+  require_category(subject, category_, value, span);
+  if (category_ == Category::undefined) category_ = category_of(value);
+  if (memory.inference.holds({Finding::tested, site_})) value = memory.if_present(value, value, span);
+  memory.for_each_alternative(value, [&](const Value& option) {
+    const auto fits = [&](const Value& holder) { return memory.fits(holder, option); };
+    const auto chosen = std::ranges::find_if(holders_, fits) - holders_.begin();
+    if (chosen == std::ssize(holders_)) {
+      for (const Value& other : holders_) require_same_length(subject, local_length(other), local_length(option), span);
+      add_holder(option);
+      if (!fits(holders_.back())) refuse(span, subject + " values of different shapes", "use one shape on every path");
+      // The assignments so far did not set the selector, so the next round starts with every holder.
+      if (chosen > 0) memory.inference.learn_shapes(site_, holders_);
     }
-    if (holder->kind == Kind::cell) {
-      write(*holder, option, span);
+    if (const auto* cell = holders_[chosen].as<Cell>()) {
+      memory.write(*cell, option, span);
     } else {
-      overwrite(*holder, option, whole_variable, site, span);
+      memory.overwrite(holders_[chosen], option, whole_variable, site);
     }
-    if (slot.selector != nullptr) {
-      code_.add(ir::assignment(slot.selector, ir::number(static_cast<double>(holder - slot.holders.begin()))));
-    }
+    if (selector_ != nullptr) memory.code.add(ir::assignment(selector_, ir::number(static_cast<double>(chosen))));
   });
 }
 
-void Memory::merge_in(Merge& merge, Value value, Site site, Span span) {
-  if (const auto defined = std::ranges::find(merge.alternatives, false, &Value::is_undefined);
-      defined != merge.alternatives.end()) {
-    guess_alike(*defined, value);
-    require_same_kind("this is", describe(*defined), describe(value), span);
+void Merge::add(Value value, Site site) {
+  const auto defined = std::ranges::find(alternatives_, false, &Value::is_undefined);
+  if (defined != alternatives_.end()) {
+    memory_.inference.guess_alike(*defined, value);
+    require_category("this is", category_of(*defined), value, site.node->span);
   }
-  std::size_t chosen = merge.alternatives.size();
-  if (is_all_literal(value)) {
-    for (const std::size_t i : merge.owned) chosen = fits(merge.alternatives[i], value) ? i : chosen;
+  std::size_t chosen = alternatives_.size();
+  if (value.is_all_literal()) {
+    for (const std::size_t i : owned_) chosen = memory_.fits(alternatives_[i], value) ? i : chosen;
   }
-  if (chosen < merge.alternatives.size()) {
+  if (chosen < alternatives_.size()) {
     // The first literal's storage is set up only on its own path.
-    for_each_cell(merge.alternatives[chosen], [&](const Value& cell, int /*height*/) {
-      code_.add(ir::assignment(cell.store->variable, ir::any(cell.store->variable->type)));
+    for_each_cell(alternatives_[chosen], [&](const Cell& cell, int /*height*/) {
+      memory_.code.add(ir::assignment(cell.store->variable, ir::any(cell.store->variable->type)));
     });
-    fill_in(merge.alternatives[chosen], std::move(value), whole_variable, site, span);
+    memory_.fill_in(alternatives_[chosen], std::move(value), whole_variable, site);
+  } else if (value.literal) {
+    alternatives_.push_back(memory_.materialise(std::move(value), name_));
+    if (is_all_owned(alternatives_.back())) owned_.push_back(chosen);
   } else {
-    const bool is_literal = value.literal.has_value();
-    merge.alternatives.push_back(is_literal ? materialise(std::move(value), merge.name)
-                                            : hold(std::move(value), site, merge.name));
-    if (is_literal && is_all_owned(merge.alternatives.back())) merge.owned.push_back(chosen);
+    alternatives_.push_back(memory_.hold(std::move(value), site, name_));
   }
-  if (merge.selector == nullptr) merge.selector = code_.module.add_variable(merge.name + "_which", Type::number);
-  code_.add(ir::assignment(merge.selector, ir::number(static_cast<double>(chosen))));
+  if (selector_ == nullptr) selector_ = memory_.module.add_variable(name_ + "_which", Type::number);
+  memory_.code.add(ir::assignment(selector_, ir::number(static_cast<double>(chosen))));
 }
 
-Value Memory::merged(Merge merge) {
-  if (merge.alternatives.size() == 1) return std::move(merge.alternatives.front());
-  return {.kind = Kind::choice, .expr = read(merge.selector), .children = std::move(merge.alternatives)};
+Value Merge::value() const {
+  if (std::ranges::none_of(alternatives_, &Value::is_aggregate)) return undefined();
+  return alternatives_.size() == 1 ? alternatives_.front() : Choice{read(selector_), alternatives_};
 }
 
 }  // namespace kernelc::lower

@@ -1,0 +1,82 @@
+// Lowering goes through the source once, in order, and sometimes finds out late what it needed early:
+//
+//   let v = 0;  ...  v = a < b;      The declaration must already make room for a boolean.
+//
+// So lowering is the search for a fixed point. A round takes each finding to be false until it is learnt. If it then
+// learns one that it has acted on as false, the round is discarded with its errors, and another starts with all that is
+// known. Findings only accumulate and guesses only rise, so the rounds end; most kernels need one.
+#pragma once
+
+#include <map>
+
+#include "lower/value.hpp"
+
+namespace kernelc::lower {
+
+inline constexpr int max_input_rank = 4;
+
+/// Something about the kernel that one part of it shows, and that another part needs to know.
+struct Finding {
+  enum Topic {
+    mixed,            ///< The storage made at `site` holds both booleans and numbers.
+    copied,           ///< The name or literal at `site` must copy its array, whose place is later given another.
+    tested,           ///< The truth of the array or object made at `site` is tested, or that of a copy of it.
+    blank,            ///< What stands `number` above the store of this `site` and `name` may stand for undefined.
+    hoisted,          ///< The `var` declared at `site` is used before its declaration has run.
+    has_default,      ///< Whether some default applies depends on the run.
+    defaulted,        ///< A default replaces the element that is read at `site`, if that lies outside its array.
+    given_undefined,  ///< The store of this `site` and `name` is given a scalar that may be undefined.
+    atomic,           ///< Atomics change input `number`.
+    grid_axis,        ///< The kernel uses axis `number` of its grid.
+    graphical,        ///< The kernel's result is a colour.
+  };
+
+  Topic topic;
+  Site site;
+  int number = 0;
+  std::string name;
+
+  auto operator<=>(const Finding&) const = default;
+};
+
+class Inference {
+ public:
+  /// With `guesses_boldly`, a parameter that stands where an array does on another path is guessed to be one.
+  explicit Inference(bool guesses_boldly) : guesses_boldly_(guesses_boldly) {}
+
+  /// Runs `round` again and again, until it learns nothing that would change what it did.
+  void run_to_fixed_point(const std::function<void()>& round);
+
+  bool holds(const Finding& finding) { return findings_.try_emplace(finding, false).first->second; }
+  void learn(const Finding& finding);
+
+  /// A sample of each shape that a reassigned variable takes, if it takes several. A sample's IR variables are gone.
+  const std::vector<Value>& shapes_of(Site variable) { return shapes_[variable]; }
+  void learn_shapes(Site variable, std::vector<Value> samples);
+
+  /// The number of the chain of calls that ends with this one.
+  int path_through(Site call) { return paths_.try_emplace(call, static_cast<int>(paths_.size()) + 1).first->second; }
+
+  // A parameter whose type the signature leaves open has a guess. Its numbers remember where they came from, so one
+  // that is used as an array gives the parameter one more axis in the next round.
+
+  const ParameterType& guess(int parameter, const ParameterType& first);
+  [[nodiscard]] bool has_guesses() const { return !guesses_.empty(); }
+  /// The next round's guess, for the caller to change.
+  ParameterType& revise(int parameter) { return revised_.try_emplace(parameter, guesses_.at(parameter)).first->second; }
+  /// If a scalar comes from a guess, gives that one more axis and returns true. `length` is the axis's, if known.
+  bool guess_array(const Value& value, int length = 0);
+  /// For two values that must be of one category: guesses again if that can make an array of the one that is not.
+  void guess_alike(const Value& first, const Value& second);
+
+ private:
+  bool guesses_boldly_;
+  bool is_stale_ = false;
+  std::map<Finding, bool> findings_;  ///< False for one that this round has asked about in vain.
+  std::map<Site, std::vector<Value>> shapes_;
+  std::map<Site, int> paths_;
+  std::map<int, ParameterType> guesses_;
+  std::map<int, ParameterType> revised_;
+};
+
+}  // namespace kernelc::lower
