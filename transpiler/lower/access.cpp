@@ -40,7 +40,8 @@ Scalar merge_scalars(const Choice& choice, Span span) {
     all_boolean = as_scalar(part, span).expr.type == Type::boolean && all_boolean;
     merged.may_be_undefined = merged.may_be_undefined || part.as<Scalar>()->may_be_undefined;
   }
-  merged.expr = select_among(choice, [&](const Value& v) { return all_boolean ? v.as<Scalar>()->expr : to_number(v, span); });
+  merged.expr =
+      select_among(choice, [&](const Value& v) { return all_boolean ? v.as<Scalar>()->expr : to_number(v, span); });
   merged.is_boolean = select_among(choice, [](const Value& v) { return v.as<Scalar>()->is_boolean; });
   return merged;
 }
@@ -69,7 +70,9 @@ bool is_from_input(const Value& value) { return value.is<Scalar>() && value.as<S
   }
   const Input& input = module.reflection.inputs.at(value.as<Scalar>()->input);
   const int rank = input.type.rank;
-  const std::string cause = input.type.kind == ParameterType::Kind::scalar ? "is a number, not an array" : fmt::format("has {} {}", rank, rank == 1 ? "axis" : "axes");
+  const std::string cause = input.type.kind == ParameterType::Kind::scalar
+                                ? "is a number, not an array"
+                                : fmt::format("has {} {}", rank, rank == 1 ? "axis" : "axes");
   refuse(span, fmt::format("too many indices: '{}' {}", input.name, cause),
          "give it an array with more axes, or use fewer indices");
 }
@@ -88,7 +91,8 @@ Value Memory::fetch(Value place, Span span) {
   for (Value& part : choice->parts) part = fetch(std::move(part), span);
   const auto aggregate = std::ranges::find_if(choice->parts, &Value::is_aggregate);
   if (aggregate == choice->parts.end()) return merge_scalars(*choice, span);
-  if (std::ranges::all_of(choice->parts, [](const Value& v) { return v.is_aggregate() || v.is_undefined(); })) return place;
+  if (std::ranges::all_of(choice->parts, [](const Value& v) { return v.is_aggregate() || v.is_undefined(); }))
+    return place;
   for (const Value& part : choice->parts) inference.guess_alike(part, *aggregate);
   refuse(span, "this is a number on one path and an array or object on another", "keep the two in separate variables");
 }
@@ -105,7 +109,8 @@ Scalar Memory::fetch_cell(const Cell& cell, Span span) {
   if (!store.is_mixed && store.typed == nullptr && inference.holds({Finding::mixed, store.site}))
     value.is_boolean = ir::any(Type::boolean);
   value.guess = store.guess;
-  value.may_be_undefined = may_hold_undefined(store) || (!cell.indices.empty() && module.signature.bounds == Bounds::nan);
+  value.may_be_undefined =
+      may_hold_undefined(store) || (!cell.indices.empty() && module.signature.bounds == Bounds::nan);
   if (store.access == Store::Access::input) value.input = store.variable->index;
   return value;
 }
@@ -189,7 +194,8 @@ Expr Memory::length(const Value& list, Span span) {
   if (list.is_undefined() || inference.guess_array(list)) return ir::number(ir::not_a_number);
   if (!list.is<Choice>()) refuse_non_array(module, list, span);
   const Value& defined = first_defined(list);
-  return select_among(*list.as<Choice>(), [&](const Value& v) { return length(fetch(v.is_undefined() ? defined : v, span), span); });
+  return select_among(*list.as<Choice>(),
+                      [&](const Value& v) { return length(fetch(v.is_undefined() ? defined : v, span), span); });
 }
 
 int Memory::fixed_length(const Value& list, Span span) {
@@ -233,7 +239,8 @@ std::vector<Value> Memory::elements(Value list, Span span) {
 }
 
 Expr Memory::to_boolean(Value value, Span span) {
-  if (const auto* choice = value.as<Choice>()) return select_among(*choice, [&](const Value& v) { return to_boolean(v, span); });
+  if (const auto* choice = value.as<Choice>())
+    return select_among(*choice, [&](const Value& v) { return to_boolean(v, span); });
   if (value.is_aggregate()) return is_present(value, span);
   if (!value.is<Scalar>()) return ir::boolean(true);
   Expr& expr = value.as<Scalar>()->expr;
@@ -247,7 +254,8 @@ void Memory::for_each_alternative(const Value& value, const std::function<void(c
   const std::function<void(std::size_t, std::size_t)> among = [&](std::size_t first, std::size_t end) {
     if (end == first + 1) return for_each_alternative(value.parts()[first], emit);
     const std::size_t middle = end - first > most_tests_in_turn ? std::midpoint(first, end) : first + 1;
-    code.when(selects(selector, first, middle), [&] { among(first, middle); }, [&] { among(middle, end); });
+    code.when(
+        selects(selector, first, middle), [&] { among(first, middle); }, [&] { among(middle, end); });
   };
   among(0, value.parts().size());
 }

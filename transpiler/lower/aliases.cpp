@@ -51,7 +51,8 @@ class Lifetimes {
       visit(stmt.other);
       if (stmt.kind != Stmt::Kind::loop) continue;
       // What a loop takes from before it, it needs until its end.
-      for (Lifetime* life : std::span(mentions_).subspan(earlier)) life->last = life->first < begin ? clock_ : life->last;
+      for (Lifetime* life : std::span(mentions_).subspan(earlier))
+        life->last = life->first < begin ? clock_ : life->last;
     }
   }
 

@@ -67,7 +67,8 @@ Value Memory::allocate(const Value& like, Site site, const std::string& name, co
     return array_of(ir::number(inner.back()), allocate(parts.front(), site, name, inner));
   }
   std::vector<Value> places(parts.size());
-  for (std::size_t i = 0; i < parts.size(); ++i) places[i] = allocate(parts[i], site, name_of_part(name, like, i), shape);
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    places[i] = allocate(parts[i], site, name_of_part(name, like, i), shape);
   if (like.is<Tuple>()) return Tuple{std::move(places)};
   return Record{like.as<Record>()->keys, std::move(places)};
 }
@@ -76,7 +77,8 @@ Value Memory::allocate(const Value& like, Site site, const std::string& name, co
 Value Memory::allocate_for(const Value& value, Site site, const std::string& name) {
   Value place = allocate(value, site, name);
   if (fits(place, value, true)) return place;
-  refuse(site.node->span, "this must be copied, and a part of it has another shape on each path", "use one shape on every path");
+  refuse(site.node->span, "this must be copied, and a part of it has another shape on each path",
+         "use one shape on every path");
 }
 
 Value Memory::materialise(Value literal, const std::string& name) {
@@ -90,7 +92,8 @@ Value Memory::materialise(Value literal, const std::string& name) {
     }
     // A plain array gets all its numbers in the statement that allocate() has just added.
     Expr items{.op = Op::array, .type = Type::number};
-    for_each_leaf(literal, [&](Value& v) { items.args.push_back(prepare_store(*cell, std::move(v), site.node->span)); });
+    for_each_leaf(literal,
+                  [&](Value& v) { items.args.push_back(prepare_store(*cell, std::move(v), site.node->span)); });
     code.block().back().value = std::move(items);
     code.add(overwrite_note(*cell, whole_variable, site.node->span));
     return place;
@@ -142,7 +145,8 @@ Value Memory::clone(const Value& value, Site site, const std::string& name) {
 
 bool Memory::fits(const Value& place, const Value& value, bool copies_rows) {
   if (value.is<Choice>()) {
-    return std::ranges::all_of(value.parts(), [&](const Value& v) { return v.is_undefined() || fits(place, v, copies_rows); });
+    return std::ranges::all_of(value.parts(),
+                               [&](const Value& v) { return v.is_undefined() || fits(place, v, copies_rows); });
   }
   const auto typed = [](const Value& v) { return v.is<Cell>() ? v.as<Cell>()->store->typed : nullptr; };
   if (place.is<Scalar, Cell>()) return value.is<Scalar, Cell>() && typed(place) == typed(value);

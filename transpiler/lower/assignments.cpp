@@ -1,5 +1,4 @@
 // Lowerer: assignments, `++` and `--`, and destructuring.
-#include "lower/live_ranges.hpp"
 #include "lower/lowerer.hpp"
 
 namespace kernelc::lower {
@@ -45,13 +44,13 @@ Value Lowerer::assignment(const Node& node, bool is_used) {
     write(target, std::move(value), node);
     return result;
   };
-  const Lazy store_right_side = [&] { return store([&] { return data(node[1]); }); };
+
   const std::string_view op = std::string_view(node.text).substr(0, node.text.size() - 1);
-  if (op.empty()) return store_right_side();
+  if (op.empty()) return store(lazy(node[1]));
   Value old = read_before_write(target, node[0].span);
   if (op == "&&" || op == "||" || op == "??") {
     is_used = true;
-    return logical(memory_, op, std::move(old), store_right_side, site(node));
+    return logical(memory_, site(node), op, std::move(old), [&] { return store(lazy(node[1])); });
   }
   return store([&] {
     const Memory::Mark mark = memory_.mark();
@@ -81,10 +80,8 @@ Value Lowerer::update(const Node& node, bool is_used) {
 void Lowerer::bind(const Node& pattern, Value value, bool declares) {
   if (pattern.kind == Kind::array) return bind_list(pattern, std::move(value), declares);
   if (pattern.kind == Kind::object) return bind_record(pattern, std::move(value), declares);
-  if (pattern.kind == Kind::assign) {
-    const Lazy fallback = [&] { return data(pattern[1]); };
-    return bind(pattern[0], or_default(memory_, std::move(value), fallback, site(pattern)), declares);
-  }
+  if (pattern.kind == Kind::assign)
+    return bind(pattern[0], or_default(memory_, site(pattern), std::move(value), lazy(pattern[1])), declares);
   // A `var` that is declared again is only assigned.
   if (declares && pattern.binding != nullptr && &pattern == pattern.binding->declaration)
     return scope().declare(pattern, std::move(value));
@@ -130,7 +127,9 @@ void Lowerer::bind_record(const Node& pattern, Value object, bool declares) {
   const bool is_constants = object.is<Builtin>() && object.as<Builtin>()->name == "this.constants";
   std::set<std::string> named;
   for (const Node* property : pattern.children) {
-    const auto field = [&](const std::string& key) { return memory_.fetch(member(object, key, *property), property->span); };
+    const auto field = [&](const std::string& key) {
+      return memory_.fetch(member(object, key, *property), property->span);
+    };
     if (property->kind == Kind::spread) {
       if (record == nullptr) refuse(property->span, "only a plain object has a rest here", "name each field");
       Record others;
@@ -142,8 +141,9 @@ void Lowerer::bind_record(const Node& pattern, Value object, bool declares) {
     if (property->children.size() > 1 && property->children[1] != nullptr)
       refuse(property->span, "a computed field name is not supported", "name the field");
     const std::string& key = *named.insert(property->text).first;
-    const bool takes_default = (*property)[0].kind == Kind::assign &&
-                               (record != nullptr ? record->field(key) == nullptr : is_constants && !outer_.has_constant(key));
+    const bool takes_default =
+        (*property)[0].kind == Kind::assign &&
+        (record != nullptr ? record->field(key) == nullptr : is_constants && !outer_.has_constant(key));
     bind((*property)[0], takes_default ? undefined() : field(key), declares);
   }
 }

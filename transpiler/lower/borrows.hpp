@@ -18,19 +18,45 @@ class Borrows {
   explicit Borrows(Inference& inference) : inference_(inference) {}
 
   /// The value is given a name at `site`.
-  void borrow(Value& value, Site site);
+  void borrow(Value& value, Site site) {
+    for_each_cell(value, [&](Cell& cell, int height) {
+      if (cell.store->access != Store::Access::writable) return;
+      borrows_.push_back({cell.store->variable, height, site, clock_, cell.borrow});
+      cell.borrow = static_cast<int>(borrows_.size()) - 1;
+    });
+  }
+
   /// The cell is read or written, through whatever names it was reached by.
-  void use(const Cell& cell);
+  void use(const Cell& cell) {
+    for (int borrow = cell.borrow; borrow >= 0; borrow = borrows_.at(borrow).lender) check(borrow);
+  }
+
   /// The place is given another array or object. `extra_height` is added to that of its cells.
-  void replace(const Value& place, int extra_height);
+  void replace(const Value& place, int extra_height) {
+    ++clock_;
+    for_each_cell(place, [&](const Cell& cell, int height) {
+      replaced_at_[cell.store->variable][height + extra_height] = clock_;
+    });
+  }
+
   void enter_loop() { loops_.push_back({.earlier_borrows = static_cast<int>(borrows_.size())}); }
-  void leave_loop();
+
+  /// The next turn uses the same names again, after all that this turn has replaced.
+  void leave_loop() {
+    const std::set<int> used = std::move(loops_.back().used);
+    loops_.pop_back();
+    for (const int borrow : used) check(borrow);
+  }
 
   [[nodiscard]] bool is_in_loop() const { return !loops_.empty(); }
   /// Time is the count of replacements so far, in the order of lowering.
   [[nodiscard]] int now() const { return clock_; }
+
   /// Whether the value's place, or one that is `levels` or more around it, was given another since then.
-  [[nodiscard]] bool is_replaced_since(const Value& value, int levels, int time) const;
+  [[nodiscard]] bool is_replaced_since(const Value& value, int levels, int time) const {
+    return any_cell(
+        value, [&](const Cell& cell, int height) { return is_replaced(cell.store->variable, height + levels, time); });
+  }
 
  private:
   /// One cell of something that was given a name.
@@ -46,8 +72,20 @@ class Borrows {
     std::set<int> used;   ///< Those of them that it uses.
   };
 
-  void check(int borrow);
-  [[nodiscard]] bool is_replaced_since(const ir::Variable* variable, int least_height, int time) const;
+  /// Learns that the name must copy if its storage is no longer what it named. The loop around a use must check again.
+  void check(int borrow) {
+    const Borrow& name = borrows_.at(borrow);
+    if (is_replaced(name.variable, name.height, name.time)) inference_.learn({Finding::copied, name.site});
+    if (is_in_loop() && borrow < loops_.back().earlier_borrows) loops_.back().used.insert(borrow);
+  }
+
+  /// A lower replacement, such as of one row of a borrowed matrix, does not count: the name should see it.
+  [[nodiscard]] bool is_replaced(const ir::Variable* variable, int least_height, int time) const {
+    const auto times = replaced_at_.find(variable);
+    if (times == replaced_at_.end()) return false;
+    const auto is_later = [&](const auto& latest) { return latest.second > time; };
+    return std::any_of(times->second.lower_bound(least_height), times->second.end(), is_later);
+  }
 
   Inference& inference_;
   int clock_ = 0;

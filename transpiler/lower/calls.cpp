@@ -12,7 +12,8 @@ constexpr std::size_t max_call_depth = 64;
 bool is_filled_array(const Node& call) {
   if (call[0].kind != Kind::member || call[0].text != "fill" || call.children.size() != 2) return false;
   const Node& array = call[0][0];
-  return (array.kind == Kind::new_ || array.kind == Kind::call) && array[0].kind == Kind::identifier && array[0].text == "Array";
+  return (array.kind == Kind::new_ || array.kind == Kind::call) && array[0].kind == Kind::identifier &&
+         array[0].text == "Array";
 }
 
 /// Replaces what the arguments know only at run time with parameters of the function, and gives what to pass for those.
@@ -22,7 +23,8 @@ std::vector<Expr> parameterise(Memory& memory, std::vector<Value>& arguments, ir
     const Expr* number = argument.is<Scalar>() && !argument.is_undefined() ? &argument.as<Scalar>()->expr : nullptr;
     for_each_expr(argument, [&](Expr& e) {
       if (e.is_constant() && &e != number) return;
-      ir::Variable* parameter = memory.module.add_variable(number != nullptr ? "argument" : "index", e.type, {}, ir::Storage::parameter);
+      ir::Variable* parameter =
+          memory.module.add_variable(number != nullptr ? "argument" : "index", e.type, {}, ir::Storage::parameter);
       memory.note_if_constant(parameter, e);
       function.parameters.push_back(parameter);
       passed.push_back(std::exchange(e, read(parameter)));
@@ -36,7 +38,8 @@ std::vector<Expr> parameterise(Memory& memory, std::vector<Value>& arguments, ir
 Value Lowerer::call(const Node& node) {
   const Node& target = node[0];
   const Arguments arguments = [&] { return data_list(node, 1); };
-  if (is_filled_array(node)) return construct(memory_, [&] { return data_list(target[0], 1); }, site(target[0]), data(node[1]));
+  if (is_filled_array(node))
+    return construct(memory_, site(target[0]), data(node[1]), [&] { return data_list(target[0], 1); });
   Value callee;
   const auto outer = target.kind == Kind::member ? outer_path(target) : std::nullopt;
   if (target.kind == Kind::member && (!outer || std::holds_alternative<std::shared_ptr<const Constant>>(*outer))) {
@@ -53,7 +56,7 @@ Value Lowerer::call(const Node& node) {
   if (!callee.is<Builtin>())
     refuse(target.span, fmt::format("'{}' is {}, not a function", module_.sources.text(target.span), describe(callee)));
   const std::string& name = callee.as<Builtin>()->name;
-  if (name == "Array") return construct(memory_, arguments, site(node));
+  if (name == "Array") return construct(memory_, site(node), {}, arguments);
   std::vector<Value> given = arguments();
   if (name == "Math.random") return inputs_.random(node.span);
   if (name != "this.color") return call_builtin(memory_, name, std::move(given), node);
@@ -119,7 +122,8 @@ Value Lowerer::this_value(const Node& node) {
   const Node* owner = syntax::enclosing_function(node);
   while (owner != nullptr && owner->is_arrow) owner = syntax::enclosing_function(*owner);
   const auto frame = std::ranges::find(frames_, owner, [](const Frame& f) { return f.callee.source; });
-  if (frame == frames_.end() || frame->call == nullptr || (*frame->call)[0].kind != Kind::member) return Builtin{"this"};
+  if (frame == frames_.end() || frame->call == nullptr || (*frame->call)[0].kind != Kind::member)
+    return Builtin{"this"};
 
   Node member = (*frame->call)[0];
   const bool is_object = node.parent->kind == Kind::member;

@@ -25,7 +25,8 @@ std::pair<Element, std::vector<std::byte>> packed(const std::vector<double>& val
   return {fact.in_float ? Element::f64 : Element::i53, bytes_of<double>(values)};
 }
 
-ir::Variable* add_table(ir::Module& module, std::vector<double> values, const std::vector<int>& shape, const std::string& name) {
+ir::Variable* add_table(ir::Module& module, std::vector<double> values, const std::vector<int>& shape,
+                        const std::string& name) {
   ir::Fact fact;
   for (const double value : values) fact = ir::join(fact, ir::Fact::of(value));
   const auto merged = std::ranges::adjacent_find(values, merge_as_floats);
@@ -96,7 +97,8 @@ Value OuterScope::value_of(const Constant& constant, const std::string& name) {
   if (constant.kind == Constant::Kind::boolean) return scalar(ir::boolean(constant.number != 0));
   if (const auto known = values_.find(&constant); known != values_.end()) return known->second;
   const bool is_array = constant.kind == Constant::Kind::array;
-  if (auto table = is_array ? tabulate(module_, {&constant}, {}, name) : std::nullopt) return values_[&constant] = *table;
+  if (auto table = is_array ? tabulate(module_, {&constant}, {}, name) : std::nullopt)
+    return values_[&constant] = *table;
   std::vector<Value> parts(constant.items.size());
   for (std::size_t i = 0; i < parts.size(); ++i)
     parts[i] = value_of(constant.items[i], fmt::format("{}_{}", name, is_array ? std::to_string(i) : constant.keys[i]));

@@ -9,7 +9,8 @@ bool acts_as_let(const Binding& binding) {
   if (declarator == nullptr) return false;
   const Node& holder = *declarator->parent->parent;
   const bool is_in_header = holder.children[0] == declarator->parent;
-  const bool is_in_scope = holder.kind == Kind::for_ ? is_in_header : holder.kind == Kind::block || holder.kind == Kind::case_;
+  const bool is_in_scope =
+      holder.kind == Kind::for_ ? is_in_header : holder.kind == Kind::block || holder.kind == Kind::case_;
   if (holder.kind == Kind::for_of ? !is_in_header : !is_in_scope || declarator->children[1] == nullptr) return false;
   const auto begin = holder.kind == Kind::for_of ? holder[1].span.end : declarator->span.end;
   return std::ranges::all_of(binding.references, [&](const Node* use) {
@@ -57,7 +58,8 @@ Value Environment::read(const Node& name) {
   if (const auto* slot = std::get_if<Slot>(meaning)) return slot->read(name.span);
   if (std::holds_alternative<Poisoned>(*meaning)) abandon_statement();
   if (name.binding->kind != Binding::Kind::var)
-    refuse(name.span, fmt::format("'{}' is used before its declaration", name.text), "move the declaration above this use");
+    refuse(name.span, fmt::format("'{}' is used before its declaration", name.text),
+           "move the declaration above this use");
   // In a loop, it has the last turn's value.
   if (memory_.borrows.is_in_loop()) memory_.inference.learn(hoisted(*name.binding));
   return undefined();
@@ -105,7 +107,8 @@ Slot& Environment::assignable(const Node& name) {
   if (std::holds_alternative<Value>(*meaning))
     refuse(name.span, fmt::format("'{}' is a function, and functions are not values", name.text));
   if (name.binding->kind == Binding::Kind::var) memory_.inference.learn(hoisted(*name.binding));
-  refuse(name.span, fmt::format("'{}' is assigned before its declaration", name.text), "move the declaration above this use");
+  refuse(name.span, fmt::format("'{}' is assigned before its declaration", name.text),
+         "move the declaration above this use");
 }
 
 void Environment::poison(const Node& declaration) {

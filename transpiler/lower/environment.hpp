@@ -47,4 +47,8 @@ class Environment {
 /// The `target = value` that declares a variable, or null for a parameter or a function.
 const Node* declarator_of(const Binding& binding);
 
+/// Whether `name` is the target of a declaration or an assignment whose value never meets an earlier one: no read of
+/// the variable can see either of them, depending on the path. See live_ranges.cpp.
+bool starts_live_range(const Node& name);
+
 }  // namespace kernelc::lower

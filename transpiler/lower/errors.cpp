@@ -36,7 +36,8 @@ const ir::Stmt* certain_fault(const ir::Block& block) {
   const auto is_jump = [](const ir::Stmt& stmt) { return stmt.is_jump(); };
   for (const ir::Stmt& stmt : block) {
     if (stmt.kind == ir::Stmt::Kind::fault) return &stmt;
-    if (const auto* fault = stmt.value.op == ir::Op::call ? certain_fault(stmt.value.callee->body) : nullptr) return fault;
+    if (const auto* fault = stmt.value.op == ir::Op::call ? certain_fault(stmt.value.callee->body) : nullptr)
+      return fault;
     if (stmt.is_jump() || ir::any_stmt(stmt.body, is_jump) || ir::any_stmt(stmt.other, is_jump)) break;
   }
   return nullptr;

@@ -19,7 +19,8 @@ bool is_grid(const Builtin& object) { return object.name == "this.thread" || obj
 void require_no_function(const Value& value, Span span) {
   if (!value.is<Callable>()) return;
   const std::string& name = value.as<Callable>()->name;
-  refuse(span, (name.empty() ? "this" : "'" + name + "'") + " is a function, and a kernel cannot use functions as values",
+  refuse(span,
+         (name.empty() ? "this" : "'" + name + "'") + " is a function, and a kernel cannot use functions as values",
          "call it by name; to choose between two, put an if around the calls");
 }
 
@@ -40,13 +41,12 @@ Value Lowerer::evaluate(const Node& node) {
       case Kind::member:
       case Kind::index: return memory_.fetch_for_default(place(node), site(node));
       case Kind::call: return call(node);
-      case Kind::new_: return construct(memory_, [&] { return data_list(node, 1); }, site(node));
+      case Kind::new_: return construct(memory_, site(node), {}, [&] { return data_list(node, 1); });
       case Kind::unary: return unary(node);
       case Kind::update: return update(node, true);
       case Kind::binary: return binary_chain(node, false);
       case Kind::assign: return assignment(node, true);
-      case Kind::conditional:
-        return choose(memory_, condition(node[0]), [&] { return data(node[1]); }, [&] { return data(node[2]); }, site(node));
+      case Kind::conditional: return choose(memory_, site(node), condition(node[0]), lazy(node[1]), lazy(node[2]));
       case Kind::sequence:
         std::for_each(node.children.begin(), node.children.end() - 1, [&](const Node* part) { discard(*part); });
         return evaluate(*node.children.back());
@@ -61,7 +61,8 @@ Value Lowerer::data(const Node& node, bool is_for_helper) {
   Value value = evaluate(node);
   require_no_function(value, node.span);
   const auto* object = value.as<Builtin>();
-  if (object == nullptr || (is_for_helper && (object->name == "this" || object->name == "this.constants"))) return value;
+  if (object == nullptr || (is_for_helper && (object->name == "this" || object->name == "this.constants")))
+    return value;
   return is_grid(*object) ? Value(inputs_.whole_grid(object->name, node.span)) : as_scalar(value, node.span);
 }
 
@@ -69,10 +70,12 @@ std::vector<Value> Lowerer::data_list(const Node& parent, std::size_t first, boo
   std::vector<Memory::Operand> operands;
   for (const Node* node : std::span(parent.children).subspan(first)) {
     if (node == nullptr || node->kind != Kind::spread) {
-      operands.push_back({node != nullptr ? data(*node, is_for_helper) : undefined(), memory_.mark(), site(node != nullptr ? *node : parent)});
+      operands.push_back({node != nullptr ? data(*node, is_for_helper) : undefined(), memory_.mark(),
+                          site(node != nullptr ? *node : parent)});
       continue;
     }
-    for (Value& item : memory_.elements(data((*node)[0]), node->span)) operands.push_back({std::move(item), memory_.mark(), site(*node)});
+    for (Value& item : memory_.elements(data((*node)[0]), node->span))
+      operands.push_back({std::move(item), memory_.mark(), site(*node)});
   }
   return memory_.as_at(std::move(operands));
 }
@@ -124,7 +127,8 @@ Value Lowerer::binary_chain(const Node& node, bool is_condition) {
   const auto operand = [&](const Node& side) { return is_condition ? scalar(condition(side)) : data(side); };
   std::vector<const Node*> links;
   const Node* first = &node;
-  for (; is_condition ? is_and_or(*first) : first->kind == Kind::binary; first = first->children[0]) links.push_back(first);
+  for (; is_condition ? is_and_or(*first) : first->kind == Kind::binary; first = first->children[0])
+    links.push_back(first);
   std::ranges::reverse(links);
   Value left = operand(*first);
   for (std::size_t i = 0; i < links.size(); ++i) {
@@ -133,7 +137,7 @@ Value Lowerer::binary_chain(const Node& node, bool is_condition) {
       for (const Node* side : link.children) require_comparable(*side, link.span);
     }
     if (is_and_or(link) || link.text == "??") {
-      left = logical(memory_, link.text, std::move(left), [&] { return operand(link[1]); }, site(link));
+      left = logical(memory_, site(link), link.text, std::move(left), [&] { return operand(link[1]); });
     } else {
       const Memory::Mark mark = memory_.mark();
       Value right = data(link[1]);
@@ -174,7 +178,8 @@ Value Lowerer::object_literal(const Node& node) {
 std::optional<script::Outer> Lowerer::outer_path(const Node& node) const {
   const Node* root = &node;
   while (root->kind == Kind::member) root = root->children[0];
-  return root->kind == Kind::identifier && root->binding != nullptr && !scope().has(*root) ? outer_.find(node) : std::nullopt;
+  return root->kind == Kind::identifier && root->binding != nullptr && !scope().has(*root) ? outer_.find(node)
+                                                                                           : std::nullopt;
 }
 
 Value Lowerer::place(const Node& node) {

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <map>
+#include <utility>
 
 #include "lower/value.hpp"
 
@@ -45,14 +46,29 @@ class Inference {
   explicit Inference(bool guesses_boldly) : guesses_boldly_(guesses_boldly) {}
 
   /// Runs `round` again and again, until it learns nothing that would change what it did.
-  void run_to_fixed_point(const std::function<void()>& round);
+  void run_to_fixed_point(const std::function<void()>& round) {
+    for (round(); std::exchange(is_stale_, false) || !revised_.empty(); round()) {
+      std::erase_if(findings_, [](const auto& answer) { return !answer.second; });
+      // The shapes that variables took under an earlier guess no longer hold.
+      if (!revised_.empty()) shapes_.clear();
+      for (const auto& [parameter, type] : std::exchange(revised_, {})) guesses_[parameter] = type;
+    }
+  }
 
   bool holds(const Finding& finding) { return findings_.try_emplace(finding, false).first->second; }
-  void learn(const Finding& finding);
+
+  void learn(const Finding& finding) {
+    bool& answer = findings_.try_emplace(finding, true).first->second;
+    if (!std::exchange(answer, true)) is_stale_ = true;
+  }
 
   /// A sample of each shape that a reassigned variable takes, if it takes several. A sample's IR variables are gone.
   const std::vector<Value>& shapes_of(Site variable) { return shapes_[variable]; }
-  void learn_shapes(Site variable, std::vector<Value> samples);
+
+  void learn_shapes(Site variable, std::vector<Value> samples) {
+    shapes_[variable] = std::move(samples);
+    is_stale_ = true;
+  }
 
   /// The number of the chain of calls that ends with this one.
   int path_through(Site call) { return paths_.try_emplace(call, static_cast<int>(paths_.size()) + 1).first->second; }
@@ -60,14 +76,33 @@ class Inference {
   // A parameter whose type the signature leaves open has a guess. Its numbers remember where they came from, so one
   // that is used as an array gives the parameter one more axis in the next round.
 
-  const ParameterType& guess(int parameter, const ParameterType& first);
+  const ParameterType& guess(int parameter, const ParameterType& first) {
+    return guesses_.try_emplace(parameter, first).first->second;
+  }
+
   [[nodiscard]] bool has_guesses() const { return !guesses_.empty(); }
   /// The next round's guess, for the caller to change.
   ParameterType& revise(int parameter) { return revised_.try_emplace(parameter, guesses_.at(parameter)).first->second; }
+
   /// If a scalar comes from a guess, gives that one more axis and returns true. `length` is the axis's, if known.
-  bool guess_array(const Value& value, int length = 0);
+  bool guess_array(const Value& value, int length = 0) {
+    const int parameter = value.is_input() ? -1 : guess_behind(value);
+    if (parameter < 0 || guesses_.at(parameter).rank == max_input_rank) return false;
+    ParameterType& type = revise(parameter);
+    type.kind = ParameterType::Kind::array;
+    type.rank = std::max(type.rank, guesses_.at(parameter).rank + 1);
+    if (length != 0) type.last_axis = length;
+    return true;
+  }
+
   /// For two values that must be of one category: guesses again if that can make an array of the one that is not.
-  void guess_alike(const Value& first, const Value& second);
+  void guess_alike(const Value& first, const Value& second) {
+    for (const auto& [number, array] : {std::pair(&first, &second), std::pair(&second, &first)}) {
+      if (!guesses_boldly_ || category_of(*array) != Category::array) continue;
+      const int length = local_length(*array).value_or(0);
+      guess_array(*number, length <= max_short_axis ? length : 0);
+    }
+  }
 
  private:
   bool guesses_boldly_;

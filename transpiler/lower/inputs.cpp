@@ -20,7 +20,8 @@ ir::Fact element_fact(const ParameterType& type) {
 /// How many indices stand directly on an expression.
 int indices_on(const Node& node) {
   const Node& parent = *node.parent;
-  return parent.kind == Kind::index && &parent[0] == &node && parent[1].kind != Kind::string ? 1 + indices_on(parent) : 0;
+  return parent.kind == Kind::index && &parent[0] == &node && parent[1].kind != Kind::string ? 1 + indices_on(parent)
+                                                                                             : 0;
 }
 
 /// Going by the indices on a parameter saves rounds of lowering.
@@ -54,13 +55,15 @@ ir::Variable* add_input_array(ir::Module& module, int index, std::vector<int> sh
 Inputs::Inputs(Memory& memory, const Entry& entry, const Node& kernel)
     : memory_(memory),
       module_(memory.module),
-      stated_rank_(module_.signature.grid_rank != 0 ? module_.signature.grid_rank : static_cast<int>(entry.output.size())),
+      stated_rank_(module_.signature.grid_rank != 0 ? module_.signature.grid_rank
+                                                    : static_cast<int>(entry.output.size())),
       draws_(memory.code.var("draws", ir::number(0)).variable) {
   const Signature& signature = module_.signature;
   std::vector<Input>& inputs = module_.reflection.inputs;
   for (int i = 0; i < std::ssize(entry.parameters); ++i) {
     inputs.push_back({.name = entry.parameters[i],
-                      .type = is_type_given(signature, i) ? *signature.parameters[i] : memory.inference.guess(i, first_guess(kernel[i + 1]))});
+                      .type = is_type_given(signature, i) ? *signature.parameters[i]
+                                                          : memory.inference.guess(i, first_guess(kernel[i + 1]))});
   }
   for (const auto& [name, type] : signature.bound_constants) {
     inputs.push_back({.name = name, .origin = Input::Origin::constant, .type = type});
@@ -131,7 +134,8 @@ Scalar Inputs::grid_member(const std::string& object, const std::string& key, Sp
 
 Record Inputs::whole_grid(const std::string& object, Span span) {
   Record record{.keys = {"x", "y", "z"}, .grid = object};
-  for (int axis = 0; axis < grid_rank(); ++axis) record.parts.emplace_back(grid_member(object, record.keys[axis], span));
+  for (int axis = 0; axis < grid_rank(); ++axis)
+    record.parts.emplace_back(grid_member(object, record.keys[axis], span));
   record.parts.resize(3, scalar(ir::number(object == "this.thread" ? 0 : 1)));
   return record;
 }
@@ -139,7 +143,8 @@ Record Inputs::whole_grid(const std::string& object, Span span) {
 Scalar Inputs::random(Span span) {
   memory_.code.set(read(draws_), arithmetic(Op::to_int32, read(draws_) + 1));
   std::vector<Expr> operands = ir::list(read(draws_));
-  for (int axis = 0; axis < 3; ++axis) operands.push_back(axis < grid_rank() ? read(module_.thread.at(axis)) : ir::number(0));
+  for (int axis = 0; axis < 3; ++axis)
+    operands.push_back(axis < grid_rank() ? read(module_.thread.at(axis)) : ir::number(0));
   return scalar(ir::make(Op::random, Type::number, std::move(operands), span));
 }
 

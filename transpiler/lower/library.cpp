@@ -12,11 +12,6 @@ using NativeType = script::NativeFunction::Type;
 constexpr std::array<std::string_view, 9> atomic_names{
     "add", "sub", "and", "or", "xor", "exchange", "compareExchange", "load", "store"};
 
-/// The parameter with a guessed type that a value is, or is a row or an element of; or -1.
-int guess_behind(const Value& value) {
-  return value.is_input() ? innermost_cell(value)->store->guess : value.is<Scalar>() ? value.as<Scalar>()->guess : -1;
-}
-
 Expr call_math(Memory& memory, const ir::OpInfo& function, std::vector<Value> arguments, Span span) {
   const Op op = function.op;
   const bool is_variadic = op == Op::min || op == Op::max || op == Op::hypot;
@@ -62,7 +57,8 @@ Scalar call_atomics(Memory& memory, const std::string& name, std::vector<Value> 
            input != nullptr ? "give it that type, as with " + spell(Setting::argument_type, input->name, "i32") : "");
   }
   memory.inference.learn({Finding::atomic, {}, array->index});
-  Expr operation{.op = Op::atomic, .type = Type::number, .span = call.span, .value = static_cast<double>(kind), .variable = array};
+  Expr operation{
+      .op = Op::atomic, .type = Type::number, .span = call.span, .value = static_cast<double>(kind), .variable = array};
   operation.args = to_numbers(std::span(arguments).subspan(1), call.span);
   operation.args.front() = arithmetic(Op::to_index, std::move(operation.args.front()), call.span);
   if (kind != ir::Atomic::store) return scalar(memory.code.let("old", std::move(operation)));
@@ -84,7 +80,8 @@ Scalar call_sample(Memory& memory, std::vector<Value> arguments, const Node& cal
   if (!array.is_input() || !innermost_cell(array)->indices.empty())
     refuse(call[1].span, "this.sample takes a whole input array", "pass the array as an argument");
   const Store& store = *innermost_cell(array)->store;
-  if (store.variable->is_atomic) refuse(call.span, fmt::format("'{}' is changed by Atomics, so it cannot be sampled", store.name));
+  if (store.variable->is_atomic)
+    refuse(call.span, fmt::format("'{}' is changed by Atomics, so it cannot be sampled", store.name));
   if (const int rank = store.variable->rank(); rank != axes)
     refuse(call.span, fmt::format("'{}' has {} axes, and this.sample is given {} coordinates", store.name, rank, axes));
   Expr result{.op = Op::sample, .type = Type::number, .span = call.span, .variable = store.variable};
@@ -110,7 +107,8 @@ Expr native_argument(Memory& memory, const std::string& function, NativeType par
   if (memory.inference.guess_array(argument, parameter.lanes)) abandon_statement();
   std::vector<Expr> lanes;
   for (Value& item : memory.elements(std::move(argument), span)) lanes.push_back(as(Type::f32, std::move(item)));
-  if (std::ssize(lanes) != parameter.lanes) refuse(span, fmt::format("'{}' takes an array of {} here", function, parameter.lanes));
+  if (std::ssize(lanes) != parameter.lanes)
+    refuse(span, fmt::format("'{}' takes an array of {} here", function, parameter.lanes));
   return ir::make(Op::vector, type, std::move(lanes));
 }
 
@@ -147,7 +145,8 @@ Value call_builtin(Memory& memory, const std::string& name, std::vector<Value> a
   const std::string key = name.substr(name.find('.') + 1);
   if (name == "this.sample") return call_sample(memory, std::move(arguments), call);
   if (name.starts_with("Atomics.")) return call_atomics(memory, key, std::move(arguments), call);
-  if (name.starts_with("Math.")) return scalar(call_math(memory, *script::math_function(key), std::move(arguments), call.span));
+  if (name.starts_with("Math."))
+    return scalar(call_math(memory, *script::math_function(key), std::move(arguments), call.span));
   arguments.resize(1, name == "Number" ? scalar(ir::number(0)) : undefined());
   if (name == "Boolean") return scalar(memory.to_boolean(std::move(arguments.front()), call.span));
   const Expr is_boolean = as_scalar(arguments.front(), call.span).is_boolean;
@@ -176,11 +175,13 @@ Value call_native(Memory& memory, const script::NativeFunction& native, std::vec
   if (number == std::ssize(natives)) natives.push_back({native.name, native.source, native.lines});
   Expr invocation{.op = Op::native, .type = type_of(native.result), .span = span, .value = static_cast<double>(number)};
   for (std::size_t i = 0; i < arguments.size(); ++i)
-    invocation.args.push_back(native_argument(memory, native.name, native.parameters[i], std::move(arguments[i]), span));
+    invocation.args.push_back(
+        native_argument(memory, native.name, native.parameters[i], std::move(arguments[i]), span));
   const Expr returned = memory.code.let("returned", std::move(invocation));
   if (native.result.lanes == 1) return scalar(returned);
   Tuple lanes;
-  for (int i = 0; i < native.result.lanes; ++i) lanes.parts.emplace_back(scalar(memory.code.let("lane", ir::lane(returned, i))));
+  for (int i = 0; i < native.result.lanes; ++i)
+    lanes.parts.emplace_back(scalar(memory.code.let("lane", ir::lane(returned, i))));
   return literal_of(std::move(lanes), call);
 }
 

@@ -20,6 +20,6 @@ using Arguments = std::function<std::vector<Value>()>;
 
 Value call_method(Memory& memory, Value object, const Arguments& arguments, Site call);
 /// `filling` is that of `new Array(n).fill(filling)`.
-Value construct(Memory& memory, const Arguments& arguments, Site call, std::optional<Value> filling = {});
+Value construct(Memory& memory, Site call, std::optional<Value> filling, const Arguments& arguments);
 
 }  // namespace kernelc::lower

@@ -1,16 +1,13 @@
-#include "lower/live_ranges.hpp"
-
-#include <algorithm>
-#include <optional>
-#include <vector>
-
+// One name may serve for several variables in turn, as `var` invites. Each can then have a shape of its own:
+//
+//   for (...) { var v = [1, 2]; ... }
+//   for (...) { var v = [4, 5, 6]; ... }
+#include "lower/environment.hpp"
 #include "syntax/walk.hpp"
 
 namespace kernelc::lower {
 namespace {
 
-using syntax::Kind;
-using syntax::Node;
 using Position = decltype(syntax::Span::begin);
 
 /// A statement that gives the variable a value. Every path to the rest of its `holder` goes through it.
@@ -47,7 +44,7 @@ Position reach_of(const Node& read, const Node& holder) {
 bool starts_live_range(const Node& name) {
   const auto own = name.kind == Kind::identifier ? definition_at(name) : std::nullopt;
   if (!own) return false;
-  const syntax::Binding& binding = *name.binding;
+  const Binding& binding = *name.binding;
   const Node* function = syntax::enclosing_function(*binding.declaration);
   std::vector<Definition> definitions{{function->span.begin, function}};
   std::vector<const Node*> reads;

@@ -9,7 +9,8 @@ Value typed_copy(Memory& memory, const TypedArray& type, Value list, Site site) 
   std::vector<Value> items = memory.elements(std::move(list), span);
   if (items.empty()) refuse(span, "a local array needs at least one element");
   Value array = memory.new_array(static_cast<int>(items.size()), &type, scalar(ir::number(0)), site);
-  for (int i = 0; i < std::ssize(items); ++i) memory.assign(memory.at(array, ir::number(i), span), std::move(items[i]), site);
+  for (int i = 0; i < std::ssize(items); ++i)
+    memory.assign(memory.at(array, ir::number(i), span), std::move(items[i]), site);
   return array;
 }
 
@@ -44,7 +45,7 @@ Value call_method(Memory& memory, Value object, const Arguments& arguments, Site
          "make it large enough, as in new Array(8).fill(0), and keep a count");
 }
 
-Value construct(Memory& memory, const Arguments& arguments, Site call, std::optional<Value> filling) {
+Value construct(Memory& memory, Site call, std::optional<Value> filling, const Arguments& arguments) {
   const Node& node = *call.node;
   const bool is_global = node[0].kind == Kind::identifier && node[0].binding == nullptr;
   const TypedArray* type = script::typed_array_named(node[0].text);
@@ -54,7 +55,8 @@ Value construct(Memory& memory, const Arguments& arguments, Site call, std::opti
   }
   std::vector<Value> given = arguments();
   if (type == nullptr && given.size() != 1) return literal_of(Tuple{std::move(given)}, call);
-  if (given.size() != 1) refuse(node.span, "a typed array takes one argument here: its length, or an array of its values");
+  if (given.size() != 1)
+    refuse(node.span, "a typed array takes one argument here: its length, or an array of its values");
 
   if (type != nullptr && given.front().is_aggregate()) return typed_copy(memory, *type, std::move(given.front()), call);
   const auto length = memory.constant_value(to_number(std::move(given.front()), node.span));

@@ -97,7 +97,8 @@ bool Lowerer::attempt(const Body& body) {
 void Lowerer::report(const Refusal& refusal) {
   ++refusals_;
   if (refusal.is_reported || result_.errors.size() == syntax::max_errors) return;
-  Diagnostic error = module_.sources.error(refusal.span.known() ? refusal.span : module_.span, refusal.message, refusal.help);
+  Diagnostic error =
+      module_.sources.error(refusal.span.known() ? refusal.span : module_.span, refusal.message, refusal.help);
   const auto is_same = [&](const Diagnostic& other) {
     return other.message == error.message && other.location.line == error.location.line &&
            other.location.column == error.location.column;

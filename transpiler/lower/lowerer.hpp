@@ -60,7 +60,8 @@ class Lowerer {
   void with_target(const Node& node, const Labels& labels, const Body& body);
   void loop(const Node& node, const Labels& labels);
   void for_of(const Node& node, const Labels& labels);
-  void add_loop(const Node& node, const Labels& labels, const std::function<Expr()>& test, const Body& body, const Body& step);
+  void add_loop(const Node& node, const Labels& labels, const std::function<Expr()>& test, const Body& body,
+                const Body& step);
   void switch_statement(const Node& node, const Labels& labels);
   void cases_in_turn(const Node& node, const Value& subject);
   void cases_falling_through(const Node& node, const Value& subject);
@@ -71,6 +72,7 @@ class Lowerer {
   /// Evaluates something that may be stored: not a function. A helper may also be given `this` or `this.constants`.
   Value data(const Node& node, bool is_for_helper = false);
   std::vector<Value> data_list(const Node& parent, std::size_t first, bool is_for_helper = false);
+  Lazy lazy(const Node& node) { return std::bind_front(&Lowerer::data, this, std::cref(node), false); }
   void discard(const Node& node);
   Expr condition(const Node& node);
   Value unary(const Node& node);

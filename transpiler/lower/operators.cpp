@@ -75,7 +75,7 @@ Value binary(std::string_view op, Value left, Value right, const Node& node) {
   return scalar(arithmetic(row->op, std::move(a), std::move(b), node.span));
 }
 
-Value logical(Memory& memory, std::string_view op, Value left, const Lazy& right, Site site) {
+Value logical(Memory& memory, Site site, std::string_view op, Value left, const Lazy& right) {
   if (op == "??") {
     refuse(site.node->span, "'?\?' is not supported: undefined is NaN here, and there is no null",
            "write isNaN(x) ? fallback : x");
@@ -84,7 +84,7 @@ Value logical(Memory& memory, std::string_view op, Value left, const Lazy& right
   if (auto* test = left.as<Scalar>(); test != nullptr && test->expr.type == Type::boolean) {
     // Where the right side is skipped, the left is known.
     const Lazy known = [&] { return scalar(ir::boolean(!is_and)); };
-    Value result = choose(memory, std::move(test->expr), is_and ? right : known, is_and ? known : right, site);
+    Value result = choose(memory, site, std::move(test->expr), is_and ? right : known, is_and ? known : right);
     if (!result.is<Scalar>()) return result;
     Expr& e = result.as<Scalar>()->expr;
     if (e.op == Op::select && e.type == Type::boolean && e.args[is_and ? 2 : 1].is(is_and ? 0 : 1))
@@ -93,17 +93,18 @@ Value logical(Memory& memory, std::string_view op, Value left, const Lazy& right
   }
   left = memory.hold(std::move(left), site, "left");
   Expr test = memory.to_boolean(left, site.node->span);
-  if (!is_and) return choose(memory, std::move(test), [&] { return left; }, right, site);
+  const Lazy same = [&] { return left; };
+  if (!is_and) return choose(memory, site, std::move(test), same, right);
   // In `a[y] && a[y][x]`, a row that is falsy is undefined, which may stand beside a number.
   const auto if_true = [&] {
     Value value = right();
     if (left.is_aggregate() && !value.is_aggregate()) left = undefined();
     return value;
   };
-  return choose(memory, std::move(test), if_true, [&] { return left; }, site);
+  return choose(memory, site, std::move(test), if_true, same);
 }
 
-Value choose(Memory& memory, Expr test, const Lazy& yes, const Lazy& no, Site site) {
+Value choose(Memory& memory, Site site, Expr test, const Lazy& yes, const Lazy& no) {
   ir::Builder& code = memory.code;
   const Span span = site.node->span;
   std::array<Value, 2> values;
@@ -129,7 +130,8 @@ Value choose(Memory& memory, Expr test, const Lazy& yes, const Lazy& no, Site si
   }
   const bool same_tag = a.is_boolean.is_constant() && b.is_boolean.is(a.is_boolean.value);
   Scalar result{.is_boolean = a.is_boolean, .guess = std::max(a.guess, b.guess)};
-  result.may_be_undefined = a.may_be_undefined || b.may_be_undefined || a.is_outside != nullptr || b.is_outside != nullptr;
+  result.may_be_undefined =
+      a.may_be_undefined || b.may_be_undefined || a.is_outside != nullptr || b.is_outside != nullptr;
   if (blocks[0].empty() && blocks[1].empty()) {
     if (!same_tag) {
       test = memory.settle(std::move(test), "test");
@@ -147,11 +149,12 @@ Value choose(Memory& memory, Expr test, const Lazy& yes, const Lazy& no, Site si
   return result;
 }
 
-Value or_default(Memory& memory, Value value, const Lazy& fallback, Site pattern) {
+Value or_default(Memory& memory, Site pattern, Value value, const Lazy& fallback) {
   if (value.is_undefined()) return fallback();
   const Span span = pattern.node->span;
   const auto fail_if_undefined = [&](Expr test) {
-    fail_if(memory.code, std::move(test), span, "this default cannot replace a value that turns out to be undefined at run time",
+    fail_if(memory.code, std::move(test), span,
+            "this default cannot replace a value that turns out to be undefined at run time",
             "choose the value before it comes here, as in i < a.length ? a[i] : fallback");
   };
   if (!value.is<Scalar>()) {
@@ -174,7 +177,7 @@ Value or_default(Memory& memory, Value value, const Lazy& fallback, Site pattern
   given.is_outside = nullptr;
   given.may_be_undefined = false;
   if (is_outside.is(0)) return value;
-  if (may_be_number((*pattern.node)[1])) return choose(memory, is_outside, fallback, [&] { return value; }, pattern);
+  if (may_be_number((*pattern.node)[1])) return choose(memory, pattern, is_outside, fallback, [&] { return value; });
   fail_if_undefined(is_outside);
   return value;
 }

@@ -22,10 +22,10 @@ Expr strictly_equal(const Value& left, const Value& right, Span span);
 /// Any binary operator that evaluates both sides. `node` has them as its children.
 Value binary(std::string_view op, Value left, Value right, const Node& node);
 /// `&&`, `||` and `??`.
-Value logical(Memory& memory, std::string_view op, Value left, const Lazy& right, Site site);
+Value logical(Memory& memory, Site site, std::string_view op, Value left, const Lazy& right);
 /// `test ? yes : no`.
-Value choose(Memory& memory, Expr test, const Lazy& yes, const Lazy& no, Site site);
+Value choose(Memory& memory, Site site, Expr test, const Lazy& yes, const Lazy& no);
 /// The value, or where it is undefined the default of `pattern`, which is `target = default`.
-Value or_default(Memory& memory, Value value, const Lazy& fallback, Site pattern);
+Value or_default(Memory& memory, Site pattern, Value value, const Lazy& fallback);
 
 }  // namespace kernelc::lower

@@ -64,18 +64,21 @@ std::string OuterScope::suggestion_for(const Node& unknown) const {
   return near ? fmt::format("did you mean '{}'?", *near) : "";
 }
 
-Value OuterScope::value_of(const script::Outer& outer, const std::string& name, const Node& use, const std::string& help) {
+Value OuterScope::value_of(const script::Outer& outer, const std::string& name, const Node& use,
+                           const std::string& help) {
   if (const auto* function = std::get_if<const Node*>(&outer)) return Callable{name, *function};
-  if (const auto* native = std::get_if<const script::NativeFunction*>(&outer)) return Callable{.name = name, .native = *native};
-  if (const auto* known = std::get_if<std::shared_ptr<const Constant>>(&outer)) return value_of(*kept_.emplace_back(*known), name);
+  if (const auto* native = std::get_if<const script::NativeFunction*>(&outer))
+    return Callable{.name = name, .native = *native};
+  if (const auto* known = std::get_if<std::shared_ptr<const Constant>>(&outer))
+    return value_of(*kept_.emplace_back(*known), name);
   const auto& unknown = std::get<script::NotConstant>(outer);
   const int line = module_.sources.locate(unknown.span).line;
   refuse(use.span,
          fmt::format("'{}' is not a constant: {}{}", name, unknown.reason,
                      line != 0 ? fmt::format(" (line {})", line) : ""),
          syntax::is_callee(use) ? function_help
-         : unknown.can_be_given  ? help
-                                 : number_help);
+         : unknown.can_be_given ? help
+                                : number_help);
 }
 
 bool OuterScope::is_given(const std::string& name) const {

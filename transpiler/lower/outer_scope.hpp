@@ -13,13 +13,17 @@ class OuterScope {
   /// Refuses an identifier that has no value here.
   Value read(const Node& name);
   /// What the script has for an identifier, or for a chain of members on one.
-  [[nodiscard]] std::optional<script::Outer> find(const Node& path) const { return program_.outer(entry_, path, module_.signature); }
+  [[nodiscard]] std::optional<script::Outer> find(const Node& path) const {
+    return program_.outer(entry_, path, module_.signature);
+  }
   /// Refuses a NotConstant, with `help` if the user can supply it.
   Value value_of(const script::Outer& outer, const std::string& name, const Node& use, const std::string& help = {});
 
   /// `this.constants.NAME`.
   Value constant(const std::string& name, const Node& use);
-  [[nodiscard]] bool has_constant(const std::string& name) const { return is_given(name) || program_.constant(entry_, name); }
+  [[nodiscard]] bool has_constant(const std::string& name) const {
+    return is_given(name) || program_.constant(entry_, name);
+  }
 
  private:
   [[nodiscard]] bool is_given(const std::string& name) const;

@@ -43,7 +43,8 @@ void Returns::add(Value value, Site site) {
     return memory_.code.give();
   }
   if (!scalar_) scalar_ = memory_.add_cell(value, body_, function_.name + "_result");
-  memory_.code.add(ir::statement(ir::Stmt::Kind::return_, memory_.prepare_store(*scalar_, std::move(value), span), span));
+  memory_.code.add(
+      ir::statement(ir::Stmt::Kind::return_, memory_.prepare_store(*scalar_, std::move(value), span), span));
 }
 
 Value Returns::call(std::vector<Expr> arguments, Span span) {
@@ -58,11 +59,14 @@ Value Returns::call(std::vector<Expr> arguments, Span span) {
       ir::append(out, memory_.code.collect([&] { stmt.value = memory_.prepare_store(*scalar_, undefined(), span); }));
     out.push_back(std::move(stmt));
   });
-  const auto is_own = [&](const ir::Variable* v) { return v->id >= first_own_variable_ && v->storage == ir::Storage::local; };
+  const auto is_own = [&](const ir::Variable* v) {
+    return v->id >= first_own_variable_ && v->storage == ir::Storage::local;
+  };
   function_.is_pure = !store.is_mixed && std::ranges::all_of(ir::writes_of(function_.body), is_own);
 
   Expr invocation = ir::call(&function_, std::move(arguments), span);
-  Scalar result = scalar(function_.is_pure ? std::move(invocation) : memory_.code.let("returned", std::move(invocation)));
+  Scalar result =
+      scalar(function_.is_pure ? std::move(invocation) : memory_.code.let("returned", std::move(invocation)));
   if (store.is_mixed) result.is_boolean = read(store.tags);
   result.guess = store.guess;
   result.may_be_undefined = memory_.may_hold_undefined(store);
@@ -97,8 +101,9 @@ std::size_t Outputs::declare(const std::string& name, std::size_t components, Sp
   const std::size_t index = std::ranges::find(outputs, name, &Output::name) - outputs.begin();
   if (index == outputs.size()) {
     outputs.push_back({name, is_color ? Element::unorm8 : result_element(module_), length});
-    module_.results.push_back(module_.add_variable(name == "result" ? "kernelResult" : "kernelResult_" + name, Type::number,
-                                                   components > 1 ? std::vector{length} : std::vector<int>{}, ir::Storage::result));
+    module_.results.push_back(
+        module_.add_variable(name == "result" ? "kernelResult" : "kernelResult_" + name, Type::number,
+                             components > 1 ? std::vector{length} : std::vector<int>{}, ir::Storage::result));
     module_.results.back()->is_mutable = true;
   }
   if (outputs[index].components == length) return index;
@@ -124,7 +129,8 @@ void Outputs::add_return(Value value, Site site) {
     if (object == nullptr) {
       outputs[name] = components_of(value, span);
     } else {
-      outputs[name] = components_of(value.literal ? *object->field(name) : memory_.fetch(memory_.field(value, name, span), span), span);
+      outputs[name] = components_of(
+          value.literal ? *object->field(name) : memory_.fetch(memory_.field(value, name, span), span), span);
     }
   }
   if (returned_.empty()) returned_ = names;
@@ -165,12 +171,14 @@ void Outputs::set_color(std::vector<Value> arguments, Span span) {
   arguments.resize(4, scalar(ir::number(1)));
   std::vector<Expr> channels = to_numbers(arguments, span);
   ir::Variable* color = module_.results.at(declare("result", 1, span, true));
-  memory_.code.add(ir::assignment(read(color), ir::make(Op::pack_color, Type::number, std::move(channels), span), span));
+  memory_.code.add(
+      ir::assignment(read(color), ir::make(Op::pack_color, Type::number, std::move(channels), span), span));
 }
 
 void Outputs::finish() {
   const bool is_graphical = memory_.inference.holds({Finding::graphical});
-  const bool only_changes_inputs = kernel_.parts.empty() && std::ranges::any_of(module_.reflection.inputs, &Input::changed);
+  const bool only_changes_inputs =
+      kernel_.parts.empty() && std::ranges::any_of(module_.reflection.inputs, &Input::changed);
   if (returned_.empty() && !is_graphical && !only_changes_inputs) returned_ = {"result"};
   module_.returned_outputs = returned_.size();
 

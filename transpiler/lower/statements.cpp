@@ -40,7 +40,9 @@ void refuse_closures_in_header(const Node& loop) {
 }
 
 /// A child that may be null or left off.
-const Node* optional_child(const Node& node, std::size_t i) { return i < node.children.size() ? node.children[i] : nullptr; }
+const Node* optional_child(const Node& node, std::size_t i) {
+  return i < node.children.size() ? node.children[i] : nullptr;
+}
 
 }  // namespace
 
@@ -108,7 +110,8 @@ void Lowerer::with_target(const Node& node, const Labels& labels, const Body& bo
   targets.pop_back();
 }
 
-void Lowerer::add_loop(const Node& node, const Labels& labels, const std::function<Expr()>& test, const Body& body, const Body& step) {
+void Lowerer::add_loop(const Node& node, const Labels& labels, const std::function<Expr()>& test, const Body& body,
+                       const Body& step) {
   with_target(node, labels, [&] {
     memory_.borrows.enter_loop();
     ir::Stmt loop{.kind = ir::Stmt::Kind::loop, .span = node.span};
@@ -160,7 +163,8 @@ void Lowerer::switch_statement(const Node& node, const Labels& labels) {
   }
   const Value subject = memory_.hold(as_scalar(data(node[0]), node[0].span), site(node), "subject");
   enter_scope(node);
-  with_target(node, labels, [&] { is_plain_switch(node) ? cases_in_turn(node, subject) : cases_falling_through(node, subject); });
+  with_target(node, labels,
+              [&] { is_plain_switch(node) ? cases_in_turn(node, subject) : cases_falling_through(node, subject); });
 }
 
 void Lowerer::cases_in_turn(const Node& node, const Value& subject) {
@@ -172,7 +176,7 @@ void Lowerer::cases_in_turn(const Node& node, const Value& subject) {
       return scalar(branch.children[0] == nullptr ? ir::boolean(true)
                                                   : strictly_equal(subject, data(branch[0]), branch.span));
     };
-    matches = logical(memory_, "||", std::move(matches), test, site(branch));
+    matches = logical(memory_, site(branch), "||", std::move(matches), test);
     if (branch.children.size() == 1) {
       if (++tests % most_tests_in_turn == 0) memory_.settle_all(matches, "partial");
       continue;

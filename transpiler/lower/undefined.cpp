@@ -16,7 +16,9 @@ namespace {
          "keep a boolean beside it, and test that");
 }
 
-Finding blank_above(const Cell& cell, int height) { return {Finding::blank, cell.store->site, height, cell.store->name}; }
+Finding blank_above(const Cell& cell, int height) {
+  return {Finding::blank, cell.store->site, height, cell.store->name};
+}
 
 bool may_lie_outside_input(ir::Module& module, const Value& row) {
   if (!row.is_input() || module.signature.bounds == Bounds::clamp) return false;
@@ -34,7 +36,8 @@ bool may_lie_outside_input(ir::Module& module, const Value& row) {
 Value Memory::fetch_for_default(Value place, Site site) {
   const Span span = site.node->span;
   const Cell* cell = place.as<Cell>();
-  if (cell == nullptr || cell->indices.empty() || module.signature.bounds != Bounds::nan) return fetch(std::move(place), span);
+  if (cell == nullptr || cell->indices.empty() || module.signature.bounds != Bounds::nan)
+    return fetch(std::move(place), span);
   const bool is_defaulted = inference.holds({Finding::defaulted, site});
   if (is_defaulted) settle_all(place, "index");
   Scalar value = fetch_cell(*cell, span);
@@ -50,7 +53,8 @@ Value Memory::fetch_for_default(Value place, Site site) {
 
 bool Memory::may_hold_undefined(const Store& store) {
   // Only a default needs to know, and asking can cost a round.
-  return inference.holds({Finding::has_default}) && inference.holds({Finding::given_undefined, store.site, 0, store.name});
+  return inference.holds({Finding::has_default}) &&
+         inference.holds({Finding::given_undefined, store.site, 0, store.name});
 }
 
 void Memory::note_if_undefined(const Store& store, const Scalar& value) {
@@ -94,8 +98,9 @@ bool Memory::may_be_blank(const Value& aggregate) {
 
 void Memory::note_if_blank(const Value& place, const Value& source, Span span) {
   // A pointer to a row has an index that can lie outside. One to a whole input has none, so the input takes the mark.
-  const bool is_blank = place.is<RowPointer>() ? source.is_undefined() && place.parts().empty()
-                                               : source.is_undefined() || may_be_blank(source) || may_lie_outside_input(module, source);
+  const bool is_blank = place.is<RowPointer>()
+                            ? source.is_undefined() && place.parts().empty()
+                            : source.is_undefined() || may_be_blank(source) || may_lie_outside_input(module, source);
   if (!is_blank) return;
   if (row_of(place).parts().empty()) refuse_blank(span);
   for_each_cell(row_of(place), [&](const Cell& cell, int height) { inference.learn(blank_above(cell, height)); });
@@ -108,7 +113,9 @@ void Memory::note_tested(const Value& aggregate) {
 }
 
 bool Memory::is_tested(const Value& place) {
-  return any_cell(place, [&](const Cell& cell, int /*height*/) { return inference.holds({Finding::tested, cell.store->site}); });
+  return any_cell(place, [&](const Cell& cell, int /*height*/) {
+    return inference.holds({Finding::tested, cell.store->site});
+  });
 }
 
 }  // namespace kernelc::lower

@@ -109,6 +109,11 @@ const Value& first_defined(const Value& value) {
   return value.is<Choice>() ? *std::ranges::min_element(value.parts(), {}, &Value::is_undefined) : value;
 }
 
+int guess_behind(const Value& value) {
+  if (value.is<Cell>() || value.is_input()) return innermost_cell(value)->store->guess;
+  return value.is<Scalar>() ? value.as<Scalar>()->guess : -1;
+}
+
 std::optional<int> local_length(const Value& value) {
   if (value.is<Tuple>()) return static_cast<int>(value.parts().size());
   if (value.is<Array>() && !value.is_input()) return static_cast<int>(value.as<Array>()->length.value);

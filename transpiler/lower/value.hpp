@@ -133,12 +133,18 @@ struct Value : std::variant<Scalar, Cell, Array, Tuple, Record, Choice, RowPoint
   std::optional<Site> borrowed;
 
   template <typename... Forms>
-  [[nodiscard]] bool is() const { return (std::holds_alternative<Forms>(*this) || ...); }
+  [[nodiscard]] bool is() const {
+    return (std::holds_alternative<Forms>(*this) || ...);
+  }
   /// Null if it has another form.
   template <typename Form>
-  [[nodiscard]] Form* as() { return std::get_if<Form>(this); }
+  [[nodiscard]] Form* as() {
+    return std::get_if<Form>(this);
+  }
   template <typename Form>
-  [[nodiscard]] const Form* as() const { return std::get_if<Form>(this); }
+  [[nodiscard]] const Form* as() const {
+    return std::get_if<Form>(this);
+  }
 
   [[nodiscard]] std::span<Value> parts();
   [[nodiscard]] std::span<const Value> parts() const { return const_cast<Value*>(this)->parts(); }
@@ -177,6 +183,8 @@ std::vector<Expr> to_numbers(std::span<Value> values, Span span);
 
 /// A choice's first part that is not undefined, if it has one. Any other value stands for itself.
 const Value& first_defined(const Value& value);
+/// The parameter of guessed type that a scalar comes from, or that an input is; or -1.
+int guess_behind(const Value& value);
 /// The length of an array that is no input.
 std::optional<int> local_length(const Value& value);
 /// The cell of an array of arrays of scalars, or else null.
@@ -188,7 +196,8 @@ const Cell* own_cell(const Value& value);
 template <typename V, typename Visit>
 void for_each_cell(V& value, const Visit& visit, int height = 0) {
   if (auto* cell = std::get_if<Cell>(&value)) return visit(*cell, height);
-  for (V& part : value.parts()) for_each_cell(part, visit, value.template is<Choice, RowPointer>() ? height : height + 1);
+  for (V& part : value.parts())
+    for_each_cell(part, visit, value.template is<Choice, RowPointer>() ? height : height + 1);
 }
 
 bool any_cell(const Value& value, const std::function<bool(const Cell&, int height)>& test);

@@ -102,10 +102,11 @@ void Memory::assign(Value place, Value value, Site site) {
   if (!fits(place, value, true)) {
     inference.guess_alike(place, value);
     if (cell != nullptr) require_writable(*cell->store, span);
-    refuse(span,
-           fmt::format("this place holds {}, and cannot be given {}{}", describe(place), describe(value),
-                       category_of(place) == category_of(value) ? " of another shape" : ""),
-           "an element or a field keeps the shape that it was made with; start with that shape, as in [[0, 0], [0, 0]]");
+    refuse(
+        span,
+        fmt::format("this place holds {}, and cannot be given {}{}", describe(place), describe(value),
+                    category_of(place) == category_of(value) ? " of another shape" : ""),
+        "an element or a field keeps the shape that it was made with; start with that shape, as in [[0, 0], [0, 0]]");
   }
   if (is_tested(place)) value = if_present(value, value, span);
   overwrite(place, std::move(value), 0, site);
@@ -123,14 +124,17 @@ void Memory::fill_in(const Value& place, Value value, int extra_height, Site sit
   settle_all(target, "index");
   Shares shares;
   copy(target, value, -1, shares, span);
-  for_each_cell(target, [&](const Cell& cell, int height) { code.add(overwrite_note(cell, height + extra_height, span)); });
+  for_each_cell(target,
+                [&](const Cell& cell, int height) { code.add(overwrite_note(cell, height + extra_height, span)); });
   for (auto& [key, note] : shares) code.add(std::move(note));
 }
 
 /// A copy goes cell by cell, so what the value reads of the place must be saved first, as in `v = [v[1], v[0]]`.
 void Memory::detach(Value& value, const Value& place, Site site) {
   ir::VariableSet changed;
-  for_each_cell(place, [&](const Cell& cell, int /*height*/) { changed.insert({cell.store->variable, cell.store->tags}); });
+  for_each_cell(place, [&](const Cell& cell, int /*height*/) {
+    changed.insert({cell.store->variable, cell.store->tags});
+  });
   for_each_leaf(value, [&](Value& leaf) {
     for_each_expr(leaf, [&](Expr& e) {
       if (leaf.is_aggregate() || (!place.is<Cell>() && ir::reads_any(e, changed))) e = settle(std::move(e), "next");
@@ -165,10 +169,12 @@ void Memory::copy(const Value& place, const Value& value, int shared_height, Sha
   }
   const bool tested = is_tested(place);
   if (tested) note_tested(source);
+  const int height = source.literal ? -1 : std::max(shared_height, 0) + 1;
   const auto copy_part = [&](const Value& to, const Value& from) {
     // Only a part that was taken in from elsewhere can be one from outside its array.
-    const bool may_be_missing = tested && (source.literal || from.borrowed);
-    copy(to, may_be_missing ? if_present(from, from, span) : from, source.literal ? -1 : std::max(shared_height, 0) + 1, shares, span);
+    if (tested && (source.literal || from.borrowed))
+      return copy(to, if_present(from, from, span), height, shares, span);
+    copy(to, from, height, shares, span);
   };
   if (const auto* record = place.as<Record>()) {
     for (const std::string& key : record->keys)
@@ -176,7 +182,9 @@ void Memory::copy(const Value& place, const Value& value, int shared_height, Sha
     return;
   }
   const auto copy_element = [&](const Expr& i) {
-    const auto item = [&](const Value& list) { return list.is<Tuple>() ? list.parts()[std::lround(i.value)] : at(list, i, span); };
+    const auto item = [&](const Value& list) {
+      return list.is<Tuple>() ? list.parts()[std::lround(i.value)] : at(list, i, span);
+    };
     const Value to = item(place);
     copy_part(to, item(source));
   };

@@ -308,4 +308,75 @@ module.exports = [
       return pairs[1][0] ? 1 : 0;
     },
   },
+  {
+    name: 'input-row-outside-its-array-in-a-field', size: [2], args: { a: [[1, 2]] }, orError: { line: 4, says: /may be undefined/ },
+    kernel: function (a) {
+      const hit = { row: [0, 0] };
+      hit.row = a[this.thread.x];
+      if (hit.row) return 1;
+      return 0;
+    },
+  },
+  {
+    name: 'input-row-outside-its-array-in-an-element', size: [2], args: { a: [[1, 2]] }, orError: { line: 5, says: /may be undefined/ },
+    kernel: function (a) {
+      const rows = [[0, 0], [0, 0]];
+      rows[1] = a[this.thread.x];
+      let row = rows[1];
+      return row ? 1 : 0;
+    },
+  },
+  {
+    name: 'input-row-outside-its-array-in-an-object-that-is-stored', size: [2], args: { a: [[1, 2]] }, orError: { line: 6, says: /may be undefined/ },
+    kernel: function (a) {
+      const state = { hit: { row: [0, 0] } };
+      let found = { row: a[0] };
+      found = { row: a[this.thread.x] };
+      state.hit = found;
+      return state.hit.row ? 1 : 0;
+    },
+  },
+  {
+    name: 'input-row-outside-its-array-meets-a-default', size: [2], args: { a: [[1, 2]] }, orError: { line: 4, says: /may be undefined|default/ },
+    kernel: function (a) {
+      const hit = { row: [0, 0] };
+      hit.row = a[this.thread.x];
+      const { row = [7, 8] } = hit;
+      return row[0];
+    },
+  },
+  {
+    name: 'whole-input-or-undefined-in-a-field', size: [2], args: { a: [1, 2] }, orError: { line: 4, says: /may be undefined/ },
+    kernel: function (a) {
+      const hit = { all: a };
+      hit.all = this.thread.x === 0 ? a : undefined;
+      return hit.all ? 1 : 0;
+    },
+  },
+  {
+    name: 'empty-object-or-undefined-in-a-field', size: [2], orError: { line: 3, says: /may be undefined/ },
+    kernel: function () {
+      const hit = { mark: {} };
+      hit.mark = this.thread.x === 0 ? {} : undefined;
+      return hit.mark ? 1 : 0;
+    },
+  },
+  {
+    name: 'stored-input-rows-that-are-not-tested-or-cannot-be-missing', size: [2], tolerance: 0, args: { a: [[1, 2], [3, 4]] },
+    kernel: function (a) {
+      const hit = { row: [0, 0], first: [0, 0], kept: a[0] };
+      hit.row = a[this.thread.x];
+      hit.first = a[0];
+      hit.kept = a[this.thread.x + 1];
+      return [hit ? hit.row[1] : -1, hit.first ? 1 : 0, hit.kept ? 1 : 0];
+    },
+  },
+  {
+    name: 'rows-of-two-inputs-in-a-field-that-is-replaced', size: [2], tolerance: 0, args: { a: [[1, 2]], b: [[3, 4]] }, orError: { line: 2, says: /shape/ },
+    kernel: function (a, b) {
+      const hit = { row: this.thread.x === 0 ? a[0] : b[0], last: a[0] };
+      hit.last = a[0];
+      return hit.row[0];
+    },
+  },
 ];
