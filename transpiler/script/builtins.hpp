@@ -85,7 +85,8 @@ inline constexpr std::array binary_operators{
 /// The operation that `Math.NAME` is, or null. `Math.random` is none.
 inline const ir::OpInfo* math_function(std::string_view name) {
   const auto rows = ir::all_ops();
-  const auto row = std::ranges::find_if(rows, [&](const ir::OpInfo& op) { return op.in_math && op.name == name; });
+  const auto row = std::ranges::find_if(
+      rows, [&](const ir::OpInfo& op) { return ir::has(op.op, ir::trait::in_math) && op.name == name; });
   return row == rows.end() ? nullptr : &*row;
 }
 

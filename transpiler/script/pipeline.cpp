@@ -1,186 +1,164 @@
 // Runs a pipeline function on the host. Its kernels run through the caller, and their arrays stay the caller's.
-#include <algorithm>
-#include <cmath>
-#include <functional>
-#include <utility>
-
 #include "kernelc/wording.hpp"
-#include "script/evaluate/shapes.hpp"
-#include "script/runnable.hpp"
+#include "script/reader.hpp"
 
-namespace kernelc {
+namespace kernelc::script {
 namespace {
-
-using namespace script;
 
 constexpr int max_result_depth = 32;
 
-bool holds_handle(const Value& value, Span span, int depth) {
-  if (depth > max_result_depth) throw Stuck(span, "this value is too deeply nested");
-  const Collection* collection = value.collection();
-  if (collection == nullptr) return value.is<Handle>();
-  return std::ranges::any_of(collection->items, [&](const Value& item) { return holds_handle(item, span, depth + 1); });
+bool holds_device_array(const JsValue& value, Span span, int depth = 0) {
+  if (depth > max_result_depth) throw unknown(span, "this value is too deeply nested");
+  const auto holds = [&](const JsValue& item) { return holds_device_array(item, span, depth + 1); };
+  return value.is<Reference>() ? std::ranges::any_of(value.collection()->items, holds) : value.is<DeviceArray>();
 }
 
-PipelineValue to_host(const Value& value, Span span) {
-  if (const auto* handle = value.as<Handle>()) return {**handle};
-  if (!holds_handle(value, span, 0)) return {to_constant(value, span)};
+PipelineValue to_host(const JsValue& value, Span span) {
+  if (const auto* array = value.as<DeviceArray>()) return {**array};
+  if (!holds_device_array(value, span)) return {to_constant(value, span)};
   PipelineValue::Fields fields;
-  const Collection& collection = *value.collection();
-  for (std::size_t i = 0; i < collection.items.size(); ++i)
-    fields.push_back({collection.key(i), to_host(collection.items[i], span)});
+  for (const JsValue& item : value.collection()->items)
+    fields.push_back({value.collection()->key(fields.size()), to_host(item, span)});
   return {std::move(fields)};
 }
 
-Value from_host(PipelineValue value) {
+JsValue from_host(PipelineValue value) {
   if (const auto* constant = std::get_if<Constant>(&value.value)) return from_constant(*constant);
-  if (auto* handle = std::get_if<PipelineValue::Handle>(&value.value))
-    return {std::make_shared<const PipelineValue::Handle>(std::move(*handle))};
-  Value result = make_object();
-  Collection& collection = *result.collection();
-  collection.is_array = true;
+  if (auto* array = std::get_if<PipelineValue::Handle>(&value.value))
+    return {std::make_shared<const PipelineValue::Handle>(std::move(*array))};
+  const Reference object = std::make_shared<Collection>();
+  bool is_list = true;
   for (auto& [key, field] : std::get<PipelineValue::Fields>(value.value)) {
-    collection.is_array &= key == std::to_string(collection.items.size());
-    collection.set(key, from_host(std::move(field)));
+    is_list &= as_index(key) == object->items.size();
+    object->set(key, from_host(std::move(field)));
   }
-  if (collection.is_array) collection.keys.clear();
-  return result;
+  return is_list ? make_array(object->items) : JsValue{object};
 }
 
 /// Writes what a kernel left in an array into the pipeline's own. Returns whether that changed it.
-bool take_changes(const Value& array, const Constant& after, Span span) {
+bool take_changes(const JsValue& array, const Constant& after, Span span) {
   bool has_changed = false;
   for (std::size_t i = 0; i < after.items.size(); ++i) {
-    const Value& item = array.collection()->items[i];
+    const JsValue& item = array.collection()->items[i];
     const double number = after.items[i].number;
-    if (item.is<Reference>()) has_changed |= take_changes(item, after.items[i], span);
-    if (!item.is<double>() || *item.as<double>() == number || std::isnan(number)) continue;
-    writable(array, span).items[i] = {number};
-    has_changed = true;
+    const bool differs = item.is<double>() && *item.as<double>() != number && !std::isnan(number);
+    if (differs) writable(array, span).items[i] = {number};
+    has_changed |= differs || take_changes(item, after.items[i], span);
   }
   return has_changed;
 }
 
 /// The misspelt kernels, and the calls of what the script does not show, in a pipeline and the functions that it calls.
-std::vector<Diagnostic> faults_of(Catalogue& catalogue, const Runnable& pipeline) {
-  const std::lock_guard lock(catalogue.mutex);
+std::vector<Diagnostic> unknown_callees(const Reader& reader, const Runnable& pipeline) {
+  const std::lock_guard lock(reader.mutex);
   std::vector<std::string> kernels;
-  for (const Entry& kernel : catalogue.entries) kernels.push_back(kernel.name);
-  std::vector<Diagnostic> faults;
+  std::ranges::transform(reader.entries(), std::back_inserter(kernels), &Entry::name);
+  std::vector<Diagnostic> errors;
   std::vector<const Node*> code{pipeline.make, pipeline.definition.function};
-  std::unordered_set<const Node*> seen;
+  std::set<const Node*> seen;
   const auto check = [&](const Node& node) {
     const bool is_called = is_callee(node) && node.parent != pipeline.make;
-    const bool is_undeclared = node.kind == Kind::identifier && node.binding == nullptr;
+    const bool is_undeclared = is_global(node, node.text);
     if (!(is_called || is_undeclared) || !seen.insert(&node).second) return false;
-    const Value value = pipeline.evaluator->constant(node);
-    if (const auto* callee = value.as<Function>(); callee != nullptr && seen.insert(callee->node).second)
-      code.push_back(callee->node);
-    const std::optional<std::string> near = syntax::near_miss(node.text, kernels);
+    const JsValue value = pipeline.evaluator->constant(node);
+    if (value.function() != nullptr && seen.insert(value.function()).second) code.push_back(value.function());
     // A parameter, or a method of what a run makes, is known only then.
-    const Value object = node.kind == Kind::member ? pipeline.evaluator->constant(node[0]) : Value{};
+    const JsValue object = node.kind == Kind::member ? pipeline.evaluator->constant(node[0]) : JsValue{};
+    const std::optional<std::string> near = syntax::near_miss(node.text, kernels);
     const bool is_unseen = is_undeclared && is_called && !is_one_of(node.text, "require input alias String Error");
-    const bool is_misspelt = near && (is_undeclared || (object.is<Reference>() && !object.collection()->is_array));
-    const bool is_lacking = value.is<Unknown>() && (is_misspelt || is_unseen || object.is<Namespace>());
-    if (!is_lacking) return false;
-    faults.push_back(catalogue.project.sources().error(
-        node.span, fmt::format("'{}' is no kernel or function that kernelc can read", node.text),
-        near ? fmt::format("did you mean '{}'?", *near)
-             : "declare it once, in the script or in a file that it imports"));
+    const bool is_misspelt = near && (is_undeclared || (object.is<Reference>() && object.array() == nullptr));
+    if (!value.is<Unknown>() || !(is_misspelt || is_unseen || object.is<Namespace>())) return false;
+    errors.push_back(
+        reader.sources().error(node.span, fmt::format("'{}' is no kernel or function that kernelc can read", node.text),
+                               near ? fmt::format("did you mean '{}'?", *near)
+                                    : "declare it once, in the script or in a file that it imports"));
     return false;
   };
   for (std::size_t i = 0; i < code.size(); ++i) syntax::any_node(*code[i], check);  // NOLINT(*-loop-convert): it grows.
-  return faults;
+  return errors;
 }
 
-/// It has an evaluator of its own, so it shares no value with another thread.
-class PipelineRun {
- public:
-  PipelineRun(const Catalogue& catalogue, const Runnable& pipeline, const Constants& overrides, const KernelRunner& run)
-      : catalogue_(catalogue), overrides_(overrides), run_(run), evaluator_(catalogue.project, options_for(pipeline)) {}
+/// It has evaluators of its own, so it shares no value with another thread.
+struct PipelineRun {
+  const Reader& reader;
+  const Runnable& outermost;
+  const Constants& overrides;
+  const KernelRunner& run_kernel;
+  Evaluator callees{reader.project, {}};
+  Evaluator evaluator{reader.project,
+                      {.callees = &callees,
+                       .calling_context = outermost.evaluator->options.calling_context,
+                       .given = reader.with_constants(outermost, {.constants = overrides}).given,
+                       .launch = std::bind_front(&PipelineRun::launch, this)}};
 
-  Value run(Runnable pipeline, Evaluator::Values arguments) {
+  JsValue run(Runnable pipeline, JsValues arguments) {
+    pipeline.evaluator = &evaluator;
+    pipeline.constants = values_of(pipeline, "constants");
+    const Reference constants = std::make_shared<Collection>();
+    for (const SettingValue& given : pipeline.constants) spread_into(*constants, given.value, given.span);
+    for (const std::string& name : constants->keys) constants->set(name, constant_of(pipeline, name));
+    for (const auto& [name, value] : overrides) constants->set(name, from_constant(value));
     const Node& function = *pipeline.definition.function;
-    pipeline.evaluator = &evaluator_;
-    pipeline.constants = values_of(catalogue_.project, pipeline, "constants");
-    Value constants = make_object();
-    for (const Given& given : pipeline.constants) spread_into(*constants.collection(), given.value, given.span);
-    for (const std::string& name : constants.collection()->keys)
-      constants.collection()->set(name, constant_of(pipeline, name));
-    for (const auto& [name, value] : overrides_) constants.collection()->set(name, from_constant(value));
-    Value self = make_object();
-    self.collection()->other_keys = unknown(function.span, "a pipeline's 'this' has only 'constants'");
-    self.collection()->set("constants", constants);
-    return evaluator_.call({Function{&function}}, std::move(arguments), function, self);
+    const Reference self = std::make_shared<Collection>();
+    self->other_keys = unknown(function.span, "a pipeline's 'this' has only 'constants'");
+    self->set("constants", {constants});
+    return evaluator.call(make_function(function), std::move(arguments), function, {self});
   }
 
- private:
-  Evaluator::Options options_for(const Runnable& pipeline) {
-    Evaluator::Options options = with_constants(catalogue_, pipeline, {.constants = overrides_});
-    options.launch = std::bind_front(&PipelineRun::launch, this);
-    return options;
-  }
-
-  Value launch(Kernel kernel, Evaluator::Values arguments, const Node& call) {
-    const auto callee = std::ranges::find(catalogue_.runnables, kernel.site, &Runnable::site);
-    if (callee == catalogue_.runnables.end())
-      throw Stuck(call.span, "this kernel's function is chosen when the script runs");
-    const Entry& entry = catalogue_.entries[callee->entry.index];
+  JsValue launch(const Node& kernel, JsValues arguments, const Node& call) {
+    const auto callee = std::ranges::find(reader.runnables, &kernel, &Runnable::site);
+    if (callee == reader.runnables.end())
+      throw unknown(call.span, "this kernel's function is chosen when the script runs");
+    const Entry& entry = reader.entries()[callee->entry.index];
     while (!arguments.empty() && arguments.back().is<Undefined>()) arguments.pop_back();
     if (arguments.size() < entry.required_parameters)
-      throw Stuck(call.span, "this call gives no '{}'", entry.parameters[arguments.size()]);
+      throw unknown(call.span, "this call gives no '{}'", entry.parameters[arguments.size()]);
     if (entry.kind == Entry::Kind::pipeline) return run(*callee, std::move(arguments));
 
     // As in JavaScript, arguments past the last parameter are dropped.
+    arguments.resize(std::min(arguments.size(), entry.parameters.size()));
     std::vector<PipelineValue> passed;
-    for (std::size_t i = 0; i < std::min(arguments.size(), entry.parameters.size()); ++i)
-      passed.push_back(to_host(arguments[i], call.span));
-    Value result = from_host(run_(entry, passed));
+    for (const JsValue& argument : arguments) passed.push_back(to_host(argument, call.span));
+    JsValue result = from_host(run_kernel(entry, passed));
     for (std::size_t i = 0; i < passed.size(); ++i) {
       const auto* after = std::get_if<Constant>(&passed[i].value);
-      if (after == nullptr || !take_changes(arguments[i], *after, call.span)) continue;
-      const auto is_same = [&](const Value& other) { return other.collection() == arguments[i].collection(); };
-      if (std::ranges::count_if(arguments, is_same) > 1)
-        throw Stuck(call.span, "the kernel changes '{}', and is given that array twice", entry.parameters[i]);
+      if (after != nullptr && take_changes(arguments[i], *after, call.span) &&
+          std::ranges::count(arguments, arguments[i].collection(), &JsValue::collection) > 1)
+        throw unknown(call.span, "the kernel changes '{}', and is given that array twice", entry.parameters[i]);
     }
     return result;
   }
-
-  const Catalogue& catalogue_;
-  const Constants& overrides_;
-  const KernelRunner& run_;
-  Evaluator evaluator_;
 };
 
 }  // namespace
+}  // namespace kernelc::script
 
-void Script::check_pipeline(const Entry& pipeline) const {
-  Catalogue& catalogue = catalogue_of(*program_);
-  std::vector<Diagnostic> faults = faults_of(catalogue, catalogue.runnables.at(pipeline.index));
-  if (!faults.empty()) throw CompileError(std::move(faults));
+void kernelc::Script::check_pipeline(const Entry& pipeline) const {
+  const script::Reader& reader = script::Reader::of(*this);
+  std::vector<Diagnostic> errors = script::unknown_callees(reader, reader.runnables.at(pipeline.index));
+  if (!errors.empty()) throw CompileError(std::move(errors));
 }
 
-PipelineValue Script::run_pipeline(const Entry& pipeline, std::vector<PipelineValue> arguments,
-                                   const Constants& constants, const KernelRunner& run) const {
-  const Runnable& runnable = catalogue_of(*program_).runnables.at(pipeline.index);
+kernelc::PipelineValue kernelc::Script::run_pipeline(const Entry& pipeline, std::vector<PipelineValue> arguments,
+                                                     const Constants& constants, const KernelRunner& run) const {
+  using namespace script;
+  const Reader& reader = Reader::of(*this);
+  const Runnable& runnable = reader.runnables.at(pipeline.index);
   const Span span = runnable.definition.function->span;
   try {
-    Evaluator::Values values;
+    JsValues values;
     for (PipelineValue& argument : arguments) values.push_back(from_host(std::move(argument)));
-    const Value result =
-        PipelineRun(catalogue_of(*program_), runnable, constants, run).run(runnable, std::move(values));
-    if (result.is<Undefined>()) throw Stuck(span, "it returns nothing");
+    const JsValue result = PipelineRun{reader, runnable, constants, run}.run(runnable, std::move(values));
+    if (result.is<Undefined>()) throw unknown(span, "it returns nothing");
     return to_host(result, span);
-  } catch (const Stuck& stuck) {
-    Diagnostic error = program_->sources().error(
-        stuck.why->span, "the pipeline cannot run: " + stuck.why->reason,
+  } catch (const Unknown& why) {
+    Diagnostic error = reader.sources().error(
+        why->span, "the pipeline cannot run: " + why->reason,
         "a pipeline may call kernels, hold their results, and compute, branch and loop on scalars and constants");
-    if (!stuck.why->name.empty()) error.help = "give it with " + spell(Setting::constant, stuck.why->name);
-    for (const Diagnostic& fault : faults_of(catalogue_of(*program_), runnable)) {
-      if (fault.location.line == error.location.line && fault.location.column == error.location.column) error = fault;
+    if (!why->name.empty()) error.help = "give it with " + spell(Setting::constant, why->name);
+    for (const Diagnostic& cause : unknown_callees(reader, runnable)) {
+      if (cause.location.line == error.location.line && cause.location.column == error.location.column) error = cause;
     }
     throw CompileError({error});
   }
 }
-
-}  // namespace kernelc

@@ -2,12 +2,6 @@
 // files. A binding to a JavaScript engine can instead give the function's text and the running program's values.
 #pragma once
 
-#include <memory>
-#include <optional>
-#include <string>
-#include <variant>
-#include <vector>
-
 #include "kernelc/script.hpp"
 #include "kernelc/signature.hpp"
 #include "syntax/ast.hpp"
@@ -75,8 +69,8 @@ class Program {
   [[nodiscard]] virtual std::optional<Outer> constant(const Entry& kernel, const std::string& name,
                                                       const Signature& signature = {}) const = 0;
 
-  [[nodiscard]] auto constant_names(const Entry& kernel) const { return definition(kernel).constant_names; }
-  [[nodiscard]] auto added_function_names(const Entry& kernel) const { return definition(kernel).function_names; }
+  /// Whether a name stands anywhere in the script, as a variable, a key or a string.
+  [[nodiscard]] virtual bool mentions(const std::string& name) const = 0;
 };
 
 /// A warning for each of the signature's constants whose name stands nowhere in the script. Given under a wrong name,

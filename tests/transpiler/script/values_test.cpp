@@ -30,6 +30,7 @@ TEST_CASE("constant expressions have JavaScript's values") {
             "13"},
            {"const f = (n) => n < 2 ? n : f(n - 1) + f(n - 2), v = f(10)", "55"},
            {"const v = GPU.input(new Uint8Array([1, 2, 3, 4, 5, 6]), [3, 2])", "[u8[1,2,3],u8[4,5,6]]"},
+           {"const v = [...[4, 9].map(Math.sqrt), ...[true].map(Number), parseInt(7 / 2)]", "[2,3,1,3]"},
            {"var v = 3; var v;", "3"},
            {"var v = 3; window.v = v", "3"},
            {"const v = Object.values({ b: 1, 10: 2, a: 3, 9: 4, '01': 5 })", "[4,2,1,3,5]"},
@@ -122,6 +123,7 @@ TEST_CASE("a value that the script may change is never read") {
                              "const o = { f(a) {} }; o.f = lib.f; o.f(v)",
                              "let l = v; while (c) l = { l }; l.l.l.pop()",
                              "const l = []; l.push(v); l[0].pop()",
+                             "const pair = [v, [0]]; pair[1][0] = 1",
                              "function f(a) { a.pop(); return 1; } const n = f(v)"}) {
     CAPTURE(change);
     CHECK(value_of_v(std::string("const v = [[1], [2]];\n") + change).starts_with("? "));
@@ -142,7 +144,7 @@ TEST_CASE("a value that the script only reads stays constant") {
         "function f(a, b) { a[0] = b[0]; } f([0], v[0])", "function pick(i) { return v[i]; } const [x] = pick(1)",
         "const o = { v, n: 1 }; o.n = 2", "new Float32Array(v.flat()).fill(0)",
         "let hit = { row: v[0] }; hit = { row: hit.row }", "const o = { f: (a) => a[0][0] }; o.f(v)",
-        "let l = [v]; l = [...l]", "module.exports = { v }", "const pair = [v, [0]]; pair[1][0] = 1"}) {
+        "let l = [v]; l = [...l]", "module.exports = { v }"}) {
     CAPTURE(use);
     CHECK(value_of_v(std::string("const v = [[1], [2]];\n") + use) == "[[1],[2]]");
   }
@@ -182,7 +184,7 @@ TEST_CASE("relative imports and requires are followed") {
            {"import { e as v } from './e.js'", "7"},
            {"const v = require('./f.json').f", "[8,9]"},
            {"import { nope as v } from './lib/b.js'", "? lib/b.js does not export 'nope'"},
-           {"const v = require('./c').n", "? the script assigns to it more than once"},
+           {"const v = require('./c').n", "? the script changes it"},
            {"import { t as v } from './a.js'; import { u } from './lib/b.js'; u[0] = 2", "? the script changes it"},
            {"const v = require('./d').d; require('./d').d[0]++", "? the script changes it"},
            {"const v = require('./c').list; v[0] = 0", "? the script changes it"},
@@ -201,6 +203,7 @@ TEST_CASE("a CommonJS export that is written again is not a constant") {
            {"exports.n = 1", "for (const key of keys) c[key] = 2"},
            {"exports.n = 1", "Object.assign(c, options)"},
            {"exports.n = 1; exports.n++", ""},
+           {"exports.n = 1; module.exports = { n: 2 }", ""},
            {"if (big) module.exports = { n: 2 }; else module.exports = { n: 1 }", ""},
        }) {
     CAPTURE(module, importer);
@@ -208,7 +211,7 @@ TEST_CASE("a CommonJS export that is written again is not a constant") {
               .starts_with("? the script"));
   }
   CHECK(value_of_v("const c = require('./c'); c.m = 2; const v = c.n", {{"c.js", "exports.n = 1"}}) == "1");
-  CHECK(value_of_v("const v = require('./c').n", {{"c.js", "exports.n = 1; module.exports = { n: 2 }"}}) == "2");
+
   CHECK(value_of_v("import a, { v } from './c'; a[i] = 0", {{"c.js", "export default []; export const v = 1"}}) == "1");
 }
 

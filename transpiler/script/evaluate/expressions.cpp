@@ -1,107 +1,116 @@
-// Evaluates expressions that write nothing.
+// Evaluates expressions.
 #include "script/evaluate/evaluator.hpp"
-#include "script/evaluate/shapes.hpp"
 
 namespace kernelc::script {
 namespace {
 
 /// For one constant, or between two runs of a pipeline's kernels.
-constexpr std::size_t max_steps = 4'000'000;
-constexpr int max_depth = 600;
+constexpr std::size_t max_evaluation_steps = 4'000'000;
+constexpr int max_evaluation_depth = 600;
+constexpr std::size_t text_bytes_per_step = 512;
 
 /// A literal, with where each of its lines stands: they end at line breaks in the file, and at `\n`.
-Value string_of(const Node& node, std::string_view raw) {
+JsValue string_of(const Node& node, std::string_view raw) {
   const Span literal = node.span;
   std::vector<Span> lines{{literal.file, literal.begin + 1, literal.end - 1}};
-  for (std::uint32_t i = 1; i + 1 < raw.size(); ++i) {
-    const std::uint32_t width = raw[i] == '\\' ? 2 : 1;
-    if (raw[i] == '\n' || raw.substr(i, 2) == "\\n") {
-      lines.back().end = literal.begin + i;
-      lines.push_back({literal.file, literal.begin + i + width, literal.end - 1});
-    }
-    i += width - 1;
+  for (std::uint32_t i = 1, width = 1; i + 1 < raw.size(); i += width) {
+    width = raw[i] == '\\' ? 2 : 1;
+    if (raw[i] != '\n' && raw.substr(i, 2) != "\\n") continue;
+    lines.back().end = literal.begin + i;
+    lines.push_back({literal.file, literal.begin + i + width, literal.end - 1});
   }
   lines.resize(std::ranges::count(node.text, '\n') + 1, literal);
   return {std::make_shared<const Text>(Text{node.text, std::move(lines)})};
 }
 
-/// Whether leaving out an argument of `console.log` could change what follows.
-bool has_effects(const Node& argument) {
-  return syntax::any_node(argument, [](const Node& node) {
-    if (node.kind != Kind::call) return node.kind == Kind::assign || node.kind == Kind::update || node.text == "delete";
-    return (global_path(node[0]).empty() || callee_name(node) == "assign") &&
-           !is_one_of(callee_name(node), "toFixed toArray join");
-  });
+/// Whether leaving this out of an argument of `console.log` could change what follows.
+bool has_effect(const Node& node) {
+  if (node.kind != Kind::call) return node.kind == Kind::assign || node.kind == Kind::update || node.text == "delete";
+  return global_path(node[0]).empty() ? !is_one_of(callee_name(node), "toFixed toArray join")
+                                      : node[0].text == "assign";
 }
 
-/// Stops for want of a value that the caller can give under `name`.
-[[noreturn]] void want(const Node& use, const std::string& name, std::string reason) {
-  throw Stuck(std::make_shared<const NotConstant>(NotConstant{use.span, std::move(reason), true, name}));
+/// Stops for want of a value that the caller can give under the name that `use` has.
+[[noreturn]] void want(const Node& use, const std::string& reason) {
+  throw std::make_shared<const NotConstant>(NotConstant{.span = use.span, .reason = reason, .name = use.text});
 }
 
-/// Evaluating it has no effect, so it may fail and another way be tried.
 bool is_name(const Node& node) {
   return node.kind == Kind::member ? is_name(node[0]) : node.kind == Kind::this_ || node.kind == Kind::identifier;
 }
 
+bool short_circuits(std::string_view op, const JsValue& left, Span span) {
+  return op == "??" ? !testable(left, span).is_nullish()
+                    : (op == "&&" || op == "||") && is_truthy(left, span) == (op == "||");
+}
+
 }  // namespace
 
-Evaluator::Step::Step(Evaluator& evaluator, const Node& node) : depth(evaluator.depth_) {
+Evaluator::Descent::Descent(Evaluator& evaluator, const Node& node) : depth(evaluator.depth_) {
   evaluator.spend(1, node.span);
-  if (depth == max_depth) throw Stuck(node.span, "its calls or variables are nested too deeply to evaluate");
+  if (depth == max_evaluation_depth)
+    throw unknown(node.span, "its calls or variables are nested too deeply to evaluate");
   ++depth;
 }
 
 void Evaluator::spend(std::size_t steps, Span span) {
   steps_ += steps;
-  if (steps_ > max_steps) throw Stuck(span, "it takes more than {} steps to evaluate", max_steps);
+  if (steps_ > max_evaluation_steps)
+    throw unknown(span, "it takes more than {} steps to evaluate", max_evaluation_steps);
 }
 
-Value Evaluator::evaluate(const Node& node) {
-  const Step step(*this, node);
+JsValue Evaluator::evaluate(const Node& node) {
+  const Descent descent(*this, node);
   switch (node.kind) {
     case Kind::number: return {node.number};
     case Kind::boolean: return {node.number != 0};
-    case Kind::string: return string_of(node, project_.sources().text(node.span));
+    case Kind::string: return string_of(node, project.sources.text(node.span));
     case Kind::identifier: return identifier(node);
-    case Kind::this_: return self(node);
+    case Kind::this_:
+      if (const JsValue* self = local(nullptr); self != nullptr && !self->is<Undefined>()) return known(*self);
+      throw unknown(node.span, "'this' is known only when the script runs");
     case Kind::array: return make_array(list(node, 0));
     case Kind::object: return object(node);
-    case Kind::function: return {Function{&node, frames_.empty() ? 0 : frames_.back().id}};
+    case Kind::function: return make_function(node, frames_.empty() ? 0 : frames_.back().id);
     case Kind::member:
     case Kind::index: return access(node);
     case Kind::call:
     case Kind::new_: return evaluate_call(node);
     case Kind::unary: return apply_unary(node.text, evaluate(node[0]), node.span);
-    case Kind::binary: return binary(node);
+    case Kind::binary: {
+      // A long sum or a long string leans to the left, so that side takes a loop.
+      const Node* link = &node;
+      while ((*link)[0].kind == Kind::binary) link = &(*link)[0];
+      JsValue value = evaluate((*link)[0]);
+      for (; link != node.parent; link = link->parent) value = operate(link->text, value, (*link)[1], link->span);
+      return value;
+    }
     case Kind::conditional: return evaluate(node[is_truthy(evaluate(node[0]), node[0].span) ? 1 : 2]);
     case Kind::update:
     case Kind::assign: return assign(node);
-    case Kind::sequence:
-      for (std::size_t i = 0; i + 1 < node.children.size(); ++i) attempt(node[i]);
-      return evaluate(*node.children.back());
-    default: return evaluate_other(node);
+    case Kind::sequence: return known(list(node, 0).back());
+    default: break;
   }
-}
-
-/// Outside a call nothing is written, so a part that cannot be evaluated does no harm to the parts around it.
-Value Evaluator::attempt(const Node& node) {
-  if (!frames_.empty()) return evaluate(node);
-  try {
-    return evaluate(node);
-  } catch (const Stuck& stuck) {
-    return {stuck.why};
-  }
-}
-
-Value Evaluator::evaluate_other(const Node& node) {
   if (node.is("null")) return {Null{}};
   if (node.is(form::await)) return evaluate(node[0]);
-  if (node.is(form::optional_chain)) return frames_.empty() && is_cut_short(node[0]) ? Value{} : evaluate(node[0]);
+  if (node.is(form::optional_chain)) return frames_.empty() && is_cut_short(node[0]) ? JsValue{} : evaluate(node[0]);
   if (node.is(form::template_string)) return concatenate(list(node, 0), node.span);
   std::string what = node.kind == Kind::spread ? "spread" : node.text;
   std::ranges::replace(what, '_', ' ');
-  throw Stuck(node.span, "kernelc does not evaluate this {}", what);
+  throw unknown(node.span, "kernelc does not evaluate this {}", what);
+}
+
+/// A part that cannot be evaluated does no harm to the parts around it, if it cannot have written anything. That holds
+/// outside all calls, and for a mere name.
+JsValue Evaluator::attempt(const Node& node) {
+  const std::size_t calls = frames_.size();
+  if (calls > 0 && !is_name(node)) return evaluate(node);
+  try {
+    return evaluate(node);
+  } catch (const Unknown& why) {
+    frames_.resize(calls);
+    return {why};
+  }
 }
 
 /// Whether a link of an optional chain meets null or undefined. If that link has no `?.`, the script itself fails.
@@ -110,166 +119,144 @@ bool Evaluator::is_cut_short(const Node& link) {
   return is_link && (is_cut_short(link[0]) || constant(link[0]).is_nullish());
 }
 
-Value Evaluator::identifier(const Node& name) {
-  if (const Value* value = name.binding != nullptr ? local(*name.binding) : nullptr) return known(*value);
+JsValue Evaluator::identifier(const Node& name) {
+  if (const JsValue* value = name.binding != nullptr ? local(name.binding) : nullptr) return known(*value);
   if (name.binding != nullptr && name.binding->declaration == &name) return known(pattern_value(name));
-  if (!is_in_pipeline()) return outer_variable(name);
   try {
-    Value value = outer_variable(name);
-    const Unknown doubt = value.is<Reference>() ? value.collection()->changed : nullptr;
-    return doubt && name.parent->kind != Kind::member ? throw Stuck(doubt) : value;
-  } catch (const Stuck& stuck) {
-    if (is_callee(name) || !stuck.why->can_be_given) throw Stuck(name.span, stuck.why->reason);
-    want(name, name.text, fmt::format("'{}' is not a constant: {}", name.text, stuck.why->reason));
+    JsValue value = outer_variable(name);
+    const Unknown doubt = is_in_pipeline() && value.is<Reference>() ? value.collection()->changed : nullptr;
+    if (doubt && name.parent->kind != Kind::member) throw Unknown(doubt);
+    return value;
+  } catch (const Unknown& why) {
+    if (!is_in_pipeline()) throw;
+    if (is_callee(name) || !why->can_be_given) throw unknown(name.span, "{}", why->reason);
+    want(name, fmt::format("'{}' is not a constant: {}", name.text, why->reason));
   }
 }
 
-Value Evaluator::self(const Node& node) {
-  const Frame* frame = frames_.empty() ? nullptr : &frames_.back();
-  while (frame != nullptr && frame->self.is<Undefined>() && frame->function.node->is_arrow) {
-    frame = frame_with(frame->function.frame);
-  }
-  if (frame == nullptr || frame->self.is<Undefined>())
-    throw Stuck(node.span, "'this' is known only when the script runs");
-  return frame->self;
-}
-
-Evaluator::Values Evaluator::list(const Node& node, std::size_t first) {
-  Values values;
-  for (std::size_t i = first; i < node.children.size(); ++i) {
-    if (node.children[i] == nullptr) {
-      values.push_back({Undefined{.is_hole = true}});
-    } else if (node[i].kind == Kind::spread) {
-      for (Value& item : iterate(evaluate(node[i][0]), node[i].span)) values.push_back(std::move(item));
+JsValues Evaluator::list(const Node& node, std::size_t first) {
+  JsValues values;
+  for (const Node* part : std::span(node.children).subspan(first)) {
+    if (part != nullptr && part->kind == Kind::spread) {
+      std::ranges::move(iterate(*this, evaluate((*part)[0]), part->span), std::back_inserter(values));
     } else {
-      values.push_back(attempt(node[i]));
+      values.push_back(part != nullptr ? attempt(*part) : JsValue{Undefined{.is_hole = true}});
     }
   }
   return values;
 }
 
-Value Evaluator::object(const Node& node) {
-  Value result = make_object();
+JsValue Evaluator::object(const Node& node) {
+  JsValue result = make_object();
   for (const Node* part : node.children) {
     if (part->kind == Kind::spread) {
       spread_into(*result.collection(), attempt((*part)[0]), part->span);
-      continue;
+    } else {
+      const std::string key = to_text(key_of(*part), part->span);
+      result.collection()->set(key, attempt((*part)[0]));
     }
-    const std::string key = part->children[1] != nullptr ? to_text(evaluate((*part)[1]), part->span) : part->text;
-    result.collection()->set(key, attempt((*part)[0]));
   }
   if (has_implicit_calls(node)) mark_escaped(result, unknown(node.span, "it has a prototype, a getter or a setter"));
   return result;
 }
 
-Value Evaluator::access(const Node& node) {
-  if (node.kind == Kind::index) {
-    const Value object = evaluate(node[0]);
-    return element(object, evaluate(node[1]), node.span);
-  }
-  Value value = field_of(object_of(node), node);
+JsValue Evaluator::access(const Node& node) {
+  const JsValue whole = attempt(node[0]);
+  if (node.kind == Kind::index) return element(known(whole), evaluate(node[1]), node.span);
+  JsValue value = member(whole, node);
   if (node[0].kind == Kind::member && node[0].text == "constants" && node[0][0].kind == Kind::this_) {
-    if (value.is<Undefined>()) want(node, node.text, fmt::format("the constant '{}' has no value", node.text));
+    if (value.is<Undefined>()) want(node, fmt::format("the constant '{}' has no value", node.text));
     if (const auto* why = value.as<Unknown>())
-      want(node, node.text, fmt::format("its constant '{}' is not known: {}", node.text, (*why)->reason));
+      want(node, fmt::format("its constant '{}' is not known: {}", node.text, (*why)->reason));
   }
   return known(value);
 }
 
-/// It may be Unknown, since the field may be known all the same.
-Value Evaluator::object_of(const Node& member) {
-  const Module* module = is_exports(member[0]) ? &project_.module_of(member) : nullptr;
-  if (module != nullptr && module->is_commonjs && !module->has_lost_exports) return {Namespace{module}};
-  try {
-    return evaluate(member[0]);
-  } catch (const Stuck& stuck) {
-    if (!is_name(member[0]) && !frames_.empty()) throw;
-    return {stuck.why};
-  }
+/// Of a member, an index or a property.
+JsValue Evaluator::key_of(const Node& node) {
+  const bool is_computed = node.kind != Kind::member && node.children[1] != nullptr;
+  return is_computed ? evaluate(node[1]) : make_string(node.text, node.span);
 }
 
-Value Evaluator::element(const Value& object, const Value& key, Span span) {
-  const Collection* array = object.collection();
-  if (array != nullptr && array->is_array && key.is<double>()) return known(array->at(*key.as<double>()));
+JsValue Evaluator::element(const JsValue& object, const JsValue& key, Span span) {
+  if (object.array() != nullptr && key.is<double>()) return known(object.array()->at(*key.as<double>()));
   return known(field(object, to_text(key, span), span));
 }
 
-Value Evaluator::binary(const Node& node) {
-  std::vector<const Node*> chain{&node};
-  while ((*chain.back())[0].kind == Kind::binary) chain.push_back(chain.back()->children[0]);
-  Value value = evaluate((*chain.back())[0]);
-  for (; !chain.empty(); chain.pop_back()) {
-    const Node& link = *chain.back();
-    if (link.text == "&&" || link.text == "||") {
-      if (is_truthy(value, link.span) == (link.text == "&&")) value = evaluate(link[1]);
-    } else if (link.text == "??") {
-      if (settled(value, link.span).is_nullish()) value = evaluate(link[1]);
-    } else {
-      value = operate(link.text, value, evaluate(link[1]), link.span);
-    }
-  }
-  return value;
-}
-
-Value Evaluator::operate(std::string_view op, const Value& left, const Value& right, Span span) {
-  constexpr std::size_t bytes_per_step = 512;
-  Value result = apply_binary(op, left, right, span);
-  if (const auto* text = result.as<String>()) spend((*text)->text.size() / bytes_per_step, span);
+JsValue Evaluator::operate(std::string_view op, const JsValue& left, const Node& right, Span span) {
+  if (op == "&&" || op == "||" || op == "??") return short_circuits(op, left, span) ? left : evaluate(right);
+  JsValue result = apply_binary(op, left, evaluate(right), span);
+  if (const auto* text = result.as<String>()) spend((*text)->text.size() / text_bytes_per_step, span);
   return result;
 }
 
-bool Evaluator::is_own_call(const Node& call) {
-  const Value receiver = receiver_of(call) != nullptr ? constant(*receiver_of(call)) : make_object();
-  return (receiver.is<Reference>() || receiver.is<Namespace>()) && constant(call[0]).is<Function>();
+/// An assignment or an update.
+JsValue Evaluator::assign(const Node& node) {
+  // As in `const a = module.exports = f`. Escape analysis sees where the value is stored.
+  if (frames_.empty() && node.text == "=") return known(constant(node[1]));
+  if (frames_.empty()) throw unknown(node.span, "the script assigns to it more than once");
+
+  const Node& target = node[0];
+  const bool is_part = target.kind == Kind::member || target.kind == Kind::index;
+  const JsValue whole = is_part ? evaluate(target[0]) : JsValue{};
+  const JsValue key = is_part ? key_of(target) : JsValue{};
+  const auto put = [&](const JsValue& value) {
+    is_part ? store(*this, whole, key, value, target.span) : bind(target, value, false);
+    return value;
+  };
+  if (node.text == "=") return put(evaluate(node[1]));
+  JsValue old = is_part ? element(whole, key, node.span) : identifier(target);
+  if (node.kind == Kind::update) {
+    const double before = to_number(old, node.span);
+    const JsValue after = put({before + (node.text == "++" ? 1 : -1)});
+    return node.is_prefix ? after : JsValue{before};
+  }
+  const std::string_view op = std::string_view(node.text).substr(0, node.text.size() - 1);
+  return short_circuits(op, old, node.span) ? old : put(operate(op, old, node[1], node.span));
 }
 
-Value Evaluator::evaluate_call(const Node& node) {
-  if (options_.kernel_sites != nullptr && options_.kernel_sites->contains(&node)) return {Kernel{&node}};
-  if (makes_kernel(node) && !is_own_call(node)) return {Kernel{&node}};
-  if (node.kind == Kind::new_ && callee_name(node) == "GPU") return {Gpu{&node}};
-  if (makes_input(node) && !is_own_call(node)) return nested_input(list(node, 1), node.span);
-  if (callee_name(node) == "alias" && node.children.size() == 3 && !is_own_call(node)) {
-    const Values given = list(node, 1);
-    if (given.size() == 2 && given[0].is<String>() && given[1].is<Function>())
-      return {Function{given[1].as<Function>()->node, given[1].as<Function>()->frame, *given[0].as<String>()}};
-  }
+bool Evaluator::is_own_call(const Node& call) {
+  const JsValue receiver = receiver_of(call) != nullptr ? constant(*receiver_of(call)) : make_object();
+  return (receiver.is<Reference>() || receiver.is<Namespace>()) && constant(call[0]).function() != nullptr;
+}
+
+JsValue Evaluator::evaluate_call(const Node& node) {
+  if (project.factory_calls.contains(&node) || (makes_kernel(node) && !is_own_call(node))) return make_kernel(node);
+  if (node.kind == Kind::new_ && callee_name(node) == "GPU") return {Made{Made::What::gpu, &node}};
+  if (makes_input(node) && !is_own_call(node)) return call_builtin(*this, "GPU.input", list(node, 1), node);
+  if (callee_name(node) == "alias" && node.children.size() == 3 && !is_own_call(node))
+    return call_builtin(*this, "GPU.alias", list(node, 1), node);
   if (is_global(node[0], "require") && node.children.size() == 2 && node[1].kind == Kind::string)
     return imported(node, "*");
   if (node.kind == Kind::call && node[0].kind == Kind::member) return call_method(node);
-  const Value callee = evaluate(node[0]);
-  if (node.kind == Kind::new_ && !callee.is<Builtin>()) throw Stuck(node.span, "it is made with 'new'");
+  const JsValue callee = evaluate(node[0]);
+  if (node.kind == Kind::new_ && !callee.is<Builtin>()) throw unknown(node.span, "it is made with 'new'");
   return call(callee, list(node, 1), node);
 }
 
-Value Evaluator::call_method(const Node& node) {
-  const Node& member = node[0];
-  Value object = object_of(member);
-  if ((object.is<Kernel>() || object.is<Gpu>()) && is_setter(member.text)) {
-    if (is_in_pipeline()) throw Stuck(member.span, "a kernel's settings cannot change while a pipeline runs");
-    return object;
+JsValue Evaluator::call_method(const Node& node) {
+  const std::string& name = node[0].text;
+  JsValue self = attempt(node[0][0]);
+  if ((self.kernel() != nullptr || self.gpu() != nullptr) && is_setter(name)) {
+    if (is_in_pipeline()) throw unknown(node[0].span, "a kernel's settings cannot change while a pipeline runs");
+    return self;
   }
-  if (const auto* handle = object.as<Handle>(); handle != nullptr && among(member.text, {"clone", "toArray"}))
-    return (*handle)->copy == nullptr ? object
-                                      : Value{std::make_shared<const PipelineValue::Handle>((*handle)->copy(**handle))};
+  if (const auto* array = self.as<DeviceArray>(); array != nullptr && is_one_of(name, "clone toArray"))
+    return (*array)->copy ? JsValue{std::make_shared<const PipelineValue::Handle>((*array)->copy(**array))} : self;
   // These change nothing that a kernel's source or its result means, but what they give must not be compared.
-  const bool is_source =
-      object.is<Function>() || (object.is<String>() && to_text(object, {}).find('{') != std::string::npos);
-  if (is_source ? is_one_of(member.text, "toString trim") : object.is<Handle>() && member.text == "delete")
-    return {object.held, true};
+  const bool is_source = self.function() || (self.is<String>() && to_text(self, {}).find('{') != std::string::npos);
+  if (is_source ? is_one_of(name, "toString trim") : self.is<DeviceArray>() && name == "delete")
+    return {.held = self.held, .is_untestable = true};
 
-  if (object.collection() != nullptr && object.collection()->is_array) {
-    if (project_.is_replaced("Array.prototype", member.text))
-      throw Stuck(member.span, "the script replaces this method");
-    return array_method(object, member.text, list(node, 1), node);
-  }
-  if (const auto* builtin = object.as<Builtin>(); builtin != nullptr && builtin->path == "console") {
-    for (std::size_t i = 1; i < node.children.size(); ++i) {
-      if (has_effects(node[i])) attempt(node[i]);
+  if (self.array() != nullptr) return call_array_method(*this, self, list(node, 1), node);
+  if (self.is<Builtin>() && self.as<Builtin>()->path == "console") {
+    for (const Node* shown : std::span(node.children).subspan(1)) {
+      if (syntax::any_node(*shown, has_effect)) attempt(*shown);
     }
     return {};
   }
-  const Value callee = known(field_of(object, member));
-  return call(callee, list(node, 1), node, object.is<Unknown>() ? Value{} : object);
+  const JsValue callee = known(member(self, node[0]));
+  return call(callee, list(node, 1), node, self);
 }
 
 }  // namespace kernelc::script

@@ -1,198 +1,192 @@
 // The part of JavaScript's library that constants are built with.
-#include <algorithm>
-#include <cmath>
-#include <map>
+#include <numeric>
 
 #include "script/evaluate/evaluator.hpp"
-#include "script/evaluate/shapes.hpp"
-#include "script/evaluate/typed_array.hpp"
 
 namespace kernelc::script {
 namespace {
 
-using Values = Evaluator::Values;
-
 constexpr double max_length = 1 << 21;
+constexpr Undefined hole{.is_hole = true};
 
-Value nth(const Values& arguments, std::size_t i) { return i < arguments.size() ? known(arguments[i]) : Value{}; }
+JsValue nth(const JsValues& arguments, std::size_t i) { return i < arguments.size() ? known(arguments[i]) : JsValue{}; }
 
-bool is_hole(const Value& value) { return value.is<Undefined>() && value.as<Undefined>()->is_hole; }
+bool is_hole(const JsValue& value) { return value.is<Undefined>() && value.as<Undefined>()->is_hole; }
 
-std::size_t to_length(const Value& value, Span span) {
+std::size_t to_length(const JsValue& value, Span span) {
   const double length = to_number(value, span);
   if (length >= 0 && length <= max_length && length == std::floor(length)) return static_cast<std::size_t>(length);
-  throw Stuck(span, "an array's length is {}; a constant's must be a whole number up to {}", length, max_length);
+  throw unknown(span, "an array's length is {}; a constant's must be a whole number up to {}", length, max_length);
 }
 
-/// A bound of `slice` or `fill`: negative ones count from the end.
-std::ptrdiff_t to_bound(const Value& value, std::size_t size, std::size_t fallback, Span span) {
-  if (value.is<Undefined>()) return static_cast<std::ptrdiff_t>(fallback);
-  const double bound = std::trunc(to_number(value, span));
-  const auto length = static_cast<double>(size);
-  return std::isnan(bound) ? 0
-                           : static_cast<std::ptrdiff_t>(std::clamp(bound < 0 ? bound + length : bound, 0.0, length));
-}
-
-Value array_of(Values items, std::optional<Element> element, Span span) {
-  if (element)
-    for (Value& item : items) item = {stored_as(*element, to_number(item, span))};
+JsValue array_of(JsValues items, std::optional<Element> element, Span span) {
+  for (std::size_t i = 0; element && i < items.size(); ++i) items[i] = {stored_as(*element, to_number(items[i], span))};
   return make_array(std::move(items), element);
 }
 
 /// Appends the items of those values that are plain arrays, and the others as they are.
-Values flattened(const Values& values, Span span) {
-  Values result;
-  for (const Value& value : values) {
-    const Collection* inner = known(value).collection();
-    if (inner == nullptr || !inner->is_array || inner->element) {
-      result.push_back(value);
-    } else {
-      const Values& items = items_of(value, span);
-      result.insert(result.end(), items.begin(), items.end());
-      to_length({static_cast<double>(result.size())}, span);
-    }
+JsValue flattened(const JsValues& values, Span span) {
+  JsValues result;
+  for (const JsValue& value : values) {
+    const bool is_plain = known(value).array() != nullptr && !value.array()->element;
+    std::ranges::copy(is_plain ? items_of(value, span) : JsValues{value}, std::back_inserter(result));
+    to_length({static_cast<double>(result.size())}, span);
   }
-  return result;
+  return make_array(std::move(result));
 }
 
-std::optional<Value> number_function(const std::string& path, const Values& arguments, Span span) {
-  if (path.starts_with("Math.")) {
-    std::vector<double> numbers;
-    for (const Value& argument : arguments) numbers.push_back(to_number(argument, span));
-    const std::optional<double> result = apply_math(path.substr(path.find('.') + 1), numbers);
-    return result ? std::optional(Value{*result}) : std::nullopt;
-  }
-  const auto number = [&] { return to_number(nth(arguments, 0), span); };
-  if (path == "Boolean") return Value{is_truthy(nth(arguments, 0), span)};
-  if (path == "Number") return Value{arguments.empty() ? 0 : number()};
-  if (path == "isNaN") return Value{std::isnan(number())};
-  if (path == "isFinite") return Value{std::isfinite(number())};
-  if (arguments.size() != 1 || !arguments[0].is<double>()) return std::nullopt;
-  const double x = number();
-  if (path == "Number.isNaN") return Value{std::isnan(x)};
-  if (path == "Number.isFinite") return Value{std::isfinite(x)};
-  if (path == "Number.isInteger") return Value{std::isfinite(x) && x == std::floor(x)};
-  if (path == "parseFloat") return Value{x};
-  // parseInt reads a number's text, which has an exponent outside this range.
-  if (path == "parseInt" && (x == 0 || (std::abs(x) >= 1e-6 && std::abs(x) < 1e21))) return Value{std::trunc(x)};
-  return std::nullopt;
-}
-
-/// Object.keys or Object.values. JavaScript lists the keys that are whole numbers first, in rising order.
-Value listed(const Collection& object, bool wants_keys, Span span) {
-  std::vector<std::pair<std::size_t, std::size_t>> order;
-  for (std::size_t i = 0; i < object.items.size(); ++i)
-    order.emplace_back(as_index(object.key(i)).value_or(SIZE_MAX), i);
-  std::ranges::sort(order);
-  Values list;
-  for (const auto& [rank, i] : order) list.push_back(wants_keys ? make_string(object.key(i), span) : object.items[i]);
-  return make_array(std::move(list));
-}
-
-Value joined(const Values& items, const Value& separator, Span span) {
-  const Value between = separator.is<Undefined>() ? make_string(",", span) : separator;
-  Values parts;
-  for (const Value& item : items) {
-    if (!parts.empty()) parts.push_back(between);
+JsValue joined(const JsValues& items, const JsValue& separator, Span span) {
+  JsValues parts;
+  for (const JsValue& item : items) {
+    if (!parts.empty()) parts.push_back(separator.is<Undefined>() ? make_string(",", span) : separator);
     parts.push_back(item);
   }
   return concatenate(parts, span);
 }
 
-}  // namespace
-
-/// A loop's variables have one place for all its turns, so a closure that outlived its turn would see a later value.
-void Evaluator::refuse_closure(const Value& value, Span span) {
-  if (value.is<Function>() && value.as<Function>()->frame != 0) throw Stuck(span, "it keeps a closure for later");
+double call_math(const ir::OpInfo& function, const JsValues& arguments, Span span) {
+  const auto fold = [&](double total, const JsValue& next) { return function.fold(total, to_number(next, span)); };
+  const auto fold_all = [&](double first) { return std::accumulate(arguments.begin(), arguments.end(), first, fold); };
+  if (function.op == ir::Op::min) return fold_all(INFINITY);
+  if (function.op == ir::Op::max) return fold_all(-INFINITY);
+  return function.op == ir::Op::hypot ? fold_all(0) : fold(to_number(nth(arguments, 0), span), nth(arguments, 1));
 }
 
-Value Evaluator::call_builtin(const std::string& path, const Values& arguments, const Node& site) {
-  if (std::optional<Value> result = number_function(path, arguments, site.span)) return *result;
-  if (path == "Object.freeze" || path == "Object.seal") {
-    if (Collection* object = nth(arguments, 0).collection()) object->is_frozen = true;
-    return nth(arguments, 0);
-  }
-  if (path == "Object.assign") {
-    Collection& target = writable(nth(arguments, 0), site.span);
-    for (std::size_t i = 1; i < arguments.size() && !target.is_array; ++i) spread_into(target, arguments[i], site.span);
-    if (!target.is_array) return arguments[0];
-  }
-  if (path == "Object.keys" || path == "Object.values") {
-    const Collection& object = fields_of(nth(arguments, 0), site.span);
-    spend(object.items.size(), site.span);
-    return listed(object, path == "Object.keys", site.span);
-  }
-  return new_array(path, arguments, site);
+/// The conversions and tests, of one number.
+std::optional<JsValue> call_on_number(const std::string& path, double x) {
+  if (is_one_of(path, "Number parseFloat")) return JsValue{x};
+  if (is_one_of(path, "isNaN Number.isNaN")) return JsValue{std::isnan(x)};
+  if (is_one_of(path, "isFinite Number.isFinite")) return JsValue{std::isfinite(x)};
+  if (path == "Number.isInteger") return JsValue{std::isfinite(x) && x == std::floor(x)};
+  // parseInt reads a number's text, which has an exponent outside this range.
+  if (path == "parseInt" && (x == 0 || (std::abs(x) >= 1e-6 && std::abs(x) < 1e21))) return JsValue{std::trunc(x)};
+  return std::nullopt;
 }
 
-Value Evaluator::new_array(const std::string& path, const Values& arguments, const Node& site) {
+/// Object.keys or Object.values. JavaScript lists the keys that are whole numbers first, in rising order.
+JsValue listed_fields(const Collection& object, bool wants_keys, Span span) {
+  std::multimap<std::size_t, std::size_t> order;
+  for (std::size_t i = 0; i < object.items.size(); ++i) order.emplace(as_index(object.key(i)).value_or(SIZE_MAX), i);
+  JsValues list;
+  for (const auto& [rank, i] : order) list.push_back(wants_keys ? make_string(object.key(i), span) : object.items[i]);
+  return make_array(std::move(list));
+}
+
+/// The nested arrays that gpu.js's `input(flat, [x, y, z])` stands for.
+JsValue nested_input(const JsValue& flat, const JsValue& sizes, Span span) {
+  JsValues level = items_of(flat, span);
+  std::optional<Element> element = flat.array()->element;
+  for (const JsValue& size : items_of(sizes, span)) {
+    const auto length = static_cast<std::ptrdiff_t>(to_length(size, span));
+    if (length == 0 || std::ssize(level) % length != 0) break;
+    JsValues rows;
+    for (auto row = level.begin(); row != level.end(); row += length)
+      rows.push_back(make_array({row, row + length}, element));
+    level = std::move(rows);
+    element.reset();
+  }
+  if (level.size() != 1) throw unknown(span, "the sizes of its 'input' do not match its array's length");
+  return level.front();
+}
+
+JsValue new_array(Evaluator& evaluator, const std::string& path, const JsValues& arguments, const Node& site) {
   const std::string type = path.substr(0, path.find('.'));
   const std::string_view method = std::string_view(path).substr(type.size());
   const TypedArray* typed = typed_array_named(type);
-  const std::optional<Element> element =
-      typed != nullptr && !typed->clamps ? std::optional(typed->element) : std::nullopt;
-  if ((!element && type != "Array") || !among(method, {"", ".of", ".from"}))
-    throw Stuck(site.span, "it comes from {}, which is called only when the script runs", path);
-  const Value first = nth(arguments, 0);
-  if (method.empty() && arguments.size() == 1 && first.is<double>()) {
-    const std::size_t length = to_length(first, site.span);
-    spend(length / 4, site.span);
-    return make_array(Values(length, element ? Value{0.0} : Value{Undefined{.is_hole = true}}), element);
-  }
-  if (method == ".of" || (method.empty() && !element)) return array_of(arguments, element, site.span);
+  const std::optional<Element> element = typed && !typed->clamps ? std::optional(typed->element) : std::nullopt;
+  if ((!element && type != "Array") || !(method.empty() || method == ".of" || method == ".from"))
+    throw unknown(site.span, "it comes from {}, which is called only when the script runs", path);
+  const JsValue first = nth(arguments, 0);
+  const bool is_length = method.empty() && arguments.size() == 1 && first.is<double>();
+  if (!is_length && (method == ".of" || (method.empty() && !element))) return array_of(arguments, element, site.span);
 
-  const Collection* source = first.collection();
-  Values items = source != nullptr && !source->is_array ? Values(to_length(known(source->get("length")), site.span))
-                                                        : iterate(first, site.span);
-  spend(items.size() / 4, site.span);
-  for (std::size_t i = 0; source != nullptr && source->keys.size() > 1 && i < items.size(); ++i)
-    items[i] = source->get(std::to_string(i));
-  for (std::size_t i = 0; i < items.size() && arguments.size() > 1; ++i) {
-    items[i] = call(arguments[1], {items[i], {static_cast<double>(i)}}, site);
+  const Collection* like = first.array() == nullptr ? first.collection() : nullptr;  // As in `{ length: 3 }`.
+  JsValues items = is_length ? JsValues(to_length(first, site.span), element ? JsValue{0.0} : JsValue{hole})
+                   : like ? JsValues(to_length(like->get("length"), site.span))
+                             : iterate(evaluator, first, site.span);
+  evaluator.spend(items.size() / 4, site.span);
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (like != nullptr) items[i] = like->get(std::to_string(i));
+    if (arguments.size() > 1) items[i] = evaluator.call(arguments[1], {items[i], {static_cast<double>(i)}}, site);
   }
   return array_of(std::move(items), element, site.span);
 }
 
-/// The nested arrays that gpu.js's `input(flat, [x, y, z])` stands for.
-Value Evaluator::nested_input(const Values& arguments, Span span) {
-  Values level = items_of(nth(arguments, 0), span);
-  std::optional<Element> element = arguments[0].collection()->element;
-  for (const Value& size : items_of(nth(arguments, 1), span)) {
-    const auto length = static_cast<std::ptrdiff_t>(to_length(size, span));
-    if (length == 0 || std::ssize(level) % length != 0) break;
-    Values rows;
-    for (auto first = level.begin(); first != level.end(); first += length)
-      rows.push_back(make_array({first, first + length}, element));
-    level = std::move(rows);
-    element.reset();
+/// map, flatMap, filter, forEach and reduce.
+JsValue visit_items(Evaluator& evaluator, const JsValue& array, const JsValues& arguments, const Node& call) {
+  const std::string& name = call[0].text;
+  const bool reduces = name == "reduce";
+  const bool starts_at_first = reduces && arguments.size() < 2;
+  JsValue total = starts_at_first ? array.array()->at(0) : reduces ? arguments[1] : JsValue{};
+  JsValues results;
+  if (std::ranges::any_of(array.array()->items, is_hole))
+    throw unknown(call.span, "'{}' skips the holes of its array, which stay undefined", name);
+  for (std::size_t i = starts_at_first ? 1 : 0, length = array.array()->items.size(); i < length; ++i) {
+    const JsValue item = array.array()->items[i];
+    JsValues passed{item, {static_cast<double>(i)}, array};
+    if (reduces) passed.insert(passed.begin(), std::move(total));
+    total = evaluator.call(nth(arguments, 0), std::move(passed), call);
+    if (name == "map" || name == "flatMap") results.push_back(total);
+    if (name == "filter" && is_truthy(total, call.span)) results.push_back(item);
   }
-  if (level.size() != 1) throw Stuck(span, "the sizes of its 'input' do not match its array's length");
-  return level.front();
+  if (reduces || name == "forEach") return reduces ? total : JsValue{};
+  return name == "flatMap" ? flattened(results, call.span) : array_of(results, array.array()->element, call.span);
 }
 
-Values Evaluator::iterate(const Value& source, Span span) {
-  Values items = items_of(source, span);
-  spend(items.size(), span);
-  std::ranges::replace_if(items, is_hole, Value{});
-  return items;
+}  // namespace
+
+JsValue call_builtin(Evaluator& evaluator, const std::string& path, const JsValues& arguments, const Node& site) {
+  const JsValue first = nth(arguments, 0);
+  const ir::OpInfo* math = path.starts_with("Math.") ? math_function(path.substr(path.find('.') + 1)) : nullptr;
+  if (math != nullptr && math->fold != nullptr) return {call_math(*math, arguments, site.span)};
+  const bool has_radix = path == "parseInt" && arguments.size() > 1;
+  if (!has_radix && (first.is<double>() || (path == "Number" && first.is<bool>()))) {
+    if (std::optional<JsValue> result = call_on_number(path, to_number(first, site.span))) return *result;
+  }
+  if (path == "Boolean") return {is_truthy(first, site.span)};
+  if (path == "GPU.input") return nested_input(first, nth(arguments, 1), site.span);
+  if (path == "GPU.alias" && first.is<String>() && nth(arguments, 1).function() != nullptr)
+    return {Made{Made::What::function, arguments[1].function(), arguments[1].as<Made>()->frame, *first.as<String>()}};
+  if (is_one_of(path, "Object.freeze Object.seal")) {
+    if (first.is<Reference>()) first.collection()->is_frozen = true;
+    return first;
+  }
+  if (path == "Object.assign" && first.array() == nullptr) {
+    for (std::size_t i = 1; i < arguments.size(); ++i) spread_into(writable(first, site.span), arguments[i], site.span);
+    return first;
+  }
+  if (!is_one_of(path, "Object.keys Object.values")) return new_array(evaluator, path, arguments, site);
+  evaluator.spend(fields_of(first, site.span).items.size(), site.span);
+  return listed_fields(*first.collection(), path == "Object.keys", site.span);
 }
 
-Value Evaluator::array_method(const Value& array, const std::string& name, const Values& arguments, const Node& site) {
-  const Span span = site.span;
-  const Values& items = items_of(array, span);
-  const std::optional<Element> element = array.collection()->element;
+JsValue call_array_method(Evaluator& evaluator, const JsValue& array, const JsValues& arguments, const Node& call) {
+  const std::string& name = call[0].text;
+  const Span span = call.span;
+  if (evaluator.project.is_replaced("Array.prototype", name))
+    throw unknown(call[0].span, "the script replaces this method");
+  const JsValues& items = items_of(array, span);
+  const auto length = static_cast<double>(items.size());
+  const std::optional<Element> element = array.array()->element;
   if (name == "push" && !element) {
-    for (const Value& value : arguments) refuse_closure(value, span);
-    Values& own = writable(array, span).items;
-    own.insert(own.end(), arguments.begin(), arguments.end());
-    return {static_cast<double>(own.size())};
+    for (const JsValue& value : arguments) writable(array, span).items.push_back(storable(value, span));
+    return {static_cast<double>(items.size())};
   }
-  spend(items.size() / 4, span);
-  if (std::optional<Value> result = visit_items(array, name, arguments, site)) return *result;
-  if (name == "fill") {
-    const Value filler = array_of({nth(arguments, 0)}, element, span).collection()->items[0];
-    const std::ptrdiff_t begin = to_bound(nth(arguments, 1), items.size(), 0, span);
-    const std::ptrdiff_t end = to_bound(nth(arguments, 2), items.size(), items.size(), span);
+  evaluator.spend(items.size() / 4, span);
+  if (is_one_of(name, "map flatMap filter forEach reduce")) return visit_items(evaluator, array, arguments, call);
+
+  // A negative position counts from the end.
+  const auto position = [&](std::size_t i, double absent) {
+    const double given = nth(arguments, i).is<Undefined>() ? absent : std::trunc(to_number(arguments[i], span));
+    return std::isnan(given) ? 0 : given < 0 ? given + length : given;
+  };
+  if (name == "at") return known(array.array()->at(position(0, 0)));
+  if (name == "slice" || name == "fill") {
+    const std::size_t first = name == "fill" ? 1 : 0;
+    const auto begin = static_cast<std::ptrdiff_t>(std::clamp(position(first, 0), 0.0, length));
+    const auto end = static_cast<std::ptrdiff_t>(std::clamp<double>(position(first + 1, length), begin, length));
+    if (name == "slice") return make_array({items.begin() + begin, items.begin() + end}, element);
+    const JsValue filler = array_of({nth(arguments, 0)}, element, span).array()->items[0];
     std::fill_n(writable(array, span).items.begin() + begin, end - begin, filler);
     return array;
   }
@@ -200,53 +194,45 @@ Value Evaluator::array_method(const Value& array, const std::string& name, const
     std::ranges::reverse(writable(array, span).items);
     return array;
   }
-  if (name == "slice") {
-    const std::ptrdiff_t begin = to_bound(nth(arguments, 0), items.size(), 0, span);
-    const std::ptrdiff_t end = std::max(begin, to_bound(nth(arguments, 1), items.size(), items.size(), span));
-    return make_array({items.begin() + begin, items.begin() + end}, element);
-  }
-  if (name == "concat") {
-    Values parts = arguments;
-    parts.insert(parts.begin(), array);
-    return make_array(flattened(parts, span));
-  }
-  if (name == "flat" && arguments.empty()) return make_array(flattened(items, span));
+  if (name == "flat" && arguments.empty()) return flattened(items, span);
   if (name == "join") return joined(items, nth(arguments, 0), span);
-  if (name == "at") {
-    const double index = std::trunc(to_number(nth(arguments, 0), span));
-    return known(array.collection()->at(index < 0 ? index + static_cast<double>(items.size()) : index));
+  if (name == "concat") {
+    JsValues parts = arguments;
+    parts.insert(parts.begin(), array);
+    return flattened(parts, span);
   }
-  if (name == "keys") {
-    Values indices;
-    for (std::size_t i = 0; i < items.size(); ++i) indices.push_back({static_cast<double>(i)});
-    return make_array(std::move(indices));
-  }
-  throw Stuck(site[0].span, "kernelc does not evaluate an array's '{}'", name);
+  if (name != "keys") throw unknown(call[0].span, "kernelc does not evaluate an array's '{}'", name);
+  JsValues indices;
+  for (std::size_t i = 0; i < items.size(); ++i) indices.push_back({static_cast<double>(i)});
+  return make_array(std::move(indices));
 }
 
-/// The methods that take a function. Nothing for any other.
-std::optional<Value> Evaluator::visit_items(const Value& array, const std::string& name, const Values& arguments,
-                                            const Node& site) {
-  if (!among(name, {"map", "flatMap", "filter", "forEach", "reduce"})) return std::nullopt;
-  const Collection& source = *array.collection();
-  Values results;
-  std::optional<Value> total = arguments.size() > 1 ? std::optional(arguments[1]) : std::nullopt;
-  for (std::size_t i = 0, length = source.items.size(); i < length; ++i) {
-    const Value item = source.items[i];
-    Values passed{item, {static_cast<double>(i)}, array};
-    if (is_hole(item)) {
-      if (name == "map") results.push_back(item);
-    } else if (name == "reduce") {
-      if (total) passed.insert(passed.begin(), *std::exchange(total, std::nullopt));
-      total = passed.size() > 3 ? call(nth(arguments, 0), std::move(passed), site) : item;
-    } else {
-      const Value result = call(nth(arguments, 0), std::move(passed), site);
-      if (name == "map" || name == "flatMap") results.push_back(result);
-      if (name == "filter" && is_truthy(result, site.span)) results.push_back(item);
-    }
+JsValues iterate(Evaluator& evaluator, const JsValue& source, Span span) {
+  JsValues items = items_of(source, span);
+  evaluator.spend(items.size(), span);
+  std::ranges::replace_if(items, is_hole, JsValue{});
+  return items;
+}
+
+void store(Evaluator& evaluator, const JsValue& object, const JsValue& key, const JsValue& value, Span span) {
+  Collection& collection = writable(object, span);
+  if (!collection.is_array) return collection.set(to_text(key, span), storable(value, span));
+  const double index = to_number(key, span);
+  const bool is_index = index >= 0 && index == std::floor(index);
+  const double missing = index + 1 - static_cast<double>(collection.items.size());
+  if (collection.element && (!is_index || missing > 0)) return;
+  if (!is_index) throw unknown(span, "it writes to an array at {}", index);
+  if (missing > 0) {
+    evaluator.spend(static_cast<std::size_t>(std::min(missing, 1e9)), span);
+    collection.items.resize(static_cast<std::size_t>(index) + 1, {hole});
   }
-  if (name == "reduce" || name == "forEach") return name == "reduce" ? total.value_or(Value{}) : Value{};
-  return array_of(name == "flatMap" ? flattened(results, site.span) : results, source.element, site.span);
+  collection.items[static_cast<std::size_t>(index)] =
+      collection.element ? JsValue{stored_as(*collection.element, to_number(value, span))} : storable(value, span);
+}
+
+const JsValue& storable(const JsValue& value, Span span) {
+  if (value.is<Made>() && value.as<Made>()->frame != 0) throw unknown(span, "it keeps a closure for later");
+  return value;
 }
 
 }  // namespace kernelc::script

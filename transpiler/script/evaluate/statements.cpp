@@ -1,7 +1,4 @@
-// Runs the script's own functions: calls and statements.
-#include <algorithm>
-#include <utility>
-
+// Runs the script's own functions: calls, scopes, patterns and statements.
 #include "script/evaluate/evaluator.hpp"
 
 namespace kernelc::script {
@@ -9,107 +6,139 @@ namespace {
 
 /// Whether a break or continue is aimed at this loop or switch.
 bool aims_at(const Node& jump, const Node& statement) {
-  if (jump.kind == Kind::return_) return false;
   for (const Node* label = statement.parent; label->kind == Kind::labelled; label = label->parent) {
     if (label->text == jump.text) return true;
   }
-  return jump.text.empty();
+  return jump.kind != Kind::return_ && jump.text.empty();
 }
 
 }  // namespace
 
-Value Evaluator::call(const Value& callee, Values arguments, const Node& site, const Value& self) {
-  if (const auto* builtin = callee.as<Builtin>()) return call_builtin(builtin->path, arguments, site);
-  if (const auto* kernel = callee.as<Kernel>()) {
-    if (!is_in_pipeline()) throw Stuck(site.span, "it is a kernel's result");
+JsValue Evaluator::call(const JsValue& callee, JsValues arguments, const Node& site, const JsValue& self) {
+  if (const auto* builtin = callee.as<Builtin>()) return call_builtin(*this, builtin->path, arguments, site);
+  if (callee.kernel() != nullptr) {
+    if (!is_in_pipeline()) throw unknown(site.span, "it is a kernel's result");
     steps_ = 0;
-    return options_.launch(*kernel, arguments, site);
+    return options.launch(*callee.kernel(), arguments, site);
   }
-  const auto* function = callee.as<Function>();
-  if (function == nullptr) throw Stuck(site.span, "{} is called as a function", describe(known(callee)));
-  const Node& node = *function->node;
-  if (node.is_coroutine && &site != &node && !is_in_pipeline())
-    throw Stuck(site.span, "it comes from an async function or a generator");
+  if (callee.function() == nullptr) throw unknown(site.span, "{} is called as a function", describe(known(callee)));
+  const Node& function = *callee.function();
+  const bool is_pipeline = &site == &function;
+  if (function.is_coroutine && !is_pipeline && !is_in_pipeline())
+    throw unknown(site.span, "it comes from an async function or a generator");
 
-  struct Leave {
-    std::vector<Frame>& frames;
-    ~Leave() { frames.pop_back(); }
-  };
+  frames_.push_back({.id = ++frames_made_, .outer = callee.as<Made>()->frame, .site = &site});
   // An arrow function has the `this` of where it stands, unless it is a pipeline.
-  const bool takes_self = !node.is_arrow || &site == &node;
-  frames_.push_back({.id = ++frames_made_, .function = *function, .self = takes_self ? self : Value{}, .site = &site});
-  const Leave leave{frames_};
-  open_scope(node);
-  for (std::size_t i = 1; i < node.children.size(); ++i) {
-    if (node[i].kind == Kind::spread) {
-      const auto first = arguments.begin() + static_cast<std::ptrdiff_t>(std::min(i - 1, arguments.size()));
-      bind(node[i][0], make_array({first, arguments.end()}), true);
-    } else {
-      bind(node[i], i <= arguments.size() ? std::move(arguments[i - 1]) : Value{}, true);
-    }
-  }
-  arguments.clear();
-  return node[0].kind == Kind::block ? execute(node[0]).value : evaluate(node[0]);
+  if (!function.is_arrow || is_pipeline) frames_.back().variables[nullptr] = self;
+  open_scope(function);
+  const JsValue given = make_array(std::move(arguments));
+  for (const Node* parameter : std::span(function.children).subspan(1))
+    bind(*parameter, destructured(given, *parameter), true);
+  given.array()->items.clear();  // So that a pipeline can let go of its arguments.
+  JsValue result = function[0].kind == Kind::block ? execute(function[0]).value : evaluate(function[0]);
+  frames_.pop_back();
+  return result;
 }
 
-Evaluator::Frame* Evaluator::frame_with(std::uint64_t id) {
-  const auto frame = std::ranges::find(frames_, id, &Frame::id);
-  return frame == frames_.end() ? nullptr : &*frame;
-}
-
-/// A variable of a call that has ended is, like the script's own, worked out from its declaration.
-Value* Evaluator::local(const Binding& binding) {
-  for (Frame* frame = frames_.empty() ? nullptr : &frames_.back(); frame != nullptr;
-       frame = frame_with(frame->function.frame)) {
-    const auto found = frame->variables.find(&binding);
-    if (found != frame->variables.end()) return &found->second;
+/// Null for a variable of a call that has ended, which is worked out from its declaration like the script's own.
+JsValue* Evaluator::local(const Binding* binding) {
+  std::uint64_t wanted = frames_.empty() ? 0 : frames_.back().id;
+  for (auto frame = frames_.rbegin(); frame != frames_.rend(); ++frame) {
+    if (frame->id != wanted) continue;
+    if (const auto found = frame->variables.find(binding); found != frame->variables.end()) return &found->second;
+    wanted = frame->outer;
   }
   return nullptr;
 }
 
 void Evaluator::open_scope(const Node& scope) {
-  Frame& frame = frames_.back();
   for (const Binding* binding : scope.declared) {
-    Value& value = frame.variables[binding] = {};
+    JsValue& value = frames_.back().variables[binding] = {};
     if (binding->kind == Binding::Kind::function) {
-      value = {Function{binding->value, frame.id}};
+      value = make_function(*binding->value, frames_.back().id);
     } else if (binding->kind != Binding::Kind::var && binding->kind != Binding::Kind::parameter) {
       value = {unknown(binding->declaration->span, "a variable is used above its declaration")};
     }
   }
 }
 
-Evaluator::Completion Evaluator::execute(const Node& statement) {
-  const Step step(*this, statement);
-  switch (statement.kind) {
-    case Kind::block:
-    case Kind::for_:
-    case Kind::for_of:
-    case Kind::switch_: return execute_in_scope(statement);
-    case Kind::while_:
-    case Kind::do_while: return execute_loop(statement);
-    case Kind::expression_statement: evaluate(statement[0]); return {};
-    case Kind::function_declaration: return {};
-    case Kind::declaration:
-      for (const Node* part : statement.children) {
-        const Node* value = part->children[1];
-        if (value != nullptr || statement.text != "var")
-          bind((*part)[0], value != nullptr ? evaluate(*value) : Value{}, true);
+void Evaluator::bind(const Node& target, const JsValue& value, bool declares) {
+  switch (target.kind) {
+    case Kind::assign:
+      return bind(target[0], testable(value, target.span).is<Undefined>() ? evaluate(target[1]) : value, declares);
+    case Kind::property:
+    case Kind::spread: return bind(target[0], value, declares);
+    case Kind::array:
+    case Kind::object:
+      for (const Node* part : target.children) {
+        if (part != nullptr) bind(*part, destructured(value, *part), declares);
       }
-      return {};
+      return;
+    case Kind::member:
+    case Kind::index: {
+      const JsValue whole = evaluate(target[0]);
+      return store(*this, whole, key_of(target), value, target.span);
+    }
+    default: break;
+  }
+  JsValue* variable = target.binding != nullptr ? local(target.binding) : nullptr;
+  if (variable == nullptr) throw unknown(target.span, "it assigns to '{}', which is outside the function", target.text);
+  if (!declares && target.binding->kind == Binding::Kind::const_)
+    throw unknown(target.span, "it assigns to the const '{}'", target.text);
+  *variable = declares ? value : storable(value, target.span);
+}
+
+/// What one child of a pattern takes from the whole, or one parameter from the arguments.
+JsValue Evaluator::destructured(const JsValue& whole, const Node& part) {
+  const Node& pattern = *part.parent;
+  if (part.kind == Kind::property) return field(whole, to_text(key_of(part), part.span), part.span);
+  if (pattern.kind != Kind::object) {
+    const JsValues& items = items_of(whole, part.span);
+    const auto parts = pattern.children.begin() + (pattern.kind == Kind::function ? 1 : 0);
+    const auto item = items.begin() + std::min(std::ranges::find(pattern.children, &part) - parts, std::ssize(items));
+    return part.kind == Kind::spread ? make_array({item, items.end()}) : item != items.end() ? *item : JsValue{};
+  }
+  const Collection& object = fields_of(whole, part.span);
+  JsValue rest = make_object();
+  for (std::size_t i = 0; i < object.items.size(); ++i) {
+    const auto takes = [&](const Node* other) {
+      return other != &part && to_text(key_of(*other), other->span) == object.key(i);
+    };
+    if (std::ranges::none_of(pattern.children, takes)) rest.collection()->set(object.key(i), object.items[i]);
+  }
+  return rest;
+}
+
+Evaluator::Completion Evaluator::execute(const Node& statement) {
+  const Descent descent(*this, statement);
+  Completion end;
+  open_scope(statement);
+  switch (statement.kind) {
+    case Kind::block: end = execute_all(statement, 0); break;
+    case Kind::switch_: end = execute_switch(statement); break;
+    case Kind::expression_statement: evaluate(statement[0]); break;
+    case Kind::function_declaration: break;
+    case Kind::declaration: return execute_all(statement, 0);
+    case Kind::declarator:
+      if (statement.children[1] != nullptr || statement.parent->text != "var")
+        bind(statement[0], statement.children[1] != nullptr ? evaluate(statement[1]) : JsValue{}, true);
+      break;
     case Kind::if_: {
       const Node* branch = statement.children[is_truthy(evaluate(statement[0]), statement[0].span) ? 1 : 2];
-      return branch != nullptr ? execute(*branch) : Completion{};
+      return branch != nullptr ? execute(*branch) : end;
     }
-    case Kind::labelled: {
-      const Completion end = execute(statement[0]);
+    case Kind::labelled:
+      end = execute(statement[0]);
       return end.jump != nullptr && end.jump->text == statement.text ? Completion{} : end;
-    }
     case Kind::break_:
     case Kind::continue_: return {.jump = &statement};
-    case Kind::return_: return {&statement, statement.children[0] != nullptr ? evaluate(statement[0]) : Value{}};
-    default: return {.value = evaluate_other(statement)};
+    case Kind::return_: return {&statement, statement.children[0] != nullptr ? evaluate(statement[0]) : JsValue{}};
+    case Kind::other: evaluate(statement); break;
+    default: end = execute_loop(statement);
   }
+  // Forgetting a scope's variables lets the arrays of a pipeline go.
+  for (const Binding* binding : statement.declared) frames_.back().variables.erase(binding);
+  return end;
 }
 
 Evaluator::Completion Evaluator::execute_all(const Node& parent, std::size_t first) {
@@ -119,51 +148,35 @@ Evaluator::Completion Evaluator::execute_all(const Node& parent, std::size_t fir
   return {};
 }
 
-/// Forgets a scope's variables at its end, which lets the arrays of a pipeline go.
-Evaluator::Completion Evaluator::execute_in_scope(const Node& scope) {
-  open_scope(scope);
-  Completion end = scope.kind == Kind::block     ? execute_all(scope, 0)
-                   : scope.kind == Kind::switch_ ? execute_switch(scope)
-                                                 : execute_loop(scope);
-  for (const Binding* binding : scope.declared) frames_.back().variables.erase(binding);
-  return end;
-}
-
 Evaluator::Completion Evaluator::execute_loop(const Node& loop) {
   const bool is_for = loop.kind == Kind::for_;
   if (is_for && loop.children[0] != nullptr) execute(loop[0]);
-  const Value iterated = loop.kind == Kind::for_of ? evaluate(loop[1]) : Value{};
-  const auto begin_turn = [&](std::size_t turn) {
-    if (loop.kind != Kind::for_of) {
-      const Node* condition = loop.children[is_for ? 1 : 0];
-      return condition == nullptr || (loop.kind == Kind::do_while && turn == 0) ||
-             is_truthy(evaluate(*condition), condition->span);
+  const JsValue iterated = loop.kind == Kind::for_of ? evaluate(loop[1]) : JsValue{};
+  for (std::size_t turn = 0;; ++turn) {
+    if (loop.kind == Kind::for_of) {
+      if (turn >= items_of(iterated, loop[1].span).size()) return {};
+      const bool declares = loop[0].kind == Kind::declaration;
+      bind(declares ? loop[0][0][0] : loop[0], JsValue(iterated.array()->items[turn]), declares);
+    } else if (const Node* condition = loop.children[is_for ? 1 : 0]; loop.kind != Kind::do_while || turn > 0) {
+      if (condition != nullptr && !is_truthy(evaluate(*condition), condition->span)) return {};
     }
-    const Values& items = items_of(iterated, loop[1].span);
-    const bool declares = loop[0].kind == Kind::declaration;
-    if (turn < items.size()) bind(declares ? loop[0][0][0] : loop[0], items[turn], declares);
-    return turn < items.size();
-  };
-  for (std::size_t turn = 0; begin_turn(turn); ++turn) {
     Completion end = execute(*loop.children.back());
     if (end.jump != nullptr && !aims_at(*end.jump, loop)) return end;
-    if (end.jump != nullptr && end.jump->kind == Kind::break_) break;
+    if (end.jump != nullptr && end.jump->kind == Kind::break_) return {};
     if (is_for && loop.children[2] != nullptr) evaluate(loop[2]);
   }
-  return {};
 }
 
 Evaluator::Completion Evaluator::execute_switch(const Node& node) {
-  const Value subject = evaluate(node[0]);
-  const auto first = node.children.begin() + 1;
-  auto arm = std::find_if(first, node.children.end(), [&](const Node* candidate) {
-    return candidate->children[0] != nullptr && strictly_equal(subject, evaluate((*candidate)[0]));
-  });
-  if (arm == node.children.end()) {
-    arm = std::find_if(first, node.children.end(),
-                       [](const Node* candidate) { return candidate->children[0] == nullptr; });
-  }
-  for (; arm != node.children.end(); ++arm) {
+  const JsValue subject = testable(evaluate(node[0]), node.span);
+  const auto arms = std::span(node.children).subspan(1);
+  const auto is_default = [](const Node* arm) { return arm->children[0] == nullptr; };
+  const auto matches = [&](const Node* arm) {
+    return !is_default(arm) && strictly_equal(subject, evaluate((*arm)[0]));
+  };
+  auto arm = std::ranges::find_if(arms, matches);
+  if (arm == arms.end()) arm = std::ranges::find_if(arms, is_default);
+  for (; arm != arms.end(); ++arm) {
     Completion end = execute_all(**arm, 1);
     if (end.jump != nullptr) return end.jump->kind == Kind::break_ && aims_at(*end.jump, node) ? Completion{} : end;
   }

@@ -1,52 +1,57 @@
 #include "script/evaluate/value.hpp"
 
-#include <algorithm>
-#include <array>
 #include <charconv>
-#include <cmath>
+#include <utility>
+
+#include "script/builtins.hpp"
 
 namespace kernelc::script {
 namespace {
 
 constexpr int max_constant_depth = 32;
 constexpr std::size_t max_constant_parts = std::size_t{1} << 22;
+constexpr std::size_t max_text_bytes = std::size_t{1} << 20;
 
-Constant convert(const Value& value, Span span, int depth, std::size_t& parts) {
+Constant convert(const JsValue& value, Span span, int depth, std::size_t& parts) {
   if (const auto* number = value.as<double>()) return Constant::of(*number);
   if (const auto* boolean = value.as<bool>()) return Constant::of(*boolean);
-  if (const auto* why = value.as<Unknown>()) throw Stuck(*why);
-  const Collection* collection = value.collection();
-  if (collection == nullptr) {
-    throw Stuck(unknown(span,
-                        fmt::format("it {} {}, and a kernel can use only numbers and booleans",
-                                    depth == 0 ? "is" : "holds", describe(value)),
-                        depth > 0));
+  if (!known(value).is<Reference>()) {
+    const std::string reason = fmt::format("it {} {}, and a kernel can use only numbers and booleans",
+                                           depth == 0 ? "is" : "holds", describe(value));
+    throw std::make_shared<const NotConstant>(NotConstant{.span = span, .reason = reason, .can_be_given = depth > 0});
   }
-  if (const Unknown why = collection->doubt()) throw Stuck(why);
-  parts += collection->items.size();
+  const Collection& collection = fields_of(value, span);
+  parts += collection.items.size();
   if (depth > max_constant_depth || parts > max_constant_parts)
-    throw Stuck(span, "it is too large or too deeply nested");
-
-  Constant result{.kind = collection->is_array ? Constant::Kind::array : Constant::Kind::object,
-                  .keys = collection->keys,
-                  .element = collection->element};
-  result.items.reserve(collection->items.size());
-  for (const Value& item : collection->items) result.items.push_back(convert(item, span, depth + 1, parts));
+    throw unknown(span, "it is too large or too deeply nested");
+  Constant result{.kind = collection.is_array ? Constant::Kind::array : Constant::Kind::object,
+                  .keys = collection.keys,
+                  .element = collection.element};
+  for (const JsValue& item : collection.items) result.items.push_back(convert(item, span, depth + 1, parts));
   return result;
+}
+
+bool loosely_equal(const JsValue& left, const JsValue& right, Span span) {
+  if (left.is_nullish() || right.is_nullish()) return left.is_nullish() && right.is_nullish();
+  if (left.held.index() == right.held.index()) return strictly_equal(left, right);
+  return to_number(left, span) == to_number(right, span);
 }
 
 }  // namespace
 
+Collection* JsValue::array() const { return is<Reference>() && collection()->is_array ? collection() : nullptr; }
+
+const Node* JsValue::made(Made::What what) const {
+  return is<Made>() && as<Made>()->what == what ? as<Made>()->node : nullptr;
+}
+
 /// Without recursion, since a loop can nest collections to any depth.
 Collection::~Collection() {
   while (!items.empty()) {
-    const Value last = std::move(items.back());
+    const JsValue last = std::move(items.back());
     items.pop_back();
-    const auto* inner = last.as<Reference>();
-    if (inner == nullptr || inner->use_count() != 1) continue;
-    for (Value& item : (*inner)->items) {
-      if (item.is<Reference>()) items.push_back(std::move(item));
-    }
+    if (last.is<Reference>() && last.as<Reference>()->use_count() == 1)
+      std::ranges::move(last.collection()->items, std::back_inserter(items));
   }
 }
 
@@ -57,173 +62,198 @@ std::optional<std::size_t> as_index(const std::string& key) {
 }
 
 std::optional<std::size_t> Collection::find(const std::string& key) const {
-  if (is_array) {
-    const std::optional<std::size_t> index = as_index(key);
-    return index && *index < items.size() ? index : std::nullopt;
-  }
-  for (; indexed_ < keys.size(); ++indexed_) positions_.try_emplace(keys[indexed_], indexed_);
-  const auto found = positions_.find(key);
-  return found == positions_.end() ? std::nullopt : std::optional(found->second);
+  if (is_array) return as_index(key) < items.size() ? as_index(key) : std::nullopt;
+  return positions.contains(key) ? std::optional(positions.at(key)) : std::nullopt;
 }
 
-Value Collection::get(const std::string& key) const {
+JsValue Collection::get(const std::string& key) const {
   // A typed array keeps its length whatever is written to it.
-  if (is_array && key == "length")
-    return changed && !element ? Value{changed} : Value{static_cast<double>(items.size())};
-  if (const auto write = changed_keys.find(key); write != changed_keys.end()) return {write->second};
+  if (is_array && key == "length" && (element || !changed)) return {static_cast<double>(items.size())};
+  if (changed_keys.contains(key)) return {changed_keys.at(key)};
   if (changed) return {changed};
-  const std::optional<std::size_t> position = find(key);
-  if (position) return items[*position];
-  return other_keys ? Value{other_keys} : Value{};
+  if (const std::optional<std::size_t> position = find(key)) return items[*position];
+  return other_keys ? JsValue{other_keys} : JsValue{};
 }
 
-Value Collection::at(double index) const {
+JsValue Collection::at(double index) const {
   const bool is_inside = index >= 0 && index < static_cast<double>(items.size()) && index == std::floor(index);
-  if (changed) return {changed};
-  return is_inside ? items[static_cast<std::size_t>(index)] : Value{};
+  return changed ? JsValue{changed} : is_inside ? items[static_cast<std::size_t>(index)] : JsValue{};
 }
 
-void Collection::set(const std::string& key, Value value) {
-  if (const std::optional<std::size_t> position = find(key)) {
-    items[*position] = std::move(value);
-    return;
-  }
-  keys.push_back(key);
-  items.push_back(std::move(value));
+void Collection::set(const std::string& key, JsValue value) {
+  if (positions.try_emplace(key, keys.size()).second) keys.push_back(key);
+  items.resize(keys.size());
+  items[positions.at(key)] = std::move(value);
 }
 
 Unknown Collection::doubt() const {
-  if (changed) return changed;
-  return changed_keys.empty() ? other_keys : changed_keys.begin()->second;
+  return changed ? changed : changed_keys.empty() ? other_keys : changed_keys.begin()->second;
 }
 
-Stuck::Stuck(Span span, std::string reason) : why(unknown(span, std::move(reason))) {}
-
-Unknown unknown(Span span, std::string reason, bool can_be_given) {
-  return std::make_shared<const NotConstant>(NotConstant{span, std::move(reason), can_be_given});
+JsValue make_array(JsValues items, std::optional<Element> element) {
+  const Reference array = std::make_shared<Collection>();
+  array->is_array = true;
+  array->element = element;
+  array->items = std::move(items);
+  return {array};
 }
 
-Value known(Value value) {
-  if (const auto* why = value.as<Unknown>()) throw Stuck(*why);
-  return value;
-}
-
-Value settled(Value value, Span span) {
-  if (value.is_untestable) throw Stuck(span, "it tests what is known only when the script runs");
-  return known(std::move(value));
-}
-
-Value make_array(std::vector<Value> items, std::optional<Element> element) {
-  Value array = make_object();
-  array.collection()->is_array = true;
-  array.collection()->element = element;
-  array.collection()->items = std::move(items);
-  return array;
-}
-
-Value make_object() { return {std::make_shared<Collection>()}; }
-
-Value make_string(std::string text, Span origin) {
+JsValue make_string(std::string text, Span origin) {
   std::vector<Span> lines(std::ranges::count(text, '\n') + 1, origin);
   return {std::make_shared<const Text>(Text{std::move(text), std::move(lines)})};
 }
 
-std::string describe(const Value& value) {
-  constexpr std::array<const char*, std::variant_size_v<decltype(value.held)>> names{
-      "undefined",       "null",       "a boolean", "a number", "a string", "an object",
-      "a function",      "a built-in", "a kernel",  "a GPU",    "a module", "an array on the device",
-      "an unknown value"};
-  return value.collection() != nullptr && value.collection()->is_array ? "an array" : names.at(value.held.index());
-}
-
-bool is_truthy(const Value& value, Span span) {
-  if (const auto* text = value.as<String>()) return !(*text)->text.empty();
-  if (const auto* number = value.as<double>()) return *number != 0 && !std::isnan(*number);
-  if (value.is<bool>() || value.is<Unknown>()) return to_number(value, span) != 0;
-  return !settled(value, span).is_nullish();
-}
-
-double to_number(const Value& value, Span span) {
-  if (const auto* number = value.as<double>()) return *number;
-  if (const auto* boolean = value.as<bool>()) return *boolean ? 1 : 0;
-  if (value.is_nullish()) return value.is<Null>() ? 0 : NAN;
-  throw Stuck(span, "{} is used as a number", describe(known(value)));
-}
-
-std::string to_text(const Value& value, Span span) {
-  if (const auto* text = value.as<String>()) return (*text)->text;
-  if (const auto* boolean = value.as<bool>()) return *boolean ? "true" : "false";
-  if (const auto* number = value.as<double>(); number != nullptr && std::isfinite(*number))
-    return fmt::format("{}", *number + 0.0);
-  throw Stuck(span, "{} is used as text", describe(known(value)));
-}
-
-Constant to_constant(const Value& value, Span span) {
-  std::size_t parts = 0;
-  return convert(value, span, 0, parts);
-}
-
-Value from_constant(const Constant& constant) {
+JsValue from_constant(const Constant& constant) {
   if (constant.kind == Constant::Kind::number) return {constant.number};
   if (constant.kind == Constant::Kind::boolean) return {constant.number != 0};
-  Value result = constant.kind == Constant::Kind::array ? make_array({}, constant.element) : make_object();
-  result.collection()->keys = constant.keys;
-  for (const Constant& item : constant.items) result.collection()->items.push_back(from_constant(item));
-  return result;
+  JsValues items;
+  std::ranges::transform(constant.items, std::back_inserter(items), from_constant);
+  if (constant.kind == Constant::Kind::array) return make_array(std::move(items), constant.element);
+  JsValue object = make_object();
+  for (std::size_t i = 0; i < items.size(); ++i) object.collection()->set(constant.keys[i], items[i]);
+  return object;
 }
 
-const std::vector<Value>& items_of(const Value& value, Span span) {
-  if (!value.is<Reference>() || !value.collection()->is_array)
-    throw Stuck(span, "{} is used as an array of constants", describe(known(value)));
-  return fields_of(value, span).items;
+std::string describe(const JsValue& value) {
+  constexpr std::array<const char*, std::variant_size_v<decltype(value.held)>> names{
+      "undefined",       "null",       "a boolean",  "a number", "a string",
+      "an object",       "a function", "a built-in", "a module", "an array on the device",
+      "an unknown value"};
+  return value.array() ? "an array" : value.kernel() ? "a kernel" : value.gpu() ? "a GPU" : names[value.held.index()];
 }
 
-const Collection& fields_of(const Value& value, Span span) {
-  const Collection* object = value.collection();
-  if (object == nullptr) throw Stuck(span, "{} is used as an object", describe(known(value)));
-  if (const Unknown why = object->doubt()) throw Stuck(why);
-  return *object;
-}
-
-Collection& writable(const Value& value, Span span) {
-  Collection* collection = value.collection();
-  if (collection == nullptr) throw Stuck(span, "it writes into {}", describe(known(value)));
-  if (collection->is_frozen) throw Stuck(span, "it changes a frozen array or object");
-  if (collection->is_shared) throw Stuck(span, "it changes an array or object that was made elsewhere");
-  return *collection;
-}
-
-void spread_into(Collection& object, const Value& source, Span span) {
+void spread_into(Collection& object, const JsValue& source, Span span) {
   const Collection* from = source.collection();
   Unknown doubt = source.is<Unknown>() ? *source.as<Unknown>() : nullptr;
   if (source.is<Namespace>()) doubt = unknown(span, "it is spread from a module");
   if (from != nullptr) doubt = from->changed ? from->changed : from->other_keys;
   if (doubt) {
     object.other_keys = doubt;
-    for (Value& earlier : object.items) earlier = {doubt};
+    std::ranges::fill(object.items, JsValue{doubt});
   }
   if (from == nullptr) return;
   for (std::size_t i = 0; i < from->items.size(); ++i) object.set(from->key(i), from->get(from->key(i)));
   for (const auto& [key, why] : from->changed_keys) object.set(key, {why});
 }
 
-void mark_escaped(const Value& value, const Unknown& why) {
+void mark_escaped(const JsValue& value, const Unknown& why) {
   for_each_collection(value, [&](Collection& collection) {
     if (!collection.changed) collection.changed = why;
     return !std::exchange(collection.has_escaped, true);
   });
 }
 
-void for_each_collection(const Value& value, const std::function<bool(Collection&)>& visit) {
-  std::vector<Collection*> pending{value.collection()};
-  while (!pending.empty()) {
+void for_each_collection(const JsValue& value, const std::function<bool(Collection&)>& visit) {
+  for (std::vector pending{value.collection()}; !pending.empty();) {
     Collection* collection = pending.back();
     pending.pop_back();
     if (collection == nullptr || !visit(*collection)) continue;
-    for (const Value& item : collection->items) {
-      if (item.is<Reference>()) pending.push_back(item.collection());
-    }
+    for (const JsValue& item : collection->items) pending.push_back(item.collection());
   }
+}
+
+double stored_as(Element element, double value) {
+  const ElementInfo& type = info(element);
+  if (!type.is_integer) return element == Element::f64 ? value : static_cast<float>(value);
+  const double count = type.high - type.low + 1;
+  const double wrapped = std::fmod(static_cast<std::uint32_t>(ir::to_int32(value)), count);
+  return wrapped > type.high ? wrapped - count : wrapped;
+}
+
+bool strictly_equal(const JsValue& left, const JsValue& right) {
+  if (left.held.index() != right.held.index()) return false;
+  if (left.is<double>() || left.is<bool>()) return to_number(left, {}) == to_number(right, {});
+  if (left.is<String>()) return to_text(left, {}) == to_text(right, {});
+  if (left.is<Made>()) return left.as<Made>()->node == right.as<Made>()->node;
+  if (left.is<Builtin>()) return left.as<Builtin>()->path == right.as<Builtin>()->path;
+  if (left.is<DeviceArray>()) return *left.as<DeviceArray>() == *right.as<DeviceArray>();
+  return left.is_nullish() || (left.is<Reference>() && left.collection() == right.collection());
+}
+
+JsValue testable(JsValue value, Span span) {
+  if (value.is_untestable) throw unknown(span, "it tests what is known only when the script runs");
+  return known(std::move(value));
+}
+
+bool is_truthy(const JsValue& value, Span span) {
+  if (const auto* text = value.as<String>()) return !(*text)->text.empty();
+  if (value.is<double>() || value.is<bool>()) return std::abs(to_number(value, span)) > 0;
+  return !testable(value, span).is_nullish();
+}
+
+double to_number(const JsValue& value, Span span) {
+  if (const auto* number = value.as<double>()) return *number;
+  if (const auto* boolean = value.as<bool>()) return *boolean ? 1 : 0;
+  if (value.is_nullish()) return value.is<Null>() ? 0 : NAN;
+  throw unknown(span, "{} is used as a number", describe(known(value)));
+}
+
+std::string to_text(const JsValue& value, Span span) {
+  if (const auto* text = value.as<String>()) return (*text)->text;
+  if (const auto* boolean = value.as<bool>()) return *boolean ? "true" : "false";
+  if (value.is<double>() && std::isfinite(*value.as<double>())) return fmt::format("{}", *value.as<double>() + 0.0);
+  throw unknown(span, "{} is used as text", describe(known(value)));
+}
+
+Constant to_constant(const JsValue& value, Span span) {
+  std::size_t parts = 0;
+  return convert(value, span, 0, parts);
+}
+
+const Collection& fields_of(const JsValue& value, Span span) {
+  if (!value.is<Reference>()) throw unknown(span, "{} is used as an object", describe(known(value)));
+  if (const Unknown why = value.collection()->doubt()) throw Unknown(why);
+  return *value.collection();
+}
+
+const JsValues& items_of(const JsValue& array, Span span) {
+  if (array.array() == nullptr) throw unknown(span, "{} is used as an array of constants", describe(known(array)));
+  return fields_of(array, span).items;
+}
+
+Collection& writable(const JsValue& value, Span span) {
+  if (!value.is<Reference>()) throw unknown(span, "it writes into {}", describe(known(value)));
+  if (value.collection()->is_frozen) throw unknown(span, "it changes a frozen array or object");
+  if (value.collection()->is_shared) throw unknown(span, "it changes an array or object that was made elsewhere");
+  return *value.collection();
+}
+
+JsValue apply_unary(std::string_view op, const JsValue& operand, Span span) {
+  if (op == "!") return {!is_truthy(operand, span)};
+  if (op == "-") return {-to_number(operand, span)};
+  if (op == "+") return {to_number(operand, span)};
+  if (op == "~") return {static_cast<double>(~ir::to_int32(to_number(operand, span)))};
+  if (op == "void") return {};
+  // In the order of JsValue's first alternatives.
+  constexpr std::array types{"undefined", "object", "boolean", "number", "string", "object", "function"};
+  if (op == "typeof" && testable(operand, span).held.index() < types.size() && operand.gpu() == nullptr)
+    return make_string(types[operand.held.index()], span);
+  throw unknown(span, "'{}' is not evaluated before the script runs", op);
+}
+
+JsValue apply_binary(std::string_view op, const JsValue& left, const JsValue& right, Span span) {
+  if (op == "===" || op == "!==") return {strictly_equal(testable(left, span), testable(right, span)) == (op == "===")};
+  if (op == "==" || op == "!=")
+    return {loosely_equal(testable(left, span), testable(right, span), span) == (op == "==")};
+  if (op == "+" && (left.is<String>() || right.is<String>())) return concatenate({left, right}, span);
+  const Operator* row = row_named(binary_operators, op);
+  if (row == nullptr) throw unknown(span, "'{}' is not evaluated before the script runs", op);
+  const double a = to_number(left, span);
+  const double result = ir::info(row->op).fold(a, to_number(right, span));
+  return ir::has(row->op, ir::trait::comparison) ? JsValue{result != 0} : JsValue{result};
+}
+
+JsValue concatenate(const JsValues& parts, Span span) {
+  Text whole{.lines = {span}};
+  for (const JsValue& part : parts) {
+    const String tail = *(part.is<String>() ? part : make_string(to_text(part, span), span)).as<String>();
+    // The line that the two share stands where its text begins.
+    if (whole.text.empty() || whole.text.ends_with('\n')) whole.lines.back() = tail->lines.front();
+    whole.lines.insert(whole.lines.end(), tail->lines.begin() + 1, tail->lines.end());
+    whole.text += tail->text;
+    if (whole.text.size() > max_text_bytes) throw unknown(span, "this string is too long");
+  }
+  return {std::make_shared<const Text>(std::move(whole))};
 }
 
 }  // namespace kernelc::script

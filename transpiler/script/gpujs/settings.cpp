@@ -1,23 +1,52 @@
-// What a kernel's settings mean: its grid, its constants, its seed and its kind of result.
-#include <algorithm>
-#include <cmath>
-
-#include "script/runnable.hpp"
+// Finds the values that a script gives to a kernel's settings: in its object, chained onto it, and set later. From
+// those come its grid, its constants, its seed and its kind of result.
+//
+//   const k = gpu.createKernel(f, { output: [2] });  k.setOutput([3]);  if (big) k.setOutput([4]);    gives [3], [4]
+#include "script/reader.hpp"
 
 namespace kernelc::script {
 namespace {
 
+/// A stored kernel may come out of its object by another way than its name: `for (const k of Object.values(this))`.
+/// So may any kernel out of its GPU's list. Then each setting of what may be a kernel counts.
+void add_uses_of_unknown_objects(Runnable& kernel) {
+  const Project& project = kernel.evaluator->project;
+  const auto is_gpus = [&](const Node* list) { return kernel.evaluator->constant((*list)[0]).gpu() != nullptr; };
+  if (!kernel.uses.is_stored && std::ranges::none_of(project.name("kernels").members, is_gpus)) return;
+  const auto may_be_its = [&](const Node* member) {
+    const Node& object = (*member)[0];
+    const bool is_named = object.kind == Kind::member && !project.name(object.text).stores.empty();
+    return !is_named && object.kind != Kind::this_ && kernel.evaluator->constant(object).is<Unknown>();
+  };
+  for (const char* name : {"setOutput", "setDimensions", "setConstants", "setGraphical", "constants"})
+    std::ranges::copy_if(project.name(name).members, std::back_inserter(kernel.uses.nodes), may_be_its);
+}
+
+/// Whether a call that stands between the kernel's making and a setter may run the kernel by some other name.
+bool may_run_before(const Runnable& kernel, const Node& setter) {
+  const Node* function = enclosing_function(*kernel.site);
+  const auto runs_indirectly = [&](const Node* use) {
+    return use->kind == Kind::call ? enclosing_function(*use) != function
+                                   : is_one_of(use->text, "call apply bind run exec");
+  };
+  const auto is_between = [&](const Node* call) {
+    const Span between{setter.span.file, kernel.site->span.end, setter.span.begin};
+    return between.contains(call->span) && !is_setter(callee_name(*call)) && enclosing_function(*call) == function;
+  };
+  return std::ranges::any_of(kernel.uses.nodes, runs_indirectly) &&
+         std::ranges::any_of(kernel.evaluator->project.calls, is_between);
+}
+
 /// An output's sizes, with 0 for each that only running the script would tell. Empty if it would tell their count too,
 /// and nothing for an output that gpu.js refuses.
-std::optional<Shape> sizes_of(const Value& output) {
+std::optional<Shape> sizes_of(const JsValue& output) {
   const Collection* object = output.collection();
   if (output.is<Unknown>() || (object != nullptr && object->doubt())) return Shape{};
   if (object == nullptr) return std::nullopt;
-  std::vector<Value> values =
-      object->is_array ? object->items : std::vector{object->get("x"), object->get("y"), object->get("z")};
+  JsValues values = object->is_array ? object->items : JsValues{object->get("x"), object->get("y"), object->get("z")};
   while (!values.empty() && values.back().is<Undefined>()) values.pop_back();
   Shape sizes;
-  for (const Value& value : values) {
+  for (const JsValue& value : values) {
     const double size = value.is<double>() ? *value.as<double>() : 0;
     if (!value.is<Unknown>() && !value.is<String>() && !(size >= 1 && size < 0x1p53 && size == std::floor(size)))
       return std::nullopt;
@@ -26,87 +55,124 @@ std::optional<Shape> sizes_of(const Value& output) {
   return sizes.empty() || sizes.size() > 3 ? std::nullopt : std::optional(sizes);
 }
 
-void read_output(const Project& project, const Runnable& kernel, Entry& entry) {
-  const std::vector<Given> outputs = values_of(project, kernel, "output");
+void read_output(const syntax::Sources& sources, Runnable& kernel) {
+  std::optional<Diagnostic>& error = kernel.entry.output_error;
+  const std::vector<SettingValue> outputs = values_of(kernel, "output");
   Shape common;  // What all of them agree on.
-  for (const Given& output : outputs) {
+  for (const SettingValue& output : outputs) {
     const Shape sizes = sizes_of(output.value).value_or(Shape{});
     if (&output == outputs.data()) common = sizes;
     if (sizes.size() != common.size()) common.clear();
     for (std::size_t axis = 0; axis < common.size(); ++axis) common[axis] *= common[axis] == sizes[axis] ? 1 : 0;
-    if (entry.output_error || (!common.empty() && std::ranges::count(common, 0) == 0)) continue;
+    if (error || (!common.empty() && std::ranges::count(common, 0) == 0)) continue;
 
+    error = sources.error(output.span, "the script computes this kernel's output size when it runs", grid_remedy());
     // `output: [0]` may only hold the place for a size that is set later.
-    const bool is_wrong =
-        !sizes_of(output.value) && outputs.size() == 1 && values_of(project, kernel, "dynamicOutput").empty();
-    entry.output_error =
-        project.sources().error(output.span,
-                                is_wrong ? "an output must be one to three whole sizes, each at least 1"
-                                         : "the script computes this kernel's output size when it runs",
-                                grid_remedy());
-    if (const auto* why = output.value.as<Unknown>())
-      entry.output_error->notes = {{project.sources().locate((*why)->span), (*why)->reason}};
+    if (!sizes_of(output.value) && outputs.size() == 1 && values_of(kernel, "dynamicOutput").empty())
+      error->message = "an output must be one to three whole sizes, each at least 1";
+    if (const auto* why = output.value.as<Unknown>()) error->notes = {{sources.locate((*why)->span), (*why)->reason}};
   }
-  (entry.output_error ? entry.partial_output : entry.output) = common;
+  (error ? kernel.entry.partial_output : kernel.entry.output) = common;
 }
 
 /// A kernel that sets a colour is graphical whatever its settings say, so a doubt matters only to one that sets none.
 void read_graphical(const Project& project, Runnable& kernel) {
-  std::vector<Given> values = values_of(project, kernel, "graphical");
-  std::erase_if(values, [](const Given& given) { return given.value.is<Unknown>() || given.value.is_code(); });
-  const auto is_on = [](const Given& given) { return is_truthy(given.value, given.span); };
-  kernel.definition.graphical = std::ranges::any_of(values, &Given::is_sure) && std::ranges::all_of(values, is_on);
-  if (kernel.definition.graphical || std::ranges::none_of(values, is_on) || !project.name("color").members.empty())
-    return;
-  kernel.refusal = project.sources().error(values.back().span, "this kernel is graphical on only some paths",
+  std::vector<SettingValue> values = values_of(kernel, "graphical");
+  std::erase_if(values,
+                [](const SettingValue& given) { return given.value.is<Unknown>() || given.value.is_untestable; });
+  const auto is_on = [](const SettingValue& given) { return is_truthy(given.value, given.span); };
+  kernel.definition.graphical =
+      std::ranges::any_of(values, &SettingValue::is_sure) && std::ranges::all_of(values, is_on);
+  if (!kernel.definition.graphical && std::ranges::any_of(values, is_on) && project.name("color").members.empty())
+    kernel.refusal = project.sources.error(values.back().span, "this kernel is graphical on only some paths",
                                            "set 'graphical' once, where the kernel is made");
 }
 
 }  // namespace
 
-void read_settings(const Project& project, Runnable& kernel) {
-  kernel.constants = values_of(project, kernel, "constants");
-  if (kernel.entry.kind == Entry::Kind::kernel) read_output(project, kernel, kernel.entry);
-  read_graphical(project, kernel);
-  for (const Given& seed : values_of(project, kernel, "randomSeed")) {
-    if (seed.is_sure && seed.value.is<double>())
-      kernel.entry.seed = static_cast<std::uint32_t>(stored_as(Element::u32, *seed.value.as<double>()));
+void find_uses(Runnable& kernel) {
+  const Node& site = *kernel.site;
+  kernel.uses = kernel.evaluator->follow(*kernel.make, make_kernel(site), &site != kernel.make ? &site : nullptr);
+  add_uses_of_unknown_objects(kernel);
+  const Span chain = end_of_chain(*kernel.make).span;
+  const auto is_chained = [&](const Node* use) { return chain.contains(use->span) && use->span.begin == chain.begin; };
+  const auto order = [&](const Node* use) { return std::tuple(!is_chained(use), use->span.file, use->span.end); };
+  std::ranges::sort(kernel.uses.nodes, {}, order);
+
+  const Node* block = site.parent;
+  while (block->parent != nullptr && block->kind != Kind::block && block->kind != Kind::function) block = block->parent;
+  for (const Node* use : kernel.uses.nodes) {
+    const bool follows = block->span.contains(use->span) && use->span.end > site.span.end;
+    if (follows && use->kind == Kind::call && enclosing_function(*use) == enclosing_function(site)) break;
+    // A use only may be of this kernel, as in `(big ? a : b).setOutput(size)`.
+    const bool is_sure = follows && runs_surely(*use, *block, site.span.end);
+    if (is_chained(use) || (is_sure && kernel.evaluator->constant((*use)[0]).kernel() == &site))
+      kernel.sure_uses.insert(use);
   }
 }
 
-Evaluator::Options with_constants(const Catalogue& catalogue, const Runnable& kernel, const Signature& signature) {
-  const auto is_read = [&](const Node* member) {
-    const auto holds = [&](const Runnable& other) {
-      return other.make != nullptr && other.make->span.contains(member->span);
-    };
-    return (*member)[0].text == "constants" && (holds(kernel) || std::ranges::none_of(catalogue.runnables, holds));
-  };
-  Evaluator::Options options = kernel.evaluator->options();
-  const auto give = [&](const std::string& text, const Constant* value) {
-    const Project::Name& name = catalogue.project.name(text);
-    if (name.is_variable && std::ranges::none_of(name.members, is_read))
-      options.given[text] = value != nullptr ? std::optional(*value) : std::nullopt;
-  };
-  for (const auto& [name, value] : signature.constants) give(name, &value);
-  for (const auto& [name, type] : signature.bound_constants) give(name, nullptr);
-  return options;
-}
+std::vector<SettingValue> values_of(const Runnable& kernel, const std::string& name) {
+  Evaluator& evaluator = *kernel.evaluator;
+  std::vector<SettingValue> values;
+  const std::string_view maker = callee_name(*kernel.make);
+  const Node* object = argument(*kernel.make, maker == "createKernelMap" ? 2 : 1);
+  if (object != nullptr && maker != "combineKernels") {
+    const JsValue all = evaluator.constant(*object);
+    JsValue value = all.is_nullish() ? all : evaluator.field(all, name, object->span);
+    // "dimensions" is the old name of "output".
+    if (value.is_nullish() && name == "output" && all.is<Reference>()) value = all.collection()->get("dimensions");
+    if (!value.is_nullish()) values.push_back({value, object->span, true});
+  }
+  const std::string setter = "set" + std::string(1, static_cast<char>(name[0] - 'a' + 'A')) + name.substr(1);
+  for (const Node* use : kernel.uses.nodes) {
+    if (!is_callee(*use) || (use->text != setter && (name != "output" || use->text != "setDimensions"))) continue;
+    const Node& value = argument(*use->parent, 0) != nullptr ? (*use->parent)[1] : *use;
+    const bool is_sure = kernel.sure_uses.contains(use);
+    if (is_sure && !may_run_before(kernel, *use)) std::erase_if(values, std::mem_fn(&SettingValue::is_sure));
+    values.push_back({evaluator.constant(value), value.span, is_sure});
+  }
 
-Value constant_of(const Runnable& runnable, const std::string& name) {
-  Value agreed;
-  try {
-    for (const Given& constants : runnable.constants) {
-      const Value value = known(runnable.evaluator->field(constants.value, name, constants.span));
-      const bool is_missing = agreed.is<Undefined>() || value.is<Undefined>();
-      if (&constants != runnable.constants.data() && !strictly_equal(agreed, value) &&
-          (is_missing || to_constant(agreed, constants.span) != to_constant(value, constants.span)))
-        throw Stuck(constants.span, "the script sets it more than once, to different values");
-      agreed = value;
+  // `kernel.constants` is the very object that it was given, and `kernel.output` is an array whatever it was given.
+  Unknown doubt = kernel.uses.doubt;
+  for (const Node* use : kernel.uses.nodes) {
+    if ((use->kind != Kind::member && use->kind != Kind::index) || literal_key(*use) != name) continue;
+    if (is_written(*use)) doubt = unknown(use->span, "the script changes it");
+    for (std::size_t i = 0; i <= values.size(); ++i) {
+      const JsValue held = i < values.size() && values[i].value.is<Reference>() ? values[i].value : make_array();
+      if (const Unknown change = evaluator.follow(*use, held).doubt) doubt = change;
     }
-  } catch (const Stuck& stuck) {
-    return {stuck.why};
   }
-  return agreed;
+  if (kernel.uses.doubt && name == "constants")
+    for (const SettingValue& given : values) mark_escaped(given.value, doubt);
+  if (doubt) values.push_back({{doubt}, doubt->span});
+  return values;
+}
+
+void read_settings(Runnable& kernel) {
+  kernel.constants = values_of(kernel, "constants");
+  for (const SettingValue& given : kernel.constants) {
+    if (const Collection* object = given.value.collection())
+      std::ranges::copy(object->keys, std::back_inserter(kernel.definition.constant_names));
+  }
+  if (kernel.entry.kind == Entry::Kind::kernel) read_output(kernel.evaluator->project.sources, kernel);
+  read_graphical(kernel.evaluator->project, kernel);
+  for (const SettingValue& seed : values_of(kernel, "randomSeed")) {
+    if (seed.is_sure && seed.value.is<double>()) kernel.entry.seed = ir::to_int32(*seed.value.as<double>());
+  }
+}
+
+JsValue constant_of(const Runnable& kernel, const std::string& name) try {
+  std::optional<JsValue> agreed;
+  for (const auto& [constants, span, is_sure] : kernel.constants) {
+    const JsValue value = known(kernel.evaluator->field(constants, name, span));
+    const bool are_tables = agreed && agreed->is<Reference>() && value.is<Reference>();
+    if (are_tables ? to_constant(*agreed, span) != to_constant(value, span) : agreed && !strictly_equal(*agreed, value))
+      throw unknown(span, "the script sets it more than once, to different values");
+    agreed = value;
+  }
+  return agreed.value_or(JsValue{});
+} catch (const Unknown& why) {
+  return {why};
 }
 
 }  // namespace kernelc::script
