@@ -8,7 +8,7 @@ namespace kernelc::passes_test {
 
 namespace {
 
-std::string text_of(const std::string& source, const char* target = "compute") {
+std::string text_for(const std::string& source, const char* target = "compute") {
   return build(source, request_for({}, target)).text;
 }
 
@@ -34,25 +34,25 @@ Request tuning(int cells, int length) {
 
 TEST_CASE("quirks: a compute shader returns after a loop, and a fragment shader from within it") {
   const std::string source = "a => { for (let i = 0; i < 9; i++) if (a[i] > 0) return i; return -1; }";
-  CHECK_THAT(text_of(source), has_text("returns = true;\n      break;") && has_text("if (returns) {\n    return;"));
-  CHECK_THAT(text_of(source, "fragment"), has_text("kernelResult = float(user_i);\n      return;"));
-  CHECK_THAT(text_of(source, "wgsl"), !has_text("returns"));
+  CHECK_THAT(text_for(source), has_text("returns = true;\n      break;") && has_text("if (returns) {\n    return;"));
+  CHECK_THAT(text_for(source, "fragment"), has_text("kernelResult = float(user_i);\n      return;"));
+  CHECK_THAT(text_for(source, "wgsl"), !has_text("returns"));
 }
 
 TEST_CASE("quirks: a loop's bound is hidden if it may have a fraction that the driver can see") {
   const auto loop_to = [](const std::string& bound) {
-    return text_of("n => { let sum = n; for (let i = 0; i < " + bound + "; i++) sum *= n; return sum; }");
+    return text_for("n => { let sum = n; for (let i = 0; i < " + bound + "; i++) sum *= n; return sum; }");
   };
   CHECK_THAT(loop_to("Math.min(2.25, 4)"), has_text("hidden("));
   CHECK_THAT(loop_to("3"), !has_text("hidden("));
   CHECK_THAT(loop_to("n"), !has_text("hidden("));
-  CHECK_THAT(text_of("v => { while (v > 1.5) v *= 0.5; return v; }"), !has_text("hidden("));
+  CHECK_THAT(text_for("v => { while (v > 1.5) v *= 0.5; return v; }"), !has_text("hidden("));
 }
 
 TEST_CASE("quirks: a local array's index is clamped, once") {
   const std::string source = "n => { const v = [n, 0, 0, 0]; if (n === 0) return v[9]; return 1; }";
   for (const char* target : {"compute", "fragment"})
-    CHECK_THAT(text_of(source, target), has_text("user_v[int(min(uint(i), 3u))]"));
+    CHECK_THAT(text_for(source, target), has_text("user_v[int(min(uint(i), 3u))]"));
 }
 
 TEST_CASE("quirks: local arrays that a driver has no room for go to a buffer, or are packed, or are refused") {
@@ -61,13 +61,13 @@ TEST_CASE("quirks: local arrays that a driver has no room for go to a buffer, or
   CHECK_THAT(build(histogram(16000), with_few_slots("fragment")).text, has_text("uvec4 user_t[4000]"));
   CHECK_THROWS_WITH(build(histogram(16001), with_few_slots("fragment")),
                     has_text("kernel.js:2:") && has_text("use the compute back end"));
-  CHECK_THAT(text_of(histogram(16384), "fragment"), has_text("uvec4 user_t[4096]"));
+  CHECK_THAT(text_for(histogram(16384), "fragment"), has_text("uvec4 user_t[4096]"));
 }
 
 TEST_CASE("quirks: a long table is packed too") {
   std::string numbers;
   for (int i = 0; i < 5000; ++i) numbers += std::to_string(i % 7) + ",";
-  CHECK_THAT(text_of("() => { const t = [" + numbers + "]; return t[this.thread.x]; }"),
+  CHECK_THAT(text_for("() => { const t = [" + numbers + "]; return t[this.thread.x]; }"),
              has_text("const uvec4 user_t[1250] = uvec4[1250](uvec4(0u, 1u, 2u, 3u), uvec4(4u, 5u, 6u, 0u),"));
 }
 
@@ -87,7 +87,7 @@ TEST_CASE("quirks: cells that each break out of a loop are not blocked") {
 }
 
 TEST_CASE("quirks: no GLSL variable is left unset") {
-  CHECK_THAT(text_of("a => { if (a > 1) return [a, 0]; return [1, a]; }"),
+  CHECK_THAT(text_for("a => { if (a > 1) return [a, 0]; return [1, a]; }"),
              has_text("float kernelResult[2] = float[2](0.0, 0.0);"));
 }
 
@@ -98,7 +98,7 @@ TEST_CASE("quirks: a buffer's index is hidden if the driver may find it to be la
                    "if (a[at + stride] < this.thread.x) at += stride; } return at; }"),
              has_text("user_a[hidden(") && !has_text("user_a[int(value"));
   CHECK_THAT(tuned("a => a[7] + a[this.thread.x]"), !has_text("hidden("));
-  CHECK_THAT(text_of("a => { let sum = 0; for (const v of a) sum += v; return sum; }"), !has_text("hidden("));
+  CHECK_THAT(text_for("a => { let sum = 0; for (const v of a) sum += v; return sum; }"), !has_text("hidden("));
   Request checked = request_for();
   checked.signature.bounds = Bounds::error;
   CHECK_THAT(build("a => { if (a[0] > 1) return a[-1]; return 0; }", checked).text, has_text("hidden(-1)"));
@@ -142,8 +142,8 @@ TEST_CASE("quirks: the cures follow from the driver, and not from the machine") 
 }
 
 TEST_CASE("builtins: only an angle that may be large is reduced in words") {
-  CHECK_THAT(text_of("v => Math.sin(v)"), has_text("highProduct"));
-  CHECK_THAT(text_of("() => Math.sin(Math.random() * 2 * Math.PI)"), !has_text("highProduct"));
+  CHECK_THAT(text_for("v => Math.sin(v)"), has_text("highProduct"));
+  CHECK_THAT(text_for("() => Math.sin(Math.random() * 2 * Math.PI)"), !has_text("highProduct"));
 }
 
 }  // namespace kernelc::passes_test
