@@ -114,7 +114,7 @@ Data load_data(const Assignment& given, const Options& options, bool is_constant
   if (const std::string json = is_constant ? short_json(text) : ""; json.find('{') != std::string::npos)
     return parse_constant(json, origin_of(given), read_options(given, options));
 
-  const HostArray array = load_array(given, options);
+  HostArray array = load_array(given, options);
   const std::size_t axes = array.shape().size();
   if (axes == 0) return Constant::of(array.get(0));
   if (is_constant && array.size() <= max_inline_constant) return constant_of(array);
