@@ -2,7 +2,7 @@
 
 #include "lower/aliases.hpp"
 #include "lower/lowerer.hpp"
-#include "syntax/limits.hpp"
+#include "syntax/source.hpp"
 
 namespace kernelc::lower {
 namespace {

@@ -1,9 +1,8 @@
-#include "syntax/early_errors.hpp"
-
+// What JavaScript refuses before it runs anything, and tree-sitter's grammar lets through.
 #include <fmt/core.h>
 
-#include <algorithm>
-
+#include "syntax/parse_steps.hpp"
+#include "syntax/text.hpp"
 #include "syntax/walk.hpp"
 
 namespace kernelc::syntax {
@@ -25,18 +24,18 @@ const Node* label_around(const Node& node) {
 void check_jump(const Node& jump, ErrorList& errors) {
   const bool is_break = jump.kind == Kind::break_;
   if (jump.text.empty()) {
-    if (around(jump, [&](const Node& above) { return is_loop(above) || (is_break && above.kind == Kind::switch_); }) ==
-        nullptr) {
-      errors.add(jump.span, is_break ? "'break' is not inside a loop or a switch" : "'continue' is not inside a loop",
-                 "to leave a function, write 'return'");
-    }
-    return;
+    const auto is_target = [&](const Node& above) {
+      return is_loop(above) || (is_break && above.kind == Kind::switch_);
+    };
+    if (around(jump, is_target) != nullptr) return;
+    return errors.add(jump.span,
+                      is_break ? "'break' is not inside a loop or a switch" : "'continue' is not inside a loop",
+                      "to leave a function, write 'return'");
   }
   const Node* target = label_around(jump);
   if (target == nullptr) {
-    errors.add(jump.span, fmt::format("unknown label '{}'", jump.text),
-               fmt::format("write '{}:' before a loop around this, in the same function", jump.text));
-    return;
+    return errors.add(jump.span, fmt::format("unknown label '{}'", jump.text),
+                      fmt::format("write '{}:' before a loop around this, in the same function", jump.text));
   }
   while (target->kind == Kind::labelled) target = target->children[0];
   if (!is_break && !is_loop(*target)) {
@@ -89,8 +88,39 @@ void check_switch(const Node& node, ErrorList& errors) {
   }
 }
 
+void check_operands(const Node& operation, ErrorList& errors) {
+  const auto clash = [](const Node& a, const Node& b) { return a.text == "??" && among(b.text, {"||", "&&"}); };
+  for (const Node* operand : operation.children) {
+    const bool is_in_parentheses =
+        operand->span.begin != operation.span.begin && operand->span.end != operation.span.end;
+    if (is_in_parentheses) continue;
+    // tree-sitter reads `a + b = c` as `a + (b = c)`.
+    if (operand->kind == Kind::assign) {
+      errors.add(operand->span, "syntax error: the left side of this assignment is not a variable",
+                 "to compare, write ===; to assign here, put the assignment in parentheses");
+    } else if (operand->kind == Kind::unary && operation.text == "**" && is_first_child(*operand)) {
+      errors.add(operand->span, "syntax error: a unary operator before ** needs parentheses",
+                 "write (-a) ** b or -(a ** b)");
+    } else if (operand->kind == Kind::binary && (clash(operation, *operand) || clash(*operand, operation))) {
+      errors.add(operation.span, "syntax error: ?? beside || or && needs parentheses",
+                 "write (a ?? b) || c or a ?? (b || c)");
+    }
+  }
+}
+
+void check_lexical(const Node& declaration, ErrorList& errors) {
+  const Node& parent = *declaration.parent;
+  if (parent.kind == Kind::if_ || parent.kind == Kind::labelled || (is_loop(parent) && !is_first_child(declaration))) {
+    errors.add(declaration.span, "syntax error: a declaration cannot stand alone here", "put braces around it");
+  }
+}
+
 void check(Node& node, ErrorList& errors) {
+  if (node.kind == Kind::declaration ? node.text != "var" : node.is(form::class_declaration))
+    check_lexical(node, errors);
   switch (node.kind) {
+    case Kind::unary:
+    case Kind::binary: return check_operands(node, errors);
     case Kind::break_:
     case Kind::continue_: return check_jump(node, errors);
     case Kind::declarator: return check_declarator(node, errors);

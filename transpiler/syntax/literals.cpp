@@ -1,10 +1,10 @@
-#include "syntax/literals.hpp"
-
+// The values of number and string literals.
 #include <algorithm>
 #include <charconv>
 #include <cstdint>
 #include <limits>
 
+#include "syntax/parse_steps.hpp"
 #include "syntax/unicode.hpp"
 
 namespace kernelc::syntax {

@@ -1,28 +1,20 @@
 // Links each identifier to the binding that it names.
 #include <fmt/core.h>
 
-#include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 
-#include "syntax/error_list.hpp"
-#include "syntax/parse.hpp"
+#include "syntax/parse_steps.hpp"
 #include "syntax/walk.hpp"
 
 namespace kernelc::syntax {
 namespace {
 
-using Names = std::unordered_map<std::string_view, Binding*>;
-
+/// A switch is one too, but only after its discriminant.
 bool is_scope(const Node& node) {
-  switch (node.kind) {
-    case Kind::program:
-    case Kind::function:
-    case Kind::block:
-    case Kind::for_:
-    case Kind::for_of:
-    case Kind::switch_: return true;
-    default: return node.is(form::for_in) || node.is(form::catch_clause) || node.is(form::class_expression);
-  }
+  return node.kind == Kind::program || node.kind == Kind::function || node.kind == Kind::block ||
+         node.kind == Kind::for_ || node.kind == Kind::for_of || node.is(form::for_in) || node.is(form::catch_clause) ||
+         node.is(form::class_expression);
 }
 
 bool holds_vars(const Node& scope) { return scope.kind == Kind::function || scope.kind == Kind::program; }
@@ -33,6 +25,17 @@ bool may_repeat(const Binding& binding) {
   if (binding.kind == Binding::Kind::function) return holds_vars(*binding.scope) || is_function_body(*binding.scope);
   return binding.kind == Binding::Kind::var || binding.kind == Binding::Kind::parameter;
 }
+
+struct Scope {
+  Node* node = nullptr;
+  Scope* outer = nullptr;
+  std::unordered_map<std::string_view, Binding*> names;
+
+  [[nodiscard]] Binding* find(std::string_view name) const {
+    const auto found = names.find(name);
+    return found == names.end() ? nullptr : found->second;
+  }
+};
 
 /// Declares everything first, since a name may be used above its declaration, or in another unit.
 class Binder {
@@ -45,19 +48,25 @@ class Binder {
       walk(
           *unit.program, [&](Node& node) { enter(node); }, [&](Node& node) { leave(node); });
     }
-    for (const auto& [name, scope] : vars_) check_var(*name, *scope);
-    for (const auto& [name, scope] : block_functions_) hoist_from_block(*name, *scope);
+    for (const auto& [name, scope] : vars_) check_var(*name, scope);
+    for (const auto& [name, scope] : block_functions_) hoist_from_block(*name, scope);
     errors_.throw_if_any();
-    for (const Unit& unit : units) link(*unit.program);
+    for (const auto& [name, scope] : identifiers_) link(*name, scope);
   }
 
  private:
+  void open(Node& node) { current_ = &scopes_.emplace_back(Scope{&node, current_}); }
+
   void enter(Node& node) {
-    if (is_scope(node)) scopes_.push_back(&node);
-    if (node.kind == Kind::declarator) {
+    if (is_scope(node)) open(node);
+    if (node.kind == Kind::identifier) {
+      identifiers_.emplace_back(&node, current_);
+    } else if (node.kind == Kind::declarator) {
       declare_variables(node);
     } else if (node.kind == Kind::function_declaration) {
-      declare_function(node);
+      declare(*current_, *node.children[0], Binding::Kind::function, node.children[1]);
+      const bool is_in_block = !holds_vars(*current_->node) && !is_function_body(*current_->node);
+      if (is_in_block) block_functions_.emplace_back(node.children[0], current_);
     } else if (node.kind == Kind::function) {
       declare_parameters(node);
     } else if (node.is(form::import)) {
@@ -68,34 +77,21 @@ class Binder {
   }
 
   void leave(Node& node) {
-    if (!is_scope(node)) return;
-    scopes_.pop_back();
     // A function expression's own name lies under its parameters and vars, and is in no `declared`.
     if (node.kind == Kind::function && !node.text.empty() && node.parent->kind != Kind::function_declaration &&
-        find(node, node.text) == nullptr) {
+        current_->find(node.text) == nullptr) {
       Node& name = arena_.nodes.emplace_back(
           Node{.kind = Kind::identifier, .span = node.span, .text = node.text, .parent = &node});
-      name.binding = &add(node, name, Binding::Kind::function, &node);
+      name.binding = &add(*current_, name, Binding::Kind::function, &node);
     }
+    if (current_->node == &node) current_ = current_->outer;
+    if (is_first_child(node) && node.parent->kind == Kind::switch_) open(*node.parent);
   }
 
-  [[nodiscard]] Node& var_scope() const {
-    auto scope = scopes_.rbegin();
-    while (!holds_vars(**scope)) ++scope;
-    return **scope;
-  }
-
-  [[nodiscard]] Binding* find(const Node& scope, std::string_view name) const {
-    const auto names = names_.find(&scope);
-    if (names == names_.end()) return nullptr;
-    const auto found = names->second.find(name);
-    return found == names->second.end() ? nullptr : found->second;
-  }
-
-  Binding& add(const Node& scope, const Node& name, Binding::Kind kind, const Node* value) {
+  Binding& add(Scope& scope, const Node& name, Binding::Kind kind, const Node* value) {
     Binding& binding = arena_.bindings.emplace_back(
-        Binding{.kind = kind, .name = name.text, .declaration = &name, .scope = &scope, .value = value});
-    names_[&scope][binding.name] = &binding;
+        Binding{.kind = kind, .name = name.text, .declaration = &name, .scope = scope.node, .value = value});
+    scope.names[binding.name] = &binding;
     return binding;
   }
 
@@ -106,23 +102,25 @@ class Binder {
                 (is_later ? other : name).span, "first declared here");
   }
 
-  void declare(Node& scope, Node& name, Binding::Kind kind, const Node* value) {
-    const Binding candidate{.kind = kind, .scope = &scope};
-    const bool is_global = is_shared_ && scope.kind == Kind::program;
-    Binding* earlier = find(scope, name.text);
-    if (earlier == nullptr && is_global && may_repeat(candidate)) {
-      const auto shared = shared_.find(name.text);
-      if (shared != shared_.end() && may_repeat(*shared->second)) earlier = names_[&scope][name.text] = shared->second;
-    }
-    if (earlier != nullptr) return redeclare(*earlier, name, candidate, value);
+  void declare(Scope& scope, Node& name, Binding::Kind kind, const Node* value) {
+    const Binding candidate{.kind = kind, .scope = scope.node};
+    const bool is_global = is_shared_ && scope.outer == &shared_;
+    Binding* shared = is_global ? shared_.find(name.text) : nullptr;
+    if (shared != nullptr && may_repeat(*shared) && may_repeat(candidate)) scope.names.try_emplace(name.text, shared);
+    if (Binding* earlier = scope.find(name.text)) return redeclare(*earlier, name, candidate, value);
 
     name.binding = &add(scope, name, kind, value);
-    scope.declared.push_back(name.binding);
-    if (is_global) share(*name.binding);
-    const bool is_under_parameters = is_function_body(scope) && kind != Binding::Kind::function;
-    if (const Binding* outer = is_under_parameters ? find(*scope.parent, name.text) : nullptr) {
-      if (outer->kind == Binding::Kind::parameter) report_repeat(name, *outer->declaration);
+    scope.node->declared.push_back(name.binding);
+    if (is_global) shared_.names[name.text] = name.binding;
+    // Files that each have a `const gpu` keep their own, and a third file can use neither.
+    if (shared != nullptr) {
+      Binding& neither = add(shared_, name, Binding::Kind::other, nullptr);
+      neither.scope = scope.node;
+      neither.reassigned = true;
     }
+    const bool is_under_parameters = is_function_body(*scope.node) && kind != Binding::Kind::function;
+    const Binding* outer = is_under_parameters ? scope.outer->find(name.text) : nullptr;
+    if (outer != nullptr && outer->kind == Binding::Kind::parameter) report_repeat(name, *outer->declaration);
   }
 
   void redeclare(Binding& earlier, const Node& name, const Binding& again, const Node* value) {
@@ -136,129 +134,78 @@ class Binder {
     }
   }
 
-  /// Files that each have a `const gpu` keep their own, and a third file can use neither.
-  void share(Binding& binding) {
-    const auto [slot, is_new] = shared_.try_emplace(binding.name, &binding);
-    if (is_new) return;
-    slot->second = &arena_.bindings.emplace_back(Binding{.kind = Binding::Kind::other,
-                                                         .name = binding.name,
-                                                         .declaration = binding.declaration,
-                                                         .scope = binding.scope,
-                                                         .reassigned = true});
-  }
-
   void declare_variables(Node& declarator) {
     const std::string& keyword = declarator.parent->text;
     for_each_target(*declarator.children[0], [&](Node& name) {
       const Node* value = name.parent == &declarator ? declarator.children[1] : nullptr;
-      if (keyword == "var") {
-        vars_.emplace_back(&name, &var_scope());
-        declare(var_scope(), name, Binding::Kind::var, value);
-      } else {
-        declare(*scopes_.back(), name, keyword == "let" ? Binding::Kind::let : Binding::Kind::const_, value);
+      if (keyword != "var") {
+        return declare(*current_, name, keyword == "let" ? Binding::Kind::let : Binding::Kind::const_, value);
       }
+      Scope* home = current_;
+      while (!holds_vars(*home->node)) home = home->outer;
+      declare(*home, name, Binding::Kind::var, value);
+      vars_.emplace_back(&name, current_);
+      if (declarator.children[1] != nullptr || is_written(*declarator.parent)) vars_with_values_.insert(&name);
     });
-  }
-
-  void declare_function(Node& declaration) {
-    Node& scope = *scopes_.back();
-    declare(scope, *declaration.children[0], Binding::Kind::function, declaration.children[1]);
-    if (!holds_vars(scope) && !is_function_body(scope))
-      block_functions_.emplace_back(declaration.children[0], &var_scope());
   }
 
   void declare_parameters(Node& function) {
     for (std::size_t i = 1; i < function.children.size(); ++i) {
       for_each_target(*function.children[i], [&](Node& name) {
         // Callbacks outside kernels do repeat `_`, and sloppy JavaScript lets them.
-        if (name.text == "_" && !function.is_arrow && find(function, name.text) != nullptr) return;
-        declare(function, name, Binding::Kind::parameter, nullptr);
+        if (name.text == "_" && !function.is_arrow && current_->find(name.text) != nullptr) return;
+        declare(*current_, name, Binding::Kind::parameter, nullptr);
       });
     }
   }
 
   void declare_other(Node* pattern) {
     if (pattern == nullptr) return;
-    for_each_target(*pattern, [&](Node& name) { declare(*scopes_.back(), name, Binding::Kind::other, nullptr); });
+    for_each_target(*pattern, [&](Node& name) { declare(*current_, name, Binding::Kind::other, nullptr); });
   }
 
   /// A `var` rises to its function, and may not pass a `let` of the same name on the way.
-  void check_var(const Node& name, const Node& home) {
-    for (const Node* above = name.parent; above != &home; above = above->parent) {
-      const Binding* passed = above->is(form::catch_clause) ? nullptr : find(*above, name.text);
+  void check_var(const Node& name, const Scope* scope) {
+    for (; !holds_vars(*scope->node); scope = scope->outer) {
+      const Binding* passed = scope->node->is(form::catch_clause) ? nullptr : scope->find(name.text);
       if (passed != nullptr && !may_repeat(*passed)) report_repeat(name, *passed->declaration);
     }
   }
 
   /// In sloppy JavaScript, a function in a block also sets a `var` of its name once the block has run. That one is
   /// never constant, and it must hide an outer function, or a call would reach the wrong one.
-  void hoist_from_block(const Node& name, const Node& home) {
-    Binding* binding = home.kind == Kind::function ? find(home[0], name.text) : nullptr;
-    if (binding == nullptr) binding = find(home, name.text);
+  void hoist_from_block(const Node& name, Scope* scope) {
+    Binding* binding = nullptr;
+    for (; !holds_vars(*scope->node); scope = scope->outer) {
+      if (is_function_body(*scope->node)) binding = scope->find(name.text);
+    }
+    if (binding == nullptr) binding = scope->find(name.text);
     if (binding == nullptr) {
-      add(home, name, Binding::Kind::other, nullptr).reassigned = true;
+      add(*scope, name, Binding::Kind::other, nullptr).reassigned = true;
     } else if (binding->kind != Binding::Kind::parameter && may_repeat(*binding)) {
       binding->reassigned = true;
     }
   }
 
-  void link(Node& program) {
-    std::unordered_map<std::string_view, std::vector<Binding*>> visible;
-    const auto set_visible = [&](const Node& scope, bool shown) {
-      const auto names = is_scope(scope) ? names_.find(&scope) : names_.end();
-      if (names == names_.end()) return;
-      for (const auto& [name, binding] : names->second)
-        shown ? visible[name].push_back(binding) : visible[name].pop_back();
-    };
-    const auto is_discriminant = [](const Node& node) {
-      return is_first_child(node) && node.parent->kind == Kind::switch_;
-    };
-    walk(
-        program,
-        [&](Node& node) {
-          if (node.kind != Kind::switch_) set_visible(node, true);
-          if (node.kind != Kind::identifier) return;
-          const std::vector<Binding*>& stack = visible[node.text];
-          const auto shared = stack.empty() ? shared_.find(node.text) : shared_.end();
-          if (!stack.empty()) refer(node, *stack.back());
-          if (shared != shared_.end()) refer(node, *shared->second);
-        },
-        [&](Node& node) {
-          set_visible(node, false);
-          if (is_discriminant(node)) set_visible(*node.parent, true);
-        });
-  }
-
-  static void refer(Node& name, Binding& binding) {
-    name.binding = &binding;
-    if (binding.declaration == &name) return;
-    binding.references.push_back(&name);
-    if (is_written(name)) binding.writes.push_back(&name);
-    if (!binding.writes.empty() || is_given_a_value_again(name)) binding.reassigned = true;
-  }
-
-  /// The name of a second `var`, unless it is a bare `var a;`.
-  static bool is_given_a_value_again(const Node& name) {
-    const Node* target = &name;
-    const auto is_part = [](const Node& node) {
-      const Kind whole = node.parent->kind;
-      return whole == Kind::array || whole == Kind::object || whole == Kind::spread ||
-             (whole == Kind::property && is_first_child(node));
-    };
-    while (is_part(*target)) target = target->parent;
-    const Node& declarator = *target->parent;
-    if (declarator.kind != Kind::declarator || !is_first_child(*target)) return false;
-    return declarator.children[1] != nullptr || is_written(*declarator.parent);
+  void link(Node& name, const Scope* scope) const {
+    Binding* binding = nullptr;
+    for (; binding == nullptr && scope != nullptr; scope = scope->outer) binding = scope->find(name.text);
+    name.binding = binding;
+    if (binding == nullptr || binding->declaration == &name) return;
+    binding->references.push_back(&name);
+    if (is_written(name)) binding->writes.push_back(&name);
+    if (!binding->writes.empty() || vars_with_values_.contains(&name)) binding->reassigned = true;
   }
 
   Arena& arena_;
   ErrorList errors_;
-  std::unordered_map<const Node*, Names> names_;
-  Names shared_;
+  Scope shared_;  ///< Around every unit: the top-level names of those that share them.
+  std::deque<Scope> scopes_;
+  Scope* current_ = &shared_;
   bool is_shared_ = false;
-  std::vector<Node*> scopes_;
-  /// Names, each with the function or program that it rises to.
-  std::vector<std::pair<const Node*, const Node*>> vars_, block_functions_;
+  /// Names, each with the scope that it stands in.
+  std::vector<std::pair<Node*, Scope*>> identifiers_, vars_, block_functions_;
+  std::unordered_set<const Node*> vars_with_values_;
 };
 
 /// After `const { sin } = Math` or `const sin = Math.sin`, rewrites each `sin` as `Math.sin`. No later stage then

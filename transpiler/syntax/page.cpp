@@ -1,8 +1,7 @@
 // Finds the scripts in an HTML page.
-#include <algorithm>
 #include <charconv>
+#include <map>
 
-#include "syntax/limits.hpp"
 #include "syntax/text.hpp"
 #include "syntax/tree.hpp"
 
@@ -27,48 +26,23 @@ void check_open_tags(const Sources& sources, Span page) {
   }
 }
 
-/// The grammar ends a script at `</scripts>` too, and does not end a comment at once in `<!-->`.
-std::vector<Patch> patches_for(const Sources& sources, Span page) {
-  const std::string_view text = sources.text(page);
-  std::vector<Patch> patches;
-  for (std::size_t at = text.find('<'); at != std::string_view::npos; at = text.find('<', at + 1)) {
-    const std::string start = lower_case(text.substr(at, 9));
-    const bool is_other_tag = start.starts_with("</script") && start.find_first_of(" \t\r\n\f/>", 8) != 8;
-    if (is_other_tag || start.starts_with("<!-->")) patches.push_back({static_cast<std::uint32_t>(page.begin + at)});
-  }
-  return patches;
+Cst value_of(const Cst& attribute) {
+  const Cst quoted = attribute.child("quoted_attribute_value");
+  return (quoted ? quoted : attribute).child("attribute_value");
 }
 
-Piece attribute(const Sources& sources, const Piece& tag, std::string_view name) {
-  for (const Piece& piece : tag.named_children()) {
-    if (piece.type() == "attribute" && lower_case(sources.text(piece.operand().span())) == name) return piece;
-  }
-  return {TSNode{}, {}};
+/// A link's scheme needs no removing, since it reads as a label.
+bool is_handler(const Cst& attribute) {
+  const Cst code = value_of(attribute);
+  return code &&
+         (lower_case(attribute.text().substr(0, 2)) == "on" || lower_case(code.text().substr(0, 11)) == "javascript:");
 }
 
-std::string_view value_of(const Sources& sources, const Piece& attribute) {
-  if (!attribute) return {};
-  const Piece quoted = attribute.child("quoted_attribute_value");
-  const Piece value = (quoted ? quoted : attribute).child("attribute_value");
-  return value ? sources.text(value.span()) : std::string_view();
-}
-
-void add_handler(const Sources& sources, const Piece& attribute, std::vector<PageScript>& scripts) {
-  const std::string_view code = value_of(sources, attribute);
-  Span span = attribute.span();
-  const bool is_event = lower_case(sources.text(span).substr(0, 2)) == "on";
-  // A link's scheme reads as a label.
-  if (code.empty() || !(is_event || lower_case(code.substr(0, 11)) == "javascript:")) return;
-  span.begin += static_cast<std::uint32_t>(code.data() - sources.text(span).data());
-  span.end = span.begin + static_cast<std::uint32_t>(code.size());
-  scripts.push_back({.text = span, .is_handler = true});
-}
-
-/// A browser runs no script that stands in one of these.
-bool is_inert(const Sources& sources, const Piece& element) {
-  const Piece tag = element.child("start_tag");
-  const Piece name = tag ? tag.child("tag_name") : tag;
-  return name && among(lower_case(sources.text(name.span())), {"textarea", "noscript", "template", "iframe", "xmp"});
+/// Whether to look inside. A browser runs no script that stands in one of the five elements named here.
+bool may_hold_scripts(const Cst& cst) {
+  const std::string name = lower_case(cst.child("start_tag").child("tag_name").text());
+  return !among(cst.type(), {"attribute", "script_element"}) &&
+         !among(name, {"textarea", "noscript", "template", "iframe", "xmp"});
 }
 
 /// Shaders, templates and import maps are kept in script elements too.
@@ -93,31 +67,23 @@ std::string percent_decoded(std::string_view url) {
 
 std::vector<PageScript> page_scripts(const Sources& sources, Span page) {
   check_open_tags(sources, page);
-  // Browsers forgive faults in markup, so errors in this tree are no errors of ours.
-  const Tree tree(sources, page, Language::html, patches_for(sources, page));
+  const Tree tree(sources, page, Language::html);
   std::vector<PageScript> scripts;
-  std::vector<Piece> pending{tree.root()};
-  while (!pending.empty()) {
-    const Piece element = pending.back();
-    pending.pop_back();
-    if (element.type() == "element" && is_inert(sources, element)) continue;
-    if (element.type() == "attribute") add_handler(sources, element, scripts);
-    if (element.type() != "script_element") {
-      const std::vector<Piece> children = element.named_children();
-      pending.insert(pending.end(), children.rbegin(), children.rend());
-      continue;
+  for (const Cst& part : tree.root().flatten(may_hold_scripts)) {
+    const bool is_script = part.type() == "script_element";
+    std::map<std::string, std::string_view> values;
+    for (const Cst& attribute : is_script ? part.child("start_tag").named_children() : std::vector{part}) {
+      values.emplace(lower_case(attribute.child("attribute_name").text()), value_of(attribute).text());
+      if (is_handler(attribute)) scripts.push_back({.text = value_of(attribute).span(), .is_handler = true});
     }
-    const Piece tag = element.child("start_tag");
-    for (const Piece& part : tag.named_children()) {
-      if (part.type() == "attribute") add_handler(sources, part, scripts);
-    }
-    const Piece text = element.child("raw_text");
-    const std::string_view media_type = value_of(sources, attribute(sources, tag, "type"));
+    if (!is_script) continue;
+    const std::string_view media_type = values["type"];
     const std::string type = lower_case(media_type.substr(0, media_type.find_first_of("; ")));
     // A `nomodule` script is a second copy, for browsers that have no modules.
-    if (!holds_code(type) || attribute(sources, tag, "nomodule")) continue;
+    if (!holds_code(type) || values.contains("nomodule")) continue;
+    const Cst text = part.child("raw_text");
     scripts.push_back({.text = text ? text.span() : Span{.file = page.file},
-                       .source = percent_decoded(value_of(sources, attribute(sources, tag, "src"))),
+                       .source = percent_decoded(values["src"]),
                        .is_module = type == "module",
                        .language = type.ends_with("/typescript") ? Language::typescript : Language::javascript});
   }

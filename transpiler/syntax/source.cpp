@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cctype>
+#include <functional>
 #include <numeric>
 #include <utility>
 
-#include "syntax/limits.hpp"
 #include "syntax/unicode.hpp"
 
 namespace kernelc::syntax {
@@ -16,9 +16,15 @@ namespace {
 /// How many bytes of a minified line an excerpt shows before the place, and in all.
 constexpr std::size_t excerpt_lead = 60;
 constexpr std::size_t excerpt_size = 200;
-constexpr std::size_t milestone_spacing = 1024;
+constexpr std::size_t block_size = 1024;
 
 bool is_continuation(char byte) { return (byte & 0xc0) == 0x80; }
+
+int count_characters(std::string_view text) {
+  int count = 0;
+  for (; !text.empty(); ++count) take_character(text);
+  return count;
+}
 
 std::size_t character_start(std::string_view text, std::size_t at) {
   while (at > 0 && at < text.size() && is_continuation(text[at])) --at;
@@ -86,18 +92,13 @@ std::uint32_t Sources::add(SourceFile file) {
   std::string& text = file.text;
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
 
-  Lines& lines = lines_.emplace_back();
+  Index& index = indices_.emplace_back();
   for (std::uint32_t i = 0; i < text.size(); ++i) {
     // A lone CR ends a line in JavaScript, but not for tree-sitter.
     if (text[i] == '\r' && text[i + 1] != '\n') text[i] = '\n';
-    const Milestone last = lines.milestones.back();
-    if (text[i] == '\n') {
-      lines.starts.push_back(i + 1);
-      lines.milestones.push_back({i + 1, 1});
-    } else if (i - last.offset >= milestone_spacing && !is_continuation(text[i])) {
-      const std::string_view between = std::string_view(text).substr(last.offset, i - last.offset);
-      lines.milestones.push_back({i, last.column + count_characters(between)});
-    }
+    if (text[i] == '\n') index.line_starts.push_back(i + 1);
+    if (i % block_size == 0) index.characters.push_back(index.characters.back());
+    if (!is_continuation(text[i])) ++index.characters.back();
   }
   files_.push_back(std::move(file));
   return static_cast<std::uint32_t>(files_.size() - 1);
@@ -108,19 +109,20 @@ std::string_view Sources::text(Span span) const {
 }
 
 int Sources::line(std::uint32_t file, std::uint32_t offset) const {
-  const std::vector<std::uint32_t>& starts = lines_.at(file).starts;
+  const std::vector<std::uint32_t>& starts = indices_.at(file).line_starts;
   return static_cast<int>(std::ranges::upper_bound(starts, offset) - starts.begin());
 }
 
-int Sources::column(std::uint32_t file, std::uint32_t offset) const {
-  const Milestone& last = std::ranges::upper_bound(lines_[file].milestones, offset, {}, &Milestone::offset)[-1];
-  return last.column + count_characters(text({file, last.offset, offset}));
+int Sources::characters_before(std::uint32_t file, std::size_t offset) const {
+  const std::string_view rest =
+      std::string_view(files_[file].text).substr(offset - offset % block_size, offset % block_size);
+  return indices_[file].characters[offset / block_size] + std::ranges::count_if(rest, std::not_fn(is_continuation));
 }
 
 Location Sources::locate(Span span) const {
   if (!span.known()) return {};
   const int number = line(span.file, span.begin);
-  const std::vector<std::uint32_t>& starts = lines_[span.file].starts;
+  const std::vector<std::uint32_t>& starts = indices_[span.file].line_starts;
   const std::uint32_t start = starts[number - 1];
   std::string_view whole = std::string_view(file(span.file).text).substr(start);
   if (number < std::ssize(starts)) whole = whole.substr(0, starts[number] - 1 - start);
@@ -130,7 +132,7 @@ Location Sources::locate(Span span) const {
   const std::size_t first =
       whole.size() > excerpt_size && at > excerpt_lead ? character_start(whole, at - excerpt_lead) : 0;
   const std::size_t last = std::max(at, character_start(whole, first + excerpt_size));
-  const int excerpt_column = column(span.file, start + static_cast<std::uint32_t>(first));
+  const int excerpt_column = 1 + characters_before(span.file, start + first) - characters_before(span.file, start);
   return {.file = file(span.file).name,
           .line = number,
           .column = excerpt_column + count_characters(whole.substr(first, at - first)),

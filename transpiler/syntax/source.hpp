@@ -1,4 +1,4 @@
-// The user's text, and places in it.
+// The user's text, its limits, and places in it.
 #pragma once
 
 #include <cstdint>
@@ -12,6 +12,18 @@
 #include "kernelc/script.hpp"
 
 namespace kernelc::syntax {
+
+// Past these, source is refused, so that nothing later runs out of stack or time.
+/// The words, numbers, signs and line breaks in all of a script's files. Parsing takes up to 900 bytes for each.
+inline constexpr std::size_t max_tokens = 1'500'000;
+/// Statements, expressions and parentheses within one another. A chain such as `a + b - c` is one level.
+inline constexpr int max_nesting = 500;
+/// The operators of one such chain. It is a tree that leans left, and no stage may recurse down that side.
+inline constexpr std::size_t max_chain = 10'000;
+/// The tags of a page that may be left unclosed; fewer, if many others follow them.
+inline constexpr std::size_t max_open_tags = 30'000;
+/// The errors reported for one file.
+inline constexpr std::size_t max_errors = 20;
 
 /// Byte offsets into one file. An empty span at 0 is no place.
 struct Span {
@@ -38,20 +50,16 @@ class Sources {
   [[nodiscard]] Diagnostic error(Span span, std::string message, std::string help = {}) const;
 
  private:
-  /// A character whose column is known, so that a place in a minified file is not counted from its line's start.
-  struct Milestone {
-    std::uint32_t offset = 0;
-    int column = 1;
-  };
-  struct Lines {
-    std::vector<std::uint32_t> starts{0};
-    std::vector<Milestone> milestones{{}};  ///< Each line's start, and places within the long ones.
+  struct Index {
+    std::vector<std::uint32_t> line_starts{0};
+    /// The characters before each block of bytes, so that a column in a minified file need not be counted in full.
+    std::vector<int> characters{0};
   };
 
-  [[nodiscard]] int column(std::uint32_t file, std::uint32_t offset) const;
+  [[nodiscard]] int characters_before(std::uint32_t file, std::size_t offset) const;
 
   std::deque<SourceFile> files_;
-  std::vector<Lines> lines_;
+  std::vector<Index> indices_;
   std::size_t tokens_ = 0;
 };
 

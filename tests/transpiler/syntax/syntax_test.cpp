@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "support/catch.hpp"
-#include "syntax/limits.hpp"
 #include "syntax/parse.hpp"
 #include "syntax/walk.hpp"
 
@@ -99,6 +98,11 @@ TEST_CASE("each construct has the children that ast.hpp promises") {
            {"'a\\u0062\\x63\\\n'; `d${e}`", "strabc (!template_string strd e str)"},
            {"let a\n[a] = b", "(let (decl a _)) (= (array a) b)"},
            {"let a // c\n [a] = b", "(let (decl a _)) (= (array a) b)"},
+           {"let a\n(b)(c)", "(let (decl a _)) (call b c)"},
+           {"let a\nof(b)", "(let (decl a _)) (call of b)"},
+           {"x = class { m\n(a) {} }", "(= x (!class _ _ (propm (fn block a) _)))"},
+           {"function f() { return\n-a }", "(fndecl f (fnf (block (return _) (- a))))"},
+           {"-a++ * ++b < c == d", "(== (< (* (- (++ a)) (++ b)) c) d)"},
            {"a?.f(x).b; (a?.b).c", "(!optional_chain (.b (call (.f a) x))) (.c (!optional_chain (.b a)))"},
            {"a['f'](x)", "(call (.f a) x)"},
            {"(0, m.f)(x)", "(call (.f m) x)"},
@@ -139,11 +143,14 @@ TEST_CASE("TypeScript's expressions are grouped as JavaScript's are") {
            {"a & b as number + c", "a & b + c"},
            {"a || b === c satisfies number - 1", "a || b === c - 1"},
            {"a * b as number + c", "a * b + c"},
+           {"a & b + c as number * d", "a & (b + c) * d"},
+           {"a * <number>b < -c! != d!", "a * b < -c != d"},
            {"g(f<T>, (a < b), c > -1)", "g(f, a < b, c > -1)"},
        }) {
     CHECK(tree_of(typed, Language::typescript) == tree_of(plain));
   }
-  for (const char* text : {"g(a < b, c > -1)", "i < n >> 1", "i < a[0] >>> 1 && b", "a >= b < c", "a < b >= c"}) {
+  for (const char* text :
+       {"g(a < b, c > -1)", "i < n >> 1", "i < a[0] >>> 1 && b", "a >= b < c", "a < b >= c", "a * -b < c", "++a < b"}) {
     CHECK(tree_of(text, Language::typescript) == tree_of(text));
   }
 }
@@ -191,6 +198,7 @@ TEST_CASE("invalid JavaScript is refused at its place, with its cause") {
       {"x = a && b ?? c;", 1, 5, "parentheses"},
       {"θ = b−c;", 1, 6, "type - in its place"},
       {"a = b − c;", 1, 7, "U+2212"},
+      {"a = b😀;", 1, 6, "U+1F600"},
       {"a = “b”;", 1, 5, "U+201C"},
       {"f()++;", 1, 1, "assigned to"},
       {"(a + b) = 1;", 1, 2, "assigned to"},
@@ -240,7 +248,7 @@ TEST_CASE("valid JavaScript that looks invalid is accepted") {
        {"var a; var a; function a() {}", "function f(a) { var a; function a() {} }", "let a; { let a; }",
         "try {} catch (e) { var e; }", "(-2) ** 2; 2 ** -2", "(a ?? b) || c; a ?? (b && c) ?? d", "a && (b = 1)",
         "for (const k in o) break;", "a: { break a; } a: b: for (;;) continue a;",
-        "[...a, b]; f(...a, b); x = { ...a, b }", "let µ, ª, Δt, 变量;", "f = function f() { let f; }",
+        "[...a, b]; f(...a, b); x = { ...a, b }", "let µ, ª, Δt, 变量, a·b, ℘;", "f = function f() { let f; }",
         "if (a) function g() {}", "export {};"}) {
     CAPTURE(text);
     CHECK(errors_of(text).empty());
@@ -351,6 +359,7 @@ TEST_CASE("a diagnostic shows its line, and marks the place in characters") {
         "      |         ^~~~~~\n"
         "help: mend it\n");
   CHECK_THAT(rendered("结果 = f(\n)", "f(\n)"), has_text("1:6: error: bad\n    1 | 结果 = f(\n      |        ^~\n"));
+  CHECK_THAT(rendered("e\u0301 = f", "f"), has_text("\n      |     ^\n"));  // An accent takes no cell of its own.
   const std::string minified = rendered(repeated("é;", 5000) + "here" + repeated(";b", 5000), "here");
   CHECK_THAT(minified, has_text("blur.js:1:10001:"));
   CHECK_THAT(minified, has_text("\n      | " + std::string(43, ' ') + "^~~~\n"));
