@@ -1,22 +1,30 @@
 // Each format's reader and writer, and what they share. formats.cpp chooses among them.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <strings.h>
 
-#include <cstddef>
-#include <cstdint>
-#include <cstdio>
-#include <functional>
+#include <algorithm>
 #include <memory>
-#include <optional>
 #include <span>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "kernelc/formats.hpp"
 
 namespace kernelc::formats {
+
+inline constexpr auto npos = std::string_view::npos;
+inline constexpr std::string_view digits = "0123456789";
+
+inline std::string_view trim(std::string_view text, std::string_view blanks = " \t") {
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+/// Whether the text is this word, in any letter case.
+inline bool is_word(std::string_view text, std::string_view word) {
+  return text.size() == word.size() && strncasecmp(text.data(), word.data(), word.size()) == 0;
+}
 
 /// An open file, or a file's contents, with the name and the options that its messages need.
 class Source {
@@ -37,21 +45,17 @@ class Source {
   /// Line 0 is the whole file.
   [[noreturn]] void fail(const std::string& message, const std::string& help = {}, int line = 0) const;
   void warn(const std::string& message, const std::string& help = {}, int line = 0) const;
-  /// The words that tell the user how to choose `element`.
-  [[nodiscard]] std::string recommend(Element element) const;
   /// A new array; a shape past the limits is this file's error.
   [[nodiscard]] HostArray allocate(Element element, Shape shape) const;
 
  private:
-  struct Close {
-    void operator()(std::FILE* stream) const { std::fclose(stream); }
-  };
+  void check_stream() const;
   [[nodiscard]] std::string place(int line) const;
 
   std::string name_;
   ReadOptions options_;
   std::optional<std::uint64_t> size_;
-  std::unique_ptr<std::FILE, Close> stream_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream_;
 };
 
 /// From here on, a double cannot hold every whole number.
@@ -85,21 +89,18 @@ struct Numbers {
 
 /// The element type that was asked for, or else one that keeps whole numbers exact. Fails if there is none.
 Element choose_element(const Numbers& numbers, const Source& source);
-/// i32, u32 or i53, if all the values are whole or missing and f32 would round one.
-std::optional<Element> whole_type(std::span<const double> values);
-Element narrowest_whole_type(double low, double high);
-/// Fails if f32 would make a value infinite, or time stamps equal.
-void check_as_floats(std::span<const double> values, const Locator& locate, const Source& source);
-[[noreturn]] void refuse_as_float(const Place& place, const std::string& fault, const Source& source);
-[[noreturn]] void refuse_past_doubles(const Place& place, double nearest, const Source& source);
-
+/// Likewise for a .npy of 8-byte numbers, read into an f64 array. `code` is "i8", "u8" or "f8".
+HostArray keep_exact(const HostArray& raw, std::string_view code, const Source& source);
 /// Gives text the element type of choose_element().
 HostArray to_array(const Numbers& numbers, const Source& source);
-/// Gives an array the element type that was asked for, if any.
-HostArray convert(HostArray array, const Source& source);
-/// Appends the shortest text that reads back as this element. A unorm8 is its byte.
-void append_number(std::string& text, const HostArray& array, std::size_t index);
+/// Fails where `to` cannot hold an element.
+HostArray convert(const HostArray& array, Element to, const Source& source);
+/// Appends the shortest text that reads back as this element, and writes `text` out once it is long.
+void append_number(OutputFile& file, std::string& text, const HostArray& array, std::size_t index);
 
+/// Copies what NumPy would call a view: item [i][j] is item `first + i * strides[0] + j * strides[1]` of `from`. An
+/// item is all of the axes that have no stride.
+HostArray gather(const HostArray& from, const Shape& shape, const Shape& strides, std::int64_t first);
 /// `exif` is the TIFF structure that holds a picture's tags, and may be empty.
 HostArray turn_upright(const HostArray& stored, std::string_view exif);
 
@@ -110,11 +111,7 @@ HostArray read_png(const Source& source);
 HostArray read_jpeg(const Source& source);
 
 void write_npy(OutputFile& file, const HostArray& array);
-void write_json(OutputFile& file, const HostArray& array);
 void write_csv(OutputFile& file, const HostArray& array, char separator);
 void write_png(OutputFile& file, const HostArray& bytes);
-
-/// Text is written in pieces of about this size.
-inline constexpr std::size_t text_piece = 1 << 16;
 
 }  // namespace kernelc::formats

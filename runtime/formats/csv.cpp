@@ -1,16 +1,7 @@
 // Tables as spreadsheets, pandas and NumPy save them. This file gathers the cells under the heading into an array.
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include "csv.hpp"
 
-#include <algorithm>
 #include <array>
-#include <cmath>
-#include <utility>
-
-#include "codecs.hpp"
-#include "csv_cells.hpp"
-#include "csv_heading.hpp"
-#include "csv_rows.hpp"
 
 namespace kernelc::formats {
 namespace {
@@ -22,58 +13,41 @@ bool may_group_thousands(std::string_view number, char mark) {
   return at >= 1 && at <= 3 && number[0] != '0' && number.size() == at + 4 && all_digits(number.substr(at + 1));
 }
 
-/// Watches which decimal mark the numbers use, since "1,234" means one thing in London and another in Paris.
-class DecimalMarks {
- public:
-  void see(const std::string& number, int line) {
-    for (Mark* mark : {&point_, &comma_}) {
-      if (number.find(mark->symbol) == npos) continue;
-      if (mark->line == 0) *mark = {mark->symbol, number, line};
-      if (!may_group_thousands(number, mark->symbol)) mark->is_decimal = true;
-    }
-  }
+/// The first cell of some kind.
+struct Example {
+  int line = 0;  ///< 0 until there is one.
+  std::string text;
 
-  void check(char separator, const Source& source) const {
-    const std::string help = "save the numbers with decimal points and without thousands separators";
-    if (point_.line != 0 && comma_.line != 0) {
-      source.fail(
-          fmt::format("'{}' has a comma, but '{}' on line {} has a point", comma_.example, point_.example, point_.line),
-          help, comma_.line);
-    }
-    // Semicolons are what spreadsheets write where the comma is decimal, and the point groups thousands.
-    if (separator != ';' && comma_.line != 0 && !comma_.is_decimal) {
-      source.fail(fmt::format("'{}' is ambiguous: its comma may be decimal or separate thousands", comma_.example),
-                  help, comma_.line);
-    }
-    if (separator == ';' && point_.line != 0 && !point_.is_decimal) {
-      source.warn(fmt::format("the point in '{}' is read as decimal, though it may separate thousands", point_.example),
-                  help, point_.line);
-    }
+  void offer(const std::string& cell, int its_line) {
+    if (line == 0) *this = {its_line, cell.substr(0, 40)};
   }
+};
 
- private:
-  struct Mark {
-    char symbol;
-    std::string example;
-    int line = 0;
-    bool is_decimal = false;
-  };
-  Mark point_{'.'};
-  Mark comma_{','};
+/// Where the numbers use a point, or a comma: "1,234" means one thing in London and another in Paris.
+struct Mark : Example {
+  bool is_decimal = false;  ///< In some number, it cannot stand between thousands.
+
+  void see(char symbol, const std::string& number, int its_line) {
+    if (number.find(symbol) == npos) return;
+    offer(number, its_line);
+    if (!may_group_thousands(number, symbol)) is_decimal = true;
+  }
 };
 
 class TableReader {
  public:
-  TableReader(std::string_view text, const Source& source) : rows_(text, source), source_(source) {}
+  TableReader(std::string_view text, const Source& source)
+      : table_(find_separator(text)), source_(source), heading_(find_heading(table_, source)) {}
 
   Numbers read() {
-    const std::vector<Row> top = read_top(rows_);
-    heading_ = find_heading(top, source_);
-    for (std::size_t i = heading_.rows; i < top.size(); ++i) add(top[i]);
-    while (const Row* row = rows_.next()) add(*row);
+    std::size_t count = 0;
+    for_each_row(table_, source_, [&](const Row& row) {
+      if (++count > heading_.rows) add(row);
+      return true;
+    });
     const std::size_t width = check_widths();
     check_split_column(width);
-    marks_.check(rows_.separator(), source_);
+    check_decimal_marks();
     tell_of_gaps(width);
     tell_of_nan(width);
     tell_of_totals();
@@ -85,12 +59,6 @@ class TableReader {
     int line = 0;
     std::size_t cells = 0;
     std::size_t filled = 0;
-  };
-
-  /// A column's first cell of some kind. Line 0 is none.
-  struct Example {
-    int line = 0;
-    std::string text;
   };
 
   struct Column {
@@ -118,24 +86,22 @@ class TableReader {
   [[nodiscard]] bool may_be_one_number(const Row& row) const {
     if (row.cells.size() != 2 || !all_digits(trim(row.cells[0], "-"))) return false;
     const std::string& rest = row.cells[1];
-    if (rows_.separator() == ',') return all_digits(rest);
-    return rows_.separator() == ' ' && may_group_thousands(row.cells[0] + ' ' + rest.substr(0, rest.find('.')), ' ');
+    if (table_.separator == ',') return all_digits(rest);
+    return table_.separator == ' ' && may_group_thousands(row.cells[0] + ' ' + rest.substr(0, rest.find('.')), ' ');
   }
 
   void add_cell(const std::string& text, std::size_t index, int line) {
     const Cell cell = read_cell(text);
     numbers_.add(cell.value, text, source_.options());
     Column& column = columns_[index];
-    const auto keep_first = [&](Example& example) {
-      if (example.line == 0) example = {line, text.substr(0, 40)};
-    };
     switch (cell.kind) {
       case Cell::Kind::empty:
-      case Cell::Kind::missing: return keep_first(column.missing);
-      case Cell::Kind::text: keep_first(column.text); break;
+      case Cell::Kind::missing: return column.missing.offer(text, line);
+      case Cell::Kind::text: column.text.offer(text, line); break;
       case Cell::Kind::number:
-        marks_.see(text, line);
-        if (!std::isnan(cell.value)) keep_first(column.number);
+        point_.see('.', text, line);
+        comma_.see(',', text, line);
+        if (!std::isnan(cell.value)) column.number.offer(text, line);
         break;
       case Cell::Kind::garbled: refuse({line, text.substr(0, 40)}, index, "");
     }
@@ -164,7 +130,7 @@ class TableReader {
     }
     // Between spaces, a name of two words cannot be told from two names.
     const Row& header = heading_.header;
-    const std::size_t named = rows_.separator() == ' ' ? 0 : header.filled();
+    const std::size_t named = table_.separator == ' ' ? 0 : header.filled();
     if (named > 1 && header.cells.size() < widest.filled) {
       source_.fail(fmt::format("this row has {} cells, and the header on line {} has {}", widest.filled, header.line,
                                header.cells.size()),
@@ -177,15 +143,33 @@ class TableReader {
 
   /// One column with decimal commas, or with spaces between thousands, looks like two columns.
   void check_split_column(std::size_t width) const {
-    if (width != 2 || !may_be_split_ || rows_.separator_is_declared()) return;
+    if (width != 2 || !may_be_split_ || table_.is_declared) return;
     const std::size_t names = heading_.header.cells.size();
     if (names != 1 && !(has_leading_zero_ && names == 0)) return;
-    if (rows_.separator() == ' ') {
+    if (table_.separator == ' ') {
       source_.fail("the table is ambiguous: it may be two columns, or one with spaces between thousands",
                    "separate two columns with commas, or take the spaces out of one", extents_[0].line);
     }
     source_.fail("the table is ambiguous: it may be two columns, or one with decimal commas",
                  "add a first line 'sep=,' for two columns, or 'sep=;' for one", extents_[0].line);
+  }
+
+  void check_decimal_marks() const {
+    const std::string help = "save the numbers with decimal points and without thousands separators";
+    if (point_.line != 0 && comma_.line != 0) {
+      source_.fail(
+          fmt::format("'{}' has a comma, but '{}' on line {} has a point", comma_.text, point_.text, point_.line), help,
+          comma_.line);
+    }
+    // Semicolons are what spreadsheets write where the comma is decimal, and the point groups thousands.
+    if (table_.separator != ';' && comma_.line != 0 && !comma_.is_decimal) {
+      source_.fail(fmt::format("'{}' is ambiguous: its comma may be decimal or separate thousands", comma_.text), help,
+                   comma_.line);
+    }
+    if (table_.separator == ';' && point_.line != 0 && !point_.is_decimal) {
+      source_.warn(fmt::format("the point in '{}' is read as decimal, though it may separate thousands", point_.text),
+                   help, point_.line);
+    }
   }
 
   /// A blank line could be a missing value only in a table of one column, and many a file ends in one.
@@ -243,13 +227,14 @@ class TableReader {
     return std::move(numbers_);
   }
 
-  RowReader rows_;
+  TableText table_;
   const Source& source_;
   Heading heading_;
   std::vector<Extent> extents_;
   std::vector<Column> columns_;
   Numbers numbers_;  ///< Every cell of every row in `extents_`.
-  DecimalMarks marks_;
+  Mark point_;
+  Mark comma_;
   std::string last_label_;  ///< The first cell of the latest row.
   int empty_row_ = 0;       ///< The first row of nothing but separators.
   int blank_line_ = 0;
@@ -259,18 +244,14 @@ class TableReader {
 
 }  // namespace
 
-Numbers read_csv(const Source& source) {
-  const std::string text = source.read_utf8();
-  return TableReader(text, source).read();
-}
+Numbers read_csv(const Source& source) { return TableReader(source.read_utf8(), source).read(); }
 
 void write_csv(OutputFile& file, const HostArray& array, char separator) {
   const std::size_t width = array.shape().size() == 2 ? array.shape()[1] : 1;
   std::string text;
   for (std::size_t i = 0; i < array.size(); ++i) {
-    append_number(text, array, i);
+    append_number(file, text, array, i);
     text += (i + 1) % width == 0 ? '\n' : separator;
-    if (text.size() >= text_piece) file.write(std::exchange(text, {}));
   }
   file.write(text);
 }

@@ -1,10 +1,7 @@
-#include "csv_cells.hpp"
-
-#include <strings.h>
-
 #include <array>
 #include <charconv>
-#include <string>
+
+#include "csv.hpp"
 
 namespace kernelc::formats {
 namespace {
@@ -32,10 +29,6 @@ bool is_garbled(std::string_view text) {
 }
 
 }  // namespace
-
-bool is_word(std::string_view text, std::string_view word) {
-  return text.size() == word.size() && strncasecmp(text.data(), word.data(), word.size()) == 0;
-}
 
 Cell read_cell(std::string_view text) {
   if (text.empty()) return {};

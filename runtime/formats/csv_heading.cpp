@@ -1,15 +1,7 @@
-#include "csv_heading.hpp"
-
-#include <fmt/format.h>
-
-#include <algorithm>
+// Finds where a table's titles and header end, and its data begins.
 #include <cctype>
-#include <cmath>
-#include <functional>
-#include <optional>
-#include <string>
 
-#include "csv_cells.hpp"
+#include "csv.hpp"
 
 namespace kernelc::formats {
 namespace {
@@ -56,9 +48,15 @@ struct Numbering {
 
 class HeadingFinder {
  public:
-  HeadingFinder(const std::vector<Row>& rows, const Source& source) : rows_(rows), source_(source) {
+  HeadingFinder(const TableText& table, const Source& source) : source_(source) {
+    // All of the heading, and enough data to show which columns hold numbers.
+    std::size_t with_numbers = 0;
+    for_each_row(table, source, [&](const Row& row) {
+      rows_.push_back(row);
+      return !has(row, Kind::number) || ++with_numbers < sampled_rows;
+    });
     // The last rows are the surest to be data, so they decide what each column holds.
-    for (const Row& row : rows) {
+    for (const Row& row : rows_) {
       if (!has(row, Kind::number)) continue;
       width_ = row.filled();
       heading_.is_one_column = row.cells.size() == 1;
@@ -141,39 +139,22 @@ class HeadingFinder {
     return index;
   }
 
-  /// What the rows under one row hold.
-  struct Below {
-    std::size_t numbers = 0;
-    std::size_t years = 0;
-    bool has_fraction = false;
-    bool first_column_is_full = true;
-  };
-
-  [[nodiscard]] Below survey_below(std::size_t index) const {
-    Below below;
-    for (std::size_t i = index + 1; i < rows_.size(); ++i) {
-      if (rows_[i].filled() > 0 && rows_[i].cells[0].empty()) below.first_column_is_full = false;
-      for (const std::string& text : rows_[i].cells) {
-        const double value = read_cell(text).value;
-        if (std::isnan(value)) continue;
-        ++below.numbers;
-        below.years += is_year(value) ? 1 : 0;
-        below.has_fraction = below.has_fraction || value != std::trunc(value);
-      }
-    }
-    return below;
-  }
-
   /// Columns may be named by numbers, as in "id,2019,2020" and ",0,1". A row of numbers alone is always data.
   void look_for_numbered_columns() {
     const std::size_t index = next_filled(heading_.rows);
     const Row& row = rows_[index];
     const Numbering names(row);
     if (!names.years && !names.counts && !names.ascends) return;
-    const Below below = survey_below(index);
-    if (below.numbers == 0) return;
-    const bool years_stand_out = names.years && 2 * below.years < below.numbers;
-    const bool has_corner = row.cells[0].empty() && names.size + 1 == row.filled() && below.first_column_is_full;
+    std::vector<double> below;
+    bool has_corner = row.cells[0].empty() && names.size + 1 == row.filled();
+    for (std::size_t i = index + 1; i < rows_.size(); ++i) {
+      if (rows_[i].filled() > 0 && rows_[i].cells[0].empty()) has_corner = false;
+      for (const std::string& text : rows_[i].cells) below.push_back(read_cell(text).value);
+    }
+    std::erase_if(below, [](double value) { return std::isnan(value); });
+    if (below.empty()) return;
+    const bool years_stand_out = names.years && 2 * std::ranges::count_if(below, is_year) < std::ssize(below);
+    const bool has_fraction = std::ranges::any_of(below, [](double value) { return value != std::trunc(value); });
 
     std::optional<bool> is_sure;  // That it is a header; nothing if it is data.
     if (const std::string* label = label_in(row)) {
@@ -187,13 +168,13 @@ class HeadingFinder {
     if (is_sure) {
       end_at(index);
       if (!*is_sure) source_.warn("this row is skipped as a header, though it holds numbers", "", row.line);
-    } else if ((names.counts && below.has_fraction) || (years_stand_out && names.size > 1)) {
+    } else if ((names.counts && has_fraction) || (years_stand_out && names.size > 1)) {
       source_.warn("this row is read as data, though it may be a header of numbers",
                    "if it is a header, delete it or start it with '# '", row.line);
     }
   }
 
-  const std::vector<Row>& rows_;
+  std::vector<Row> rows_;
   const Source& source_;
   std::vector<bool> holds_text_;  ///< For each column.
   std::size_t width_ = 0;         ///< Of the last row that has a number.
@@ -202,17 +183,6 @@ class HeadingFinder {
 
 }  // namespace
 
-std::vector<Row> read_top(RowReader& reader) {
-  std::vector<Row> top;
-  for (std::size_t with_numbers = 0; with_numbers < sampled_rows;) {
-    const Row* const row = reader.next();
-    if (row == nullptr) break;
-    top.push_back(*row);
-    if (has(*row, Kind::number)) ++with_numbers;
-  }
-  return top;
-}
-
-Heading find_heading(const std::vector<Row>& top, const Source& source) { return HeadingFinder(top, source).find(); }
+Heading find_heading(const TableText& table, const Source& source) { return HeadingFinder(table, source).find(); }
 
 }  // namespace kernelc::formats

@@ -1,8 +1,9 @@
-#include "csv_rows.hpp"
+// Finds a table's separator, and has libcsv split its rows into cells.
+#include <csv.h>
 
 #include <sstream>
 
-#include "csv_cells.hpp"
+#include "csv.hpp"
 
 namespace kernelc::formats {
 namespace {
@@ -32,11 +33,10 @@ std::string_view without_remark(std::string_view line) {
 }
 
 std::string with_single_spaces(std::string_view line) {
-  std::string spaced;
-  for (const char c : trim(line)) {
-    const bool is_blank = c == ' ' || c == '\t';
-    if (!is_blank || !spaced.ends_with(' ')) spaced += is_blank ? ' ' : c;
-  }
+  std::string spaced(trim(line));
+  std::ranges::replace(spaced, '\t', ' ');
+  spaced.erase(std::unique(spaced.begin(), spaced.end(), [](char a, char b) { return a == ' ' && b == ' '; }),
+               spaced.end());
   return spaced;
 }
 
@@ -71,7 +71,7 @@ bool has_spaced_values(const std::string& line) {
 }
 
 /// In data, a semicolon or a tab can be nothing but the separator.
-char find_separator(std::string_view text) {
+char guess_separator(std::string_view text) {
   const std::string line = last_data_line(text);
   if (line.find(';') != npos) return ';';
   const bool has_comma = line.find(',') != npos;
@@ -83,53 +83,47 @@ char find_separator(std::string_view text) {
 
 }  // namespace
 
-RowReader::RowReader(std::string_view text, const Source& source) : rest_(text), source_(source) {
-  std::string_view after = text;
-  const std::string_view first = trim(take_line(after), "\" ");
-  declared_ = first.starts_with("sep=") && first.size() >= 5;  // Excel's convention.
-  separator_ = declared_ ? first[4] : find_separator(text);
-  if (declared_) {
-    rest_ = after;
-    line_ = 1;
-  }
-  csv_init(&parser_, CSV_STRICT | CSV_REPALL_NL);
-  csv_set_delim(&parser_, separator_);
-  csv_set_blk_size(&parser_, text_piece);
+TableText find_separator(std::string_view text) {
+  std::string_view rest = text;
+  const std::string_view first = trim(take_line(rest), "\" ");
+  if (first.starts_with("sep=") && first.size() >= 5) return {rest, first[4], true};  // Excel's convention.
+  return {text, guess_separator(text)};
 }
 
-const Row* RowReader::next() {
-  std::string_view line;
-  do {
-    if (rest_.empty()) return nullptr;
-    line = take_line(rest_);
-    ++line_;
-  } while (is_comment(line));
+void for_each_row(const TableText& table, const Source& source, const std::function<bool(const Row&)>& visit) {
+  csv_parser parser{};
+  csv_init(&parser, CSV_STRICT | CSV_REPALL_NL);
+  const std::unique_ptr<csv_parser, void (*)(csv_parser*)> owner(&parser, csv_free);
+  csv_set_delim(&parser, table.separator);
+  csv_set_blk_size(&parser, 1 << 16);
 
-  row_.line = line_;
-  row_.cells.clear();
-  ended_ = false;
-  for (line = without_remark(line);; ++line_) {  // A quoted cell may hold several lines.
-    if (separator_ == ' ') {
-      feed(with_single_spaces(line));
-    } else {
-      feed(line);
-    }
-    feed("\n");
-    if (ended_) return &row_;
-    if (rest_.empty()) source_.fail("a quote opens here and never closes", "", row_.line);
-    line = take_line(rest_);
-  }
-}
-
-void RowReader::feed(std::string_view text) {
+  struct State {
+    Row row;
+    bool is_open = false;  ///< The row has not ended, since a quoted cell may hold several lines.
+  } state;
   const auto on_cell = [](void* cell, std::size_t size, void* self) {
-    static_cast<RowReader*>(self)->row_.cells.emplace_back(trim({static_cast<const char*>(cell), size}));
+    static_cast<State*>(self)->row.cells.emplace_back(trim({static_cast<const char*>(cell), size}));
   };
-  const auto on_row = [](int /*terminator*/, void* self) { static_cast<RowReader*>(self)->ended_ = true; };
-  if (csv_parse(&parser_, text.data(), text.size(), on_cell, on_row, this) != text.size()) {
-    source_.fail("a quote stands in the middle of a cell", "put the whole cell in quotes, and double the quotes in it",
-                 line_);
+  const auto on_row = [](int /*terminator*/, void* self) { static_cast<State*>(self)->is_open = false; };
+
+  std::string_view rest = table.rows;
+  for (int number = table.is_declared ? 2 : 1; !rest.empty(); ++number) {
+    std::string_view line = take_line(rest);
+    if (!state.is_open) {
+      if (is_comment(line)) continue;
+      line = without_remark(line);
+      state.row.line = number;
+      state.row.cells.clear();
+      state.is_open = true;
+    }
+    const std::string text = (table.separator == ' ' ? with_single_spaces(line) : std::string(line)) + '\n';
+    if (csv_parse(&parser, text.data(), text.size(), on_cell, on_row, &state) != text.size()) {
+      source.fail("a quote stands in the middle of a cell", "put the whole cell in quotes, and double the quotes in it",
+                  number);
+    }
+    if (!state.is_open && !visit(state.row)) return;
   }
+  if (state.is_open) source.fail("a quote opens here and never closes", "", state.row.line);
 }
 
 }  // namespace kernelc::formats

@@ -1,6 +1,4 @@
 // JPEG, turned the way that its Exif orientation says, as a browser would show it.
-#include <fmt/format.h>
-
 #include <array>
 #include <csetjmp>
 #include <cstdio>
@@ -32,79 +30,55 @@ void cmyk_to_rgba(std::span<JSAMPLE> samples, bool is_inverted) {
   }
 }
 
-class JpegReader {
- public:
-  explicit JpegReader(const Source& source) : source_(source) {
-    jpeg_.err = jpeg_std_error(&errors_);
-    jpeg_.client_data = this;
-    errors_.error_exit = on_error;
-    errors_.emit_message = [](j_common_ptr jpeg, int level) {
-      if (level < 0 && !is_harmless(jpeg->err->msg_code)) on_error(jpeg);
-    };
+std::string_view exif_of(const jpeg_decompress_struct& jpeg) {
+  constexpr std::string_view signature("Exif\0\0", 6);
+  for (const auto* marker = jpeg.marker_list; marker != nullptr; marker = marker->next) {
+    const std::string_view segment(reinterpret_cast<const char*>(marker->data), marker->data_length);
+    if (segment.starts_with(signature)) return segment.substr(signature.size());
   }
-  JpegReader(const JpegReader&) = delete;
-  JpegReader& operator=(const JpegReader&) = delete;
-  ~JpegReader() { jpeg_destroy_decompress(&jpeg_); }
-
-  HostArray read() {
-    guarded([&] {
-      jpeg_create_decompress(&jpeg_);
-      jpeg_stdio_src(&jpeg_, source_.stream());
-      jpeg_save_markers(&jpeg_, exif_marker, 0xffff);
-      jpeg_read_header(&jpeg_, TRUE);
-    });
-    const std::int64_t width = jpeg_.image_width;
-    const std::int64_t height = jpeg_.image_height;
-    HostArray image = source_.allocate(Element::unorm8, {height, width, 4});
-    const std::span samples(reinterpret_cast<JSAMPLE*>(image.bytes().data()), image.size());
-
-    const bool is_cmyk = jpeg_.num_components == 4;
-    jpeg_.out_color_space = is_cmyk ? JCS_CMYK : JCS_EXT_RGBA;
-    guarded([&] {
-      jpeg_start_decompress(&jpeg_);
-      for (std::int64_t y = height; y-- > 0;) {
-        JSAMPROW scanline = &samples[4 * y * width];
-        jpeg_read_scanlines(&jpeg_, &scanline, 1);
-      }
-    });
-    // Adobe's programs store 255 for no ink.
-    if (is_cmyk) cmyk_to_rgba(samples, jpeg_.saw_Adobe_marker != 0);
-    return turn_upright(image, exif());
-  }
-
- private:
-  [[nodiscard]] std::string_view exif() const {
-    constexpr std::string_view signature("Exif\0\0", 6);
-    for (const auto* marker = jpeg_.marker_list; marker != nullptr; marker = marker->next) {
-      const std::string_view segment(reinterpret_cast<const char*>(marker->data), marker->data_length);
-      if (segment.starts_with(signature)) return segment.substr(signature.size());
-    }
-    return {};
-  }
-
-  /// libjpeg's errors leave by longjmp, so `calls` must own nothing that has a destructor.
-  template <class Calls>
-  void guarded(const Calls& calls) {
-    if (setjmp(escape_) == 0) return calls();
-    if (errors_.msg_code == JWRN_JPEG_EOF) source_.fail("the file is truncated");
-    source_.fail(fmt::format("it cannot be read as JPEG: {}", message_.data()));
-  }
-
-  [[noreturn]] static void on_error(j_common_ptr jpeg) {
-    auto* const self = static_cast<JpegReader*>(jpeg->client_data);
-    jpeg->err->format_message(jpeg, self->message_.data());
-    std::longjmp(self->escape_, 1);
-  }
-
-  const Source& source_;
-  jpeg_decompress_struct jpeg_{};
-  jpeg_error_mgr errors_{};
-  std::jmp_buf escape_{};
-  std::array<char, JMSG_LENGTH_MAX> message_{};
-};
+  return {};
+}
 
 }  // namespace
 
-HostArray read_jpeg(const Source& source) { return JpegReader(source).read(); }
+HostArray read_jpeg(const Source& source) {
+  std::jmp_buf escape{};
+  jpeg_error_mgr errors{};
+  jpeg_decompress_struct jpeg{.err = jpeg_std_error(&errors), .client_data = &escape};
+  const std::unique_ptr<jpeg_decompress_struct, void (*)(j_decompress_ptr)> owner(&jpeg, jpeg_destroy_decompress);
+  errors.error_exit = [](j_common_ptr self) { std::longjmp(*static_cast<std::jmp_buf*>(self->client_data), 1); };
+  errors.emit_message = [](j_common_ptr self, int level) {
+    if (level < 0 && !is_harmless(self->err->msg_code)) self->err->error_exit(self);
+  };
+  // libjpeg's errors leave by longjmp, so `calls` must own nothing that has a destructor.
+  const auto guarded = [&](const auto& calls) {
+    if (setjmp(escape) == 0) return calls();
+    if (errors.msg_code == JWRN_JPEG_EOF) source.fail("the file is truncated");
+    std::array<char, JMSG_LENGTH_MAX> message{};
+    errors.format_message(reinterpret_cast<j_common_ptr>(&jpeg), message.data());
+    source.fail(fmt::format("it cannot be read as JPEG: {}", message.data()));
+  };
+
+  guarded([&] {
+    jpeg_create_decompress(&jpeg);
+    jpeg_stdio_src(&jpeg, source.stream());
+    jpeg_save_markers(&jpeg, exif_marker, 0xffff);
+    jpeg_read_header(&jpeg, TRUE);
+  });
+  HostArray image = source.allocate(Element::unorm8, {jpeg.image_height, jpeg.image_width, 4});
+  const std::span samples(reinterpret_cast<JSAMPLE*>(image.bytes().data()), image.size());
+  const bool is_cmyk = jpeg.num_components == 4;
+  jpeg.out_color_space = is_cmyk ? JCS_CMYK : JCS_EXT_RGBA;
+  guarded([&] {
+    jpeg_start_decompress(&jpeg);
+    for (std::size_t y = jpeg.image_height; y-- > 0;) {
+      JSAMPROW scanline = &samples[4 * y * jpeg.image_width];
+      jpeg_read_scanlines(&jpeg, &scanline, 1);
+    }
+  });
+  // Adobe's programs store 255 for no ink.
+  if (is_cmyk) cmyk_to_rgba(samples, jpeg.saw_Adobe_marker != 0);
+  return turn_upright(image, exif_of(jpeg));
+}
 
 }  // namespace kernelc::formats

@@ -1,8 +1,5 @@
 // JSON, which has no NaN or infinities: the strings "NaN", "Infinity" and "-Infinity" stand for them, as do those
 // words without quotes.
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -24,15 +21,22 @@ std::optional<double> number_named(std::string_view word) {
   return std::nullopt;
 }
 
-[[noreturn]] void fail_syntax(const Source& source, std::string_view what) {
-  what.remove_prefix(what.find("] ") + 2);  // The library's code for the error.
-  source.fail(fmt::format("it is not valid JSON: {}", what.substr(0, 240)));
+/// `count` is how many bytes the parser had read when it stopped.
+[[noreturn]] void fail_syntax(const Source& source, std::string_view text, std::size_t count) {
+  const std::string_view read =
+      count > text.size() ? text.substr(0, text.find_last_not_of(" \t\r\n") + 1) : text.substr(0, count);
+  const std::string_view last_line = read.substr(read.rfind('\n') + 1);
+  const std::string_view end = trim(last_line.substr(last_line.size() - std::min<std::size_t>(last_line.size(), 30)));
+  source.fail(fmt::format("it is not valid JSON: {} at line {}, column {}, with {:?}",
+                          count > text.size() ? "it ends too soon" : "it goes wrong",
+                          std::ranges::count(read, '\n') + 1, last_line.size(), end),
+              "put commas between values and none after the last, close every bracket, and put names in double quotes");
 }
 
 /// The file's text, with quotes around the bare NaN and Infinity that Python writes, since the parser takes only JSON.
 std::string read_strict_json(const Source& source) {
   std::string text = source.read_utf8();
-  if (text.find("NaN") == std::string::npos && text.find("Infinity") == std::string::npos) return text;
+  if (text.find("NaN") == npos && text.find("Infinity") == npos) return text;
   std::string strict;
   bool in_string = false;
   for (std::string_view rest = text; !rest.empty();) {
@@ -53,8 +57,10 @@ std::string read_strict_json(const Source& source) {
 /// Takes the parser's events, so that a large array is never held as a tree.
 class ArrayReader final : public nlohmann::json_sax<Json> {
  public:
-  explicit ArrayReader(const Source& source) : source_(source) {}
-  Numbers take() {
+  explicit ArrayReader(const Source& source) : source_(source), text_(read_strict_json(source)) {}
+
+  Numbers read() {
+    Json::sax_parse(text_, this, Json::input_format_t::json, /*strict=*/true, /*ignore_comments=*/true);
     numbers_.locate = by_subscripts(numbers_.shape);
     return std::move(numbers_);
   }
@@ -65,8 +71,12 @@ class ArrayReader final : public nlohmann::json_sax<Json> {
   }
   bool boolean(bool value) override { return add(value ? 1 : 0); }
   // The parser calls this only for a number with a minus sign.
-  bool number_integer(number_integer_t value) override { return value == 0 ? add(-0.0) : add_whole(value); }
-  bool number_unsigned(number_unsigned_t value) override { return add_whole(value); }
+  bool number_integer(number_integer_t value) override {
+    return add(-std::abs(static_cast<double>(value)), std::to_string(value));
+  }
+  bool number_unsigned(number_unsigned_t value) override {
+    return add(static_cast<double>(value), std::to_string(value));
+  }
   bool number_float(number_float_t value, const string_t& text) override { return add(value, text); }
   bool string(string_t& text) override {
     if (const auto value = number_named(text)) return add(*value);
@@ -75,7 +85,7 @@ class ArrayReader final : public nlohmann::json_sax<Json> {
   }
 
   bool start_array(std::size_t /*size*/) override {
-    if (rank_ && at_.size() >= *rank_) fail_mixed("an array", "numbers");
+    if (!numbers_.values.empty() && at_.size() == numbers_.shape.size()) fail_mixed("an array", "numbers");
     if (at_.size() == max_depth) source_.fail(fmt::format("arrays are nested more than {} deep", max_depth));
     at_.push_back(0);
     if (numbers_.shape.size() < at_.size()) numbers_.shape.push_back(unknown);
@@ -101,8 +111,9 @@ class ArrayReader final : public nlohmann::json_sax<Json> {
   bool key(string_t& /*name*/) override { return false; }
   bool end_object() override { return false; }
   bool binary(binary_t& /*bytes*/) override { return false; }
-  bool parse_error(std::size_t /*position*/, const std::string& /*token*/, const Json::exception& error) override {
-    fail_syntax(source_, error.what());
+  bool parse_error(std::size_t count, const std::string& token, const Json::exception& error) override {
+    if (dynamic_cast<const Json::parse_error*>(&error) != nullptr) fail_syntax(source_, text_, count);
+    source_.fail(fmt::format("{} is {}, which overflows even a double", place(), token.substr(0, 40)));
   }
 
  private:
@@ -116,15 +127,8 @@ class ArrayReader final : public nlohmann::json_sax<Json> {
     source_.fail(fmt::format("the array is ragged: {} is {}, and those before it are {}", place(), is, others));
   }
 
-  template <class Integer>
-  bool add_whole(Integer value) {
-    const fmt::format_int text(value);
-    return add(static_cast<double>(value), {text.data(), text.size()});
-  }
-
   bool add(double value, std::string_view text = {}) {
     if (at_.size() < numbers_.shape.size()) fail_mixed("a number", "arrays");
-    rank_ = at_.size();
     numbers_.add(value, text, source_.options());
     return advance();
   }
@@ -135,9 +139,9 @@ class ArrayReader final : public nlohmann::json_sax<Json> {
   }
 
   const Source& source_;
+  std::string text_;
   Numbers numbers_;
-  Shape at_;                         ///< The indices of the next value.
-  std::optional<std::size_t> rank_;  ///< Known from the first number.
+  Shape at_;  ///< The indices of the next value.
   bool seen_null_ = false;
 };
 
@@ -151,7 +155,7 @@ class ConstantReader {
     Constant constant;
     fill(constant, json, "the value", "");
     for (auto& [path, group] : groups_) {
-      const bool is_array = path.find("[]") != std::string::npos;
+      const bool is_array = path.find("[]") != npos;
       if (is_array) group.numbers.shape = {std::ssize(group.places)};
       group.numbers.locate = [&places = group.places](std::size_t index) { return Place{places[index]}; };
       const Element element = choose_element(group.numbers, source_);
@@ -209,95 +213,64 @@ std::vector<std::pair<std::string, NamedArrays>> split_names(const NamedArrays& 
   return fields;
 }
 
-/// Collects text, and writes it out whenever there is enough.
-class JsonWriter {
- public:
-  explicit JsonWriter(OutputFile& file) : file_(file) {}
-
-  void put(const HostArray& array) {
-    std::size_t next = 0;
-    put_axis(array, 0, next);
+/// Appends the part of an array that starts at element `next`, and has the axes from `axis` on.
+void append_axis(OutputFile& file, std::string& text, const HostArray& array, std::size_t axis, std::size_t& next) {
+  if (axis == array.shape().size()) {
+    const std::string_view quote = std::isfinite(array.get(next)) ? "" : "\"";
+    append_number(file, text += quote, array, next++);
+    text += quote;
+    return;
   }
-
-  void put(const NamedArrays& arrays) {
-    if (arrays.size() == 1 && arrays[0].first.empty()) return put(arrays[0].second);
-    const auto fields = split_names(arrays);
-    bool is_list = !fields.empty();
-    for (std::size_t i = 0; i < fields.size(); ++i) is_list = is_list && fields[i].first == std::to_string(i);
-    text_ += is_list ? '[' : '{';
-    for (std::size_t i = 0; i < fields.size(); ++i) {
-      if (i > 0) text_ += ',';
-      if (!is_list) text_ += Json(fields[i].first).dump(-1, ' ', false, Json::error_handler_t::replace) + ':';
-      put(fields[i].second);
-    }
-    text_ += is_list ? ']' : '}';
+  text += '[';
+  for (std::int64_t i = 0; i < array.shape()[axis]; ++i) {
+    if (i > 0) text += ',';
+    append_axis(file, text, array, axis + 1, next);
   }
+  text += ']';
+}
 
-  void finish() { file_.write(text_ + '\n'); }
-
- private:
-  void put_axis(const HostArray& array, std::size_t axis, std::size_t& next) {
-    if (axis == array.shape().size()) return put_element(array, next++);
-    text_ += '[';
-    for (std::int64_t i = 0; i < array.shape()[axis]; ++i) {
-      if (i > 0) text_ += ',';
-      put_axis(array, axis + 1, next);
-    }
-    text_ += ']';
+void append_fields(OutputFile& file, std::string& text, const NamedArrays& arrays) {
+  std::size_t next = 0;
+  if (arrays.size() == 1 && arrays[0].first.empty()) return append_axis(file, text, arrays[0].second, 0, next);
+  const auto fields = split_names(arrays);
+  bool is_list = !fields.empty();
+  for (std::size_t i = 0; i < fields.size(); ++i) is_list = is_list && fields[i].first == std::to_string(i);
+  text += is_list ? '[' : '{';
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (i > 0) text += ',';
+    if (!is_list) text += Json(fields[i].first).dump(-1, ' ', false, Json::error_handler_t::replace) + ':';
+    append_fields(file, text, fields[i].second);
   }
-
-  void put_element(const HostArray& array, std::size_t index) {
-    const std::string_view quote = std::isfinite(array.get(index)) ? "" : "\"";
-    text_ += quote;
-    append_number(text_, array, index);
-    text_ += quote;
-    if (text_.size() < text_piece) return;
-    file_.write(text_);
-    text_.clear();
-  }
-
-  OutputFile& file_;
-  std::string text_;
-};
+  text += is_list ? ']' : '}';
+}
 
 }  // namespace
 
-Numbers read_json(const Source& source) {
-  ArrayReader reader(source);
-  Json::sax_parse(read_strict_json(source), &reader, Json::input_format_t::json, /*strict=*/true,
-                  /*ignore_comments=*/true);
-  return reader.take();
-}
-
-void write_json(OutputFile& file, const HostArray& array) {
-  JsonWriter writer(file);
-  writer.put(array);
-  writer.finish();
-}
+Numbers read_json(const Source& source) { return ArrayReader(source).read(); }
 
 }  // namespace formats
 
 void write_json_tree(OutputFile& file, const NamedArrays& arrays) {
-  formats::JsonWriter writer(file);
-  writer.put(arrays);
-  writer.finish();
+  std::string text;
+  formats::append_fields(file, text, arrays);
+  file.write(text + '\n');
 }
 
 Constant parse_constant(std::string_view json, const std::string& name, const ReadOptions& options) {
-  using formats::Json;
-  const formats::Source source(json, name, options);
+  using namespace formats;
+  const Source source(json, name, options);
+  const std::string text = read_strict_json(source);
   const auto limit_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    if (depth > static_cast<int>(formats::max_depth)) {
-      source.fail(fmt::format("values are nested more than {} deep", formats::max_depth));
-    }
+    if (depth > static_cast<int>(max_depth)) source.fail(fmt::format("values are nested more than {} deep", max_depth));
     return true;
   };
   try {
-    const Json parsed = Json::parse(formats::read_strict_json(source), limit_depth, /*allow_exceptions=*/true,
-                                    /*ignore_comments=*/true);
-    return formats::ConstantReader(source).read(parsed);
-  } catch (const Json::exception& error) {
-    formats::fail_syntax(source, error.what());
+    return ConstantReader(source).read(
+        Json::parse(text, limit_depth, /*allow_exceptions=*/true, /*ignore_comments=*/true));
+  } catch (const Json::parse_error& error) {
+    fail_syntax(source, text, error.byte);
+  } catch (const Json::out_of_range&) {
+    source.fail("it has a number that overflows even a double");
   }
 }
 

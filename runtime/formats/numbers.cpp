@@ -1,16 +1,12 @@
 // Numbers between text and element types. A value that changes on the way is never changed in silence.
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 #include "codecs.hpp"
 
-namespace kernelc {
-
-bool can_store(Element element, double value) {
+bool kernelc::can_store(Element element, double value) {
   if (!holds(element, value)) return false;
   if (!std::isfinite(value)) return true;
   switch (element) {
@@ -20,8 +16,6 @@ bool can_store(Element element, double value) {
     default: return true;
   }
 }
-
-}  // namespace kernelc
 
 namespace kernelc::formats {
 namespace {
@@ -42,15 +36,20 @@ HostArray fill(Element element, const Shape& shape, const Locator& locate, const
   return array;
 }
 
+/// A unorm8 as its byte, and any other element as its value.
+double stored_value(const HostArray& array, std::size_t index) {
+  return array.element() == Element::unorm8 ? std::to_integer<int>(array.bytes()[index]) : array.get(index);
+}
+
 template <class Float>
 void append_float(std::string& text, Float value) {
-  std::array<char, 32> digits{};
+  std::array<char, 32> buffer{};
   // A whole number has all its digits: the float 2^40 is not 1.0995116e+12 to a reader that keeps whole numbers exact.
   const bool plain = std::abs(value) >= 1e-4 && std::abs(value) <= max_whole;
-  char* const last = digits.data() + digits.size();
-  const auto written = plain ? std::to_chars(digits.data(), last, value, std::chars_format::fixed)
-                             : std::to_chars(digits.data(), last, value);
-  text.append(digits.data(), written.ptr);
+  char* const last = buffer.data() + buffer.size();
+  const auto written = plain ? std::to_chars(buffer.data(), last, value, std::chars_format::fixed)
+                             : std::to_chars(buffer.data(), last, value);
+  text.append(buffer.data(), written.ptr);
 }
 
 }  // namespace
@@ -71,29 +70,22 @@ HostArray to_array(const Numbers& numbers, const Source& source) {
               [&](std::size_t i) { return numbers.values[i]; });
 }
 
-HostArray convert(HostArray array, const Source& source) {
-  const Element from = array.element();
-  const Element to = source.options().element.value_or(from);
-  if (to == from) return array;
-  const auto filled = [&](const auto& value_at) {
-    return fill(to, array.shape(), by_subscripts(array.shape()), source, value_at);
-  };
+HostArray convert(const HostArray& array, Element to, const Source& source) {
+  if (to == array.element()) return array;
   // u8 and unorm8 are two readings of the same byte.
-  if (from == Element::u8 && to == Element::unorm8) return filled([&](std::size_t i) { return array.get(i) / 255; });
-  if (from == Element::unorm8 && is_whole_type(to)) {
-    return filled([&](std::size_t i) { return std::to_integer<int>(array.bytes()[i]); });
-  }
-  return filled([&](std::size_t i) { return array.get(i); });
+  const double scale = array.element() == Element::u8 && to == Element::unorm8 ? 255 : 1;
+  return fill(to, array.shape(), by_subscripts(array.shape()), source,
+              [&](std::size_t i) { return is_whole_type(to) ? stored_value(array, i) : array.get(i) / scale; });
 }
 
-void append_number(std::string& text, const HostArray& array, std::size_t index) {
-  const Element element = array.element();
-  const double value = element == Element::unorm8 ? std::to_integer<int>(array.bytes()[index]) : array.get(index);
+void append_number(OutputFile& file, std::string& text, const HostArray& array, std::size_t index) {
+  if (text.size() >= 1 << 16) file.write(std::exchange(text, {}));
+  const double value = stored_value(array, index);
   if (std::isnan(value)) {
     text += "NaN";
   } else if (std::isinf(value)) {
     text += value > 0 ? "Infinity" : "-Infinity";
-  } else if (element == Element::f32 || element == Element::f16) {
+  } else if (array.element() == Element::f32 || array.element() == Element::f16) {
     append_float(text, static_cast<float>(value));
   } else {
     append_float(text, value);

@@ -1,6 +1,7 @@
-// Exif's orientation, by which a camera says how to turn a picture. A browser obeys it in JPEG and PNG alike.
-#include <array>
+// Arrays whose axes a file holds in another order or direction. Exif's orientation is how a camera says so of a
+// picture, and a browser obeys it in JPEG and PNG alike.
 #include <cstring>
+#include <utility>
 
 #include "codecs.hpp"
 
@@ -25,43 +26,44 @@ std::size_t orientation_in(std::string_view tiff) {
   return 1;
 }
 
-/// Where a stored pixel goes: its column and row are swapped or not, and then counted from the right and from the top.
-struct Placement {
-  bool transposed, from_right, from_top;
-};
-constexpr std::array<Placement, 8> placements{{{false, false, true},
-                                               {false, true, true},
-                                               {false, true, false},
-                                               {false, false, false},
-                                               {true, false, true},
-                                               {true, true, true},
-                                               {true, true, false},
-                                               {true, false, false}}};
-
 }  // namespace
+
+HostArray gather(const HostArray& from, const Shape& shape, const Shape& strides, std::int64_t first) {
+  HostArray result(from.element(), shape);
+  std::size_t item = info(from.element()).bytes;
+  for (std::size_t axis = strides.size(); axis < shape.size(); ++axis) item *= shape[axis];
+  const std::span<const std::byte> in = from.bytes();
+  const std::span<std::byte> out = result.bytes();
+  Shape at(strides.size(), 0);
+  for (std::size_t written = 0; written < out.size(); written += item) {
+    std::memcpy(&out[written], &in[first * item], item);
+    for (std::size_t axis = strides.size(); axis-- > 0;) {
+      first += strides[axis];
+      if (++at[axis] < shape[axis]) break;
+      first -= strides[axis] * std::exchange(at[axis], 0);
+    }
+  }
+  return result;
+}
 
 HostArray turn_upright(const HostArray& stored, std::string_view exif) {
   const std::size_t orientation = orientation_in(exif);
   if (orientation == 1) return stored;
-  const Placement placement = placements.at(orientation - 1);
-  const std::int64_t rows = stored.shape()[0];
-  const std::int64_t columns = stored.shape()[1];
-  const std::int64_t width = placement.transposed ? rows : columns;
-  const std::int64_t height = placement.transposed ? columns : rows;
-  HostArray image(stored.element(), {height, width, 4});
-  const std::size_t pixel = 4 * info(stored.element()).bytes;
-  const std::byte* from = stored.bytes().data();
-  std::byte* const to = image.bytes().data();
-  for (std::int64_t row = rows; row-- > 0;) {  // The file's first row is the array's last.
-    for (std::int64_t column = 0; column < columns; ++column, from += pixel) {
-      const std::int64_t across = placement.transposed ? row : column;
-      const std::int64_t along = placement.transposed ? column : row;
-      const std::int64_t x = placement.from_right ? width - 1 - across : across;
-      const std::int64_t y = placement.from_top ? height - 1 - along : along;
-      std::memcpy(to + pixel * (y * width + x), from, pixel);
-    }
+  Shape shape = stored.shape();
+  Shape strides{shape[1], 1};
+  std::int64_t first = 0;
+  const auto reverse = [&](std::size_t axis) {
+    first += strides[axis] * (shape[axis] - 1);
+    strides[axis] = -strides[axis];
+  };
+  // 2 is mirrored, 4 is upside down, and 3 is both. 5 to 8 have rows for columns.
+  if (orientation == 3 || orientation == 4 || orientation == 5 || orientation == 8) reverse(0);
+  if (orientation == 2 || orientation == 3 || orientation == 5 || orientation == 6) reverse(1);
+  if (orientation >= 5) {
+    std::swap(shape[0], shape[1]);
+    std::swap(strides[0], strides[1]);
   }
-  return image;
+  return gather(stored, shape, strides, first);
 }
 
 }  // namespace kernelc::formats

@@ -1,9 +1,7 @@
 // PNG. Reading uses libpng's full interface: the simplified one applies gamma and premultiplies 16-bit alpha, and a
 // kernel should see the samples that the file holds.
-#include <fmt/format.h>
 #include <png.h>
 
-#include <array>
 #include <csetjmp>
 
 #include "codecs.hpp"
@@ -14,93 +12,69 @@ namespace {
 /// No deflate stream grows by more than this.
 constexpr std::uint64_t max_inflation = 1032;
 
-class PngReader {
- public:
-  explicit PngReader(const Source& source)
-      : source_(source),
-        png_(png_create_read_struct(PNG_LIBPNG_VER_STRING, this, on_error, [](png_structp, png_const_charp) {})),
-        info_(png_create_info_struct(png_)) {
-    if (info_ == nullptr) throw std::bad_alloc();
-  }
-  PngReader(const PngReader&) = delete;
-  PngReader& operator=(const PngReader&) = delete;
-  ~PngReader() { png_destroy_read_struct(&png_, &info_, nullptr); }
-
-  /// RGBA as unorm8 or u16.
-  HostArray read() {
-    guarded([&] {
-      png_init_io(png_, source_.stream());
-      png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);  // Ours, below, have better messages.
-      png_read_info(png_, info_);
-    });
-    const std::int64_t width = png_get_image_width(png_, info_);
-    const std::int64_t height = png_get_image_height(png_, info_);
-    const auto remaining = source_.remaining();
-    if (remaining && png_get_rowbytes(png_, info_) > *remaining * max_inflation / height) {
-      source_.fail(fmt::format("the file is truncated or damaged: {} bytes cannot hold a picture of {} x {}",
-                               *remaining, width, height));
-    }
-    const int depth = png_get_bit_depth(png_, info_);
-    if (png_get_color_type(png_, info_) == PNG_COLOR_TYPE_GRAY && depth < 8) grey_step_ = 255 / ((1 << depth) - 1);
-    HostArray image = source_.allocate(depth == 16 ? Element::u16 : Element::unorm8, {height, width, 4});
-    const std::size_t stride = image.bytes().size() / height;
-    auto* const pixels = reinterpret_cast<png_bytep>(image.bytes().data());
-    guarded([&] {
-      png_set_expand(png_);
-      png_set_gray_to_rgb(png_);
-      png_set_add_alpha(png_, 0xffff, PNG_FILLER_AFTER);
-      png_set_swap(png_);
-      const int passes = png_set_interlace_handling(png_);
-      png_read_update_info(png_, info_);
-      for (int pass = 0; pass < passes; ++pass) {
-        for (std::int64_t y = height; y-- > 0;) png_read_row(png_, pixels + y * stride, nullptr);
-      }
-      png_read_end(png_, info_);  // Exif may follow the pixels.
-    });
-    png_uint_32 exif_size = 0;
-    png_bytep exif = nullptr;
-    png_get_eXIf_1(png_, info_, &exif_size, &exif);
-    return turn_upright(image, {reinterpret_cast<const char*>(exif), exif_size});
-  }
-
-  /// Greys of 1, 2 or 4 bits are read as multiples of this.
-  [[nodiscard]] int grey_step() const { return grey_step_; }
-
- private:
-  /// libpng reports an error with longjmp, so `calls` must own nothing that has a destructor.
-  template <class Calls>
-  void guarded(const Calls& calls) {
-    if (setjmp(png_jmpbuf(png_)) == 0) return calls();
-    if (std::feof(source_.stream()) != 0) source_.fail("the file is truncated");
-    source_.fail(fmt::format("it cannot be read as PNG: {}", message_));
-  }
-
-  static void on_error(png_structp png, png_const_charp message) {
-    static_cast<PngReader*>(png_get_error_ptr(png))->message_ = message;
+/// RGBA as unorm8 or u16. Greys of 1, 2 or 4 bits are stretched to 0..255, unless `wants_levels`.
+HostArray read_samples(const Source& source, bool wants_levels) {
+  std::string message;
+  const auto on_error = [](png_structp png, png_const_charp text) {
+    *static_cast<std::string*>(png_get_error_ptr(png)) = text;
     png_longjmp(png, 1);
-  }
+  };
+  png_structp png =
+      png_create_read_struct(PNG_LIBPNG_VER_STRING, &message, on_error, [](png_structp, png_const_charp) {});
+  png_infop header = png_create_info_struct(png);
+  const auto destroy = [&](png_structp owned) { png_destroy_read_struct(&owned, &header, nullptr); };
+  const std::unique_ptr<png_struct, decltype(destroy)> owner(png, destroy);
+  if (header == nullptr) throw std::bad_alloc();
+  // libpng reports an error with longjmp, so `calls` must own nothing that has a destructor.
+  const auto guarded = [&](const auto& calls) {
+    if (setjmp(png_jmpbuf(png)) == 0) return calls();
+    source.fail(std::feof(source.stream()) != 0 ? "the file is truncated" : "it cannot be read as PNG: " + message);
+  };
 
-  const Source& source_;
-  std::string message_;
-  png_structp png_;
-  png_infop info_;
-  int grey_step_ = 1;
-};
+  guarded([&] {
+    png_init_io(png, source.stream());
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);  // Ours, below, have better messages.
+    png_read_info(png, header);
+  });
+  const std::int64_t width = png_get_image_width(png, header);
+  const std::int64_t height = png_get_image_height(png, header);
+  const auto remaining = source.remaining();
+  if (remaining && png_get_rowbytes(png, header) > *remaining * max_inflation / height) {
+    source.fail(fmt::format("the file is truncated or damaged: {} bytes cannot hold a picture of {} x {}", *remaining,
+                            width, height));
+  }
+  const int depth = png_get_bit_depth(png, header);
+  const bool is_stretched = png_get_color_type(png, header) == PNG_COLOR_TYPE_GRAY && depth < 8;
+  HostArray image = source.allocate(depth == 16 ? Element::u16 : Element::unorm8, {height, width, 4});
+  const std::span bytes(reinterpret_cast<png_bytep>(image.bytes().data()), image.bytes().size());
+  guarded([&] {
+    png_set_expand(png);
+    png_set_gray_to_rgb(png);
+    png_set_add_alpha(png, 0xffff, PNG_FILLER_AFTER);
+    png_set_swap(png);
+    const int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, header);
+    for (int pass = 0; pass < passes; ++pass) {
+      for (std::int64_t y = height; y-- > 0;) png_read_row(png, &bytes[bytes.size() / height * y], nullptr);
+    }
+    png_read_end(png, header);  // Exif may follow the pixels.
+  });
+  for (std::size_t i = 0; is_stretched && wants_levels && i < bytes.size(); ++i) {
+    if (i % 4 != 3) bytes[i] >>= 8 - depth;
+  }
+  png_uint_32 exif_size = 0;
+  png_bytep exif = nullptr;
+  png_get_eXIf_1(png, header, &exif_size, &exif);
+  return turn_upright(image, {reinterpret_cast<const char*>(exif), exif_size});
+}
 
 }  // namespace
 
 HostArray read_png(const Source& source) {
-  PngReader reader(source);
-  HostArray image = reader.read();
   const auto wanted = source.options().element;
-  if (wanted && is_whole_type(*wanted)) {
-    const std::span<std::byte> bytes = image.bytes();
-    for (std::size_t i = 0; reader.grey_step() > 1 && i < bytes.size(); ++i) {
-      if (i % 4 != 3) bytes[i] = static_cast<std::byte>(std::to_integer<int>(bytes[i]) / reader.grey_step());
-    }
-    return image;
-  }
-  if (image.element() == Element::unorm8) return image;
+  const bool wants_levels = wanted && is_whole_type(*wanted);
+  HostArray image = read_samples(source, wants_levels);
+  if (wants_levels || image.element() == Element::unorm8) return image;
   const bool is_double = wanted ? wanted == Element::f64 : source.options().expect_doubles;
   HostArray levels = source.allocate(is_double ? Element::f64 : Element::f32, image.shape());
   for (std::size_t i = 0; i < image.size(); ++i) levels.set(i, image.get(i) / 65535);

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <array>
@@ -9,25 +8,24 @@
 #include "codecs.hpp"
 
 namespace kernelc::formats {
-namespace {
-
-constexpr std::size_t max_text_bytes = std::size_t{1} << 31;
-
-}  // namespace
 
 Source::Source(const std::filesystem::path& path, ReadOptions options)
-    : name_(path.string()), options_(std::move(options)), stream_(std::fopen(path.c_str(), "rbe")) {
+    : name_(path.string()), options_(std::move(options)), stream_(std::fopen(path.c_str(), "rbe"), std::fclose) {
+  check_stream();
   struct stat status {};
-  if (!stream_ || fstat(fileno(stream()), &status) != 0) fail(fmt::format("cannot read it: {}", std::strerror(errno)));
-  if (S_ISREG(status.st_mode)) size_ = status.st_size;
+  if (fstat(fileno(stream()), &status) == 0 && S_ISREG(status.st_mode)) size_ = status.st_size;
 }
 
 Source::Source(std::string_view contents, std::string name, ReadOptions options)
     : name_(std::move(name)),
       options_(std::move(options)),
       size_(contents.size()),
-      stream_(fmemopen(const_cast<char*>(contents.empty() ? "" : contents.data()), contents.size(), "r")) {
-  if (!stream_) fail(fmt::format("cannot read it: {}", std::strerror(errno)));
+      stream_(fmemopen(const_cast<char*>(contents.empty() ? "" : contents.data()), contents.size(), "r"), std::fclose) {
+  check_stream();
+}
+
+void Source::check_stream() const {
+  if (!stream_ || std::ferror(stream()) != 0) fail(fmt::format("cannot read it: {}", std::strerror(errno)));
 }
 
 std::optional<std::uint64_t> Source::remaining() const {
@@ -37,7 +35,7 @@ std::optional<std::uint64_t> Source::remaining() const {
 
 void Source::read(std::span<std::byte> bytes, std::string_view part) const {
   if (bytes.empty() || std::fread(bytes.data(), 1, bytes.size(), stream()) == bytes.size()) return;
-  if (std::ferror(stream()) != 0) fail(fmt::format("cannot read it: {}", std::strerror(errno)));
+  check_stream();
   fail(size_ == 0U ? "the file is empty" : fmt::format("the file is truncated: it ends inside its {}", part));
 }
 
@@ -49,22 +47,21 @@ std::string Source::read_rest(std::size_t limit) const {
   check_size(expected);
   std::string text;
   text.reserve(expected);
-  std::array<char, text_piece> piece{};
+  std::array<char, 1 << 16> piece{};
   while (const std::size_t count = std::fread(piece.data(), 1, piece.size(), stream())) {
     text.append(piece.data(), count);
     check_size(text.size());
   }
-  if (std::ferror(stream()) != 0) fail(fmt::format("cannot read it: {}", std::strerror(errno)));
+  check_stream();
   return text;
 }
 
 std::string Source::read_utf8() const {
+  constexpr std::size_t max_text_bytes = std::size_t{1} << 31;
   std::string text = read_rest(max_text_bytes);
-  if (text.find('\0') != std::string::npos) {
-    fail("it has NUL bytes, so it is UTF-16 or not text", "save it as UTF-8");
-  }
+  if (text.find('\0') != npos) fail("it has NUL bytes, so it is UTF-16 or not text", "save it as UTF-8");
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  if (text.find_first_not_of(" \t\r\n") == std::string::npos) fail("the file is empty");
+  if (text.find_first_not_of(" \t\r\n") == npos) fail("the file is empty");
   return text;
 }
 
@@ -78,12 +75,6 @@ void Source::warn(const std::string& message, const std::string& help, int line)
   const Diagnostic warning{.severity = Severity::warning, .message = place(line) + ": " + message, .help = help};
   if (options_.warn) return options_.warn(warning);
   std::fputs(render(warning).c_str(), stderr);
-}
-
-std::string Source::recommend(Element element) const {
-  std::string words = options_.how_to_set_element;
-  if (const std::size_t at = words.rfind("{}"); at != std::string::npos) words.replace(at, 2, info(element).name);
-  return words;
 }
 
 HostArray Source::allocate(Element element, Shape shape) const {

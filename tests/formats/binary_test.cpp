@@ -51,6 +51,8 @@ TEST_CASE("a faulty .npy is refused with the cause") {
   CHECK_THROWS_WITH(parse("t.npy", npy("'<f4'", "(500000, 500000)", 24)), has_text("needs 1000000000000 bytes"));
   CHECK_THROWS_WITH(parse("t.npy", npy("'<f4'", "(2, 3)", 25)), has_text("more than one array"));
   CHECK_THROWS_WITH(parse("t.npy", npy("'<f4'", "(-2,)", 0)), has_text("damaged"));
+  CHECK_THROWS_WITH(parse("t.npy", npy("'<f4'", "(1,), 'shape': (1,)", 4)), has_text("once each"));
+  CHECK(parse("t.npy", npy("\"<f4\"", "(2L, 3L)", 24)).array.shape() == Shape{2, 3});
   CHECK_THROWS_WITH(parse("t.npy", npy("'<c8'", "(1,)", 8)), has_text("<c8"));
   CHECK_THROWS_WITH(parse("t.npy", npy("[('a', '<f4')]", "(1,)", 4)), has_text("structured"));
   CHECK_THROWS_WITH(parse("t.npy", "PK\x03\x04 and more"), has_text(".npz"));

@@ -114,6 +114,8 @@ TEST_CASE("faulty JSON is refused with its place and cause") {
       {"[[1, \"2\"]]", "element [0][1] is the string"},
       {"{\"a\": [1]}", "is an object"},
       {"[1,\n2,", "line 2"},
+      {"[1,\n 2,]", "at line 2, column 4, with \"2,]\""},
+      {"[[1],\n[2]\n\n", "it ends too soon at line 2"},
       {"[NaNa]", "not valid JSON"},
       {"[1e999]", "overflow"},
   }));
@@ -132,6 +134,8 @@ TEST_CASE("a constant may be an object") {
   CHECK(constant.items[0].kind == Constant::Kind::boolean);
   CHECK(constant.items[1].items.at(0).number == 0.1);
   CHECK_THROWS_WITH(parse_constant(R"({"name": "x"})", "c"), has_text("[name] is a string"));
+  CHECK_THROWS_WITH(parse_constant("{\n a: 1}", "c"), has_text("not valid JSON") && has_text("line 2, column 2"));
+  CHECK_THROWS_WITH(parse_constant(R"({"a": 1e999})", "c"), has_text("overflows"));
 }
 
 TEST_CASE("a value that the type asked for cannot hold is refused") {
