@@ -124,7 +124,7 @@ Value Memory::new_array(int length, const TypedArray* type, const Scalar& first,
     code.add(ir::assignment(cell.store->tags, ir::make(Op::fill, Type::boolean, ir::list(first.is_boolean))));
   note_if_undefined(*cell.store, first);
   Expr value = to_number(first, site.node->span);
-  if (type != nullptr) value = stored_in(*type, std::move(value), code);
+  if (type != nullptr) value = to_element(*type, std::move(value), code);
   code.add(ir::assignment(cell.store->variable, arithmetic(Op::fill, std::move(value)), site.node->span));
   code.add(overwrite_note(cell, whole_variable, site.node->span));
   return array;

@@ -9,7 +9,7 @@ namespace kernelc::lower {
 namespace {
 
 /// Counts nested expressions across calls, which bounds the stack of every later pass.
-constexpr int max_depth = 600;
+constexpr int max_expression_depth = 600;
 
 bool is_and_or(const Node& node) { return node.kind == Kind::binary && (node.text == "&&" || node.text == "||"); }
 bool is_grid(const Builtin& object) { return object.name == "this.thread" || object.name == "this.output"; }
@@ -26,8 +26,8 @@ void require_no_function(const Value& value, Span span) {
 
 Value Lowerer::evaluate(const Node& node) {
   spend(node);
-  if (++depth_ > max_depth)
-    refuse(node.span, fmt::format("expressions and calls nest more than {} deep here", max_depth),
+  if (++expression_depth_ > max_expression_depth)
+    refuse(node.span, fmt::format("expressions and calls nest more than {} deep here", max_expression_depth),
            "name some parts with variables");
   Value value = [&]() -> Value {
     switch (node.kind) {
@@ -53,7 +53,7 @@ Value Lowerer::evaluate(const Node& node) {
       default: refuse_unsupported(node);
     }
   }();
-  --depth_;
+  --expression_depth_;
   return value;
 }
 

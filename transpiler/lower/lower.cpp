@@ -80,14 +80,14 @@ bool Lowerer::attempt(const Body& body) {
   Frame& frame = frames_.back();
   const Environment* scope = frame.scope;
   const std::size_t targets = frame.targets.size();
-  const int depth = depth_;
+  const int depth = expression_depth_;
   bool is_lowered = true;
   try {
     body();
   } catch (const Refusal& refusal) {
     report(refusal);
     frame.targets.resize(targets);
-    depth_ = depth;
+    expression_depth_ = depth;
     is_lowered = false;
   }
   while (frame.scope != scope) frame.scope = frame.scope->close();

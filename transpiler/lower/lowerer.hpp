@@ -116,7 +116,8 @@ class Lowerer {
   OuterScope outer_;
   std::deque<Environment> environments_;  ///< All that there have been, since a function may outlive its own.
   std::deque<Frame> frames_;
-  int depth_ = 0;
+  int expression_depth_ = 0;
+  int statement_depth_ = 0;
   std::size_t spent_ = 0;
   std::size_t refusals_ = 0;  ///< Those that repeat an error too.
 };

@@ -29,7 +29,7 @@ Expr truncated(Expr value) {
   return value.op == Op::divide ? rounded(Op::trunc, std::move(value), {}) : std::move(value);
 }
 
-Expr stored_in(const TypedArray& type, Expr value, ir::Builder& code) {
+Expr to_element(const TypedArray& type, Expr value, ir::Builder& code) {
   if (type.clamps) return clamped_byte(std::move(value), code);
   const auto bits = [&](Op op, Expr a, double b) { return arithmetic(op, std::move(a), ir::number(b)); };
   switch (type.element) {

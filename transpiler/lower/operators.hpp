@@ -16,7 +16,7 @@ Expr rounded(Op rounding, Expr value, Span span);
 /// The operand of a bit operator.
 Expr truncated(Expr value);
 /// What an element of a typed array holds once it is given `value`.
-Expr stored_in(const TypedArray& type, Expr value, ir::Builder& code);
+Expr to_element(const TypedArray& type, Expr value, ir::Builder& code);
 
 Expr strictly_equal(const Value& left, const Value& right, Span span);
 /// Any binary operator that evaluates both sides. `node` has them as its children.

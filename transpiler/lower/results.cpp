@@ -17,7 +17,7 @@ Expr as_result(Expr number, ir::Builder& code) {
   if (asked == Element::i53) return rounded(Op::trunc, std::move(number), {});
   if (!info(asked).is_integer) return number;
   number = truncated(std::move(number));
-  return info(asked).bytes < 4 ? stored_in({.element = asked}, std::move(number), code) : number;
+  return info(asked).bytes < 4 ? to_element({.element = asked}, std::move(number), code) : number;
 }
 
 }  // namespace

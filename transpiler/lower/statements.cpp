@@ -5,6 +5,9 @@
 namespace kernelc::lower {
 namespace {
 
+/// Counts nested statements across calls, which bounds the stack of lowering and of every later pass.
+constexpr int max_statement_depth = 1000;
+
 /// A label is made only once a jump needs it.
 ir::Block with_label(int label, ir::Block body) {
   return label == 0 ? std::move(body) : ir::block_of(ir::labelled(label, std::move(body)));
@@ -52,7 +55,10 @@ void Lowerer::statements(const Node& parent, std::size_t first) {
 
 void Lowerer::statement(const Node& node) {
   spend(node);
+  ++statement_depth_;
   const bool is_lowered = attempt([&] {
+    if (statement_depth_ > max_statement_depth)
+      refuse(node.span, fmt::format("statements and calls nest more than {} deep here", max_statement_depth));
     switch (node.kind) {
       case Kind::block: enter_scope(node); return statements(node);
       // A lone string is a directive, as "use strict" is.
@@ -72,6 +78,7 @@ void Lowerer::statement(const Node& node) {
       default: return labelled_statement(node, {});
     }
   });
+  --statement_depth_;
   if (!is_lowered && (node.kind == Kind::declaration || node.kind == Kind::other)) scope().poison(node);
 }
 

@@ -32,7 +32,7 @@ Expr Memory::prepare_store(const Cell& cell, Value value, Span span) {
   store.guess = std::max(store.guess, as_scalar(value, span).guess);
   Scalar& given = *value.as<Scalar>();
   note_if_undefined(store, given);
-  if (store.typed != nullptr) return stored_in(*store.typed, to_number(std::move(value), span), code);
+  if (store.typed != nullptr) return to_element(*store.typed, to_number(std::move(value), span), code);
   if (store.is_mixed) {
     // The tag may be computed from the old one, and the value too.
     given.expr = settle(std::move(given.expr), "value");

@@ -76,3 +76,10 @@ TEST_CASE("help offers no option for a function or a string") {
   CHECK_THAT(help_for("", "this.constants.s"), has_text("make it a number"));
   CHECK_THAT(help_for("const mode = 'fast';", "mode"), has_text("make it a number"));
 }
+
+TEST_CASE("statements that nest deeply across calls are refused before the stack runs out") {
+  std::string source = "function f0() { return 1; }\n";
+  for (int i = 1; i <= 60; ++i)
+    source += fmt::format("function f{}() {}return f{}();{}\n", i, std::string(400, '{'), i - 1, std::string(400, '}'));
+  CHECK_THAT(error_of(source).message, has_text("statements and calls nest"));
+}
