@@ -136,7 +136,7 @@ JsValue visit_items(Evaluator& evaluator, const JsValue& array, const JsValues& 
 }  // namespace
 
 JsValue call_builtin(Evaluator& evaluator, const std::string& path, const JsValues& arguments, const Node& site) {
-  const JsValue first = nth(arguments, 0);
+  JsValue first = nth(arguments, 0);
   const ir::OpInfo* math = path.starts_with("Math.") ? math_function(path.substr(path.find('.') + 1)) : nullptr;
   if (math != nullptr && math->fold != nullptr) return {call_math(*math, arguments, site.span)};
   const bool has_radix = path == "parseInt" && arguments.size() > 1;
