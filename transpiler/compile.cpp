@@ -9,9 +9,7 @@
 #include "lower/lower.hpp"
 #include "passes/cleanup/merge_functions.hpp"
 #include "passes/legalise/legalise.hpp"
-#include "passes/mapping/invocations.hpp"
-#include "passes/mapping/optimise.hpp"
-#include "passes/mapping/reduction.hpp"
+#include "passes/mapping/mapping.hpp"
 #include "passes/meaning/contract_fma.hpp"
 #include "passes/meaning/in_place.hpp"
 #include "passes/meaning/numbers.hpp"
@@ -68,17 +66,8 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   check_local_memory(module);
 
   // Which invocation computes it.
-  if (request.call) shader.work_per_cell = estimate_work(module);
   module.phase = ir::Phase::mapped;
-  bool is_tuned = false;
-  if (request.schedule || request.optimise != Optimise::off)
-    run("schedule", [&] { is_tuned = apply_schedule(module, request, shader); });
-  if (request.signature.reduce) {
-    run("reduction", fuse_reduction, module);
-  } else if (!is_tuned) {
-    run("invocations", give_one_cell_each, module);
-  }
-  finish("mapping");
+  run("mapping", map_cells, module, request, shader);
 
   // How the target says it, and what its driver would get wrong. First come operations and arrays.
   run("buffer-indices", quirks::hide_buffer_indices, routines);  // these four before builtins, while the facts hold

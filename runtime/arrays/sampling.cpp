@@ -28,7 +28,7 @@ bool needs_measuring(const DeviceArray& array) {
 Range measure(Engine& engine, DeviceArray& array) {
   const auto extreme = [&](Reduce kind, double loser) {
     DeviceArray finite = run_library(engine, "finiteOr", {array.count()}, {array, loser});
-    DeviceArray answer = reduce(engine, kind, finite, nullptr, {}, 1);
+    DeviceArray answer = reduce(engine, kind, finite, {}, 1);
     answer.taint = nullptr;  // The run that samples the array inherits any fault.
     float value = 0;
     download(engine, answer, answer.whole(), HostRows::of(std::as_writable_bytes(std::span(&value, 1))));

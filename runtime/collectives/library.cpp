@@ -22,8 +22,8 @@ KernelShaders& library_kernel(Engine& engine, const std::string& name, Element r
 
 }  // namespace
 
-std::vector<DeviceArray> library_outputs(Engine& engine, const std::string& name, const LibraryOptions& options,
-                                         const std::vector<Operand>& operands) {
+DeviceArray run_library(Engine& engine, const std::string& name, const LibraryOptions& options,
+                        const std::vector<Operand>& operands) {
   const Extent threads{options.threads, options.rows, options.planes};
   CallTypes types{.grid_rank = options.rows * options.planes > 1 ? 3 : 1, .reduce = options.reduce};
   Run run{.call = {.output = threads, .extent = threads}, .purpose = Run::Purpose::helper};
@@ -36,7 +36,7 @@ std::vector<DeviceArray> library_outputs(Engine& engine, const std::string& name
   std::vector<DeviceArray> outputs = new_outputs(run);
   Compiled& shader = run.variant->plain;
   launch(engine, shader, run, static_cast<double>(volume(threads)) * shader.shader().work_per_cell);
-  return outputs;
+  return std::move(outputs.back());
 }
 
 }  // namespace kernelc::runtime

@@ -42,13 +42,8 @@ struct LibraryOptions {
   std::int64_t planes = 1;
 };
 
-/// Runs the function `name` of library.js, and gives its outputs.
-std::vector<DeviceArray> library_outputs(Engine& engine, const std::string& name, const LibraryOptions& options,
-                                         const std::vector<Operand>& operands);
-
-inline DeviceArray run_library(Engine& engine, const std::string& name, const LibraryOptions& options,
-                               const std::vector<Operand>& operands) {
-  return std::move(library_outputs(engine, name, options, operands).front());
-}
+/// Runs the function `name` of library.js. For argmin and argmax, the result is the winner's position.
+DeviceArray run_library(Engine& engine, const std::string& name, const LibraryOptions& options,
+                        const std::vector<Operand>& operands);
 
 }  // namespace kernelc::runtime

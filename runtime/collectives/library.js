@@ -43,10 +43,6 @@ function element(values) {
   return values[this.thread.x];
 }
 
-function lookUp(values, positions) {
-  return values[positions[this.thread.x]];
-}
-
 // The other of a thread's two elements; the last thread of an odd count has only one.
 function partner(values) {
   return Math.min(2 * this.thread.x + 1, values.length - 1);

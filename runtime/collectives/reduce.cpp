@@ -6,15 +6,6 @@ namespace kernelc::runtime {
 
 namespace {
 
-/// Each workgroup reduces its stretch of the values, until one is left. For argmin and argmax, gives its position.
-DeviceArray by_workgroups(Engine& engine, Reduce kind, DeviceArray& values, DeviceArray* positions, Element result) {
-  std::vector<DeviceArray> partials = library_outputs(engine, "element", {values.count(), result, kind}, {values});
-  DeviceArray& last = partials.back();
-  if (positions != nullptr) last = run_library(engine, "lookUp", {last.count(), Element::i32}, {*positions, last});
-  if (last.count() == 1) return std::move(last);
-  return by_workgroups(engine, kind, partials.front(), gives_position(kind) ? &last : nullptr, result);
-}
-
 std::int64_t pairs_in(const DeviceArray& values) { return divide_up(values.count(), 2); }
 
 /// Each thread reduces two values, until one is left.
@@ -42,11 +33,11 @@ DeviceArray position_by_pairs(Engine& engine, Reduce kind, DeviceArray& values) 
 }
 
 /// One value; for argmin and argmax, the position of one.
-DeviceArray fold(Engine& engine, Reduce kind, DeviceArray& values, DeviceArray* positions, Element answer) {
-  if (positions != nullptr && values.count() == 1) return std::move(*positions);
+DeviceArray fold(Engine& engine, Reduce kind, DeviceArray& values, Element answer) {
   if (!gives_position(kind) && values.count() == 1) return run_library(engine, "element", {1, answer}, {values});
   const Element result = gives_position(kind) ? reduced_element(kind, values.element, 0) : answer;
-  if (engine.capabilities.target.stage == Stage::compute) return by_workgroups(engine, kind, values, positions, result);
+  if (engine.capabilities.target.stage == Stage::compute)
+    return run_library(engine, "element", {values.count(), result, kind}, {values});
   return gives_position(kind) ? position_by_pairs(engine, kind, values) : by_pairs(engine, kind, values, result);
 }
 
@@ -56,24 +47,26 @@ DeviceArray fold_doubles(Engine& engine, Reduce kind, DeviceArray& values) {
   const Operand words(values, Element::u32, {values.count(), 2});
   const Operand least(kind == Reduce::min || kind == Reduce::argmin ? 1 : 0, ScalarType::boolean);
   DeviceArray high = run_library(engine, "highKey", {values.count(), Element::i32}, {words, least});
-  DeviceArray best = fold(engine, Reduce::max, high, nullptr, Element::i32);
+  DeviceArray best = fold(engine, Reduce::max, high, Element::i32);
   DeviceArray low = run_library(engine, "lowKey", {values.count(), Element::i53}, {words, least, high, best});
-  DeviceArray position = fold(engine, Reduce::argmax, low, nullptr, Element::i32);
+  DeviceArray position = fold(engine, Reduce::argmax, low, Element::i32);
   if (gives_position(kind)) return position;
   return run_library(engine, "rowAt", {2, Element::u32}, {words, position});
 }
 
 }  // namespace
 
-DeviceArray reduce(Engine& engine, Reduce kind, DeviceArray& values, DeviceArray* positions, const Call& call,
-                   int grid_rank, Element answer) {
-  const bool compares_doubles = values.element == Element::f64 && kind != Reduce::sum && positions == nullptr;
+DeviceArray reduce(Engine& engine, Reduce kind, DeviceArray& values, const Call& call, int grid_rank, Element answer) {
+  const bool compares_doubles = values.element == Element::f64 && kind != Reduce::sum;
   DeviceArray folded = compares_doubles && !engine.capabilities.target.has_doubles()
                            ? fold_doubles(engine, kind, values)
-                           : fold(engine, kind, values, positions, answer);
-  if (!gives_position(kind)) return folded;
+                           : fold(engine, kind, values, answer);
+  return gives_position(kind) ? coordinates_of(engine, folded, call, grid_rank) : std::move(folded);
+}
+
+DeviceArray coordinates_of(Engine& engine, DeviceArray& position, const Call& call, int grid_rank) {
   const Extent strides{1, call.extent[0], call.extent[0] * call.extent[1]};
-  return run_library(engine, "coordinate", {grid_rank, Element::i32}, {folded, strides, call.extent, call.origin});
+  return run_library(engine, "coordinate", {grid_rank, Element::i32}, {position, strides, call.extent, call.origin});
 }
 
 }  // namespace kernelc::runtime

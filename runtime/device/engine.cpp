@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 
 namespace kernelc::runtime {
 
@@ -13,6 +14,16 @@ std::string cache_scope(const Capabilities& capabilities) {
   const DeviceInfo& info = capabilities.info;
   return fmt::format("kernelc {}; {}; {}; {} {}", KERNELC_VERSION, info.name, info.driver, name_of(info.backend),
                      static_cast<int>(capabilities.target.dialect));
+}
+
+/// $KERNELC_MACHINE gives a device another machine's schedules, so that a software renderer can test a GPU's.
+void choose_machine(Target& target, bool is_software) {
+  const char* chosen = std::getenv("KERNELC_MACHINE");
+  const std::string_view name = chosen != nullptr && *chosen != 0 ? chosen : is_software ? "cpu" : "gpu";
+  if (name == "gpu") return;
+  if (name != "cpu") throw DeviceError(fmt::format("KERNELC_MACHINE is '{}'; set it to gpu or cpu, or unset it", name));
+  target.machine = cpu_machine;
+  target.layouts = cpu_layouts;
 }
 
 }  // namespace
@@ -32,7 +43,7 @@ Engine::Engine(Shared& shared_state, std::unique_ptr<Driver> opened)
       cache(shared.options.cache.value_or(DiskCache::default_directory()), cache_scope(capabilities)) {
   Target& target = capabilities.target;
   probe(*driver, cache, target);
-  target.machine = {.is_cpu = capabilities.info.software};
+  choose_machine(target, capabilities.info.software);
 
   Limits& limits = capabilities.info.limits;
   constexpr auto granule = static_cast<std::int64_t>(BufferPool::granule);

@@ -16,13 +16,14 @@ void launch_best(Engine& engine, Tuner& tuner, const Run& run) {
 }
 
 void run_and_reduce(Engine& engine, Tuner& tuner, Run& run) {
+  const CallTypes& types = run.variant->types;
+  if (types.reduce && !gives_position(*run.reduce)) return launch_best(engine, tuner, run);
   DeviceArray& answer = *run.outputs.front();
   std::vector<DeviceArray> arrays = new_outputs(run);
   launch_best(engine, tuner, run);
-  const CallTypes& types = run.variant->types;
-  DeviceArray* positions = types.reduce && gives_position(*run.reduce) ? &arrays.back() : nullptr;
-  answer.replace_with(
-      reduce(engine, *run.reduce, arrays.front(), positions, run.call, types.grid_rank, answer.element));
+  answer.replace_with(types.reduce
+                          ? coordinates_of(engine, arrays.back(), run.call, types.grid_rank)
+                          : reduce(engine, *run.reduce, arrays.front(), run.call, types.grid_rank, answer.element));
 }
 
 /// A shader gives each number a whole word, so results of 8 or 16 bits are packed afterwards.

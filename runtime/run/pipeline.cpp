@@ -231,8 +231,7 @@ class Pipeline {
     if (purpose_ == Run::Purpose::rehearsal) return answer;
     kernel_.device()->post(
         [kind = *options_.reduce, from, to = Access::state(answer)->object, call, rank](Engine& engine) {
-          engine.attempt({&to, 1},
-                         [&] { to->replace_with(reduce(engine, kind, *from, nullptr, call, rank, to->element)); });
+          engine.attempt({&to, 1}, [&] { to->replace_with(reduce(engine, kind, *from, call, rank, to->element)); });
         });
     return answer;
   }

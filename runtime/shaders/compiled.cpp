@@ -14,17 +14,22 @@ std::string binary_key(const Shader& shader) { return "program\n" + shader.text;
 
 Compiled::Compiled(KernelShaders& owner, const Request& request) : owner_(owner), rgba8_(request.target.rgba8) {
   const auto started = Clock::now();
-  shader_ = std::make_shared<const Shader>(owner.transpile(request));
+  std::vector<Plan::Step> steps = owner.transpile(request).steps;
+  step_ = std::make_shared<const Plan::Step>(std::move(steps.front()));
+  for (Plan::Step& later : std::span(steps).subspan(1)) later_steps.emplace_back(owner, std::move(later));
   transpile_ms_ = 1000 * seconds_since(started);
 }
+
+Compiled::Compiled(KernelShaders& owner, Plan::Step step)
+    : owner_(owner), step_(std::make_shared<const Plan::Step>(std::move(step))) {}
 
 void Compiled::start(Engine& engine) {
   if (executable_) return;
   const auto started = Clock::now();
-  executable_ = engine.driver->compile({.text = shader_->text,
+  executable_ = engine.driver->compile({.text = shader().text,
                                         .reflection = reflection(),
                                         .rgba8 = rgba8_,
-                                        .binary = engine.cache.get(binary_key(*shader_)).value_or("")});
+                                        .binary = engine.cache.get(binary_key(shader())).value_or("")});
   driver_ms_ = 1000 * seconds_since(started);
 }
 
@@ -41,16 +46,17 @@ Executable& Compiled::executable(Engine& engine) {
   try {
     executable_->finish();
   } catch (const ShaderRejected& log) {
-    rejection_ = explain_rejection(*shader_, log.what());
+    rejection_ = explain_rejection(shader(), log.what());
     std::rethrow_exception(rejection_);
   }
   finished_ = true;
   driver_ms_ += 1000 * seconds_since(started);
   if (engine.cache.enabled() && !executable_->from_binary) {
     if (const std::string binary = executable_->binary(); !binary.empty())
-      engine.cache.put(binary_key(*shader_), binary);
+      engine.cache.put(binary_key(shader()), binary);
   }
-  owner_.log(*shader_, {.shader = shader_->text,
+  if (!step_->reads.empty()) return *executable_;  // The user's log has only the kernel's own shaders.
+  owner_.log(shader(), {.shader = shader().text,
                         .transpile_ms = transpile_ms_,
                         .driver_ms = driver_ms_,
                         .from_disk = executable_->from_binary});

@@ -1,12 +1,13 @@
-// One shader, from the transpiler's text to the driver's executable.
+// A plan's shaders, from the transpiler's text to the driver's executable.
 #pragma once
 
 #include <exception>
+#include <list>
 #include <map>
 #include <memory>
 
 #include "device/engine.hpp"
-#include "kernelc/transpiler.hpp"
+#include "kernelc/plan.hpp"
 
 namespace kernelc::runtime {
 
@@ -21,10 +22,12 @@ class Compiled {
  public:
   /// Runs the transpiler. Throws CompileError.
   Compiled(KernelShaders& owner, const Request& request);
+  Compiled(KernelShaders& owner, Plan::Step step);
 
-  [[nodiscard]] const Shader& shader() const { return *shader_; }
-  [[nodiscard]] const Reflection& reflection() const { return shader_->reflection; }
-  [[nodiscard]] Faults::Sites fault_sites() const { return {shader_, &reflection().faults}; }
+  [[nodiscard]] const Plan::Step& step() const { return *step_; }
+  [[nodiscard]] const Shader& shader() const { return step_->shader; }
+  [[nodiscard]] const Reflection& reflection() const { return shader().reflection; }
+  [[nodiscard]] Faults::Sites fault_sites() const { return {step_, &reflection().faults}; }
   [[nodiscard]] double transpile_ms() const { return transpile_ms_; }
 
   /// Has the driver start on it, and says whether executable() would return at once.
@@ -35,13 +38,14 @@ class Compiled {
   DeviceArray& table(Engine& engine, std::size_t input);
 
   Pace pace;
+  std::list<Compiled> later_steps;  ///< Of the plan whose first step this is.
 
  private:
   void start(Engine& engine);
 
   KernelShaders& owner_;
-  std::shared_ptr<const Shader> shader_;
-  bool rgba8_;
+  std::shared_ptr<const Plan::Step> step_;
+  bool rgba8_ = false;
   double transpile_ms_ = 0;
   double driver_ms_ = 0;
   std::unique_ptr<Executable> executable_;

@@ -50,7 +50,7 @@ void KernelShaders::log(const Shader& shader, Build build) {
   constexpr std::size_t max_builds = 256;
   if (!is_users()) return;
   build.kernel = entry_.name;
-  build.schedule = shader.schedule;
+  if (!shader.candidates.empty()) build.schedule = describe(shader.schedule);
   std::ranges::copy_if(shader.diagnostics, std::back_inserter(build.remarks),
                        [](const Diagnostic& diagnostic) { return diagnostic.severity == Severity::remark; });
   if (settings_.builds->size() == max_builds) settings_.builds->pop_front();

@@ -59,7 +59,7 @@ class KernelShaders {
   /// CompileError.
   Variant& variant_for(const CallTypes& types, const Call* call);
 
-  [[nodiscard]] Shader transpile(const Request& request) const { return compile(script_, entry_, request); }
+  [[nodiscard]] Plan transpile(const Request& request) const { return compile_plan(script_, entry_, request); }
 
   /// Shows the user each diagnostic that they have not seen.
   void report(const std::vector<Diagnostic>& diagnostics);

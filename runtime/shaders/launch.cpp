@@ -145,6 +145,20 @@ class Launch {
   std::map<int, std::size_t> pool_offsets_;
 };
 
+/// A plan's scratch arrays, by number.
+using Scratch = std::map<int, DeviceArray>;
+
+void launch_step(Engine& engine, Compiled& shader, Run run, double operations, Scratch& scratch) {
+  const Shape shape{volume(group_counts(shader.reflection(), run.call))};
+  std::list<DeviceArray> written;
+  run.outputs.clear();
+  for (const Output& output : shader.reflection().outputs)
+    run.outputs.push_back(&written.emplace_back(output.element, shape));
+  Launch(engine, shader, run).send(operations);
+  for (std::size_t i = 0; i < run.outputs.size(); ++i)
+    scratch.insert_or_assign(shader.step().writes.at(i), std::move(*run.outputs[i]));
+}
+
 }  // namespace
 
 Shape output_shape(const Output& output, const Call& call, int grid_rank) {
@@ -162,15 +176,31 @@ std::vector<DeviceArray> new_outputs(Run& run) {
   arrays.reserve(reflection.outputs.size());
   run.outputs.clear();
   for (const Output& output : reflection.outputs) {
-    Shape shape = shader_reduces ? Shape{volume(group_counts(reflection, run.call))}
-                                 : output_shape(output, run.call, reflection.grid_rank);
+    Shape shape = shader_reduces ? Shape{1} : output_shape(output, run.call, reflection.grid_rank);
     run.outputs.push_back(&arrays.emplace_back(output.element, std::move(shape)));
   }
   return arrays;
 }
 
 void launch(Engine& engine, Compiled& shader, const Run& run, double operations) {
-  Launch(engine, shader, run).send(operations);
+  if (shader.later_steps.empty()) return Launch(engine, shader, run).send(operations);
+  Scratch scratch;
+  launch_step(engine, shader, run, operations, scratch);
+  for (Compiled& later : shader.later_steps) {
+    const Plan::Step& step = later.step();
+    do {
+      const std::int64_t threads = scratch.at(step.reads.front()).count();
+      if (step.repeats && threads == 1) break;
+      Run next{.call = {.output = {threads, 1, 1}, .extent = {threads, 1, 1}}, .purpose = Run::Purpose::helper};
+      for (const int array : step.reads) {
+        next.inputs.push_back(&scratch.at(array));
+        next.call.arguments.push_back({.shape = scratch.at(array).shape});
+      }
+      launch_step(engine, later, std::move(next), static_cast<double>(threads), scratch);
+    } while (step.repeats);
+  }
+  const std::vector<int>& results = shader.later_steps.back().step().writes;
+  for (std::size_t i = 0; i < results.size(); ++i) run.outputs[i]->replace_with(std::move(scratch.at(results[i])));
 }
 
 }  // namespace kernelc::runtime

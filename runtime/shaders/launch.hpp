@@ -32,11 +32,11 @@ struct Run {
 /// The shape of an output over the call's region.
 Shape output_shape(const Output& output, const Call& call, int grid_rank);
 
-/// Points the run's outputs at new arrays, which are just what its shader writes.
+/// Points the run's outputs at new arrays, which are just what its plan gives.
 std::vector<DeviceArray> new_outputs(Run& run);
 
-/// Binds the run's arrays and scalars as the shader's reflection says, and sends it. The textures that it samples must
-/// be up to date. `operations` is a rough count of the whole run's, from which its time is estimated.
+/// Binds and sends each step of the shader's plan. The textures that the run samples must be up to date.
+/// `operations` is a rough count of the whole run's, from which its time is estimated.
 void launch(Engine& engine, Compiled& shader, const Run& run, double operations);
 
 /// Updates `pace` whenever the run is timed. Throws Cancelled.

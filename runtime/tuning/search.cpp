@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
+#include <cstring>
 #include <deque>
 #include <limits>
 
@@ -16,16 +16,21 @@ namespace kernelc::runtime {
 
 namespace {
 
-std::string key_for(const Variant& variant, const Call& call) {
-  std::string key = fmt::format("schedule\n{}; {}", fmt::join(call.output, ","), fmt::join(call.extent, ","));
+// The disk holds a schedule's own bytes. The compiler takes one only if it equals a candidate.
+static_assert(std::is_trivially_copyable_v<Schedule>);
+
+std::string key_for(const Run& run) {
+  const Call& call = run.call;
+  std::string key = fmt::format("one of {} schedules\n{}; {}", std::variant_size_v<Schedule>,
+                                fmt::join(call.output, ","), fmt::join(call.extent, ","));
   for (const Call::Argument& argument : call.arguments) key += fmt::format("; {}", fmt::join(argument.shape, ","));
-  return key + "\n" + variant.plain.shader().text;
+  return key + "\n" + run.variant->plain.shader().text;
 }
 
 /// The run, with a stand-in for each array that it would write.
 class Trial {
  public:
-  Trial(Engine& engine, const Run& run) : engine_(engine), run_(run) {
+  Trial(Engine& engine, const Run& run, double operations) : engine_(engine), run_(run), operations_(operations) {
     run_.purpose = Run::Purpose::trial;
     for (std::size_t i = 0; i < run.inputs.size(); ++i) {
       if (run.variant->plain.reflection().inputs[i].changed) stand_in_for(*run.inputs[i]);
@@ -34,31 +39,23 @@ class Trial {
     update_textures(engine, run_);
   }
 
-  /// A GPU that idles while the driver compiles drops its clocks, and takes a while to raise them again.
-  void warm_up(std::deque<Compiled>& shaders, double operations, bool is_gpu) {
-    constexpr double warm_seconds = 0.7;
-    for (Compiled& shader : shaders) launch(engine_, shader, run_, operations);
+  double time(Compiled& shader) {
+    const auto started = Clock::now();
+    launch(engine_, shader, run_, operations_);
     engine_.driver->finish();
-    for (const auto started = Clock::now(); is_gpu && seconds_since(started) < warm_seconds;) {
-      launch(engine_, shaders.front(), run_, operations);
-      engine_.driver->finish();
-    }
+    return seconds_since(started);
   }
 
   /// The best of several runs, after one to warm up. A shader that is far behind `to_beat` gets fewer.
-  double seconds(Compiled& shader, double operations, double to_beat) {
+  double best_time(Compiled& shader, double to_beat) {
     constexpr int max_runs = 20;
     constexpr double patience_seconds = 0.05;
-    launch(engine_, shader, run_, operations);
-    engine_.driver->finish();
-    double best = std::numeric_limits<double>::infinity();
+    time(shader);
     const auto started = Clock::now();
-    for (int round = 0; round < max_runs; ++round) {
-      const auto run_started = Clock::now();
-      launch(engine_, shader, run_, operations);
-      engine_.driver->finish();
-      best = std::min(best, seconds_since(run_started));
-      if (best > 2 * to_beat || (round > 0 && seconds_since(started) > patience_seconds)) break;
+    double best = time(shader);
+    for (int runs = 1; runs < max_runs && best <= 2 * to_beat; ++runs) {
+      best = std::min(best, time(shader));
+      if (seconds_since(started) > patience_seconds) break;
     }
     return best;
   }
@@ -73,56 +70,61 @@ class Trial {
 
   Engine& engine_;
   Run run_;
+  double operations_;
   std::deque<DeviceArray> stand_ins_;
 };
 
 }  // namespace
 
-std::optional<Winner> remembered_winner(const Engine& engine, const Variant& variant, const Call& call) {
-  const auto text = engine.cache.get(key_for(variant, call));
-  if (!text) return std::nullopt;
-  int rank = 0;
-  const bool is_rank = std::from_chars(text->data(), text->data() + text->size(), rank).ec == std::errc();
-  return is_rank ? Winner{rank} : Winner{};
+std::optional<Schedule> remembered_winner(const Engine& engine, const Run& run) {
+  const auto bytes = engine.cache.get(key_for(run));
+  if (!bytes || bytes->size() != sizeof(Schedule)) return std::nullopt;
+  Schedule winner;
+  std::memcpy(static_cast<void*>(&winner), bytes->data(), sizeof winner);
+  return winner;
 }
 
-std::optional<Winner> search(Engine& engine, Request request, const Run& run, double operations) {
+std::optional<Schedule> search(Engine& engine, Request request, const Run& run, double operations) {
   // A run on the arrays of a failed one is skipped, and would seem to take no time.
   const auto has_failed = [](const DeviceArray* array) { return array != nullptr && Faults::has_failed(array->taint); };
   if (std::ranges::any_of(run.inputs, has_failed)) return std::nullopt;
 
   Variant& variant = *run.variant;
-  request.force_schedule = true;
-  std::deque<Compiled> candidates;
-  do {
-    request.schedule = static_cast<int>(candidates.size());
-    Compiled& candidate = candidates.emplace_back(variant.owner, request);
-    if (candidates.front().shader().schedule.empty()) return std::nullopt;
-    candidate.ready(engine);  // The driver compiles them side by side.
-  } while (std::ssize(candidates) < candidates.front().shader().schedule_count);
-
-  Trial trial(engine, run);
-  trial.warm_up(candidates, operations, !request.target.machine.is_cpu);
-  Winner winner;
-  double best = trial.seconds(variant.plain, operations, std::numeric_limits<double>::infinity());
-  std::vector<Note> timings{{.message = fmt::format("{:.3g} ms: one cell per invocation", 1000 * best)}};
-  for (int rank = 0; rank < std::ssize(candidates); ++rank) {
-    const double seconds = trial.seconds(candidates[rank], operations, best);
-    timings.push_back({.message = fmt::format("{:.3g} ms: {}", 1000 * seconds, candidates[rank].shader().schedule)});
-    if (seconds < best) {
-      best = seconds;
-      winner.rank = rank;
-    }
+  request.optimise = Optimise::always;
+  std::deque<Compiled> tuned;
+  const std::vector<Schedule> candidates = tuned.emplace_back(variant.owner, request).shader().candidates;
+  if (candidates.empty()) return std::nullopt;
+  for (const Schedule& candidate : candidates) {
+    request.schedule = candidate;
+    if (candidate != candidates.front()) tuned.emplace_back(variant.owner, request);
+    tuned.back().ready(engine);  // The driver compiles them side by side.
   }
-  const std::string choice = winner.rank ? candidates[*winner.rank].shader().schedule : "one cell per invocation";
+
+  // A GPU that idles while the driver compiles drops its clocks, and takes a while to raise them again.
+  Trial trial(engine, run, operations);
+  for (Compiled& shader : tuned) trial.time(shader);
+  const double warm_seconds = engine.capabilities.info.software ? 0 : 0.7;
+  for (const auto started = Clock::now(); seconds_since(started) < warm_seconds;) trial.time(tuned.front());
+
+  Schedule winner;
+  double best = std::numeric_limits<double>::infinity();
+  std::vector<Note> timings;
+  const auto enter = [&](Compiled& shader) {
+    const double seconds = trial.best_time(shader, best);
+    timings.push_back({.message = fmt::format("{:.3g} ms: {}", 1000 * seconds, describe(shader.shader().schedule))});
+    if (seconds < best) winner = shader.shader().schedule;
+    best = std::min(best, seconds);
+  };
+  enter(variant.plain);
+  std::ranges::for_each(tuned, enter);
   const std::vector<Diagnostic> remark{{.severity = Severity::remark,
                                         .location = variant.owner.entry().location,
                                         .message = fmt::format("timed {} schedules; the fastest, at {:.3g} ms, is {}",
-                                                               candidates.size() + 1, 1000 * best, choice),
+                                                               tuned.size() + 1, 1000 * best, describe(winner)),
                                         .notes = std::move(timings)}};
   variant.owner.report(remark);
   variant.owner.log({.diagnostics = remark}, {});
-  engine.cache.put(key_for(variant, run.call), winner.rank ? std::to_string(*winner.rank) : "plain");
+  engine.cache.put(key_for(run), {reinterpret_cast<const char*>(&winner), sizeof winner});
   return winner;
 }
 

@@ -16,7 +16,8 @@ constexpr double compile_seconds = 0.15;
 constexpr std::size_t max_workloads = 32;
 constexpr std::size_t max_tuned = 8;
 /// Even a caller who asks for tuned shaders gets only this many at once for one set of sizes. Each later one must be
-/// earned by twice the work of the one before, so a pinned value that keeps changing cannot cause a compile each run.
+/// earned by twice the work of the one before, so a specialised value that keeps changing cannot cause a compile each
+/// run.
 constexpr int free_attempts = 4;
 
 /// The time in the plain shader that earns a tuned one. A software renderer compiles on the cores that run the kernels.
@@ -81,7 +82,7 @@ void Tuner::refresh_estimate(Engine& engine, const Call& call) {
   }
   Request request = variant_.request;
   request.call = call;
-  const double work = variant_.owner.transpile(request).work_per_cell;
+  const double work = variant_.owner.transpile(request).steps.front().shader.work_per_cell;
   if (work != work_per_cell_) variant_.plain.pace = {};
   work_per_cell_ = work;
   estimated_for_ = call;
@@ -110,21 +111,11 @@ void Tuner::start(Engine& engine, Workload& workload, const Run& run) {
   Request request = variant_.request;
   request.tuned_for = run.call;
   request.varying = workload.varying;
-  request.schedule = 0;
-  request.force_schedule = mode == Tune::always;
-
-  if (mode != Tune::always) {
-    std::optional<Winner> winner = remembered_winner(engine, variant_, run.call);
-    if (!winner && mode == Tune::search) winner = search(engine, request, run, operations(run.call));
-    if (winner && !winner->rank) {
-      workload.declined = true;
-      return;
-    }
-    if (winner) {
-      request.schedule = winner->rank;
-      request.force_schedule = true;
-    }
-  }
+  if (mode != Tune::always) request.schedule = remembered_winner(engine, run);
+  if (mode == Tune::search && !request.schedule) request.schedule = search(engine, request, run, operations(run.call));
+  request.optimise = mode == Tune::always ? Optimise::always : Optimise::if_faster;
+  workload.declined = request.schedule == Schedule(schedule::Plain{});
+  if (workload.declined) return;
   workload.transpiling = std::async(std::launch::async, [&routine = variant_.owner, request = std::move(request)] {
     return std::make_unique<Compiled>(routine, request);
   });
@@ -133,14 +124,10 @@ void Tuner::start(Engine& engine, Workload& workload, const Run& run) {
 void Tuner::collect(Engine& engine, Workload& workload) {
   std::unique_ptr<Compiled> tuned = workload.transpiling.get();
   variant_.owner.report(tuned->shader().diagnostics);
-  if (tuned->shader().schedule.empty()) {
+  if (tuned->shader().candidates.empty()) {
     workload.declined = true;
     variant_.owner.log(tuned->shader(), {.transpile_ms = tuned->transpile_ms()});
     return;
-  }
-  if (variant_.types.reduce && volume(group_counts(tuned->reflection(), workload.latest)) !=
-                                   volume(group_counts(variant_.plain.reflection(), workload.latest))) {
-    throw InternalError("a schedule changed the tree of a reduction");
   }
   tuned->ready(engine);
   if (workload.tuned.size() == max_tuned) workload.tuned.pop_back();

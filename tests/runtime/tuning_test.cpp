@@ -1,5 +1,6 @@
 // Tiered compilation and the disk cache.
 #include <algorithm>
+#include <cstdlib>
 #include <fstream>
 
 #include "device/disk_cache.hpp"
@@ -87,20 +88,44 @@ TEST_CASE("a scalar that changes at each run does not cause a compile at each ru
   CHECK(remarks > 0);
 }
 
+TEST_CASE("KERNELC_MACHINE gives a device another machine's schedules") {
+  // Only at about this size does the cost model choose to fetch a chunk ahead.
+  const auto flat_product = [](const Device& device, const Kernel& kernel) {
+    const Array a = matrix(device, 1024);
+    return kernel(Grid{1024, 1024}, a.copy({{0, 0}, {1024, 24}}), a.copy({{0}, {24}}), 0).download<float>();
+  };
+  const Device& plain = shared_device(Backend::compute);
+  const auto schedule_for = [&](const char* machine) {
+    setenv("KERNELC_MACHINE", machine, 1);
+    const std::shared_ptr<void> unset(nullptr, [](void* /*nothing*/) { unsetenv("KERNELC_MACHINE"); });
+    const Device device(options_for(Backend::compute, Tune::always));
+    const Kernel kernel = device.compile(matmul);
+    CHECK((flat_product(device, kernel) == flat_product(plain, plain.compile(matmul))));
+    return kernel.builds().back().schedule;
+  };
+  CHECK(schedule_for("gpu").find("shared memory, fetched ahead") != std::string::npos);
+  CHECK(schedule_for("cpu").find("shared memory") == std::string::npos);
+  CHECK_THROWS_AS(schedule_for("tpu"), DeviceError);
+}
+
 TEST_CASE("a search is remembered on disk") {
   const Scratch scratch;
   const fs::path folder = scratch / "";
+  std::vector<std::string> schedules;
   const auto searches = [&] {
     int count = 0;
     const auto listen = [&](const Diagnostic& remark) { count += remark.message.starts_with("timed ") ? 1 : 0; };
     const Device device({.backend = Backend::compute, .tune = Tune::search, .cache = folder, .on_diagnostic = listen});
     const Array a = matrix(device, 32);
-    device.compile(matmul).run({{"a", a}, {"b", a.copy()}, {"t", 0}}, {.into = {{"result", a}}});
+    const Kernel kernel = device.compile(matmul);
+    kernel.run({{"a", a}, {"b", a.copy()}, {"t", 0}}, {.into = {{"result", a}}});
     CHECK(a.download<float>() == untuned_square(32));
+    schedules.push_back(kernel.builds().back().schedule);
     return count;
   };
   CHECK(searches() == 1);
   CHECK(searches() == 0);
+  CHECK(schedules.front() == schedules.back());
 }
 
 TEST_CASE("a device works the same from a warm cache, a damaged one and an unwritable one") {

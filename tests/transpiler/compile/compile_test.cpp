@@ -33,8 +33,7 @@ Shader tuned(const std::string& source, Extent grid, std::vector<Call::Argument>
              std::string_view kernel = {}) {
   Request request = request_for();
   request.call = Call{.output = grid, .extent = grid, .arguments = std::move(arguments)};
-  request.schedule = 0;
-  request.force_schedule = true;
+  request.optimise = Optimise::always;
   return build(source, request, kernel);
 }
 
@@ -118,7 +117,7 @@ TEST_CASE("what a shader assumes of its sizes admits the call that it was made f
 TEST_CASE("the optimiser blocks a product and stages its reads") {
   const Shader shader =
       tuned(bench_kernels(), {4096, 4096, 1}, {{.shape = {4096, 4096}}, {.shape = {4096, 4096}}}, "matmul");
-  CHECK_THAT(shader.schedule, has_text("8×8 cells each") && has_text("shared memory"));
+  CHECK_THAT(describe(shader.schedule), has_text("8×8 cells each") && has_text("shared memory"));
   CHECK_THAT(shader.text, has_text("barrier()") && !has_text("user_a_at"));
   CHECK(shader.reflection.fixed_groups == 32 * 32);
 }
@@ -127,7 +126,7 @@ TEST_CASE("the optimiser finds a stencil's interior") {
   const Shader shader =
       tuned("u => u[this.thread.y][Math.max(this.thread.x - 1, 0)] + u[this.thread.y + 1][this.thread.x]",
             {2001, 1000, 1}, {{.shape = {1000, 2001}}});
-  REQUIRE_FALSE(shader.schedule.empty());
+  REQUIRE_FALSE(shader.candidates.empty());
   CHECK_THAT(shader.diagnostics.front().help, has_text("3000 cells near the edges"));
 }
 
@@ -136,7 +135,7 @@ TEST_CASE("the optimiser says by line why a loop is not shared") {
                               {1 << 20, 1, 1}, {{.shape = {1 << 20}}});
   CHECK_THAT(remarks_of(shader), has_text("3: each cell runs this loop alone: its bound or its exit differs"));
   Request request = request_for({}, "fragment");
-  request.schedule = 0;
+  request.optimise = Optimise::if_faster;
   CHECK_THAT(remarks_of(build("() => 1", request)), has_text("1: not tuned: a fragment shader"));
 }
 

@@ -38,7 +38,7 @@ TEST_CASE("pages: each array in shared memory counts as a multiple of 16 bytes")
   const auto shared_arrays = [](std::int64_t first, std::int64_t second) {
     Request request = request_for({array(1, Element::i32), array(1, Element::i32)}, "wgsl");
     request.call = Call{.output = {999, 1, 1}, .extent = {999, 1, 1}, .arguments = {{{first}}, {{second}}}};
-    request.schedule = 0;
+    request.optimise = Optimise::if_faster;
     const char* source = "function k(h, g) { Atomics.add(h, this.thread.x, 1); Atomics.add(g, this.thread.x, 1); }";
     return count(build(source, request).text, "var<workgroup>");
   };

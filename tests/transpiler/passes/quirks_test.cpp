@@ -25,8 +25,7 @@ std::string histogram(int bins) {
 Request tuning(int cells, int length) {
   Request request = request_for();
   request.call = Call{.output = {cells, 1, 1}, .extent = {cells, 1, 1}, .arguments = {{.shape = {length}}}};
-  request.schedule = 0;
-  request.force_schedule = true;
+  request.optimise = Optimise::always;
   return request;
 }
 
@@ -83,7 +82,7 @@ TEST_CASE("quirks: a block of cells has no more local arrays than the driver has
 
 TEST_CASE("quirks: cells that each break out of a loop are not blocked") {
   const std::string source = "a => { for (const v of a) if (v < this.thread.x) return v; return 0; }";
-  CHECK_THAT(build(source, tuning(8, 99)).schedule, has_text("1×1 cells"));
+  CHECK_THAT(describe(build(source, tuning(8, 99)).schedule), has_text("1×1 cells"));
 }
 
 TEST_CASE("quirks: no GLSL variable is left unset") {
@@ -135,7 +134,7 @@ TEST_CASE("quirks: the cures follow from the driver, and not from the machine") 
       "a => { const t = new Float32Array(999); for (const v of a) t[v | 0] += 0 * v; return t[this.thread.x]; }";
   Request request = request_for();
   const std::string on_gpu = build(source, request).text;
-  request.target.machine.is_cpu = true;
+  request.target.machine = cpu_machine;
   CHECK(build(source, request).text == on_gpu);
   request.target.quirks.max_private_array = 512;
   CHECK(build(source, request).text != on_gpu);

@@ -1,24 +1,24 @@
 // That each step of the optimiser fires on one kernel and leaves another alone, and that it says why.
+#include "kernelc/plan.hpp"
 #include "support.hpp"
 
 namespace kernelc::passes_test {
 
 namespace {
 
-/// A grid this small is given the layout with the most cells and the deepest stage.
+/// A grid this small is given the layout with the most cells and the deepest shared tile.
 Request tuning(Extent grid, std::vector<Call::Argument> arguments,
                std::vector<std::optional<ParameterType>> types = {}) {
   Request request = request_for(std::move(types));
   request.call = Call{.output = grid, .extent = grid, .arguments = std::move(arguments)};
-  request.schedule = 0;
-  request.force_schedule = true;
+  request.optimise = Optimise::always;
   return request;
 }
 
 /// For a kernel of one array, which is longer than the grid.
 Request line() { return tuning({1024, 1, 1}, {{.shape = {2048}}}); }
 
-/// With no shared memory, so that nothing is staged.
+/// With no shared memory, so that no tile is shared.
 Request line_in_registers() {
   Request request = line();
   request.target.limits.shared_bytes = 0;
@@ -42,7 +42,7 @@ std::string summing(const std::string& loop) {
 
 }  // namespace
 
-TEST_CASE("pin: a scalar is a constant only if it shapes the code and is steady") {
+TEST_CASE("specialise sizes: a scalar is a constant only if it shapes the code and is steady") {
   Request request =
       tuning({1024, 1, 1}, {{.shape = {2048}}, {.values = {3}}, {.values = {2}}}, {array(1), whole, real});
   const std::string source = "(a, n, scale) => a[this.thread.x + n] * scale";
@@ -87,7 +87,7 @@ TEST_CASE("unroll: a long loop takes several turns at a time") {
   CHECK_THAT(main_of(shader), has_text(", 100) {"));
 }
 
-TEST_CASE("block: cells share a loop only if they agree on its turns") {
+TEST_CASE("coarsen: cells share a loop only if they agree on its turns") {
   const Shader shared = build(summing("for (let j = 0; j < 800; j++) s += a[j] * x;"), line_in_registers());
   CHECK(count(main_of(shared), "loop ") == 1);
   CHECK_THAT(remarks_of(shared), has_text("2: a block's cells run through this loop in step"));
@@ -96,7 +96,7 @@ TEST_CASE("block: cells share a loop only if they agree on its turns") {
   CHECK_THAT(remarks_of(own), has_text("2: each cell runs this loop alone: its bound or its exit differs"));
 }
 
-TEST_CASE("speculate: a branch is opened only if it hides a read that cells can share") {
+TEST_CASE("if-convert: a branch is opened only if it hides a read that cells can share") {
   const Shader shared = build(summing("for (let j = 0; j < 200; j++) if (j != x) s += a[j];"), line_in_registers());
   CHECK_THAT(main_of(shared), has_text("select.f32(taken"));
   CHECK_THAT(remarks_of(shared), !has_text("keeps its guard"));
@@ -104,30 +104,31 @@ TEST_CASE("speculate: a branch is opened only if it hides a read that cells can 
   CHECK_THAT(main_of(own), !has_text("taken"));
 }
 
-TEST_CASE("speculate: a branch stays shut if a read in it could fail the run") {
+TEST_CASE("if-convert: a branch stays shut if a read in it could fail the run") {
   Request request = line_in_registers();
   const std::string source =
       summing("for (let j = 0; j < 200; j++) { const i = x - j; if (i >= 0) s += a[i] * a[j]; }");
   CHECK_THAT(main_of(build(source, request)), has_text("taken"));
   request.signature.bounds = Bounds::error;
   const Shader checked = build(source, request);
-  CHECK_FALSE(checked.schedule.empty());
+  CHECK_FALSE(checked.candidates.empty());
   CHECK(checked.reflection.faults.empty());
 }
 
-TEST_CASE("stage: only a read that lanes have in common goes to shared memory, and only on a GPU") {
+TEST_CASE("shared tiles: only a read that lanes have in common goes to shared memory, if the policy allows") {
   const std::string common = summing("for (let j = 0; j < 200; j++) s += a[j] * x;");
   Request request = line();
   const Shader shader = build(common, request);
   CHECK_THAT(remarks_of(shader), has_text("2: the workgroup shares this read in shared memory"));
   CHECK_THAT(shader.text, has_text("barrier()"));
   CHECK_THAT(build(summing("for (let j = 0; j < 200; j++) s += a[j + x];"), request).text, !has_text("barrier()"));
-  request.target.machine.is_cpu = true;
-  request.target.quirks.runs_padding_lanes = true;
+  request.target.machine = cpu_machine;
+  CHECK_THAT(build(common, request).text, has_text("barrier()"));
+  request.target.layouts = cpu_layouts;
   CHECK_THAT(build(common, request).text, !has_text("barrier()"));
 }
 
-TEST_CASE("join: adjacent floats move as vectors, and others one at a time") {
+TEST_CASE("vectorise: adjacent floats move as vectors, and others one at a time") {
   CHECK_THAT(build("a => a[this.thread.x]", line()).text, has_text("user_a_by4[") && has_text("out_result_by4["));
   CHECK_THAT(build("a => a[2 * this.thread.x % 1000]", line()).text, !has_text("user_a_by4"));
   Request integers = line();
@@ -135,7 +136,7 @@ TEST_CASE("join: adjacent floats move as vectors, and others one at a time") {
   CHECK_THAT(build("a => a[this.thread.x]", integers).text, !has_text("user_a_by4"));
 }
 
-TEST_CASE("join: an index that may have wrapped is not divided by four") {
+TEST_CASE("vectorise: an index that may have wrapped is not divided by four") {
   const Request request = tuning({64, 1, 1}, {{.shape = {64}}, {.shape = {16}}}, {array(1, Element::i32), array(1)});
   const auto reading_at = [&](const std::string& index) {
     return build("(h, a) => { const v = h[this.thread.x], small = v & 255, j = " + index +
@@ -150,13 +151,46 @@ TEST_CASE("join: an index that may have wrapped is not divided by four") {
 TEST_CASE("tiling: a table that one layout makes is not assigned to by another") {
   Request request = line();
   const std::string source = "a => { const w = [a.length, 2, 3]; return w[this.thread.x % 3]; }";
-  const int schedules = build(source, request).schedule_count;
-  REQUIRE(schedules > 1);
-  for (request.schedule = 0; *request.schedule < schedules; ++*request.schedule)
+  const std::vector<Schedule> candidates = build(source, request).candidates;
+  REQUIRE(candidates.size() > 1);
+  for (const Schedule& candidate : candidates) {
+    request.schedule = candidate;
     CHECK(count(build(source, request).text, "int[3](2048, 2, 3)") == 1);
+  }
 }
 
-TEST_CASE("tally: counts are kept in shared memory, or the remark says why not") {
+TEST_CASE("a requested schedule is taken if it is on offer, and otherwise the best one is") {
+  Request request = line();
+  const std::string source = "a => a[this.thread.x]";
+  const std::vector<Schedule> candidates = build(source, request).candidates;
+  REQUIRE(candidates.size() > 1);
+  request.schedule = candidates.back();
+  CHECK((build(source, request).schedule == candidates.back()));
+  request.schedule = schedule::Tiles{.run = 0};
+  CHECK((build(source, request).schedule == candidates.front()));
+}
+
+TEST_CASE("plan: a reduction's partial results are folded by further steps") {
+  const auto plan_of = [](const std::string& source, std::optional<Reduce> reduce) {
+    const Script script({{"k.js", source}});
+    Request request = request_for();
+    request.signature.reduce = reduce;
+    return compile_plan(script, script.find(), request).steps;
+  };
+  CHECK(plan_of("a => a[this.thread.x]", {}).size() == 1);
+  const auto argmin = plan_of("a => a[this.thread.x]", Reduce::argmin);
+  REQUIRE(argmin.size() == 2);
+  CHECK(std::holds_alternative<schedule::Reduction>(argmin[0].shader.schedule));
+  CHECK(argmin[1].reads == argmin[0].writes);
+  CHECK(argmin[1].repeats);
+  // A workgroup counts in floats, which the next step must add as whole numbers.
+  const auto counting = plan_of("a => a[this.thread.x] > 0 ? 1 : 0", Reduce::sum);
+  REQUIRE(counting.size() == 3);
+  CHECK_FALSE(counting[1].repeats);
+  CHECK(counting[1].shader.reflection.outputs[0].element == Element::i53);
+}
+
+TEST_CASE("privatise atomics: counts are kept in shared memory, or the remark says why not") {
   const auto counting = [](const std::string& body, std::int64_t bins) {
     return build("bins => {\n" + body + "\n}", tuning({1024, 1, 1}, {{.shape = {bins}}}, {array(1, Element::u32)}));
   };
@@ -176,7 +210,7 @@ TEST_CASE("tiling: only a block that can fail repeats its cells") {
   Request request = line();
   request.signature.bounds = Bounds::error;
   const Shader checked = build("a => a[a[this.thread.x]]", request);
-  CHECK_FALSE(checked.schedule.empty());
+  CHECK_FALSE(checked.candidates.empty());
   CHECK_THAT(main_of(checked), has_text("hasFailed"));
   CHECK_THAT(main_of(build("a => a[this.thread.x]", request)), !has_text("hasFailed"));
 }
@@ -195,15 +229,15 @@ TEST_CASE("the optimiser says why it declines") {
   }
   SECTION("no gain") {
     request = tuning({8, 1, 1}, {{.shape = {8}}});
-    request.force_schedule = false;
+    request.optimise = Optimise::if_faster;
     reason = "1: not tuned: the cost model expects no gain";
   }
-  SECTION("a rank past the last") {
-    request.schedule = 1000;
+  SECTION("no layout") {
+    request.target.limits.max_invocations = 0;
     reason = "1: not tuned: no schedule fits";
   }
   const Shader shader = build(source, request);
-  CHECK(shader.schedule.empty());
+  CHECK(shader.candidates.empty());
   CHECK_THAT(remarks_of(shader), has_text(reason));
 }
 

@@ -57,6 +57,7 @@ struct Signature {
   Precision precision = Precision::single;
   Bounds bounds = Bounds::nan;
   std::optional<Reduce> reduce{};   ///< Fuses the first step of a reduction in. Needs a compute stage.
+  std::optional<int> positions{};   ///< For argmin and argmax, an i32 parameter that has each cell's position.
   std::optional<int> overwrites{};  ///< The parameter whose array the caller would like to receive the result.
   std::uint32_t turn_limit = 0;     ///< A thread that runs more loop turns fails the run; 0 is no limit.
   /// The host compiles again for a call that the shader does not serve, and checks Reflection::orderings too. So the

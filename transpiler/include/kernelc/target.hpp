@@ -60,6 +60,7 @@ struct Target {
   Limits limits;
   Quirks quirks;
   Machine machine;
+  LayoutPolicy layouts;
 
   [[nodiscard]] bool has_doubles() const { return dialect == Dialect::glsl_430 || dialect == Dialect::glsl_400; }
   [[nodiscard]] bool has_precise() const { return has_doubles(); }

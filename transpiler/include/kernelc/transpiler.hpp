@@ -7,6 +7,7 @@
 
 #include "kernelc/diagnostic.hpp"
 #include "kernelc/reflection.hpp"
+#include "kernelc/schedule.hpp"
 #include "kernelc/script.hpp"
 #include "kernelc/signature.hpp"
 #include "kernelc/target.hpp"
@@ -25,14 +26,12 @@ struct Request {
   /// A run that the shader must serve. It also serves any other for which its assumptions hold.
   std::optional<Call> call{};
   Optimise optimise = Optimise::off;  ///< Tunes the shader for `call`.
-  /// Tunes the shader for `call`, with the schedule of this rank: 0 is the cost model's choice.
-  std::optional<int> schedule{};
+  /// Tunes it with this schedule and not the cost model's choice, if it is among Shader::candidates.
+  std::optional<Schedule> schedule{};
   /// Tunes it for this run instead, which the untuned shader for `call` must serve. The two shaders then choose the
   /// same types for all numbers and outputs.
   std::optional<Call> tuned_for{};
-  /// Takes the best schedule even where the cost model expects no gain.
-  bool force_schedule = false;
-  /// The scalar and vector arguments, by position, that change from run to run. A tuned shader does not pin them.
+  /// The scalar and vector arguments, by position, that change from run to run. A tuned shader keeps them uniforms.
   std::vector<int> varying{};
   bool keep_ir = false;
   /// The pass after which the IR is kept; by default, `mapping`. Any other name is an Error, which lists the passes.
@@ -45,13 +44,14 @@ struct Shader {
   std::vector<Diagnostic> diagnostics;  ///< Warnings, and the optimiser's remarks.
   std::string ir;                       ///< With Request::keep_ir: the text form, after Request::ir_after.
 
-  std::string schedule;      ///< The schedule in words; empty if none was asked for, or the optimiser declined.
-  int schedule_count = 0;    ///< How many ranks Request::schedule can take.
+  Schedule schedule;
+  /// The tuned schedules on offer, best first; none if the shader is not tuned. Request::schedule may narrow them.
+  std::vector<Schedule> candidates;
   double expected_gain = 1;  ///< The cost model's speed-up over one cell per invocation.
   double work_per_cell = 1;  ///< A rough count of a cell's operations, for Request::call.
 };
 
-/// Throws CompileError.
+/// The kernel's own dispatch; see also compile_plan(). Throws CompileError.
 Shader compile(const Script& script, const Entry& kernel, const Request& request);
 
 /// What a kernel's text says about how to call it.

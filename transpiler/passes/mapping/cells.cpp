@@ -1,10 +1,26 @@
 #include "passes/mapping/cells.hpp"
 
-#include <algorithm>
-
 namespace kernelc::passes {
 
-using namespace ir;
+ThreadsWithin::ThreadsWithin(Module& module, const Box& box) : module_(module) {
+  for (int axis = 0; axis < 3; ++axis) {
+    Fact& fact = module.thread.at(axis)->fact;
+    outer_.at(axis) = fact;
+    const std::int64_t origin = module.call->origin.at(axis);
+    fact = Fact::whole(static_cast<double>(origin + box.begin.at(axis)),
+                       static_cast<double>(origin + box.end.at(axis) - 1));
+  }
+}
+
+ThreadsWithin::~ThreadsWithin() {
+  for (int axis = 0; axis < 3; ++axis) module_.thread.at(axis)->fact = outer_.at(axis);
+}
+
+std::size_t kernel_size(const Module& module) {
+  std::size_t size = 0;
+  for (const Function* function : functions_from(module.kernel)) size += size_of(function->body);
+  return size;
+}
 
 Block& start_main(Module& module, std::array<int, 3> workgroup) {
   module.reflection.workgroup = workgroup;
@@ -20,6 +36,10 @@ Expr extent(Module& module, int axis) {
 
 Expr cell_count(Module& module) { return extent(module, 0) * extent(module, 1) * extent(module, 2); }
 
+Expr is_below(Expr position, Expr count) {
+  return convert(Type::u32, std::move(position)) < convert(Type::u32, std::move(count));
+}
+
 Expr builtin_axis(Module& module, Builtin which, int axis) {
   return convert(Type::i32, element(module.builtin(which), integer(axis)));
 }
@@ -34,9 +54,8 @@ Expr group_number(Module& module) {
 }
 
 Expr local_index(Module& module) {
-  Expr index = convert(Type::i32, load(module.builtin(Builtin::local_index)));
-  index.fact = Fact::whole(0, module.reflection.workgroup[0] - 1);
-  return index;
+  return with_fact(convert(Type::i32, load(module.builtin(Builtin::local_index))),
+                   Fact::whole(0, module.reflection.workgroup[0] - 1));
 }
 
 Cell cell_at(Builder& code, const Expr& position, const Cell& box) {
@@ -94,6 +113,12 @@ void store_results(Builder& code, const Expr& position) {
     for (int i = 0; i < count; ++i)
       code.set(element(array, cell * count + i), result_component(code.module, output, i));
   }
+}
+
+bool SharedMemory::reserve(int words) {
+  if (words > room) return false;
+  room -= round_up(words, 4);
+  return true;
 }
 
 }  // namespace kernelc::passes

@@ -1,16 +1,10 @@
-#include "passes/mapping/inline.hpp"
+// The optimiser works on one piece of code with no calls, so that it sees through helpers.
+//
+//   before: y = half(a[x])
+//   after:  block { v = a[x]; returned = v * 0.5; leave }; y = returned
+#include "passes/mapping/mapping.hpp"
 
-#include <unordered_map>
-
-#include "ir/analysis/loops.hpp"
-#include "ir/build.hpp"
-#include "ir/rewrite.hpp"
-#include "ir/walk.hpp"
-
-namespace kernelc::passes::schedule {
-
-using namespace ir;
-
+namespace kernelc::passes {
 namespace {
 
 Block inlined(Module& module, const Function& function) {
@@ -30,7 +24,7 @@ Block inlined(Module& module, const Function& function) {
     }
     out.push_back(std::move(stmt));
   });
-  return block_of({.kind = Stmt::Kind::block, .label = label, .body = std::move(body)});
+  return block_of(labelled(label, std::move(body)));
 }
 
 }  // namespace
@@ -50,4 +44,4 @@ Inlined inline_kernel(Module& module) {
   return result;
 }
 
-}  // namespace kernelc::passes::schedule
+}  // namespace kernelc::passes

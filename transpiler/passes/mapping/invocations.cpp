@@ -1,14 +1,11 @@
-#include "passes/mapping/invocations.hpp"
-
-#include <fmt/format.h>
-
+// Writes the plain `main`, in which an invocation computes one cell.
+//
+//   compute:   x = global id; if (x >= outputX) return; threadX = x; kernel(); result[x] = kernelResult
+//   fragment:  the cell comes from the pixel, padding is discarded, and the results leave through attachments
 #include "kernelc/wording.hpp"
-#include "passes/mapping/cells.hpp"
+#include "passes/mapping/mapping.hpp"
 
 namespace kernelc::passes {
-
-using namespace ir;
-
 namespace {
 
 constexpr std::array axis_names{"x", "y", "z"};
@@ -84,7 +81,7 @@ void write_compute_main(Module& module) {
 
 }  // namespace
 
-void give_one_cell_each(Module& module) {
+void write_main(Module& module, schedule::Plain /*plain*/) {
   (module.target.stage == Stage::fragment ? write_fragment_main : write_compute_main)(module);
 }
 

@@ -1,13 +1,8 @@
 #include "passes/mapping/normalise_loops.hpp"
 
 #include "ir/analysis/affine.hpp"
-#include "ir/analysis/loops.hpp"
-#include "ir/walk.hpp"
 
-namespace kernelc::passes::schedule {
-
-using namespace ir;
-
+namespace kernelc::passes {
 namespace {
 
 /// The variables that each turn moves by a constant, once.
@@ -52,7 +47,6 @@ class Normaliser {
 
   void visit(Block& block) {
     Block out;
-    out.reserve(block.size());
     for (Stmt& stmt : block) {
       Block counted = is_loop(stmt) && !as_counted(stmt) ? in_counted_form(stmt) : Block{};
       if (counted.empty()) counted.push_back(std::move(stmt));
@@ -187,4 +181,4 @@ void add_counted(Builder& code, int turns, Span span, const std::function<void(c
   code.block().back().span = span;
 }
 
-}  // namespace kernelc::passes::schedule
+}  // namespace kernelc::passes

@@ -5,23 +5,21 @@
 //   after:  t = 0; loop t < 5 { sum += a[x + 100 * y + 100 * t - 200] } step { t++ }
 #pragma once
 
-#include <optional>
+#include "passes/pass.hpp"
 
-#include "ir/build.hpp"
+namespace kernelc::passes {
 
-namespace kernelc::passes::schedule {
-
-void normalise(ir::Module& module, ir::Block& code);
+void normalise(Module& module, Block& code);
 
 /// A loop of that form. It has no `continue`, and its body does not write the counter.
 struct Counted {
-  ir::Variable* counter;
+  Variable* counter;
   int turns;
 };
 
-std::optional<Counted> as_counted(const ir::Stmt& loop);
+std::optional<Counted> as_counted(const Stmt& loop);
 
 /// Adds such a loop.
-void add_counted(ir::Builder& code, int turns, ir::Span span, const std::function<void(const ir::Expr& counter)>& body);
+void add_counted(Builder& code, int turns, Span span, const std::function<void(const Expr& counter)>& body);
 
-}  // namespace kernelc::passes::schedule
+}  // namespace kernelc::passes

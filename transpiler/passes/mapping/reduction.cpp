@@ -1,72 +1,63 @@
-#include "passes/mapping/reduction.hpp"
-
-#include "ir/walk.hpp"
+// Writes a `main` that folds a workgroup's cells into one value, so that a reduction needs no array the size of the
+// grid. Each invocation folds its own cells pairwise, and then the workgroup folds its upper half into its lower half
+// until one is left. The tree is the same with and without subgroups, and from run to run.
+//
+//   before: result[cell] = kernel(cell)
+//   after:  partial = (kernel(c0) + kernel(c1)) + (kernel(c2) + kernel(c3)); fold partials; result[group] = partial
+#include "kernelc/plan.hpp"
 #include "kernelc/wording.hpp"
-#include "passes/mapping/cells.hpp"
-#include "passes/pass.hpp"
+#include "passes/mapping/mapping.hpp"
 
 namespace kernelc::passes {
-
-using namespace ir;
-
 namespace {
 
-constexpr int group_size = 256;
+constexpr int fold_width = 256;  ///< Invocations in a workgroup.
 /// Enough loads in flight to fill the memory bus.
 constexpr int most_cells_each = 32;
 /// A kernel is copied for each cell of an invocation.
-constexpr std::size_t code_budget = 1600;
+constexpr std::size_t largest_copied_code = 1600;
 
 /// A value, and for argmin and argmax the cell that it came from.
 using Partial = std::vector<Expr>;
 
-int cells_each(const Module& module) {
-  std::size_t size = 0;
-  for (const Function* function : functions_from(module.kernel)) {
-    // A kernel with loops has work enough, and wants all the threads that it can get.
-    if (has_loop(function->body)) return 1;
-    size += size_of(function->body);
-  }
-  int cells = most_cells_each;
-  while (cells > 1 && cells * size > code_budget) cells /= 2;
-  return cells;
+/// A workgroup's sum of numbers up to 2^8 is exact in floats.
+bool sums_wholes(const Module& module) {
+  const Output& cell = module.reflection.outputs.front();
+  return module.signature.reduce == Reduce::sum && (info(cell.element).is_integer || cell.whole_bits > 8);
 }
+
+Type total_type(const Module& module) { return sums_wholes(module) ? module.wide() : module.results.front()->type; }
 
 class Reducer {
  public:
-  Reducer(Module& module, Block& main, Type type)
-      : module_(module), code_(module, main), kind_(*module.signature.reduce), type_(type) {}
+  explicit Reducer(Module& module)
+      : module_(module),
+        code_(module, start_main(module, {fold_width, 1, 1})),
+        kind_(*module.signature.reduce),
+        type_(total_type(module)) {}
 
-  void write() {
-    // Each operation on two words is a long routine, which the driver copies to each call.
-    const int cells = type_ == Type::wide ? 1 : cells_each(module_);
-    module_.reflection.cells_per_group = cells * group_size;
+  void write(int cells) {
+    module_.reflection.cells_per_group = cells * fold_width;
     const Expr group = code_.let("group", group_number(module_));
     const Expr local = code_.let("local", local_index(module_));
-    const Expr first = code_.let("first", group * (cells * group_size) + local);
+    const Expr first = code_.let("first", group * (cells * fold_width) + local);
     const Expr count = code_.let("count", cell_count(module_));
     const Partial total = variables(identity());
     // In a full workgroup nothing stands between the loads, so that they can all be in flight at once.
     code_.when(
-        cells > 1 ? group < count / (cells * group_size) : boolean(false),
+        cells > 1 ? group < count / (cells * fold_width) : boolean(false),
         [&] { set(total, fold_cells(first, 0, cells, {})); }, [&] { fold_last_cells(total, first, cells, count); });
     fold_group(total, local);
-    code_.when(equal(local, 0), [&] {
-      for (int i = 0; i < std::ssize(total); ++i) {
-        code_.set(element(output_array(module_, i, total[i].type), group),
-                  total[i].type == Type::wide ? make(Op::double_bits, Type::wide, list(total[i])) : total[i]);
-      }
-    });
+    code_.when(equal(local, 0), [&] { store(total, group); });
   }
 
  private:
-  [[nodiscard]] bool has_index() const { return kind_ == Reduce::argmin || kind_ == Reduce::argmax; }
   [[nodiscard]] bool wants_least() const { return kind_ == Reduce::min || kind_ == Reduce::argmin; }
 
   [[nodiscard]] Partial identity() const {
     const Fact all = fact_of(type_);
     Partial partial = list(constant(type_, kind_ == Reduce::sum ? 0 : wants_least() ? all.high : all.low));
-    if (has_index()) partial.push_back(constant(Type::i32, i32_max));
+    if (gives_position(kind_)) partial.push_back(constant(Type::i32, i32_max));
     return partial;
   }
 
@@ -79,12 +70,23 @@ class Reducer {
     for (std::size_t i = 0; i < target.size(); ++i) code_.set(target[i], values[i]);
   }
 
+  void store(const Partial& total, const Expr& group) {
+    code_.set(element(output_array(module_, 0, type_), group),
+              type_ == Type::wide ? make(Op::double_bits, Type::wide, list(total[0])) : total[0]);
+    if (!gives_position(kind_)) return;
+    Expr position = total[1];
+    if (module_.signature.positions) {
+      Variable* positions = module_.add_variable("positions", Type::i32, {0}, Storage::input);
+      positions->index = *module_.signature.positions;
+      position = element(positions, std::move(position));
+    }
+    code_.set(element(output_array(module_, 1, Type::i32), group), std::move(position));
+  }
+
   Partial combine(const Partial& a, const Partial& b) {
-    if (!has_index()) {
-      Expr folded = make(kind_ == Reduce::sum ? Op::add
-                         : wants_least()      ? Op::min
-                                              : Op::max,
-                         type_, list(a[0], b[0]), module_.span);
+    if (!gives_position(kind_)) {
+      const Op extreme = wants_least() ? Op::min : Op::max;
+      Expr folded = make(kind_ == Reduce::sum ? Op::add : extreme, type_, list(a[0], b[0]), module_.span);
       if (type_ == Type::wide) folded.value = may_round;
       return list(code_.let("folded", std::move(folded)));
     }
@@ -100,7 +102,7 @@ class Reducer {
     Expr value = load(module_.results.front());
     if (value.type == Type::wide) value = make(Op::bits_double, Type::wide, list(std::move(value)));
     Partial partial = list(code_.let("value", convert(type_, std::move(value))));
-    if (has_index()) partial.push_back(position);
+    if (gives_position(kind_)) partial.push_back(position);
     return partial;
   }
 
@@ -110,23 +112,22 @@ class Reducer {
       const Partial lower = fold_cells(first, from, count / 2, stored);
       return combine(lower, fold_cells(first, from + count / 2, count / 2, stored));
     }
-    if (stored.empty()) return run(code_.let("cell", first + from * group_size));
+    if (stored.empty()) return run(code_.let("cell", first + from * fold_width));
     Partial partial;
     for (Variable* array : stored) partial.push_back(element(array, integer(from)));
     return partial;
   }
 
   void fold_last_cells(const Partial& total, const Expr& first, int cells, const Expr& count) {
-    if (cells == 1)
-      return code_.when(convert(Type::u32, first) < convert(Type::u32, count), [&] { set(total, run(first)); });
+    if (cells == 1) return code_.when(is_below(first, count), [&] { set(total, run(first)); });
     std::vector<Variable*> stored;
     for (const Expr& nothing : identity()) {
       stored.push_back(module_.add_variable("values", nothing.type, {cells}));
       code_.add(assignment(stored.back(), make(Op::fill, nothing.type, list(nothing))));
     }
     code_.count("i", integer(0), integer(cells), 1, [&](const Expr& i) {
-      const Expr position = code_.let("cell", first + i * group_size);
-      code_.when(convert(Type::u32, position) < convert(Type::u32, count), [&] {
+      const Expr position = code_.let("cell", first + i * fold_width);
+      code_.when(is_below(position, count), [&] {
         const Partial partial = run(position);
         for (std::size_t part = 0; part < partial.size(); ++part) code_.set(element(stored[part], i), partial[part]);
       });
@@ -137,9 +138,9 @@ class Reducer {
   void fold_group(const Partial& total, const Expr& local) {
     std::vector<Variable*> shared;
     for (const Expr& part : total)
-      shared.push_back(module_.add_variable("partials", part.type, {group_size}, Storage::shared));
+      shared.push_back(module_.add_variable("partials", part.type, {fold_width}, Storage::shared));
     const int subgroup = type_ == module_.wide() ? 0 : module_.target.features.subgroup_size;
-    for (int half = group_size / 2; half > 0; half /= 2) {
+    for (int half = fold_width / 2; half > 0; half /= 2) {
       Partial other;
       if (half < subgroup) {
         for (const Expr& part : total)
@@ -151,7 +152,7 @@ class Reducer {
       code_.when(local >= half && local < 2 * half, [&] {
         for (std::size_t i = 0; i < total.size(); ++i) code_.set(element(shared[i], local), total[i]);
       });
-      code_.add(statement(Stmt::Kind::barrier));
+      code_.barrier();
       code_.when(local < half, [&] {
         for (Variable* array : shared) other.push_back(code_.let("other", element(array, local + half)));
         set(total, combine(total, other));
@@ -167,8 +168,8 @@ class Reducer {
 
 }  // namespace
 
-void fuse_reduction(Module& module) {
-  std::vector<Output>& outputs = module.reflection.outputs;
+schedule::Reduction propose_reduction(const Module& module) {
+  const std::vector<Output>& outputs = module.reflection.outputs;
   if (outputs.size() != 1 || outputs.front().components != 0) {
     module.refuse(module.span, "a reduction needs a kernel that returns one number",
                   "return the one component that you want to reduce");
@@ -176,15 +177,21 @@ void fuse_reduction(Module& module) {
   if (module.target.stage != Stage::compute)
     module.refuse(module.span, "only a compute shader can have a reduction fused in",
                   "choose " + spell(Setting::compute_target));
-  Output& total = outputs.front();
-  total.name = "result";
-  // A workgroup's sum of numbers up to 2^8 is exact in floats.
-  const bool sums_wholes =
-      module.signature.reduce == Reduce::sum && (info(total.element).is_integer || total.whole_bits > 8);
-  if (sums_wholes) total = {.name = total.name, .element = Element::i53};
-  if (module.signature.reduce >= Reduce::argmin) outputs.push_back({.name = "index", .element = Element::i32});
-  Reducer(module, start_main(module, {group_size, 1, 1}), sums_wholes ? module.wide() : module.results.front()->type)
-      .write();
+  // A kernel with loops has work enough, and wants all the threads that it can get. Each operation on two words is a
+  // long routine, which the driver copies to each call.
+  if (has_stmt(functions_from(module.kernel), Stmt::Kind::loop) || total_type(module) == Type::wide) return {};
+  int cells = most_cells_each;
+  while (cells > 1 && cells * kernel_size(module) > largest_copied_code) cells /= 2;
+  return {cells};
+}
+
+void write_main(Module& module, schedule::Reduction reduction) {
+  Reducer reducer(module);
+  std::vector<Output>& outputs = module.reflection.outputs;
+  if (sums_wholes(module)) outputs.front() = {.element = Element::i53};
+  outputs.front().name = "result";
+  if (gives_position(*module.signature.reduce)) outputs.push_back({.name = "index", .element = Element::i32});
+  reducer.write(reduction.cells_each);
 }
 
 }  // namespace kernelc::passes

@@ -1,79 +1,59 @@
-#include "passes/mapping/tiles/if_convert.hpp"
+// Cells cannot run in step through a branch that they take differently. Where such a branch hides reads that they could
+// share, all cells run it, and only those that took it keep what it computed:
+//
+//   before: if (j != x) { d = a[j] - p; sum += d }
+//   after:  taken = j != x; d = a[j] - p; next = sum + d; sum = taken ? next : sum
+//
+// A branch with a loop in it is still skipped when no cell of the block takes it. With `as_workgroup`, the whole
+// workgroup votes, so that the loop can hold barriers.
+#include "passes/mapping/tiles/tiles.hpp"
 
-#include <map>
-
-#include "ir/analysis/dependence.hpp"
-#include "ir/build.hpp"
-#include "passes/mapping/tiles/interior.hpp"
-#include "passes/pass.hpp"
-
-namespace kernelc::passes::schedule {
-
-using namespace ir;
-
+namespace kernelc::passes {
 namespace {
 
-class Speculator {
- public:
-  Speculator(Module& module, const Block& code, bool as_workgroup)
-      : module_(module),
-        as_workgroup_(as_workgroup),
-        dependence_(code),
-        grid_((1 << module.reflection.grid_rank) - 1) {}
-
-  /// Decides on the code as it stands, so this builds a new block. `is_top` where every invocation comes, once.
-  Block visit(const Block& block, bool in_loop, bool is_top = false) {
+struct IfConverter {
+  /// `is_top` where every invocation comes, once.
+  void visit(Block& block, bool in_loop, bool is_top = false) {
     Block out;
-    for (const Stmt& stmt : block) {
+    Builder code(module, out);
+    for (Stmt& stmt : block) {
       const bool opens_body = is_worth_it(stmt, stmt.body, in_loop);
       const bool opens_other = is_worth_it(stmt, stmt.other, in_loop);
-      Stmt copy{.kind = stmt.kind,
-                .is_counted = stmt.is_counted,
-                .label = stmt.label,
-                .span = stmt.span,
-                .target = stmt.target,
-                .value = stmt.value,
-                .body = visit(stmt.body, in_loop || is_loop(stmt)),
-                .other = visit(stmt.other, in_loop || is_loop(stmt)),
-                .max_turns = stmt.max_turns};
+      for (Block* inner : {&stmt.body, &stmt.other}) visit(*inner, in_loop || is_loop(stmt));
       if (!opens_body && !opens_other) {
-        out.push_back(std::move(copy));
+        code.add(std::move(stmt));
         continue;
       }
-      Builder code(module_, out);
-      const Expr taken = code.var("taken", std::move(copy.value));
-      add_arm(code, stmt, std::move(copy.body), taken, opens_body, is_top);
-      add_arm(code, stmt, std::move(copy.other), !taken, opens_other, is_top);
+      const Expr taken = code.var("taken", std::move(stmt.value));
+      add_arm(code, stmt, std::move(stmt.body), taken, opens_body, is_top);
+      add_arm(code, stmt, std::move(stmt.other), !taken, opens_other, is_top);
     }
-    return out;
+    block = std::move(out);
   }
 
- private:
   [[nodiscard]] bool is_worth_it(const Stmt& branch, const Block& arm, bool in_loop) const {
-    if (branch.kind != Stmt::Kind::if_ || dependence_.of(branch.value) == 0 || (!in_loop && !has_loop(arm)))
+    if (branch.kind != Stmt::Kind::if_ || dependence.of(branch.value) == 0 || (!in_loop && !has_loop(arm)))
       return false;
     // A cell that should not be here could stay in a loop of its own for ever.
     const auto is_obstacle = [&](const Stmt& stmt) {
-      return stmt.is_jump() || (is_loop(stmt) && (dependence_.of_control(stmt) != 0 || stmt.max_turns == infinity)) ||
+      return stmt.is_jump() || (is_loop(stmt) && (dependence.of_control(stmt) != 0 || stmt.max_turns == infinity)) ||
              (stmt.assigns() && stmt.target.variable->rank() > 0 &&
-              !dependence_.is_private_to(stmt.target.variable, branch));
+              !dependence.is_private_to(stmt.target.variable, branch));
     };
-    bool has_shared_read = false;
-    for_each_expr(arm, [&](const Expr& e) {
-      const bool reads_input = e.op == Op::load && e.variable->storage == Storage::input;
-      has_shared_read =
-          has_shared_read || (reads_input && (dependence_.of(branch.value) & grid_ & ~dependence_.of(e)) != 0);
-    });
-    return has_shared_read && !any_stmt(arm, is_obstacle);
+    const Axes differing = dependence.of(branch.value) & ((1 << module.reflection.grid_rank) - 1);
+    const auto is_shared_read = [&](const Expr& e) {
+      return e.op == Op::load && e.variable->storage == Storage::input && (differing & ~dependence.of(e)) != 0;
+    };
+    return any_expr(arm, is_shared_read) && !any_stmt(arm, is_obstacle);
   }
 
   /// Whether the condition holds for any invocation of the workgroup.
-  Expr vote(Builder& code, Expr condition) {
-    const Expr ballot = load(module_.add_variable("ballot", Type::i32, {}, Storage::shared));
+  static Expr vote(Builder& code, Expr condition) {
+    const Expr ballot = load(code.module.add_variable("ballot", Type::i32, {}, Storage::shared));
     code.set(ballot, 0);
-    code.add(statement(Stmt::Kind::barrier));
+    code.barrier();
     code.when(std::move(condition), [&] { code.set(ballot, 1); });
-    code.add(statement(Stmt::Kind::barrier));
+    code.barrier();
     return not_equal(ballot, 0);
   }
 
@@ -81,34 +61,30 @@ class Speculator {
     if (arm.empty()) return;
     if (!is_opened) return code.add(branch(taken, std::move(arm)));
     // Each variable from outside is worked on in a copy, and the copy is kept at the end or not.
-    std::map<int, std::pair<Variable*, Variable*>> copies;
+    std::map<Variable*, Variable*, ById> copies;
     for_each_stmt(arm, [&](const Stmt& stmt) {
       Variable* target = stmt.target.variable;
-      if (stmt.assigns() && target->id < first_new_variable_ && !dependence_.is_private_to(target, original) &&
-          !copies.contains(target->id)) {
-        copies[target->id] = {target, module_.copy_variable(*target)};
-        copies[target->id].second->is_mutable = true;
-      }
+      if (stmt.assigns() && target->id < first_new_variable && !dependence.is_private_to(target, original) &&
+          !copies.contains(target))
+        (copies[target] = module.copy_variable(*target))->is_mutable = true;
     });
     for_each_mention(arm, [&](Expr& e) {
       e.is_inside = false;
-      if (const auto copy = copies.find(e.variable->id); copy != copies.end()) e.variable = copy->second.second;
+      if (copies.contains(e.variable)) e.variable = copies[e.variable];
     });
     Expr is_needed = has_loop(arm) ? apply(Op::any_cell, taken) : boolean(true);
-    if (as_workgroup_ && is_top && !is_needed.is_constant()) is_needed = vote(code, std::move(is_needed));
+    if (as_workgroup && is_top && !is_needed.is_constant()) is_needed = vote(code, std::move(is_needed));
     code.when(std::move(is_needed), [&] {
-      for (const auto& [id, pair] : copies) code.set(load(pair.second), load(pair.first));
+      for (const auto& [outer, copy] : copies) code.set(load(copy), load(outer));
       code.add(std::move(arm));
-      for (const auto& [id, pair] : copies)
-        code.set(load(pair.first), select(taken, load(pair.second), load(pair.first)));
+      for (const auto& [outer, copy] : copies) code.set(load(outer), select(taken, load(copy), load(outer)));
     });
   }
 
-  Module& module_;
-  bool as_workgroup_;
-  Dependence dependence_;
-  Axes grid_;
-  int first_new_variable_ = static_cast<int>(module_.variable_count());
+  Module& module;
+  bool as_workgroup;
+  Dependence dependence;
+  int first_new_variable = static_cast<int>(module.variable_count());
 };
 
 /// A variable that was first set in a branch is now read before that, to be copied.
@@ -125,21 +101,19 @@ Block with_starts(Block code) {
   return start;
 }
 
-/// Under `--bounds error`, a read that only its branch kept inside would seem to fail for a cell that did not take it.
-bool may_fail_a_read(Module& module, const Block& code) {
-  if (module.signature.bounds != Bounds::error) return false;
-  Block analysed = code;
-  simplify(module, analysed);
-  bool found = false;
-  for_each_expr(analysed, [&](const Expr& e) { found = found || is_guarded_read(e); });
-  return found;
-}
-
 }  // namespace
 
-void speculate(Module& module, Block& code, bool as_workgroup) {
-  Block opened = with_starts(Speculator(module, code, as_workgroup).visit(code, false, true));
-  if (!may_fail_a_read(module, opened)) code = std::move(opened);
+void if_convert(Module& module, Block& code, bool as_workgroup) {
+  Block converted = code;
+  IfConverter{module, as_workgroup, Dependence(converted)}.visit(converted, false, true);
+  converted = with_starts(std::move(converted));
+  // A read that only its branch kept inside would seem to fail for a cell that did not take the branch.
+  if (module.signature.bounds == Bounds::error) {
+    Block analysed = converted;
+    simplify(module, analysed);
+    if (any_expr(analysed, is_guarded_read)) return;
+  }
+  code = std::move(converted);
 }
 
-}  // namespace kernelc::passes::schedule
+}  // namespace kernelc::passes

@@ -1,18 +1,15 @@
-#include "passes/mapping/tiles/interior.hpp"
-
-#include <utility>
-
+// Guards, clamps, wrap-arounds and tests for the edge matter only near the edge of the grid. The interior is found by
+// trying: the range analysis is run for a smaller box of threads, and what it can then remove is counted.
+//
+//   before: a[max(x - 1, 0)]
+//   after:  a[x - 1]        for x from 1
 #include "ir/analysis/loops.hpp"
 #include "ir/analysis/ranges.hpp"
-#include "ir/walk.hpp"
 #include "passes/cleanup/dead_code.hpp"
 #include "passes/cleanup/prune.hpp"
-#include "passes/pass.hpp"
+#include "passes/mapping/tiles/tiles.hpp"
 
-namespace kernelc::passes::schedule {
-
-using namespace ir;
-
+namespace kernelc::passes {
 namespace {
 
 constexpr std::int64_t widest_margin = 64;
@@ -31,20 +28,6 @@ int edge_work(Module& module, Block code, const Box& box) {
 }
 
 }  // namespace
-
-ThreadsWithin::ThreadsWithin(Module& module, const Box& box) : module_(module) {
-  for (int axis = 0; axis < 3; ++axis) {
-    Fact& fact = module.thread.at(axis)->fact;
-    outer_.at(axis) = fact;
-    const std::int64_t origin = module.call->origin.at(axis);
-    fact = Fact::whole(static_cast<double>(origin + box.begin.at(axis)),
-                       static_cast<double>(origin + box.end.at(axis) - 1));
-  }
-}
-
-ThreadsWithin::~ThreadsWithin() {
-  for (int axis = 0; axis < 3; ++axis) module_.thread.at(axis)->fact = outer_.at(axis);
-}
 
 void simplify(Module& module, Block& code) {
   Function function{.body = std::move(code)};
@@ -82,4 +65,4 @@ Box find_interior(Module& module, const Block& code) {
   return box;
 }
 
-}  // namespace kernelc::passes::schedule
+}  // namespace kernelc::passes

@@ -27,12 +27,12 @@ class IndexHider {
   void visit(Block& block) {
     for (Stmt& stmt : std::exchange(block, {})) {
       if (is_loop(stmt) && stmt.max_turns > most_unrolled_turns) {
-        if (!schedule::as_counted(stmt) && may_jump(stmt.body)) hide_starts(stmt, block);
+        if (!as_counted(stmt) && may_jump(stmt.body)) hide_starts(stmt, block);
         VariableSet written;
         collect_writes(stmt, written);
         for (const Variable* variable : written) known_.erase(variable);
       }
-      if (const auto counted = schedule::as_counted(stmt)) {
+      if (const auto counted = as_counted(stmt)) {
         turns_[counted->counter] = counted->turns;
         if (has_own_jump(stmt.body, Stmt::Kind::break_))
           stmt.value.args[1] = hidden(routines_, std::move(stmt.value.args[1]));

@@ -1,15 +1,10 @@
-#include "passes/mapping/unroll.hpp"
+// Writes out a loop's turns, so that reads in neighbouring turns stand side by side and can be shared or vectorised.
+//
+//   before: loop t < 2 { sum += a[x + t] }
+//   after:  t = 0; sum += a[x + t]; t = 1; sum += a[x + t]
+#include "passes/mapping/tiles/tiles.hpp"
 
-#include "ir/analysis/loops.hpp"
-#include "ir/walk.hpp"
-#include "passes/mapping/cost.hpp"
-#include "passes/mapping/normalise_loops.hpp"
-#include "passes/pass.hpp"
-
-namespace kernelc::passes::schedule {
-
-using namespace ir;
-
+namespace kernelc::passes {
 namespace {
 
 constexpr int most_turns_written_out = 32;
@@ -18,7 +13,7 @@ constexpr int most_turns_written_out = 32;
 void replace_loop(Module& module, Stmt& loop, Block& out, const std::function<void(Builder&)>& write) {
   const int label = module.add_label();
   replace_own_jumps(loop.body, Stmt::Kind::break_, label);
-  Stmt block{.kind = Stmt::Kind::block, .label = label};
+  Stmt block = labelled(label, {});
   Builder code(module, block.body);
   write(code);
   const bool is_left =
@@ -65,4 +60,4 @@ void unroll_long_loops(Module& module, Block& code, int factor, int budget) {
   });
 }
 
-}  // namespace kernelc::passes::schedule
+}  // namespace kernelc::passes

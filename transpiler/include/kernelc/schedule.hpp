@@ -1,0 +1,70 @@
+// A schedule says which invocation computes which cells, and never what a cell's value is. It is plain data, so it can
+// be compared and kept on disk. passes/mapping/mapping.hpp says how to add a kind.
+#pragma once
+
+#include <string>
+#include <variant>
+
+#include "kernelc/reflection.hpp"
+
+namespace kernelc {
+namespace schedule {
+
+/// Cells from `begin` up to `end`, within the region that runs.
+struct Box {
+  Extent begin{0, 0, 0};
+  Extent end{1, 1, 1};
+
+  [[nodiscard]] std::int64_t size(int axis) const { return end.at(axis) - begin.at(axis); }
+  [[nodiscard]] std::int64_t cells() const { return size(0) * size(1) * size(2); }
+  bool operator==(const Box&) const = default;
+};
+
+/// One cell for each invocation.
+struct Plain {
+  bool operator==(const Plain&) const = default;
+};
+
+/// An invocation computes a block of cells in registers, and a workgroup's blocks make a tile. A block has `rows`
+/// adjacent rows. Along x it has `runs` runs of `run` adjacent cells, and between two runs lie those of the other
+/// lanes, so that neighbouring lanes touch neighbouring memory.
+struct Tiles {
+  int run = 1;
+  int runs = 1;
+  int rows = 1;
+  std::array<int, 2> lanes{32, 8};  ///< The workgroup.
+  int unroll = 4;                   ///< Turns of a long loop that are written out together.
+  int depth = 0;                    ///< Turns whose reads are in shared memory at a time; 0 for none.
+  bool prefetch = false;            ///< The next such turns are fetched while these are used.
+  Box interior{};                   ///< The cells that need no tests for the edge. The others run the plain kernel.
+
+  [[nodiscard]] int block(int axis) const { return axis == 0 ? run * runs : rows; }
+  [[nodiscard]] int cells() const { return block(0) * block(1); }
+  [[nodiscard]] int tile(int axis) const { return block(axis) * lanes.at(axis); }
+  [[nodiscard]] int invocations() const { return lanes[0] * lanes[1]; }
+  /// A bit for each axis on which the block has more than one cell.
+  [[nodiscard]] int blocked_axes() const { return (block(0) > 1 ? 1 : 0) | (block(1) > 1 ? 2 : 0); }
+  bool operator==(const Tiles&) const = default;
+};
+
+/// A workgroup folds a row of consecutive cells into one value.
+struct Reduction {
+  int cells_each = 1;
+  bool operator==(const Reduction&) const = default;
+};
+
+/// A workgroup applies many cells' atomics to its own copy of an array, and adds the copy to the array once.
+struct PrivatisedAtomics {
+  int rounds = 1;
+  int unroll = 1;  ///< Cells that an invocation runs in each round.
+  bool operator==(const PrivatisedAtomics&) const = default;
+};
+
+}  // namespace schedule
+
+using Schedule = std::variant<schedule::Plain, schedule::Tiles, schedule::Reduction, schedule::PrivatisedAtomics>;
+
+/// In words, for the user.
+std::string describe(const Schedule& schedule);
+
+}  // namespace kernelc

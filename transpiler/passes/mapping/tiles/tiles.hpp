@@ -1,0 +1,68 @@
+// The steps from one cell's code to a tile's. They know no algorithm by name, only which thread axes each value depends
+// on, and how each index moves with them and with the loop counters. No cell's own arithmetic changes, so neither do
+// its bits. build_tiling() shows their order, and each one's file says why it exists.
+#pragma once
+
+#include "ir/analysis/dependence.hpp"
+#include "passes/mapping/cost.hpp"
+#include "passes/mapping/mapping.hpp"
+#include "passes/mapping/normalise_loops.hpp"
+
+namespace kernelc::passes {
+
+/// Analyses code with no calls, and folds what that decides.
+void simplify(Module& module, Block& code);
+/// The largest box in which the code is as simple as it is well away from every edge.
+Box find_interior(Module& module, const Block& code);
+
+/// Removes each counted loop that takes at most `budget` operations in all, innermost first.
+void unroll_short_loops(Module& module, Block& code, int budget);
+/// Writes out `factor` turns at a time of each innermost counted loop that is left, within the same budget. A loop
+/// with no place in the source only finishes another's last few turns, and stays as it is.
+void unroll_long_loops(Module& module, Block& code, int factor, int budget);
+/// Adds one turn of a counted loop, at the given count.
+void add_turn(Builder& code, const Stmt& loop, Expr count);
+
+/// For code with no labelled blocks. Facts are stale afterwards. Changes nothing if a read could then fail the run.
+void if_convert(Module& module, Block& code, bool as_workgroup = false);
+
+/// Where an invocation stands.
+struct Position {
+  Expr local;                    ///< Its number in the workgroup.
+  Variable* lane = nullptr;      ///< Its number along x.
+  std::array<Expr, 2> corner{};  ///< The thread coordinates of the workgroup's first cell.
+};
+
+/// Code reads a shared tile as floats, but the tile is stored as vectors of four. This maps the one to the other.
+using TileStorage = std::map<const Variable*, Variable*>;
+/// For normalised code with no labelled blocks.
+TileStorage share_tiles(Module& module, Block& code, const Tiles& layout, const Position& position);
+
+/// `first` is the thread coordinates of the block's first cell.
+Block coarsen(Module& module, Block code, const Tiles& layout, const Cell& first);
+/// How far along x a block's column is from its first.
+Expr column_offset(const Tiles& layout, const Expr& column);
+
+void vectorise_accesses(Module& module, Block& code, const TileStorage& tiles);
+
+struct Tiling {
+  Box box;  ///< The cells that the tiles cover. The last tile on an axis may overlap the one before it.
+  Extent tiles{};
+  Variable* number = nullptr;  ///< The tile's, which `main` sets.
+  Cell first;                  ///< The thread coordinates of an invocation's first cell.
+  Block code;
+  Work work;
+
+  [[nodiscard]] std::int64_t count() const { return tiles[0] * tiles[1] * tiles[2]; }
+};
+
+// The rest take one cell's code from the module's entry.
+
+/// Gives nothing where the layout does not suit the cell.
+std::optional<Tiling> build_tiling(Module& module, const Tiles& layout);
+/// Whether the cell can fail the run. A block then repeats its cells; see FaultMode.
+bool can_fail(const Module& module);
+/// Remarks on the kernel, on each loop, and on each read that keeps its guard.
+void explain(Module& module, const Tiles& layout);
+
+}  // namespace kernelc::passes
