@@ -3,6 +3,7 @@
 'use strict';
 const { parseArgs } = require('node:util');
 const { difference } = require('../conformance/lib/compare');
+const { ScheduleCounts } = require('../conformance/lib/schedules');
 const { jumpsCase } = require('./lib/jumps');
 const { languageCase } = require('./lib/language');
 const { loopCase } = require('./lib/loops');
@@ -19,6 +20,8 @@ const { values: options } = parseArgs({
     family: { type: 'string', default: 'language' },
     backend: { type: 'string', default: 'compute' },
     tune: { type: 'string' },
+    machine: { type: 'string' },
+    'require-schedules': { type: 'string' },
     flags: { type: 'string' },
     'no-doubles': { type: 'boolean' },
     seed: { type: 'string', default: '1' },
@@ -32,9 +35,11 @@ const { values: options } = parseArgs({
 });
 
 const doubles = !options['no-doubles'] && options.backend !== 'webgpu';
+const collective = options.backend !== 'fragment';
 const FAMILIES = {
   language: { make: (random) => languageCase(random, { doubles }), tune: 'off' },
-  loops: { make: (random) => loopCase(random, { inexact: false }), tune: 'always' },
+  loops: { make: (random) => loopCase(random, { collective }), tune: 'always' },
+  tiles: { make: (random) => loopCase(random, { collective, tiled: true }), tune: 'always' },
   bits: { make: (random) => loopCase(random, { inexact: true }), tune: 'always', isInexact: true },
   jumps: { make: jumpsCase, tune: 'off' },
   wholes: { make: wholesCase, tune: 'off' },
@@ -45,7 +50,7 @@ const family = FAMILIES[options.family];
 function generate(seed) {
   for (let attempt = 0; attempt < 100; attempt++) {
     const c = family.make(new Random(`${seed}/${attempt}`));
-    if (family.isInexact || repair(c)) return c;
+    if (family.isInexact || repair(c) !== null) return c;
   }
   throw new Error(`seed ${seed} gives no exact kernel`);
 }
@@ -64,12 +69,12 @@ async function judge(c, runner) {
     expected = toNumbers(plain.result);
   } else {
     expected = expectedOf(c);
-    if (!expected) return { isVoid: true };
+    if (expected === null) return { isVoid: true };
   }
   const { result, remarks, error } = await runner.run(given, options.tune ?? family.tune);
   if (error) return { kind: kindOf(error), detail: error, expected };
   const detail = difference(result, expected, given);
-  return { kind: detail && 'wrong answer', detail, expected, isBlocked: remarks.includes('remark: blocked') };
+  return { kind: detail && 'wrong answer', detail, expected, remarks };
 }
 
 async function main() {
@@ -77,15 +82,18 @@ async function main() {
   const seeds = Array.from({ length: Number(options.count) }, (_, i) => Number(options.seed) + i);
   if (options.print) return seeds.forEach((seed) => console.log(conformanceCase(generate(seed)).source));
 
-  const tally = { agreed: 0, failed: 0, blocked: 0 };
+  const outcomes = { agreed: 0, failed: 0 };
+  const schedules = new ScheduleCounts();
   const work = async (runner) => {
-    while (seeds.length && tally.failed < Number(options['max-failures'])) {
+    while (seeds.length && outcomes.failed < Number(options['max-failures'])) {
       const seed = seeds.shift();
       const c = generate(seed);
-      const { kind, isBlocked } = await judge(c, runner);
-      tally[kind ? 'failed' : 'agreed'] += 1;
-      if (isBlocked) tally.blocked += 1;
-      if (!kind) continue;
+      const { kind, remarks } = await judge(c, runner);
+      outcomes[kind ? 'failed' : 'agreed'] += 1;
+      if (!kind) {
+        schedules.add(remarks);
+        continue;
+      }
       console.error(`seed ${seed}: ${kind}`);
       if (kind.endsWith(TOO_SLOW)) continue;
       await shrink(c, async () => (await judge(c, runner)).kind === kind, Number(options['shrink-edits']));
@@ -95,8 +103,9 @@ async function main() {
     await runner.close();
   };
   await Promise.all(Array.from({ length: Number(options.jobs) }, () => work(new CaseRunner(options))));
-  console.log(`${tally.agreed} agreed, ${tally.failed} failed; the optimiser blocked ${tally.blocked}`);
-  process.exitCode = tally.agreed > 0 && tally.failed === 0 ? 0 : 1;
+  const ranAll = schedules.report(options['require-schedules']);
+  console.log(`${outcomes.agreed} agreed, ${outcomes.failed} failed`);
+  process.exitCode = outcomes.agreed > 0 && outcomes.failed === 0 && ranAll ? 0 : 1;
 }
 
 main();

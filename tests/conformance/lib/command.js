@@ -44,7 +44,7 @@ function judge(c, status, stdout, stderr) {
   if (c.error) return judgeRefusal(c.error, status, stderr);
   if (status !== 0 && c.orError) return judgeRefusal(c.orError, status, stderr);
   if (c.orRefused && status === 1 && /^\S+:\d+:\d+: error:/m.test(stderr)) return null;
-  if (status !== 0) return `exit status ${status}: ${stderr.split('\n').find((l) => !l.startsWith('note:'))}`;
+  if (status !== 0) return `exit status ${status}: ${stderr.match(/.*error:.*/)?.[0] ?? stderr.split('\n').find((l) => !l.startsWith('note:'))}`;
   let got;
   try {
     got = JSON.parse(stdout);

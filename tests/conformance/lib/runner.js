@@ -62,7 +62,8 @@ class BatchRunner {
  * A runner has `run(args, folder)`, which promises { status, stdout, stderr }, and `close()`. The status is a number,
  * a signal's name, or TOO_SLOW.
  */
-function makeRunner({ kernelc, batch, timeout }, env = process.env) {
+function makeRunner({ kernelc, batch, timeout, machine }, given = process.env) {
+  const env = machine ? { ...given, KERNELC_MACHINE: machine } : given;
   return new (batch ? BatchRunner : CommandRunner)(path.resolve(batch ?? kernelc), Number(timeout), env);
 }
 

@@ -7,11 +7,14 @@ const { checked, list, node, statement, statements } = require('./tree');
 const name = (text) => node('index', text);
 
 class LoopKernel {
-  /** With `inexact`, the inputs are any floats, and the operations any that round. */
-  constructor(random, inexact) {
-    Object.assign(this, { random, inexact, args: {}, constants: {}, before: [] });
-    this.width = random.pick([5, 16, 17, 23, 32, 37, 64, 67]);
-    this.height = random.pick([3, 8, 9, 16, 19, 33]);
+  /**
+   * With `inexact`, the inputs are any floats, and the operations any that round. With `tiled`, the loops are long
+   * enough, and the grids wide enough, for several chunks of a shared tile.
+   */
+  constructor(random, { inexact, tiled }) {
+    Object.assign(this, { random, inexact, tiled, args: {}, constants: {}, before: [] });
+    this.width = random.pick(tiled ? [32, 37, 64, 67] : [5, 16, 17, 23, 32, 37, 64, 67]);
+    this.height = random.pick(tiled ? [19, 33, 40] : [3, 8, 9, 16, 19, 33]);
     this.batch = random.chance(0.15) ? random.int(2, 3) : 0;
     this.sums = random.pick([['s'], ['s'], ['s'], ['s', 't'], ['s', 't', 'u']]);
   }
@@ -117,7 +120,7 @@ class LoopKernel {
 
   /** Matrix products and distance tables, in every order of axes. */
   product() {
-    const depth = this.random.pick([1, 4, 7, 8, 16, 19, 36]);
+    const depth = this.random.pick(this.tiled ? [9, 15, 32, 36, 49] : [1, 4, 7, 8, 16, 19, 36]);
     const operand = (key, axis, length) => {
       const isTurned = this.random.chance(0.4) === (axis === 'y');
       const read = this.input(key, isTurned ? [depth, length] : [length, depth]);
@@ -129,7 +132,7 @@ class LoopKernel {
 
   /** Each of a row of threads meets every item. */
   allPairs() {
-    Object.assign(this, { height: 0, batch: 0, width: this.random.pick([7, 33, 64, 130, 257]) });
+    Object.assign(this, { height: 0, batch: 0, width: this.random.pick(this.tiled ? [257, 300] : [7, 33, 64, 130, 257]) });
     const lanes = this.random.int(1, 4);
     const read = this.input('a', lanes > 1 ? [this.width, lanes] : [this.width]);
     const of = (at) => () => (lanes > 1 ? read(at, String(this.random.int(0, lanes - 1))) : read(at));
@@ -170,23 +173,39 @@ class LoopKernel {
     return this.loop('k', 0, this.count(taps), this.body(() => signal(`x * ${step} + k`), () => weights('k'), 'k'));
   }
 
-  build() {
+  /** Folds the cells into one value, or counts them with atomics. Returns a statement, and fields of the case. */
+  collective() {
     const { random } = this;
-    const work = this[random.pick(['product', 'product', 'product', 'allPairs', 'convolution', 'convolution', 'stencil', 'filter'])]();
+    if (this.sums.length === 1 && random.chance(0.6)) {
+      return [statement(''), { reduce: random.pick(['sum', 'sum', 'min', 'max', 'argmin', 'argmax']) }];
+    }
+    const bins = random.pick([1, 16, 512]);
+    this.args.bins = typed('i32', grid([bins], () => random.int(-100, 100)));
+    const [method, operator] = random.pick([['add', '+'], ['add', '+'], ['sub', '-'], ['and', '&'], ['or', '|'], ['xor', '^']]);
+    const [bin, value] = [`(s + x) & ${bins - 1}`, method === 'and' ? '~(1 << (x % 5))' : 'x % 7 + y'];
+    return [statement([`Atomics.${method}(bins, ${bin}, ${value});`, `bins[${bin}] ${operator}= ${value};`]), { changed: 'bins' }];
+  }
+
+  build(mayBeCollective) {
+    const { random } = this;
+    const others = this.tiled ? [] : ['convolution', 'convolution', 'stencil', 'filter'];
+    const work = this[random.pick(['product', 'product', 'product', 'allPairs', ...others])]();
     const early = statement(random.chance(0.12) ? `if (${random.pick(['x > y + 3', '(x + y) % 3 === 0', 'y === 1'])}) ${this.returning('7')}` : '');
     const start = `const { x, y, z } = this.thread;\nlet ${this.sums.map((sum) => `${sum} = ${random.pick(['0', '0', '0', 'x', '0.5'])}`).join(', ')};`;
     const result = list(this.sums.map((sum) => node('number', checked('small', random.pick([sum, sum, `${sum} * 0.5`, `Math.max(${sum}, 0)`, `${sum} - y`])))));
+    const [last, fields] = mayBeCollective && random.chance(0.3) ? this.collective() : [statement(''), {}];
     const text = `module.exports = function (${Object.keys(this.args).join(', ')}) {\n${start}\n@0\nreturn ${this.sums.length > 1 ? '[@1]' : '@1'};\n};`;
     return {
-      tree: node('file', text, statements([early, ...this.before, work]), result),
+      tree: node('file', text, statements([early, ...this.before, work, last]), result),
       size: [this.width, this.height, this.batch].filter(Boolean),
       args: this.args,
       constants: this.constants,
       bounds: random.pick(['nan', 'nan', 'nan', 'zero', 'clamp']),
+      ...fields,
     };
   }
 }
 
-const loopCase = (random, { inexact }) => new LoopKernel(random, inexact).build();
+const loopCase = (random, traits) => new LoopKernel(random, traits).build(traits.collective);
 
 module.exports = { loopCase };

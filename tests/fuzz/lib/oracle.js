@@ -15,6 +15,21 @@ function seen(value) {
 const mapValues = (object, f) => Object.fromEntries(Object.entries(object).map(([key, value]) => [key, f(value, key)]));
 const toByte = (c) => Math.round(Math.min(1, Math.max(0, c)) * 255) || 0;
 
+/** What `--reduce` makes of the cells; null for a sum that could round in some order of adding. */
+function reduced(c, cells) {
+  const values = cells.flat(Infinity);
+  if (c.reduce === 'sum') {
+    const numbers = values.filter((v) => !Number.isNaN(v));
+    const isExact = numbers.every((v) => Number.isInteger(v * 16)) && numbers.reduce((sum, v) => sum + Math.abs(v), 0) < 2 ** 20;
+    return isExact ? values.reduce((sum, v) => sum + v) : null;
+  }
+  const extreme = Math[c.reduce.slice(-3)](...values);
+  if (!c.reduce.startsWith('arg')) return extreme;
+  const position = values.findIndex((v) => v === extreme || Number.isNaN(v));
+  const [x, y = 1] = c.size;
+  return [position % x, Math.floor(position / x) % y, Math.floor(position / (x * y))].slice(0, c.size.length);
+}
+
 function evaluate(c, code) {
   const R = semantics(c);
   const [x, y = 1, z = 1] = c.size;
@@ -38,6 +53,8 @@ function evaluate(c, code) {
     return c.graphical ? colour.map(toByte) : value ?? (c.width && Array(c.width).fill(NaN));
   });
   const output = (take) => grid(shape, (...at) => stored(take(at.reduce((part, i) => part[i], cells))));
+  if (c.reduce) return reduced(c, output((cell) => cell));
+  if (c.changed) return { result: output((cell) => cell), [c.changed]: [...args[Object.keys(c.args).indexOf(c.changed)]] };
   return c.fields ? Object.fromEntries(c.fields.map((key) => [key, output((cell) => cell[key])])) : output((cell) => cell);
 }
 
@@ -57,7 +74,7 @@ function repair(c) {
   for (let round = 0; round < MAX_REPAIRS; round++) {
     let blamed;
     const expected = expectedOf(c, (culprit) => { blamed = culprit; });
-    if (expected || !SIMPLEST[blamed?.type]) return expected;
+    if (expected !== null || !SIMPLEST[blamed?.type]) return expected;
     const inner = blamed.type === 'statement' ? null : blamed.children.find((child) => child.type === blamed.type);
     become(blamed, inner ?? node(blamed.type, SIMPLEST[blamed.type][0]));
   }
