@@ -1,4 +1,10 @@
-// The whole pipeline.
+// The whole pipeline: lowering, then the passes, then a printer. The passes stand in five folders, by what they decide.
+//
+//   meaning/    what a cell computes
+//   mapping/    which invocation computes it
+//   legalise/   how the target's language says it
+//   quirks/     how to get round a driver's fault; each runs where the code has the form that it needs
+//   cleanup/    what can go; the passes of meaning and mapping call these too
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -7,20 +13,14 @@
 #include "emit/printer.hpp"
 #include "kernelc/transpiler.hpp"
 #include "lower/lower.hpp"
-#include "passes/cleanup/merge_functions.hpp"
+#include "passes/cleanup/cleanup.hpp"
 #include "passes/legalise/legalise.hpp"
 #include "passes/mapping/mapping.hpp"
-#include "passes/meaning/contract_fma.hpp"
-#include "passes/meaning/in_place.hpp"
-#include "passes/meaning/numbers.hpp"
-#include "passes/meaning/returns.hpp"
-#include "passes/meaning/small_arrays.hpp"
-#include "passes/meaning/turn_limit.hpp"
+#include "passes/meaning/meaning.hpp"
 #include "passes/quirks/quirks.hpp"
 #include "script/program.hpp"
 
 namespace kernelc {
-
 namespace {
 
 // Validating after each pass names the one at fault, but is a good part of a compile's time.
@@ -44,7 +44,7 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   std::vector<std::string_view> finished;
   const auto finish = [&](std::string_view pass) {
     finished.push_back(pass);
-    if (validates_each_pass) ir::validate(module, pass);
+    if (validates_each_pass || module.phase == ir::Phase::legal) ir::validate(module, pass);
     if (request.keep_ir && pass == printed) shader.ir = ir::to_text(module);
   };
   const auto run = [&](std::string_view name, const auto& pass, auto&... arguments) {
@@ -53,7 +53,7 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   };
   using namespace passes;
 
-  // What each cell computes. No schedule can change anything that is decided here.
+  // Meaning: what each cell computes. No schedule can change anything that is decided here.
   finish("lower");
   run("returns", store_returns, module);
   run("small-arrays", split_small_arrays, module, *module.kernel);  // before numbers: each element gets its own type
@@ -65,11 +65,11 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   run("in-place", decide_in_place, module);
   check_local_memory(module);
 
-  // Which invocation computes it.
+  // Mapping: which invocation computes it.
   module.phase = ir::Phase::mapped;
   run("mapping", map_cells, module, request, shader);
 
-  // How the target says it, and what its driver would get wrong. First come operations and arrays.
+  // Legalising, with the quirks in between. First come operations and arrays.
   run("buffer-indices", quirks::hide_buffer_indices, routines);  // these four before builtins, while the facts hold
   run("trip-counts", quirks::hide_trip_counts, routines);
   run("double-clamps", quirks::hide_double_clamps, routines);
@@ -100,12 +100,11 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   run("flatten", quirks::flatten_branches, module);  // after all that makes branches
   run("last-returns", end_with_returns, module);
 
-  // Then declarations.
+  // Then declarations, and the last cleanup.
   run("scopes", place_variables, module);
   run("merge", merge_functions, module);  // after scopes, which tells a function's own variables from others
-  assign_names(module);
   module.phase = ir::Phase::legal;
-  ir::validate(module, "last");
+  run("names", assign_names, module);
 
   if (request.keep_ir && shader.ir.empty())
     throw Error(fmt::format("no pass named '{}' ran; these did: {}", request.ir_after, fmt::join(finished, ", ")));

@@ -1,4 +1,9 @@
-#include "passes/cleanup/dead_code.hpp"
+// Removes what cannot change a result: variables and parameters that nothing reads, and the statements that served
+// only them. Lowering can then emit a selector or a tag without knowing whether it will be needed.
+//
+//   before: tag = 0; if (c) { tag = 1 }; result = x
+//   after:  result = x
+#include "passes/cleanup/cleanup.hpp"
 
 namespace kernelc::passes {
 namespace {

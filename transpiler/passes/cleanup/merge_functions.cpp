@@ -1,6 +1,10 @@
-#include "passes/cleanup/merge_functions.hpp"
-
+// Lowering copies a helper for every call. Copies that came out the same become one function again.
+//
+//   before: twice(a) + twice_2(b)
+//   after:  twice(a) + twice(b)
 #include <bit>
+
+#include "passes/cleanup/cleanup.hpp"
 
 namespace kernelc::passes {
 namespace {

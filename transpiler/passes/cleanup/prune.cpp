@@ -1,6 +1,10 @@
-#include "passes/cleanup/prune.hpp"
-
+// Acts on the facts of analyse_ranges(): drops code that cannot run, tests whose answer is known and clamps that
+// cannot bite, and marks the reads that need no guard.
+//
+//   before: if (x < 0) { ... }; a[max(x, 0)]        with x a thread coordinate
+//   after:  a[x]
 #include "ir/analysis/transfer.hpp"
+#include "passes/cleanup/cleanup.hpp"
 
 namespace kernelc::passes {
 namespace {

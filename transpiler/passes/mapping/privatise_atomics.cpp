@@ -5,7 +5,7 @@
 //   after:  clear copy; barrier; for each cell { Atomics.add(copy, i, 1) }; barrier; add copy to bins
 #include "ir/analysis/accesses.hpp"
 #include "ir/analysis/ranges.hpp"
-#include "passes/cleanup/prune.hpp"
+#include "passes/cleanup/cleanup.hpp"
 #include "passes/mapping/mapping.hpp"
 
 namespace kernelc::passes {

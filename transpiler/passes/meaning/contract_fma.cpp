@@ -1,4 +1,8 @@
-#include "passes/meaning/contract_fma.hpp"
+// Decides, once, which float operations become one. The driver is allowed to contract nothing (see
+// quirks/regrouping.cpp), so a cell's bits do not depend on how it is later scheduled.
+//
+//   a * b + c  →  fma(a, b, c)        1 / sqrt(x)  →  inverse_sqrt(x)        x / 4  →  x * 0.25
+#include "passes/meaning/meaning.hpp"
 
 namespace kernelc::passes {
 namespace {

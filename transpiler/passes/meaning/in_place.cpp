@@ -1,10 +1,15 @@
-#include "passes/meaning/in_place.hpp"
-
+// A result may overwrite an input, and so save an array, if the two have one layout and each thread reads only its own
+// cell of that input.
+//
+//   a[x] + b[0]    may overwrite a
+//   a[x] + a[0]    may not: thread 0 could have written a[0] already
 #include "ir/analysis/accesses.hpp"
 #include "ir/analysis/definitions.hpp"
+#include "passes/meaning/meaning.hpp"
 
 namespace kernelc::passes {
 
+/// Sets Reflection::in_place if Signature::overwrites can be granted.
 void decide_in_place(Module& module) {
   const Signature& signature = module.signature;
   Reflection& reflection = module.reflection;

@@ -1,4 +1,8 @@
-#include "passes/meaning/returns.hpp"
+// A shader's result is a variable, not a returned value. Helpers keep their returns.
+//
+//   before: if (c) { return 0 }; return x
+//   after:  if (c) { kernelResult = 0; return }; kernelResult = x
+#include "passes/meaning/meaning.hpp"
 
 namespace kernelc::passes {
 

@@ -1,4 +1,8 @@
-#include "passes/meaning/turn_limit.hpp"
+// No driver can stop a kernel that never ends. With Signature::turn_limit, a thread counts its turns, and past the
+// limit fails the run and leaves every loop.
+//   before: loop c { body }
+//   after:  loop c { if (turnsLeft == 0) { fault; break }; turnsLeft -= 1; body }
+#include "passes/meaning/meaning.hpp"
 
 namespace kernelc::passes {
 

@@ -5,8 +5,7 @@
 //   after:  a[x - 1]        for x from 1
 #include "ir/analysis/loops.hpp"
 #include "ir/analysis/ranges.hpp"
-#include "passes/cleanup/dead_code.hpp"
-#include "passes/cleanup/prune.hpp"
+#include "passes/cleanup/cleanup.hpp"
 #include "passes/mapping/tiles/tiles.hpp"
 
 namespace kernelc::passes {

@@ -1,10 +1,10 @@
 // Builds the code of one tile from the code of one cell, which is the module's entry, and writes the `main` around it.
 // The first workgroups take the cells around the tiles, one each, through the plain kernel.
-#include "passes/cleanup/dead_code.hpp"
+#include "passes/cleanup/cleanup.hpp"
 #include "passes/legalise/builtins/library.hpp"
 #include "passes/legalise/legalise.hpp"
 #include "passes/mapping/tiles/tiles.hpp"
-#include "passes/meaning/small_arrays.hpp"
+#include "passes/meaning/meaning.hpp"
 
 namespace kernelc::passes {
 namespace {

@@ -1,0 +1,16 @@
+// The passes that decide what a cell computes, in the order in which they run. Each is in the file named beside it,
+// which starts with why it exists.
+#pragma once
+
+#include "passes/pass.hpp"
+
+namespace kernelc::passes {
+
+void store_returns(Module& module);                       // returns.cpp
+void split_small_arrays(Module& module, Function& root);  // small_arrays.cpp
+void infer_numbers(Module& module);                       // numbers.cpp
+void contract_fma(Module& module);                        // contract_fma.cpp
+void limit_turns(Module& module);                         // turn_limit.cpp
+void decide_in_place(Module& module);                     // in_place.cpp
+
+}  // namespace kernelc::passes
