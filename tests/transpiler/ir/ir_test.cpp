@@ -1,11 +1,11 @@
 // The IR's own parts: the table of operations, the validator, the text form, copies and the shared analyses.
 #include <fmt/format.h>
 
+#include "../passes/support.hpp"
 #include "ir/analysis/accesses.hpp"
 #include "ir/analysis/definitions.hpp"
 #include "ir/analysis/ranges.hpp"
 #include "ir/build.hpp"
-#include "../passes/support.hpp"
 
 namespace kernelc::ir {
 namespace {
@@ -156,11 +156,11 @@ TEST_CASE_METHOD(EmptyModule, "array_uses says what each array is read and writt
   code.evaluate(atomic(Atomic::add, counts, list(integer(0), element(local, integer(0)))));
   code.var("before", atomic(Atomic::add, counts, list(integer(0), integer(1))));
 
-  std::vector<std::pair<std::string, Access::Kind>> seen;
+  std::vector<std::pair<std::string, ArrayAccess::Kind>> seen;
   for (const ArrayUse& use : array_uses(kernel)) {
-    for (const Access& access : use.accesses) seen.emplace_back(use.array->name, access.kind);
+    for (const ArrayAccess& access : use.accesses) seen.emplace_back(use.array->name, access.kind);
   }
-  using enum Access::Kind;
+  using enum ArrayAccess::Kind;
   const decltype(seen) expected{
       {"local", write}, {"local", read}, {"counts", read}, {"counts", update}, {"counts", read_update}};
   CHECK(seen == expected);

@@ -3,10 +3,11 @@
 namespace kernelc::ir {
 namespace {
 
-Access::Kind kind_of_access(const Stmt& stmt, const Expr& e) {
-  if (&e == &stmt.target) return Access::Kind::write;
-  if (e.op == Op::atomic) return stmt.kind == Stmt::Kind::evaluate ? Access::Kind::update : Access::Kind::read_update;
-  return e.op == Op::sample ? Access::Kind::sample : Access::Kind::read;
+ArrayAccess::Kind kind_of_access(const Stmt& stmt, const Expr& e) {
+  if (&e == &stmt.target) return ArrayAccess::Kind::write;
+  if (e.op == Op::atomic)
+    return stmt.kind == Stmt::Kind::evaluate ? ArrayAccess::Kind::update : ArrayAccess::Kind::read_update;
+  return e.op == Op::sample ? ArrayAccess::Kind::sample : ArrayAccess::Kind::read;
 }
 
 }  // namespace

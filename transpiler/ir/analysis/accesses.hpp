@@ -5,7 +5,7 @@
 
 namespace kernelc::ir {
 
-struct Access {
+struct ArrayAccess {
   enum class Kind : std::uint8_t {
     read,
     sample,
@@ -21,7 +21,7 @@ struct Access {
 
 struct ArrayUse {
   Variable* array;
-  std::vector<Access> accesses;
+  std::vector<ArrayAccess> accesses;
 };
 
 /// Every array that `root` reaches, in the order of first mention. The pointers last until code is moved.

@@ -27,12 +27,12 @@ std::map<Variable*, Privatisation, ById> privatisations(Module& module) {
   std::map<Variable*, Privatisation, ById> found;
   for (const auto& [array, accesses] : array_uses(module.kernel)) {
     if (!array->is_atomic) continue;
-    for (const Access& access : accesses) {
+    for (const ArrayAccess& access : accesses) {
       const auto operation = static_cast<Atomic>(access.node->value);
       const Atomic merge = operation == Atomic::sub ? Atomic::add : operation;
       const Span span = access.node->span;
       Privatisation& plan = found.try_emplace(array, Privatisation{merge, span}).first->second;
-      if (access.kind != Access::Kind::update) plan = {merge, span, "its values are read here"};
+      if (access.kind != ArrayAccess::Kind::update) plan = {merge, span, "its values are read here"};
       if (plan.obstacle.empty() && (merge != plan.merge || merge > Atomic::xor_))
         plan = {merge, span, "the order of its operations matters"};
     }

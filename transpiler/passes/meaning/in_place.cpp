@@ -26,8 +26,8 @@ void decide_in_place(Module& module) {
     return;
 
   const Definitions definitions(module.kernel);
-  const auto reads_own_cell = [&](const Access& access) {
-    if (access.kind != Access::Kind::read) return false;
+  const auto reads_own_cell = [&](const ArrayAccess& access) {
+    if (access.kind != ArrayAccess::Kind::read) return false;
     for (int axis = 0; axis < rank; ++axis) {
       if (definitions.origin_of(access.node->args[rank - 1 - axis]).variable != module.thread.at(axis)) return false;
     }

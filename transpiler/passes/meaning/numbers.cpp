@@ -1,5 +1,5 @@
 // Gives each `number` a machine type. Ranges (ir/analysis/ranges.hpp) say what a value can be, and demand
-// (numbers/plan.hpp) what its uses need of it. Together they choose the cheapest type that still gives JavaScript's
+// (numbers/typing.hpp) what its uses need of it. Together they choose the cheapest type that still gives JavaScript's
 // answer:
 //
 //   x * 0.5                   f32: nothing needs more
@@ -40,7 +40,7 @@ void infer_numbers(Module& module) {
   numbers::assume_integer_reads_inside(module);
   for_each_expr(module.kernel, multiply_whole_square);
   tidy();
-  if (numbers::Plan(module).cost() > 0) {
+  if (numbers::Typing(module).cost() > 0) {
     numbers::choose_assumptions(module);
     numbers::reduce_whole_angles(module);
     numbers::check_counters(module);
@@ -48,7 +48,7 @@ void infer_numbers(Module& module) {
     tidy();
   }
   numbers::split_whole_variables(module);
-  numbers::retype(module, numbers::Plan(module));
+  numbers::retype(module, numbers::Typing(module));
 }
 
 }  // namespace kernelc::passes

@@ -24,8 +24,8 @@ std::optional<int> constant_position(const Expr& access) {
 
 /// Does so only if the array is written once, with constants.
 void make_table(const ArrayUse& use) {
-  if (std::ranges::count(use.accesses, Access::Kind::write, &Access::kind) != 1) return;
-  const Expr& values = std::ranges::find(use.accesses, Access::Kind::write, &Access::kind)->stmt->value;
+  if (std::ranges::count(use.accesses, ArrayAccess::Kind::write, &ArrayAccess::kind) != 1) return;
+  const Expr& values = std::ranges::find(use.accesses, ArrayAccess::Kind::write, &ArrayAccess::kind)->stmt->value;
   if (values.op != Op::array || !std::ranges::all_of(values.args, &Expr::is_constant)) return;
   use.array->storage = Storage::table;
   use.array->is_mutable = false;
@@ -46,7 +46,7 @@ void assign_elements(Module& module, Stmt& whole, const std::vector<Variable*>& 
 }  // namespace
 
 void split_small_arrays(Module& module, Function& root) {
-  const auto is_fixed = [](const Access& access) { return constant_position(*access.node).has_value(); };
+  const auto is_fixed = [](const ArrayAccess& access) { return constant_position(*access.node).has_value(); };
   std::unordered_map<const Variable*, std::vector<Variable*>> elements;
   for (const ArrayUse& use : array_uses(&root)) {
     const Variable* array = use.array;

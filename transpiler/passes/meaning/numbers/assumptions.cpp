@@ -10,14 +10,14 @@ namespace {
 /// stands for "no larger than that call's".
 constexpr std::array ladder{f32_whole_max, 32768.0, 4096.0, 512.0, 1.0};
 
-struct Candidate {
+struct Assumable {
   Variable* uniform;
   Fact original;
   bool is_read;     ///< Otherwise it is a length that only guards see.
   bool is_divisor;  ///< It is worth knowing that it is not 0.
 };
 
-std::vector<Candidate> find_candidates(Module& module, const Plan& plan) {
+std::vector<Assumable> find_candidates(Module& module, const Typing& typing) {
   std::vector<const Expr*> loop_tests;
   std::vector<const Expr*> whole_divisors;
   const auto is_counter = [](const Expr& side) { return !side.is_constant() && side.fact.is_integral(); };
@@ -27,11 +27,11 @@ std::vector<Candidate> find_candidates(Module& module, const Plan& plan) {
       if (has(e.op, trait::division) && e.fact.grain != Grain::fraction) whole_divisors.push_back(&e.args[1]);
     });
   });
-  const VariableSet bounds = plan.definitions.sources_of(std::move(loop_tests));
-  const VariableSet divisors = plan.definitions.sources_of(std::move(whole_divisors));
-  std::vector<Candidate> candidates;
+  const VariableSet bounds = typing.definitions.sources_of(std::move(loop_tests));
+  const VariableSet divisors = typing.definitions.sources_of(std::move(whole_divisors));
+  std::vector<Assumable> candidates;
   for (const auto& [quantity, uniform] : module.uniforms()) {
-    const Demand demand = plan.demand_on(*uniform);
+    const Demand demand = typing.demand_on(*uniform);
     // With no call to go by, a bound on a seed or a key would be a guess.
     const bool is_wanted = demand.purpose == Demand::Purpose::index || (module.call != nullptr && demand.is_strict()) ||
                            bounds.contains(uniform);
@@ -46,11 +46,11 @@ std::vector<Candidate> find_candidates(Module& module, const Plan& plan) {
 
 /// A shader that is compiled for no call is usually exported, and then refuses any size that it assumed away. That is
 /// too high a price for making a float or a result cheaper, so those do not count.
-int cost_of(const Module& module, const Plan& plan) {
-  return plan.cost(module.call != nullptr ? Demand::Purpose::value : Demand::Purpose::order);
+int cost_of(const Module& module, const Typing& typing) {
+  return typing.cost(module.call != nullptr ? Demand::Purpose::value : Demand::Purpose::order);
 }
 
-void assume_within(Module& module, const Candidate& candidate, double bound) {
+void assume_within(Module& module, const Assumable& candidate, double bound) {
   const Quantity& quantity = candidate.uniform->quantity;
   const double actual = module.call != nullptr ? value_of(quantity, *module.call) : 1;
   if (bound == infinity || !std::isfinite(actual)) return;
@@ -135,22 +135,22 @@ void assume_natural_exponents(Module& module) {
 /// `a[y * n + k]` passes 32 bits only for sizes that nobody has. This finds the loosest bounds on sizes and scalars
 /// under which the fewest numbers are wide.
 void choose_assumptions(Module& module) {
-  const Plan plan(module);
-  const int cost_without = cost_of(module, plan);
+  const Typing typing(module);
+  const int cost_without = cost_of(module, typing);
   if (cost_without == 0) return;
-  const std::vector<Candidate> candidates = find_candidates(module, plan);
+  const std::vector<Assumable> candidates = find_candidates(module, typing);
   const std::vector<Assumption> settled = module.reflection.assumptions;
   // Undoes the last trial, and analyses the kernel under these bounds instead.
   const auto cost_with = [&](double bound, double length_bound) {
-    for (const Candidate& candidate : candidates) {
+    for (const Assumable& candidate : candidates) {
       candidate.uniform->fact = candidate.original;
       const Quantity& quantity = candidate.uniform->quantity;
       if (quantity.kind == Quantity::Kind::output) module.assume(quantity, 0, infinity);
     }
     module.reflection.assumptions = settled;
-    for (const Candidate& each : candidates) assume_within(module, each, each.is_read ? bound : length_bound);
+    for (const Assumable& each : candidates) assume_within(module, each, each.is_read ? bound : length_bound);
     analyse_with_turns(module);
-    return cost_of(module, Plan(module));
+    return cost_of(module, Typing(module));
   };
   const std::size_t rungs = ladder.size() - (module.call != nullptr ? 0 : 1);
   const int best = cost_with(ladder.at(rungs - 1), f32_whole_max);

@@ -81,11 +81,11 @@ void analyse_with_turns(Module& module) {
 /// of turns to reach. This fails the run there instead.
 void check_counters(Module& module) {
   if (module.real() == Type::f64) return;
-  const Plan plan(module);
+  const Typing typing(module);
   const Histories histories(*module.kernel);
   const auto needs_check = [&](const Variable* variable) {
     const auto history = histories.of.find(variable);
-    return history != histories.of.end() && plan.is_wide(plan.type_of(*variable)) &&
+    return history != histories.of.end() && typing.is_wide(typing.type_of(*variable)) &&
            history->second.steps.magnitude() <= largest_small_step && history->second.starts.magnitude() <= max_axis &&
            !history->second.reached.may_be_nan;
   };

@@ -61,7 +61,7 @@ void check_quotients(Module& module) {
   });
   if (changed) analyse_with_turns(module);
 
-  const Plan with_doubles(module, Type::f64);
+  const Typing with_doubles(module, Type::f64);
   for_each_expr(module.kernel, [&](Expr& e) {
     const bool reads_digits = reads_large_quotient(e);
     const bool takes_wholes = e.fact.grain == Grain::quotient && with_doubles.is_done_in_wide(e) && !normalises(e);

@@ -1,4 +1,4 @@
-// Carries out a Plan: sets every type, and makes every conversion explicit.
+// Carries out a Typing: sets every type, and makes every conversion explicit.
 //
 //   before: multiply(x, 0.5)        with x a thread coordinate
 //   after:  multiply.f32(convert.f32(x), 0.5)
@@ -43,7 +43,7 @@ struct Retyper {
     });
   }
 
-  Type type_of(Variable* variable) { return types.try_emplace(variable, plan.type_of(*variable)).first->second; }
+  Type type_of(Variable* variable) { return types.try_emplace(variable, typing.type_of(*variable)).first->second; }
 
   Expr stored(Expr value, Variable* target) {
     const Type type = type_of(target);
@@ -51,9 +51,9 @@ struct Retyper {
       for (Expr& item : value.args) item = stored(std::move(item), target);
       return typed(std::move(value), type);
     }
-    const Demand demand = plan.demand_for(*target, value);
+    const Demand demand = typing.demand_for(*target, value);
     value = realised(std::move(value), demand);
-    if (plan.is_wide(type) && demand.need == Need::nearest) value = coerced(std::move(value), module.real(), false);
+    if (typing.is_wide(type) && demand.need == Need::nearest) value = coerced(std::move(value), module.real(), false);
     if (target->storage != Storage::result || type != Type::wide)
       return coerced(std::move(value), type, demand.need == Need::low_bits);
     // With no doubles to compute in, a result still leaves as one.
@@ -65,7 +65,7 @@ struct Retyper {
   void indices(Expr& access) {
     for (int i = 0; i < std::ssize(access.args); ++i) {
       const bool is_index = i < access.variable->rank();
-      Expr operand = realised(std::move(access.args[i]), plan.demand_for_operand(*access.variable, i));
+      Expr operand = realised(std::move(access.args[i]), typing.demand_for_operand(*access.variable, i));
       access.args[i] = coerced(std::move(operand), is_index ? Type::i32 : access.variable->type, !is_index);
     }
   }
@@ -74,16 +74,16 @@ struct Retyper {
   Expr read(Expr e, Demand asked) {
     Variable* variable = e.op == Op::call ? e.callee->result : e.variable;
     if (variable == nullptr) return e;
-    const Demand demand = plan.applied(asked, e.fact);
+    const Demand demand = typing.applied(asked, e.fact);
     const Type type = type_of(variable);
     const Fact fact = e.fact;
     if (is_word(type) && fact.may_be_nan && variable->rank() > 0 && asked.need != Need::low_bits) {
       // The guard gives NaN, which the elements' type cannot hold.
-      return typed(std::move(e), demand.need == Need::exact ? plan.holder(fact) : module.real());
+      return typed(std::move(e), demand.need == Need::exact ? typing.holder(fact) : module.real());
     }
     e = typed(std::move(e), type);
     if (!is_word(type) || !fact.fits_word() || e.fact == fact) return e;
-    return with_fact(convert(plan.holder(fact), std::move(e)), fact);
+    return with_fact(convert(typing.holder(fact), std::move(e)), fact);
   }
 
   /// The expression, in whichever type meets the demand.
@@ -105,7 +105,7 @@ struct Retyper {
   }
 
   Expr operation(Expr e, Demand demand) {
-    const Method how = plan.method(e, demand);
+    const Method how = typing.method(e, demand);
     const bool operands_are_integral =
         std::ranges::all_of(e.args, [](const Expr& arg) { return arg.fact.is_integral(); });
     const bool rounds_whole = operands_are_integral && !e.args[0].fact.in_float;
@@ -161,14 +161,14 @@ struct Retyper {
   }
 
   Module& module;
-  const Plan& plan;
+  const Typing& typing;
   std::unordered_map<Variable*, Type> types{};
 };
 
 }  // namespace
 
-void retype(Module& module, const Plan& plan) {
-  Retyper retyper{module, plan};
+void retype(Module& module, const Typing& typing) {
+  Retyper retyper{module, typing};
   for (Function* function : functions_from(module.kernel)) {
     retyper.retype(*function);
     // An effect must stay at the root of its statement, so a conversion of it gets a statement of its own.
@@ -178,10 +178,10 @@ void retype(Module& module, const Plan& plan) {
       if (inner != &stmt.value && has_effect(*inner)) *inner = code.let("returned", std::move(*inner));
     });
   }
-  // Variables change last, since the plan reads the types that they had.
+  // Variables change last, since the typing reads the types that they had.
   for (Variable* result : module.results) retyper.type_of(result);
   for (const auto& [variable, type] : retyper.types) variable->type = type;
-  module.reflection.outputs = plan.outputs;
+  module.reflection.outputs = typing.outputs;
 }
 
 }  // namespace kernelc::passes::numbers

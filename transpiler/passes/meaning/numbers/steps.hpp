@@ -1,7 +1,7 @@
 // The steps of the numbers pass. Each says why it exists where it is defined.
 #pragma once
 
-#include "passes/meaning/numbers/plan.hpp"
+#include "passes/meaning/numbers/typing.hpp"
 #include "passes/routines.hpp"
 
 namespace kernelc::passes::numbers {
@@ -19,7 +19,7 @@ void check_quotients(Module& module);
 
 void check_mixed_arrays(Module& module);
 void split_whole_variables(Module& module);
-void retype(Module& module, const Plan& plan);
+void retype(Module& module, const Typing& typing);
 
 /// The reflection's outputs, as the present facts would have them.
 std::vector<Output> choose_outputs(const Module& module);

@@ -1,4 +1,4 @@
-#include "passes/meaning/numbers/plan.hpp"
+#include "passes/meaning/numbers/typing.hpp"
 
 #include "passes/meaning/numbers/steps.hpp"
 
@@ -53,7 +53,7 @@ Fact with_operands(const Expr& e) {
 
 }  // namespace
 
-Plan::Plan(Module& module, Type wide)
+Typing::Typing(Module& module, Type wide)
     : definitions(module.kernel), outputs(choose_outputs(module)), module_(module), wide_(wide) {
   for (const Function* function : functions_from(module.kernel))
     for_each_stmt(function->body, [&](const Stmt& stmt) { collect(stmt, function->result); });
@@ -64,13 +64,13 @@ Plan::Plan(Module& module, Type wide)
   }
 }
 
-void Plan::collect(const Stmt& stmt, const Variable* result) {
+void Typing::collect(const Stmt& stmt, const Variable* result) {
   for (int axis = 0; axis < std::ssize(stmt.target.args); ++axis)
     work_.emplace_back(&stmt.target.args[axis], demand_for_operand(*stmt.target.variable, axis));
   if (!stmt.value.exists()) return;
   Demand demand = nearest;
   if (const Variable* target = stmt.kind == Stmt::Kind::return_ ? result : stmt.target.variable) {
-    Fact& contents = uses_[target].contents;
+    Fact& contents = needs_[target].contents;
     if (target->rank() > 0 || target == result) contents = join(contents, stmt.value.fact);
     // A result, or a variable whose type is fixed, makes its demand now. Any other passes on that of its reads, later.
     const bool is_settled = target->type != Type::number || target->storage == Storage::result;
@@ -79,7 +79,7 @@ void Plan::collect(const Stmt& stmt, const Variable* result) {
   work_.emplace_back(&stmt.value, demand);
   for_each_own_expr(stmt, [&](const Expr& e) {
     // A scalar need only hold what is read from it: `let i;` assigns a NaN that nothing sees.
-    if (e.is_scalar_load()) uses_[e.variable].contents = join(uses_[e.variable].contents, e.fact);
+    if (e.is_scalar_load()) needs_[e.variable].contents = join(needs_[e.variable].contents, e.fact);
     // A loop's counter is worth narrowing, even where it is only compared with a float.
     for (const Expr& side : e.args) {
       if (is_loop(stmt) && is_comparison(e.op) && side.is_scalar_load() && side.variable->is_mutable)
@@ -88,7 +88,7 @@ void Plan::collect(const Stmt& stmt, const Variable* result) {
   });
 }
 
-void Plan::propagate(const Expr& e, Demand demand) {
+void Typing::propagate(const Expr& e, Demand demand) {
   if (e.op == Op::load || e.op == Op::atomic) {
     for (int i = 0; i < std::ssize(e.args); ++i) propagate(e.args[i], demand_for_operand(*e.variable, i));
     return demand_read(*e.variable, e.fact, demand);
@@ -111,21 +111,21 @@ void Plan::propagate(const Expr& e, Demand demand) {
     propagate(e.args[i], is_idle ? Demand{} : how.operands.at(i == 0 ? 0 : 1));
 }
 
-void Plan::demand_read(const Variable& variable, const Fact& read, Demand demand) {
+void Typing::demand_read(const Variable& variable, const Fact& read, Demand demand) {
   if (demand.need == Need::nothing) return;
   demand = applied(demand, read);
   const bool may_accumulate = variable.is_private() && (variable.is_mutable || variable.rank() > 0);
   if (demand.in_sum && may_accumulate && !read.in_float) demand = demand.with(Need::exact);
-  Uses& uses = uses_[&variable];
-  uses.demand = both(uses.demand, eased(demand, read));
-  uses.needs_high_bits = uses.needs_high_bits || (demand.need != Need::low_bits && !read.fits_word());
+  Needs& needs = needs_[&variable];
+  needs.demand = both(needs.demand, eased(demand, read));
+  needs.needs_high_bits = needs.needs_high_bits || (demand.need != Need::low_bits && !read.fits_word());
   const Demand asked = demand_for(variable);
-  if (asked == uses.passed_on) return;
-  uses.passed_on = asked;
+  if (asked == needs.passed_on) return;
+  needs.passed_on = asked;
   for (const Expr* definition : definitions.of(&variable)) work_.emplace_back(definition, asked);
 }
 
-std::pair<Type, Demand> Plan::decide_result(const Variable& result) const {
+std::pair<Type, Demand> Typing::decide_result(const Variable& result) const {
   const Demand wrapped = module_.signature.result ? low_bits : Demand{Need::low_bits};
   switch (outputs.at(std::ranges::find(module_.results, &result) - module_.results.begin()).element) {
     case Element::f32: return {Type::f32, nearest};
@@ -136,49 +136,49 @@ std::pair<Type, Demand> Plan::decide_result(const Variable& result) const {
   }
 }
 
-std::pair<Type, Demand> Plan::decide(const Variable& variable) const {
+std::pair<Type, Demand> Typing::decide(const Variable& variable) const {
   if (variable.storage == Storage::result) return decide_result(variable);
   if (variable.type != Type::number) {
     return {variable.type,
             is_word(variable.type) ? low_bits : Demand{variable.type == Type::f64 ? Need::exact : Need::nearest}};
   }
-  const auto found = uses_.find(&variable);
-  if (found == uses_.end()) return {Type::i32, low_bits};
-  const Uses& uses = found->second;
-  const Fact& contents = variable.is_private() ? uses.contents : variable.fact;
-  const Demand demand = applied(uses.demand, contents);
+  const auto found = needs_.find(&variable);
+  if (found == needs_.end()) return {Type::i32, low_bits};
+  const Needs& needs = found->second;
+  const Fact& contents = variable.is_private() ? needs.contents : variable.fact;
+  const Demand demand = applied(needs.demand, contents);
   if (!variable.is_private())
     return {contents.fits_word() || demand.is_strict() ? holder(contents) : module_.real(), demand};
   if (contents.fits_word() && is_small(contents) && !demand.is_strict()) return {Type::i32, nearest};
-  if (contents.is_integral() && (contents.fits_word() || !uses.needs_high_bits))
+  if (contents.is_integral() && (contents.fits_word() || !needs.needs_high_bits))
     return {narrowest_word(contents, Type::i32), demand.with(Need::low_bits)};
   const Demand full = demand.need == Need::low_bits ? demand.with(Need::exact) : demand;
   return {full.need == Need::exact ? holder(contents) : module_.real(), full};
 }
 
-Demand Plan::demand_for(const Variable& variable, const Expr& value) const {
+Demand Typing::demand_for(const Variable& variable, const Expr& value) const {
   const bool is_float = variable.storage == Storage::result && !module_.signature.result && !value.fact.is_integral();
   return is_float && is_wide(type_of(variable)) ? nearest : demand_for(variable);
 }
 
-Demand Plan::demand_on(const Variable& variable) const {
-  const auto found = uses_.find(&variable);
-  return found == uses_.end() ? Demand{} : found->second.demand;
+Demand Typing::demand_on(const Variable& variable) const {
+  const auto found = needs_.find(&variable);
+  return found == needs_.end() ? Demand{} : found->second.demand;
 }
 
-Demand Plan::demand_for_operand(const Variable& array, int axis) const {
+Demand Typing::demand_for_operand(const Variable& array, int axis) const {
   if (axis >= array.rank()) return low_bits;
   return {module_.length(array, axis).fact.high <= f32_whole_max ? Need::small : Need::exact, Purpose::index};
 }
 
-Demand Plan::applied(Demand demand, const Fact& fact) const {
+Demand Typing::applied(Demand demand, const Fact& fact) const {
   if (demand.need == Need::nothing) return nearest;
   if (fact.is_integral()) return demand;
   const bool wants_digits = demand.is_strict() && demand.need != Need::small;
   return wants_digits && fact.is_large_quotient() && wide_ == Type::f64 ? demand.with(Need::exact) : nearest;
 }
 
-Method Plan::arithmetic(const Expr& e, Demand demand) const {
+Method Typing::arithmetic(const Expr& e, Demand demand) const {
   const Type real = module_.real();
   const Fact all = with_operands(e);
   if (!e.fact.is_integral()) return uniformly(demand.is_strict() ? Type::f64 : Type::none, demand);
@@ -200,7 +200,7 @@ Method Plan::arithmetic(const Expr& e, Demand demand) const {
   return uniformly(all.in_float ? real : wide_, exact);
 }
 
-Method Plan::division(const Expr& e, Demand asked) const {
+Method Typing::division(const Expr& e, Demand asked) const {
   if (!e.args[0].fact.is_integral() || !e.args[1].fact.is_integral()) {
     // The operands may be small, and their floored quotient large.
     const bool is_large = e.fact.grain != Grain::fraction && !e.fact.in_float && wide_ == Type::f64;
@@ -213,7 +213,7 @@ Method Plan::division(const Expr& e, Demand asked) const {
   return uniformly(holder(all), for_digits(Need::exact, asked));
 }
 
-Method Plan::comparison(const Expr& e) const {
+Method Typing::comparison(const Expr& e) const {
   const Fact& a = e.args.front().fact;
   const Fact& b = e.op == Op::truthy ? Fact::of(0) : e.args.back().fact;
   if (e.args[0].type == Type::boolean) return uniformly(Type::boolean, nearest);
@@ -223,7 +223,7 @@ Method Plan::comparison(const Expr& e) const {
                    {Need::exact, e.op == Op::equal || e.op == Op::not_equal ? Purpose::bits : Purpose::order});
 }
 
-Method Plan::method(const Expr& e, Demand asked) const {
+Method Typing::method(const Expr& e, Demand asked) const {
   const Demand demand = applied(asked, e.fact);
   if (is_bit_operator(e.op) || e.op == Op::to_int32 || e.op == Op::random)
     return uniformly(e.op == Op::shift_right_unsigned ? Type::u32 : Type::i32, for_digits(Need::low_bits, asked), true);
@@ -259,13 +259,13 @@ Method Plan::method(const Expr& e, Demand asked) const {
   }
 }
 
-bool Plan::is_done_in_wide(const Expr& e) const { return costs_.contains(&e) && costs_.at(&e).first == wide_cost; }
+bool Typing::is_done_in_wide(const Expr& e) const { return costs_.contains(&e) && costs_.at(&e).first == wide_cost; }
 
-int Plan::cost(Purpose least) const {
+int Typing::cost(Purpose least) const {
   int total = 0;
   for (const auto& [e, cost] : costs_) total += cost.second >= least ? cost.first : 0;
-  for (const auto& [variable, uses] : uses_) {
-    const Demand demand = applied(uses.demand, uses.contents);
+  for (const auto& [variable, needs] : needs_) {
+    const Demand demand = applied(needs.demand, needs.contents);
     if (variable->type != Type::number || !demand.is_strict() || demand.purpose < least) continue;
     const Type type = type_of(*variable);
     total += type == wide_ ? wide_cost : is_word(type) ? 0 : float_cost;

@@ -1,5 +1,5 @@
-// Demand flows backwards, from each use of a number to whatever computes it, until nothing changes. The Plan then says
-// which type each variable has, and how each operation is done.
+// Demand flows backwards, from each use of a number to whatever computes it, until nothing changes. The Typing then
+// says which type each variable has, and how each operation is done.
 #pragma once
 
 #include "ir/analysis/definitions.hpp"
@@ -42,10 +42,10 @@ struct Method {
   bool wraps = false;              ///< Only the operands' low bits count.
 };
 
-class Plan {
+class Typing {
  public:
-  explicit Plan(Module& module) : Plan(module, module.wide()) {}
-  Plan(Module& module, Type wide);
+  explicit Typing(Module& module) : Typing(module, module.wide()) {}
+  Typing(Module& module, Type wide);
 
   [[nodiscard]] Type type_of(const Variable& variable) const { return decide(variable).first; }
   [[nodiscard]] Demand demand_on(const Variable& variable) const;
@@ -74,7 +74,7 @@ class Plan {
   const std::vector<Output> outputs;
 
  private:
-  struct Uses {
+  struct Needs {
     Fact contents;
     Demand demand;
     bool needs_high_bits = false;  ///< Some read wants more than the low bits can tell.
@@ -92,7 +92,7 @@ class Plan {
 
   Module& module_;
   Type wide_;
-  std::unordered_map<const Variable*, Uses> uses_;
+  std::unordered_map<const Variable*, Needs> needs_;
   std::vector<std::pair<const Expr*, Demand>> work_;
   std::unordered_map<const Expr*, std::pair<int, Demand::Purpose>> costs_;
 };
