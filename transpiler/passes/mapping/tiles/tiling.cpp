@@ -25,9 +25,11 @@ Box covered(const Module& module, const Tiles& layout) {
 
 /// Each cell of a block has its own code and local arrays, and so has the plain kernel that runs the border.
 bool has_room_for_block(const Module& module, int cells) {
-  const int slots = module.target.quirks.local_array_slots;
+  const Target::Quirks& quirks = module.target.quirks;
+  const int elements = total_elements(local_arrays({module.entry}));
   return operations(module.entry->body) * cells <= module.target.layouts.code_budget &&
-         (slots == 0 || total_elements(local_arrays({module.entry})) * (cells + 1) <= slots);
+         (quirks.local_array_slots == 0 || elements * (cells + 1) <= quirks.local_array_slots) &&
+         (quirks.max_private_array == 0 || elements <= quirks.max_private_array);
 }
 
 void tidy(Module& module, Function& cell) {
