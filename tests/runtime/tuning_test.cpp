@@ -92,7 +92,7 @@ TEST_CASE("KERNELC_MACHINE gives a device another machine's schedules") {
   // Only at about this size does the cost model choose to fetch a chunk ahead.
   const auto flat_product = [](const Device& device, const Kernel& kernel) {
     const Array a = matrix(device, 1024);
-    return kernel(Grid{1024, 1024}, a.copy({{0, 0}, {1024, 24}}), a.copy({{0}, {24}}), 0).download<float>();
+    return kernel(Grid{1024, 1024}, a.copy({{0, 0}, {1024, 31}}), a.copy({{0}, {31}}), 0).download<float>();
   };
   const Device& plain = shared_device(Backend::compute);
   const auto schedule_for = [&](const char* machine) {

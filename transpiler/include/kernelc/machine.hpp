@@ -10,6 +10,7 @@ namespace kernelc {
 struct Machine {
   double warp = 32;  ///< Lanes that run in lockstep.
   double processors = 128;
+  double least_groups = 1;        ///< Fewer workgroups than this take no less time.
   double lanes_each = 128;        ///< That a processor runs at once.
   double resident_lanes = 2048;   ///< That it keeps waiting, to hide the latency of memory.
   double registers_each = 65536;  ///< That those lanes share.
@@ -36,7 +37,8 @@ struct LayoutPolicy {
 
 /// A software renderer runs eight lanes at a time, but reads and writes a buffer one lane after another.
 inline constexpr Machine cpu_machine{.warp = 8,
-                                     .processors = 8,
+                                     .processors = 1,
+                                     .least_groups = 8,
                                      .lanes_each = 1,
                                      .most_registers = std::numeric_limits<double>::infinity(),
                                      .spill = 0.01,

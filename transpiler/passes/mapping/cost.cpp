@@ -114,7 +114,7 @@ Work measure(Module& module, const Block& code, Variable* lane) {
 
 double time_of(const Machine& machine, const Work& work, std::int64_t groups, int size) {
   const double lanes = std::ceil(size / machine.warp) * machine.warp;
-  const double on_each = std::ceil(static_cast<double>(groups) / machine.processors) * lanes;
+  const double on_each = std::ceil(std::fmax(groups, machine.least_groups) / machine.processors) * lanes;
   const double registers = 24 + 1.5 * work.registers;
   const double room = std::max(lanes, std::floor(machine.registers_each / registers / lanes) * lanes);
   const double resident = std::min({on_each, machine.resident_lanes, room});
