@@ -28,17 +28,18 @@ class GlslPrinter final : public Printer {
 
   std::string global(const Variable& v) override {
     const std::string_view precision = module_.target.dialect == Dialect::glsl_es_300 ? "highp " : "";
-    switch (v.storage) {
-      case Storage::buffer:
+    switch (v.space) {
+      case AddressSpace::buffer:
         return fmt::format("layout(std430, binding = {0}) {1}buffer Binding{0} {{ {2} {3}[]; }};", v.index,
                            v.is_mutable ? "" : "readonly ", type_name(v.type), v.name);
-      case Storage::texture: return fmt::format("uniform {}usampler2D {};", precision, v.name);
-      case Storage::sampled: return fmt::format("uniform {}sampler{}D {};", precision, std::max(v.rank(), 2), v.name);
-      case Storage::uniform: return fmt::format("uniform {};", typed_name(v));
-      case Storage::attachment: return fmt::format("layout(location = {}) out {};", v.index, typed_name(v));
-      case Storage::table: return fmt::format("const {} = {};", typed_name(v), table_values(v));
-      case Storage::shared: return fmt::format("shared {};", typed_name(v));
-      case Storage::global: return declaration(v, "") + ";";
+      case AddressSpace::texture: return fmt::format("uniform {}usampler2D {};", precision, v.name);
+      case AddressSpace::sampled:
+        return fmt::format("uniform {}sampler{}D {};", precision, std::max(v.rank(), 2), v.name);
+      case AddressSpace::uniform: return fmt::format("uniform {};", typed_name(v));
+      case AddressSpace::attachment: return fmt::format("layout(location = {}) out {};", v.index, typed_name(v));
+      case AddressSpace::table: return fmt::format("const {} = {};", typed_name(v), table_values(v));
+      case AddressSpace::shared: return fmt::format("shared {};", typed_name(v));
+      case AddressSpace::global: return declaration(v, "") + ";";
       default: return "";
     }
   }
@@ -95,7 +96,7 @@ class GlslPrinter final : public Printer {
 
   std::string variable(const Expr& load) override {
     const Variable& v = *load.variable;
-    if (v.storage != Storage::builtin)
+    if (v.space != AddressSpace::builtin)
       return load.args.empty() ? v.name : fmt::format("{}[{}]", v.name, expression(load.args[0]));
     const char* name =
         std::array{"gl_FragCoord", "gl_GlobalInvocationID", "gl_WorkGroupID", "gl_LocalInvocationIndex"}.at(v.index);

@@ -49,11 +49,11 @@ bool needs_parentheses(const Expr& parent, std::size_t which) {
 
 std::string Printer::print() {
   print_header();
-  Storage section = Storage::local;
+  AddressSpace section = AddressSpace::local;
   for (const Variable* variable : passes::module_variables(module_)) {
     const std::string text = global(*variable);
     if (text.empty()) continue;
-    if (std::exchange(section, variable->storage) != variable->storage) line("");
+    if (std::exchange(section, variable->space) != variable->space) line("");
     line(text);
   }
   print_before_functions();

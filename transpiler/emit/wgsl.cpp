@@ -24,7 +24,7 @@ class WgslPrinter final : public Printer {
     if (!reflection.uniforms.empty()) {
       line("struct Uniforms {");
       for (const Variable* v : passes::module_variables(module_)) {
-        if (v->storage == Storage::uniform) line(fmt::format("  {}: {},", v->name, type_name(v->type)));
+        if (v->space == AddressSpace::uniform) line(fmt::format("  {}: {},", v->name, type_name(v->type)));
       }
       line("}");
       line("");
@@ -41,20 +41,20 @@ class WgslPrinter final : public Printer {
   std::string type_of(const Variable& v) {
     std::string element = v.is_atomic ? fmt::format("atomic<{}>", type_name(v.type)) : type_name(v.type);
     if (v.rank() == 0) return element;
-    return v.storage == Storage::buffer ? fmt::format("array<{}>", element)
-                                        : fmt::format("array<{}, {}>", element, v.element_count());
+    return v.space == AddressSpace::buffer ? fmt::format("array<{}>", element)
+                                           : fmt::format("array<{}, {}>", element, v.element_count());
   }
 
   std::string global(const Variable& v) override {
-    switch (v.storage) {
-      case Storage::buffer:
+    switch (v.space) {
+      case AddressSpace::buffer:
         return fmt::format("{} var<storage, {}> {}: {};", binding(v.index), v.is_mutable ? "read_write" : "read",
                            v.name, type_of(v));
-      case Storage::sampled:
+      case AddressSpace::sampled:
         return fmt::format("{} var {}: texture_{}d<f32>;", binding(v.index), v.name, std::max(v.rank(), 2));
-      case Storage::table: return fmt::format("const {} = {};", v.name, table_values(v));
-      case Storage::shared: return fmt::format("var<workgroup> {}: {};", v.name, type_of(v));
-      case Storage::global: return fmt::format("var<private> {}: {};", v.name, type_of(v));
+      case AddressSpace::table: return fmt::format("const {} = {};", v.name, table_values(v));
+      case AddressSpace::shared: return fmt::format("var<workgroup> {}: {};", v.name, type_of(v));
+      case AddressSpace::global: return fmt::format("var<private> {}: {};", v.name, type_of(v));
       default: return "";
     }
   }
@@ -88,7 +88,7 @@ fn swap_{0}(i: i32, expected: {1}, value: {1}) -> {1} {{
                          function.result != nullptr ? " -> " + type_name(function.result->type) : "");
     }
     for (const Variable* v : passes::module_variables(module_)) {
-      if (v->storage != Storage::builtin) continue;
+      if (v->space != AddressSpace::builtin) continue;
       constexpr std::array names{"", "global_invocation_id", "workgroup_id", "local_invocation_index"};
       add(fmt::format("@builtin({}) {}: {}", names.at(v->index), v->name, v->rank() == 0 ? "u32" : "vec3<u32>"));
     }
@@ -131,11 +131,11 @@ fn swap_{0}(i: i32, expected: {1}, value: {1}) -> {1} {{
 
   std::string variable(const Expr& load) override {
     const Variable& v = *load.variable;
-    if (v.storage == Storage::uniform) return "uniforms." + v.name;
+    if (v.space == AddressSpace::uniform) return "uniforms." + v.name;
     // A shared scalar is a workgroup's vote. A barrier may depend on it only if WGSL knows that all read one value.
-    if (v.storage == Storage::shared && v.rank() == 0) return fmt::format("workgroupUniformLoad(&{})", v.name);
+    if (v.space == AddressSpace::shared && v.rank() == 0) return fmt::format("workgroupUniformLoad(&{})", v.name);
     if (load.args.empty()) return v.name;
-    if (v.storage == Storage::builtin) return fmt::format("{}.{}", v.name, axis_letter(load));
+    if (v.space == AddressSpace::builtin) return fmt::format("{}.{}", v.name, axis_letter(load));
     const std::string element = fmt::format("{}[{}]", v.name, expression(load.args[0]));
     return v.is_atomic ? fmt::format("atomicLoad(&{})", element) : element;
   }

@@ -54,7 +54,8 @@ int Variable::element_count() const { return std::accumulate(shape.begin(), shap
 Module::Module(const syntax::Sources& sources, const Signature& signature, const Target& target, const Call* call)
     : sources(sources), signature(signature), target(target), call(call) {
   for (int axis = 0; axis < 3; ++axis) {
-    Variable* coordinate = add_variable(std::string("thread") + axis_letters.at(axis), Type::i32, {}, Storage::thread);
+    Variable* coordinate =
+        add_variable(std::string("thread") + axis_letters.at(axis), Type::i32, {}, AddressSpace::thread);
     coordinate->index = axis;
     coordinate->fact = Fact::whole(0, max_axis - 1);
     coordinate->fact.limit = uniform({.kind = Quantity::Kind::output, .axis = axis});
@@ -89,8 +90,8 @@ Module Module::clone() const {
   return copy;
 }
 
-Variable* Module::add_variable(std::string name, Type type, std::vector<int> shape, Storage storage) {
-  return copy_variable({.name = std::move(name), .type = type, .storage = storage, .shape = std::move(shape)});
+Variable* Module::add_variable(std::string name, Type type, std::vector<int> shape, AddressSpace space) {
+  return copy_variable({.name = std::move(name), .type = type, .space = space, .shape = std::move(shape)});
 }
 
 Variable* Module::add_mutable(std::string name, Type type) {
@@ -113,7 +114,7 @@ Variable* Module::uniform(const Quantity& quantity) {
   if (variable != nullptr) return variable;
   const auto [name, type, fact] = describe_uniform(quantity, reflection.inputs);
   variable =
-      copy_variable({.name = name, .type = type, .storage = Storage::uniform, .fact = fact, .quantity = quantity});
+      copy_variable({.name = name, .type = type, .space = AddressSpace::uniform, .fact = fact, .quantity = quantity});
   const bool is_size = fact == Fact::whole(1, max_axis);
   if (is_size) variable->make_own_limit();
   return variable;
@@ -125,7 +126,7 @@ Variable* Module::builtin(Builtin which) {
   constexpr std::array names{"pixel", "globalId", "groupId", "localIndex"};
   const int index = static_cast<int>(which);
   variable = add_variable(names.at(index), which == Builtin::pixel ? Type::f32 : Type::u32,
-                          which == Builtin::local_index ? std::vector<int>{} : std::vector{3}, Storage::builtin);
+                          which == Builtin::local_index ? std::vector<int>{} : std::vector{3}, AddressSpace::builtin);
   variable->index = index;
   variable->fact = Fact::whole(0, i32_max);
   return variable;

@@ -59,15 +59,13 @@ enum class AddressSpace : std::uint8_t {
   builtin,  ///< A Builtin, with its axis as a constant index.
 };
 
-using Storage = AddressSpace;
-
 enum class Builtin : std::uint8_t { pixel, global_id, group_id, local_index };
 
 struct Variable {
   int id = 0;  ///< Dense, and in order of creation.
   std::string name;
   Type type = Type::number;
-  Storage storage = Storage::local;
+  AddressSpace space = AddressSpace::local;
   std::vector<int> shape;   ///< Empty for a scalar. An axis that only the host knows is 0.
   Fact fact;                ///< Of the values that come from outside: an input's, a table's, a uniform's, a thread's.
   bool is_mutable = false;  ///< It may change after it is first set.
@@ -86,7 +84,7 @@ struct Variable {
   }
   /// Each invocation has its own, and the kernel's code assigns it.
   [[nodiscard]] bool is_private() const {
-    return storage == Storage::local || storage == Storage::parameter || storage == Storage::result;
+    return space == AddressSpace::local || space == AddressSpace::parameter || space == AddressSpace::result;
   }
 };
 
@@ -192,7 +190,8 @@ class Module {
   /// This module's copy of a variable of the module that it was cloned from.
   Variable* counterpart(const Variable* original) { return original != nullptr ? &variables_[original->id] : nullptr; }
 
-  Variable* add_variable(std::string name, Type type, std::vector<int> shape = {}, Storage storage = Storage::local);
+  Variable* add_variable(std::string name, Type type, std::vector<int> shape = {},
+                         AddressSpace space = AddressSpace::local);
   /// A local scalar that is assigned more than once.
   Variable* add_mutable(std::string name, Type type);
   Variable* copy_variable(const Variable& original);

@@ -57,7 +57,7 @@ struct Validator {
       case Stmt::Kind::assign:
       case Stmt::Kind::declare: {
         require(target.op == Op::load, "a target is not a load", target);
-        require(allows(phase, target.variable->storage), "an address space does not belong in this phase", target);
+        require(allows(phase, target.variable->space), "an address space does not belong in this phase", target);
         const bool is_whole = is_whole_array(value) || value.op == Op::any;
         require(std::ssize(target.args) == target.variable->rank() || (is_whole && target.args.empty()),
                 "a target has the wrong number of indices", target);
@@ -81,8 +81,8 @@ struct Validator {
     require(arity == variadic || std::ssize(e.args) == arity, "the number of operands is wrong", e);
     require(may_have_effect || !has_effect(e), "an effect stands inside an expression", e);
     require(phase == Phase::lowered || e.type != Type::number, "a number has no machine type", e);
-    require(e.variable == nullptr || allows(phase, e.variable->storage),
-            "an address space does not belong in this phase", e);
+    require(e.variable == nullptr || allows(phase, e.variable->space), "an address space does not belong in this phase",
+            e);
     if (e.op == Op::load) {
       require(std::ssize(e.args) == e.variable->rank(), "a load has the wrong number of indices", e);
       require(are_all(e.args, Type::i32), "an index is not an i32", e);

@@ -101,7 +101,7 @@ Scalar Memory::fetch_cell(const Cell& cell, Span span) {
   borrows.use(cell);
   const Store& store = *cell.store;
   Scalar value = scalar(read(store.variable, cell.indices, span));
-  if (store.variable->storage == ir::Storage::table) {
+  if (store.variable->space == ir::AddressSpace::table) {
     if (const auto entry = table_entry(*store.variable, cell.indices)) value.expr = ir::number(*entry);
   }
   value.is_boolean = store.is_mixed ? read(store.tags, cell.indices, span) : ir::boolean(store.holds_booleans);
@@ -150,7 +150,7 @@ Value Memory::at_tuple(std::vector<Value> items, Expr index, Span span) {
   const Bounds bounds = module.signature.bounds;
   if (count > 0 && (bounds == Bounds::clamp || bounds == Bounds::error)) {
     // Reading the position from a table gives it the same guard as any other index.
-    ir::Variable* positions = module.add_variable("positions", Type::number, {count}, ir::Storage::table);
+    ir::Variable* positions = module.add_variable("positions", Type::number, {count}, ir::AddressSpace::table);
     positions->data.resize(count);
     std::iota(positions->data.begin(), positions->data.end(), 0);
     positions->fact = ir::Fact::whole(0, count - 1);

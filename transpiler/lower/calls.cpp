@@ -24,7 +24,7 @@ std::vector<Expr> parameterise(Memory& memory, std::vector<Value>& arguments, ir
     for_each_expr(argument, [&](Expr& e) {
       if (e.is_constant() && &e != number) return;
       ir::Variable* parameter =
-          memory.module.add_variable(number != nullptr ? "argument" : "index", e.type, {}, ir::Storage::parameter);
+          memory.module.add_variable(number != nullptr ? "argument" : "index", e.type, {}, ir::AddressSpace::parameter);
       memory.note_if_constant(parameter, e);
       function.parameters.push_back(parameter);
       passed.push_back(std::exchange(e, read(parameter)));

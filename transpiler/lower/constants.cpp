@@ -45,7 +45,7 @@ ir::Variable* add_table(ir::Module& module, std::vector<double> values, const st
     std::tie(input.type.element, input.data) = packed(values, fact, module.real());
     table = add_input_array(module, static_cast<int>(module.reflection.inputs.size()) - 1, shape);
   } else {
-    table = module.add_variable("user_" + name, Type::number, shape, ir::Storage::table);
+    table = module.add_variable("user_" + name, Type::number, shape, ir::AddressSpace::table);
     table->data = std::move(values);
   }
   table->fact = fact;

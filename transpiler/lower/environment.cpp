@@ -85,7 +85,7 @@ void Environment::declare(const Node& name, Value value) {
       ir::Variable* named = memory_.module.add_variable(variable, expr.type);
       memory_.note_if_constant(named, expr);
       memory_.code.add(ir::assignment(named, std::exchange(expr, lower::read(named)), name.span));
-    } else if (expr.variable->storage == ir::Storage::parameter) {
+    } else if (expr.variable->space == ir::AddressSpace::parameter) {
       expr.variable->name = variable;
     }
   }

@@ -45,7 +45,7 @@ ir::Variable* add_input_array(ir::Module& module, int index, std::vector<int> sh
                     : !info(element).is_integer ? module.real()
                     : element == Element::u32   ? Type::u32
                                                 : Type::i32;
-  ir::Variable* variable = module.add_variable("user_" + input.name, type, std::move(shape), ir::Storage::input);
+  ir::Variable* variable = module.add_variable("user_" + input.name, type, std::move(shape), ir::AddressSpace::input);
   variable->index = index;
   variable->fact = element_fact(input.type);
   variable->is_mutable = variable->is_atomic = input.changed;

@@ -60,7 +60,7 @@ Value Returns::call(std::vector<Expr> arguments, Span span) {
     out.push_back(std::move(stmt));
   });
   const auto is_own = [&](const ir::Variable* v) {
-    return v->id >= first_own_variable_ && v->storage == ir::Storage::local;
+    return v->id >= first_own_variable_ && v->space == ir::AddressSpace::local;
   };
   function_.is_pure = !store.is_mixed && std::ranges::all_of(ir::writes_of(function_.body), is_own);
 
@@ -103,7 +103,7 @@ std::size_t Outputs::declare(const std::string& name, std::size_t components, Sp
     outputs.push_back({name, is_color ? Element::unorm8 : result_element(module_), length});
     module_.results.push_back(
         module_.add_variable(name == "result" ? "kernelResult" : "kernelResult_" + name, Type::number,
-                             components > 1 ? std::vector{length} : std::vector<int>{}, ir::Storage::result));
+                             components > 1 ? std::vector{length} : std::vector<int>{}, ir::AddressSpace::result));
     module_.results.back()->is_mutable = true;
   }
   if (outputs[index].components == length) return index;

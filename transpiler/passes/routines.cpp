@@ -14,7 +14,8 @@ Expr Routines::call(const std::string& name, Type result, std::vector<Argument> 
     if (function->is_pure) function->result = module.add_variable("result", result);
     Parameters parameters;
     for (const Argument& argument : arguments) {
-      function->parameters.push_back(module.add_variable(argument.name, argument.value.type, {}, Storage::parameter));
+      function->parameters.push_back(
+          module.add_variable(argument.name, argument.value.type, {}, AddressSpace::parameter));
       parameters.push_back(load(function->parameters.back()));
     }
     Builder code(module, function->body);

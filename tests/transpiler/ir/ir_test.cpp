@@ -127,7 +127,7 @@ TEST_CASE("the IR can be kept after any pass") {
 
 TEST_CASE_METHOD(EmptyModule, "a copy of a module shares nothing that a pass can change") {
   Function* helper = module.add_function("helper");
-  helper->parameters.push_back(module.add_variable("given", Type::i32, {}, Storage::parameter));
+  helper->parameters.push_back(module.add_variable("given", Type::i32, {}, AddressSpace::parameter));
   Builder(module, helper->body).var("twice", load(helper->parameters[0]) * 2);
   code.evaluate(call(helper, list(load(module.thread[0]))));
   analyse_ranges(module, *kernel);
@@ -150,7 +150,7 @@ TEST_CASE_METHOD(EmptyModule, "a copy of a module shares nothing that a pass can
 }
 
 TEST_CASE_METHOD(EmptyModule, "array_uses says what each array is read and written for") {
-  Variable* counts = module.add_variable("counts", Type::i32, {8}, Storage::input);
+  Variable* counts = module.add_variable("counts", Type::i32, {8}, AddressSpace::input);
   Variable* local = module.add_variable("local", Type::i32, {8});
   code.set(element(local, integer(0)), element(counts, integer(1)));
   code.evaluate(atomic(Atomic::add, counts, list(integer(0), element(local, integer(0)))));

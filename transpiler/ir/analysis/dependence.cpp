@@ -44,7 +44,7 @@ bool Dependence::spread(const Block& block, std::vector<std::pair<const Stmt*, A
 }
 
 Axes Dependence::of(const Variable* variable) const {
-  if (variable->storage == Storage::thread) return 1 << variable->index;
+  if (variable->space == AddressSpace::thread) return 1 << variable->index;
   const auto found = axes_.find(variable);
   return (found == axes_.end() ? 0 : found->second) | (variable->is_private() && variable->rank() > 0 ? of_arrays_ : 0);
 }

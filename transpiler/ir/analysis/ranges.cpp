@@ -160,7 +160,7 @@ class RangeAnalysis final : public Dataflow<Facts> {
       const Expr undone{.op = inverse, .type = Type::number, .args = list(Expr{.fact = bound}, e.args[1])};
       return narrow(e.args[0], relation, result_fact(undone, Type::f64), facts, unless_nan);
     }
-    if (!e.is_scalar_load() || e.variable->storage == Storage::builtin) return;
+    if (!e.is_scalar_load() || e.variable->space == AddressSpace::builtin) return;
     Fact fact = e.fact;
     const bool keeps_nan = unless_nan && fact.may_be_nan;
     constrain(fact, relation, bound);

@@ -9,7 +9,7 @@ namespace kernelc::passes {
 namespace {
 
 bool is_removable(const Variable& variable) {
-  return variable.storage == Storage::local || variable.storage == Storage::parameter;
+  return variable.space == AddressSpace::local || variable.space == AddressSpace::parameter;
 }
 
 /// The variables that something which matters reads.

@@ -15,7 +15,7 @@ std::vector<std::uint64_t> fingerprint(const Function& function) {
   std::unordered_map<const Variable*, int> own;
   const auto add = [&](auto... values) { (numbers.push_back(static_cast<std::uint64_t>(values)), ...); };
   const auto add_variable = [&](const Variable* v) {
-    add(v->storage, v->type, v->element_count(), v->is_private() ? own.emplace(v, own.size()).first->second : v->id);
+    add(v->space, v->type, v->element_count(), v->is_private() ? own.emplace(v, own.size()).first->second : v->id);
   };
   add(function.result != nullptr ? function.result->type : Type::none, function.parameters.size());
   std::ranges::for_each(function.parameters, add_variable);

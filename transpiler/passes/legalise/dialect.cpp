@@ -45,7 +45,7 @@ void fit_wgsl(Routines& routines) {
         e = simplified(std::move(e));
       if (e.is_constant() && e.type == Type::f32 && !std::isfinite(e.value))
         e = from_bits(routines, word(bits_of(e.value)));
-      if (e.op != Op::load || e.variable->storage != Storage::table || e.type != Type::f32) return;
+      if (e.op != Op::load || e.variable->space != AddressSpace::table || e.type != Type::f32) return;
       Variable& table = *e.variable;
       if (table.type == Type::f32 &&
           std::ranges::any_of(table.data, [](double v) { return !std::isfinite(static_cast<float>(v)); })) {

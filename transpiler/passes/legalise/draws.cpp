@@ -13,7 +13,7 @@ void split_into_draws(Module& module) {
   std::vector<Variable*> attachments;
   rewrite(module.entry->body, [&](Stmt& stmt, Block& out) {
     Variable* target = stmt.target.variable;
-    if (!stmt.assigns() || target->storage != Storage::attachment) return out.push_back(std::move(stmt));
+    if (!stmt.assigns() || target->space != AddressSpace::attachment) return out.push_back(std::move(stmt));
     attachments.push_back(target);  // `main` assigns them once each, in order.
     if (target->index < per_draw) return out.push_back(std::move(stmt));
     Builder code(module, out);

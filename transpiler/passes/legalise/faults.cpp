@@ -11,7 +11,7 @@ namespace {
 
 void record_in_buffer(Builder& code, const Expr& site, const Expr& detail) {
   Module& module = code.module;
-  Variable* status = module.add_variable("faultStatus", Type::i32, {0}, Storage::buffer);
+  Variable* status = module.add_variable("faultStatus", Type::i32, {0}, AddressSpace::buffer);
   status->index = static_cast<int>(module.reflection.bindings.size());
   status->is_atomic = status->is_mutable = true;
   module.reflection.bindings.push_back({.kind = Binding::Kind::status});
@@ -34,7 +34,7 @@ void record_in_attachment(Builder& code, const Expr& site, const Expr& detail) {
   code.when(equal(lane(load(first), 0), 0),
             [&] { code.set(load(first), builtins::pair(convert(Type::u32, site + 1), convert(Type::u32, detail))); });
 
-  Variable* attachment = module.add_variable("fragStatus", Type::u32x4, {}, Storage::attachment);
+  Variable* attachment = module.add_variable("fragStatus", Type::u32x4, {}, AddressSpace::attachment);
   int words = 0;
   for (const Output& output : module.reflection.outputs) words += output.words();
   attachment->index = (words + 3) / 4;

@@ -13,11 +13,11 @@ LocalArrays local_arrays(const std::vector<Function*>& functions) {
   for (const Function* function : functions) {
     for_each_stmt(function->body, [&](const Stmt& stmt) {
       const Variable* target = stmt.target.variable;
-      if (!stmt.assigns() || target->storage != Storage::local || target->rank() == 0) return;
+      if (!stmt.assigns() || target->space != AddressSpace::local || target->rank() == 0) return;
       if (!arrays[target].known()) arrays[target] = stmt.span;
     });
     for_each_expr(function->body, [&](const Expr& e) {
-      if (e.op == Op::load && e.variable->storage == Storage::table) arrays.try_emplace(e.variable, e.span);
+      if (e.op == Op::load && e.variable->space == AddressSpace::table) arrays.try_emplace(e.variable, e.span);
     });
   }
   return arrays;

@@ -62,10 +62,10 @@ Uniform::Type uniform_type(Type type) {
 
 void reflect(Module& module, const Variable& variable) {
   Reflection& reflection = module.reflection;
-  const Storage storage = variable.storage;
-  if (storage == Storage::buffer || storage == Storage::texture || storage == Storage::sampled)
+  const AddressSpace space = variable.space;
+  if (space == AddressSpace::buffer || space == AddressSpace::texture || space == AddressSpace::sampled)
     reflection.bindings.at(variable.index).name = variable.name;
-  if (storage != Storage::uniform) return;
+  if (space != AddressSpace::uniform) return;
   reflection.uniforms.push_back(
       {.name = variable.name, .type = uniform_type(variable.type), .source = variable.quantity});
   if (module.target.dialect != Dialect::wgsl) return;
@@ -83,9 +83,10 @@ std::vector<Variable*> module_variables(const Module& module) {
     if (!e.variable->is_private() && seen.insert(e.variable).second) found.push_back(e.variable);
   });
   std::ranges::sort(found, {}, [](const Variable* v) {
-    constexpr std::array order{Storage::buffer,     Storage::texture, Storage::sampled, Storage::uniform,
-                               Storage::attachment, Storage::table,   Storage::shared};
-    return std::tuple(std::ranges::find(order, v->storage) - order.begin(), v->quantity, v->id);
+    constexpr std::array order{AddressSpace::buffer,  AddressSpace::texture,    AddressSpace::sampled,
+                               AddressSpace::uniform, AddressSpace::attachment, AddressSpace::table,
+                               AddressSpace::shared};
+    return std::tuple(std::ranges::find(order, v->space) - order.begin(), v->quantity, v->id);
   });
   return found;
 }

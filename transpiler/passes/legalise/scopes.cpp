@@ -9,7 +9,7 @@
 namespace kernelc::passes {
 namespace {
 
-bool needs_scope(const Variable& variable) { return variable.is_private() || variable.storage == Storage::thread; }
+bool needs_scope(const Variable& variable) { return variable.is_private() || variable.space == AddressSpace::thread; }
 
 /// Declares one function's local variables.
 class Declarer {
@@ -45,7 +45,7 @@ class Declarer {
  private:
   void collect(Stmt& stmt, std::vector<Variable*>& named) {
     for_each_own_node(stmt, [&](const Expr& e) {
-      if (e.variable != nullptr && e.variable->storage == Storage::local) named.push_back(e.variable);
+      if (e.variable != nullptr && e.variable->space == AddressSpace::local) named.push_back(e.variable);
     });
     declare_in(stmt.body, named);
     if (!is_loop(stmt)) return declare_in(stmt.other, named);
@@ -93,15 +93,15 @@ void place_variables(Module& module) {
     for (Variable*& parameter : function->parameters) {
       if (!shared.contains(parameter)) continue;
       Variable* global = std::exchange(parameter, module.copy_variable(*parameter));
-      parameter->storage = Storage::parameter;
+      parameter->space = AddressSpace::parameter;
       prepend(function->body, assignment(global, load(parameter)));
     }
     for_each_mention(function->body, [&](const Expr& e) {
-      Storage& storage = e.variable->storage;
+      AddressSpace& space = e.variable->space;
       if (shared.contains(e.variable)) {
-        storage = Storage::global;
-      } else if (storage == Storage::result || storage == Storage::thread) {
-        storage = Storage::local;
+        space = AddressSpace::global;
+      } else if (space == AddressSpace::result || space == AddressSpace::thread) {
+        space = AddressSpace::local;
       }
     });
     std::vector<Variable*> undeclared;

@@ -29,11 +29,11 @@ class StorageLowering {
       Variable& array = *e.variable;
       if (e.op == Op::sample) {
         e.variable = bind(Binding::Kind::sampled, array.index, Type::f32);
-      } else if (array.storage == Storage::input) {
+      } else if (array.space == AddressSpace::input) {
         read_input(e);
-      } else if (array.storage == Storage::output) {
+      } else if (array.space == AddressSpace::output) {
         e.variable = bind(Binding::Kind::output, array.index, array.type);
-      } else if (array.rank() > 1 && (array.is_private() || array.storage == Storage::table)) {
+      } else if (array.rank() > 1 && (array.is_private() || array.space == AddressSpace::table)) {
         if (!e.args.empty()) e.args = list(flat_index(module_, array, e.args));
         reshaped.insert(&array);
       }
@@ -47,14 +47,14 @@ class StorageLowering {
   /// Where there are more arrays than bindings, the last inputs share one.
   void choose_pool() {
     std::set<int> inputs;
-    std::set<std::tuple<Storage, int, Type>> others;
+    std::set<std::tuple<AddressSpace, int, Type>> others;
     for_each_mention(module_.entry, [&](const Expr& e) {
       const Variable& array = *e.variable;
-      const bool is_input = array.storage == Storage::input;
+      const bool is_input = array.space == AddressSpace::input;
       if (is_input && e.op == Op::load && !array.is_atomic && array.type != Type::f32x4 && !is_overwritten(array)) {
         inputs.insert(array.index);
-      } else if (array.storage == Storage::output || (is_input && (e.op != Op::sample || is_fragment()))) {
-        others.emplace(array.storage, array.index, array.type);
+      } else if (array.space == AddressSpace::output || (is_input && (e.op != Op::sample || is_fragment()))) {
+        others.emplace(array.space, array.index, array.type);
       }
     });
     // A compute shader may yet need a status buffer.
@@ -83,9 +83,9 @@ class StorageLowering {
                        : kind == Binding::Kind::output ? "out_" + reflection.outputs.at(index).name
                                                        : "user_" + reflection.inputs.at(index).name;
     if (type == Type::f32x4) name += "_by4";
-    const Storage storage = kind == Binding::Kind::sampled ? Storage::sampled
-                            : is_fragment()                ? Storage::texture
-                                                           : Storage::buffer;
+    const AddressSpace storage = kind == Binding::Kind::sampled ? AddressSpace::sampled
+                                 : is_fragment()                ? AddressSpace::texture
+                                                                : AddressSpace::buffer;
     const int rank = kind == Binding::Kind::sampled ? reflection.inputs.at(index).type.rank : 1;
     variable = module_.add_variable(std::move(name), type, std::vector<int>(rank), storage);
     variable->index = static_cast<int>(reflection.bindings.size());

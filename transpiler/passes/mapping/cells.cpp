@@ -93,7 +93,7 @@ void run_cell(Builder& code, const Cell& cell) {
 }
 
 Variable* output_array(Module& module, int output, Type type) {
-  Variable* array = module.add_variable(module.reflection.outputs.at(output).name, type, {0}, Storage::output);
+  Variable* array = module.add_variable(module.reflection.outputs.at(output).name, type, {0}, AddressSpace::output);
   array->index = output;
   return array;
 }

@@ -42,7 +42,9 @@ double carried_by(const Stmt& loop) {
 
 struct Meter {
   void add(const Block& block, double times) {
-    const auto is_input = [](const Expr& e) { return e.variable != nullptr && e.variable->storage == Storage::input; };
+    const auto is_input = [](const Expr& e) {
+      return e.variable != nullptr && e.variable->space == AddressSpace::input;
+    };
     // The reads of one stretch of code can all be in flight together.
     if (std::ranges::any_of(block, [&](const Stmt& stmt) { return any_node(stmt.value, is_input); }))
       work.waits += times;
@@ -82,7 +84,7 @@ struct Meter {
       const double stride = std::abs(static_cast<double>(address->factor_of(lane))) * width;
       // Lanes that skip elements also fetch what lies between them.
       lines = std::clamp(stride, 1.0, machine.warp) * (stride > width ? 2 : 1) *
-              (access.variable->storage == Storage::shared ? 1 : machine.cache_misses);
+              (access.variable->space == AddressSpace::shared ? 1 : machine.cache_misses);
     }
     return machine.access + machine.word * width + machine.cache_line * lines;
   }

@@ -33,7 +33,7 @@ Inlined inline_kernel(Module& module) {
   std::unordered_map<const Variable*, Variable*> copies;
   const auto copy_of = [&](const Variable* variable) {
     Variable*& copy = copies[variable];
-    if (copy == nullptr) (copy = module.copy_variable(*variable))->storage = Storage::local;
+    if (copy == nullptr) (copy = module.copy_variable(*variable))->space = AddressSpace::local;
     return copy;
   };
   Inlined result{.code = inlined(module, *module.kernel)};

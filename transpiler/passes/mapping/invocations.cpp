@@ -31,7 +31,7 @@ void write_attachments(Builder& code) {
   std::vector<Expr> words = result_words(module);
   const auto write = [&](int location, Expr value) {
     Variable* attachment = module.add_variable(location == 0 ? "fragResult" : fmt::format("fragResult{}", location),
-                                               value.type, {}, Storage::attachment);
+                                               value.type, {}, AddressSpace::attachment);
     attachment->index = location;
     code.set(load(attachment), std::move(value));
   };

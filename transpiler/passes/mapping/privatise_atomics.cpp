@@ -60,7 +60,7 @@ std::vector<PrivateCopy> redirect_atomics(Module& module) {
   for (const auto& [array, plan] : privatisations(module)) {
     if (!plan.obstacle.empty()) continue;
     Variable* copy = module.copy_variable(*array);
-    copy->storage = Storage::shared;
+    copy->space = AddressSpace::shared;
     copy->shape = {static_cast<int>(module.size(*array, 0).value)};
     copies.push_back({array, copy, plan.merge});
     for_each_expr(module.kernel, [&](Expr& e) {

@@ -76,7 +76,7 @@ class Reducer {
     if (!gives_position(kind_)) return;
     Expr position = total[1];
     if (module_.signature.positions) {
-      Variable* positions = module_.add_variable("positions", Type::i32, {0}, Storage::input);
+      Variable* positions = module_.add_variable("positions", Type::i32, {0}, AddressSpace::input);
       positions->index = *module_.signature.positions;
       position = element(positions, std::move(position));
     }
@@ -138,7 +138,7 @@ class Reducer {
   void fold_group(const Partial& total, const Expr& local) {
     std::vector<Variable*> shared;
     for (const Expr& part : total)
-      shared.push_back(module_.add_variable("partials", part.type, {fold_width}, Storage::shared));
+      shared.push_back(module_.add_variable("partials", part.type, {fold_width}, AddressSpace::shared));
     const int subgroup = type_ == module_.wide() ? 0 : module_.target.features.subgroup_size;
     for (int half = fold_width / 2; half > 0; half /= 2) {
       Partial other;

@@ -34,7 +34,7 @@ void decide_in_place(Module& module) {
     return true;
   };
   reflection.in_place = std::ranges::all_of(array_uses(module.kernel), [&](const ArrayUse& use) {
-    const bool is_overwritten = use.array->storage == Storage::input && use.array->index == *signature.overwrites;
+    const bool is_overwritten = use.array->space == AddressSpace::input && use.array->index == *signature.overwrites;
     return !is_overwritten || std::ranges::all_of(use.accesses, reads_own_cell);
   });
 }

@@ -27,7 +27,7 @@ void make_table(const ArrayUse& use) {
   if (std::ranges::count(use.accesses, ArrayAccess::Kind::write, &ArrayAccess::kind) != 1) return;
   const Expr& values = std::ranges::find(use.accesses, ArrayAccess::Kind::write, &ArrayAccess::kind)->stmt->value;
   if (values.op != Op::array || !std::ranges::all_of(values.args, &Expr::is_constant)) return;
-  use.array->storage = Storage::table;
+  use.array->space = AddressSpace::table;
   use.array->is_mutable = false;
   for (const Expr& value : values.args) {
     use.array->data.push_back(value.value);
@@ -50,7 +50,7 @@ void split_small_arrays(Module& module, Function& root) {
   std::unordered_map<const Variable*, std::vector<Variable*>> elements;
   for (const ArrayUse& use : array_uses(&root)) {
     const Variable* array = use.array;
-    if (array->storage != Storage::local) continue;
+    if (array->space != AddressSpace::local) continue;
     if (array->element_count() > most_split_elements || !std::ranges::all_of(use.accesses, is_fixed)) {
       make_table(use);
       continue;
@@ -68,7 +68,7 @@ void split_small_arrays(Module& module, Function& root) {
   rewrite(&root, [&](Stmt& stmt, Block& out) {
     const Variable* target = stmt.target.variable;
     if (elements.contains(target)) return assign_elements(module, stmt, elements[target], out);
-    if (target == nullptr || target->storage != Storage::table) out.push_back(std::move(stmt));
+    if (target == nullptr || target->space != AddressSpace::table) out.push_back(std::move(stmt));
   });
 }
 

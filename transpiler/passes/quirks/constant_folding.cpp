@@ -41,7 +41,7 @@ bool is_visible_origin(const Expr& e, Bounds bounds) {
   if (e.is_constant()) return !std::isnan(e.value);
   if (e.op == Op::convert) return !is_float(e.args[0].type);
   if (e.op != Op::load || e.args.empty()) return false;
-  return e.variable->storage == Storage::table || (bounds == Bounds::zero && !e.is_inside);
+  return e.variable->space == AddressSpace::table || (bounds == Bounds::zero && !e.is_inside);
 }
 
 bool gives_an_operand(Op op) {

@@ -158,7 +158,7 @@ void add_turns(Builder& code, Block& block, const std::vector<Turn>& turns, Vari
                      block.begin() + static_cast<std::ptrdiff_t>(turns.back().position));
   for_each_stmt(rolled, [&](const Stmt& stmt) {
     Variable* variable = stmt.target.variable;
-    if (stmt.assigns() && variable->is_private() && variable->storage != Storage::parameter &&
+    if (stmt.assigns() && variable->is_private() && variable->space != AddressSpace::parameter &&
         started.insert(variable).second)
       code.add(assignment(variable, any(variable->type)));
   });

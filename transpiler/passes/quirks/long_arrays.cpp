@@ -87,7 +87,7 @@ void move_to_words(Module& module, const Variable& array,
 int pack(Routines& routines, const Variable& array) {
   const int words = words_in(array.type);
   const int length = (array.element_count() * words + lanes - 1) / lanes;
-  Variable* packed = routines.module.add_variable(array.name, Type::u32x4, {length}, array.storage);
+  Variable* packed = routines.module.add_variable(array.name, Type::u32x4, {length}, array.space);
   for (const double value : array.data) {
     if (array.type == Type::wide) {
       for (const Expr& half : builtins::two_word_constant(value).args) packed->data.push_back(half.value);
@@ -95,7 +95,7 @@ int pack(Routines& routines, const Variable& array) {
       packed->data.push_back(array.type == Type::f32 ? std::bit_cast<std::uint32_t>(static_cast<float>(value)) : value);
     }
   }
-  if (array.storage == Storage::table) packed->data.resize(std::size_t{lanes} * length);
+  if (array.space == AddressSpace::table) packed->data.resize(std::size_t{lanes} * length);
 
   const auto get = [&](Builder& code, const Routines::Parameters& p) {
     const Expr first = code.let("first", p[0] * words);
@@ -134,13 +134,13 @@ void move_long_arrays_to_scratch(Module& module) {
   if (longest_kept == 0) return;
 
   Variable* start = module.add_variable("scratchStart", Type::i32);
-  Variable* buffer = module.add_variable("scratch", Type::u32, {0}, Storage::buffer);
+  Variable* buffer = module.add_variable("scratch", Type::u32, {0}, AddressSpace::buffer);
   const int group_size = reflection.workgroup[0] * reflection.workgroup[1];
   int words = 0;  // For each invocation.
   for (const auto& [array, span] : arrays) {
     const int end = words + array->element_count() * words_in(array->type);
     const bool has_room = end * word_bytes * group_size <= scratch_bytes;
-    if (array->storage != Storage::local || array->element_count() <= longest_kept || !has_room) continue;
+    if (array->space != AddressSpace::local || array->element_count() <= longest_kept || !has_room) continue;
     // A workgroup's invocations have their words in turn, so that a GPU fetches theirs together.
     move_to_words(module, *array, [&](const Expr& index, int offset) {
       return element(buffer, load(start) + (index + (words + offset)) * group_size);

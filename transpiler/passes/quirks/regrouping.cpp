@@ -32,7 +32,7 @@ bool is_from_memory(const Expr& e, const Definitions& definitions) {
   if (e.op == Op::lane) return is_from_memory(e.args[0], definitions);
   if (!e.is_scalar_load() || !e.variable->is_private()) return is_memory_read(e);
   const auto is_read = [](const Expr* value) { return is_memory_read(*value); };
-  return e.variable->storage != Storage::parameter && std::ranges::all_of(definitions.of(e.variable), is_read);
+  return e.variable->space != AddressSpace::parameter && std::ranges::all_of(definitions.of(e.variable), is_read);
 }
 
 bool is_negative_term(const Expr& e) { return e.op == Op::negate || (e.is_constant() && e.value < 0); }

@@ -8,7 +8,7 @@ namespace kernelc::passes::quirks {
 /// The variable that a load names, or that stands for a call's result. Null for any other expression.
 inline const Variable* source_of(const Expr& e) { return e.op == Op::call ? e.callee->result : e.variable; }
 
-inline bool is_external(const Variable& v) { return !v.is_private() && v.storage != Storage::table; }
+inline bool is_external(const Variable& v) { return !v.is_private() && v.space != AddressSpace::table; }
 
 /// Visits each value that is assigned, returned or passed, with the variable that receives it.
 template <typename Visit>
@@ -31,7 +31,7 @@ class RunTimeValues {
     const std::vector<Function*> functions = builtins::visible_functions(module);
     for (bool has_grown = true; std::exchange(has_grown, false);) {
       for_each_definition(functions, [&](const Expr& value, const Variable* target) {
-        if (target->storage == Storage::thread || reached_.contains(target)) return;
+        if (target->space == AddressSpace::thread || reached_.contains(target)) return;
         if (includes(value) || any_node(value, [](const Expr& e) { return e.op == Op::random; }))
           has_grown = reached_.insert(target).second;
       });
@@ -42,7 +42,7 @@ class RunTimeValues {
     return any_node(value, [&](const Expr& e) {
       const Variable* source = source_of(e);
       // In a tuned shader, a cell on the grid's border may have a constant for a coordinate.
-      if (source == nullptr || (is_tuned_ && source->storage == Storage::thread)) return false;
+      if (source == nullptr || (is_tuned_ && source->space == AddressSpace::thread)) return false;
       return is_external(*source) || reached_.contains(source);
     });
   }

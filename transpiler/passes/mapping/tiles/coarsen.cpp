@@ -56,7 +56,7 @@ struct Coarsener {
         any = std::move(any) || for_cell(e.args[0], each);
       return any;
     }
-    if (e.variable != nullptr && e.variable->storage == Storage::thread) {
+    if (e.variable != nullptr && e.variable->space == AddressSpace::thread) {
       const Cell offset{column_offset(layout, integer(std::max(cell[0], 0))), integer(std::max(cell[1], 0)),
                         integer(0)};
       return with_fact(first.at(e.variable->index) + offset.at(e.variable->index), e.fact);

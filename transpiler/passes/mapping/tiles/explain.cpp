@@ -28,7 +28,7 @@ void explain(Module& module, const Tiles& layout) {
                              : "each cell runs this loop alone: the cost model expects no gain from sharing it");
   });
   for_each_expr(layout.cells() > 1 || layout.depth > 0 ? converted : module.entry->body, [&](const Expr& e) {
-    if (is_guarded_read(e) && e.variable->storage == Storage::input && explained.insert(e.span).second)
+    if (is_guarded_read(e) && e.variable->space == AddressSpace::input && explained.insert(e.span).second)
       module.report(Severity::remark, e.span, "this read keeps its guard: its index is not known to be inside");
   });
 }

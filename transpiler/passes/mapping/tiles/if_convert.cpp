@@ -42,14 +42,14 @@ struct IfConverter {
     };
     const Axes differing = dependence.of(branch.value) & ((1 << module.reflection.grid_rank) - 1);
     const auto is_shared_read = [&](const Expr& e) {
-      return e.op == Op::load && e.variable->storage == Storage::input && (differing & ~dependence.of(e)) != 0;
+      return e.op == Op::load && e.variable->space == AddressSpace::input && (differing & ~dependence.of(e)) != 0;
     };
     return any_expr(arm, is_shared_read) && !any_stmt(arm, is_obstacle);
   }
 
   /// Whether the condition holds for any invocation of the workgroup.
   static Expr vote(Builder& code, Expr condition) {
-    const Expr ballot = load(code.module.add_variable("ballot", Type::i32, {}, Storage::shared));
+    const Expr ballot = load(code.module.add_variable("ballot", Type::i32, {}, AddressSpace::shared));
     code.set(ballot, 0);
     code.barrier();
     code.when(std::move(condition), [&] { code.set(ballot, 1); });

@@ -104,9 +104,9 @@ struct SharedTiler {
       if (!tile || tile_of(read, tiles) != nullptr) return;
       const int size = tile->pitch() * layout.depth;
       if (!memory.reserve(size)) return;
-      tile->floats = module.add_variable(read.variable->name + "_tile", Type::f32, {size}, Storage::shared);
+      tile->floats = module.add_variable(read.variable->name + "_tile", Type::f32, {size}, AddressSpace::shared);
       tile->floats->fact = read.fact;
-      storage[tile->floats] = module.add_variable(tile->floats->name, Type::f32x4, {size / 4}, Storage::shared);
+      storage[tile->floats] = module.add_variable(tile->floats->name, Type::f32x4, {size / 4}, AddressSpace::shared);
       module.report(Severity::remark, read.span, "the workgroup shares this read in shared memory");
       tiles.push_back(std::move(*tile));
     };
@@ -118,11 +118,11 @@ struct SharedTiler {
 
   [[nodiscard]] std::optional<SharedTile> tile_for(const Expr& read, Variable* counter,
                                                    const VariableSet& written) const {
-    if (read.variable->storage != Storage::input || read.type != Type::f32 || !read.is_inside) return std::nullopt;
+    if (read.variable->space != AddressSpace::input || read.type != Type::f32 || !read.is_inside) return std::nullopt;
     // A lane fetches for other lanes and for later turns, so it must be able to work out their addresses.
     const auto is_unknown = [&](const Expr& e) {
       const Variable* v = e.variable;
-      return e.is_scalar_load() && v != counter && v->storage != Storage::thread &&
+      return e.is_scalar_load() && v != counter && v->space != AddressSpace::thread &&
              (written.contains(v) || (dependence.of(v) & x_and_y) != 0);
     };
     const auto address = address_of(module, read);
@@ -214,7 +214,7 @@ TileStorage share_tiles(Module& module, Block& code, const Tiles& layout, const 
   // The votes of if_convert() are in shared memory already.
   VariableSet votes;
   for_each_mention(code, [&](const Expr& e) {
-    if (e.variable->storage == Storage::shared && votes.insert(e.variable).second) tiler.memory.reserve(1);
+    if (e.variable->space == AddressSpace::shared && votes.insert(e.variable).second) tiler.memory.reserve(1);
   });
   tiler.visit(code);
   return tiler.storage;

@@ -48,7 +48,7 @@ class Vectoriser {
     Block out;
     Builder code(module_, out);
     const auto replace = [&](Expr& access, const Affine& address, bool is_certain) {
-      if (access.variable->storage != Storage::output) replace_read(code, access, address, is_certain);
+      if (access.variable->space != AddressSpace::output) replace_read(code, access, address, is_certain);
     };
     for_each_access(block, replace, [&](Stmt& stmt) { add_statement(code, stmt); });
     block = std::move(out);
@@ -63,7 +63,7 @@ class Vectoriser {
       for (std::size_t i = 0; i < e.args.size(); ++i) walk(e.args[i], is_certain && (i == 0 || !is_lazy(e.op)));
       const bool is_access =
           e.op == Op::load && e.is_inside && !e.args.empty() && e.type == e.variable->type && e.type != Type::f32x4;
-      if (!is_access || e.variable->is_private() || e.variable->storage == Storage::table) return;
+      if (!is_access || e.variable->is_private() || e.variable->space == AddressSpace::table) return;
       if (const auto address = address_of(module_, e)) on_access(e, *address, is_certain);
     };
     for (Stmt& stmt : block) {
@@ -81,16 +81,16 @@ class Vectoriser {
 
   AccessKey key_of(const Expr& access, const Affine& address, int width) {
     std::vector<std::array<std::int64_t, 3>> terms{
-        {access.variable->storage == Storage::shared ? versions_[access.variable] : 0, width, 0}};
+        {access.variable->space == AddressSpace::shared ? versions_[access.variable] : 0, width, 0}};
     for (const auto& [variable, factor] : address.terms) terms.push_back({variable->id, versions_[variable], factor});
     return {access.variable->id, std::move(terms), width == 4 ? address.constant >> 2 : address.constant};
   }
 
   /// The array as vectors of four floats, or null.
   Variable* vectors_of(const Variable& array) {
-    if (array.storage == Storage::shared) return tiles_.at(&array);
+    if (array.space == AddressSpace::shared) return tiles_.at(&array);
     const Reflection& reflection = module_.reflection;
-    const bool is_output = array.storage == Storage::output;
+    const bool is_output = array.space == AddressSpace::output;
     const Element element =
         is_output ? reflection.outputs.at(array.index).element : reflection.inputs.at(array.index).type.element;
     // WebGPU lets no buffer be bound twice if it is written.
@@ -99,13 +99,12 @@ class Vectoriser {
         (is_written && module_.target.dialect == Dialect::wgsl))
       return nullptr;
     Variable*& view = views_[&array];
-    if (view == nullptr)
-      (view = module_.add_variable(array.name, Type::f32x4, {0}, array.storage))->index = array.index;
+    if (view == nullptr) (view = module_.add_variable(array.name, Type::f32x4, {0}, array.space))->index = array.index;
     return view;
   }
 
   void replace_read(Builder& code, Expr& read, const Affine& address, bool is_certain) {
-    const bool is_tile = read.variable->storage == Storage::shared;
+    const bool is_tile = read.variable->space == AddressSpace::shared;
     const AccessKey quad = key_of(read, address, 4);
     Variable* vectors =
         is_aligned(address) && (is_tile || members_[quad].size() > 1) ? vectors_of(*read.variable) : nullptr;
@@ -120,7 +119,7 @@ class Vectoriser {
   Expr fetched(Expr read, const Affine& address, Variable* vectors) {
     if (vectors != nullptr) return element(vectors, quad_index(address));
     const Expr position = address.to_expr();
-    if (read.variable->storage == Storage::shared)
+    if (read.variable->space == AddressSpace::shared)
       return make(Op::lane, Type::f32, list(element(vectors_of(*read.variable), position >> 2), position & 3));
     Variable*& flat = flat_views_[read.variable];
     if (flat == nullptr) (flat = module_.copy_variable(*read.variable))->shape = {0};
@@ -131,7 +130,7 @@ class Vectoriser {
 
   /// Holds back a result until the other three of its vector are there.
   void add_statement(Builder& code, Stmt& stmt) {
-    const auto address = stmt.assigns() && stmt.target.variable->storage == Storage::output
+    const auto address = stmt.assigns() && stmt.target.variable->space == AddressSpace::output
                              ? address_of(module_, stmt.target)
                              : std::nullopt;
     if (!address) return code.add(std::move(stmt));

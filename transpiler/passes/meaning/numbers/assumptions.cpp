@@ -61,7 +61,8 @@ void assume_within(Module& module, const Assumable& candidate, double bound) {
 std::vector<const Expr*> doubtful_reads(Module& module) {
   std::vector<const Expr*> reads;
   for_each_expr(module.kernel, [&](const Expr& e) {
-    if (e.op == Op::load && e.variable->storage == Storage::input && is_word(e.variable->type) && !is_inside(module, e))
+    if (e.op == Op::load && e.variable->space == AddressSpace::input && is_word(e.variable->type) &&
+        !is_inside(module, e))
       reads.push_back(&e);
   });
   return reads;

@@ -30,7 +30,7 @@ struct Histories {
       for_each_own_expr(stmt, [&](const Expr& e) {
         if (e.op == Op::call) visit(e.callee->body);
       });
-      if (stmt.assigns() && stmt.target.variable->storage == Storage::local && stmt.target.variable->rank() == 0)
+      if (stmt.assigns() && stmt.target.variable->space == AddressSpace::local && stmt.target.variable->rank() == 0)
         record(stmt);
       visit(stmt.body);
       visit(stmt.other);

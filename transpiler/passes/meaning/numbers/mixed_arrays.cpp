@@ -34,7 +34,7 @@ void give_checked(Builder& code, Expr read) {
 void check_mixed_arrays(Module& module) {
   if (module.real() == Type::f64) return;
   for_each_expr(module.kernel, [&](Expr& e) {
-    if (e.op != Op::load || e.variable->storage != Storage::input) return;
+    if (e.op != Op::load || e.variable->space != AddressSpace::input) return;
     const ParameterType& type = module.reflection.inputs.at(e.variable->index).type;
     if (type.element != Element::f64 || type.whole_bits == 0) return;
     Expr read = e;

@@ -47,7 +47,7 @@ std::vector<Output> choose_outputs(const Module& module) {
   if (module.signature.result) return outputs;
   std::map<const Variable*, Components> stored;
   for_each_stmt(module.kernel, [&](const Stmt& stmt) {
-    if (!stmt.assigns() || stmt.target.variable->storage != Storage::result) return;
+    if (!stmt.assigns() || stmt.target.variable->space != AddressSpace::result) return;
     Fact& fact = stored[stmt.target.variable][stmt.target.args.empty() ? 0 : stmt.target.args[0].value];
     fact = join(fact, stmt.value.fact);
   });

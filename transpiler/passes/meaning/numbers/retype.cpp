@@ -54,7 +54,7 @@ struct Retyper {
     const Demand demand = typing.demand_for(*target, value);
     value = realised(std::move(value), demand);
     if (typing.is_wide(type) && demand.need == Need::nearest) value = coerced(std::move(value), module.real(), false);
-    if (target->storage != Storage::result || type != Type::wide)
+    if (target->space != AddressSpace::result || type != Type::wide)
       return coerced(std::move(value), type, demand.need == Need::low_bits);
     // With no doubles to compute in, a result still leaves as one.
     const bool is_in_float = value.type == Type::f32 && !(value.is_constant() && value.fact.is_integral());

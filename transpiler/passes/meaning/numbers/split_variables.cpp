@@ -11,7 +11,7 @@ void split_whole_variables(Module& module) {
   VariableSet inexact;
   std::vector<Variable*> large;
   for_each_expr(module.kernel, [&](const Expr& e) {
-    if (e.op != Op::load || e.variable->storage != Storage::local) return;
+    if (e.op != Op::load || e.variable->space != AddressSpace::local) return;
     if (!e.fact.is_integral()) inexact.insert(e.variable);
     if (e.fact.is_integral() && !e.fact.in_float) large.push_back(e.variable);
   });

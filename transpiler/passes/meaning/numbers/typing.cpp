@@ -73,7 +73,7 @@ void Typing::collect(const Stmt& stmt, const Variable* result) {
     Fact& contents = needs_[target].contents;
     if (target->rank() > 0 || target == result) contents = join(contents, stmt.value.fact);
     // A result, or a variable whose type is fixed, makes its demand now. Any other passes on that of its reads, later.
-    const bool is_settled = target->type != Type::number || target->storage == Storage::result;
+    const bool is_settled = target->type != Type::number || target->space == AddressSpace::result;
     demand = is_settled ? demand_for(*target, stmt.value) : Demand{};
   }
   work_.emplace_back(&stmt.value, demand);
@@ -137,7 +137,7 @@ std::pair<Type, Demand> Typing::decide_result(const Variable& result) const {
 }
 
 std::pair<Type, Demand> Typing::decide(const Variable& variable) const {
-  if (variable.storage == Storage::result) return decide_result(variable);
+  if (variable.space == AddressSpace::result) return decide_result(variable);
   if (variable.type != Type::number) {
     return {variable.type,
             is_word(variable.type) ? low_bits : Demand{variable.type == Type::f64 ? Need::exact : Need::nearest}};
@@ -157,7 +157,8 @@ std::pair<Type, Demand> Typing::decide(const Variable& variable) const {
 }
 
 Demand Typing::demand_for(const Variable& variable, const Expr& value) const {
-  const bool is_float = variable.storage == Storage::result && !module_.signature.result && !value.fact.is_integral();
+  const bool is_float =
+      variable.space == AddressSpace::result && !module_.signature.result && !value.fact.is_integral();
   return is_float && is_wide(type_of(variable)) ? nearest : demand_for(variable);
 }
 

@@ -10,7 +10,7 @@ namespace kernelc::passes::quirks {
 void compute_local_indices(Module& module) {
   if (!module.target.quirks.steps_counters_early) return;
   for_each_mention(module.entry, [&](Expr& e) {
-    if (e.args.empty() || (!e.variable->is_private() && e.variable->storage != Storage::table)) return;
+    if (e.args.empty() || (!e.variable->is_private() && e.variable->space != AddressSpace::table)) return;
     if (!e.args[0].is_constant()) e.args[0] = std::move(e.args[0]) ^ convert(Type::i32, module.hidden_zero());
   });
 }

@@ -65,7 +65,7 @@ class IndexHider {
   void hide_starts(const Stmt& loop, Block& before) {
     VariableSet in_indices;
     for_each_expr(loop.body, [&](const Expr& e) {
-      if (e.op == Op::load && e.variable->storage == Storage::input)
+      if (e.op == Op::load && e.variable->space == AddressSpace::input)
         for_each_node(e, [&](const Expr& part) { in_indices.insert(part.variable); });
     });
     const auto hide = [&](const Stmt& stmt) {
@@ -99,8 +99,8 @@ class IndexHider {
       visit(e.callee->body);
       return std::exchange(returns_known_, outer);
     }
-    if (e.variable == nullptr || e.variable->storage == Storage::table) return all_known;
-    const bool is_buffer = e.variable->storage == Storage::input || e.variable->storage == Storage::output;
+    if (e.variable == nullptr || e.variable->space == AddressSpace::table) return all_known;
+    const bool is_buffer = e.variable->space == AddressSpace::input || e.variable->space == AddressSpace::output;
     if (is_buffer && e.op != Op::sample && all_known && is_harmful(e)) {
       Expr& last = e.args[e.variable->rank() - 1];
       last = hidden(routines_, std::move(last));

@@ -11,7 +11,7 @@ namespace kernelc::passes::quirks {
 void clamp_local_indices(Module& module) {
   for_each_mention(module.entry, [](Expr& e) {
     const Variable& array = *e.variable;
-    if (e.args.empty() || (!array.is_private() && array.storage != Storage::table)) return;
+    if (e.args.empty() || (!array.is_private() && array.space != AddressSpace::table)) return;
     Expr& index = e.args[0];
     const int last = array.element_count() - 1;
     const bool is_clamped_by_guard = index.op == Op::convert && index.args[0].op == Op::min &&

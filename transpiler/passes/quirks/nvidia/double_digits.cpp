@@ -12,7 +12,7 @@ namespace {
 
 Expr read_double_table(Routines& routines, const Variable& table, Expr index) {
   const auto body = [&](Builder& code, const Routines::Parameters& p) {
-    Variable* words = code.module.add_variable(table.name, Type::u32, {2 * table.element_count()}, Storage::table);
+    Variable* words = code.module.add_variable(table.name, Type::u32, {2 * table.element_count()}, AddressSpace::table);
     for (const double value : table.data) {
       for (const std::uint32_t half : std::bit_cast<std::array<std::uint32_t, 2>>(value)) words->data.push_back(half);
     }
@@ -29,7 +29,7 @@ void hold_doubles_as_words(Routines& routines) {
   };
   for_each_expr(routines.module.entry, [&](Expr& e) {
     if (!names_doubles(e)) return;
-    if (e.variable->storage == Storage::table) {
+    if (e.variable->space == AddressSpace::table) {
       e = read_double_table(routines, *e.variable, std::move(e.args[0]));
     } else if (e.variable->is_private()) {
       e.type = e.variable->type = Type::wide;
