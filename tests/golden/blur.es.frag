@@ -30,7 +30,7 @@ bool isNan(float x) {
 
 bool isAtMost(float a, float b) {
   bool ordered = !(isNan(a) || isNan(b));
-  return a <= b && ordered;
+  return hidden(a) <= b && ordered;
 }
 
 float user_clamp(float user_index, int user_length) {
@@ -80,7 +80,7 @@ void kernel() {
   float user_total = hidden(0.0);
   for (float user_dy = -user_radius; isAtMost(user_dy, user_radius); user_dy += 1.0) {
     float user_row_at = user_clamp(float(threadY) + user_dy, user_image_length0);
-    for (float user_dx = -user_radius; user_dx <= user_radius; user_dx += 1.0) {
+    for (float user_dx = -user_radius; hidden(user_dx) <= user_radius; user_dx += 1.0) {
       float user_pixel_at = user_clamp(float(threadX) + user_dx, user_image_length1);
       float user_weight = exponential(divide(-2.0 * (user_dx * user_dx + user_dy * user_dy), user_radius * user_radius + 1.0));
       for (int user_c = 0; user_c < 4; user_c++) {

@@ -38,7 +38,7 @@ fn isNan(x: f32) -> bool {
 
 fn isAtMost(a: f32, b: f32) -> bool {
   let ordered: bool = !(isNan(a) || isNan(b));
-  return a <= b && ordered;
+  return hidden(a) <= b && ordered;
 }
 
 fn user_clamp(user_index: f32, user_length: i32) -> f32 {
@@ -89,7 +89,7 @@ fn kernel() {
   var user_total: f32 = hidden(0.0);
   for (var user_dy: f32 = -uniforms.user_radius; isAtMost(user_dy, uniforms.user_radius); user_dy += 1.0) {
     let user_row_at: f32 = user_clamp(f32(threadY) + user_dy, uniforms.user_image_length0);
-    for (var user_dx: f32 = -uniforms.user_radius; user_dx <= uniforms.user_radius; user_dx += 1.0) {
+    for (var user_dx: f32 = -uniforms.user_radius; hidden(user_dx) <= uniforms.user_radius; user_dx += 1.0) {
       let user_pixel_at: f32 = user_clamp(f32(threadX) + user_dx, uniforms.user_image_length1);
       let user_weight: f32 = exponential(divide(-2.0 * (user_dx * user_dx + user_dy * user_dy), uniforms.user_radius * uniforms.user_radius + 1.0));
       for (var user_c: i32 = 0; user_c < 4; user_c++) {

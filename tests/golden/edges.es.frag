@@ -46,7 +46,7 @@ bool isNan(float x) {
 float squareRoot(float x) {
   float root = sqrt(x);
   float whole = floor(root + 0.5);
-  return whole * whole == x ? whole : root;
+  return whole * whole == hidden(x) ? whole : root;
 }
 
 float hypotenuse(float a, float b) {

@@ -49,7 +49,7 @@ fn isNan(x: f32) -> bool {
 fn squareRoot(x: f32) -> f32 {
   let root: f32 = sqrt(x);
   let whole: f32 = floor(root + 0.5);
-  return select(root, whole, whole * whole == x);
+  return select(root, whole, whole * whole == hidden(x));
 }
 
 fn hypotenuse(a: f32, b: f32) -> f32 {

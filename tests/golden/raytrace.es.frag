@@ -83,7 +83,7 @@ float user_dot() {
 float squareRoot(float x) {
   float root = sqrt(x);
   float whole = floor(root + 0.5);
-  return whole * whole == x ? whole : root;
+  return whole * whole == hidden(x) ? whole : root;
 }
 
 void user_unit() {
@@ -131,7 +131,7 @@ bool isGreater(float a, float b) {
 
 bool isLess_2(float a, float b) {
   bool ordered = !isNan(b);
-  return a < b && ordered;
+  return hidden(a) < hidden(b) && ordered;
 }
 
 void user_nearestHit() {
@@ -344,7 +344,7 @@ void user_nearestHit_2() {
       continue;
     }
     float user_distance = hidden(user_middle) + hidden(-squareRoot(user_squared));
-    if (isGreater(user_distance, 0.0) && user_distance < user_hit_distance_2) {
+    if (isGreater(user_distance, 0.0) && hidden(user_distance) < hidden(user_hit_distance_2)) {
       user_hit_what_2 = user_i;
       user_hit_distance_2 = user_distance;
     }

@@ -92,7 +92,7 @@ fn user_dot() -> f32 {
 fn squareRoot(x: f32) -> f32 {
   let root: f32 = sqrt(x);
   let whole: f32 = floor(root + 0.5);
-  return select(root, whole, whole * whole == x);
+  return select(root, whole, whole * whole == hidden(x));
 }
 
 fn user_unit() {
@@ -140,7 +140,7 @@ fn isGreater(a: f32, b: f32) -> bool {
 
 fn isLess_2(a: f32, b: f32) -> bool {
   let ordered: bool = !isNan(b);
-  return a < b && ordered;
+  return hidden(a) < hidden(b) && ordered;
 }
 
 fn user_nearestHit() {
@@ -362,7 +362,7 @@ fn user_nearestHit_2() {
       continue;
     }
     let user_distance: f32 = hidden(user_middle) + hidden(-squareRoot(user_squared));
-    if (isGreater(user_distance, 0.0) && user_distance < user_hit_distance_2) {
+    if (isGreater(user_distance, 0.0) && hidden(user_distance) < hidden(user_hit_distance_2)) {
       user_hit_what_2 = user_i;
       user_hit_distance_2 = user_distance;
     }

@@ -57,6 +57,16 @@ module.exports = [
     },
   },
   {
+    name: 'a-compared-sum-is-not-cancelled', size: [2], tolerance: 0, args: { a: [1, 1e-20] },
+    kernel: function (a) {
+      const x = a[0], y = a[1], sum = x + y;
+      const same = (p, q) => p === q;
+      let turns = 0;
+      for (let term = y; x + term !== x; term /= 2) turns++;
+      return [sum === x, x < x + y, x - y >= x, same(x + y, x), 1 + y > 1, x + y === x + 2 * y, turns];
+    },
+  },
+  {
     name: 'nan-minus-itself', size: [2], tolerance: 0,
     kernel: function () {
       let v;

@@ -5,7 +5,8 @@
 //   before: if (u * u > limit)
 //   after:  precise float value = u * u; if (value > limit)
 //
-// The other dialects cannot. There, the operands of a subtraction or a division are hidden from the driver.
+// The other dialects cannot. There, the operands of a subtraction or a division are hidden from the driver. So is a sum
+// that is compared, or else `x + y == x` becomes `y == 0`, which is false where y is too small to change x.
 #include "ir/analysis/definitions.hpp"
 #include "passes/quirks/quirks.hpp"
 
@@ -35,6 +36,21 @@ bool is_from_memory(const Expr& e, const Definitions& definitions) {
   return e.variable->space != AddressSpace::parameter && std::ranges::all_of(definitions.of(e.variable), is_read);
 }
 
+/// Whether the value may be a sum with a term that cancels against `other`, once the driver has looked through names.
+bool may_cancel(const Expr& e, const Expr& other, const Definitions& definitions, VariableSet& seen) {
+  const auto is_constant = [&](const Expr& value) {
+    if (!value.is_scalar_load() || !value.variable->is_private()) return value.is_constant();
+    return std::ranges::all_of(definitions.of(value.variable), &Expr::is_constant);
+  };
+  const auto follow = [&](const Expr& value) { return may_cancel(value, other, definitions, seen); };
+  if (!is_float(e.type) || other.is(0)) return false;
+  if (is_sum(e.op) || e.op == Op::fma) return !is_constant(other) || std::ranges::any_of(e.args, is_constant);
+  if (e.op == Op::select || e.op == Op::negate || e.op == Op::array) return std::ranges::any_of(e.args, follow);
+  const Variable* name = e.op == Op::call ? e.callee->result : e.variable;
+  return seen.insert(name).second &&
+         std::ranges::any_of(definitions.of(name), [&](const Expr* value) { return follow(*value); });
+}
+
 bool is_negative_term(const Expr& e) { return e.op == Op::negate || (e.is_constant() && e.value < 0); }
 
 // Hidden alike, two equal operands would still be equal, and Infinity - Infinity would be folded to 0, or 0 / 0 to 1.
@@ -43,6 +59,10 @@ void hide_operands(Routines& routines) {
   const Definitions definitions(routines.module.entry);
   const auto hide = [&](Expr& e) { e = hidden(routines, std::move(e)); };
   for_each_expr(routines.module.entry, [&](Expr& e) {
+    for (const int side : {0, 1}) {
+      VariableSet seen;
+      if (is_comparison(e.op) && may_cancel(e.args[side], e.args[1 - side], definitions, seen)) hide(e.args[side]);
+    }
     if (!is_arithmetic(e)) return;
     Expr& first = e.args.front();
     Expr& last = e.args.back();
