@@ -68,14 +68,14 @@ TEST_CASE("interior: only cells that need a guard are left to the plain kernel")
   CHECK_THAT(remarks_of(build("a => a[a[this.thread.x]]", line())), has_text("1: this read keeps its guard"));
 }
 
-TEST_CASE("counted: a short loop is written out, however the user wrote it") {
+TEST_CASE("normalise loops: a short loop is written out, however the user wrote it") {
   const char* loop =
       GENERATE("for (let j = 0; j < 3; j++) s += a[j];", "let j = x + 2; while (j >= x) { s += a[j]; j--; }",
                "for (let j = 0; j < 6; j += 2) s += a[x + j];");
   CHECK_THAT(main_of(build(summing(loop), line())), !has_text("loop"));
 }
 
-TEST_CASE("counted: a loop is left alone if its turns differ or its counter wraps") {
+TEST_CASE("normalise loops: a loop is left alone if its turns differ or its counter wraps") {
   const char* loop = GENERATE("for (let j = 0; j < (x & 3); j++) s += a[j];",
                               "for (let j = 0; j < 2000000000; j = (j + 1500000000) | 0) s += a[x];");
   CHECK_THAT(main_of(build(summing(loop), line())), has_text("loop less(user_j"));
@@ -165,6 +165,9 @@ TEST_CASE("a requested schedule is taken if it is on offer, and otherwise the be
   const std::vector<Schedule> candidates = build(source, request).candidates;
   REQUIRE(candidates.size() > 1);
   request.schedule = candidates.back();
+  CHECK((build(source, request).schedule == candidates.back()));
+  // Another scalar can move the interior, and a winner from the disk must still be taken.
+  std::get<schedule::Tiles>(*request.schedule).interior.begin[0] += 2;
   CHECK((build(source, request).schedule == candidates.back()));
   request.schedule = schedule::Tiles{.run = 0};
   CHECK((build(source, request).schedule == candidates.front()));

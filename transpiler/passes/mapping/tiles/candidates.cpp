@@ -104,9 +104,12 @@ std::vector<Candidate> propose_tiles(Module& module, Inlined kernel, const Reque
   const double plain_time = time_of(module.target.machine, plain, divide_up(region.cells(), plain_group), plain_group);
 
   const std::vector<Tiles> layouts = fitted_layouts(interior, module.target, has_loop(module.entry->body));
-  for (const Tiles& layout : layouts) {
-    if (request.schedule != Schedule(layout)) continue;
-    if (auto requested = rank(module, {layout}, plain_time); !requested.empty()) return requested;
+  if (request.schedule && std::holds_alternative<Tiles>(*request.schedule)) {
+    Tiles wanted = std::get<Tiles>(*request.schedule);
+    wanted.interior = interior;  // It was chosen for the same sizes, but perhaps for other scalars or another origin.
+    if (std::ranges::count(layouts, wanted) != 0) {
+      if (auto requested = rank(module, {wanted}, plain_time); !requested.empty()) return requested;
+    }
   }
   std::vector<Candidate> ranked = rank(module, layouts, plain_time);
   if (ranked.empty()) return decline(module, "no schedule fits this grid");
