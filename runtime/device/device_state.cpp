@@ -44,7 +44,8 @@ DeviceState::~DeviceState() {
   }
   // With the last handle gone, only a download's future could still see the result of a run.
   if (queued_downloads == 0) ++shared.cancellations;
-  worker_->queue.post({});  // An empty task ends the thread, which `worker_` then joins.
+  worker_->queue.post({});  // An empty task ends the thread.
+  worker_->thread.join();
 }
 
 void DeviceState::post(Task task) {

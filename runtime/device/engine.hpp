@@ -13,6 +13,7 @@
 
 #include "device/device_array.hpp"
 #include "device/disk_cache.hpp"
+#include "kernelc/plan.hpp"
 
 namespace kernelc::runtime {
 
@@ -62,6 +63,9 @@ struct Engine : NonCopyable {
   DiskCache cache;
   BufferPool pool{*driver};
   Faults faults{*driver};
+  /// The later steps of plans, by their text, since many kernels' reductions end with the same one. An executable needs
+  /// its step's reflection.
+  std::map<std::string, std::pair<std::shared_ptr<const Plan::Step>, std::shared_ptr<Executable>>> later_steps;
   /// The runtime's own kernels that have run here, by their name, result and precision.
   std::map<std::tuple<std::string, Element, Precision>, std::shared_ptr<KernelShaders>> library;
   std::deque<PendingDownload> downloads;

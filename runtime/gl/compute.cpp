@@ -52,7 +52,7 @@ class ComputeDriver final : public GlDriver {
         gl_.BufferStorage(GL_COPY_WRITE_BUFFER, size, nullptr, GL_SPARSE_STORAGE_BIT_ARB);
         gl_.BufferPageCommitmentARB(GL_COPY_WRITE_BUFFER, 0, size, GL_TRUE);
       } else if (gl_.BufferStorage != nullptr) {
-        // DeviceArray that the host cannot touch is never moved out of the GPU's own memory.
+        // Storage that the host cannot touch is never moved out of the GPU's own memory.
         gl_.BufferStorage(GL_COPY_WRITE_BUFFER, bytes, nullptr, 0);
       } else {
         gl_.BufferData(GL_COPY_WRITE_BUFFER, bytes, nullptr, GL_STATIC_COPY);

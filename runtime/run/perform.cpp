@@ -47,7 +47,9 @@ void perform(Engine& engine, Tuners& tuners, Run run) {
   Tuner& tuner = tuners.try_emplace(run.variant, *run.variant).first->second;
   if (run.purpose == Run::Purpose::rehearsal) {
     const auto arrays = run.reduce || is_packed(run) ? new_outputs(run) : std::vector<DeviceArray>();
-    tuner.choose(engine, run).executable(engine);
+    Compiled& first = tuner.choose(engine, run);
+    first.executable(engine);
+    for (Compiled& later : first.later_steps) later.executable(engine);
     return;
   }
   std::vector<DeviceArray*> written = run.outputs;

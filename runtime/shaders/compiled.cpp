@@ -41,6 +41,11 @@ bool Compiled::ready(Engine& engine) {
 Executable& Compiled::executable(Engine& engine) {
   if (finished_) return *executable_;
   if (rejection_) std::rethrow_exception(rejection_);
+  if (const auto shared = engine.later_steps.find(shader().text); shared != engine.later_steps.end()) {
+    executable_ = shared->second.second;
+    finished_ = true;
+    return *executable_;
+  }
   start(engine);
   const auto started = Clock::now();
   try {
@@ -55,7 +60,10 @@ Executable& Compiled::executable(Engine& engine) {
     if (const std::string binary = executable_->binary(); !binary.empty())
       engine.cache.put(binary_key(shader()), binary);
   }
-  if (!step_->reads.empty()) return *executable_;  // The user's log has only the kernel's own shaders.
+  if (!step_->reads.empty()) {
+    engine.later_steps[shader().text] = {step_, executable_};
+    return *executable_;  // The user's log has only the kernel's own shaders.
+  }
   owner_.log(shader(), {.shader = shader().text,
                         .transpile_ms = transpile_ms_,
                         .driver_ms = driver_ms_,

@@ -48,7 +48,7 @@ class Compiled {
   bool rgba8_ = false;
   double transpile_ms_ = 0;
   double driver_ms_ = 0;
-  std::unique_ptr<Executable> executable_;
+  std::shared_ptr<Executable> executable_;
   bool finished_ = false;
   std::exception_ptr rejection_;
   std::map<std::size_t, DeviceArray> tables_;
