@@ -28,7 +28,8 @@ std::string underlined(const Location& location) {
     shown += is_control ? std::string(cells, ' ') : syntax::to_utf8(c);
     if (column < end) marks.append(cells, column < location.column ? ' ' : '~');
   }
-  marks.replace(std::min(marks.find('~'), marks.size()), 1, "^");
+  if (!marks.ends_with('~')) marks += '~';  // The place is past the end of the line.
+  marks[marks.find('~')] = '^';
   const std::string number = fmt::format("{:5}", location.line);
   return fmt::format("{} | {}\n{} | {}\n", number, shown, std::string(number.size(), ' '), marks);
 }

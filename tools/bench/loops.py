@@ -67,7 +67,7 @@ def cuda_module(cupy: Any) -> Any:
 
 
 def run_cuda(bench: Bench, case: Case, row: Row) -> Array:
-    """Times the CUDA twin, at the better of two usual block shapes, and gives its result."""
+    """Times the CUDA version, at the better of two usual block shapes, and gives its result."""
     cupy = bench.cupy
     width, height, depth = (case.size + [1, 1])[:3]
     out = cupy.zeros(width * height * depth * case.components, dtype=np.float32)

@@ -84,8 +84,8 @@ const Entry& Reader::find(std::string_view selector) const {
     std::vector<std::string> names;
     std::ranges::transform(entries_, std::back_inserter(names), &Entry::name);
     const std::optional<std::string> near = syntax::near_miss(selector, names);
-    error.message =
-        fmt::format("there is no kernel {} '{}'", selector.find(':') != selector.npos ? "at" : "named", selector);
+    error.message = fmt::format("there is no kernel {} '{}'",
+                                selector.find(':') != std::string_view::npos ? "at" : "named", selector);
     error.help = near ? fmt::format("did you mean '{}'?", *near) : "choose one of: " + selectors_of(all);
   } else {
     error.message = "several kernels could be meant: " + selectors_of(choices);

@@ -5,8 +5,8 @@
 #include <fstream>
 #include <iterator>
 
-#include "ir/op.hpp"
 #include "../passes/support.hpp"
+#include "ir/op.hpp"
 
 using namespace kernelc;
 using namespace kernelc::passes_test;
@@ -114,7 +114,7 @@ TEST_CASE("what a shader assumes of its sizes admits the call that it was made f
   CHECK_THAT(large.ir, has_text("multiply.f64"));
 }
 
-TEST_CASE("the optimiser blocks a product and stages its reads") {
+TEST_CASE("the optimiser blocks a product and puts its reads in shared tiles") {
   const Shader shader =
       tuned(bench_kernels(), {4096, 4096, 1}, {{.shape = {4096, 4096}}, {.shape = {4096, 4096}}}, "matmul");
   CHECK_THAT(describe(shader.schedule), has_text("8×8 cells each") && has_text("shared memory"));

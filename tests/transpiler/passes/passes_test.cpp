@@ -44,7 +44,7 @@ TEST_CASE("dead code: an unread value goes, but not its effect") {
              has_text("atomic") && !has_text("user_unread"));
 }
 
-TEST_CASE("numbers: a variable that is both a large whole number and a fraction gets a twin") {
+TEST_CASE("numbers: a variable that is both a large whole number and a fraction gets a whole copy") {
   const Request request = request_for({array(1, Element::i32)});
   CHECK_THAT(ir_of("a => { let h = a[0] * 16807; const k = h % 7; h /= 3; return h + k; }", request),
              has_text("remainder.f64(user_h_whole"));
@@ -70,7 +70,7 @@ TEST_CASE("numbers: sizes are bounded only where that spares a wide number") {
   CHECK(admits_any_n("(a, n) => a[this.thread.x] * n"));
 }
 
-TEST_CASE("fuse: floats fuse, where the target can, and doubles do not") {
+TEST_CASE("contract FMA: floats are contracted where the target can, and doubles are not") {
   const std::string source = "(a, b) => a * b + 1";
   CHECK_THAT(ir_of(source), has_text("fma.f32(user_a, user_b, 1)"));
   CHECK_THAT(ir_of(source, request_for({}, "wgsl")), !has_text("fma"));
@@ -79,7 +79,7 @@ TEST_CASE("fuse: floats fuse, where the target can, and doubles do not") {
   CHECK_THAT(ir_of(source, doubles), !has_text("fma"));
 }
 
-TEST_CASE("fuse: a division goes only where its inverse is exact or one operation") {
+TEST_CASE("contract FMA: a division goes only where its inverse is exact or one operation") {
   CHECK_THAT(ir_of("a => a / 4"), has_text("multiply.f32(user_a, 0.25)"));
   CHECK_THAT(ir_of("a => a / 3"), has_text("divide.f32(user_a, 3)"));
   CHECK_THAT(ir_of("a => 1 / Math.sqrt(a)"), has_text("inverse_sqrt"));
@@ -188,7 +188,7 @@ TEST_CASE("storage: a local array holds doubles as words") {
   CHECK_THAT(text_of(source, request), has_text("uvec2 user_v[3]"));
 }
 
-TEST_CASE("precise: arithmetic is pinned by a qualifier, or else by hiding what could cancel") {
+TEST_CASE("precise: arithmetic is kept in order by a qualifier, or else by hiding what could cancel") {
   CHECK_THAT(text_of("(a, b) => a * b > 1"), has_text("precise float value = user_a * user_b;"));
   CHECK_THAT(text_of("(a, b) => a > b"), !has_text("precise"));
   CHECK_THAT(text_of("(a, b) => a + b - a", request_for({}, "webgl2")), has_text("hidden(user_a + user_b)"));

@@ -1,6 +1,8 @@
 // Indexes a project's modules: their exports, their calls, and the uses of each name.
 #include "script/modules/project.hpp"
 
+#include <span>
+
 namespace kernelc::script {
 namespace {
 

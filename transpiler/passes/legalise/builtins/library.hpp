@@ -2,7 +2,8 @@
 // an operator is the GPU's own, nothing relies on fma rounding only once, and NaN is dealt with before any comparison
 // that it could spoil.
 //
-// A new builtin is one routine, and one row in the table at the end of the same file.
+// A new builtin is one routine, and one row in the table that ends arithmetic.cpp, exponentials.cpp or
+// trigonometry.cpp.
 #pragma once
 
 #include <cmath>

@@ -88,7 +88,7 @@ struct IfConverter {
 };
 
 /// A variable that was first set in a branch is now read before that, to be copied.
-Block with_starts(Block code) {
+void add_starts(Block& code) {
   Block start;
   VariableSet seen;
   for_each_stmt(code, [&](const Stmt& stmt) {
@@ -98,7 +98,7 @@ Block with_starts(Block code) {
     seen.insert(stmt.target.variable);
   });
   append(start, std::move(code));
-  return start;
+  code = std::move(start);
 }
 
 }  // namespace
@@ -106,7 +106,7 @@ Block with_starts(Block code) {
 void if_convert(Module& module, Block& code, bool as_workgroup) {
   Block converted = code;
   IfConverter{module, as_workgroup, Dependence(converted)}.visit(converted, false, true);
-  converted = with_starts(std::move(converted));
+  add_starts(converted);
   // A read that only its branch kept inside would seem to fail for a cell that did not take the branch.
   if (module.signature.bounds == Bounds::error) {
     Block analysed = converted;

@@ -161,7 +161,8 @@ struct SharedTiler {
     const int across = tile.columns / 4;
     const Expr row = code.var("fetchRow", tile.turns_are_adjacent ? number % layout.depth : number / across);
     const Expr in_row = code.var("fetchQuad", tile.turns_are_adjacent ? number / layout.depth : number % across);
-    Quad quad{.destination = element(storage.at(tile.floats), row * (tile.pitch() / 4) + in_row)};
+    const int quads_in_row = tile.pitch() / 4;
+    Quad quad{.destination = element(storage.at(tile.floats), row * quads_in_row + in_row)};
     const Expr read = replaced(tile.read, counter, load(counter) + row);
     for (int i = 0; i < 4; ++i) {
       const Expr thread = position.corner.at(*tile.axis) + (in_row * 4 + i);
