@@ -6,6 +6,7 @@ option(KERNELC_BUILD_RUNTIME "Build the runtime; without it, only the transpiler
 option(KERNELC_BUILD_TOOLS "Build the kernelc command and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(KERNELC_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(KERNELC_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(KERNELC_UNITY_BUILD "Compile each folder as one unit; off makes a rebuild after one edit quicker" ON)
 option(KERNELC_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
 set(KERNELC_SANITIZE "" CACHE STRING "Sanitizers for the whole build, such as address,undefined or thread")
 
@@ -22,16 +23,7 @@ if(KERNELC_SANITIZE)
   add_link_options(-fsanitize=${KERNELC_SANITIZE})
 endif()
 
-# The language level and warnings of our own targets.
-function(kernelc_target_defaults target)
-  target_compile_features(${target} PUBLIC cxx_std_20)
-  # Designated initialisers leave fields at their defaults on purpose.
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wno-missing-field-initializers
-                         $<$<BOOL:${KERNELC_WARNINGS_AS_ERRORS}>:-Werror>)
-  # When it optimises, GCC gives these two falsely, from inside std::string.
-  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
-endfunction()
-
+include(cmake/Targets.cmake)
 include(cmake/Embed.cmake)
 
 find_package(fmt REQUIRED)

@@ -23,6 +23,7 @@ add_library(kernelc_runtime STATIC ${sources} ${glad_sources})
 add_library(kernelc::kernelc ALIAS kernelc_runtime)
 set_target_properties(kernelc_runtime PROPERTIES EXPORT_NAME kernelc)
 kernelc_target_defaults(kernelc_runtime)
+kernelc_precompile_headers(kernelc_runtime)
 target_include_directories(kernelc_runtime
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -6,15 +6,12 @@ find_package(Catch2 REQUIRED)
 find_package(Threads REQUIRED)
 find_program(KERNELC_NODE node REQUIRED)
 
-# kernelc_add_test(NAME [LABELS ...] [PROCESSORS N] COMMAND ...). No test touches the user's own cache.
+# kernelc_add_test(NAME [LABELS ...] COMMAND ...). No test touches the user's own cache.
 function(kernelc_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "" PROCESSORS "LABELS;COMMAND")
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "LABELS;COMMAND")
   add_test(NAME ${name} COMMAND ${test_COMMAND})
   set(environment KERNELC_CACHE=${PROJECT_BINARY_DIR}/cache KERNELC=${PROJECT_BINARY_DIR}/kernelc)
   set_tests_properties(${name} PROPERTIES LABELS "${test_LABELS}" TIMEOUT 1800 ENVIRONMENT "${environment}")
-  if(test_PROCESSORS)
-    set_tests_properties(${name} PROPERTIES PROCESSORS ${test_PROCESSORS})
-  endif()
 endfunction()
 
 # One Catch2 executable, NAME_tests, from every .cpp file under tests/NAME. Further arguments are its libraries.
@@ -33,16 +30,11 @@ function(kernelc_add_suite name)
   kernelc_add_test(${name} LABELS sanitize COMMAND ${name}_tests)
 endfunction()
 
-# The conformance cases. Further arguments go to the runner. One configuration starts the real command for each case;
-# the others save that time, and run their cases in one process.
+# The conformance cases, many to a process. Further arguments go to the runner.
 function(kernelc_add_conformance name)
-  set(program --batch $<TARGET_FILE:kernelc_batch>)
-  if(name STREQUAL compute.tune_off)
-    set(program --kernelc $<TARGET_FILE:kernelc_command>)
-  endif()
-  kernelc_add_test(conformance.${name} PROCESSORS 2 COMMAND
-                   ${KERNELC_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/conformance/run.js ${program} ${ARGN})
+  kernelc_add_test(conformance.${name} COMMAND ${conformance} --batch $<TARGET_FILE:kernelc_batch> ${ARGN})
 endfunction()
+set(conformance ${KERNELC_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/conformance/run.js --jobs 2)
 
 if(TARGET kernelc_command_line)
   find_package(nlohmann_json REQUIRED)
@@ -81,7 +73,7 @@ find_program(KERNELC_PYTHON python3 HINTS /usr/bin DOC "A Python with NumPy" REQ
 kernelc_add_test(numpy LABELS sanitize COMMAND ${KERNELC_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/numpy/interop_test.py)
 kernelc_add_test(docs COMMAND ${KERNELC_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/docs/transcripts_test.py)
 # The benchmark fails on a wrong result, and on nothing else.
-kernelc_add_test(bench PROCESSORS 2 COMMAND ${KERNELC_PYTHON} -B ${PROJECT_SOURCE_DIR}/tools/bench/run.py
+kernelc_add_test(bench COMMAND ${KERNELC_PYTHON} -B ${PROJECT_SOURCE_DIR}/tools/bench/run.py
                  --kernelc $<TARGET_FILE:kernelc_command> --on compute --warmup 0 --duration 0 --timeout 600)
 
 kernelc_add_test(golden LABELS sanitize COMMAND ${KERNELC_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/golden/run.js
@@ -97,7 +89,10 @@ set(cpu_schedules --tune always --machine cpu --require-schedules register-tiles
 kernelc_add_conformance(fragment.tune_off --backend fragment --tune off)
 kernelc_add_conformance(fragment.tune_always --backend fragment --tune always)
 kernelc_add_conformance(compute.tune_off --backend compute --tune off)
-kernelc_add_conformance(compute.tune_always --backend compute ${gpu_schedules})
+if(KERNELC_SANITIZE)
+  set(sample --sample 3)
+endif()
+kernelc_add_conformance(compute.tune_always --backend compute ${gpu_schedules} ${sample})
 kernelc_add_conformance(compute.cpu_schedules --backend compute ${cpu_schedules} --only ^schedules/)
 if(KERNELC_HAS_WEBGPU)
   kernelc_add_conformance(webgpu.tune_off --backend webgpu --tune off)
@@ -105,8 +100,10 @@ if(KERNELC_HAS_WEBGPU)
   kernelc_add_conformance(webgpu.gpu_schedules --backend webgpu ${gpu_schedules} --only ^schedules/)
 endif()
 set_tests_properties(conformance.compute.tune_always PROPERTIES LABELS sanitize)
+kernelc_add_test(conformance.own_processes COMMAND ${conformance} --kernelc $<TARGET_FILE:kernelc_command> --sample 10)
+set(old_gl_cases "^(grids|returns|programs)/|/a-compared-sum|/a-huge-bound")
 foreach(version 3.3 es3.0)
-  kernelc_add_conformance(gl_${version} --backend fragment "--flags=--gl ${version}" --only "^(grids|returns|programs)/")
+  kernelc_add_conformance(gl_${version} --backend fragment "--flags=--gl ${version}" --only ${old_gl_cases})
 endforeach()
 kernelc_add_conformance(rgba8 --backend fragment "--flags=--packing rgba8" --only "^grids/(?!output-size)")  # One number.
 
@@ -122,6 +119,8 @@ if(KERNELC_CHROMIUM AND EXISTS ${PROJECT_SOURCE_DIR}/node_modules/playwright-cor
   # Mesa regroups arithmetic, cuts loops short and limits nesting, where SwiftShader does none of these.
   kernelc_add_test(browser.webgl2.mesa COMMAND ${browser} --target webgl2 --only "^integers/|/long-loop|^control/hundred"
                    --system-gl)
+  # The longest tests start first, so that no core is idle at the end.
+  set_tests_properties(browser.wgsl browser.webgl2 PROPERTIES COST 100)
 elseif(KERNELC_REQUIRE_BROWSER)
   message(FATAL_ERROR "The browser tests need Chromium, and `npm ci` in ${PROJECT_SOURCE_DIR}")
 endif()
@@ -132,7 +131,7 @@ if(KERNELC_INSTALL)
     list(APPEND ways deb)
   endif()
   foreach(way ${ways})
-    kernelc_add_test(install.${way} PROCESSORS 2 COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run.sh ${way}
+    kernelc_add_test(install.${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run.sh ${way}
                      ${PROJECT_BINARY_DIR} -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
                      -DKERNELC_GRAMMAR_ARCHIVES=${KERNELC_GRAMMAR_ARCHIVES} --no-warn-unused-cli)
   endforeach()

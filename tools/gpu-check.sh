@@ -77,12 +77,13 @@ fuzz() {
   seed=$((seed + kernels))
 }
 
-fuzz compute language off 13
+fuzz compute language off 12
 fuzz compute wholes off 2
 fuzz compute language always 4
 fuzz compute jumps off 7
 fuzz compute jumps always 3
 fuzz compute loops always 1
+fuzz compute tiles always 1
 for backend in "${backends[@]}"; do
   for tune in off always; do
     check "conformance, $backend, tune $tune" conformance --backend "$backend" --tune "$tune" --jobs "$workers"

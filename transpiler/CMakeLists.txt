@@ -7,6 +7,8 @@ add_library(kernelc_transpiler STATIC ${sources})
 add_library(kernelc::transpiler ALIAS kernelc_transpiler)
 set_target_properties(kernelc_transpiler PROPERTIES EXPORT_NAME transpiler)
 kernelc_target_defaults(kernelc_transpiler)
+kernelc_precompile_headers(kernelc_transpiler)
+kernelc_optimise_less(kernelc_transpiler)
 target_include_directories(kernelc_transpiler
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${KERNELC_UTF8PROC_INCLUDE_DIR})

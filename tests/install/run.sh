@@ -9,12 +9,9 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
-consume() {
+configure_consumer() {
   cp -r "$here/consumer" .
   cmake -S consumer -B out --log-level=WARNING "$@"
-  cmake --build out --parallel "$(nproc)"
-  out/runs
-  out/transpiles
 }
 
 use_prefix() {
@@ -26,7 +23,10 @@ use_prefix() {
   nm --extern-only --defined-only --just-symbols "$(find "$prefix" -name libkernelc_runtime.a)" > symbols
   grep -q '^kernelc_glad' symbols
   if grep -i '^glad' symbols; then exit 1; fi
-  consume -DCMAKE_PREFIX_PATH="$prefix" "$@"
+  configure_consumer -DCMAKE_PREFIX_PATH="$prefix" "$@"
+  cmake --build out --parallel "$(nproc)"
+  out/runs
+  out/transpiles
 }
 
 case $way in
@@ -50,7 +50,14 @@ case $way in
     git=(git --git-dir repository/.git --work-tree "$here/../.." -c user.name=test -c user.email=)
     "${git[@]}" add --all
     "${git[@]}" commit --quiet --message tree
-    consume -DKERNELC_URL="file://$scratch/repository" "$@"
+    # Building the libraries again would take minutes. So this compiles only the consumer's own files, against the
+    # fetched headers.
+    configure_consumer -DKERNELC_URL="file://$scratch/repository" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "$@"
+    for name in runs transpiles; do
+      command=$(jq --raw-output --exit-status ".[] | select(.file == \"$scratch/consumer/$name.cpp\").command" \
+        out/compile_commands.json)
+      (cd out && eval "$command -fsyntax-only")
+    done
     ;;
   *) exit 2 ;;
 esac

@@ -8,6 +8,8 @@ list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
 add_library(kernelc_command_line STATIC ${sources})
 kernelc_target_defaults(kernelc_command_line)
 target_compile_definitions(kernelc_command_line PRIVATE KERNELC_VERSION="${PROJECT_VERSION}")
+# CLI11 takes longer to optimise than all the rest, and only reads the command line.
+set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 target_include_directories(kernelc_command_line INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(kernelc_command_line
   PUBLIC kernelc::kernelc PRIVATE fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
