@@ -23,6 +23,12 @@ def transcripts(page: Path) -> list[tuple[str, str]]:
     return found
 
 
+def listings(page: Path) -> list[tuple[str, str]]:
+    """Each ```js block that opens with a file's name in a comment, as that name and the block's text."""
+    blocks = re.findall(r"^```js\n(// (\w+\.js)\n.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+    return [(name, text) for text, name in blocks]
+
+
 class TranscriptsTest(unittest.TestCase):
     def test_each_command_prints_what_its_page_shows(self) -> None:
         build = Path(os.environ["KERNELC"]).resolve().parent
@@ -31,6 +37,8 @@ class TranscriptsTest(unittest.TestCase):
             with tempfile.TemporaryDirectory() as folder:
                 for name, target in [("kernels", ROOT / "kernels"), ("examples", ROOT / "examples"), ("build", build)]:
                     Path(folder, name).symlink_to(target)
+                for name, text in listings(page):
+                    Path(folder, name).write_text(text)
                 for command, output in transcripts(page):
                     with self.subTest(page=page.name, command=command):
                         done = subprocess.run(["bash", "-c", command], cwd=folder, env=environment,
