@@ -89,7 +89,6 @@ struct OpInfo {
   std::string_view spelling;  ///< The operator or function in GLSL; empty if a pass must rewrite it.
   std::uint32_t traits = 0;
   double (*fold)(double, double) = nullptr;  ///< JavaScript's answer, for one or two operands.
-  bool in_math = (traits & trait::in_math) != 0;
 };
 
 const OpInfo& info(Op op);

@@ -248,7 +248,7 @@ TEST_CASE("every Math function of the table reaches every target") {
   const char* target = GENERATE("fragment", "webgl2", "wgsl");
   for (const ir::OpInfo& op : ir::all_ops()) {
     INFO(op.name);
-    if (!op.in_math) continue;
+    if (!ir::has(op.op, ir::trait::in_math)) continue;
     const std::string source = fmt::format("(a, b) => Math.{}({})", op.name, op.arity == 1 ? "a" : "a, b");
     CHECK_THAT(build(source, request_for({}, target)).text, has_text("user_a"));
   }
