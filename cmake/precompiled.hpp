@@ -1,5 +1,5 @@
 // The headers that nearly every unit of the libraries includes. A source must still include what it uses, since
-// clang-tidy reads it without these.
+// clang-tidy reads each unit without these.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
