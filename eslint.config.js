@@ -7,7 +7,7 @@ const kernels = [
   'kernels/*.js',
   'examples/*.js',
   'runtime/collectives/library.js',
-  'tools/bench/{kernels,general,collective,heat}.js',
+  'tools/bench/{kernels,general,field,chain,collective,heat}.js',
 ];
 
 module.exports = [
