@@ -17,7 +17,8 @@ namespace kernelc {
 enum class Optimise {
   off,
   if_faster,  ///< Takes the cost model's best schedule if that is expected to beat one cell for each invocation.
-  always,     ///< Takes it in any case.
+  for_trial,  ///< Takes it whatever the gain, for a host that will time it against the others.
+  always,     ///< Tunes in any case, for tests. A small grid gets the schedule that tests the most.
 };
 
 struct Request {
