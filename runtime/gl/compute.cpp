@@ -1,5 +1,6 @@
 // The compute back end: arrays are storage buffers.
 #include <algorithm>
+#include <optional>
 
 #include "gl/gl_driver.hpp"
 
@@ -8,11 +9,13 @@ namespace kernelc::runtime::gl {
 namespace {
 
 constexpr std::size_t large_page = 2 << 20;
+constexpr std::int64_t texel_bytes = 16;
 
 struct StorageBuffer final : Buffer {
   StorageBuffer(std::size_t size, const GladGLContext& gl) : Buffer(size), name(gl.GenBuffers, gl.DeleteBuffers) {}
 
   const Object name;
+  std::optional<Object> texture;  ///< Shows the same memory as texels. It is made when it is first bound.
   // GL orders everything but a shader's own accesses. These are the numbers of the last runs that made any.
   std::uint64_t written_by = 0;
   std::uint64_t used_by = 0;
@@ -33,6 +36,8 @@ class ComputeDriver final : public GlDriver {
     target.limits.max_bindings = std::min(context_->integer(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS),
                                           context_->integer(GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS));
     target.features.subgroup_size = subgroup_size();
+    target.features.buffer_textures =
+        context_->integer(GL_MAX_TEXTURE_BUFFER_SIZE) >= result.info.limits.array_bytes / texel_bytes;
     for (GLuint axis = 0; axis < 3; ++axis) {
       GLint groups = 0;
       gl_.GetIntegeri_v(GL_MAX_COMPUTE_WORK_GROUP_COUNT, axis, &groups);
@@ -102,7 +107,7 @@ class ComputeDriver final : public GlDriver {
       if (dispatch.bindings[i].buffer == nullptr) continue;
       const StorageBuffer& buffer = storage(*dispatch.bindings[i].buffer);
       if ((written(i) ? buffer.used_by : buffer.written_by) <= visible_to_shaders_) continue;
-      gl_.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
+      gl_.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | (binds_texels_ ? GL_TEXTURE_FETCH_BARRIER_BIT : 0));
       visible_to_shaders_ = runs_;
     }
     ++runs_;
@@ -111,6 +116,8 @@ class ComputeDriver final : public GlDriver {
       const Dispatch::Resource& resource = dispatch.bindings[index];
       if (resource.texture != nullptr) {
         static_cast<GlTexture&>(*resource.texture).bind(unit++);
+      } else if (dispatch.reflection->bindings[index].kind == Binding::Kind::texels) {
+        bind_texels(*resource.buffer, unit++);
       } else if (resource.buffer != nullptr) {
         gl_.BindBufferBase(GL_SHADER_STORAGE_BUFFER, index, use(*resource.buffer, written(index)));
       } else {  // Each run has its own slot of the status page, so runs never conflict there.
@@ -141,6 +148,18 @@ class ComputeDriver final : public GlDriver {
     return storage(buffer).name;
   }
 
+  void bind_texels(Buffer& buffer, GLuint unit) {
+    // A GPU is never asked for texels, so it is spared their barrier.
+    if (!std::exchange(binds_texels_, true)) gl_.MemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT);
+    std::optional<Object>& texture = storage(buffer).texture;
+    const bool is_new = !texture;
+    if (is_new) texture.emplace(gl_.GenTextures, gl_.DeleteTextures);
+    gl_.ActiveTexture(GL_TEXTURE0 + unit);
+    gl_.BindTexture(GL_TEXTURE_BUFFER, *texture);
+    const GLuint name = use(buffer, false);
+    if (is_new) gl_.TexBuffer(GL_TEXTURE_BUFFER, GL_RGBA32UI, name);
+  }
+
   void order_transfers_after(std::uint64_t run) {
     if (run <= visible_to_transfers_) return;
     gl_.MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT | GL_PIXEL_BUFFER_BARRIER_BIT);
@@ -160,6 +179,7 @@ class ComputeDriver final : public GlDriver {
   std::uint64_t runs_ = 0;
   std::uint64_t visible_to_shaders_ = 0;  ///< The last run before each kind of barrier.
   std::uint64_t visible_to_transfers_ = 0;
+  bool binds_texels_ = false;
 };
 
 }  // namespace

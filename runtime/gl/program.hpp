@@ -41,7 +41,8 @@ class GlProgram final : public Executable {
     gl_.UseProgram(name_);
     GLint unit = 0;  // Texture units are given out in the order of the bindings.
     for (const Binding& binding : reflection_.bindings) {
-      const bool is_texture = context_.stage() == Stage::fragment || binding.kind == Binding::Kind::sampled;
+      const bool is_texture = context_.stage() == Stage::fragment || binding.kind == Binding::Kind::sampled ||
+                              binding.kind == Binding::Kind::texels;
       if (is_texture) gl_.Uniform1i(gl_.GetUniformLocation(name_, binding.name.c_str()), unit++);
     }
   }

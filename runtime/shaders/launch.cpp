@@ -86,7 +86,8 @@ class Launch {
 
   Buffer* buffer_for(const Binding& binding, const Dispatch& dispatch) {
     switch (binding.kind) {
-      case Binding::Kind::input: return &engine_.buffer_of(input(binding.index));
+      case Binding::Kind::input:
+      case Binding::Kind::texels: return &engine_.buffer_of(input(binding.index));
       case Binding::Kind::pool: return &pool(binding.pooled);
       case Binding::Kind::output: return dispatch.outputs[binding.index];
       case Binding::Kind::scratch: return &scratch(dispatch);

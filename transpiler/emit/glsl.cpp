@@ -32,7 +32,8 @@ class GlslPrinter final : public Printer {
       case AddressSpace::buffer:
         return fmt::format("layout(std430, binding = {0}) {1}buffer Binding{0} {{ {2} {3}[]; }};", v.index,
                            v.is_mutable ? "" : "readonly ", type_name(v.type), v.name);
-      case AddressSpace::texture: return fmt::format("uniform {}usampler2D {};", precision, v.name);
+      case AddressSpace::texture:
+        return fmt::format("uniform {}usampler{} {};", precision, is_quad(v.type) ? "Buffer" : "2D", v.name);
       case AddressSpace::sampled:
         return fmt::format("uniform {}sampler{}D {};", precision, std::max(v.rank(), 2), v.name);
       case AddressSpace::uniform: return fmt::format("uniform {};", typed_name(v));
@@ -124,10 +125,14 @@ class GlslPrinter final : public Printer {
         return fmt::format("{} ? {} : {}", arm(e.args[0]), arm(e.args[1]), expression(e.args[2]));
       }
       case Op::bitcast:
-        return fmt::format("{}({})", e.type == Type::f32 ? "uintBitsToFloat" : "floatBitsToUint", arguments(e.args));
+        return fmt::format("{}({})",
+                           e.type == Type::f32 || e.type == Type::f32x4 ? "uintBitsToFloat" : "floatBitsToUint",
+                           arguments(e.args));
       case Op::native:
         return fmt::format("{}({})", module_.natives.at(static_cast<std::size_t>(e.value)).name, arguments(e.args));
-      case Op::texel: return fmt::format("texelFetch({}, ivec2({}), 0).r", e.variable->name, arguments(e.args));
+      case Op::texel:
+        if (is_quad(e.type)) return fmt::format("texelFetch({}, {})", e.variable->name, arguments(e.args));
+        return fmt::format("texelFetch({}, ivec2({}), 0).r", e.variable->name, arguments(e.args));
       case Op::sample:
         return fmt::format("textureLod({}, vec{}({}), 0.0).r", e.variable->name, e.args.size(), arguments(e.args));
       case Op::atomic: {

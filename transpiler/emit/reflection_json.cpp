@@ -62,7 +62,8 @@ static void to_json(Json& json, const Output& output) {
 }
 
 static void to_json(Json& json, const Binding& binding) {
-  json = {{"kind", json_name(binding.kind, {"input", "pool", "sampled", "sampler", "output", "status", "scratch"})},
+  json = {{"kind",
+           json_name(binding.kind, {"input", "pool", "sampled", "sampler", "output", "status", "scratch", "texels"})},
           {"name", binding.name},
           {"index", binding.index}};
   if (binding.kind == Binding::Kind::pool) json["pooled"] = binding.pooled;

@@ -38,6 +38,7 @@ enum class Type : std::uint8_t { none, boolean, number, i32, u32, f32, f64, wide
 
 constexpr bool is_word(Type type) { return type == Type::i32 || type == Type::u32; }
 constexpr bool is_float(Type type) { return type == Type::f32 || type == Type::f64; }
+constexpr bool is_quad(Type type) { return type == Type::f32x4 || type == Type::u32x4; }
 
 enum class AddressSpace : std::uint8_t {
   local,
@@ -71,6 +72,7 @@ struct Variable {
   bool is_mutable = false;  ///< It may change after it is first set.
   bool is_atomic = false;
   bool is_precise = false;  ///< The driver may not regroup the arithmetic that is assigned to it.
+  bool is_raw = false;      ///< A view of an array's words, or of vectors of them, whatever its elements are.
   int index = 0;            ///< Of an input, a binding or an attachment; a thread's axis; a Builtin.
   Quantity quantity;
   std::vector<double> data;

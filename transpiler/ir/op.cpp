@@ -121,7 +121,9 @@ constexpr std::array table{
     OpInfo{Op::pack_color, "pack_color", 4, ""},
     OpInfo{Op::double_bits, "double_bits", 1, "unpackDouble2x32"},
     OpInfo{Op::bits_double, "bits_double", 1, "packDouble2x32"},
-    OpInfo{Op::texel, "texel", 2, ""},
+    OpInfo{Op::unpack, "unpack", 2, ""},
+    OpInfo{Op::unpack_halves, "unpack_halves", 1, "unpackHalf2x16"},
+    OpInfo{Op::texel, "texel", variadic, ""},
     OpInfo{Op::shuffle_xor, "shuffle_xor", 2, "subgroupShuffleXor"},
     OpInfo{Op::any_cell, "any_cell", 1, ""},
 };

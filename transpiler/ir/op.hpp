@@ -40,7 +40,9 @@ enum class Op : std::uint8_t {
   pack_color,  // red, green, blue, alpha
 
   double_bits, bits_double,  // between a number and the two words of the double that it equals
-  texel,                     // of Expr::variable: column, row
+  unpack,                    // one of a word's narrow elements, of the Element in Expr::value: word, place
+  unpack_halves,             // a word's two f16s, as a vector
+  texel,                     // of Expr::variable: column, row; or a buffer texture's index
   shuffle_xor,               // value, lane mask
   any_cell,                  // true if the operand is true for any cell of a block
   // clang-format on

@@ -124,6 +124,7 @@ struct Binding {
     output,   ///< Compute only; read and write.
     status,   ///< Compute only: five zeroed words, which a fault sets to its site + 1, a detail, and thread x, y, z.
     scratch,  ///< Compute only: Reflection::scratch_bytes for each workgroup of a dispatch, with any contents.
+    texels,   ///< An input as an RGBA32UI buffer texture. Only with Target::Features::buffer_textures.
   };
 
   Kind kind = Kind::input;

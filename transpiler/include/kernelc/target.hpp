@@ -25,6 +25,7 @@ struct Target {
     bool fused_double_multiply_add = true;  ///< So it does for doubles, which a driver may emulate.
     bool exact_division = false;            ///< `/` and sqrt() are IEEE's.
     int subgroup_size = 0;                  ///< With GL_KHR_shader_subgroup_shuffle; 0 without.
+    bool buffer_textures = false;           ///< The host can bind any array as Binding::Kind::texels.
   };
 
   struct Limits {

@@ -18,6 +18,8 @@ Expr flat_index(Module& module, const Variable& array, std::vector<Expr>& indice
   return position;
 }
 
+bool holds_vectors(const Variable& array) { return is_quad(array.type) || (array.is_raw && array.type == Type::wide); }
+
 class StorageLowering {
  public:
   explicit StorageLowering(Routines& routines) : routines_(routines), module_(routines.module) {}
@@ -38,6 +40,9 @@ class StorageLowering {
         reshaped.insert(&array);
       }
     });
+    for_each_expr(module_.entry, [&](Expr& e) {
+      if (e.op == Op::unpack) e = convert(e.type, unpack(static_cast<Element>(e.value), e.args[0], e.args[1]));
+    });
     for (Variable* array : reshaped) array->shape = {array->element_count()};
   }
 
@@ -51,7 +56,7 @@ class StorageLowering {
     for_each_mention(module_.entry, [&](const Expr& e) {
       const Variable& array = *e.variable;
       const bool is_input = array.space == AddressSpace::input;
-      if (is_input && e.op == Op::load && !array.is_atomic && array.type != Type::f32x4 && !is_overwritten(array)) {
+      if (is_input && e.op == Op::load && !array.is_atomic && !holds_vectors(array) && !is_overwritten(array)) {
         inputs.insert(array.index);
       } else if (array.space == AddressSpace::output || (is_input && (e.op != Op::sample || is_fragment()))) {
         others.emplace(array.space, array.index, array.type);
@@ -82,10 +87,11 @@ class StorageLowering {
     std::string name = kind == Binding::Kind::pool     ? "inputPool"
                        : kind == Binding::Kind::output ? "out_" + reflection.outputs.at(index).name
                                                        : "user_" + reflection.inputs.at(index).name;
-    if (type == Type::f32x4) name += "_by4";
-    const AddressSpace storage = kind == Binding::Kind::sampled ? AddressSpace::sampled
-                                 : is_fragment()                ? AddressSpace::texture
-                                                                : AddressSpace::buffer;
+    if (is_quad(type)) name += "_by4";
+    if (type == Type::wide && kind == Binding::Kind::input) name += "_by2";
+    const AddressSpace storage = kind == Binding::Kind::sampled                   ? AddressSpace::sampled
+                                 : is_fragment() || kind == Binding::Kind::texels ? AddressSpace::texture
+                                                                                  : AddressSpace::buffer;
     const int rank = kind == Binding::Kind::sampled ? reflection.inputs.at(index).type.rank : 1;
     variable = module_.add_variable(std::move(name), type, std::vector<int>(rank), storage);
     variable->index = static_cast<int>(reflection.bindings.size());
@@ -131,14 +137,39 @@ class StorageLowering {
     if (bits == 32) return element == Element::f32 ? bitcast(Type::f32, word_at(input, i)) : word_at(input, i);
     const int per_word = 32 / bits;
     const int log2_per_word = per_word / 2;
-    const Expr whole_word = word_at(input, i >> log2_per_word);
-    const Expr shift = (i & (per_word - 1)) * bits;
+    return unpack(element, word_at(input, i >> log2_per_word), i & (per_word - 1));
+  }
+
+  /// The narrow element at this place in a word.
+  Expr unpack(Element element, const Expr& packed, const Expr& place) {
+    const auto bits = static_cast<int>(info(element).bytes) * 8;
+    const Expr shift = place * bits;
     if (element == Element::i8 || element == Element::i16)
-      return convert(Type::i32, whole_word << (32 - bits - shift)) >> (32 - bits);
-    Expr field = (whole_word >> shift) & ((1 << bits) - 1);
+      return convert(Type::i32, packed << (32 - bits - shift)) >> (32 - bits);
+    // GLSL 3.30 and 4.00 lack this instruction, and a browser's need not keep NaN or the smallest numbers.
+    if (element == Element::f16 && module_.target.dialect == Dialect::glsl_430) {
+      const Expr halves = make(Op::unpack_halves, Type::f32x2, list(place.is_constant() ? packed : packed >> shift));
+      return lane(halves, place.is(1) ? 1 : 0);
+    }
+    Expr field = (packed >> shift) & ((1 << bits) - 1);
     if (element == Element::f16) return builtins::half_to_float(routines_, std::move(field));
-    if (element != Element::unorm8) return field;
-    return builtins::divide(routines_, convert(input.type, std::move(field)), constant(input.type, 255));
+    return element == Element::unorm8 ? over_255(std::move(field)) : field;
+  }
+
+  /// Multiplying a byte by the float nearest 1/255 rounds wrongly for half of them, but 3n × (1/765) is right for all.
+  Expr over_255(Expr byte) {
+    const Type real = module_.real();
+    if (real == Type::f32 && module_.target.has_precise()) return convert(real, std::move(byte) * 3) * (1.0 / 765);
+    return builtins::divide(routines_, convert(real, std::move(byte)), constant(real, 255));
+  }
+
+  Expr vector_at(const Variable& view, Expr position) {
+    const Target& target = module_.target;
+    if (!is_quad(view.type) || !target.layouts.reads_texels || !target.features.buffer_textures || is_overwritten(view))
+      return element(buffer_of(view, view.type), std::move(position));
+    Expr texel = make(Op::texel, Type::u32x4, list(std::move(position)));
+    texel.variable = bind(Binding::Kind::texels, view.index, Type::u32x4);
+    return bitcast(view.type, std::move(texel));
   }
 
   void read_input(Expr& access) {
@@ -152,10 +183,12 @@ class StorageLowering {
     const bool is_native = !is_fragment() && !is_pooled(input) &&
                            (info(element).bytes == 4 ||
                             (is_float(input.type) && info(element).bytes == 8 && module_.target.has_doubles()));
-    const Type stored = input.type == Type::f32x4 || info(element).is_integer ? input.type
-                        : element == Element::f32                             ? Type::f32
-                                                                              : Type::f64;
-    if (is_native) {
+    const Type stored = info(element).is_integer ? input.type : element == Element::f32 ? Type::f32 : Type::f64;
+    if (holds_vectors(input)) {
+      access = vector_at(input, std::move(position));
+    } else if (input.is_raw) {
+      access = word_at(input, std::move(position));
+    } else if (is_native) {
       access = convert(input.type, ir::element(buffer_of(input, stored), std::move(position)));
     } else if (position.is_scalar_load() || position.is_constant()) {
       access = convert(input.type, decode(input, position));

@@ -78,7 +78,7 @@ struct Meter {
 
   [[nodiscard]] double access_cost(const Expr& access, const std::optional<Affine>& address) const {
     const Machine& machine = module.target.machine;
-    const double width = access.type == Type::f32x4 ? 4 : 1;
+    const double width = is_quad(access.type) ? 4 : 1;
     double lines = 2;
     if (address) {
       const double stride = std::abs(static_cast<double>(address->factor_of(lane))) * width;

@@ -43,7 +43,11 @@ Block coarsen(Module& module, Block code, const Tiles& layout, const Cell& first
 /// How far along x a block's column is from its first.
 Expr column_offset(const Tiles& layout, const Expr& column);
 
+/// Makes the conversion of an integer element part of its read, so that the float is what gets shared.
+void read_integers_as_floats(Block& code);
 void vectorise_accesses(Module& module, Block& code, const TileStorage& tiles);
+/// The last step of vectorise_accesses().
+void unpack_late(Module& module, Block& code);
 
 struct Tiling {
   Box box;  ///< The cells that the tiles cover. The last tile on an axis may overlap the one before it.

@@ -177,6 +177,7 @@ std::optional<Tiling> build_tiling(Module& module, const Tiles& layout) {
     if_convert(module, cell, layout.depth > 0);
     tidy(module, *module.entry);
   }
+  read_integers_as_floats(cell);
   const TileStorage shared = share_tiles(module, cell, layout, position);
   if (layout.depth > 0 && shared.empty()) return std::nullopt;
   // Facts stay as they are from here on: they hold for each cell, and the analysis knows nothing of lanes and tiles.
