@@ -25,7 +25,7 @@ namespace kernelc::runtime::webgpu {
   X(DeviceCreateBindGroup) X(DeviceCreateBindGroupLayout) X(DeviceCreateBuffer) X(DeviceCreateCommandEncoder) \
   X(DeviceCreateComputePipeline) X(DeviceCreatePipelineLayout) X(DeviceCreateSampler) X(DeviceCreateShaderModule) \
   X(DeviceCreateTexture) X(DeviceGetQueue) X(DevicePoll) X(GetVersion) X(InstanceEnumerateAdapters) \
-  X(QueueSubmitForIndex) X(QueueWriteBuffer) X(TextureCreateView)
+  X(QueueOnSubmittedWorkDone) X(QueueSubmitForIndex) X(QueueWriteBuffer) X(TextureCreateView)
 // clang-format on
 
 /// Opens the library at the first call, for the life of the process. Throws DeviceError.

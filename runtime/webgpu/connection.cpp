@@ -152,6 +152,11 @@ void Connection::submit() {
   throw_if_lost();
   WGPUCommandBuffer batch = commands.get();
   in_flight_.push_back(wgpu().QueueSubmitForIndex(queue_.get(), 1, &batch));
+  ++unfinished_batches_;
+  const auto on_done = [](WGPUQueueWorkDoneStatus, void* count, void*) { --*static_cast<std::atomic<int>*>(count); };
+  wgpu().QueueOnSubmittedWorkDone(
+      queue_.get(),
+      {.mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_done, .userdata1 = &unfinished_batches_});
   if (in_flight_.size() > max_in_flight) {
     throw_if_lost();  // Waiting on a lost device aborts the process too.
     wgpu().DevicePoll(device(), 1, &in_flight_.front());
@@ -159,10 +164,17 @@ void Connection::submit() {
   }
 }
 
+// The poll's own answer can be yes while the GPU is still at work, so the batches are counted.
+bool Connection::poll() {
+  if (!lost_) wgpu().DevicePoll(device(), 0, nullptr);
+  return lost_ || unfinished_batches_ == 0;
+}
+
 void Connection::wait(const std::function<bool()>& suffices) {
   // wgpu's own wait sleeps, and on a GPU wakes late by more than a short kernel takes.
   const auto is_done = [&] { return poll() || (suffices && suffices()); };
-  if (!spin_until(spin_limit(capabilities_.info), is_done) && !lost_) wgpu().DevicePoll(device(), 1, nullptr);
+  spin_until(spin_limit(capabilities_.info), is_done);
+  while (!is_done()) wgpu().DevicePoll(device(), 1, nullptr);
   throw_if_lost();
 }
 

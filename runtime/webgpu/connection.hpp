@@ -38,7 +38,7 @@ class Connection : public NonCopyable {
 
   void submit();
   /// Calls the callbacks of finished maps. Returns whether all that was submitted has finished, or never will.
-  bool poll() { return lost_ || wgpu().DevicePoll(device(), 0, nullptr) != 0; }
+  bool poll();
   /// Polls until it has, or until what has finished suffices.
   void wait(const std::function<bool()>& suffices = {});
 
@@ -46,6 +46,7 @@ class Connection : public NonCopyable {
   void throw_if_lost() const;
 
   std::atomic<bool> lost_ = false;
+  std::atomic<int> unfinished_batches_ = 0;
   Capabilities capabilities_;
   Owned<WGPUDevice> device_;
   Owned<WGPUQueue> queue_;
