@@ -119,9 +119,34 @@ Context::Context(int number, const DeviceOptions& options) : device(number), dis
 
 Context::~Context() {
   gl.Finish();
+  // Destroying a context waits for its compiles too, so one with a compile that seems stuck is leaked.
+  constexpr double patience_seconds = 0.5;
+  for (const auto started = Clock::now(); !discarded_programs_.empty() && seconds_since(started) < patience_seconds;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    delete_finished_programs();
+  }
   eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-  eglDestroyContext(display_, context_);
+  if (discarded_programs_.empty()) eglDestroyContext(display_, context_);
   eglReleaseThread();
+}
+
+bool Context::is_compiling(GLuint program) const {
+  GLint is_done = GL_TRUE;
+  if (gl.KHR_parallel_shader_compile != 0) gl.GetProgramiv(program, GL_COMPLETION_STATUS_KHR, &is_done);
+  return is_done == GL_FALSE;
+}
+
+void Context::discard_program(GLuint program) {
+  discarded_programs_.push_back(program);
+  delete_finished_programs();
+}
+
+void Context::delete_finished_programs() {
+  std::erase_if(discarded_programs_, [&](GLuint program) {
+    if (is_compiling(program)) return false;
+    gl.DeleteProgram(program);
+    return true;
+  });
 }
 
 int Context::integer(GLenum name) const {

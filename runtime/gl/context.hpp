@@ -34,11 +34,18 @@ class Context : public NonCopyable {
   /// Runs commands that take `bytes` of memory. Throws OutOfMemory, after which the context is still sound.
   void allocate(std::size_t bytes, const std::function<void()>& commands);
 
+  [[nodiscard]] bool is_compiling(GLuint program) const;
+  /// Deleting a program waits for its compile, which may never end. So one that is not done is deleted later, if ever.
+  void discard_program(GLuint program);
+
   GladGLContext gl{};
   const int device;
   Dialect dialect{};  ///< That of the version that was asked for, which the driver's may exceed.
 
  private:
+  void delete_finished_programs();
+
+  std::vector<GLuint> discarded_programs_;
   EGLDisplay display_;
   EGLContext context_ = EGL_NO_CONTEXT;
   GLenum failure_ = GL_NO_ERROR;

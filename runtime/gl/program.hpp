@@ -25,9 +25,9 @@ class GlProgram final : public Executable {
     gl_.LinkProgram(name_);
   }
 
-  ~GlProgram() override { gl_.DeleteProgram(name_); }
+  ~GlProgram() override { context_.discard_program(name_); }
 
-  bool ready() override { return gl_.KHR_parallel_shader_compile == 0 || parameter(GL_COMPLETION_STATUS_KHR) != 0; }
+  bool ready() override { return !context_.is_compiling(name_); }
 
   void finish() override {
     if (parameter(GL_LINK_STATUS) != GL_TRUE) {
