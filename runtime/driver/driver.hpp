@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "driver/clock.hpp"
 #include "kernelc/device.hpp"
 #include "kernelc/errors.hpp"
 #include "kernelc/reflection.hpp"
@@ -147,6 +148,9 @@ class Driver : public NonCopyable {
   virtual void flush() = 0;
   /// Waits for them. Throws DeviceError if the device is lost.
   virtual void finish() = 0;
+
+  /// The clock by which shaders are compared. A test may bend it.
+  [[nodiscard]] virtual Clock::time_point now() const { return Clock::now(); }
 };
 
 /// A device that could be opened, on the thread that is to use it.

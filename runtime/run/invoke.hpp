@@ -35,7 +35,7 @@ inline bool is_packed(const Run& run) {
 }
 
 /// Chooses a shader, runs it, and finishes any reduction. A failure marks the arrays that the run writes. A rehearsal
-/// only compiles that shader, and throws if it fails.
+/// only chooses and compiles that shader, and throws if it fails.
 void perform(Engine& engine, Tuners& tuners, Run run);
 
 }  // namespace kernelc::runtime

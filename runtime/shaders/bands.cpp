@@ -25,7 +25,9 @@ class Bands {
     const bool trusted = pace.seconds_per_operation > 0;
     const double expected =
         expected_seconds(engine_.capabilities, pace, operations) * (trusted ? growth(pace.timed_call, run.call) : 1);
-    if (expected <= band_seconds && (trusted || total_ < 4 * least_)) {
+    if (run.sample != 0) {
+      send_sample(run.sample);
+    } else if (expected <= band_seconds && (trusted || total_ < 4 * least_)) {
       send(total_);
     } else {
       const double first = trusted ? static_cast<double>(total_) * band_seconds / expected : 0;
@@ -51,6 +53,15 @@ class Bands {
       }
       driver_.run(dispatch_, subgrid);
       position_ += volume(subgrid.count);
+    }
+  }
+
+  /// Spreads the sample over the grid, since some parts may cost far more than others.
+  void send_sample(std::int64_t groups) {
+    const std::int64_t parts = std::clamp<std::int64_t>(groups / least_, 1, 7);
+    for (std::int64_t part = 0; part < parts; ++part) {
+      position_ = (total_ - groups) * (2 * part + 1) / (2 * parts) + groups * part / parts;
+      send(position_ + groups * (part + 1) / parts - groups * part / parts);
     }
   }
 
@@ -92,13 +103,15 @@ class Bands {
   Dispatch& dispatch_;
   Groups groups_;
   std::int64_t total_ = volume(groups_.count);
-  /// A band of fewer workgroups would leave part of the device idle.
-  std::int64_t least_ =
-      divide_up<std::int64_t>(engine_.capabilities.info.software ? 1 << 12 : 1 << 18, groups_.invocations);
+  std::int64_t least_ = least_band(engine_.capabilities, groups_.invocations);
   std::int64_t position_ = 0;
 };
 
 }  // namespace
+
+std::int64_t least_band(const Capabilities& capabilities, std::int64_t invocations) {
+  return divide_up<std::int64_t>(capabilities.info.software ? 1 << 12 : 1 << 18, invocations);
+}
 
 double expected_seconds(const Capabilities& capabilities, const Pace& pace, double operations) {
   if (pace.seconds_per_operation > 0) return operations * pace.seconds_per_operation;

@@ -64,11 +64,15 @@ Executable& Compiled::executable(Engine& engine) {
     engine.later_steps[shader().text] = {step_, executable_};
     return *executable_;  // The user's log has only the kernel's own shaders.
   }
-  owner_.log(shader(), {.shader = shader().text,
-                        .transpile_ms = transpile_ms_,
-                        .driver_ms = driver_ms_,
-                        .from_disk = executable_->from_binary});
+  if (shader().candidates.empty()) owner_.log(shader(), build());  // A tuned one is logged if it comes to serve.
   return *executable_;
+}
+
+Build Compiled::build() const {
+  return {.shader = shader().text,
+          .transpile_ms = transpile_ms_,
+          .driver_ms = driver_ms_,
+          .from_disk = executable_ && executable_->from_binary};
 }
 
 DeviceArray& Compiled::table(Engine& engine, std::size_t input) {

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "device/engine.hpp"
+#include "kernelc/kernel.hpp"
 #include "kernelc/plan.hpp"
 
 namespace kernelc::runtime {
@@ -28,7 +29,8 @@ class Compiled {
   [[nodiscard]] const Shader& shader() const { return step_->shader; }
   [[nodiscard]] const Reflection& reflection() const { return shader().reflection; }
   [[nodiscard]] Faults::Sites fault_sites() const { return {step_, &reflection().faults}; }
-  [[nodiscard]] double transpile_ms() const { return transpile_ms_; }
+  /// Its text and its compile times, for the log.
+  [[nodiscard]] Build build() const;
 
   /// Has the driver start on it, and says whether executable() would return at once.
   bool ready(Engine& engine);

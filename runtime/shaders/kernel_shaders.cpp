@@ -4,6 +4,18 @@
 
 namespace kernelc::runtime {
 
+bool same_sizes(const Call& a, const Call& b) {
+  return a.output == b.output && a.extent == b.extent &&
+         std::ranges::equal(a.arguments, b.arguments, {}, &Call::Argument::shape, &Call::Argument::shape);
+}
+
+void note_what_varies(Call& call, const Call& other) {
+  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+    if (other.arguments[i].varies || other.arguments[i].values != call.arguments[i].values)
+      call.arguments[i].varies = true;
+  }
+}
+
 const Usage& KernelShaders::usage() {
   const std::lock_guard lock(mutex_);
   if (!usage_) usage_ = infer_usage(script_, entry_, settings_.signature);
@@ -27,7 +39,13 @@ Variant& KernelShaders::variant_for(const CallTypes& types, const Call* call) {
   signature.overwrites = types.overwrites;
   signature.float_outputs = types.float_outputs;
   signature.host_recompiles = true;
-  if (call != nullptr) request.call = *call;
+  if (call != nullptr) {
+    request.call = *call;
+    for (const Variant& earlier : variants_) {
+      if (earlier.request.call && same_sizes(*earlier.request.call, *call))
+        note_what_varies(*request.call, *earlier.request.call);
+    }
+  }
 
   Variant variant{*this, types, std::move(request)};
   if (call != nullptr && !assumptions_hold(variant.plain.reflection(), *call)) {

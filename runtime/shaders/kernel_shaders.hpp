@@ -35,6 +35,11 @@ struct Variant {
   Compiled plain{owner, request};
 };
 
+bool same_sizes(const Call& a, const Call& b);
+
+/// Marks the arguments of `call` that differ in `other`, which has the same sizes, or that are marked there.
+void note_what_varies(Call& call, const Call& other);
+
 /// The shaders of a Kernel, oldest first. It belongs to the device's thread.
 using BuildLog = std::deque<Build>;
 

@@ -15,7 +15,7 @@ struct Run {
     run,
     helper,     ///< One of the runtime's own kernels, which shows no progress.
     trial,      ///< Only timed; its faults are nobody's concern.
-    rehearsal,  ///< Compiled, and not run.
+    rehearsal,  ///< Compiled, and perhaps timed, but its outputs are not written.
   };
 
   Variant* variant = nullptr;
@@ -27,6 +27,7 @@ struct Run {
   std::uint32_t run_number = 0;
   std::optional<std::uint64_t> cancellations;  ///< The count when it was queued. With none, it is never cancelled.
   Purpose purpose = Purpose::run;
+  std::int64_t sample = 0;  ///< A trial may send only this many of its workgroups; 0 for all.
 };
 
 /// The shape of an output over the call's region.
@@ -41,6 +42,9 @@ void launch(Engine& engine, Compiled& shader, const Run& run, double operations)
 
 /// Updates `pace` whenever the run is timed. Throws Cancelled.
 void run_in_bands(Engine& engine, Dispatch& dispatch, const Run& run, Pace& pace, double operations);
+
+/// A band of fewer workgroups, of so many invocations each, would leave part of the device idle.
+std::int64_t least_band(const Capabilities& capabilities, std::int64_t invocations);
 
 inline void throw_if_cancelled(const Engine& engine, const Run& run) {
   if (run.cancellations && *run.cancellations != engine.shared.cancellations) throw Cancelled();

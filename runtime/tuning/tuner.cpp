@@ -5,32 +5,21 @@
 
 #include "device/engine.hpp"
 #include "shaders/kernel_shaders.hpp"
-#include "tuning/search.hpp"
 
 namespace kernelc::runtime {
 
 namespace {
 
-/// About what a driver takes over a tuned shader.
-constexpr double compile_seconds = 0.15;
 constexpr std::size_t max_workloads = 32;
-constexpr std::size_t max_tuned = 8;
+constexpr std::size_t max_contests = 8;
 /// Even a caller who asks for tuned shaders gets only this many at once for one set of sizes. Each later one must be
 /// earned by twice the work of the one before, so a specialised value that keeps changing cannot cause a compile each
 /// run.
 constexpr int free_attempts = 4;
-
-/// The time in the plain shader that earns a tuned one. A software renderer compiles on the cores that run the kernels.
-double debt_threshold(const Engine& engine) { return engine.capabilities.info.software ? 0.05 : 0.002; }
-
-bool same_sizes(const Call& a, const Call& b) {
-  return a.output == b.output && a.extent == b.extent &&
-         std::ranges::equal(a.arguments, b.arguments, {}, &Call::Argument::shape, &Call::Argument::shape);
-}
-
-bool has_arrived(const std::future<std::unique_ptr<Compiled>>& future) {
-  return future.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-}
+/// A scalar that has kept its value for this many runs is taken to be steady.
+constexpr int steady_runs = 4;
+/// A run of fewer operations is over too soon for any schedule to matter.
+constexpr double least_work_to_try = 1e6;
 
 }  // namespace
 
@@ -47,23 +36,19 @@ Compiled& Tuner::choose(Engine& engine, const Run& run) {
   Workload& workload = workload_for(run.call);
   const double seconds = expected_seconds(engine.capabilities, variant_.plain.pace, operations(run.call));
   const bool asked = mode != Tune::automatic || run.purpose == Run::Purpose::rehearsal;
-  const auto serves = [&](const auto& shader) { return assumptions_hold(shader->reflection(), run.call); };
+  const bool waits = asked || seconds > compile_seconds;
+  const auto serves = [&](const Contest& contest) { return contest.serves(run.call); };
   try {
-    if (workload.transpiling.valid() && (asked || has_arrived(workload.transpiling))) collect(engine, workload);
-    if (!workload.declined && !workload.transpiling.valid() && std::ranges::none_of(workload.tuned, serves)) {
+    if (workload.transpiling.valid() && (asked || has_arrived(workload.transpiling))) collect(workload);
+    if (!workload.declined && !workload.transpiling.valid() && std::ranges::none_of(workload.contests, serves)) {
       workload.debt += seconds;
-      const bool earned = workload.debt >= std::ldexp(debt_threshold(engine), workload.attempts);
+      const bool earned = workload.debt >= price(engine, workload) && (waits || workload.runs >= steady_runs);
       if (earned || (asked && workload.attempts < free_attempts)) start(engine, workload, run);
     }
-    if (workload.transpiling.valid() && (asked || seconds > compile_seconds)) collect(engine, workload);
+    if (workload.transpiling.valid() && waits) collect(workload);
 
-    const auto found = std::ranges::find_if(workload.tuned, serves);
-    if (found == workload.tuned.end()) return variant_.plain;
-    Compiled& tuned = **found;
-    const double saving = seconds * (1 - 1 / tuned.shader().expected_gain);
-    if (!asked && saving < compile_seconds && !tuned.ready(engine)) return variant_.plain;
-    tuned.executable(engine);
-    return tuned;
+    const auto found = std::ranges::find_if(workload.contests, serves);
+    return found == workload.contests.end() ? variant_.plain : found->choose(engine, run, operations(run.call));
   } catch (const InternalError& error) {
     if (mode == Tune::always) throw;
     give_up(workload, error);
@@ -89,54 +74,64 @@ void Tuner::refresh_estimate(Engine& engine, const Call& call) {
 }
 
 Tuner::Workload& Tuner::workload_for(const Call& call) {
-  const auto found = std::ranges::find_if(workloads_, [&](const Workload& w) { return same_sizes(w.latest, call); });
-  if (found == workloads_.end()) {
+  const auto found = std::ranges::find_if(workloads_, [&](const Workload& w) { return same_sizes(w.first, call); });
+  if (found != workloads_.end()) {
+    workloads_.splice(workloads_.begin(), workloads_, found);
+  } else {
     if (workloads_.size() == max_workloads) workloads_.pop_back();
-    return workloads_.emplace_front(Workload{.latest = call});
+    const std::optional<Call>& oldest = variant_.request.call;
+    workloads_.push_front({.first = oldest && same_sizes(*oldest, call) ? *oldest : call});
   }
-  workloads_.splice(workloads_.begin(), workloads_, found);
-  for (std::size_t i = 0; i < call.arguments.size(); ++i) {
-    std::vector<double>& values = found->latest.arguments[i].values;
-    if (values == call.arguments[i].values) continue;
-    values = call.arguments[i].values;
-    if (std::ranges::count(found->varying, i) == 0) found->varying.push_back(static_cast<int>(i));
-  }
-  return *found;
+  Workload& workload = workloads_.front();
+  note_what_varies(workload.first, call);
+  workload.runs = std::min(workload.runs + 1, steady_runs);
+  return workload;
+}
+
+/// The time in the plain shader that earns a tuned one. A GPU's first few are cheap, since idle cores compile them. A
+/// kernel that meets many sizes must pay in full for each.
+double Tuner::price(const Engine& engine, const Workload& workload) const {
+  const double first = engine.capabilities.info.software ? 0.05 : 0.002;
+  return std::ldexp(std::min(std::ldexp(first, 2 * attempts_), 2 * compile_seconds), workload.attempts);
 }
 
 void Tuner::start(Engine& engine, Workload& workload, const Run& run) {
+  ++attempts_;
   ++workload.attempts;
   workload.debt = 0;
   const Tune mode = engine.shared.options.tune;
-  Request request = variant_.request;
+  Request& request = workload.request = variant_.request;
   request.tuned_for = run.call;
-  request.varying = workload.varying;
-  if (mode != Tune::always) request.schedule = remembered_winner(engine, run);
-  if (mode == Tune::search && !request.schedule) request.schedule = search(engine, request, run, operations(run.call));
-  request.optimise = mode == Tune::always ? Optimise::always : Optimise::if_faster;
+  note_what_varies(*request.tuned_for, workload.first);
+  if (mode == Tune::always) {
+    request.optimise = Optimise::always;
+  } else {
+    const bool tries = mode == Tune::search || operations(run.call) >= least_work_to_try;
+    request.optimise = tries ? Optimise::for_trial : Optimise::if_faster;
+    request.schedule = remembered_winner(engine, run);
+  }
   workload.declined = request.schedule == Schedule(schedule::Plain{});
   if (workload.declined) return;
-  workload.transpiling = std::async(std::launch::async, [&routine = variant_.owner, request = std::move(request)] {
-    return std::make_unique<Compiled>(routine, request);
-  });
+  workload.transpiling = transpile_in_background(variant_.owner, request);
+  // A rehearsal will time the plain shader too, which the driver can compile meanwhile.
+  if (mode != Tune::always && !request.schedule && run.purpose == Run::Purpose::rehearsal) variant_.plain.ready(engine);
 }
 
-void Tuner::collect(Engine& engine, Workload& workload) {
+void Tuner::collect(Workload& workload) {
   std::unique_ptr<Compiled> tuned = workload.transpiling.get();
-  variant_.owner.report(tuned->shader().diagnostics);
   if (tuned->shader().candidates.empty()) {
     workload.declined = true;
-    variant_.owner.log(tuned->shader(), {.transpile_ms = tuned->transpile_ms()});
+    variant_.owner.report(tuned->shader().diagnostics);
+    variant_.owner.log(tuned->shader(), {.transpile_ms = tuned->build().transpile_ms});
     return;
   }
-  tuned->ready(engine);
-  if (workload.tuned.size() == max_tuned) workload.tuned.pop_back();
-  workload.tuned.push_front(std::move(tuned));
+  if (workload.contests.size() == max_contests) workload.contests.pop_back();
+  workload.contests.emplace_front(variant_, std::move(workload.request), std::move(tuned));
 }
 
 void Tuner::give_up(Workload& workload, const Error& error) {
   workload.declined = true;
-  workload.tuned.clear();
+  workload.contests.clear();
   variant_.owner.report({{.severity = Severity::warning,
                           .location = variant_.owner.entry().location,
                           .message = std::string("this kernel runs untuned, since ") + error.what()}});

@@ -1,16 +1,13 @@
 // Tiered compilation. The plain shader serves any sizes. Once the runs of one set of sizes have cost about as much as
-// a compile would, a shader tuned for them is made in the background, and takes over when it is ready. The choice is
-// made on the device's thread, so runs that were queued long before still gain.
+// a compile would, a shader tuned for them is made in the background, and takes over if it wins a Contest. The
+// choice is made on the device's thread, so runs that were queued long before still gain.
 #pragma once
 
-#include <future>
 #include <list>
-#include <memory>
 #include <optional>
 #include <vector>
 
-#include "shaders/compiled.hpp"
-#include "shaders/launch.hpp"
+#include "tuning/contest.hpp"
 
 namespace kernelc::runtime {
 
@@ -27,23 +24,26 @@ class Tuner {
  private:
   /// The runs of one set of sizes.
   struct Workload {
-    Call latest;
-    std::vector<int> varying;  ///< The arguments whose values have changed.
-    double debt = 0;           ///< Seconds spent in the plain shader since the last attempt.
+    Call first;       ///< With a mark on each argument that has changed since.
+    double debt = 0;  ///< Seconds spent in the plain shader since the last attempt.
+    int runs = 0;
     int attempts = 0;
     bool declined = false;
-    std::future<std::unique_ptr<Compiled>> transpiling;
-    std::list<std::unique_ptr<Compiled>> tuned;  ///< Newest first.
+    Request request;  ///< Of the latest attempt.
+    Transpiling transpiling;
+    std::list<Contest> contests;  ///< One for each attempt, newest first.
   };
 
   void refresh_estimate(Engine& engine, const Call& call);
   Workload& workload_for(const Call& call);
+  [[nodiscard]] double price(const Engine& engine, const Workload& workload) const;
   void start(Engine& engine, Workload& workload, const Run& run);
-  void collect(Engine& engine, Workload& workload);
+  void collect(Workload& workload);
   void give_up(Workload& workload, const Error& error);
 
   Variant& variant_;
   double work_per_cell_;
+  int attempts_ = 0;  ///< Over all sizes.
   std::optional<Call> estimated_for_;
   std::list<Workload> workloads_;  ///< Most recently run first.
 };

@@ -5,8 +5,7 @@
 #include <random>
 #include <set>
 
-#include "device/device_state.hpp"
-#include "runtime/devices.hpp"
+#include "runtime/troubled_device.hpp"
 #include "shaders/launch.hpp"
 
 using namespace kernelc;
@@ -17,71 +16,6 @@ using Floats = std::vector<float>;
 namespace {
 
 constexpr const char* shifted = "function f(a, by) {\n  return a[this.thread.x + by];\n}";
-
-/// What a test makes go wrong.
-struct Trouble {
-  std::atomic<std::size_t> largest_buffer = SIZE_MAX;
-  std::atomic<bool> lost = false;
-  std::atomic<int> allocations = 0;
-  std::atomic<int> dispatches = 0;
-  bool filters_f32 = true;
-};
-
-/// A real driver that fails when it is told to.
-class TroubledDriver final : public Driver {
- public:
-  TroubledDriver(Backend backend, Trouble& trouble) : real_(open_driver(options_for(backend))), trouble_(trouble) {}
-
-  [[nodiscard]] Capabilities capabilities() const override {
-    Capabilities result = real_->capabilities();
-    result.info.limits.filters_f32 = trouble_.filters_f32;
-    return result;
-  }
-  std::unique_ptr<Buffer> make_buffer(std::size_t bytes) override {
-    if (bytes > trouble_.largest_buffer) throw OutOfMemory("out of device memory");
-    ++trouble_.allocations;
-    return real().make_buffer(bytes);
-  }
-  void write(Buffer& to, std::size_t offset, std::size_t bytes, const Filler& fill) override {
-    real().write(to, offset, bytes, fill);
-  }
-  std::shared_ptr<Readback> read(Buffer& from, std::size_t offset, std::size_t bytes) override {
-    return real().read(from, offset, bytes);
-  }
-  void copy(Buffer& from, std::size_t from_offset, Buffer& to, std::size_t to_offset, std::size_t bytes) override {
-    real().copy(from, from_offset, to, to_offset, bytes);
-  }
-  void zero(Buffer& buffer) override { real().zero(buffer); }
-  std::unique_ptr<Texture> make_texture(Element texel, const Extent& size, bool is_3d) override {
-    return real().make_texture(texel, size, is_3d);
-  }
-  void write_texture(Texture& texture, const Subgrid& box, Buffer& texels, std::size_t row_bytes) override {
-    real().write_texture(texture, box, texels, row_bytes);
-  }
-  std::unique_ptr<Executable> compile(const ShaderSource& source) override { return real().compile(source); }
-  Groups begin(const Dispatch& dispatch) override { return real().begin(dispatch); }
-  void run(const Dispatch& dispatch, const Subgrid& groups) override {
-    ++trouble_.dispatches;
-    real().run(dispatch, groups);
-  }
-  void end(const Dispatch& dispatch) override { real().end(dispatch); }
-  void flush() override { real().flush(); }
-  void finish() override { real().finish(); }
-
- private:
-  Driver& real() {
-    if (trouble_.lost) throw DeviceError("the device is lost");
-    return *real_;
-  }
-
-  std::unique_ptr<Driver> real_;
-  Trouble& trouble_;
-};
-
-Device troubled_device(const DeviceOptions& options, Trouble& trouble) {
-  return Access::device(std::make_shared<DeviceState>(
-      options, [&] { return std::make_unique<TroubledDriver>(options.backend, trouble); }));
-}
 
 std::ptrdiff_t entries_in(const char* directory) {
   return std::distance(std::filesystem::directory_iterator(directory), {});

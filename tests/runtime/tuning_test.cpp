@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "device/disk_cache.hpp"
-#include "runtime/devices.hpp"
+#include "runtime/troubled_device.hpp"
 #include "support/scratch.hpp"
 
 using namespace kernelc;
@@ -67,7 +67,9 @@ TEST_CASE("prepare_for compiles the shader that a later run uses") {
 }
 
 TEST_CASE("work that repeats earns a tuned shader, with the same answer", "[threads]") {
-  const Device device(options_for(GENERATE(from_range(compute_backends())), Tune::automatic));
+  runtime::Trouble trouble{.slows_tuned = false};
+  const Device device =
+      troubled_device(options_for(GENERATE(from_range(compute_backends())), Tune::automatic), trouble);
   const Kernel kernel = device.compile(matmul);
   const Array a = matrix(device, 128);
   for (int run = 0; run < 100000 && kernel.builds().size() < 2; ++run) kernel(a, a, 0);

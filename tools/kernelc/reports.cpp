@@ -142,9 +142,13 @@ int bench_command(const Options& options) {
   const double median_ms = run_ms[run_ms.size() / 2];
   double transpile_ms = 0;
   std::string schedule;
+  std::string tuned_kernel;
   for (const Build& build : builds) {
     transpile_ms += build.transpile_ms;
-    if (!build.schedule.empty()) schedule = build.schedule;
+    // A kernel's last entry has the schedule that it kept, which may be none.
+    if (build.schedule.empty() && build.kernel != tuned_kernel) continue;
+    schedule = build.schedule;
+    tuned_kernel = build.kernel;
   }
   if (options.json) {
     print_json({{"device", device.name},

@@ -79,7 +79,7 @@ struct Parameter {
 /// One shader that was made for a Kernel.
 struct Build {
   std::string kernel;               ///< The kernel's name.
-  std::string shader;               ///< Its text; empty where the optimiser declined and the plain shader stays.
+  std::string shader;               ///< Its text; empty where the entry only says which shader stays.
   std::string schedule;             ///< The optimiser's schedule in words; empty for one cell per invocation.
   std::vector<Diagnostic> remarks;  ///< What the optimiser did, or why not.
   double transpile_ms = 0;
@@ -110,7 +110,8 @@ class Kernel {
   /// Queues a run. Atomics change their arrays in place, so the outputs may be of no interest.
   Outputs run(const Arguments& arguments = {}, const RunOptions& options = {}) const;  // NOLINT(*-nodiscard)
 
-  /// Compiles all that such a run would come to use, the tuned shader included, and waits. No array is changed.
+  /// Compiles all that such a run would come to use, the tuned shader included, and waits. It may run the kernel on
+  /// these arguments to time it, but no array is changed.
   void prepare(const Arguments& arguments = {}, const RunOptions& options = {}) const;
 
   /// Compiles a kernel's plain shader for these types and this many grid axes, before any array exists.

@@ -47,7 +47,7 @@ TEST_CASE("specialise sizes: a scalar is a constant only if it shapes the code a
       tuning({1024, 1, 1}, {{.shape = {2048}}, {.values = {3}}, {.values = {2}}}, {array(1), whole, real});
   const std::string source = "(a, n, scale) => a[this.thread.x + n] * scale";
   CHECK_THAT(main_of(build(source, request)), !has_text("user_n") && has_text("user_scale"));
-  request.varying = {1};
+  request.call->arguments[1].varies = true;
   CHECK_THAT(main_of(build(source, request)), has_text("user_n"));
 }
 

@@ -28,6 +28,7 @@ struct Call {
   struct Argument {
     Shape shape{};                 ///< An array's.
     std::vector<double> values{};  ///< A scalar's one value, or a vector's.
+    bool varies = false;           ///< The values change from run to run, so the shader should serve others too.
   };
 
   Extent output{1, 1, 1};  ///< The whole grid.

@@ -32,8 +32,6 @@ struct Request {
   /// Tunes it for this run instead, which the untuned shader for `call` must serve. The two shaders then choose the
   /// same types for all numbers and outputs.
   std::optional<Call> tuned_for{};
-  /// The scalar and vector arguments, by position, that change from run to run. A tuned shader keeps them uniforms.
-  std::vector<int> varying{};
   bool keep_ir = false;
   /// The pass after which the IR is kept; by default, `mapping`. Any other name is an Error, which lists the passes.
   std::string ir_after{};

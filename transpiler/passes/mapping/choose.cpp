@@ -19,7 +19,7 @@ std::vector<Candidate> propose(Module& module, const Request& request) {
   Inlined kernel = inline_kernel(module);
   if (size_of(kernel.code) > largest_tuned_kernel)
     return decline(module, fmt::format("the kernel has more than {} operations", largest_tuned_kernel));
-  specialise_sizes(module, kernel.code, request.varying);
+  specialise_sizes(module, kernel.code);
   // Tiles may run a cell twice, which is harmless only if the cell changes no argument.
   if (std::ranges::any_of(module.reflection.inputs, &Input::changed)) return propose_privatised_atomics(module);
   return propose_tiles(module, std::move(kernel), request);

@@ -21,8 +21,8 @@ struct Inlined {
 
 /// A copy of the kernel with no calls, and with variables of its own.
 Inlined inline_kernel(Module& module);
-/// For code with no calls. The `varying` arguments, by position, stay uniforms.
-void specialise_sizes(Module& module, const Block& code, const std::vector<int>& varying);
+/// For code with no calls. The arguments that vary stay uniforms.
+void specialise_sizes(Module& module, const Block& code);
 
 struct Candidate {
   Schedule schedule;

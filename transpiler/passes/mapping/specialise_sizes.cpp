@@ -23,7 +23,7 @@ VariableSet shaping_variables(const Block& code) {
 
 }  // namespace
 
-void specialise_sizes(Module& module, const Block& code, const std::vector<int>& varying) {
+void specialise_sizes(Module& module, const Block& code) {
   using Kind = Quantity::Kind;
   const auto specialise = [&](const Quantity& quantity) {
     const double value = value_of(quantity, *module.call);
@@ -38,7 +38,7 @@ void specialise_sizes(Module& module, const Block& code, const std::vector<int>&
   const VariableSet shaping = shaping_variables(code);
   for (const auto& [quantity, uniform] : module.uniforms()) {
     const bool is_steady =
-        quantity.kind == Kind::scalar && shaping.contains(uniform) && std::ranges::count(varying, quantity.input) == 0;
+        quantity.kind == Kind::scalar && shaping.contains(uniform) && !module.call->arguments.at(quantity.input).varies;
     if (quantity.kind == Kind::length || is_steady) specialise(quantity);
   }
 }

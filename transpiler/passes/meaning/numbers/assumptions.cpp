@@ -50,11 +50,27 @@ int cost_of(const Module& module, const Typing& typing) {
   return typing.cost(module.call != nullptr ? Demand::Purpose::value : Demand::Purpose::order);
 }
 
+/// Room for a scalar that changes, so that its next value needs no new shader. Most are strides or positions, and stay
+/// within the call's sizes. Any other gets the next of a few wide bounds.
+double room_to_vary(const Call& call, double magnitude) {
+  std::int64_t longest = std::ranges::max(call.output);
+  for (const Call::Argument& argument : call.arguments) {
+    for (const std::int64_t length : argument.shape) longest = std::max(longest, length);
+  }
+  for (const double room : {static_cast<double>(longest), 32768.0, f32_whole_max}) {
+    if (magnitude <= room) return room;
+  }
+  return infinity;
+}
+
 void assume_within(Module& module, const Assumable& candidate, double bound) {
   const Quantity& quantity = candidate.uniform->quantity;
   const double actual = module.call != nullptr ? value_of(quantity, *module.call) : 1;
-  if (bound == infinity || !std::isfinite(actual)) return;
-  bound = std::max(bound, std::exp2(std::ceil(std::log2(std::abs(actual)))));
+  const bool varies = module.call != nullptr && quantity.kind == Quantity::Kind::scalar &&
+                      module.call->arguments.at(quantity.input).varies;
+  const double needed = varies ? room_to_vary(*module.call, std::abs(actual)) : std::abs(actual);
+  if (bound == infinity || !std::isfinite(needed)) return;
+  bound = std::max(bound, std::exp2(std::ceil(std::log2(needed))));
   module.assume(quantity, candidate.is_divisor && actual >= 1 ? 1 : -bound, bound);
 }
 

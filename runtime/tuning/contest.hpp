@@ -1,0 +1,76 @@
+// The cost model can be wrong, so its choice, the favourite, is timed against the plain shader and a few rivals, and
+// the fastest is kept. Rivals and timings are paid for out of the time that the kernel has run, so a short job has
+// neither. Tune::search is the same contest, with every schedule for a rival, and its winner is kept on disk.
+#pragma once
+
+#include <future>
+#include <list>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "driver/clock.hpp"
+#include "shaders/launch.hpp"
+
+namespace kernelc::runtime {
+
+/// About what a driver takes over a tuned shader.
+inline constexpr double compile_seconds = 0.15;
+
+using Transpiling = std::future<std::unique_ptr<Compiled>>;
+
+Transpiling transpile_in_background(KernelShaders& kernel, Request request);
+
+inline bool has_arrived(const Transpiling& future) {
+  return future.wait_for(Clock::duration(0)) == std::future_status::ready;
+}
+
+/// The winner of an earlier Tune::search for these sizes.
+std::optional<Schedule> remembered_winner(const Engine& engine, const Run& run);
+
+/// Up to `most` of the candidates after the first. The model errs most between schedules that are unlike, so the best
+/// of each other kind comes first.
+std::vector<Schedule> choose_rivals(const std::vector<Schedule>& candidates, std::size_t most);
+
+class Contest {
+ public:
+  /// `request` made the favourite.
+  Contest(Variant& variant, Request request, std::unique_ptr<Compiled> favourite);
+
+  [[nodiscard]] bool serves(const Call& call) const;
+
+  /// The best shader so far. Throws InternalError if the driver rejects the favourite.
+  Compiled& choose(Engine& engine, const Run& run, double operations);
+
+ private:
+  struct Entrant {
+    enum class Stage { transpiling, compiling, ready, timed, failed };
+
+    Stage stage = Stage::compiling;
+    Transpiling transpiling;
+    std::unique_ptr<Compiled> shader;
+  };
+
+  [[nodiscard]] std::ptrdiff_t count(Entrant::Stage stage) const;
+  [[nodiscard]] bool is_compiling() const;
+  void invite_rivals(const Engine& engine);
+  void advance(Engine& engine, Entrant& entrant);
+  void wait_for_compiles(Engine& engine, const Run& run, double saving);
+  [[nodiscard]] bool can_afford_trial(const Engine& engine, const Run& run, double seconds) const;
+  void judge(Engine& engine, const Run& run, double operations);
+  void appoint(Compiled& shader, const std::vector<Diagnostic>& verdict = {});
+  [[nodiscard]] std::vector<Diagnostic> remark(std::string message, std::vector<Note> notes = {}) const;
+
+  Variant& variant_;
+  Request request_;
+  Compiled& favourite_;
+  std::optional<Clock::time_point> deadline_;  ///< No run waits for a compile after this.
+  std::list<Entrant> entrants_;                ///< The favourite is first.
+  Compiled* leader_ = &variant_.plain;
+  double earned_ = 0;  ///< Seconds of runs since the last trial.
+  bool is_asked_for_ = false;
+  bool has_invited_ = false;
+  bool is_over_ = false;
+};
+
+}  // namespace kernelc::runtime
