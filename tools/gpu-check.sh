@@ -84,6 +84,7 @@ fuzz compute jumps off 7
 fuzz compute jumps always 3
 fuzz compute loops always 1
 fuzz compute tiles always 1
+check "fuzz pipelines, compute" fuzz/pipelines --seed "$seed" --count $(((count + 29) / 30)) --jobs "$workers"
 for backend in "${backends[@]}"; do
   for tune in off always; do
     check "conformance, $backend, tune $tune" conformance --backend "$backend" --tune "$tune" --jobs "$workers"

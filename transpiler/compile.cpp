@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <deque>
 #include <iterator>
 
 #include "emit/printer.hpp"
@@ -30,31 +31,36 @@ constexpr bool validates_each_pass = false;
 constexpr bool validates_each_pass = true;
 #endif
 
-}  // namespace
-
-Shader compile(const Script& script, const Entry& kernel, const Request& request) {
-  lower::Lowered lowered = lower::lower(script, kernel, request);
-  if (!lowered.errors.empty()) throw CompileError(std::move(lowered.errors));
-  ir::Module& module = *lowered.module;
-  passes::Routines routines(module);
-  Shader shader;
-
-  // After each pass, the module must keep the rules of its phase, and its IR is printed if that was asked for.
-  const std::string printed = request.ir_after.empty() ? "mapping" : request.ir_after;
-  std::vector<std::string_view> finished;
-  const auto finish = [&](std::string_view pass) {
-    finished.push_back(pass);
-    if (validates_each_pass || module.phase == ir::Phase::legal) ir::validate(module, pass);
-    if (request.keep_ir && pass == printed) shader.ir = ir::to_text(module);
-  };
-  const auto run = [&](std::string_view name, const auto& pass, auto&... arguments) {
+/// Runs passes on one module. After each, the module must keep the rules of its phase, and its IR is printed if that
+/// was asked for.
+struct PassRunner {
+  void operator()(std::string_view name, const auto& pass, auto&... arguments) {
     pass(arguments...);
     finish(name);
-  };
+  }
+
+  void finish(std::string_view pass) {
+    finished.push_back(pass);
+    if (validates_each_pass || module->phase == ir::Phase::legal) ir::validate(*module, pass);
+    if (request.keep_ir && pass == (request.ir_after.empty() ? "mapping" : request.ir_after))
+      printed = ir::to_text(*module);
+  }
+
+  const Request& request;
+  std::unique_ptr<ir::Module> module{};
+  std::vector<std::string_view> finished{};
+  std::string printed{};
+};
+
+/// Meaning: what each cell computes. No schedule can change anything that is decided here.
+void decide_meaning(const Script& script, const Entry& kernel, PassRunner& run) {
+  lower::Lowered lowered = lower::lower(script, kernel, run.request);
+  if (!lowered.errors.empty()) throw CompileError(std::move(lowered.errors));
+  run.module = std::move(lowered.module);
+  ir::Module& module = *run.module;
   using namespace passes;
 
-  // Meaning: what each cell computes. No schedule can change anything that is decided here.
-  finish("lower");
+  run.finish("lower");
   run("returns", store_returns, module);
   run("small-arrays", split_small_arrays, module, *module.kernel);  // before numbers: each element gets its own type
   run("short-loops", quirks::assume_short_loops, module);           // before numbers, which counts each loop's turns
@@ -64,6 +70,36 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   run("turn-limit", limit_turns, module);
   run("in-place", decide_in_place, module);
   check_local_memory(module);
+}
+
+/// Each stage's meaning is decided as if it ran alone, so fusing cannot change it either.
+void decide_fused_meaning(const Script& script, PassRunner& run) {
+  const Request& request = run.request;
+  std::deque<Request> requests;
+  std::vector<ir::Module> stages;
+  for (const Fusion::Stage& stage : request.fusion.stages) {
+    PassRunner alone{requests.emplace_back(Request{stage.signature, request.target, stage.call})};
+    decide_meaning(script, stage.kernel, alone);
+    stages.push_back(std::move(*alone.module));
+  }
+  run.module = std::make_unique<ir::Module>(script.program().sources(), request.signature, request.target,
+                                            &request.call.value());
+  run("fuse", passes::fuse_kernels, *run.module, request.fusion, stages);
+}
+
+}  // namespace
+
+Shader compile(const Script& script, const Entry& kernel, const Request& request) {
+  PassRunner run{request};
+  if (request.fusion.stages.empty()) {
+    decide_meaning(script, kernel, run);
+  } else {
+    decide_fused_meaning(script, run);
+  }
+  ir::Module& module = *run.module;
+  passes::Routines routines(module);
+  Shader shader;
+  using namespace passes;
 
   // Mapping: which invocation computes it.
   module.phase = ir::Phase::mapped;
@@ -106,11 +142,13 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   module.phase = ir::Phase::legal;
   run("names", assign_names, module);
 
+  shader.ir = std::move(run.printed);
   if (request.keep_ir && shader.ir.empty())
-    throw Error(fmt::format("no pass named '{}' ran; these did: {}", request.ir_after, fmt::join(finished, ", ")));
+    throw Error(fmt::format("no pass named '{}' ran; these did: {}", request.ir_after, fmt::join(run.finished, ", ")));
 
   module.reflection.texture_row = request.target.stage == Stage::fragment ? request.target.limits.texture_row : 0;
   shader.text = request.target.dialect == Dialect::wgsl ? emit::print_wgsl(module) : emit::print_glsl(module);
+  for (const ir::Stmt& stmt : module.entry->body) shader.code_size += quirks::inlined_size(stmt);
   shader.reflection = std::move(module.reflection);
   shader.diagnostics = script::unused_constants(script.program(), kernel, request.signature);
   std::ranges::move(module.diagnostics, std::back_inserter(shader.diagnostics));

@@ -30,6 +30,11 @@ bool assumptions_hold(const Reflection& reflection, const Call& call) {
          std::ranges::all_of(reflection.orderings, [&](const Ordering& ordering) { return holds(ordering, call); });
 }
 
+bool draws_random_numbers(const Reflection& reflection) {
+  return std::ranges::any_of(reflection.uniforms,
+                             [](const Uniform& uniform) { return uniform.source.kind == Quantity::Kind::seed; });
+}
+
 Extent group_counts(const Reflection& reflection, const Call& call) {
   const Extent& cells = call.extent;
   if (reflection.fixed_groups != 0) return {reflection.fixed_groups, 1, 1};

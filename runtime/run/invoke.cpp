@@ -50,7 +50,7 @@ class Invocation {
   Invocation(KernelState& kernel, const Entry& entry, const RunOptions& options)
       : kernel_(kernel), device_(*kernel.device()), member_(kernel.member(entry)), entry_(entry), options_(options) {}
 
-  Outputs run(const Matched& arguments, Run::Purpose purpose) {
+  CheckedCall check(const Matched& arguments, Run::Purpose purpose) {
     const auto own = options_.grids.find(entry_.name);
     Grid grid = own != options_.grids.end() ? own->second : options_.grid;
     if (grid.empty()) grid = default_grid(kernel_, entry_, arguments);
@@ -70,10 +70,12 @@ class Invocation {
     }
     for (const auto& receiver : options_.into) static_cast<void>(outputs_[receiver.first]);
     add_changed_inputs(reflection, arguments);
-    for (std::size_t i = 0; purpose == Run::Purpose::run && i < run_.outputs.size(); ++i)
+    // A rehearsal changes none of the caller's arrays, but its new ones must have the types that a run's would.
+    const bool marks_outputs = purpose == Run::Purpose::run || options_.into.empty();
+    for (std::size_t i = 0; marks_outputs && i < run_.outputs.size(); ++i)
       run_.outputs[i]->whole_bits() = options_.reduce ? 0 : reflection.outputs[i].whole_bits;
-    submit(purpose);
-    return std::move(outputs_);
+    set_purpose(purpose);
+    return {std::move(run_), std::move(outputs_)};
   }
 
  private:
@@ -160,18 +162,12 @@ class Invocation {
     }
   }
 
-  void submit(Run::Purpose purpose) {
+  void set_purpose(Run::Purpose purpose) {
     run_.seed = kernel_.options().seed.value_or(entry_.seed.value_or(0));
     run_.purpose = purpose;
     run_.cancellations = device_.shared.cancellations;
-    if (purpose == Run::Purpose::rehearsal) {
-      device_.call([&](Engine& engine) { perform(engine, kernel_.tuners(), std::move(run_)); });
-      return;
-    }
+    if (purpose == Run::Purpose::rehearsal) return;
     run_.run_number = options_.run_number ? *options_.run_number : member_.shaders->runs++;
-    device_.post([&tuners = kernel_.tuners(), run = std::move(run_)](Engine& engine) mutable {
-      perform(engine, tuners, std::move(run));
-    });
   }
 
   KernelState& kernel_;
@@ -232,9 +228,18 @@ Grid default_grid(KernelState& kernel, const Entry& entry, const Matched& argume
   return Grid(std::span(sizes).first(axes));
 }
 
-Outputs invoke_kernel(KernelState& kernel, const Entry& entry, const Matched& arguments, const RunOptions& options,
-                      Run::Purpose purpose) {
-  return Invocation(kernel, entry, options).run(arguments, purpose);
+CheckedCall check_call(KernelState& kernel, const Entry& entry, const Matched& arguments, const RunOptions& options,
+                       Run::Purpose purpose) {
+  return Invocation(kernel, entry, options).check(arguments, purpose);
+}
+
+void submit(KernelState& kernel, Run run) {
+  const bool is_rehearsal = run.purpose == Run::Purpose::rehearsal;
+  auto task = [&tuners = kernel.tuners(), run = std::move(run)](Engine& engine) mutable {
+    perform(engine, tuners, std::move(run));
+  };
+  if (is_rehearsal) return kernel.device()->call(std::move(task));
+  kernel.device()->post(std::move(task));
 }
 
 void check_receiver(const Array& array, std::string_view name, Element element, const Shape& shape) {

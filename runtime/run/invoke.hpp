@@ -16,11 +16,19 @@ inline bool is_absent(const Argument* argument) { return argument->type().kind =
 
 Grid default_grid(KernelState& kernel, const Entry& entry, const Matched& arguments);
 
-/// Runs one kernel. `options.grid` overrides the script's.
-Outputs invoke_kernel(KernelState& kernel, const Entry& entry, const Matched& arguments, const RunOptions& options,
-                      Run::Purpose purpose);
+struct CheckedCall {
+  Run run;
+  Outputs outputs;  ///< The run's own first, and then the arguments that it changes.
+};
 
-/// Interprets a pipeline's function, and invokes each kernel that it calls.
+/// All that a call of one kernel does before its run is queued. `options.grid` overrides the script's.
+CheckedCall check_call(KernelState& kernel, const Entry& entry, const Matched& arguments, const RunOptions& options,
+                       Run::Purpose purpose);
+
+/// Queues a run, whose arrays must have handles until then. It waits for a rehearsal.
+void submit(KernelState& kernel, Run run);
+
+/// Interprets a pipeline's function, and runs each kernel that it calls.
 Outputs invoke_pipeline(KernelState& kernel, const Matched& arguments, const RunOptions& options, Run::Purpose purpose);
 
 /// Leaves what a kernel returns, as a call by position wants it; or, if it returns nothing, the first array it changed.

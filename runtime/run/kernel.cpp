@@ -30,7 +30,9 @@ Outputs invoke(KernelState& kernel, const Arguments& arguments, const RunOptions
       throw ArgumentError(fmt::format("a grid is given for a kernel '{}', which the script lacks", name));
   }
   if (is_pipeline(kernel)) return invoke_pipeline(kernel, matched, options, purpose);
-  return invoke_kernel(kernel, kernel.entry(), matched, options, purpose);
+  CheckedCall call = check_call(kernel, kernel.entry(), matched, options, purpose);
+  submit(kernel, std::move(call.run));
+  return std::move(call.outputs);
 }
 
 }  // namespace

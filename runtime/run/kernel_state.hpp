@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "device/device_state.hpp"
+#include "run/fused_shaders.hpp"
 #include "tuning/tuner.hpp"
 
 namespace kernelc::runtime {
@@ -34,6 +35,7 @@ class KernelState {
   const Member& member(const Entry& kernel);
   /// The caller's constants, as the pipeline function sees them.
   [[nodiscard]] const Constants& pipeline_constants() const { return pipeline_constants_; }
+  [[nodiscard]] FusedShaders& fused_shaders() const { return shaders_.object->fused; }
 
   /// Only the device's thread may look into these two.
   [[nodiscard]] const BuildLog& builds() const { return shaders_.object->builds; }
@@ -43,6 +45,7 @@ class KernelState {
   struct Shaders {
     BuildLog builds;
     std::list<KernelShaders> kernels;
+    FusedShaders fused;
     Tuners tuners;  ///< Last, since their background compiles use the kernels.
   };
 

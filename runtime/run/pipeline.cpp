@@ -1,4 +1,5 @@
-// Runs a pipeline. Its function is interpreted on the caller's thread, and each kernel that it calls is queued.
+// Runs a pipeline. Its function is interpreted on the caller's thread, and each kernel that it calls goes to the
+// device through a Fuser.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,7 +9,7 @@
 
 #include "collectives/reduce.hpp"
 #include "kernelc/wording.hpp"
-#include "run/invoke.hpp"
+#include "run/fuser.hpp"
 
 namespace kernelc::runtime {
 
@@ -17,10 +18,6 @@ namespace {
 using Handle = PipelineValue::Handle;
 
 Array array_of(const Handle& handle) { return Access::array(std::static_pointer_cast<ArrayState>(handle.array)); }
-
-Handle copy_of(const Handle& handle) { return {Access::state(array_of(handle).copy()), handle.shape, copy_of}; }
-
-PipelineValue value_of(const Array& array) { return {Handle{Access::state(array), array.shape(), copy_of}}; }
 
 /// The position of the argument that an output is, because the kernel changed it in place.
 std::optional<std::size_t> changed_argument(const Outputs::Named& output, const Entry& kernel,
@@ -94,16 +91,28 @@ class Pipeline {
   Outputs run(const Matched& arguments) {
     if (options_.region) throw ArgumentError("a pipeline cannot run on a region of a grid");
     const auto runner = [this](const Entry& entry, std::vector<PipelineValue>& values) { return call(entry, values); };
+    const PipelineValue returned =
+        kernel_.script().run_pipeline(kernel_.entry(), values_of(arguments), kernel_.pipeline_constants(), runner);
+    fuser_.flush();  // The function has ended, so only what it returned is stored.
     Outputs outputs;
-    flatten(kernel_.script().run_pipeline(kernel_.entry(), values_of(arguments), kernel_.pipeline_constants(), runner),
-            "", outputs);
+    flatten(returned, "", outputs);
     if (options_.reduce) outputs.arrays = {{"result", reduced(outputs)}};
     deliver(outputs);
     return outputs;
   }
 
  private:
-  [[nodiscard]] std::vector<PipelineValue> values_of(Matched arguments) const {
+  Handle handle_of(const Array& array) {
+    const auto copy = [this](const Handle& original) {
+      fuser_.flush();
+      return handle_of(array_of(original).copy());
+    };
+    return {Access::state(array), array.shape(), copy};
+  }
+
+  PipelineValue value_of(const Array& array) { return {handle_of(array)}; }
+
+  std::vector<PipelineValue> values_of(Matched arguments) {
     while (!arguments.empty() && is_absent(arguments.back())) arguments.pop_back();
     std::vector<PipelineValue> values;
     for (std::size_t i = 0; i < arguments.size(); ++i) {
@@ -116,7 +125,7 @@ class Pipeline {
     return values;
   }
 
-  [[nodiscard]] PipelineValue value_of_argument(const Argument& argument, const std::string& name) const {
+  PipelineValue value_of_argument(const Argument& argument, const std::string& name) {
     if (argument.array()) {
       Access::on_device(argument.array(), *kernel_.device(), name);
       return value_of(argument.array());
@@ -136,7 +145,9 @@ class Pipeline {
       arguments.positional.push_back(argument_of(values[i], entry.parameters[i]));
     }
     const RunOptions options{.grid = grid_for(entry), .run_number = options_.run_number};
-    Outputs outputs = invoke_kernel(kernel_, entry, match_arguments(entry, arguments), options, purpose_);
+    const Matched matched = match_arguments(entry, arguments);
+    auto [run, outputs] = check_call(kernel_, entry, matched, options, purpose_);
+    fuser_.add(std::move(run), matched, outputs);
     // The pipeline's own arrays live on the host, where it may read them, so it waits for what a kernel changes there.
     bool returns_nothing = true;
     for (const Outputs::Named& output : outputs) {
@@ -260,6 +271,7 @@ class Pipeline {
   Device device_;
   const RunOptions& options_;
   Run::Purpose purpose_;
+  Fuser fuser_{kernel_};
 };
 
 }  // namespace

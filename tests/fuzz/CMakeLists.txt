@@ -13,6 +13,8 @@ if(TARGET kernelc_batch)
   kernelc_add_fuzz(loops --family loops --count 20 --require-schedules register-tiles)
   kernelc_add_fuzz(tiles --family tiles --machine gpu --count 20 --require-schedules all)
   kernelc_add_fuzz(bits --family bits --seed 21 --count 10)
+  kernelc_add_test(fuzz.pipelines COMMAND ${KERNELC_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/pipelines/run.js
+                   --batch $<TARGET_FILE:kernelc_batch> --count 10)
 endif()
 
 # Configure with Clang, and KERNELC_SANITIZE=address,undefined,fuzzer-no-link.

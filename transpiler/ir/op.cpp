@@ -84,6 +84,7 @@ constexpr std::array table{
     OpInfo{Op::bitcast, "bitcast", 1, ""},
     OpInfo{Op::to_int32, "to_int32", 1, "", 0, FOLD(to_int32(a))},
     OpInfo{Op::to_index, "to_index", 1, "", 0, to_index},
+    OpInfo{Op::opaque, "opaque", 1, "", one_type},
     OpInfo{Op::abs, "abs", 1, "abs", math, FOLD(std::abs(a))},
     OpInfo{Op::sign, "sign", 1, "sign", math, sign},
     OpInfo{Op::min, "min", 2, "min", math, minimum},

@@ -32,6 +32,7 @@ enum class Op : std::uint8_t {
   bitcast,
   to_int32,  // x | 0
   to_index,  // truncates; NaN gives -1, and what is too large stays outside every array
+  opaque,    // keeps the value, but no pass or driver may learn more of it than Expr::fact says
 
   abs, sign, min, max, floor, ceil, round, trunc, fround,
   sqrt, inverse_sqrt, cbrt, hypot, exp, exp2, expm1, log, log2, log10, log1p,

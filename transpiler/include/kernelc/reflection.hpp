@@ -100,6 +100,7 @@ struct Input {
   ParameterType type;
   bool changed = false;         ///< Atomics change it in place, and it is a named output.
   std::vector<std::byte> data;  ///< A table's: a large constant array of the script, which the host uploads once.
+  bool is_cellwise = true;      ///< A thread reads no element but those at its own coordinates.
 };
 
 struct Output {
@@ -183,6 +184,9 @@ double value_of(const Quantity& quantity, const Call& call);
 bool holds(const Ordering& ordering, const Call& call);
 /// Its assumptions and its orderings.
 bool assumptions_hold(const Reflection& reflection, const Call& call);
+
+/// Whether its results depend on the seed and the run's number.
+bool draws_random_numbers(const Reflection& reflection);
 
 /// The workgroups of a whole run of a compute shader. They may be dispatched in pieces, in any order.
 Extent group_counts(const Reflection& reflection, const Call& call);

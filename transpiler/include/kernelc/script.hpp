@@ -61,7 +61,7 @@ struct PipelineValue {
   struct Handle {
     std::shared_ptr<void> array;  ///< The host's own object, released when the pipeline can no longer reach it.
     Shape shape;
-    Handle (*copy)(const Handle&) = nullptr;  ///< For `clone()`. Not needed if no kernel changes an array.
+    std::function<Handle(const Handle&)> copy{};  ///< For `clone()`. Not needed if no kernel changes an array.
   };
   struct Field;
   using Fields = std::vector<Field>;

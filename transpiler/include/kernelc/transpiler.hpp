@@ -21,6 +21,22 @@ enum class Optimise {
   always,     ///< Tunes in any case, for tests. A small grid gets the schedule that tests the most.
 };
 
+/// Calls of several kernels on one grid, which one shader is to perform. Its arguments are all that the calls take and
+/// give. One that a call gives has only a shape, and later calls must read it cell by cell; see Input::is_cellwise.
+struct Fusion {
+  struct Stage {
+    Entry kernel;
+    /// These two are of its own untuned shader, so that it chooses the same types for all numbers.
+    Signature signature;
+    std::optional<Call> call;
+    std::vector<int> reads;   ///< The position of each of its arguments among the shader's.
+    std::vector<int> writes;  ///< Likewise, of each of its outputs.
+  };
+
+  std::vector<Stage> stages{};
+  std::vector<int> stored{};  ///< The positions of the shader's outputs. The stages' others never reach memory.
+};
+
 struct Request {
   Signature signature{};
   Target target{};
@@ -35,6 +51,8 @@ struct Request {
   bool keep_ir = false;
   /// The pass after which the IR is kept; by default, `mapping`. Any other name is an Error, which lists the passes.
   std::string ir_after{};
+  /// If it has stages, the shader computes them in place of the kernel. It then needs `call`.
+  Fusion fusion{};
 };
 
 struct Shader {
@@ -48,6 +66,7 @@ struct Shader {
   std::vector<Schedule> candidates;
   double expected_gain = 1;  ///< The cost model's speed-up over one cell per invocation.
   double work_per_cell = 1;  ///< A rough count of a cell's operations, for Request::call.
+  double code_size = 0;      ///< The operations that the driver compiles, once it has inlined the calls.
 };
 
 /// The kernel's own dispatch; see also compile_plan(). Throws CompileError.

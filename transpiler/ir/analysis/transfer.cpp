@@ -347,6 +347,7 @@ Fact result_fact(const Expr& e, Type real) {
     return all;
   }
   if (e.op == Op::fill) return e.args[0].fact;
+  if (e.op == Op::opaque) return e.fact;
   if (std::ranges::any_of(e.args, &Fact::is_empty, &Expr::fact)) return fact_of(e.type);
   const Fact fact = exact_fact(e);
   if (e.type == Type::boolean) return fact;

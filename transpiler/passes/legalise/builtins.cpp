@@ -60,6 +60,7 @@ Expr expand_float(Routines& r, Expr e) {
 Expr expand(Routines& r, Expr e) {
   if (e.is_constant() && e.type == Type::wide) return builtins::two_word_constant(e.value);
   if (has(e.op, trait::structural) || e.op == Op::select) return e;
+  if (e.op == Op::opaque) return builtins::hidden(r, std::move(e.args[0]));
   const Type operand = e.args.front().type;
   if (operand == Type::wide || e.type == Type::wide) return builtins::two_word_operation(r, std::move(e));
   if (e.op == Op::remainder) return builtins::remainder(r, std::move(e.args[0]), std::move(e.args[1]));

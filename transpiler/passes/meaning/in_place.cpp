@@ -8,9 +8,29 @@
 #include "passes/meaning/meaning.hpp"
 
 namespace kernelc::passes {
+namespace {
 
-/// Sets Reflection::in_place if Signature::overwrites can be granted.
+void find_cellwise_inputs(Module& module) {
+  const int rank = module.reflection.grid_rank;
+  const Definitions definitions(module.kernel);
+  const auto reads_own_cell = [&](const ArrayAccess& access) {
+    if (access.kind != ArrayAccess::Kind::read || std::ssize(access.node->args) < rank) return false;
+    for (int axis = 0; axis < rank; ++axis) {
+      if (definitions.origin_of(access.node->args[rank - 1 - axis]).variable != module.thread.at(axis)) return false;
+    }
+    return true;
+  };
+  for (const ArrayUse& use : array_uses(module.kernel)) {
+    if (use.array->space == AddressSpace::input && !std::ranges::all_of(use.accesses, reads_own_cell))
+      module.reflection.inputs.at(use.array->index).is_cellwise = false;
+  }
+}
+
+}  // namespace
+
+/// Sets each Input::is_cellwise, and Reflection::in_place if Signature::overwrites can be granted.
 void decide_in_place(Module& module) {
+  find_cellwise_inputs(module);
   const Signature& signature = module.signature;
   Reflection& reflection = module.reflection;
   if (!signature.overwrites || signature.regional || signature.reduce || module.target.stage != Stage::compute ||
@@ -18,25 +38,10 @@ void decide_in_place(Module& module) {
     return;
   const Input& input = reflection.inputs.at(*signature.overwrites);
   const Output& output = reflection.outputs.front();
-  const int rank = reflection.grid_rank;
   // Two words are read and written through views of different types, and WebGPU refuses to bind both.
   if (module.results.front()->type == Type::wide) return;
-  if (input.changed || input.type.element != output.element ||
-      input.type.rank != rank + (output.components > 0 ? 1 : 0))
-    return;
-
-  const Definitions definitions(module.kernel);
-  const auto reads_own_cell = [&](const ArrayAccess& access) {
-    if (access.kind != ArrayAccess::Kind::read) return false;
-    for (int axis = 0; axis < rank; ++axis) {
-      if (definitions.origin_of(access.node->args[rank - 1 - axis]).variable != module.thread.at(axis)) return false;
-    }
-    return true;
-  };
-  reflection.in_place = std::ranges::all_of(array_uses(module.kernel), [&](const ArrayUse& use) {
-    const bool is_overwritten = use.array->space == AddressSpace::input && use.array->index == *signature.overwrites;
-    return !is_overwritten || std::ranges::all_of(use.accesses, reads_own_cell);
-  });
+  reflection.in_place = input.is_cellwise && !input.changed && input.type.element == output.element &&
+                        input.type.rank == reflection.grid_rank + (output.components > 0 ? 1 : 0);
 }
 
 }  // namespace kernelc::passes

@@ -2,6 +2,7 @@
 // which starts with why it exists.
 #pragma once
 
+#include "kernelc/transpiler.hpp"
 #include "passes/pass.hpp"
 
 namespace kernelc::passes {
@@ -12,5 +13,8 @@ void infer_numbers(Module& module);                       // numbers.cpp
 void contract_fma(Module& module);                        // contract_fma.cpp
 void limit_turns(Module& module);                         // turn_limit.cpp
 void decide_in_place(Module& module);                     // in_place.cpp
+
+/// Gives an empty module the code of the fusion's stages, which have been through the passes above.
+void fuse_kernels(Module& module, const Fusion& fusion, std::span<Module> stages);  // fuse_kernels.cpp
 
 }  // namespace kernelc::passes

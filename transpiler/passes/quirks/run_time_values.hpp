@@ -40,6 +40,7 @@ class RunTimeValues {
 
   [[nodiscard]] bool includes(const Expr& value) const {
     return any_node(value, [&](const Expr& e) {
+      if (e.op == Op::opaque) return true;
       const Variable* source = source_of(e);
       // In a tuned shader, a cell on the grid's border may have a constant for a coordinate.
       if (source == nullptr || (is_tuned_ && source->space == AddressSpace::thread)) return false;
