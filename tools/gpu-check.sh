@@ -84,6 +84,7 @@ fuzz compute jumps off 7
 fuzz compute jumps always 3
 fuzz compute loops always 1
 fuzz compute tiles always 1
+for kind in folds rows locals transposes tables gathers layers routines narrow; do fuzz compute "$kind" always 1; done
 check "fuzz pipelines, compute" fuzz/pipelines --seed "$seed" --count $(((count + 29) / 30)) --jobs "$workers"
 for backend in "${backends[@]}"; do
   for tune in off always; do
@@ -93,6 +94,7 @@ done
 for backend in "${backends[@]:1}"; do
   for family in language jumps wholes; do fuzz "$backend" "$family" off 2; done
 done
+[[ $devices != *WebGPU* ]] || fuzz webgpu field always 1
 for precision in single double; do check "accuracy, $precision" accuracy --precision "$precision"; done
 wait
 

@@ -11,8 +11,11 @@ if(TARGET kernelc_batch)
   kernelc_add_fuzz(wholes --family wholes --count 60)
   kernelc_add_fuzz(wholes.two_words --family wholes --backend fragment "--flags=--gl es3.0" --seed 61 --count 40)
   kernelc_add_fuzz(loops --family loops --count 20 --require-schedules register-tiles)
-  kernelc_add_fuzz(tiles --family tiles --machine gpu --count 20 --require-schedules all)
+  kernelc_add_fuzz(tiles --family tiles --machine gpu --seed 21 --count 20
+                   --require-schedules register-tiles,shared-tiles,prefetch,reduction,privatised-atomics)
   kernelc_add_fuzz(bits --family bits --seed 21 --count 10)
+  kernelc_add_fuzz(field --family field --count 12)
+  kernelc_add_fuzz(field.gpu_schedules --family field --machine gpu --seed 34 --count 30)
   kernelc_add_test(fuzz.pipelines COMMAND ${KERNELC_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/pipelines/run.js
                    --batch $<TARGET_FILE:kernelc_batch> --count 10)
 endif()

@@ -4,6 +4,7 @@
 const { parseArgs } = require('node:util');
 const { difference } = require('../conformance/lib/compare');
 const { ScheduleCounts } = require('../conformance/lib/schedules');
+const { KINDS, fieldCase } = require('./lib/field');
 const { jumpsCase } = require('./lib/jumps');
 const { languageCase } = require('./lib/language');
 const { loopCase } = require('./lib/loops');
@@ -35,14 +36,19 @@ const { values: options } = parseArgs({
 });
 
 const doubles = !options['no-doubles'] && options.backend !== 'webgpu';
-const collective = options.backend !== 'fragment';
+const mayBeCollective = options.backend !== 'fragment';
+// On WebGPU, tuning may change the last bits.
+const fieldTraits = { doubles, mayBeCollective, ...(options.backend === 'webgpu' && { inexact: false }) };
+const field = (kind) => ({ make: (random) => fieldCase(random, fieldTraits, kind), tune: 'always' });
 const FAMILIES = {
   language: { make: (random) => languageCase(random, { doubles }), tune: 'off' },
-  loops: { make: (random) => loopCase(random, { collective }), tune: 'always' },
-  tiles: { make: (random) => loopCase(random, { collective, tiled: true }), tune: 'always' },
-  bits: { make: (random) => loopCase(random, { inexact: true }), tune: 'always', isInexact: true },
+  loops: { make: (random) => loopCase(random, { mayBeCollective }), tune: 'always' },
+  tiles: { make: (random) => loopCase(random, { mayBeCollective, tiled: true }), tune: 'always' },
+  bits: { make: (random) => loopCase(random, { inexact: true }), tune: 'always' },
   jumps: { make: jumpsCase, tune: 'off' },
   wholes: { make: wholesCase, tune: 'off' },
+  field: field(),
+  ...Object.fromEntries(Object.keys(KINDS).map((kind) => [kind, field(kind)])),
 };
 const family = FAMILIES[options.family];
 
@@ -50,20 +56,24 @@ const family = FAMILIES[options.family];
 function generate(seed) {
   for (let attempt = 0; attempt < 100; attempt++) {
     const c = family.make(new Random(`${seed}/${attempt}`));
-    if (family.isInexact || repair(c) !== null) return c;
+    if (c.isInexact || repair(c) !== null) return c;
   }
   throw new Error(`seed ${seed} gives no exact kernel`);
 }
 
 /** An error's first message, without the names and numbers that shrinking changes. */
 const kindOf = (error) => (error.match(/error: (?!this is a bug).*/)?.[0] ?? error.split('\n')[0]).replace(/'[^']*'|\d+|\/\S+/g, '');
-const toNumbers = (value) => (Array.isArray(value) ? value.map(toNumbers) : Number(value));
+
+function toNumbers(value) {
+  if (Array.isArray(value)) return value.map(toNumbers);
+  return typeof value === 'object' ? Object.fromEntries(Object.entries(value).map(([key, part]) => [key, toNumbers(part)])) : Number(value);
+}
 
 /** { kind, detail } for a failure; `isVoid` for an edit that has left what is promised. */
 async function judge(c, runner) {
   const given = conformanceCase(c);
   let expected;
-  if (family.isInexact) {
+  if (c.isInexact) {
     const plain = await runner.run(given, 'off');
     if (plain.error) return { kind: `untuned ${kindOf(plain.error)}`, detail: plain.error };
     expected = toNumbers(plain.result);
@@ -73,7 +83,7 @@ async function judge(c, runner) {
   }
   const { result, remarks, error } = await runner.run(given, options.tune ?? family.tune);
   if (error) return { kind: kindOf(error), detail: error, expected };
-  const detail = difference(result, expected, given);
+  const detail = difference(result, expected, { ...given, sameBits: c.isInexact });
   return { kind: detail && 'wrong answer', detail, expected, remarks };
 }
 

@@ -20,6 +20,8 @@ class Random {
 
   pick(items) { return items[this.int(0, items.length - 1)]; }
 
+  shuffled(items) { return items.map((item) => [this.next(), item]).sort(([p], [q]) => p - q).map(([, item]) => item); }
+
   /** From low to high results of `make`. */
   several(low, high, make) { return Array.from({ length: this.int(low, high) }, (_, i) => make(i)); }
 

@@ -40,7 +40,7 @@ async function shrink(c, stillFails, budget) {
 /** The fields that the conformance runner knows. */
 function conformanceCase(c) {
   const settings = { '--bounds': c.bounds !== 'nan' && c.bounds, '--precision': c.precision, '--reduce': c.reduce };
-  const flags = Object.entries(settings).filter(([, value]) => value).flat();
+  const flags = [...Object.entries(settings).filter(([, value]) => value).flat(), ...c.flags ?? []];
   return { size: c.size, tolerance: c.graphical ? 1 : 0, ...c.comparison, graphical: c.graphical, result: c.result, flags, args: c.args, constants: c.constants, source: sourceOf(c.tree) };
 }
 
