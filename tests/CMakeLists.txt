@@ -73,8 +73,10 @@ find_program(KERNELC_PYTHON python3 HINTS /usr/bin DOC "A Python with NumPy" REQ
 kernelc_add_test(numpy LABELS sanitize COMMAND ${KERNELC_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/numpy/interop_test.py)
 kernelc_add_test(docs COMMAND ${KERNELC_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/docs/transcripts_test.py)
 # The benchmark fails on a wrong result, and on nothing else.
-kernelc_add_test(bench COMMAND ${KERNELC_PYTHON} -B ${PROJECT_SOURCE_DIR}/tools/bench/run.py
-                 --kernelc $<TARGET_FILE:kernelc_command> --on compute --warmup 0 --duration 0 --timeout 600)
+set(bench ${KERNELC_PYTHON} -B ${PROJECT_SOURCE_DIR}/tools/bench/run.py
+          --kernelc $<TARGET_FILE:kernelc_command> --on compute --warmup 0 --duration 0 --timeout 600)
+kernelc_add_test(bench COMMAND ${bench})
+kernelc_add_test(bench.slowdowns COMMAND ${bench} --sections slowdowns --kernels chain --fuzzed 3)
 
 kernelc_add_test(golden LABELS sanitize COMMAND ${KERNELC_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/golden/run.js
                  --kernelc $<TARGET_FILE:kernelc_command>)

@@ -22,8 +22,8 @@ def transfers(bench: Bench) -> Iterator[Row]:
     if bench.cupy:
         host = np.ones(mib * MIB // 4, dtype=np.float32)
         resident = bench.cupy.empty(host.shape, dtype=np.float32)
-        up = bench.time_cupy(lambda: resident.set(host))
-        down = bench.time_cupy(lambda: resident.get(out=host))
+        up = bench.time_cuda(lambda: resident.set(host))
+        down = bench.time_cuda(lambda: resident.get(out=host))
     yield figure(f"upload {mib} MiB", ours["upload_ms"], "ms", "CuPy", up)
     yield figure(f"download {mib} MiB", ours["download_ms"], "ms", "CuPy", down)
 
@@ -33,6 +33,8 @@ def calls(bench: Bench) -> Iterator[Row]:
     yield figure("a tiny kernel, queued back to back", ours["queued_us"], "µs")
     yield figure("a tiny kernel, waited for", ours["waited_us"], "µs")
     yield figure("shaders for 100 small sizes", ours["shaders"], "")
+    scalars = bench.probe("scalars", bench.backend, 2**15 if bench.software else 2**22)
+    yield figure("shaders for 100 values of a scalar", scalars["shaders"], "")
 
 
 def memory(bench: Bench) -> Iterator[Row]:
@@ -58,7 +60,7 @@ def reduction(bench: Bench) -> Iterator[Row]:
                               "--arg", f"values={bench.save('values', values)}", "-o", bench.scratch / "sum.npy")
     resident = bench.xp.asarray(values)
     check(bench.take(bench.scratch / "sum.npy").reshape(1), resident.sum(dtype=np.float64, keepdims=True), 1e-6)
-    theirs = bench.time_cupy(resident.sum) if bench.cupy else None
+    theirs = bench.time_cuda(resident.sum) if bench.cupy else None
     yield figure(f"sum of 2^{power} floats", ours["median_ms"], "ms", "CuPy", theirs)
 
 
@@ -72,7 +74,7 @@ def histogram(bench: Bench) -> Iterator[Row]:
                                   "--arg", f"bytes={bench.save('bytes', data)}", "-o", f"counts={result}")
         resident = bench.xp.asarray(data)
         check(bench.take(result), bench.xp.bincount(resident, minlength=256), 0)
-        theirs = bench.time_cupy(lambda: bench.cupy.bincount(resident, minlength=256)) if bench.cupy else None
+        theirs = bench.time_cuda(lambda: bench.cupy.bincount(resident, minlength=256)) if bench.cupy else None
         yield figure(f"histogram of 2^{power} bytes, {kind}", ours["median_ms"], "ms", "cupy.bincount", theirs)
 
 

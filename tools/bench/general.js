@@ -1,4 +1,4 @@
-// Six more plain kernels, which hide their structure in the ways that real code does. Sizes are in sizes.json.
+// Six more plain kernels, which hide their structure in the ways that real code does. Sizes are in cases.py.
 
 function element(matrices, index, rows, columns, row, column) {
   return matrices[(index * rows + row) * columns + column];

@@ -1,8 +1,10 @@
-// The loops of kernels.js and general.js in CUDA: one thread a cell, and the same expressions.
+// The benchmark's loops in CUDA: one thread a cell, and the same expressions. Each has its case's name in cases.py.
 // Each takes its output and the grid's three sizes, then the kernel's arguments; an array is followed by its lengths.
+#include <cuda_fp16.h>
 
-#define KERNEL(name, ...) \
-  extern "C" __global__ void name(float* __restrict__ out, int width, int height, int depth, __VA_ARGS__)
+#define KERNEL_OF(Cell, name, ...) \
+  extern "C" __global__ void name(Cell* __restrict__ out, int width, int height, int depth, __VA_ARGS__)
+#define KERNEL(name, ...) KERNEL_OF(float, name, __VA_ARGS__)
 #define THREAD                                         \
   const int x = blockIdx.x * blockDim.x + threadIdx.x; \
   const int y = blockIdx.y * blockDim.y + threadIdx.y; \
@@ -10,7 +12,11 @@
   if (x >= width || y >= height) return;               \
   const int cell = (z * height + y) * width + x
 
-using In = const float* __restrict__;
+template <class Element>
+using InOf = const Element* __restrict__;
+using In = InOf<float>;
+
+#define INFINITE __int_as_float(0x7f800000)
 
 KERNEL(saxpy, float alpha, In a, int, int, In b, int, int) {
   THREAD;
@@ -64,11 +70,22 @@ KERNEL(nbody, In bodies, int, int n) {
   out[cell] = pull;
 }
 
-KERNEL(matmul, In a, int, int, In b, int n, int) {
+template <class Cell, class Element>
+__device__ void multiply(Cell* __restrict__ out, int width, int height, InOf<Element> a, InOf<Element> b, int n) {
   THREAD;
-  float sum = 0;
-  for (int k = 0; k < n; k++) sum += a[y * n + k] * b[k * width + x];
+  Cell sum = 0;
+  for (int k = 0; k < n; k++) sum += Cell(a[y * n + k]) * Cell(b[k * width + x]);
   out[cell] = sum;
+}
+
+KERNEL(matmul, In a, int, int, In b, int n, int) { multiply(out, width, height, a, b, n); }
+
+KERNEL(matmulOdd, In a, int, int, In b, int n, int) { multiply(out, width, height, a, b, n); }
+
+KERNEL(matmulF16, InOf<half> a, int, int, InOf<half> b, int n, int) { multiply(out, width, height, a, b, n); }
+
+KERNEL_OF(double, matmulF64, InOf<double> a, int, int, InOf<double> b, int n, int) {
+  multiply(out, width, height, a, b, n);
 }
 
 __device__ float element(In matrices, int index, int rows, int columns, int row, int column) {
@@ -84,7 +101,7 @@ KERNEL(batched, In a, int, In b, int, int n) {
 
 KERNEL(minplus, In a, int, int, In b, int n, int) {
   THREAD;
-  float best = __int_as_float(0x7f800000);
+  float best = INFINITE;
   int k = 0;
   while (k < n) {
     best = fminf(best, a[y * n + k] + b[k * width + x]);
@@ -146,4 +163,146 @@ KERNEL(forces, In bodies, int n, int) {
   out[3 * cell] = fx;
   out[3 * cell + 1] = fy;
   out[3 * cell + 2] = fz;
+}
+
+KERNEL(matvec, In matrix, int, int, In vector, int n) {
+  THREAD;
+  float sum = 0;
+  for (int k = 0; k < n; k++) sum += matrix[x * n + k] * vector[k];
+  out[cell] = sum;
+}
+
+KERNEL(columnMeans, In table, int rows, int) {
+  THREAD;
+  float sum = 0;
+  for (int row = 0; row < rows; row++) sum += table[row * width + x];
+  out[cell] = sum / rows;
+}
+
+KERNEL(softmax, In scores, int, int n) {
+  THREAD;
+  const float* row = scores + y * n;
+  float largest = -INFINITE;
+  for (int i = 0; i < n; i++) largest = fmaxf(largest, row[i]);
+  float sum = 0;
+  for (int i = 0; i < n; i++) sum += expf(row[i] - largest);
+  out[cell] = expf(row[x] - largest) / sum;
+}
+
+KERNEL(layerNorm, In values, int, int n, In gain, int, In bias, int) {
+  THREAD;
+  float mean = 0;
+  for (int i = 0; i < n; i++) mean += values[y * n + i];
+  mean /= n;
+  float variance = 0;
+  for (int i = 0; i < n; i++) {
+    const float difference = values[y * n + i] - mean;
+    variance += difference * difference;
+  }
+  out[cell] = (values[cell] - mean) / sqrtf(variance / n + 1e-5f) * gain[x] + bias[x];
+}
+
+KERNEL(median, In image, int, int) {
+  THREAD;
+  float near[25];
+  for (int dy = 0; dy < 5; dy++) {
+    for (int dx = 0; dx < 5; dx++)
+      near[dy * 5 + dx] = image[clamp_index(y + dy - 2, height) * width + clamp_index(x + dx - 2, width)];
+  }
+  for (int i = 0; i <= 12; i++) {
+    for (int j = i + 1; j < 25; j++) {
+      const float low = fminf(near[i], near[j]);
+      near[j] = fmaxf(near[i], near[j]);
+      near[i] = low;
+    }
+  }
+  out[cell] = near[12];
+}
+
+KERNEL(sparseRows, InOf<int> starts, int, InOf<int> columns, int, In values, int, In vector, int) {
+  THREAD;
+  float sum = 0;
+  for (int i = starts[x]; i < starts[x + 1]; i++) sum += values[i] * vector[columns[i]];
+  out[cell] = sum;
+}
+
+KERNEL(nearestCentre, In points, int, int, In centres, int count, int) {
+  THREAD;
+  constexpr int n = 32;  // As a variable, it would keep the point out of registers.
+  const float* point = points + x * n;
+  int nearest = 0;
+  float least = INFINITE;
+  for (int c = 0; c < count; c++) {
+    float distance = 0;
+    for (int i = 0; i < n; i++) {
+      const float difference = point[i] - centres[c * n + i];
+      distance += difference * difference;
+    }
+    if (distance < least) {
+      least = distance;
+      nearest = c;
+    }
+  }
+  out[cell] = nearest;
+}
+
+// Nobody who writes a ray marcher in CUDA guards against overflow, as Math.hypot and norm3df do.
+__device__ float length_of(float x, float y, float z) { return sqrtf(x * x + y * y + z * z); }
+
+__device__ float scene(float x, float y, float z) {
+  const float ball = length_of(x - floorf(x + 0.5f), y - 0.3f, z - floorf(z + 0.5f)) - 0.3f;
+  return fminf(ball, y);
+}
+
+KERNEL(rayMarch, int steps) {
+  THREAD;
+  const float u = (x - width / 2.0f) / height;
+  const float v = (y - height / 2.0f) / height - 0.4f;
+  const float length = length_of(u, v, 1);
+  const float dx = u / length;
+  const float dy = v / length;
+  const float dz = 1 / length;
+  float travelled = 0;
+  for (int step = 0; step < steps; step++) {
+    const float distance = scene(0.4f + dx * travelled, 1.5f + dy * travelled, dz * travelled);
+    if (distance < 0.001f || travelled > 40) break;
+    travelled += distance;
+  }
+  out[cell] = expf(-0.1f * travelled);
+}
+
+// The pipeline's four kernels as one.
+KERNEL(chain, In a, int, In b, int, float offset) {
+  THREAD;
+  const float rectified = fmaxf(0.75f * a[x] + 0.25f * b[x] - offset, 0);
+  out[cell] = rectified * rectified;
+}
+
+KERNEL(transpose, In matrix, int, int columns) {
+  THREAD;
+  out[cell] = matrix[x * columns + y];
+}
+
+KERNEL(convLayer, In input, int channels, int rows, int columns, In weights, int, int, int, int, In bias, int) {
+  THREAD;
+  float sum = bias[z];
+  for (int channel = 0; channel < channels; channel++) {
+    for (int j = 0; j < 3; j++) {
+      for (int i = 0; i < 3; i++)
+        sum += input[(channel * rows + y + j) * columns + x + i] * weights[((z * channels + channel) * 3 + j) * 3 + i];
+    }
+  }
+  out[cell] = sum;
+}
+
+KERNEL(sines, In waves, int n, int) {
+  THREAD;
+  const float u = x * 0.02f;
+  const float v = y * 0.02f;
+  float sum = 0;
+  for (int i = 0; i < n; i++) {
+    const float* wave = waves + 4 * i;
+    sum += sinf(wave[0] * u + wave[1] * v) * cosf(wave[2] * u - wave[3] * v);
+  }
+  out[cell] = sum;
 }

@@ -1,37 +1,46 @@
 #!/usr/bin/env python3
-"""Draws each kernel's speed over the baseline's, from the JSON of run.py."""
+"""Draws each kernel's speed over each peer's, from the JSON of run.py."""
 
 from __future__ import annotations
 
 import argparse
 import importlib
 import json
+import statistics
 from pathlib import Path
 
 from harness import Row
-from report import speeds
+from report import BEST, all_speeds, peers_of
+
+TITLES = {"CUDA": "the same loop in CUDA", "PyTorch": "PyTorch", "Node": "the same JavaScript in Node"}
+FASTER, SLOWER = "#2a6fb0", "#d0762c"
 
 
 def plot(results: Row, path: Path) -> None:
-    rows = results["kernels"]
-    baseline = "CUDA" if any("cuda_ms" in row for row in rows) else "Node"
-    configurations = results["configurations"]
-    figure = importlib.import_module("matplotlib.figure").Figure(figsize=(10, 4), layout="constrained")
-    axes = figure.subplots()
-    width = 0.8 / len(configurations)
-    for position, configuration in enumerate(configurations):
-        ratios = {i: ratio for i, row in enumerate(rows) if (ratio := speeds(row, configuration).get(baseline))}
-        bars = axes.bar([i - 0.4 + (position + 0.5) * width for i in ratios], [ratio - 1 for ratio in ratios.values()],
-                        width, bottom=1, label="{}, --tune {}".format(*configuration.split(":")))
-        axes.bar_label(bars, [f"{ratio:.2g}" for ratio in ratios.values()], fontsize=7, padding=2)
-    axes.set_yscale("log", base=2)
-    axes.yaxis.set_major_formatter("{x:g}")
-    axes.axhline(1, color="black", linewidth=0.8)
-    axes.set_xticks(range(len(rows)), [row["name"] for row in rows], fontsize=8)
-    axes.set_ylabel(f"speed ÷ the same loop in {baseline}")
-    axes.set_title(results["device"]["name"])
-    axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(loc="upper left", fontsize=8, frameon=False, bbox_to_anchor=(0.08, 0.94))
+    """One panel for each peer, and one bar for each kernel, in the first configuration."""
+    peers = peers_of(results["kernels"])
+    compared = all_speeds(results["kernels"], results["configurations"][0])
+    names = sorted(compared[peers[0]], key=compared[peers[0]].__getitem__)
+    figure = importlib.import_module("matplotlib.figure").Figure(figsize=(10, 1.3 + 0.22 * len(names)), layout="constrained")
+    for axes, peer in zip(figure.subplots(1, len(peers), sharey=True, squeeze=False)[0], peers):
+        speeds = compared[peer]
+        bars = axes.barh([names.index(name) for name in speeds], [speed - 1 for speed in speeds.values()], 0.7, left=1,
+                         color=[FASTER if speed >= 1 else SLOWER for speed in speeds.values()])
+        axes.bar_label(bars, [f"{speed:.{2 if speed < 10 else 0}f}" for speed in speeds.values()], fontsize=8, padding=3)
+        axes.set_xscale("log", base=2)
+        axes.set_xlim(min(*speeds.values(), 1) / 1.7, max(*speeds.values(), 1) * 1.7)
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.axvline(1, color="black", linewidth=0.8)
+        axes.set_yticks(range(len(names)), names, fontsize=9)
+        axes.set_ylim(-0.7, len(names) - 0.3)
+        axes.grid(axis="y", color="0.93")
+        axes.set_axisbelow(True)
+        axes.tick_params(left=False)
+        axes.spines[["top", "right", "left"]].set_visible(False)
+        mean = statistics.geometric_mean(speeds.values())
+        axes.set_title(f"speed ÷ {TITLES[peer]}\ngeometric mean {mean:.2f}, of {len(speeds)} kernels", fontsize=10)
+    best = f"; {statistics.geometric_mean(compared[BEST].values()):.2f} of the best peer's speed" if len(peers) > 1 else ""
+    figure.suptitle(results["device"]["name"].split("/")[0] + best, fontsize=11)
     figure.savefig(path, dpi=110)
 
 

@@ -13,6 +13,7 @@
 
 #include "kernelc/kernelc.hpp"
 #include "kernelc/transpiler.hpp"
+#include "race.hpp"
 
 namespace {
 
@@ -79,6 +80,24 @@ void calls(const Device& device) {
              fresh.builds().size());
 }
 
+/// Each value is used for many runs, as by a stage of an FFT, and is one that a tuned shader could take as a constant.
+void scalars(const Device& device, int cells) {
+  const Kernel window = device.compile(R"(function window(a, stride) {
+    let sum = 0;
+    for (let i = 0; i < 8; i++) sum += a[(this.thread.x + i * stride) % a.length];
+    return sum + stride;
+  })");
+  const Array ones = device.filled(Element::f32, {cells}, 1);
+  for (int value = 1; value <= 100; ++value) {
+    const int stride = value * value * value;
+    Array result;
+    for (int run = 0; run < (device.info().software ? 2 : 100); ++run) result = window(Grid{cells}, ones, stride);
+    require(result.download<float>() == std::vector(cells, static_cast<float>(8 + stride)), "wrong result");
+  }
+  const auto shaders = std::ranges::count_if(window.builds(), [](const Build& build) { return !build.shader.empty(); });
+  fmt::print(R"({{"shaders": {}}})", shaders);
+}
+
 /// Blocks of ten lines, each with a loop, a branch, reads and Math.
 std::string kernel_of(int lines) {
   std::string source = "function kernel(a, scale) { const { x, y } = this.thread; let total = 0;\n";
@@ -138,10 +157,14 @@ void peak_memory(char** command) {
 
 int main(int argc, char** argv) try {
   const std::string_view what = argc > 2 ? argv[1] : "";
-  if (what == "transfers" && argc > 3) {
+  if (argc == 2 && std::string_view(argv[1]) == "race") {
+    bench::serve_races();
+  } else if (what == "transfers" && argc > 3) {
     transfers(open_device(argv[2]), std::stoul(argv[3]));
   } else if (what == "calls") {
     calls(open_device(argv[2]));
+  } else if (what == "scalars" && argc > 3) {
+    scalars(open_device(argv[2]), std::stoi(argv[3]));
   } else if (what == "transpile") {
     transpile(std::stoi(argv[2]));
   } else if (what == "load") {
@@ -150,8 +173,9 @@ int main(int argc, char** argv) try {
     peak_memory(argv + 2);
   } else {
     throw Error(
-        "usage: kernelc_probe transfers BACKEND MIB | calls BACKEND | transpile LINES | load FILE | "
-        "peak-memory COMMAND...");
+        "usage: kernelc_probe transfers BACKEND MIB | calls BACKEND | scalars BACKEND CELLS | transpile LINES | load "
+        "FILE | "
+        "peak-memory COMMAND... | race");
   }
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());
