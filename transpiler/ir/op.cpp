@@ -97,7 +97,7 @@ constexpr std::array table{
     OpInfo{Op::sqrt, "sqrt", 1, "sqrt", math | approximate, FOLD(std::sqrt(a))},
     OpInfo{Op::inverse_sqrt, "inverse_sqrt", 1, "inversesqrt", one_type | approximate, FOLD(1 / std::sqrt(a))},
     OpInfo{Op::cbrt, "cbrt", 1, "", math_routine | exponential, FOLD(std::cbrt(a))},
-    OpInfo{Op::hypot, "hypot", 2, "", math_routine, FOLD(std::hypot(a, b))},
+    OpInfo{Op::hypot, "hypot", variadic, "", math_routine, FOLD(std::hypot(a, b))},
     OpInfo{Op::exp, "exp", 1, "", math_routine | exponential, FOLD(std::exp(a))},
     OpInfo{Op::exp2, "exp2", 1, "exp2", one_type | approximate | costly | exponential, FOLD(std::exp2(a))},
     OpInfo{Op::expm1, "expm1", 1, "", math_routine | exponential, FOLD(std::expm1(a))},

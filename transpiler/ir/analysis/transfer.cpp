@@ -225,6 +225,13 @@ Fact bounded(double magnitude, bool may_be_nan) {
   return floats(-magnitude * (1 + math_error), magnitude * (1 + math_error), may_be_nan);
 }
 
+Fact hypotenuse(const std::vector<Expr>& sides) {
+  Fact result = floats(0, 0, false);
+  for (const Expr& side : sides)
+    result = floats(0, result.high + 2 * side.fact.magnitude(), result.may_be_nan || side.fact.may_be_nan);
+  return result;
+}
+
 Fact math_fact(Op op, const Fact& a, const Fact& b) {
   const bool any_nan = a.may_be_nan || b.may_be_nan;
   switch (op) {
@@ -246,7 +253,6 @@ Fact math_fact(Op op, const Fact& a, const Fact& b) {
     case Op::asin:
     case Op::acos: return bounded(std::numbers::pi, !a.within(-1, 1));
     case Op::atan2: return bounded(std::numbers::pi, any_nan);
-    case Op::hypot: return floats(0, 2 * (a.magnitude() + b.magnitude()), any_nan);
     case Op::cosh: return floats(0, infinity, any_nan);
     case Op::random: return floats(0, 1 - 1 / f64_whole_max, false);
     default: return Fact::any_float();
@@ -298,6 +304,7 @@ Fact exact_fact(const Expr& e) {
     case Op::sign: return interval(a.low < FLT_MIN ? -1 : 1, a.high > -FLT_MIN ? 1 : -1, Grain::whole, a.may_be_nan);
     case Op::min:
     case Op::max: return extreme(e.op, a, b);
+    case Op::hypot: return hypotenuse(e.args);
     case Op::convert:
     case Op::fround:
     case Op::any_cell: return a;

@@ -53,6 +53,7 @@ Expr expand_float(Routines& r, Expr e) {
   }
   if (e.op == Op::is_finite) return builtins::is_finite(a);
   if (is_comparison(e.op)) return builtins::compare(r, e.op, std::move(a), std::move(b));
+  if (e.op == Op::hypot) return builtins::hypotenuse(r, std::move(e.args));
   if (e.op == Op::pack_color) return builtins::pack_color(r, std::move(e.args));
   return e;
 }
@@ -79,6 +80,7 @@ std::vector<Routines::Argument> builtins::named(const std::vector<const char*>& 
 }
 
 void expand_builtins(Routines& routines) {
+  builtins::share_nan_tests(routines);
   for (Function* function : builtins::visible_functions(routines.module)) {
     for_each_expr(function->body, [&](Expr& e) {
       if (has(e.op, trait::structural) && e.type != Type::wide) return;

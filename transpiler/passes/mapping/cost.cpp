@@ -15,14 +15,15 @@ constexpr double back_edge = 8;
 /// A branch takes a driver far longer to compile than an operation does.
 constexpr double branch_size = 16;
 
-bool tests_for_nan(const Expr& e) {
-  return (is_comparison(e.op) || e.op == Op::min || e.op == Op::max) && is_float(e.args[0].type);
-}
+bool tests_for_nan(const Expr& e) { return is_comparison(e.op) && is_float(e.args[0].type); }
+/// It takes an addition and a register to keep track of NaN; see nan_witnesses.cpp.
+bool has_nan_witness(const Expr& e) { return (e.op == Op::min || e.op == Op::max) && is_float(e.type); }
 
 double operation_cost(const Expr& e) {
   if (e.op == Op::divide || e.op == Op::remainder || is_whole_quotient(e.op) || e.op == Op::sqrt) return 10;
   if (has(e.op, trait::costly)) return 25;
   if (e.op == Op::inverse_sqrt || tests_for_nan(e)) return 4;
+  if (has_nan_witness(e)) return 2;
   return e.args.empty() || e.op == Op::lane || e.op == Op::vector || e.op == Op::negate ? 0 : 1;
 }
 
@@ -33,7 +34,8 @@ double carried_by(const Stmt& loop) {
   for_each_stmt(loop.body, [&](const Stmt& stmt) {
     for_each_node(stmt.value, [&](const Expr& e) {
       if (e.variable != nullptr && e.variable->is_private() && seen.insert(e.variable).second)
-        words += e.variable->element_count() * (e.variable->type == Type::f64 ? 2 : 1);
+        words += e.variable->element_count() * (e.variable->type == Type::f64 ? 2 : 1) *
+                 (has_nan_witness(stmt.value) && e.variable == stmt.target.variable ? 2 : 1);
     });
     seen.insert(stmt.target.variable);
   });
@@ -103,7 +105,7 @@ int operations(const Block& block) {
   for_each_expr(block, [&](const Expr& e) {
     if (e.args.empty() || (e.type == Type::i32 && has(e.op, trait::modular))) return;
     const bool is_routine = e.op == Op::divide || e.op == Op::remainder || has(e.op, trait::costly);
-    count += is_routine ? routine : tests_for_nan(e) ? nan_test : 1;
+    count += is_routine ? routine : tests_for_nan(e) ? nan_test : has_nan_witness(e) ? 2 : 1;
   });
   return count;
 }

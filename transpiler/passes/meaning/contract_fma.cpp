@@ -2,6 +2,7 @@
 // quirks/regrouping.cpp), so a cell's bits do not depend on how it is later scheduled.
 //
 //   a * b + c  →  fma(a, b, c)        1 / sqrt(x)  →  inverse_sqrt(x)        x / 4  →  x * 0.25
+//   hypot(hypot(x, y), z)  →  hypot(x, y, z)
 #include "passes/meaning/meaning.hpp"
 
 namespace kernelc::passes {
@@ -36,12 +37,20 @@ void contract_division(Expr& e) {
   }
 }
 
+/// Lowering gives every operation two operands at most, but one root will do for all the sides.
+void contract_hypot(Expr& e) {
+  std::vector<Expr> sides = std::move(e.args[0].args);
+  sides.push_back(std::move(e.args[1]));
+  e.args = std::move(sides);
+}
+
 }  // namespace
 
 void contract_fma(Module& module) {
   const bool has_fma = module.target.features.fused_multiply_add;
   for_each_expr(module.kernel, [&](Expr& e) {
     if (e.op == Op::divide && is_float(e.type)) contract_division(e);
+    if (e.op == Op::hypot && e.args[0].op == Op::hypot) contract_hypot(e);
     // Doubles are left as JavaScript rounds them.
     if (has_fma && is_sum(e.op) && e.type == Type::f32) contract_sum(e);
   });

@@ -122,15 +122,21 @@ bool is_moderate_angle(const Expr& x) {
 
 ReducedAngle reduce_angle(Routines& r, Builder& code, const Expr& x, AngleReduction reduction) {
   const AngleFormat format = angle_format(x.type);
-  const Expr turns = code.let("turns", floor(multiply_add(r, x, 2 / pi, 0.5)));
-  ReducedAngle angle{code.var("quadrant", convert(Type::i32, turns)), code.var("rest", x)};
+  // A sum this large has no fraction, and its last bits count the quarter turns. A GPU adds several times as fast as it
+  // rounds or converts.
+  const double shift = 1.5 * std::exp2(format.fraction_bits);
+  const Expr shifted = code.let("shifted", multiply_add(r, x, 2 / pi, shift));
+  const Expr turns = code.let("turns", shifted - shift);
+  const Expr last_bits = x.type == Type::f32 ? high_word(shifted) : lane(words_of(shifted), 0);
+  ReducedAngle angle{code.var("quadrant", convert(Type::i32, last_bits)), code.var("rest", x)};
   for (const double part : quarter_turn_parts(x.type)) {
     code.set(angle.rest, r.module.target.features.fused_multiply_add ? multiply_add(r, turns, -part, angle.rest)
                                                                      : angle.rest - turns * part);
   }
   if (reduction == AngleReduction::moderate) return angle;
   const bool is_relative = reduction == AngleReduction::relative;
-  const Expr is_large = exponent(abs(x)) >= format.moderate_exponent;
+  // NaN may go either way, since both give NaN.
+  const Expr is_large = abs(x) >= std::exp2(format.moderate_exponent);
   code.when(is_relative ? is_large || abs(angle.rest) < abs(x) * format.least_sure : is_large, [&] {
     // A float can come so near to a multiple of π/2 that as many digits cancel as it has, and a few more.
     const int words = x.type == Type::f32 ? 1 : 2;

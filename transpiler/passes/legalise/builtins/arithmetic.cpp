@@ -26,10 +26,12 @@ Expr extreme(Routines& r, Expr a, Expr b) {
   return r.call(min_or_max == Op::min ? "minimum" : "maximum", std::move(a), std::move(b), body, sides);
 }
 
-/// JavaScript sends a tie up. floor(x + 0.5) would too, but the sum can round.
-constexpr Unary round("roundHalfUp", [](Routines&, Builder& code, const Expr& x) {
-  const Expr below = code.let("below", floor(x));
-  code.give(select(x - below >= 0.5, below + 1, below));
+/// JavaScript sends a tie up. So would floor(x + 0.5), but that sum rounds up for the number just under 0.5, and for
+/// large odd numbers. The half is added in two uneven parts instead, whose own ties never carry the sum past a whole
+/// number.
+constexpr Unary round("roundHalfUp", [](Routines& r, Builder& code, const Expr& x) {
+  const double skew = x.type == Type::f32 ? 0x1p-24 : 0x1p-53;
+  code.give(floor(code.let("halfway", as_written(r, x + (0.25 - skew))) + (0.25 + skew)));
 });
 
 constexpr Unary sign("signOf", [](Routines& r, Builder& code, const Expr& x) {

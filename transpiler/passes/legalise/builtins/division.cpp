@@ -1,4 +1,4 @@
-// A GPU's `/` and sqrt are approximate, and its `%` is undefined for negative integers and inexact for floats.
+// A GPU's `/` is approximate, and its `%` is undefined for negative integers and inexact for floats.
 #include "passes/legalise/builtins/library.hpp"
 
 namespace kernelc::passes::builtins {
@@ -75,29 +75,13 @@ Expr divide(Routines& r, Expr a, Expr b) {
     const Expr bottom = may_be_huge ? code.let("bottom", divisor * scale) : divisor;
     // Without `precise`, a driver takes x × (1 / x) for 1, even where x is NaN, and factors the inverse out of the
     // correction.
-    const auto as_written = [&](const Expr& x) { return r.module.target.has_precise() ? x : hidden(r, x); };
-    const Expr inverse = code.let("inverse", as_written(1 / bottom));
-    const Expr rough = code.let("rough", as_written(top * inverse));
+    const Expr inverse = code.let("inverse", as_written(r, 1 / bottom));
+    const Expr rough = code.let("rough", as_written(r, top * inverse));
     const Expr corrected =
         code.let("corrected", multiply_add(r, residual(r, code, top, bottom, rough), inverse, rough));
     code.give(select(is_finite(corrected), corrected, rough));
   };
   return r.call("divide", std::move(a), std::move(b), body, may_be_huge ? 1 : 0);
-}
-
-Expr square_root(Routines& r, Expr x) {
-  if (r.module.target.features.exact_division) {
-    // Without `precise`, a driver takes a root's square for |x|, even where the root is NaN.
-    const bool may_lose_nan = !r.module.target.has_precise() && x.fact.low < 0;
-    Expr root = apply(Op::sqrt, std::move(x));
-    return may_lose_nan ? hidden(r, std::move(root)) : root;
-  }
-  return r.call("squareRoot", std::move(x), [&](Builder& code, const Expr& square) {
-    const Expr root = code.let("root", apply(Op::sqrt, square));
-    const Expr whole = code.let("whole", floor(root + 0.5));
-    // If the root is NaN, so are both.
-    code.give(select(equal(whole * whole, square), whole, root));
-  });
 }
 
 Expr remainder(Routines& r, Expr a, Expr b) {

@@ -221,22 +221,6 @@ Expr power(Routines& r, Expr base, Expr exponent) {
   });
 }
 
-constexpr Binary hypot("hypotenuse", [](Routines& r, Builder& code, const Expr& x, const Expr& y) {
-  const auto is_infinite = [&](const Expr& v) { return !is_finite(v) && !is_nan(r, v); };
-  code.give_if(is_infinite(x) || is_infinite(y), like(x, infinity));
-  // Scaling by a power of two keeps the squares in range, and changes no digit.
-  const double step = is_single(x) ? 0x1p80 : 0x1p600;
-  const double edge = is_single(x) ? 0x1p50 : 0x1p450;
-  const Expr larger = code.let("larger", maximum(abs(x), abs(y)));
-  const auto by_size = [&](double if_large) {
-    return select(larger > edge, like(x, if_large), select(larger < 1 / edge, like(x, 1 / if_large), like(x, 1)));
-  };
-  const Expr scale = code.let("scale", by_size(1 / step));
-  const Expr u = code.let("u", x * scale);
-  const Expr v = code.let("v", y * scale);
-  code.give(square_root(r, u * u + v * v) * by_size(step));
-});
-
 }  // namespace
 
 std::span<const Expansion> exponential_table() {
@@ -255,7 +239,6 @@ std::span<const Expansion> exponential_table() {
       {Op::atanh, atanh},
       {Op::cbrt, cbrt},
       {Op::power, power},
-      {Op::hypot, hypot},
   });
   return rows;
 }

@@ -80,6 +80,8 @@ Expr scaled(Routines& r, Expr x, Expr n);
 Expr leading_half(const Expr& x);
 /// The same value, which the driver cannot see through.
 Expr hidden(Routines& r, Expr x);
+/// Keeps the driver from regrouping x with the arithmetic around it, where the dialect has no `precise` for that.
+inline Expr as_written(Routines& r, Expr x) { return r.module.target.has_precise() ? x : hidden(r, std::move(x)); }
 inline bool is_hiding(const Function* function) { return function != nullptr && function->name.starts_with("hidden"); }
 /// The functions that the entry reaches, but for the hiding ones, which are in the GPU's terms already.
 std::vector<Function*> visible_functions(const Module& module);
@@ -107,16 +109,24 @@ Expr pack_color(Routines& r, std::vector<Expr> channels);
 // division.cpp
 
 Expr divide(Routines& r, Expr a, Expr b);
-Expr square_root(Routines& r, Expr x);
 Expr remainder(Routines& r, Expr a, Expr b);
 Expr whole_quotient(Routines& r, Op op, Expr a, Expr b);
 /// Whether a whole quotient of this sign is rounded away from zero.
 Expr rounds_away(Op op, const Expr& is_negative);
 
+// nan_witnesses.cpp
+
+void share_nan_tests(Routines& r);
+
 // random.cpp
 
 /// Strictly between 0 and 1.
 Expr random(Routines& r, Type type, std::vector<Expr> draw_and_thread);
+
+// roots.cpp
+
+Expr square_root(Routines& r, Expr x);
+Expr hypotenuse(Routines& r, std::vector<Expr> sides);
 
 // sine_pairs.cpp
 

@@ -1,0 +1,45 @@
+// The routines that keep their rare cases out of the common one.
+#include "support.hpp"
+
+namespace kernelc::passes_test {
+namespace {
+
+/// The kernel's own function, without the routines above it.
+std::string kernel_code(const std::string& source, std::vector<std::optional<ParameterType>> parameters = {}) {
+  const std::string text = build(source, request_for(std::move(parameters))).text;
+  return text.substr(text.find("void kernel("));
+}
+
+TEST_CASE("nan witnesses: a chain of min and max has one test") {
+  for (const char* source : {"(a, b, c, d) => Math.max(a, b, c, d)", "a => Math.min(Math.max(a, 0), 1)",
+                             "(a, b, c) => { const low = Math.min(a, b), same = low; return Math.max(same, c); }"}) {
+    const std::string code = kernel_code(source);
+    CHECK(count(code, "unlessNan(") == 1);
+    CHECK(count(code, "minimum(") + count(code, "maximum(") == 0);
+  }
+}
+
+TEST_CASE("nan witnesses: a running maximum is tested after its loop") {
+  const std::string code =
+      kernel_code("a => { let m = -Infinity; for (const v of a) m = Math.max(m, v); return m; }", {array(1)});
+  CHECK(count(code, "kernelResult = unlessNan(user_m, user_mWitness)") == 1);
+  CHECK(count(code, "unlessNan(") + count(code, "maximum(") == 1);
+}
+
+TEST_CASE("nan witnesses: operands with the same sources need no new witness") {
+  const std::string code = kernel_code(
+      "(a, b) => { const low = Math.min(a, b), also = low; return Math.max(Math.min(low, also), Math.max(low, 1)); }");
+  CHECK(count(code, " + abs(") == 1);
+}
+
+TEST_CASE("nan witnesses: a lone min, and one that is never NaN, have none") {
+  CHECK(count(kernel_code("(a, b) => Math.min(a, b)"), "minimum(") == 1);
+  CHECK(count(kernel_code("() => Math.min(Math.max(this.thread.x * 0.3, 1), 9)"), "unlessNan(") == 0);
+}
+
+TEST_CASE("hypot: all the sides share one root") {
+  CHECK(count(kernel_code("(a, b, c) => Math.hypot(a, b, c)"), "hypotenuse(user_a, user_b, user_c)") == 1);
+}
+
+}  // namespace
+}  // namespace kernelc::passes_test
