@@ -73,4 +73,22 @@ module.exports = [
       return [Math.sqrt(v * v), Math.sqrt(-v * v * v), Math.hypot(v, 2 * v, 2 * v), Math.hypot(NaN, 1, v)];
     },
   },
+  {
+    name: 'remainders-are-exact-for-short-and-long-quotients', size: [64, 12], tolerance: 0,
+    args: {
+      a: Array.from({ length: 64 }, (_, i) => Math.fround((i % 2 ? -1 : 1) * 1.31 ** (i - 6))),
+      b: [1, 0.1, -6.2831855, 2 - 2 ** -23, 1 + 2 ** -23, 3, 1.31, 1e-31, 1e31, 0, Infinity, NaN].map(Math.fround),
+    },
+    kernel: function (a, b) {
+      const p = a[this.thread.x], q = b[this.thread.y];
+      return [p % q, Math.fround(q * (this.thread.x * 8191)) % q, p % 1];
+    },
+  },
+  {
+    name: 'arcs-at-the-ends-of-the-range', size: [9, 9], args: { a: [0, 1e-37, -3e-33, 0.5, -1, 1.0000001, 3e38, -Infinity, NaN] },
+    kernel: function (a) {
+      const p = a[this.thread.x], q = a[this.thread.y];
+      return [Math.atan2(p, q), Math.asin(p), Math.acos(p), q > 0 ? Math.atan2(NaN, p) : Math.atan(p)];
+    },
+  },
 ];

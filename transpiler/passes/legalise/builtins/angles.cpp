@@ -122,17 +122,12 @@ bool is_moderate_angle(const Expr& x) {
 
 ReducedAngle reduce_angle(Routines& r, Builder& code, const Expr& x, AngleReduction reduction) {
   const AngleFormat format = angle_format(x.type);
-  // A sum this large has no fraction, and its last bits count the quarter turns. A GPU adds several times as fast as it
-  // rounds or converts.
-  const double shift = 1.5 * std::exp2(format.fraction_bits);
+  const double shift = rounding_shift(x.type);
   const Expr shifted = code.let("shifted", multiply_add(r, x, 2 / pi, shift));
   const Expr turns = code.let("turns", shifted - shift);
-  const Expr last_bits = x.type == Type::f32 ? high_word(shifted) : lane(words_of(shifted), 0);
-  ReducedAngle angle{code.var("quadrant", convert(Type::i32, last_bits)), code.var("rest", x)};
-  for (const double part : quarter_turn_parts(x.type)) {
-    code.set(angle.rest, r.module.target.features.fused_multiply_add ? multiply_add(r, turns, -part, angle.rest)
-                                                                     : angle.rest - turns * part);
-  }
+  ReducedAngle angle{code.var("quadrant", last_bits(shifted)), code.var("rest", x)};
+  for (const double part : quarter_turn_parts(x.type))
+    code.set(angle.rest, less_product(r, angle.rest, turns, like(x, part)));
   if (reduction == AngleReduction::moderate) return angle;
   const bool is_relative = reduction == AngleReduction::relative;
   // NaN may go either way, since both give NaN.

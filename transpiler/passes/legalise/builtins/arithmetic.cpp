@@ -7,8 +7,10 @@ namespace {
 /// A bit for each operand that may be NaN.
 int doubtful(const Expr& a, const Expr& b) { return (a.fact.may_be_nan ? 1 : 0) | (b.fact.may_be_nan ? 2 : 0); }
 
-Expr either_is_nan(Routines& r, int sides, const Expr& a, const Expr& b) {
-  return ((sides & 1) != 0 ? is_nan(r, a) : boolean(false)) || ((sides & 2) != 0 ? is_nan(r, b) : boolean(false));
+/// With the second test named first, a driver has no reason to branch between the two.
+Expr either_is_nan(Routines& r, Builder& code, int sides, const Expr& a, const Expr& b) {
+  if (sides != 3) return is_nan(r, sides == 1 ? a : b);
+  return is_nan(r, a) || code.let("isNan", is_nan(r, b));
 }
 
 const char* comparison_name(Op op) {
@@ -21,7 +23,7 @@ Expr extreme(Routines& r, Expr a, Expr b) {
   const int sides = doubtful(a, b);
   if (sides == 0) return apply(min_or_max, std::move(a), std::move(b));
   const auto body = [&](Builder& code, const Expr& x, const Expr& y) {
-    code.give(select(either_is_nan(r, sides, x, y), like(x, not_a_number), apply(min_or_max, x, y)));
+    code.give(select(either_is_nan(r, code, sides, x, y), like(x, not_a_number), apply(min_or_max, x, y)));
   };
   return r.call(min_or_max == Op::min ? "minimum" : "maximum", std::move(a), std::move(b), body, sides);
 }
@@ -50,8 +52,11 @@ Expr truthy(Routines& r, Expr x) {
 Expr float_to_int32(Routines& r, Expr x) {
   if (x.fact.within(i32_min, i32_max)) return convert(Type::i32, std::move(x));
   return r.call("toInt32", Type::i32, {{"x", std::move(x)}}, [](Builder& code, const auto& p) {
-    code.give_if(!is_finite(p[0]), integer(0));
     const Expr size = code.let("size", abs(p[0]));
+    // Most floats need no wrapping. A double is often here because it does.
+    if (size.type == Type::f32)
+      code.give_if(high_word(size) < high_word_of_power(size.type, 31), convert(Type::i32, p[0]));
+    code.give_if(!is_finite(p[0]), integer(0));
     const Expr low =
         code.let("low", convert(Type::i32, convert(Type::u32, size - floor(size * (1 / two_to_32)) * two_to_32)));
     code.give(select(p[0] < 0, -low, low));
@@ -66,7 +71,7 @@ Expr compare(Routines& r, Op comparison, Expr a, Expr b) {
   if (comparison == Op::not_equal) return !compare(r, Op::equal, std::move(a), std::move(b));
   const auto body = [&](Builder& code, const Routines::Parameters& p) {
     // With both tests named first, a driver has no reason to branch between them.
-    const Expr ordered = code.let("ordered", !either_is_nan(r, sides, p[0], p[1]));
+    const Expr ordered = code.let("ordered", !either_is_nan(r, code, sides, p[0], p[1]));
     code.give(apply(comparison, p[0], p[1]) && ordered);
   };
   return r.call(comparison_name(comparison), Type::boolean, {{"a", std::move(a)}, {"b", std::move(b)}}, body, sides);

@@ -49,6 +49,24 @@ Expr float_remainder(Routines& r, Builder& code, const Expr& a, const Expr& b) {
   return scaled(r, convert(Type::f32, rest), exponent(b) - 23);
 }
 
+/// For a >= 0 and b > 0 whose rough `ratio` is under 2^19: takes away a whole quotient's worth of b, in four products
+/// of half the digits each. In this order, every difference is exact too.
+Expr short_remainder(Routines& r, Builder& code, const Expr& a, const Expr& b, const Expr& ratio) {
+  // Leaning downwards keeps the rest between -b/2 and b, though the ratio is rough.
+  const double shift = rounding_shift(a.type);
+  const Expr q = code.let("quotient", code.let("shifted", as_written(r, ratio - 0.25) + shift) - shift);
+  const auto halves = [&](const Expr& x) {
+    const Expr high = code.let("high", leading_half(x));
+    return std::array{high, code.let("low", x - high)};
+  };
+  const auto q_halves = halves(q);
+  const Expr rest = code.var("rest", a);
+  for (const Expr& b_half : halves(b)) {
+    for (const Expr& q_half : q_halves) code.set(rest, less_product(r, rest, q_half, b_half));
+  }
+  return as_written(r, rest) + select(rest < 0, b, like(b, 0));
+}
+
 /// For finite a >= b > 0: takes away the largest b × 2^n that fits, again and again. Each subtraction is exact.
 Expr double_remainder(Routines& r, Builder& code, const Expr& a, const Expr& b) {
   Expr rest = code.var("rest", a);
@@ -93,13 +111,20 @@ Expr remainder(Routines& r, Expr a, Expr b) {
   const auto body = [&](Builder& code, const Expr& x, const Expr& y) {
     const Expr top = code.let("top", abs(x));
     const Expr bottom = code.let("bottom", abs(y));
+    const auto give_signed = [&](Expr size) {
+      const Expr rest = code.let("size", std::move(size));
+      code.give(select(x < 0, -rest, rest));
+    };
+    if (is_single && !is_whole) {
+      const Expr ratio = code.let("ratio", top / bottom);
+      const Expr is_short = code.let("isShort", high_word(ratio) < high_word_of_power(x.type, 19));
+      code.when(!is_rare_size(bottom) && is_short, [&] { give_signed(short_remainder(r, code, top, bottom, ratio)); });
+    }
     code.give_if(!is_finite(x) || is_nan(r, y) || bottom < smallest_normal(x.type), like(x, not_a_number));
     code.give_if(top < bottom, x);
-    const Expr rest =
-        code.let("size", !is_whole   ? (is_single ? float_remainder : double_remainder)(r, code, top, bottom)
-                         : is_single ? convert(x.type, convert(Type::u32, top) % convert(Type::u32, bottom))
-                                     : whole_double_remainder(code, top, bottom));
-    code.give(select(x < 0, -rest, rest));
+    give_signed(!is_whole   ? (is_single ? float_remainder : double_remainder)(r, code, top, bottom)
+                : is_single ? convert(x.type, convert(Type::u32, top) % convert(Type::u32, bottom))
+                            : whole_double_remainder(code, top, bottom));
   };
   return r.call(is_whole ? "wholeRemainder" : "floatRemainder", std::move(a), std::move(b), body);
 }

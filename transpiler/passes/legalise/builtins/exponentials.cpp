@@ -1,6 +1,7 @@
 // A GPU has exp2 and log2 for floats, good in absolute terms only, and nothing for doubles. The rest are series, with
 // as many terms as the type needs.
 #include <numbers>
+#include <numeric>
 
 #include "passes/legalise/builtins/library.hpp"
 
@@ -110,11 +111,23 @@ constexpr Unary cosh("hyperbolicCosine", [](Routines& r, Builder& code, const Ex
   code.give(result);
 });
 
+/// The series in x² of tanh x / x, for |x| < 0.55. Each term follows from tanh' = 1 - tanh².
+std::vector<double> tanh_terms(std::size_t count) {
+  std::vector<double> terms{1};
+  while (terms.size() < count) {
+    const double square = std::inner_product(terms.begin(), terms.end(), terms.rbegin(), 0.0);
+    terms.push_back(-square / (2 * static_cast<double>(terms.size()) + 1));
+  }
+  return terms;
+}
+
 constexpr Unary tanh("hyperbolicTangent", [](Routines& r, Builder& code, const Expr& x) {
-  code.give_if(is_nan(r, x), x);
-  code.give_if(abs(x) > 20, apply(Op::sign, x));
-  const Expr less_one = code.let("lessOne", expm1(r, abs(x) * 2));
-  code.give(with_sign_of(x, code.let("size", minimum(less_one / (less_one + 2), 1))));
+  const Expr near = code.let("near", x * polynomial(r, code.let("square", x * x), tanh_terms(is_single(x) ? 8 : 18)));
+  Expr power = minimum(abs(x), 20) * 2;
+  power.fact.may_be_nan = false;  // The series gives that.
+  const Expr far = code.let("far", 1 - 2 / (exp(r, std::move(power)) + 1));
+  const Expr is_near = code.let("isNear", abs(x) < 0.55);
+  code.give(select(is_nan(r, x) || is_near, near, with_sign_of(x, far)));
 });
 
 constexpr Unary asinh("areaSine", [](Routines& r, Builder& code, const Expr& x) {
@@ -167,11 +180,12 @@ Expr general_power(Routines& r, Builder& code, const Expr& a, const Expr& y) {
 
   const Expr y_high = high("yHigh", y);
   const Expr product_high = code.let("productHigh", y_high * log_high);
-  code.when(abs(product_high) > 2048, [&] { code.give(select(product_high > 0, like(a, infinity), like(a, 0))); });
   const Expr product_low = code.let("productLow", (y - y_high) * log_high + y * log_low);
-  const Expr whole = code.let("whole", floor(product_high + product_low + 0.5));
-  const Expr rest = code.let("rest", (product_high - whole + product_low) * ln2);
-  return scaled(r, expm1_series(r, rest) + 1, convert(Type::i32, whole));
+  const double shift = rounding_shift(a.type);
+  const Expr shifted = code.let("shifted", as_written(r, product_high + product_low) + shift);
+  const Expr rest = code.let("rest", (product_high - (shifted - shift) + product_low) * ln2);
+  const Expr result = code.let("result", scaled(r, expm1_series(r, rest) + 1, last_bits(shifted)));
+  return select(abs(product_high) > 2048, select(product_high > 0, like(a, infinity), like(a, 0)), result);
 }
 
 /// By repeated squaring, which is exact wherever the type holds the result.
@@ -185,14 +199,16 @@ Expr small_power(Builder& code, const Expr& a, const Expr& count, int bits) {
   return result;
 }
 
-constexpr Binary positive_power("positivePower", [](Routines& r, Builder& code, const Expr& a, const Expr& y) {
-  code.when(!is_finite(a) || !is_finite(y) || a < smallest_normal(a.type),
-            [&] { code.give(select(equal(a > 1, y > 0), like(a, infinity), like(a, 0))); });
-  const int bits = is_single(a) ? 5 : 6;
-  code.when(equal(floor(y), y) && y > 0 && y < (1 << bits),
-            [&] { code.give(small_power(code, a, code.let("count", convert(Type::i32, y)), bits)); });
-  code.give(general_power(r, code, a, y));
-});
+/// Corrects `result`, which is |x|^y if x is normal and y finite, where x is not positive or either is not so.
+void mend_power(Routines& r, Builder& code, const Expr& x, const Expr& y, const Expr& is_whole, const Expr& result) {
+  const Expr a = abs(x);
+  code.when(!is_finite(x) || !is_finite(y) || a < smallest_normal(x.type),
+            [&] { code.set(result, select(equal(a > 1, y > 0), like(x, infinity), like(x, 0))); });
+  code.when(x < 0 && is_whole && not_equal(floor(y * 0.5) * 2, y), [&] { code.set(result, -result); });
+  code.when(is_nan(r, x) || is_nan(r, y) || (equal(a, 1) && !is_finite(y)) || (x < 0 && is_finite(x) && !is_whole),
+            [&] { code.set(result, not_a_number); });
+  code.when(!is_nan(r, y) && equal(y, 0), [&] { code.set(result, 1); });
+}
 
 Expr power(Routines& r, Expr base, Expr exponent) {
   constexpr double largest_written_out = 8;
@@ -211,13 +227,17 @@ Expr power(Routines& r, Expr base, Expr exponent) {
     });
   }
   return r.call("power", std::move(base), std::move(exponent), [&](Builder& code, const Expr& x, const Expr& y) {
-    code.give_if(!is_nan(r, y) && equal(y, 0), like(x, 1));
     const Expr a = code.let("size", abs(x));
     const Expr is_whole = code.let("isWhole", equal(floor(y), y));
-    code.give_if(is_nan(r, x) || is_nan(r, y) || (equal(a, 1) && !is_finite(y)) || (x < 0 && is_finite(x) && !is_whole),
-                 nan_like(x));
-    const Expr result = code.let("result", positive_power(r, a, y));
-    code.give(select(x < 0 && is_whole && not_equal(floor(y * 0.5) * 2, y), -result, result));
+    const int bits = is_single(x) ? 5 : 6;
+    const Expr result = code.var("result", like(x, 0));
+    code.when(
+        high_word(y) < high_word_of_power(y.type, bits) && is_whole,
+        [&] { code.set(result, small_power(code, a, code.let("count", convert(Type::i32, y)), bits)); },
+        [&] { code.set(result, general_power(r, code, a, y)); });
+    const Expr is_rare = code.let("isRare", is_rare_size(x));
+    code.when(!is_finite(y) || is_rare, [&] { mend_power(r, code, x, y, is_whole, result); });
+    code.give(result);
   });
 }
 

@@ -47,6 +47,23 @@ Expr is_finite(const Expr& x) {
   return not_equal(high_word(x) & mask, mask);
 }
 
+Expr is_infinite(Routines& r, Builder& code, const Expr& x) {
+  const Expr is_number = code.let("isNumber", !is_nan(r, x));
+  return code.let("isInfinite", !is_finite(x) && is_number);
+}
+
+Expr high_word_of_power(Type type, int power) {
+  const HighWordLayout layout = layout_of(type);
+  return word((power + layout.bias) << layout.mantissa_bits);
+}
+
+Expr is_rare_size(const Expr& size) {
+  const int reach = size.type == Type::f32 ? 100 : 900;
+  const Expr least = high_word_of_power(size.type, -reach);
+  // The difference wraps, so one comparison tests both ends.
+  return high_word(size) - least > high_word_of_power(size.type, reach) - least;
+}
+
 Expr exponent(const Expr& x) {
   const HighWordLayout layout = layout_of(x.type);
   return convert(Type::i32, high_word(x) >> layout.mantissa_bits) - layout.bias;
@@ -98,10 +115,21 @@ Expr multiply_add(Routines& r, Expr a, Operand b, Operand c) {
   return make(Op::fma, type, list(std::move(a), std::move(b.expr), std::move(c.expr)));
 }
 
+Expr less_product(Routines& r, Expr total, Expr a, Expr b) {
+  if (r.module.target.features.fused_multiply_add)
+    return multiply_add(r, std::move(a), -std::move(b), std::move(total));
+  return std::move(total) - std::move(a) * std::move(b);
+}
+
 Expr polynomial(Routines& r, const Expr& x, const std::vector<double>& coefficients) {
   Expr sum = like(x, coefficients.back());
   for (auto c = coefficients.rbegin() + 1; c != coefficients.rend(); ++c) sum = multiply_add(r, x, std::move(sum), *c);
   return sum;
+}
+
+Expr last_bits(const Expr& shifted) {
+  const auto shift = std::bit_cast<std::uint32_t>(static_cast<float>(rounding_shift(Type::f32)));
+  return convert(Type::i32, shifted.type == Type::f32 ? high_word(shifted) - word(shift) : low_word(shifted));
 }
 
 Expr words_of(Expr x) {

@@ -71,6 +71,12 @@ inline Expr like(const Expr& x, double value) { return constant(x.type, value); 
 Expr high_word(const Expr& x);
 Expr is_nan(Routines& r, Expr x);
 Expr is_finite(const Expr& x);
+Expr is_infinite(Routines& r, Builder& code, const Expr& x);
+/// The high word of 2^power. High words that have no sign bit are in the order of their numbers, with NaN last.
+Expr high_word_of_power(Type type, int power);
+/// Whether a size is 0, negative, NaN, infinite, or so near the end of its type's range that arithmetic on it may leave
+/// the range.
+Expr is_rare_size(const Expr& size);
 /// For a positive normal x: x is mantissa(x) × 2^exponent(x), with the mantissa in 1..2.
 Expr exponent(const Expr& x);
 Expr mantissa(const Expr& x);
@@ -90,6 +96,13 @@ double smallest_normal(Type type);
 Expr polynomial(Routines& r, const Expr& x, const std::vector<double>& coefficients);
 /// a × b + c, rounded once if the target can.
 Expr multiply_add(Routines& r, Expr a, Operand b, Operand c);
+/// total - a × b, for a product that is exact.
+Expr less_product(Routines& r, Expr total, Expr a, Expr b);
+/// Added to a number under 2^22, this leaves no room for a fraction, and the nearest whole number in the sum's last
+/// bits. A GPU adds several times as fast as it rounds or converts.
+inline double rounding_shift(Type type) { return type == Type::f32 ? 0x1.8p23 : 0x1.8p52; }
+/// The whole number that such a sum holds, as an i32.
+Expr last_bits(const Expr& shifted);
 /// A double's two words, low one first.
 Expr words_of(Expr x);
 Expr double_of(Expr low, Expr high);

@@ -23,20 +23,15 @@ Expr sum_of_squares(Routines& r, const std::vector<Expr>& sides) {
   return sum;
 }
 
-/// The high word of 2^power, in x's type.
-double high_word_of_power(const Expr& x, int power) {
-  return x.type == Type::f32 ? (power + 127) << 23 : (power + 1023) << 20;
-}
-
 /// Sets `sum` to a normal number or NaN, and `factor` to what its root must be multiplied by. Scaling by a power of two
 /// changes no digit.
 void rescale_sides(Routines& r, Builder& code, std::vector<Expr> sides, const Expr& sum, const Expr& factor) {
   const double step = sum.type == Type::f32 ? 0x1p80 : 0x1p600;
-  const Expr is_large = code.let("isLarge", high_word(sum) > high_word_of_power(sum, 0));
+  const Expr is_large = code.let("isLarge", high_word(sum) > high_word_of_power(sum.type, 0));
   const Expr scale = code.let("scale", select(is_large, like(sum, 1 / step), like(sum, step)));
   Expr has_infinity = boolean(false);
   for (Expr& side : sides) {
-    has_infinity = std::move(has_infinity) || (!is_finite(side) && !is_nan(r, side));
+    has_infinity = std::move(has_infinity) || is_infinite(r, code, side);
     side = code.let("scaled", as_written(r, side * scale));
   }
   code.set(sum, sum_of_squares(r, sides));
@@ -45,7 +40,8 @@ void rescale_sides(Routines& r, Builder& code, std::vector<Expr> sides, const Ex
     code.set(sum, 1);
     code.set(factor, result);
   };
-  code.when(high_word(sum) < high_word_of_power(sum, std::ilogb(smallest_normal(sum.type))), [&] { settle_on(0); });
+  code.when(high_word(sum) < high_word_of_power(sum.type, std::ilogb(smallest_normal(sum.type))),
+            [&] { settle_on(0); });
   // Infinity wins even over NaN.
   code.when(std::move(has_infinity), [&] { settle_on(infinity); });
 }
@@ -77,11 +73,7 @@ Expr hypotenuse(Routines& r, std::vector<Expr> sides) {
   return r.call("hypotenuse", type, named({"x", "y", "z"}, std::move(sides)), [&](Builder& code, const auto& p) {
     const Expr sum = code.var("sum", sum_of_squares(r, p));
     const Expr factor = code.var("factor", like(sum, 1));
-    // One comparison of words that wrap finds all the rare cases: squares that overflow or underflow, 0, and NaN.
-    const int reach = type == Type::f32 ? 100 : 900;
-    const double least = high_word_of_power(sum, -reach);
-    code.when(high_word(sum) - least > high_word_of_power(sum, reach) - least,
-              [&] { rescale_sides(r, code, p, sum, factor); });
+    code.when(is_rare_size(sum), [&] { rescale_sides(r, code, p, sum, factor); });
     Expr root = can_refine_root(r, sum) ? refined_root(r, code, sum) : square_root(r, sum);
     code.give(std::move(root) * factor);
   });

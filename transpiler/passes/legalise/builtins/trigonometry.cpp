@@ -69,41 +69,71 @@ constexpr Unary tan("tangent", [](Routines& r, Builder& code, const Expr& value)
   code.give(select(is_even, sine, cosine) / select(is_even, cosine, -sine));
 });
 
-constexpr Unary atan("arcTangent", [](Routines& r, Builder& code, const Expr& value) {
-  code.give_if(is_nan(r, value), value);
-  const Expr a = code.let("a", minimum(abs(value), 1e30));
-  // Measure from the nearest of 0, π/4 and π/2, so that what is left is under tan(π/8).
-  const Expr is_steep = code.let("isSteep", a > std::numbers::sqrt2 + 1);
-  const Expr is_flat = code.let("isFlat", a < std::numbers::sqrt2 - 1);
-  const auto by_slope = [&](Expr flat, Expr middle, Expr steep) {
-    return select(is_flat, std::move(flat), select(is_steep, std::move(steep), std::move(middle)));
-  };
-  const Expr top = code.let("top", by_slope(a, a - 1, like(a, -1)));
-  const Expr t = code.let("t", top / by_slope(like(a, 1), a + 1, a));
-  std::vector<double> terms(a.type == Type::f32 ? 8 : 20);
-  for (int n = 0; n < std::ssize(terms); ++n) terms[n] = (n % 2 == 0 ? 1.0 : -1.0) / (2 * n + 1);
-  const Expr angle = code.let("angle", by_slope(like(a, 0), like(a, pi / 4), like(a, pi / 2)) +
-                                           t * polynomial(r, code.let("square", t * t), terms));
-  code.give(select(value < 0, -angle, angle));
-});
-
 Expr has_sign_bit(const Expr& x) { return high_word(x) >= 0x80000000; }
 
-constexpr Binary atan2("arcTangent2", [](Routines& r, Builder& code, const Expr& rise, const Expr& run) {
-  code.give_if(is_nan(r, rise) || is_nan(r, run), like(run, not_a_number));
-  const Expr slope = code.var("slope", divide(r, abs(rise), abs(run)));
-  code.when(equal(rise, 0), [&] { code.set(slope, 0); });
-  code.when(!is_finite(rise) && !is_finite(run), [&] { code.set(slope, 1); });
-  const Expr acute = code.let("acute", atan(r, slope));
-  const Expr angle = code.let("angle", select(has_sign_bit(run), pi - acute, acute));
-  code.give(select(has_sign_bit(rise), -angle, angle));
+/// Gives the two sides of a slope sizes that can be added and divided, and keeps its angle.
+void rescale_slope(Routines& r, Builder& code, const Expr& shorter, const Expr& longer) {
+  const Expr scale = code.let("scale", select(longer > 1, like(longer, 0x1p-40), like(longer, 0x1p40)));
+  code.when(
+      is_finite(longer) && longer >= smallest_normal(longer.type),
+      [&] {
+        for (const Expr& side : {shorter, longer}) code.set(side, as_written(r, side * scale));
+      },
+      [&] {
+        code.set(shorter, select(is_finite(shorter), like(shorter, 0), like(shorter, 1)));
+        code.set(longer, 1);
+      });
+}
+
+constexpr Binary atan2("arcTangent", [](Routines& r, Builder& code, const Expr& rise, const Expr& run) {
+  const Expr shorter = code.var("shorter", minimum(abs(rise), abs(run)));
+  const Expr longer = code.var("longer", maximum(abs(rise), abs(run)));
+  const Expr size = code.let("size", abs(rise) + abs(run));
+  code.when(is_rare_size(size), [&] { rescale_slope(r, code, shorter, longer); });
+  // Measure from the nearer of 0 and π/4, so that what is left is under tan(π/8).
+  const Expr is_flat = code.let("isFlat", shorter < longer * (std::numbers::sqrt2 - 1));
+  const Expr top = code.let("top", shorter - select(is_flat, like(run, 0), longer));
+  const Expr t = code.let("t", top / (longer + select(is_flat, like(run, 0), shorter)));
+  std::vector<double> terms(t.type == Type::f32 ? 8 : 20);
+  for (int n = 0; n < std::ssize(terms); ++n) terms[n] = (n % 2 == 0 ? 1.0 : -1.0) / (2 * n + 1);
+  Expr angle =
+      multiply_add(r, t, polynomial(r, code.let("square", t * t), terms), select(is_flat, like(t, 0), like(t, pi / 4)));
+  const auto reflect_if = [&](Expr condition, double twice_the_axis) {
+    const Expr before = code.let("angle", std::move(angle));
+    const Expr reflected = code.let("reflected", twice_the_axis == 0 ? -before : twice_the_axis - before);
+    angle = select(std::move(condition), reflected, before);
+  };
+  reflect_if(abs(rise) > abs(run), pi / 2);
+  reflect_if(has_sign_bit(run), pi);
+  reflect_if(has_sign_bit(rise), 0);
+  const Expr result = code.let("angle", std::move(angle));
+  code.give(select(is_nan(r, size), size, result));
 });
 
+Expr atan(Routines& r, Expr slope) {
+  Expr run = like(slope, 1);
+  return atan2(r, std::move(slope), std::move(run));
+}
+
+/// The series of asin converges fast up to 1/2. Beyond that, acos a is 2 asin √((1 - a) / 2), which is NaN past 1.
 template <Op op>
 void arc_of_side(Routines& r, Builder& code, const Expr& x) {
-  code.give_if(is_nan(r, x) || abs(x) > 1, like(x, not_a_number));
-  const Expr other = code.let("other", apply(Op::sqrt, (1 - x) * (1 + x)));
-  code.give(op == Op::asin ? atan2(r, x, other) : atan2(r, other, x));
+  const Expr is_short = code.let("isShort", abs(x) <= 0.5);
+  const Expr near = code.let("near", x * x);
+  const Expr far = code.let("far", (1 - abs(x)) * 0.5);
+  const Expr square = code.let("square", select(is_short, near, far));
+  const Expr side = code.let("side", select(is_short, x, code.let("root", square_root(r, far))));
+  std::vector<double> terms{1.0 / 6};
+  for (int n = 3; terms.size() < (x.type == Type::f32 ? 8U : 23U); n += 2)
+    terms.push_back(terms.back() * n * n / ((n + 1) * (n + 2)));
+  const Expr arc = code.let("arc", multiply_add(r, side * square, polynomial(r, square, terms), side));
+  if (op == Op::acos) {
+    const Expr start = select(is_short, like(x, pi / 2), select(x < 0, like(x, pi), like(x, 0)));
+    return code.give(
+        multiply_add(r, arc, select(is_short, like(x, -1), select(x < 0, like(x, -2), like(x, 2))), start));
+  }
+  const Expr size = code.let("size", multiply_add(r, arc, -2, pi / 2));
+  code.give(select(is_short, arc, select(x < 0, -size, size)));
 }
 
 }  // namespace
