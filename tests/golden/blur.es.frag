@@ -29,7 +29,8 @@ bool isNan(float x) {
 }
 
 bool isAtMost(float a, float b) {
-  bool ordered = !(isNan(a) || isNan(b));
+  bool isNan_2 = isNan(b);
+  bool ordered = !(isNan(a) || isNan_2);
   return hidden(a) <= b && ordered;
 }
 

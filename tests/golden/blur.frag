@@ -16,7 +16,8 @@ int threadY = 0;
 uint kernelResult = 0u;
 
 bool isAtMost(float a, float b) {
-  bool ordered = !(isnan(a) || isnan(b));
+  bool isNan = isnan(b);
+  bool ordered = !(isnan(a) || isNan);
   return a <= b && ordered;
 }
 

@@ -37,7 +37,8 @@ fn isNan(x: f32) -> bool {
 }
 
 fn isAtMost(a: f32, b: f32) -> bool {
-  let ordered: bool = !(isNan(a) || isNan(b));
+  let isNan_2: bool = isNan(b);
+  let ordered: bool = !(isNan(a) || isNan_2);
   return hidden(a) <= b && ordered;
 }
 

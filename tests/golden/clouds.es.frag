@@ -46,10 +46,6 @@ float user_noise(int user_x, int user_y, int user_layer) {
   return user_blend(user_blend(user_hash(user_column, user_row, user_layer), user_hash(user_column + 1, user_row, user_layer), user_across), user_blend(user_hash(user_column, user_row + 1, user_layer), user_hash(user_column + 1, user_row + 1, user_layer), user_across), divide(hidden(float(user_y % user_side)), hidden(float(user_side))));
 }
 
-bool isNan(float x) {
-  return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u;
-}
-
 float scaled(float x, int n) {
   int total = min(max(n, -252), 252);
   int first = total >> 1u;
@@ -57,73 +53,79 @@ float scaled(float x, int n) {
   return halfway * uintBitsToFloat(uint(total - first + 127) << 23u);
 }
 
-float positivePower(float a, float b) {
-  if ((floatBitsToUint(a) & 0x7f800000u) == 0x7f800000u || (floatBitsToUint(b) & 0x7f800000u) == 0x7f800000u || a < 1.1754944e-38) {
-    return (a > 1.0) == (b > 0.0) ? uintBitsToFloat(0x7f800000u) : 0.0;
-  }
-  if (floor(b) == b && b > 0.0 && b < 32.0) {
-    int count = int(b);
-    float result = 1.0;
-    float square = a;
-    if ((count & 1) != 0) {
-      result *= square;
-    }
-    square *= square;
-    if ((count & 2) != 0) {
-      result *= square;
-    }
-    square *= square;
-    if ((count & 4) != 0) {
-      result *= square;
-    }
-    square *= square;
-    if ((count & 8) != 0) {
-      result *= square;
-    }
-    square *= square;
-    if ((count & 16) != 0) {
-      result *= square;
-    }
-    return result;
-  }
-  float digits = uintBitsToFloat((floatBitsToUint(a) & 8388607u) | 0x3f800000u);
-  bool isHigh = digits > 1.4142135;
-  float power_2 = float(int(floatBitsToUint(a) >> 23u) - 127 + int(isHigh));
-  float near = isHigh ? digits * 0.5 : digits;
-  float top = hidden(near) + hidden(-1.0);
-  float bottom = near + 1.0;
-  float s = hidden(top) / -hidden(-bottom);
-  float sHigh = uintBitsToFloat(floatBitsToUint(s) & 0xfffff000u);
-  float bottomHigh = uintBitsToFloat(floatBitsToUint(bottom) & 0xfffff000u);
-  float sLow = hidden(hidden(hidden(top) + hidden(-(sHigh * bottomHigh))) + hidden(-(sHigh * (hidden(near) + hidden(-(hidden(bottomHigh) + hidden(-1.0))))))) / -hidden(-bottom);
-  float head = sHigh * 2.8847656;
-  float square_2 = s * s;
-  float tail = sHigh * 0.0006244568 + (sLow + s * square_2 * (square_2 * (square_2 * (square_2 * 0.11111111 + 0.14285715) + 0.2) + 0.33333334)) * 2.88539;
-  float logarithm = power_2 + head + tail;
-  float logHigh = uintBitsToFloat(floatBitsToUint(logarithm) & 0xfffff000u);
-  float logLow = hidden(power_2) + hidden(-logHigh) + head + tail;
-  float yHigh = uintBitsToFloat(floatBitsToUint(b) & 0xfffff000u);
-  float productHigh = yHigh * logHigh;
-  if (abs(productHigh) > 2048.0) {
-    return productHigh > 0.0 ? uintBitsToFloat(0x7f800000u) : 0.0;
-  }
-  float productLow = (hidden(b) + hidden(-yHigh)) * logHigh + b * logLow;
-  float whole = floor(productHigh + productLow + 0.5);
-  float rest = (hidden(productHigh) + hidden(-whole) + productLow) * 0.6931472;
-  return scaled(rest * (rest * (rest * (rest * (rest * (rest * (rest * 0.0001984127 + 0.0013888889) + 0.008333334) + 0.041666668) + 0.16666667) + 0.5) + 1.0) + 1.0, int(whole));
+bool isNan(float x) {
+  return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u;
 }
 
 float power(float a, float b) {
-  if (!isNan(b) && b == 0.0) {
-    return 1.0;
-  }
   float size = abs(a);
   bool isWhole = floor(b) == b;
-  if (isNan(a) || isNan(b) || (size == 1.0 && (floatBitsToUint(b) & 0x7f800000u) == 0x7f800000u) || (a < 0.0 && (floatBitsToUint(a) & 0x7f800000u) != 0x7f800000u && !isWhole)) {
-    return uintBitsToFloat(0x7fc00000u);
+  float result = 0.0;
+  if (floatBitsToUint(b) < 0x42000000u && isWhole) {
+    int count = int(b);
+    float result_2 = 1.0;
+    float square = size;
+    if ((count & 1) != 0) {
+      result_2 *= square;
+    }
+    square *= square;
+    if ((count & 2) != 0) {
+      result_2 *= square;
+    }
+    square *= square;
+    if ((count & 4) != 0) {
+      result_2 *= square;
+    }
+    square *= square;
+    if ((count & 8) != 0) {
+      result_2 *= square;
+    }
+    square *= square;
+    if ((count & 16) != 0) {
+      result_2 *= square;
+    }
+    result = result_2;
+  } else {
+    float digits = uintBitsToFloat((floatBitsToUint(size) & 8388607u) | 0x3f800000u);
+    bool isHigh = digits > 1.4142135;
+    float power_2 = float(int(floatBitsToUint(size) >> 23u) - 127 + int(isHigh));
+    float near = isHigh ? digits * 0.5 : digits;
+    float top = hidden(near) + hidden(-1.0);
+    float bottom = near + 1.0;
+    float s = hidden(top) / -hidden(-bottom);
+    float sHigh = uintBitsToFloat(floatBitsToUint(s) & 0xfffff000u);
+    float bottomHigh = uintBitsToFloat(floatBitsToUint(bottom) & 0xfffff000u);
+    float sLow = hidden(hidden(hidden(top) + hidden(-(sHigh * bottomHigh))) + hidden(-(sHigh * (hidden(near) + hidden(-(hidden(bottomHigh) + hidden(-1.0))))))) / -hidden(-bottom);
+    float head = sHigh * 2.8847656;
+    float square_2 = s * s;
+    float tail = sHigh * 0.0006244568 + (sLow + s * square_2 * (square_2 * (square_2 * (square_2 * 0.11111111 + 0.14285715) + 0.2) + 0.33333334)) * 2.88539;
+    float logarithm = power_2 + head + tail;
+    float logHigh = uintBitsToFloat(floatBitsToUint(logarithm) & 0xfffff000u);
+    float logLow = hidden(power_2) + hidden(-logHigh) + head + tail;
+    float yHigh = uintBitsToFloat(floatBitsToUint(b) & 0xfffff000u);
+    float productHigh = yHigh * logHigh;
+    float productLow = (hidden(b) + hidden(-yHigh)) * logHigh + b * logLow;
+    float shifted = hidden(productHigh + productLow) + 12582912.0;
+    float rest = (hidden(productHigh) + hidden(-(hidden(shifted) + hidden(-12582912.0))) + productLow) * 0.6931472;
+    float result_3 = scaled(rest * (rest * (rest * (rest * (rest * (rest * (rest * 0.0001984127 + 0.0013888889) + 0.008333334) + 0.041666668) + 0.16666667) + 0.5) + 1.0) + 1.0, int(floatBitsToUint(shifted) - 0x4b400000u));
+    result = abs(productHigh) > 2048.0 ? (productHigh > 0.0 ? uintBitsToFloat(0x7f800000u) : 0.0) : result_3;
   }
-  float result = positivePower(size, b);
-  return a < 0.0 && isWhole && floor(b * 0.5) * 2.0 != b ? -result : result;
+  bool isRare = floatBitsToUint(a) - 0x0d800000u > 0x64000000u;
+  if ((floatBitsToUint(b) & 0x7f800000u) == 0x7f800000u || isRare) {
+    if ((floatBitsToUint(a) & 0x7f800000u) == 0x7f800000u || (floatBitsToUint(b) & 0x7f800000u) == 0x7f800000u || abs(a) < 1.1754944e-38) {
+      result = (abs(a) > 1.0) == (b > 0.0) ? uintBitsToFloat(0x7f800000u) : 0.0;
+    }
+    if (a < 0.0 && isWhole && floor(b * 0.5) * 2.0 != b) {
+      result = -result;
+    }
+    if (isNan(a) || isNan(b) || (abs(a) == 1.0 && (floatBitsToUint(b) & 0x7f800000u) == 0x7f800000u) || (a < 0.0 && (floatBitsToUint(a) & 0x7f800000u) != 0x7f800000u && !isWhole)) {
+      result = uintBitsToFloat(0x7fc00000u);
+    }
+    if (!isNan(b) && b == 0.0) {
+      result = 1.0;
+    }
+  }
+  return result;
 }
 
 float user_blend_2(float user_a, int user_b, float user_t) {

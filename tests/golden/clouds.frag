@@ -50,81 +50,83 @@ float scaled(float x, int n) {
   return value;
 }
 
-float positivePower(float a, float b) {
-  if ((floatBitsToUint(a) & 0x7f800000u) == 0x7f800000u || (floatBitsToUint(b) & 0x7f800000u) == 0x7f800000u || a < 1.1754944e-38) {
-    return (a > 1.0) == (b > 0.0) ? uintBitsToFloat(0x7f800000u) : 0.0;
-  }
-  if (floor(b) == b && b > 0.0 && b < 32.0) {
+float power(float a, float b) {
+  float size = abs(a);
+  bool isWhole = floor(b) == b;
+  float result = 0.0;
+  if (floatBitsToUint(b) < 0x42000000u && isWhole) {
     int count = int(b);
-    precise float result = 1.0;
-    precise float square = a;
+    precise float result_2 = 1.0;
+    precise float square = size;
     if ((count & 1) != 0) {
-      result *= square;
+      result_2 *= square;
     }
     square *= square;
     if ((count & 2) != 0) {
-      result *= square;
+      result_2 *= square;
     }
     square *= square;
     if ((count & 4) != 0) {
-      result *= square;
+      result_2 *= square;
     }
     square *= square;
     if ((count & 8) != 0) {
-      result *= square;
+      result_2 *= square;
     }
     square *= square;
     if ((count & 16) != 0) {
-      result *= square;
+      result_2 *= square;
     }
-    return result;
-  }
-  float digits = uintBitsToFloat((floatBitsToUint(a) & 8388607u) | 0x3f800000u);
-  bool isHigh = digits > 1.4142135;
-  float power_2 = float(int(floatBitsToUint(a) >> 23u) - 127 + int(isHigh));
-  precise float near = isHigh ? digits * 0.5 : digits;
-  precise float top = near - 1.0;
-  precise float bottom = near + 1.0;
-  precise float s = top / bottom;
-  float sHigh = uintBitsToFloat(floatBitsToUint(s) & 0xfffff000u);
-  float bottomHigh = uintBitsToFloat(floatBitsToUint(bottom) & 0xfffff000u);
-  precise float sLow = (top - sHigh * bottomHigh - sHigh * (near - (bottomHigh - 1.0))) / bottom;
-  precise float head = sHigh * 2.8847656;
-  precise float square_2 = s * s;
-  precise float tail = sHigh * 0.0006244568 + (sLow + s * square_2 * fma(square_2, fma(square_2, fma(square_2, 0.11111111, 0.14285715), 0.2), 0.33333334)) * 2.88539;
-  precise float logarithm = power_2 + head + tail;
-  float logHigh = uintBitsToFloat(floatBitsToUint(logarithm) & 0xfffff000u);
-  precise float logLow = power_2 - logHigh + head + tail;
-  float yHigh = uintBitsToFloat(floatBitsToUint(b) & 0xfffff000u);
-  precise float productHigh = yHigh * logHigh;
-  if (abs(productHigh) > 2048.0) {
-    return productHigh > 0.0 ? uintBitsToFloat(0x7f800000u) : 0.0;
-  }
-  precise float productLow = (b - yHigh) * logHigh + b * logLow;
-  precise float whole = floor(productHigh + productLow + 0.5);
-  precise float rest = (productHigh - whole + productLow) * 0.6931472;
-  precise float value = rest * fma(rest, fma(rest, fma(rest, fma(rest, fma(rest, fma(rest, 0.0001984127, 0.0013888889), 0.008333334), 0.041666668), 0.16666667), 0.5), 1.0) + 1.0;
-  return scaled(value, int(whole));
-}
-
-float power(float a, float b) {
-  if (!isnan(b) && b == 0.0) {
-    return 1.0;
-  }
-  float size = abs(a);
-  bool isWhole = floor(b) == b;
-  if (isnan(a) || isnan(b) || (size == 1.0 && (floatBitsToUint(b) & 0x7f800000u) == 0x7f800000u) || (a < 0.0 && (floatBitsToUint(a) & 0x7f800000u) != 0x7f800000u && !isWhole)) {
-    return uintBitsToFloat(0x7fc00000u);
-  }
-  float result = positivePower(size, b);
-  bool value = false;
-  if (a < 0.0 && isWhole) {
-    precise float value_2 = floor(b * 0.5) * 2.0;
-    value = value_2 != b;
+    result = result_2;
   } else {
-    value = false;
+    float digits = uintBitsToFloat((floatBitsToUint(size) & 8388607u) | 0x3f800000u);
+    bool isHigh = digits > 1.4142135;
+    float power_2 = float(int(floatBitsToUint(size) >> 23u) - 127 + int(isHigh));
+    precise float near = isHigh ? digits * 0.5 : digits;
+    precise float top = near - 1.0;
+    precise float bottom = near + 1.0;
+    precise float s = top / bottom;
+    float sHigh = uintBitsToFloat(floatBitsToUint(s) & 0xfffff000u);
+    float bottomHigh = uintBitsToFloat(floatBitsToUint(bottom) & 0xfffff000u);
+    precise float sLow = (top - sHigh * bottomHigh - sHigh * (near - (bottomHigh - 1.0))) / bottom;
+    precise float head = sHigh * 2.8847656;
+    precise float square_2 = s * s;
+    precise float tail = sHigh * 0.0006244568 + (sLow + s * square_2 * fma(square_2, fma(square_2, fma(square_2, 0.11111111, 0.14285715), 0.2), 0.33333334)) * 2.88539;
+    precise float logarithm = power_2 + head + tail;
+    float logHigh = uintBitsToFloat(floatBitsToUint(logarithm) & 0xfffff000u);
+    precise float logLow = power_2 - logHigh + head + tail;
+    float yHigh = uintBitsToFloat(floatBitsToUint(b) & 0xfffff000u);
+    precise float productHigh = yHigh * logHigh;
+    precise float productLow = (b - yHigh) * logHigh + b * logLow;
+    precise float shifted = productHigh + productLow + 12582912.0;
+    precise float rest = (productHigh - (shifted - 12582912.0) + productLow) * 0.6931472;
+    precise float value = rest * fma(rest, fma(rest, fma(rest, fma(rest, fma(rest, fma(rest, 0.0001984127, 0.0013888889), 0.008333334), 0.041666668), 0.16666667), 0.5), 1.0) + 1.0;
+    float result_3 = scaled(value, int(floatBitsToUint(shifted) - 0x4b400000u));
+    result = abs(productHigh) > 2048.0 ? (productHigh > 0.0 ? uintBitsToFloat(0x7f800000u) : 0.0) : result_3;
   }
-  return value ? -result : result;
+  bool isRare = floatBitsToUint(a) - 0x0d800000u > 0x64000000u;
+  if ((floatBitsToUint(b) & 0x7f800000u) == 0x7f800000u || isRare) {
+    if ((floatBitsToUint(a) & 0x7f800000u) == 0x7f800000u || (floatBitsToUint(b) & 0x7f800000u) == 0x7f800000u || abs(a) < 1.1754944e-38) {
+      result = (abs(a) > 1.0) == (b > 0.0) ? uintBitsToFloat(0x7f800000u) : 0.0;
+    }
+    bool value_2 = false;
+    if (a < 0.0 && isWhole) {
+      precise float value_3 = floor(b * 0.5) * 2.0;
+      value_2 = value_3 != b;
+    } else {
+      value_2 = false;
+    }
+    if (value_2) {
+      result = -result;
+    }
+    if (isnan(a) || isnan(b) || (abs(a) == 1.0 && (floatBitsToUint(b) & 0x7f800000u) == 0x7f800000u) || (a < 0.0 && (floatBitsToUint(a) & 0x7f800000u) != 0x7f800000u && !isWhole)) {
+      result = uintBitsToFloat(0x7fc00000u);
+    }
+    if (!isnan(b) && b == 0.0) {
+      result = 1.0;
+    }
+  }
+  return result;
 }
 
 float user_blend_2(float user_a, int user_b, float user_t) {

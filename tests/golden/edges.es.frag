@@ -49,15 +49,30 @@ float squareRoot(float x) {
   return whole * whole == hidden(x) ? whole : root;
 }
 
-float hypotenuse(float a, float b) {
-  if (((floatBitsToUint(a) & 0x7f800000u) == 0x7f800000u && !isNan(a)) || ((floatBitsToUint(b) & 0x7f800000u) == 0x7f800000u && !isNan(b))) {
-    return uintBitsToFloat(0x7f800000u);
+float hypotenuse(float x, float y) {
+  float sum = y * y + x * x;
+  float factor = 1.0;
+  if (floatBitsToUint(sum) - 0x0d800000u > 0x64000000u) {
+    bool isLarge = floatBitsToUint(sum) > 0x3f800000u;
+    float scale = isLarge ? 8.271806e-25 : 1.2089258e+24;
+    bool isNumber = !isNan(x);
+    bool isInfinite = (floatBitsToUint(x) & 0x7f800000u) == 0x7f800000u && isNumber;
+    float scaled = hidden(x * scale);
+    bool isNumber_2 = !isNan(y);
+    bool isInfinite_2 = (floatBitsToUint(y) & 0x7f800000u) == 0x7f800000u && isNumber_2;
+    float scaled_2 = hidden(y * scale);
+    sum = scaled_2 * scaled_2 + scaled * scaled;
+    factor = isLarge ? 1.2089258e+24 : 8.271806e-25;
+    if (floatBitsToUint(sum) < 8388608u) {
+      sum = 1.0;
+      factor = 0.0;
+    }
+    if (isInfinite || isInfinite_2) {
+      sum = 1.0;
+      factor = uintBitsToFloat(0x7f800000u);
+    }
   }
-  float larger = max(abs(a), abs(b));
-  float scale = larger > 1125899900000000.0 ? 8.271806e-25 : larger < 8.881784e-16 ? 1.2089258e+24 : 1.0;
-  float u = a * scale;
-  float v = b * scale;
-  return squareRoot(u * u + v * v) * (larger > 1125899900000000.0 ? 1.2089258e+24 : larger < 8.881784e-16 ? 8.271806e-25 : 1.0);
+  return squareRoot(sum) * factor;
 }
 
 void kernel() {

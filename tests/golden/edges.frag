@@ -33,24 +33,33 @@ float user_brightness(int user_dx, int user_dy) {
   return value;
 }
 
-float squareRoot(float x) {
-  float root = sqrt(x);
-  precise float whole = floor(root + 0.5);
-  precise float value = whole * whole;
-  return value == x ? whole : root;
-}
-
-float hypotenuse(float a, float b) {
-  if (((floatBitsToUint(a) & 0x7f800000u) == 0x7f800000u && !isnan(a)) || ((floatBitsToUint(b) & 0x7f800000u) == 0x7f800000u && !isnan(b))) {
-    return uintBitsToFloat(0x7f800000u);
+float hypotenuse(float x, float y) {
+  precise float sum = fma(y, y, x * x);
+  float factor = 1.0;
+  if (floatBitsToUint(sum) - 0x0d800000u > 0x64000000u) {
+    bool isLarge = floatBitsToUint(sum) > 0x3f800000u;
+    float scale = isLarge ? 8.271806e-25 : 1.2089258e+24;
+    bool isNumber = !isnan(x);
+    bool isInfinite = (floatBitsToUint(x) & 0x7f800000u) == 0x7f800000u && isNumber;
+    precise float scaled = x * scale;
+    bool isNumber_2 = !isnan(y);
+    bool isInfinite_2 = (floatBitsToUint(y) & 0x7f800000u) == 0x7f800000u && isNumber_2;
+    precise float scaled_2 = y * scale;
+    sum = fma(scaled_2, scaled_2, scaled * scaled);
+    factor = isLarge ? 1.2089258e+24 : 8.271806e-25;
+    if (floatBitsToUint(sum) < 8388608u) {
+      sum = 1.0;
+      factor = 0.0;
+    }
+    if (isInfinite || isInfinite_2) {
+      sum = 1.0;
+      factor = uintBitsToFloat(0x7f800000u);
+    }
   }
-  float larger = max(abs(a), abs(b));
-  float scale = larger > 1125899900000000.0 ? 8.271806e-25 : larger < 8.881784e-16 ? 1.2089258e+24 : 1.0;
-  precise float u = a * scale;
-  precise float v = b * scale;
-  precise float value = u * u + v * v;
-  precise float value_2 = squareRoot(value) * (larger > 1125899900000000.0 ? 1.2089258e+24 : larger < 8.881784e-16 ? 8.271806e-25 : 1.0);
-  return value_2;
+  float inverse = inversesqrt(sum);
+  precise float rough = sum * inverse;
+  precise float value = fma(fma(-rough, rough, sum), inverse * 0.5, rough) * factor;
+  return value;
 }
 
 void kernel() {

@@ -52,15 +52,30 @@ fn squareRoot(x: f32) -> f32 {
   return select(root, whole, whole * whole == hidden(x));
 }
 
-fn hypotenuse(a: f32, b: f32) -> f32 {
-  if (((bitcast<u32>(a) & 0x7f800000u) == 0x7f800000u && !isNan(a)) || ((bitcast<u32>(b) & 0x7f800000u) == 0x7f800000u && !isNan(b))) {
-    return fromBits(0x7f800000u);
+fn hypotenuse(x: f32, y: f32) -> f32 {
+  var sum: f32 = y * y + x * x;
+  var factor: f32 = 1.0;
+  if (bitcast<u32>(sum) - 0x0d800000u > 0x64000000u) {
+    let isLarge: bool = bitcast<u32>(sum) > 0x3f800000u;
+    let scale: f32 = select(1.2089258e+24, 8.271806e-25, isLarge);
+    let isNumber: bool = !isNan(x);
+    let isInfinite: bool = (bitcast<u32>(x) & 0x7f800000u) == 0x7f800000u && isNumber;
+    let scaled: f32 = hidden(x * scale);
+    let isNumber_2: bool = !isNan(y);
+    let isInfinite_2: bool = (bitcast<u32>(y) & 0x7f800000u) == 0x7f800000u && isNumber_2;
+    let scaled_2: f32 = hidden(y * scale);
+    sum = scaled_2 * scaled_2 + scaled * scaled;
+    factor = select(8.271806e-25, 1.2089258e+24, isLarge);
+    if (bitcast<u32>(sum) < 8388608u) {
+      sum = 1.0;
+      factor = 0.0;
+    }
+    if (isInfinite || isInfinite_2) {
+      sum = 1.0;
+      factor = fromBits(0x7f800000u);
+    }
   }
-  let larger: f32 = max(abs(a), abs(b));
-  let scale: f32 = select(select(1.0, 1.2089258e+24, larger < 8.881784e-16), 8.271806e-25, larger > 1125899900000000.0);
-  let u: f32 = a * scale;
-  let v: f32 = b * scale;
-  return squareRoot(u * u + v * v) * (select(select(1.0, 8.271806e-25, larger < 8.881784e-16), 1.2089258e+24, larger > 1125899900000000.0));
+  return squareRoot(sum) * factor;
 }
 
 fn kernel() {

@@ -47,14 +47,15 @@ uint highProduct(uint a, uint b) {
 }
 
 vec2 sineCosine(float x) {
-  precise float turns = floor(fma(x, 0.63661975, 0.5));
-  int quadrant = int(turns);
+  precise float shifted = fma(x, 0.63661975, 12582912.0);
+  precise float turns = shifted - 12582912.0;
+  int quadrant = int(floatBitsToUint(shifted) - 0x4b400000u);
   precise float rest = x;
   rest = fma(turns, -1.5703125, rest);
   rest = fma(turns, -0.0004825592, rest);
   rest = fma(turns, -1.2665987e-06, rest);
   rest = fma(turns, -9.920935e-10, rest);
-  if (int(floatBitsToUint(abs(x)) >> 23u) - 127 >= 15) {
+  if (abs(x) >= 32768.0) {
     uint digits = (floatBitsToUint(x) & 8388607u) | 8388608u;
     uint place = uint(int(floatBitsToUint(abs(x)) >> 23u) - 127);
     bool moves = (place & 64u) != 0u;

@@ -62,14 +62,15 @@ vec2 sineCosine(float x) {
   if ((floatBitsToUint(x) & 0x7f800000u) != 0x7f800000u && x == 0.0) {
     return vec2(0.0, 1.0);
   }
-  float turns = floor(x * 0.63661975 + 0.5);
-  int quadrant = int(turns);
+  float shifted = x * 0.63661975 + 12582912.0;
+  float turns = hidden(shifted) + hidden(-12582912.0);
+  int quadrant = int(floatBitsToUint(shifted) - 0x4b400000u);
   float rest = x;
   rest = hidden(rest) + hidden(-(turns * 1.5703125));
   rest = hidden(rest) + hidden(-(turns * 0.0004825592));
   rest = hidden(rest) + hidden(-(turns * 1.2665987e-06));
   rest = hidden(rest) + hidden(-(turns * 9.920935e-10));
-  if (int(floatBitsToUint(abs(x)) >> 23u) - 127 >= 15) {
+  if (abs(x) >= 32768.0) {
     uint digits = (floatBitsToUint(x) & 8388607u) | 8388608u;
     uint place = uint(int(floatBitsToUint(abs(x)) >> 23u) - 127);
     bool moves = (place & 64u) != 0u;

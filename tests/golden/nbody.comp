@@ -30,14 +30,15 @@ uint highProduct(uint a, uint b) {
 }
 
 vec2 sineCosine(float x) {
-  precise float turns = floor(fma(x, 0.63661975, 0.5));
-  int quadrant = int(turns);
+  precise float shifted = fma(x, 0.63661975, 12582912.0);
+  precise float turns = shifted - 12582912.0;
+  int quadrant = int(floatBitsToUint(shifted) - 0x4b400000u);
   precise float rest = x;
   rest = fma(turns, -1.5703125, rest);
   rest = fma(turns, -0.0004825592, rest);
   rest = fma(turns, -1.2665987e-06, rest);
   rest = fma(turns, -9.920935e-10, rest);
-  if (int(floatBitsToUint(abs(x)) >> 23u) - 127 >= 15) {
+  if (abs(x) >= 32768.0) {
     uint digits = (floatBitsToUint(x) & 8388607u) | 8388608u;
     uint place = uint(int(floatBitsToUint(abs(x)) >> 23u) - 127);
     bool moves = (place & 64u) != 0u;
@@ -77,10 +78,10 @@ float user_stars_at_2(int i, int j) {
 }
 
 float squareRoot(float x) {
-  float root = sqrt(x);
-  precise float whole = floor(root + 0.5);
-  precise float value = whole * whole;
-  return value == x ? whole : root;
+  float inverse = inversesqrt(x);
+  precise float rough = x * inverse;
+  precise float root = fma(fma(-rough, rough, x), inverse * 0.5, rough);
+  return isnan(root) && x >= 0.0 ? x : root;
 }
 
 float user_stars_at_3(int i, int j) {

@@ -56,14 +56,15 @@ fn sineCosine(x: f32) -> vec2<f32> {
   if ((bitcast<u32>(x) & 0x7f800000u) != 0x7f800000u && x == 0.0) {
     return vec2<f32>(0.0, 1.0);
   }
-  let turns: f32 = floor(x * 0.63661975 + 0.5);
-  var quadrant: i32 = i32(turns);
+  let shifted: f32 = x * 0.63661975 + 12582912.0;
+  let turns: f32 = hidden(shifted) + hidden(-12582912.0);
+  var quadrant: i32 = i32(bitcast<u32>(shifted) - 0x4b400000u);
   var rest: f32 = x;
   rest = hidden(rest) + hidden(-(turns * 1.5703125));
   rest = hidden(rest) + hidden(-(turns * 0.0004825592));
   rest = hidden(rest) + hidden(-(turns * 1.2665987e-06));
   rest = hidden(rest) + hidden(-(turns * 9.920935e-10));
-  if (i32(bitcast<u32>(abs(x)) >> 23u) - 127 >= 15) {
+  if (abs(x) >= 32768.0) {
     let digits: u32 = (bitcast<u32>(x) & 8388607u) | 8388608u;
     let place: u32 = u32(i32(bitcast<u32>(abs(x)) >> 23u) - 127);
     let moves: bool = (place & 64u) != 0u;

@@ -70,10 +70,10 @@ float user_dot() {
 }
 
 float squareRoot(float x) {
-  float root = sqrt(x);
-  precise float whole = floor(root + 0.5);
-  precise float value = whole * whole;
-  return value == x ? whole : root;
+  float inverse = inversesqrt(x);
+  precise float rough = x * inverse;
+  precise float root = fma(fma(-rough, rough, x), inverse * 0.5, rough);
+  return isnan(root) && x >= 0.0 ? x : root;
 }
 
 void user_unit() {

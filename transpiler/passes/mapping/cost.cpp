@@ -19,6 +19,13 @@ bool tests_for_nan(const Expr& e) { return is_comparison(e.op) && is_float(e.arg
 /// It takes an addition and a register to keep track of NaN; see nan_witnesses.cpp.
 bool has_nan_witness(const Expr& e) { return (e.op == Op::min || e.op == Op::max) && is_float(e.type); }
 
+/// A routine's branch for its rare cases seldom runs, but the driver compiles it again for each call.
+bool has_rare_branch(const Expr& e) {
+  const bool is_wave = e.op == Op::sin || e.op == Op::cos || e.op == Op::tan;
+  const bool is_power = e.op == Op::power && !e.args[1].fact.is_integral();
+  return is_wave || is_power || e.op == Op::hypot || e.op == Op::atan2 || (e.op == Op::remainder && is_float(e.type));
+}
+
 double operation_cost(const Expr& e) {
   if (e.op == Op::divide || e.op == Op::remainder || is_whole_quotient(e.op) || e.op == Op::sqrt) return 10;
   if (has(e.op, trait::costly)) return 25;
@@ -100,12 +107,17 @@ struct Meter {
 
 int operations(const Block& block) {
   constexpr int routine = 12;
+  constexpr int long_routine = 64;
   constexpr int nan_test = 8;
   int count = 1;
   for_each_expr(block, [&](const Expr& e) {
     if (e.args.empty() || (e.type == Type::i32 && has(e.op, trait::modular))) return;
     const bool is_routine = e.op == Op::divide || e.op == Op::remainder || has(e.op, trait::costly);
-    count += is_routine ? routine : tests_for_nan(e) ? nan_test : has_nan_witness(e) ? 2 : 1;
+    count += has_rare_branch(e)   ? long_routine
+             : is_routine         ? routine
+             : tests_for_nan(e)   ? nan_test
+             : has_nan_witness(e) ? 2
+                                  : 1;
   });
   return count;
 }
