@@ -62,8 +62,9 @@ void decide_meaning(const Script& script, const Entry& kernel, PassRunner& run) 
 
   run.finish("lower");
   run("returns", store_returns, module);
-  run("small-arrays", split_small_arrays, module, *module.kernel);  // before numbers: each element gets its own type
-  run("short-loops", quirks::assume_short_loops, module);           // before numbers, which counts each loop's turns
+  run("small-arrays", split_small_arrays, module, *module.kernel);     // before numbers: each element gets its own type
+  run("registers", keep_arrays_in_registers, module, *module.kernel);  // likewise; after tables, whose entries it reads
+  run("short-loops", quirks::assume_short_loops, module);              // before numbers, which counts each loop's turns
   module.phase = ir::Phase::typed;
   run("numbers", infer_numbers, module);
   run("contract-fma", contract_fma, module);

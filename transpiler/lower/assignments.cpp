@@ -68,8 +68,11 @@ Value Lowerer::read_before_write(Reference& target, Span span) {
 Value Lowerer::update(const Node& node, bool is_used) {
   Reference target = reference(node[0]);
   Expr old = to_number(read_before_write(target, node[0].span), node[0].span);
+  // A variable steps from itself, and not from the copy, so that the `n` of `a[n++]` is seen to be a counter.
+  Expr from = old;
   if (is_used && !node.is_prefix) old = memory_.settle(std::move(old), "before");
-  Expr next = arithmetic(node.text == "++" ? Op::add : Op::subtract, old, ir::number(1), node.span);
+  if (!from.is_scalar_load()) from = old;
+  Expr next = arithmetic(node.text == "++" ? Op::add : Op::subtract, std::move(from), ir::number(1), node.span);
   // A variable can be read back, which lets a comparison narrow it. An element may be outside, or converted.
   if (is_used && node.is_prefix && target.slot == nullptr) next = memory_.settle(std::move(next), "after");
   write(target, scalar(next), node);

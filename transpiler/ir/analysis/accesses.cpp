@@ -12,6 +12,17 @@ ArrayAccess::Kind kind_of_access(const Stmt& stmt, const Expr& e) {
 
 }  // namespace
 
+std::optional<int> constant_position(const Expr& access) {
+  double position = 0;
+  for (std::size_t axis = 0; axis < access.args.size(); ++axis) {
+    const Expr& index = access.args[axis];
+    const int length = access.variable->shape[axis];
+    if (!index.is_constant() || index.value < 0 || index.value >= length) return std::nullopt;
+    position = position * length + index.value;
+  }
+  return static_cast<int>(position);
+}
+
 std::vector<ArrayUse> array_uses(Function* root) {
   std::vector<ArrayUse> uses;
   std::unordered_map<const Variable*, std::size_t> positions;

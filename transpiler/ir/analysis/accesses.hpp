@@ -24,6 +24,9 @@ struct ArrayUse {
   std::vector<ArrayAccess> accesses;
 };
 
+/// The place of an access among all the elements of a local array or a table, if its indices are constants and inside.
+std::optional<int> constant_position(const Expr& access);
+
 /// Every array that `root` reaches, in the order of first mention. The pointers last until code is moved.
 std::vector<ArrayUse> array_uses(Function* root);
 

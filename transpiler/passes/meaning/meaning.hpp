@@ -7,12 +7,16 @@
 
 namespace kernelc::passes {
 
-void store_returns(Module& module);                       // returns.cpp
-void split_small_arrays(Module& module, Function& root);  // small_arrays.cpp
-void infer_numbers(Module& module);                       // numbers.cpp
-void contract_fma(Module& module);                        // contract_fma.cpp
-void limit_turns(Module& module);                         // turn_limit.cpp
-void decide_in_place(Module& module);                     // in_place.cpp
+/// The most elements that an array may have, to become separate variables.
+inline constexpr int most_split_elements = 128;
+
+void store_returns(Module& module);                             // returns.cpp
+void split_small_arrays(Module& module, Function& root);        // small_arrays.cpp
+void keep_arrays_in_registers(Module& module, Function& root);  // registers.cpp
+void infer_numbers(Module& module);                             // numbers.cpp
+void contract_fma(Module& module);                              // contract_fma.cpp
+void limit_turns(Module& module);                               // turn_limit.cpp
+void decide_in_place(Module& module);                           // in_place.cpp
 
 /// Gives an empty module the code of the fusion's stages, which have been through the passes above.
 void fuse_kernels(Module& module, const Fusion& fusion, std::span<Module> stages);  // fuse_kernels.cpp

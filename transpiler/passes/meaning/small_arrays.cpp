@@ -9,19 +9,6 @@
 namespace kernelc::passes {
 namespace {
 
-constexpr int most_split_elements = 64;
-
-std::optional<int> constant_position(const Expr& access) {
-  double position = 0;
-  for (std::size_t axis = 0; axis < access.args.size(); ++axis) {
-    const Expr& index = access.args[axis];
-    const int length = access.variable->shape[axis];
-    if (!index.is_constant() || index.value < 0 || index.value >= length) return std::nullopt;
-    position = position * length + index.value;
-  }
-  return static_cast<int>(position);
-}
-
 /// Does so only if the array is written once, with constants.
 void make_table(const ArrayUse& use) {
   if (std::ranges::count(use.accesses, ArrayAccess::Kind::write, &ArrayAccess::kind) != 1) return;

@@ -1,5 +1,6 @@
 // Builds each layout that the target's LayoutPolicy allows on a copy of the module, and has the cost model rank them.
 #include "passes/mapping/tiles/tiles.hpp"
+#include "passes/meaning/meaning.hpp"
 
 namespace kernelc::passes {
 namespace {
@@ -95,6 +96,7 @@ std::vector<Candidate> propose_tiles(Module& module, Inlined kernel, const Reque
   const Box interior = find_interior(module, kernel.code);
   module.entry = module.add_function("cell");
   module.entry->body = specialised(module, kernel.code, interior);
+  keep_arrays_in_registers(module, *module.entry);  // More indices are known, now that the sizes are.
   // A cell that is repeated must find its input as it was.
   if (can_fail(module)) module.reflection.in_place = false;
 
