@@ -49,7 +49,7 @@ TEST_CASE("quirks: a loop's bound is hidden if it may have a fraction that the d
 }
 
 TEST_CASE("quirks: a local array's index is clamped, once") {
-  const std::string source = "n => { const v = [n, 0, 0, 0]; if (n === 0) return v[9]; return 1; }";
+  const std::string source = "n => { const v = [n, 0, 0, 0]; if (n === 0) return v[9]; return v[n]; }";
   for (const char* target : {"compute", "fragment"})
     CHECK_THAT(text_for(source, target), has_text("user_v[int(min(uint(i), 3u))]"));
 }

@@ -78,7 +78,8 @@ void keep_arrays_in_registers(Module& module, Function& root) {
   if (arrays.empty()) return;
   std::vector<std::pair<Function*, Block>> originals;
   std::size_t size = 0;
-  for (Function* function : functions_from(&root)) size += size_of(originals.emplace_back(function, function->body).second);
+  for (Function* function : functions_from(&root))
+    size += size_of(originals.emplace_back(function, function->body).second);
   if (size > largest_unrolled_kernel) return;
 
   // Each round gives up on some arrays, and starts again so that no loop is unrolled for their sake.

@@ -15,13 +15,21 @@ void simplify(Module& module, Block& code);
 /// The largest box in which the code is as simple as it is well away from every edge.
 Box find_interior(Module& module, const Block& code);
 
-/// Removes each counted loop that takes at most `budget` operations in all, innermost first.
+/// Removes each chosen counted loop that takes at most `budget` operations in all, innermost first.
+void unroll_loops(Module& module, Block& code, int budget,
+                  const std::function<bool(const Stmt& loop, int turns)>& is_chosen);
+/// Chooses those with few turns.
 void unroll_short_loops(Module& module, Block& code, int budget);
 /// Writes out `factor` turns at a time of each innermost counted loop that is left, within the same budget. A loop
 /// with no place in the source only finishes another's last few turns, and stays as it is.
 void unroll_long_loops(Module& module, Block& code, int factor, int budget);
 /// Adds one turn of a counted loop, at the given count.
 void add_turn(Builder& code, const Stmt& loop, Expr count);
+
+/// Unrolls the inner loops that walk the same elements in every turn of an outer one, if registers can hold them.
+void unroll_fixed_rows(Module& module, Block& code, const Tiles& layout, int budget);
+/// For normalised code with no labelled blocks. Returns whether it moved a read, and then facts are stale.
+bool hoist_reads(Module& module, Block& code, const Tiles& layout);
 
 /// For code with no labelled blocks. Facts are stale afterwards. Changes nothing if a read could then fail the run.
 void if_convert(Module& module, Block& code, bool as_workgroup = false);

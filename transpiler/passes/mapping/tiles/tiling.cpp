@@ -32,6 +32,10 @@ bool has_room_for_block(const Module& module, int cells) {
          (quirks.max_private_array == 0 || elements <= quirks.max_private_array);
 }
 
+bool has_local_array(const Block& code) {
+  return any_expr(code, [](const Expr& e) { return e.op == Op::load && !e.args.empty() && e.variable->is_private(); });
+}
+
 void tidy(Module& module, Function& cell) {
   normalise(module, cell.body);
   simplify(module, cell.body);
@@ -172,7 +176,9 @@ std::optional<Tiling> build_tiling(Module& module, const Tiles& layout) {
   const int budget = module.target.layouts.unroll_budget / layout.cells();
   Block& cell = module.entry->body;
   unroll_short_loops(module, cell, budget);
+  unroll_fixed_rows(module, cell, layout, budget);
   tidy(module, *module.entry);
+  if (hoist_reads(module, cell, layout)) tidy(module, *module.entry);
   if (layout.cells() > 1 || layout.depth > 0) {
     if_convert(module, cell, layout.depth > 0);
     tidy(module, *module.entry);
@@ -191,6 +197,8 @@ std::optional<Tiling> build_tiling(Module& module, const Tiles& layout) {
   vectorise_accesses(module, block, shared);
   append(tiling.code, std::move(block));
   tiling.work = measure(module, tiling.code, position.lane);
+  // Each cell has its own copy of an array in memory, and the copies crowd each other out of the cache.
+  if (has_local_array(cell)) tiling.work.memory *= layout.cells();
   if (layout.cells() > 1 && tiling.work.size > module.target.layouts.largest_code) return std::nullopt;
   return tiling;
 }

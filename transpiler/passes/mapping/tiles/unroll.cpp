@@ -30,10 +30,10 @@ void add_turn(Builder& code, const Stmt& loop, Expr count) {
   code.add(std::move(body));
 }
 
-void unroll_short_loops(Module& module, Block& code, int budget) {
+void unroll_loops(Module& module, Block& code, int budget, const std::function<bool(const Stmt&, int)>& is_chosen) {
   rewrite(code, [&](Stmt& stmt, Block& out) {
     const auto counted = as_counted(stmt);
-    if (!counted || counted->turns > most_turns_written_out || has_loop(stmt.body) ||
+    if (!counted || has_loop(stmt.body) || !is_chosen(stmt, counted->turns) ||
         counted->turns * operations(stmt.body) > budget) {
       return out.push_back(std::move(stmt));
     }
@@ -41,6 +41,10 @@ void unroll_short_loops(Module& module, Block& code, int budget) {
       for (int turn = 0; turn < counted->turns; ++turn) add_turn(turns, stmt, integer(turn));
     });
   });
+}
+
+void unroll_short_loops(Module& module, Block& code, int budget) {
+  unroll_loops(module, code, budget, [](const Stmt& /*loop*/, int turns) { return turns <= most_turns_written_out; });
 }
 
 void unroll_long_loops(Module& module, Block& code, int factor, int budget) {

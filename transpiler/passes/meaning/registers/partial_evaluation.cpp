@@ -16,8 +16,8 @@ constexpr int most_turns = 256;
 /// What a driver has to compile for a statement itself, in operations.
 int weight_of(const Stmt& stmt) {
   constexpr int routine = 16;
-  constexpr int branch = 3;
-  constexpr int plain_loop = Budget::most_growth / 10;
+  constexpr int branch = 8;
+  constexpr int plain_loop = Budget::most_growth / 8;
   // A row of loops with breaks can crash NVIDIA's compiler.
   if (is_loop(stmt)) return has_own_jump(stmt.body, Stmt::Kind::break_) ? Budget::most_growth : plain_loop;
   int weight = stmt.kind == Stmt::Kind::if_ ? branch : 0;
@@ -54,7 +54,8 @@ struct Progress {
 
 class PartialEvaluator {
  public:
-  PartialEvaluator(Module& module, const VariableSet& arrays, Budget& budget) : module_(module), arrays_(arrays), budget_(budget) {}
+  PartialEvaluator(Module& module, const VariableSet& arrays, Budget& budget)
+      : module_(module), arrays_(arrays), budget_(budget) {}
 
   Block evaluate(const Block& code, Progress& at) {
     Block out;

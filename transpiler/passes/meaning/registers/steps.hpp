@@ -9,11 +9,11 @@ namespace kernelc::passes::registers {
 /// What a kernel may spend on unrolling. It is the same on every machine, since unrolling can narrow a number's type.
 struct Budget {
   /// The operations by which the code may grow, and a driver still compile it quickly.
-  static constexpr int most_growth = 9000;
+  static constexpr int most_growth = 4000;
 
   int growth = most_growth;
   /// Statements to evaluate. A loop is written both ways to see which is better, so a deep nest has many.
-  int effort = 16 * most_growth;
+  int effort = 32 * most_growth;
   VariableSet denied{};  ///< The arrays in the loops that it could not pay for.
 };
 
