@@ -61,6 +61,10 @@ float user_image_element(int i) {
 }
 
 float user_image_at(int i, int j, int k) {
+  return uint(i) >= uint(user_image_length0) || uint(j) >= uint(user_image_length1) ? uintBitsToFloat(0x7fc00000u) : user_image_element((i * user_image_length1 + j) * user_image_length2 + k);
+}
+
+float user_image_at_2(int i, int j, int k) {
   return uint(i) >= uint(user_image_length0) || uint(j) >= uint(user_image_length1) || uint(k) >= uint(user_image_length2) ? uintBitsToFloat(0x7fc00000u) : user_image_element((i * user_image_length1 + j) * user_image_length2 + k);
 }
 
@@ -77,21 +81,24 @@ uint packColor(float red, float green, float blue, float alpha) {
 
 void kernel() {
   kernelResult = 0u;
-  float user_sum[4] = float[4](hidden(0.0), hidden(0.0), hidden(0.0), hidden(0.0));
+  float user_sum_0 = hidden(0.0);
+  float user_sum_1 = hidden(0.0);
+  float user_sum_2 = hidden(0.0);
+  float user_sum_3 = hidden(0.0);
   float user_total = hidden(0.0);
   for (float user_dy = -user_radius; isAtMost(user_dy, user_radius); user_dy += 1.0) {
     float user_row_at = user_clamp(float(threadY) + user_dy, user_image_length0);
     for (float user_dx = -user_radius; hidden(user_dx) <= user_radius; user_dx += 1.0) {
       float user_pixel_at = user_clamp(float(threadX) + user_dx, user_image_length1);
       float user_weight = exponential(divide(-2.0 * (user_dx * user_dx + user_dy * user_dy), user_radius * user_radius + 1.0));
-      for (int user_c = 0; user_c < 4; user_c++) {
-        int index = user_c;
-        user_sum[int(min(uint(index), 3u))] = user_sum[int(min(uint(index), 3u))] + user_weight * user_image_at(int(user_row_at), int(user_pixel_at), user_c);
-      }
+      user_sum_0 += user_weight * user_image_at(int(user_row_at), int(user_pixel_at), 0);
+      user_sum_1 += user_weight * user_image_at_2(int(user_row_at), int(user_pixel_at), 1);
+      user_sum_2 += user_weight * user_image_at_2(int(user_row_at), int(user_pixel_at), 2);
+      user_sum_3 += user_weight * user_image_at_2(int(user_row_at), int(user_pixel_at), 3);
       user_total += user_weight;
     }
   }
-  kernelResult = packColor(divide(user_sum[0], user_total), divide(user_sum[1], user_total), divide(user_sum[2], user_total), divide(user_sum[3], user_total));
+  kernelResult = packColor(divide(user_sum_0, user_total), divide(user_sum_1, user_total), divide(user_sum_2, user_total), divide(user_sum_3, user_total));
 }
 
 void fail(int site, int detail) {

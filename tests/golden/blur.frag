@@ -51,6 +51,10 @@ float user_image_element(int i) {
 }
 
 float user_image_at(int i, int j, int k) {
+  return uint(i) >= uint(user_image_length0) || uint(j) >= uint(user_image_length1) ? uintBitsToFloat(0x7fc00000u) : user_image_element((i * user_image_length1 + j) * user_image_length2 + k);
+}
+
+float user_image_at_2(int i, int j, int k) {
   return uint(i) >= uint(user_image_length0) || uint(j) >= uint(user_image_length1) || uint(k) >= uint(user_image_length2) ? uintBitsToFloat(0x7fc00000u) : user_image_element((i * user_image_length1 + j) * user_image_length2 + k);
 }
 
@@ -68,7 +72,10 @@ uint packColor(float red, float green, float blue, float alpha) {
 
 void kernel() {
   kernelResult = 0u;
-  precise float user_sum[4] = float[4](0.0, 0.0, 0.0, 0.0);
+  precise float user_sum_0 = 0.0;
+  precise float user_sum_1 = 0.0;
+  precise float user_sum_2 = 0.0;
+  precise float user_sum_3 = 0.0;
   precise float user_total = 0.0;
   for (precise float user_dy = -user_radius; isAtMost(user_dy, user_radius); user_dy += 1.0) {
     precise float value = float(threadY) + user_dy;
@@ -79,14 +86,14 @@ void kernel() {
       precise float value_3 = -2.0 * fma(user_dy, user_dy, user_dx * user_dx);
       precise float value_4 = fma(user_radius, user_radius, 1.0);
       float user_weight = exponential(divide(value_3, value_4));
-      for (int user_c = 0; user_c < 4; user_c++) {
-        int index = user_c;
-        user_sum[int(min(uint(index), 3u))] = fma(user_weight, user_image_at(int(user_row_at), int(user_pixel_at), user_c), user_sum[int(min(uint(index), 3u))]);
-      }
+      user_sum_0 = fma(user_weight, user_image_at(int(user_row_at), int(user_pixel_at), 0), user_sum_0);
+      user_sum_1 = fma(user_weight, user_image_at_2(int(user_row_at), int(user_pixel_at), 1), user_sum_1);
+      user_sum_2 = fma(user_weight, user_image_at_2(int(user_row_at), int(user_pixel_at), 2), user_sum_2);
+      user_sum_3 = fma(user_weight, user_image_at_2(int(user_row_at), int(user_pixel_at), 3), user_sum_3);
       user_total += user_weight;
     }
   }
-  kernelResult = packColor(divide(user_sum[0], user_total), divide(user_sum[1], user_total), divide(user_sum[2], user_total), divide(user_sum[3], user_total));
+  kernelResult = packColor(divide(user_sum_0, user_total), divide(user_sum_1, user_total), divide(user_sum_2, user_total), divide(user_sum_3, user_total));
 }
 
 void main() {

@@ -69,6 +69,11 @@ fn fromBits(bits: u32) -> f32 {
 }
 
 fn user_image_at(i: i32, j: i32, k: i32) -> f32 {
+  let nearest: f32 = user_image[(i32(min(u32(i), u32(uniforms.user_image_length0 - 1))) * uniforms.user_image_length1 + i32(min(u32(j), u32(uniforms.user_image_length1 - 1)))) * uniforms.user_image_length2 + k];
+  return select(nearest, fromBits(0x7fc00000u), u32(i) >= u32(uniforms.user_image_length0) || u32(j) >= u32(uniforms.user_image_length1));
+}
+
+fn user_image_at_2(i: i32, j: i32, k: i32) -> f32 {
   let nearest: f32 = user_image[(i32(min(u32(i), u32(uniforms.user_image_length0 - 1))) * uniforms.user_image_length1 + i32(min(u32(j), u32(uniforms.user_image_length1 - 1)))) * uniforms.user_image_length2 + i32(min(u32(k), u32(uniforms.user_image_length2 - 1)))];
   return select(nearest, fromBits(0x7fc00000u), u32(i) >= u32(uniforms.user_image_length0) || u32(j) >= u32(uniforms.user_image_length1) || u32(k) >= u32(uniforms.user_image_length2));
 }
@@ -86,21 +91,24 @@ fn packColor(red: f32, green: f32, blue: f32, alpha: f32) -> u32 {
 
 fn kernel() {
   kernelResult = 0u;
-  var user_sum: array<f32, 4> = array<f32, 4>(hidden(0.0), hidden(0.0), hidden(0.0), hidden(0.0));
+  var user_sum_0: f32 = hidden(0.0);
+  var user_sum_1: f32 = hidden(0.0);
+  var user_sum_2: f32 = hidden(0.0);
+  var user_sum_3: f32 = hidden(0.0);
   var user_total: f32 = hidden(0.0);
   for (var user_dy: f32 = -uniforms.user_radius; isAtMost(user_dy, uniforms.user_radius); user_dy += 1.0) {
     let user_row_at: f32 = user_clamp(f32(threadY) + user_dy, uniforms.user_image_length0);
     for (var user_dx: f32 = -uniforms.user_radius; hidden(user_dx) <= uniforms.user_radius; user_dx += 1.0) {
       let user_pixel_at: f32 = user_clamp(f32(threadX) + user_dx, uniforms.user_image_length1);
       let user_weight: f32 = exponential(divide(-2.0 * (user_dx * user_dx + user_dy * user_dy), uniforms.user_radius * uniforms.user_radius + 1.0));
-      for (var user_c: i32 = 0; user_c < 4; user_c++) {
-        let index: i32 = user_c;
-        user_sum[i32(min(u32(index), 3u))] = user_sum[i32(min(u32(index), 3u))] + user_weight * user_image_at(i32(user_row_at), i32(user_pixel_at), user_c);
-      }
+      user_sum_0 += user_weight * user_image_at(i32(user_row_at), i32(user_pixel_at), 0);
+      user_sum_1 += user_weight * user_image_at_2(i32(user_row_at), i32(user_pixel_at), 1);
+      user_sum_2 += user_weight * user_image_at_2(i32(user_row_at), i32(user_pixel_at), 2);
+      user_sum_3 += user_weight * user_image_at_2(i32(user_row_at), i32(user_pixel_at), 3);
       user_total += user_weight;
     }
   }
-  kernelResult = packColor(divide(user_sum[0], user_total), divide(user_sum[1], user_total), divide(user_sum[2], user_total), divide(user_sum[3], user_total));
+  kernelResult = packColor(divide(user_sum_0, user_total), divide(user_sum_1, user_total), divide(user_sum_2, user_total), divide(user_sum_3, user_total));
 }
 
 fn fail(site: i32, detail: i32) {

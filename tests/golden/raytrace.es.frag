@@ -13,13 +13,10 @@ const float user_SPHERES[32] = float[32](0.0, 1.0, 5.2, 1.0, 0.8, 0.8, 0.85, 0.7
 
 int threadX = 0;
 int threadY = 0;
-float user_light[3] = float[3](0.0, 0.0, 0.0);
 int user_hit_what = 0;
 float user_hit_distance = 0.0;
-float user_surfaceAt_result_colour[3] = float[3](0.0, 0.0, 0.0);
 float user_surfaceAt_result_mirror = 0.0;
 int user_surfaceAt_result_which = 0;
-float user_surfaceAt_result_colour_2[3] = float[3](0.0, 0.0, 0.0);
 float user_surfaceAt_result_mirror_2 = 0.0;
 int user_hit_what_2 = 0;
 uint kernelResult = 0u;
@@ -59,6 +56,15 @@ float user_offset_2_2 = 0.0;
 float user_along_result_0_3 = 0.0;
 float user_along_result_1_3 = 0.0;
 float user_along_result_2_3 = 0.0;
+float user_surfaceAt_result_colour_0 = 0.0;
+float user_surfaceAt_result_colour_1 = 0.0;
+float user_surfaceAt_result_colour_2 = 0.0;
+float user_surfaceAt_result_colour_0_2 = 0.0;
+float user_surfaceAt_result_colour_1_2 = 0.0;
+float user_surfaceAt_result_colour_2_2 = 0.0;
+float user_light_0 = 0.0;
+float user_light_1 = 0.0;
+float user_light_2 = 0.0;
 uvec2 firstFault = uvec2(0);
 
 float hidden(float x) {
@@ -301,9 +307,9 @@ void user_surfaceAt(int user_what) {
     user_surfaceAt_result_normal_0 = 0;
     user_surfaceAt_result_normal_1 = 1;
     user_surfaceAt_result_normal_2 = 0;
-    user_surfaceAt_result_colour[0] = user_shade;
-    user_surfaceAt_result_colour[1] = user_shade;
-    user_surfaceAt_result_colour[2] = user_shade;
+    user_surfaceAt_result_colour_0 = user_shade;
+    user_surfaceAt_result_colour_1 = user_shade;
+    user_surfaceAt_result_colour_2 = user_shade;
     user_surfaceAt_result_mirror = 0.15;
     user_surfaceAt_result_which = 0;
     return;
@@ -312,7 +318,9 @@ void user_surfaceAt(int user_what) {
   argument_1_2 = hidden(user_along_result_1) + hidden(-hidden(user_SPHERES_at(user_what, 1)));
   argument_2_2 = hidden(user_along_result_2) + hidden(-hidden(user_SPHERES_at(user_what, 2)));
   user_unit_2();
-  user_surfaceAt_result_colour_2 = float[3](user_SPHERES_at(user_what, 4), user_SPHERES_at(user_what, 5), user_SPHERES_at(user_what, 6));
+  user_surfaceAt_result_colour_0_2 = user_SPHERES_at(user_what, 4);
+  user_surfaceAt_result_colour_1_2 = user_SPHERES_at(user_what, 5);
+  user_surfaceAt_result_colour_2_2 = user_SPHERES_at(user_what, 6);
   user_surfaceAt_result_mirror_2 = user_SPHERES_at(user_what, 7);
   user_surfaceAt_result_which = 1;
 }
@@ -377,17 +385,14 @@ void user_trace(float argument, float user_u, float user_v) {
   user_direction_0 = user_unit_result_0;
   user_direction_1 = user_unit_result_1;
   user_direction_2 = user_unit_result_2;
-  int user_bounce = 0;
-  bool returns = false;
-  for (; user_bounce < 4; user_bounce++) {
+  for (int user_bounce = 0; user_bounce < 4; user_bounce++) {
     user_nearestHit();
     if (user_hit_what == -2 || isGreater(user_hit_distance, 60.0)) {
       float user_height = squareRoot(maximum(user_direction_1, hidden(0.0)));
-      user_light[0] = user_light[0] + hidden(user_weight) * hidden(0.9 + hidden(-(0.8 * user_height)));
-      user_light[1] = user_light[1] + hidden(user_weight) * hidden(0.9 + hidden(-(0.55 * user_height)));
-      user_light[2] = user_light[2] + user_weight * 0.95;
-      returns = true;
-      break;
+      user_light_0 += hidden(user_weight) * hidden(0.9 + hidden(-(0.8 * user_height)));
+      user_light_1 += hidden(user_weight) * hidden(0.9 + hidden(-(0.55 * user_height)));
+      user_light_2 += user_weight * 0.95;
+      return;
     }
     user_along(user_hit_distance);
     user_surfaceAt(user_hit_what);
@@ -397,19 +402,14 @@ void user_trace(float argument, float user_u, float user_v) {
     user_from_2 = user_along_result_2_2;
     user_nearestHit_2();
     float user_sunlight = user_hit_what_2 == -2 ? maximum(user_dot_7(user_surfaceAt_result_which), hidden(0.0)) : hidden(0.0);
-    for (int user_c = 0; user_c < 3; user_c++) {
-      int index = user_c;
-      int index_2 = user_c;
-      user_light[int(min(uint(index), 2u))] = user_light[int(min(uint(index), 2u))] + hidden(hidden(user_weight) * hidden(1.0 + hidden(-(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2)))) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_colour[int(min(uint(index_2), 2u))] : user_surfaceAt_result_colour_2[int(min(uint(index_2), 2u))]) * (0.15 + user_sunlight);
-    }
+    user_light_0 += hidden(hidden(user_weight) * hidden(1.0 + hidden(-(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2)))) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_colour_0 : user_surfaceAt_result_colour_0_2) * (0.15 + user_sunlight);
+    user_light_1 += hidden(hidden(user_weight) * hidden(1.0 + hidden(-(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2)))) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_colour_1 : user_surfaceAt_result_colour_1_2) * (0.15 + user_sunlight);
+    user_light_2 += hidden(hidden(user_weight) * hidden(1.0 + hidden(-(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2)))) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_colour_2 : user_surfaceAt_result_colour_2_2) * (0.15 + user_sunlight);
     user_weight = hidden(user_weight) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2);
     user_along_3(user_surfaceAt_result_which, -2.0 * user_dot_8(user_surfaceAt_result_which));
     user_direction_0 = user_along_result_0_3;
     user_direction_1 = user_along_result_1_3;
     user_direction_2 = user_along_result_2_3;
-  }
-  if (returns) {
-    return;
   }
 }
 
@@ -426,13 +426,15 @@ uint packColor(float red, float green, float blue, float alpha) {
 
 void kernel() {
   kernelResult = 0u;
-  user_light = float[3](hidden(0.0), hidden(0.0), hidden(0.0));
+  user_light_0 = hidden(0.0);
+  user_light_1 = hidden(0.0);
+  user_light_2 = hidden(0.0);
   for (int user_sample = 0; user_sample < 4; user_sample++) {
     float user_x = hidden(hidden(float(threadX)) + 0.25 + 0.5 * hidden(float(user_sample & 1))) + hidden(-(hidden(float(outputX)) * 0.5));
     float user_y = hidden(hidden(float(threadY)) + 0.25 + 0.5 * hidden(float(user_sample >> 1u))) + hidden(-(hidden(float(outputY)) * 0.5));
     user_trace(hidden(0.25), divide(user_x, hidden(float(outputY))), divide(user_y, hidden(float(outputY))));
   }
-  kernelResult = packColor(squareRoot(user_light[0]), squareRoot(user_light[1]), squareRoot(user_light[2]), 1.0);
+  kernelResult = packColor(squareRoot(user_light_0), squareRoot(user_light_1), squareRoot(user_light_2), 1.0);
 }
 
 void main() {

@@ -15,13 +15,10 @@ const user_SPHERES = array<f32, 32>(0.0, 1.0, 5.2, 1.0, 0.8, 0.8, 0.85, 0.75, -1
 
 var<private> threadX: i32;
 var<private> threadY: i32;
-var<private> user_light: array<f32, 3>;
 var<private> user_hit_what: i32;
 var<private> user_hit_distance: f32;
-var<private> user_surfaceAt_result_colour: array<f32, 3>;
 var<private> user_surfaceAt_result_mirror: f32;
 var<private> user_surfaceAt_result_which: i32;
-var<private> user_surfaceAt_result_colour_2: array<f32, 3>;
 var<private> user_surfaceAt_result_mirror_2: f32;
 var<private> user_hit_what_2: i32;
 var<private> kernelResult: u32;
@@ -61,6 +58,15 @@ var<private> user_offset_2_2: f32;
 var<private> user_along_result_0_3: f32;
 var<private> user_along_result_1_3: f32;
 var<private> user_along_result_2_3: f32;
+var<private> user_surfaceAt_result_colour_0: f32;
+var<private> user_surfaceAt_result_colour_1: f32;
+var<private> user_surfaceAt_result_colour_2: f32;
+var<private> user_surfaceAt_result_colour_0_2: f32;
+var<private> user_surfaceAt_result_colour_1_2: f32;
+var<private> user_surfaceAt_result_colour_2_2: f32;
+var<private> user_light_0: f32;
+var<private> user_light_1: f32;
+var<private> user_light_2: f32;
 
 fn swap_faultStatus(i: i32, expected: i32, value: i32) -> i32 {
   var swap = atomicCompareExchangeWeak(&faultStatus[i], expected, value);
@@ -319,9 +325,9 @@ fn user_surfaceAt(user_what: i32) {
     user_surfaceAt_result_normal_0 = 0;
     user_surfaceAt_result_normal_1 = 1;
     user_surfaceAt_result_normal_2 = 0;
-    user_surfaceAt_result_colour[0] = user_shade;
-    user_surfaceAt_result_colour[1] = user_shade;
-    user_surfaceAt_result_colour[2] = user_shade;
+    user_surfaceAt_result_colour_0 = user_shade;
+    user_surfaceAt_result_colour_1 = user_shade;
+    user_surfaceAt_result_colour_2 = user_shade;
     user_surfaceAt_result_mirror = 0.15;
     user_surfaceAt_result_which = 0;
     return;
@@ -330,7 +336,9 @@ fn user_surfaceAt(user_what: i32) {
   argument_1_2 = hidden(user_along_result_1) + hidden(-hidden(user_SPHERES_at(user_what, 1)));
   argument_2_2 = hidden(user_along_result_2) + hidden(-hidden(user_SPHERES_at(user_what, 2)));
   user_unit_2();
-  user_surfaceAt_result_colour_2 = array<f32, 3>(user_SPHERES_at(user_what, 4), user_SPHERES_at(user_what, 5), user_SPHERES_at(user_what, 6));
+  user_surfaceAt_result_colour_0_2 = user_SPHERES_at(user_what, 4);
+  user_surfaceAt_result_colour_1_2 = user_SPHERES_at(user_what, 5);
+  user_surfaceAt_result_colour_2_2 = user_SPHERES_at(user_what, 6);
   user_surfaceAt_result_mirror_2 = user_SPHERES_at(user_what, 7);
   user_surfaceAt_result_which = 1;
 }
@@ -399,9 +407,9 @@ fn user_trace(argument: f32, user_u: f32, user_v: f32) {
     user_nearestHit();
     if (user_hit_what == -2 || isGreater(user_hit_distance, 60.0)) {
       let user_height: f32 = squareRoot(maximum(user_direction_1, hidden(0.0)));
-      user_light[0] = user_light[0] + hidden(user_weight) * hidden(0.9 + hidden(-(0.8 * user_height)));
-      user_light[1] = user_light[1] + hidden(user_weight) * hidden(0.9 + hidden(-(0.55 * user_height)));
-      user_light[2] = user_light[2] + user_weight * 0.95;
+      user_light_0 += hidden(user_weight) * hidden(0.9 + hidden(-(0.8 * user_height)));
+      user_light_1 += hidden(user_weight) * hidden(0.9 + hidden(-(0.55 * user_height)));
+      user_light_2 += user_weight * 0.95;
       return;
     }
     user_along(user_hit_distance);
@@ -412,11 +420,9 @@ fn user_trace(argument: f32, user_u: f32, user_v: f32) {
     user_from_2 = user_along_result_2_2;
     user_nearestHit_2();
     let user_sunlight: f32 = select(hidden(0.0), maximum(user_dot_7(user_surfaceAt_result_which), hidden(0.0)), user_hit_what_2 == -2);
-    for (var user_c: i32 = 0; user_c < 3; user_c++) {
-      let index: i32 = user_c;
-      let index_2: i32 = user_c;
-      user_light[i32(min(u32(index), 2u))] = user_light[i32(min(u32(index), 2u))] + hidden(hidden(user_weight) * hidden(1.0 + hidden(-(select(user_surfaceAt_result_mirror_2, user_surfaceAt_result_mirror, user_surfaceAt_result_which == 0))))) * hidden(select(user_surfaceAt_result_colour_2[i32(min(u32(index_2), 2u))], user_surfaceAt_result_colour[i32(min(u32(index_2), 2u))], user_surfaceAt_result_which == 0)) * (0.15 + user_sunlight);
-    }
+    user_light_0 += hidden(hidden(user_weight) * hidden(1.0 + hidden(-(select(user_surfaceAt_result_mirror_2, user_surfaceAt_result_mirror, user_surfaceAt_result_which == 0))))) * hidden(select(user_surfaceAt_result_colour_0_2, user_surfaceAt_result_colour_0, user_surfaceAt_result_which == 0)) * (0.15 + user_sunlight);
+    user_light_1 += hidden(hidden(user_weight) * hidden(1.0 + hidden(-(select(user_surfaceAt_result_mirror_2, user_surfaceAt_result_mirror, user_surfaceAt_result_which == 0))))) * hidden(select(user_surfaceAt_result_colour_1_2, user_surfaceAt_result_colour_1, user_surfaceAt_result_which == 0)) * (0.15 + user_sunlight);
+    user_light_2 += hidden(hidden(user_weight) * hidden(1.0 + hidden(-(select(user_surfaceAt_result_mirror_2, user_surfaceAt_result_mirror, user_surfaceAt_result_which == 0))))) * hidden(select(user_surfaceAt_result_colour_2_2, user_surfaceAt_result_colour_2, user_surfaceAt_result_which == 0)) * (0.15 + user_sunlight);
     user_weight = hidden(user_weight) * hidden(select(user_surfaceAt_result_mirror_2, user_surfaceAt_result_mirror, user_surfaceAt_result_which == 0));
     user_along_3(user_surfaceAt_result_which, -2.0 * user_dot_8(user_surfaceAt_result_which));
     user_direction_0 = user_along_result_0_3;
@@ -438,13 +444,15 @@ fn packColor(red: f32, green: f32, blue: f32, alpha: f32) -> u32 {
 
 fn kernel() {
   kernelResult = 0u;
-  user_light = array<f32, 3>(hidden(0.0), hidden(0.0), hidden(0.0));
+  user_light_0 = hidden(0.0);
+  user_light_1 = hidden(0.0);
+  user_light_2 = hidden(0.0);
   for (var user_sample: i32 = 0; user_sample < 4; user_sample++) {
     let user_x: f32 = hidden(hidden(f32(threadX)) + 0.25 + 0.5 * hidden(f32(user_sample & 1))) + hidden(-(hidden(f32(uniforms.outputX)) * 0.5));
     let user_y: f32 = hidden(hidden(f32(threadY)) + 0.25 + 0.5 * hidden(f32(user_sample >> 1u))) + hidden(-(hidden(f32(uniforms.outputY)) * 0.5));
     user_trace(hidden(0.25), divide(user_x, hidden(f32(uniforms.outputY))), divide(user_y, hidden(f32(uniforms.outputY))));
   }
-  kernelResult = packColor(squareRoot(user_light[0]), squareRoot(user_light[1]), squareRoot(user_light[2]), 1.0);
+  kernelResult = packColor(squareRoot(user_light_0), squareRoot(user_light_1), squareRoot(user_light_2), 1.0);
 }
 
 @compute @workgroup_size(32, 8)
