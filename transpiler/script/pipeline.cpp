@@ -78,6 +78,15 @@ std::vector<Diagnostic> unknown_callees(const Reader& reader, const Runnable& pi
   return errors;
 }
 
+/// A plain function that uses `this` needs a thread, so it is a kernel. Any other runs on the host.
+std::set<const Node*> plain_kernels_of(const Reader& reader) {
+  std::set<const Node*> kernels;
+  for (const Runnable& kernel : reader.runnables) {
+    if (kernel.make == nullptr && uses_this(*kernel.site)) kernels.insert(kernel.site);
+  }
+  return kernels;
+}
+
 /// It has evaluators of its own, so it shares no value with another thread.
 struct PipelineRun {
   const Reader& reader;
@@ -89,7 +98,8 @@ struct PipelineRun {
                       {.callees = &callees,
                        .calling_context = outermost.evaluator->options.calling_context,
                        .given = reader.with_constants(outermost, {.constants = overrides}).given,
-                       .launch = std::bind_front(&PipelineRun::launch, this)}};
+                       .launch = std::bind_front(&PipelineRun::launch, this),
+                       .plain_kernels = plain_kernels_of(reader)}};
 
   JsValue run(Runnable pipeline, JsValues arguments) {
     pipeline.evaluator = &evaluator;

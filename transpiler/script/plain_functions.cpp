@@ -56,12 +56,21 @@ void find_plain_functions(Reader& reader, const std::vector<const Node*>& defaul
   for (const SourceModule& module : reader.project.modules) {
     if (module.is_given) collect_functions(*module.program, functions);
   }
+  std::vector<Span> pipelines;
+  for (const Runnable& made : reader.runnables) {
+    if (made.is_pipeline()) pipelines.push_back(made.definition.function->span);
+  }
+  std::erase_if(functions, [&](const Node* function) {
+    return std::ranges::any_of(pipelines, [&](Span pipeline) { return function->span.contains(pipeline); });
+  });
   // A function is a helper if another calls it, or if it only builds a constant: `const weights = gaussian(5)`.
   std::set<const Node*> roots = functions;
-  for (const Node* call : functions.size() > 1 ? reader.project.calls : std::vector<const Node*>()) {
+  for (const Node* call : functions.size() + pipelines.size() > 1 ? reader.project.calls : std::vector<const Node*>()) {
     const Node* callee = reader.callees.constant((*call)[0]).function();
     if (!roots.contains(callee) || callee->span.contains(call->span)) continue;
-    if (enclosing_function(*call) != nullptr || !uses_this(*callee)) roots.erase(callee);
+    const bool is_chained =
+        std::ranges::any_of(pipelines, [&](Span pipeline) { return pipeline.contains(call->span); });
+    if ((enclosing_function(*call) != nullptr && !is_chained) || !uses_this(*callee)) roots.erase(callee);
   }
   // Where all call one another, or the top of the file calls them all, any may be meant.
   const auto has_this = [](const Node* function) { return uses_this(*function); };

@@ -5,12 +5,14 @@
 namespace kernelc::script {
 namespace {
 
-/// Whether the given files hold a kernel that is a plain function, whatever the files that they import may hold.
+/// Whether the given files hold a kernel that is a plain function, whatever the files that they import may hold. A
+/// pipeline may stand among such functions, to chain them.
 bool has_plain_kernel(const Reader& reader) {
   const auto is_given = [&](const Node* node) { return reader.project.module_of(*node).is_given; };
   const auto is_thread = [&](const Node* member) { return (*member)[0].kind == Kind::this_ && is_given(member); };
   const auto is_users = [&](const Runnable& kernel) {
-    return kernel.is_readable() && (is_given(kernel.site) || is_given(kernel.definition.function));
+    return kernel.is_readable() && !kernel.is_pipeline() &&
+           (is_given(kernel.site) || is_given(kernel.definition.function));
   };
   return std::ranges::none_of(reader.runnables, is_users) &&
          std::ranges::any_of(reader.project.name("thread").members, is_thread);
@@ -48,12 +50,13 @@ Reader::Reader(std::vector<SourceFile> files, const Resolver& resolver) : projec
   if (has_plain_kernel(*this) || runnables.empty()) {
     // Those of the given files' kernels that cannot be read stay, to be reported.
     std::erase_if(runnables, [&](const Runnable& kernel) { return !project.module_of(*kernel.site).is_given; });
+    for (Runnable& pipeline : runnables) pipeline.is_default = pipeline.is_pipeline() && defaults.empty();
     find_plain_functions(*this, defaults);
   }
 
   std::ranges::stable_sort(runnables, {}, [](const Runnable& kernel) { return kernel.site->span; });
   for (Runnable& kernel : runnables) {
-    kernel.is_default = std::ranges::count(defaults, kernel.site) > 0;
+    kernel.is_default |= std::ranges::count(defaults, kernel.site) > 0;
     kernel.is_root |= kernel.is_default;
     std::erase(kernel.names, "");
     kernel.entry.name = kernel.names.empty() ? "" : kernel.names.front();

@@ -35,6 +35,7 @@ struct Runnable {
 
   /// False where only running the script would tell its function.
   [[nodiscard]] bool is_readable() const { return definition.function != nullptr; }
+  [[nodiscard]] bool is_pipeline() const { return entry.kind == Entry::Kind::pipeline; }
 };
 
 class Reader final : public Program {

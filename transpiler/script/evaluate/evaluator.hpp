@@ -31,6 +31,8 @@ class Evaluator {
     std::map<std::string, std::optional<Constant>> given{};
     /// Runs a pipeline's kernel.
     std::function<JsValue(const Node& kernel, const JsValues&, const Node& call)> launch{};
+    /// The plain functions that a pipeline launches as kernels.
+    std::set<const Node*> plain_kernels{};
   };
 
   Evaluator(const Project& script, Options chosen);

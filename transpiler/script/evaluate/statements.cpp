@@ -16,10 +16,11 @@ bool aims_at(const Node& jump, const Node& statement) {
 
 JsValue Evaluator::call(const JsValue& callee, JsValues arguments, const Node& site, const JsValue& self) {
   if (const auto* builtin = callee.as<Builtin>()) return call_builtin(*this, builtin->path, arguments, site);
-  if (callee.kernel() != nullptr) {
+  const Node* kernel = options.plain_kernels.contains(callee.function()) ? callee.function() : callee.kernel();
+  if (kernel != nullptr) {
     if (!is_in_pipeline()) throw unknown(site.span, "it is a kernel's result");
     steps_ = 0;
-    return options.launch(*callee.kernel(), arguments, site);
+    return options.launch(*kernel, arguments, site);
   }
   if (callee.function() == nullptr) throw unknown(site.span, "{} is called as a function", describe(known(callee)));
   const Node& function = *callee.function();
