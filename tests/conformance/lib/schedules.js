@@ -7,6 +7,9 @@ const REMARKS = {
   'register-tiles': /remark: blocked:/,
   'shared-tiles': /remark: the workgroup shares this read in shared memory/,
   prefetch: /remark: .*, fetched ahead/,
+  'row-work': /remark: this loop runs once for all the cells/,
+  'ordered-team': /remark: a team works out this loop's terms/,
+  'order-free-team': /remark: a team divides this loop's turns/,
   reduction: /remark: .*a reduction has its own schedule/,
   'privatised-atomics': /remark: '.*' is kept in shared memory/,
 };

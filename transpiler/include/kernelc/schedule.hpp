@@ -47,6 +47,21 @@ struct Tiles {
   bool operator==(const Tiles&) const = default;
 };
 
+/// A team of lanes works on one row of cells. It does the work that the row's cells share once, with its long loops
+/// divided between the lanes, and then the lanes take the cells in turn.
+struct Teams {
+  int row_axes = 0;  ///< A bit for each axis on which a row's cells differ. With none, a row is a single cell.
+  int teams = 1;     ///< In a workgroup.
+  int lanes = 1;     ///< In a team.
+  int turns = 16;    ///< The most turns of a loop, or cells of a row, that a lane takes at a time.
+  int parts = 1;     ///< The teams that a row's cells are divided between. Each does the shared work for itself.
+  bool interleaved =
+      false;  ///< Neighbouring invocations belong to neighbouring teams, as suits the columns of a table.
+
+  [[nodiscard]] int invocations() const { return teams * lanes; }
+  bool operator==(const Teams&) const = default;
+};
+
 /// A workgroup folds a row of consecutive cells into one value.
 struct Reduction {
   int cells_each = 1;
@@ -62,7 +77,8 @@ struct PrivatisedAtomics {
 
 }  // namespace schedule
 
-using Schedule = std::variant<schedule::Plain, schedule::Tiles, schedule::Reduction, schedule::PrivatisedAtomics>;
+using Schedule =
+    std::variant<schedule::Plain, schedule::Tiles, schedule::Teams, schedule::Reduction, schedule::PrivatisedAtomics>;
 
 /// In words, for the user.
 std::string describe(const Schedule& schedule);

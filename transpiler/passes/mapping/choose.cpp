@@ -1,12 +1,47 @@
 // Asks each kind of schedule what it can offer, and takes the best.
 #include "kernelc/wording.hpp"
-#include "passes/mapping/cost.hpp"
-#include "passes/mapping/mapping.hpp"
+#include "passes/mapping/tiles/tiles.hpp"
 
 namespace kernelc::passes {
 namespace {
 
 constexpr std::size_t largest_tuned_kernel = 20000;
+/// A smaller gain is within the model's error.
+constexpr double least_gain = 1.1;
+constexpr double least_real_work = 3e7;
+constexpr int plain_group = 256;
+
+/// How much of the optimiser a schedule puts to the test. Teams come first where tiles have little to do.
+int coverage(const Schedule& schedule, std::int64_t cells) {
+  if (const auto* tiles = std::get_if<Tiles>(&schedule)) return tiles->cells() + tiles->depth;
+  const auto& teams = std::get<schedule::Teams>(schedule);
+  constexpr int above_all_tiles = 1 << 16;
+  return teams.row_axes != 0 || cells < plain_group ? above_all_tiles + teams.teams : 0;
+}
+
+/// Tiles and teams, best first. Both may run a cell twice, so the cell must change no argument.
+std::vector<Candidate> propose_layouts(Module& module, const Request& request) {
+  const Block cell = inline_with_stores(module);
+  const std::int64_t cells = region_of(module).cells();
+  Work plain = measure(module, specialised(module, cell, region_of(module)), module.thread[0]);
+  // The plain shader knows no sizes, so it has a guard and an address to work out for each read.
+  plain.arithmetic += std::min(plain.memory, plain.arithmetic);
+  const double plain_time = time_of(module.target.machine, plain, divide_up(cells, plain_group), plain_group);
+
+  std::vector<Candidate> ranked = propose_teams(module, plain_time);
+  // Building every tiling takes long, and is of no use to a host that has already chosen teams.
+  if (std::ranges::any_of(ranked, [&](const Candidate& c) { return c.schedule == request.schedule; })) return ranked;
+  std::ranges::copy(propose_tiles(module, cell, request, plain_time), std::back_inserter(ranked));
+  std::ranges::stable_sort(ranked, std::greater{}, &Candidate::gain);
+  if (ranked.empty()) return decline(module, "no schedule fits this grid");
+  if (request.optimise == Optimise::if_faster && ranked.front().gain < least_gain)
+    return decline(module, "the cost model expects no gain over one cell for each invocation");
+  // A grid too small to gain is tuned only to be tested.
+  const double work = (plain.arithmetic + plain.memory) * static_cast<double>(cells);
+  if (request.optimise == Optimise::always && work < least_real_work)
+    std::ranges::stable_sort(ranked, std::greater{}, [&](const Candidate& c) { return coverage(c.schedule, cells); });
+  return ranked;
+}
 
 /// The tuned schedules that suit the kernel and its call, best first.
 std::vector<Candidate> propose(Module& module, const Request& request) {
@@ -16,13 +51,12 @@ std::vector<Candidate> propose(Module& module, const Request& request) {
   if (module.call == nullptr) return decline(module, "the sizes are not known; give " + spell(Setting::shapes));
   if (module.signature.reduce)
     return decline(module, "a reduction has its own schedule, so that its sum is always the same");
-  Inlined kernel = inline_kernel(module);
+  const Inlined kernel = inline_kernel(module);
   if (size_of(kernel.code) > largest_tuned_kernel)
     return decline(module, fmt::format("the kernel has more than {} operations", largest_tuned_kernel));
   specialise_sizes(module, kernel.code);
-  // Tiles may run a cell twice, which is harmless only if the cell changes no argument.
   if (std::ranges::any_of(module.reflection.inputs, &Input::changed)) return propose_privatised_atomics(module);
-  return propose_tiles(module, std::move(kernel), request);
+  return propose_layouts(module, request);
 }
 
 std::string in_words(schedule::Plain /*plain*/) { return "one cell per invocation"; }
@@ -33,6 +67,13 @@ std::string in_words(const schedule::Tiles& tiles) {
                   tiles.run == 1 && tiles.runs > 1 ? ", spread out" : "", tiles.lanes[0], tiles.lanes[1]);
   if (tiles.depth > 0) text += fmt::format(", {} turns at a time in shared memory", tiles.depth);
   return tiles.prefetch ? text + ", fetched ahead" : text;
+}
+
+std::string in_words(const schedule::Teams& teams) {
+  const std::string lanes = teams.lanes == 1 ? "a lane" : fmt::format("a team of {} lanes", teams.lanes);
+  const std::string parts = teams.parts > 1 ? fmt::format("1/{} of ", teams.parts) : "";
+  return fmt::format("{} for each {}{}, {} to a workgroup, {} turns at a time", lanes, parts,
+                     teams.row_axes == 0 ? "cell" : "row", teams.teams, teams.turns);
 }
 
 std::string in_words(schedule::Reduction reduction) {

@@ -20,4 +20,16 @@ Inlined inline_kernel(Module& module) {
   return result;
 }
 
+Block inline_with_stores(Module& module) {
+  Inlined kernel = inline_kernel(module);
+  Cell cell{integer(0), integer(0), integer(0)};
+  for (int axis = 0; axis < module.reflection.grid_rank; ++axis)
+    cell.at(axis) = load(module.thread.at(axis)) - integer(module.call->origin.at(axis));
+  Builder code(module, kernel.code);
+  std::swap(module.results, kernel.results);
+  store_results(code, position_of(module, cell));
+  std::swap(module.results, kernel.results);
+  return std::move(kernel.code);
+}
+
 }  // namespace kernelc::passes

@@ -21,6 +21,8 @@ struct Inlined {
 
 /// A copy of the kernel with no calls, and with variables of its own.
 Inlined inline_kernel(Module& module);
+/// Likewise, and it ends by storing its results. The module's call must be known.
+Block inline_with_stores(Module& module);
 /// For code with no calls. The arguments that vary stay uniforms.
 void specialise_sizes(Module& module, const Block& code);
 
@@ -34,9 +36,14 @@ std::vector<Candidate> decline(Module& module, const std::string& why);
 
 void write_main(Module& module, schedule::Plain plain);
 
-/// Best first. Leaves the code of one cell of the interior as the module's entry.
-std::vector<Candidate> propose_tiles(Module& module, Inlined kernel, const Request& request);
+// `plain_time` is the cost model's time for one cell for each invocation.
+
+/// Leaves the code of one cell of the interior as the module's entry.
+std::vector<Candidate> propose_tiles(Module& module, const Block& cell, const Request& request, double plain_time);
 void write_main(Module& module, const Tiles& layout);
+
+std::vector<Candidate> propose_teams(Module& module, double plain_time);
+void write_main(Module& module, const schedule::Teams& layout);
 
 /// The one schedule of a kernel with Signature::reduce. Refuses a kernel that cannot have it.
 schedule::Reduction propose_reduction(const Module& module);

@@ -5,11 +5,6 @@
 namespace kernelc::passes {
 namespace {
 
-/// A smaller gain is within the model's error.
-constexpr double least_gain = 1.1;
-constexpr double least_real_work = 3e7;
-constexpr int plain_group = 256;
-
 std::vector<Tiles> layouts_for_a_line() {
   std::vector<Tiles> layouts;
   for (const auto& [run, runs] : {std::pair(1, 1), {1, 2}, {1, 4}, {1, 8}, {4, 1}, {4, 2}, {4, 4}})
@@ -53,27 +48,7 @@ std::vector<Tiles> fitted_layouts(const Box& interior, const Target& target, boo
   return fitted;
 }
 
-/// Makes the kernel's code end by storing its results.
-void add_stores(Module& module, Inlined& kernel) {
-  Cell cell{integer(0), integer(0), integer(0)};
-  for (int axis = 0; axis < module.reflection.grid_rank; ++axis)
-    cell.at(axis) = load(module.thread.at(axis)) - integer(module.call->origin.at(axis));
-  Builder code(module, kernel.code);
-  std::swap(module.results, kernel.results);
-  store_results(code, position_of(module, cell));
-  std::swap(module.results, kernel.results);
-}
-
-/// One cell's code as it is within a box, with counted loops.
-Block specialised(Module& module, Block code, const Box& box) {
-  const ThreadsWithin threads(module, box);
-  simplify(module, code);
-  normalise(module, code);
-  simplify(module, code);
-  return code;
-}
-
-/// Best first. Cells that the tiles leave out take their share of the plain shader's time.
+/// Cells that the tiles leave out take their share of the plain shader's time.
 std::vector<Candidate> rank(const Module& module, const std::vector<Tiles>& layouts, double plain_time) {
   std::vector<Candidate> ranked;
   for (const Tiles& layout : layouts) {
@@ -84,26 +59,18 @@ std::vector<Candidate> rank(const Module& module, const std::vector<Tiles>& layo
     const double tiled_time = time_of(module.target.machine, tiling->work, tiling->count(), layout.invocations());
     ranked.push_back({layout, plain_time / (plain_time * (1 - covered) + tiled_time)});
   }
-  std::ranges::stable_sort(ranked, std::greater{}, &Candidate::gain);
   return ranked;
 }
 
 }  // namespace
 
-std::vector<Candidate> propose_tiles(Module& module, Inlined kernel, const Request& request) {
-  add_stores(module, kernel);
-  const Box region = region_of(module);
-  const Box interior = find_interior(module, kernel.code);
+std::vector<Candidate> propose_tiles(Module& module, const Block& cell, const Request& request, double plain_time) {
+  const Box interior = find_interior(module, cell);
   module.entry = module.add_function("cell");
-  module.entry->body = specialised(module, kernel.code, interior);
+  module.entry->body = specialised(module, cell, interior);
   keep_arrays_in_registers(module, *module.entry);  // More indices are known, now that the sizes are.
   // A cell that is repeated must find its input as it was.
   if (can_fail(module)) module.reflection.in_place = false;
-
-  Work plain = measure(module, specialised(module, kernel.code, region), module.thread[0]);
-  // The plain shader knows no sizes, so it has a guard and an address to work out for each read.
-  plain.arithmetic += std::min(plain.memory, plain.arithmetic);
-  const double plain_time = time_of(module.target.machine, plain, divide_up(region.cells(), plain_group), plain_group);
 
   const std::vector<Tiles> layouts = fitted_layouts(interior, module.target, has_loop(module.entry->body));
   if (request.schedule && std::holds_alternative<Tiles>(*request.schedule)) {
@@ -113,18 +80,7 @@ std::vector<Candidate> propose_tiles(Module& module, Inlined kernel, const Reque
       if (auto requested = rank(module, {wanted}, plain_time); !requested.empty()) return requested;
     }
   }
-  std::vector<Candidate> ranked = rank(module, layouts, plain_time);
-  if (ranked.empty()) return decline(module, "no schedule fits this grid");
-  if (request.optimise == Optimise::if_faster && ranked.front().gain < least_gain)
-    return decline(module, "the cost model expects no gain over one cell for each invocation");
-  const double work = (plain.arithmetic + plain.memory) * static_cast<double>(region.cells());
-  if (request.optimise == Optimise::always && work < least_real_work) {
-    // A grid too small to gain is tuned only to be tested, so it gets the layout that tests the most.
-    std::ranges::stable_sort(ranked, std::greater{}, [](const Candidate& candidate) {
-      return std::get<Tiles>(candidate.schedule).cells() + std::get<Tiles>(candidate.schedule).depth;
-    });
-  }
-  return ranked;
+  return rank(module, layouts, plain_time);
 }
 
 }  // namespace kernelc::passes

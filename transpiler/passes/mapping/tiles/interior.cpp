@@ -37,6 +37,14 @@ void simplify(Module& module, Block& code) {
   code = std::move(function.body);
 }
 
+Block specialised(Module& module, Block code, const Box& box) {
+  const ThreadsWithin threads(module, box);
+  simplify(module, code);
+  normalise(module, code);
+  simplify(module, code);
+  return code;
+}
+
 Box find_interior(Module& module, const Block& code) {
   const Box whole = region_of(module);
   Box box = whole;

@@ -12,6 +12,8 @@ namespace kernelc::passes {
 
 /// Analyses code with no calls, and folds what that decides.
 void simplify(Module& module, Block& code);
+/// One cell's code as it is within a box, with counted loops.
+Block specialised(Module& module, Block code, const Box& box);
 /// The largest box in which the code is as simple as it is well away from every edge.
 Box find_interior(Module& module, const Block& code);
 

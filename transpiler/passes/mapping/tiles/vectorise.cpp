@@ -86,6 +86,7 @@ class Vectoriser {
                              (e.type == e.variable->type || e.type == Type::f32);
       if (!is_access || e.variable->is_private() || e.variable->is_raw || e.variable->space == AddressSpace::table)
         return;
+      if (e.variable->space == AddressSpace::shared && !tiles_.contains(e.variable)) return;
       if (const auto address = address_of(module_, e)) on_access(e, *address, is_certain);
     };
     for (Stmt& stmt : block) {
