@@ -29,7 +29,7 @@ struct Allowance {
 Allowance allowance_of(const Engine& engine) {
   if (engine.shared.options.tune == Tune::search) return {SIZE_MAX, 20, 2, 5};
   // A software renderer compiles one shader after another, on the cores that run the kernels.
-  return engine.capabilities.info.software ? Allowance{1, 1.5, 0.2, 3} : Allowance{3, 0.75, 0.1, 3};
+  return engine.capabilities.info.software ? Allowance{1, 1.5, 0.2, 3} : Allowance{3, 0.8, 0.1, 3};
 }
 
 // The disk holds a schedule's own bytes. The compiler takes one only if it equals a candidate.
@@ -168,7 +168,14 @@ void Contest::wait_for_compiles(Engine& engine, const Run& run, double saving) {
     const double left = std::max({allowed - favourite_.build().transpile_ms / 1000, allowed / 2, saving});
     deadline_ = Clock::now() + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(left));
   }
-  while (count(Entrant::Stage::transpiling) > 0 || (is_compiling() && Clock::now() < *deadline_)) {
+  // Rivals are given up sooner, which leaves time for the trial.
+  constexpr std::chrono::milliseconds earlier(250);
+  const auto is_awaited = [&](const Entrant& entrant) {
+    const Clock::time_point deadline = &entrant == &entrants_.front() ? *deadline_ : *deadline_ - earlier;
+    return entrant.stage == Entrant::Stage::transpiling ||
+           (entrant.stage == Entrant::Stage::compiling && Clock::now() < deadline);
+  };
+  while (std::ranges::any_of(entrants_, is_awaited)) {
     throw_if_cancelled(engine, run);
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
     for (Entrant& entrant : entrants_) advance(engine, entrant);
