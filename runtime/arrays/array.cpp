@@ -269,7 +269,7 @@ void Array::wait() const {
   array.device->call([&](Engine& engine) {
     engine.faults.check(array.object->taint);
     engine.buffer_of(*array.object);
-    engine.driver->finish();
+    engine.driver->wait();
   });
 }
 

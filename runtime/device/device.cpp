@@ -85,7 +85,7 @@ const Target& Device::target() const { return state_->capabilities().target; }
 
 void Device::wait() const {
   state_->call([](runtime::Engine& engine) {
-    engine.driver->finish();
+    engine.driver->wait();
     engine.deliver_downloads(0);
     engine.faults.check_all();
   });

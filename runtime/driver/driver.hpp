@@ -148,6 +148,8 @@ class Driver : public NonCopyable {
   virtual void flush() = 0;
   /// Waits for them. Throws DeviceError if the device is lost.
   virtual void finish() = 0;
+  /// The same, for a caller who counts microseconds. The driver may not yet have freed what those commands held.
+  virtual void wait() { finish(); }
 
   /// The clock by which shaders are compared. A test may bend it.
   [[nodiscard]] virtual Clock::time_point now() const { return Clock::now(); }

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "gl/completion_flag.hpp"
 #include "gl/gl_driver.hpp"
 
 namespace kernelc::runtime::gl {
@@ -25,7 +26,9 @@ StorageBuffer& storage(Buffer& buffer) { return static_cast<StorageBuffer&>(buff
 
 class ComputeDriver final : public GlDriver {
  public:
-  explicit ComputeDriver(std::unique_ptr<Context> context) : GlDriver(std::move(context)) {}
+  explicit ComputeDriver(std::unique_ptr<Context> context) : GlDriver(std::move(context)) {
+    if (CompletionFlag::works_on(*context_)) flag_.emplace(gl_);
+  }
 
   [[nodiscard]] Capabilities capabilities() const override {
     Capabilities result = common_capabilities();
@@ -133,6 +136,17 @@ class ComputeDriver final : public GlDriver {
     gl_.DispatchCompute(groups.count[0], groups.count[1], groups.count[2]);
   }
 
+  void wait() override {
+    // The flag is known to come after runs, but a transfer may be on another of the GPU's engines.
+    const bool has_only_runs = std::exchange(awaited_, runs_) != runs_ && !has_transferred_;
+    has_transferred_ = false;
+    if (!flag_ || !has_only_runs) return finish();
+    gl_.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT);
+    visible_to_shaders_ = runs_;
+    if (!flag_->arrives_within(spin_limit_)) return finish();
+    context_->check();
+  }
+
  private:
   [[nodiscard]] int subgroup_size() const {
     if (gl_.KHR_shader_subgroup == 0) return 0;
@@ -161,6 +175,7 @@ class ComputeDriver final : public GlDriver {
   }
 
   void order_transfers_after(std::uint64_t run) {
+    has_transferred_ = true;
     if (run <= visible_to_transfers_) return;
     gl_.MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT | GL_PIXEL_BUFFER_BARRIER_BIT);
     visible_to_transfers_ = runs_;
@@ -179,6 +194,10 @@ class ComputeDriver final : public GlDriver {
   std::uint64_t runs_ = 0;
   std::uint64_t visible_to_shaders_ = 0;  ///< The last run before each kind of barrier.
   std::uint64_t visible_to_transfers_ = 0;
+  std::uint64_t awaited_ = 0;     ///< The last run before a wait().
+  bool has_transferred_ = false;  ///< Since then.
+  std::optional<CompletionFlag> flag_;
+  const Clock::duration spin_limit_ = spin_limit(common_capabilities().info);
   bool binds_texels_ = false;
 };
 

@@ -48,10 +48,20 @@ std::atomic<GLenum> reset_status = GL_NO_ERROR;
 GLenum take_reset_status() { return reset_status.exchange(GL_NO_ERROR); }
 
 std::string renderer;
+std::atomic<int> finishes = 0;
 
 const GLubyte* get_string(GLenum name) {
   if (name == GL_RENDERER) return reinterpret_cast<const GLubyte*>(renderer.c_str());
   return real<PFNGLGETSTRINGPROC>("glGetString")(name);
+}
+
+const GLubyte* get_string_as_nvidia(GLenum name) {
+  return name == GL_VENDOR ? reinterpret_cast<const GLubyte*>("NVIDIA Corporation") : get_string(name);
+}
+
+void finish_and_count() {
+  ++finishes;
+  real<PFNGLFINISHPROC>("glFinish")();
 }
 
 /// Gives every shader an fma that rounds floats once, and doubles twice.
@@ -92,6 +102,27 @@ TEST_CASE("the renderer's name says whether a device is a CPU, and EGL's softwar
   const Device device = open_with({{"glGetString", erased(get_string)}}, options);
   CHECK(device.info().software == is_software);
   if (!is_software) CHECK_FALSE(device.target().features.exact_division);
+}
+
+TEST_CASE("on NVIDIA, a wait for runs alone polls a flag, and one for a transfer finishes") {
+  renderer = "NVIDIA H100";
+  // With a flush that waits, the flag has always arrived at the first look.
+  shared_device(Backend::compute);
+  const Device device = open_with({{"glGetString", erased(get_string_as_nvidia)},
+                                   {"glFlush", eglGetProcAddress("glFinish")},
+                                   {"glFinish", erased(finish_and_count)}},
+                                  options_for(Backend::compute));
+  const Kernel increment = device.compile("function f(a) { return a[this.thread.x] + 1; }");
+  finishes = 0;
+  Array a = increment(device.upload(counting<float>(4)));
+  device.wait();
+  CHECK(finishes == 1);
+  for (int run = 0; run < 3; ++run) {
+    a = increment(a);
+    a.wait();
+  }
+  CHECK(finishes == 1);
+  CHECK(a.download<float>() == counting<float>(4, 4));
 }
 
 TEST_CASE("whole quotients are exact on a GPU that fuses floats and not doubles") {
