@@ -81,7 +81,7 @@ module.exports = [
     },
     kernel: function (a, b) {
       const p = a[this.thread.x], q = b[this.thread.y];
-      return [p % q, Math.fround(q * (this.thread.x * 8191)) % q, p % 1];
+      return [p % q, Math.fround(q * (this.thread.x * 8191)) % q, p % 1, q % 4];
     },
   },
   {

@@ -41,5 +41,10 @@ TEST_CASE("hypot: all the sides share one root") {
   CHECK(count(kernel_code("(a, b, c) => Math.hypot(a, b, c)"), "hypotenuse(user_a, user_b, user_c)") == 1);
 }
 
+TEST_CASE("remainder: a power of two needs no division") {
+  CHECK(count(kernel_code("a => a % 2"), "remainderBy2(user_a)") == 1);
+  CHECK(count(kernel_code("a => a % 3 + a % 0.5"), "floatRemainder(") == 2);
+}
+
 }  // namespace
 }  // namespace kernelc::passes_test

@@ -23,7 +23,8 @@ bool has_nan_witness(const Expr& e) { return (e.op == Op::min || e.op == Op::max
 bool has_rare_branch(const Expr& e) {
   const bool is_wave = e.op == Op::sin || e.op == Op::cos || e.op == Op::tan;
   const bool is_power = e.op == Op::power && !e.args[1].fact.is_integral();
-  return is_wave || is_power || e.op == Op::hypot || e.op == Op::atan2 || (e.op == Op::remainder && is_float(e.type));
+  return is_wave || is_power || e.op == Op::hypot || e.op == Op::atan2 ||
+         (e.op == Op::remainder && is_float(e.type) && !is_power_of_two(e.args[1].value));
 }
 
 double operation_cost(const Expr& e) {

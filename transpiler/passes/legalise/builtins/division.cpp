@@ -79,6 +79,35 @@ Expr double_remainder(Routines& r, Builder& code, const Expr& a, const Expr& b) 
   return rest;
 }
 
+/// For any a and b without signs.
+Expr remainder_of_sizes(Routines& r, Builder& code, const Expr& a, const Expr& b, bool is_whole) {
+  const bool is_single = a.type == Type::f32;
+  Expr size = code.var("size", a);
+  Expr is_long = boolean(true);
+  if (is_single && !is_whole) {
+    const Expr ratio = code.let("ratio", a / b);
+    code.set(size, short_remainder(r, code, a, b, ratio));
+    is_long = is_rare_size(b) || code.let("isLong", high_word(ratio) >= high_word_of_power(a.type, 19));
+  }
+  const auto divide_at_length = [&] {
+    code.set(size, !is_whole   ? (is_single ? float_remainder : double_remainder)(r, code, a, b)
+                   : is_single ? convert(a.type, convert(Type::u32, a) % convert(Type::u32, b))
+                               : whole_double_remainder(code, a, b));
+  };
+  code.when(std::move(is_long), [&] {
+    code.when(
+        !is_finite(a) || is_nan(r, b) || b < smallest_normal(a.type), [&] { code.set(size, not_a_number); },
+        [&] { code.when(a >= b, divide_at_length, [&] { code.set(size, a); }); });
+  });
+  return size;
+}
+
+/// For a without a sign, and a power of two from 1 up, with which nothing rounds.
+Expr remainder_by_power_of_two(Routines& r, Builder& code, const Expr& a, double b) {
+  const Expr rest = code.let("rest", less_product(r, a, code.let("whole", floor(a * (1 / b))), like(a, b)));
+  return select(is_finite(a), rest, like(a, not_a_number));
+}
+
 }  // namespace
 
 Expr divide(Routines& r, Expr a, Expr b) {
@@ -105,26 +134,20 @@ Expr divide(Routines& r, Expr a, Expr b) {
 Expr remainder(Routines& r, Expr a, Expr b) {
   if (is_word(a.type))
     return is_natural_division(a, b) ? std::move(a) % std::move(b) : signed_remainder(r, std::move(a), std::move(b));
-  const bool is_single = a.type == Type::f32;
-  const double limit = is_single ? f32_whole_max : f64_whole_max;
+  const double limit = a.type == Type::f32 ? f32_whole_max : f64_whole_max;
   const bool is_whole = a.fact.is_integral() && b.fact.is_integral() && a.fact.magnitude() <= limit;
+  const auto give_signed = [](Builder& code, const Expr& x, Expr magnitude) {
+    const Expr size = code.let("size", std::move(magnitude));
+    code.give(select(x < 0, -size, size));
+  };
+  if (b.is_constant() && b.value >= 1 && b.value <= two_to_32 && is_power_of_two(b.value)) {
+    return r.call(fmt::format("remainderBy{:.0f}", b.value), std::move(a), [&](Builder& code, const Expr& x) {
+      give_signed(code, x, remainder_by_power_of_two(r, code, code.let("top", abs(x)), b.value));
+    });
+  }
   const auto body = [&](Builder& code, const Expr& x, const Expr& y) {
     const Expr top = code.let("top", abs(x));
-    const Expr bottom = code.let("bottom", abs(y));
-    const auto give_signed = [&](Expr size) {
-      const Expr rest = code.let("size", std::move(size));
-      code.give(select(x < 0, -rest, rest));
-    };
-    if (is_single && !is_whole) {
-      const Expr ratio = code.let("ratio", top / bottom);
-      const Expr is_short = code.let("isShort", high_word(ratio) < high_word_of_power(x.type, 19));
-      code.when(!is_rare_size(bottom) && is_short, [&] { give_signed(short_remainder(r, code, top, bottom, ratio)); });
-    }
-    code.give_if(!is_finite(x) || is_nan(r, y) || bottom < smallest_normal(x.type), like(x, not_a_number));
-    code.give_if(top < bottom, x);
-    give_signed(!is_whole   ? (is_single ? float_remainder : double_remainder)(r, code, top, bottom)
-                : is_single ? convert(x.type, convert(Type::u32, top) % convert(Type::u32, bottom))
-                            : whole_double_remainder(code, top, bottom));
+    give_signed(code, x, remainder_of_sizes(r, code, top, code.let("bottom", abs(y)), is_whole));
   };
   return r.call(is_whole ? "wholeRemainder" : "floatRemainder", std::move(a), std::move(b), body);
 }
