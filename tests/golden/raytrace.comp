@@ -165,50 +165,12 @@ void user_along(float user_t) {
   user_along_result_2 = fma(user_direction_2, user_t, user_from_2);
 }
 
-double scaledDouble(double x, int n) {
-  int total = min(max(n, -2044), 2044);
-  int first = total >> 1u;
-  precise double halfway = x * packDouble2x32(uvec2(0u, uint(first + 1023) << 20u));
-  precise double value = halfway * packDouble2x32(uvec2(0u, uint(total - first + 1023) << 20u));
-  return value;
-}
-
-double floatRemainderDouble(double a, double b) {
-  double top = abs(a);
-  double bottom = abs(b);
-  if ((unpackDouble2x32(a).y & 0x7ff00000u) == 0x7ff00000u || isnan(b) || bottom < packDouble2x32(uvec2(0x00000000u, 0x00100000u) /* 2.2250738585072014e-308 */)) {
-    return packDouble2x32(uvec2(0x00000000u, 0x7ff80000u) /* nan */);
-  }
-  if (top < bottom) {
-    return a;
-  }
-  precise double rest = top;
-  bool value = false;
-  if (top <= packDouble2x32(uvec2(0x00000000u, 0x43400000u) /* 9007199254740992 */)) {
-    precise double value_2 = floor(top);
-    value = value_2 == top;
-  } else {
-    value = false;
-  }
-  bool value_3 = false;
-  if (value) {
-    precise double value_4 = floor(bottom);
-    value_3 = value_4 == bottom;
-  } else {
-    value_3 = false;
-  }
-  if (value_3) {
-    precise double rest_2 = top - max(floor(top / bottom) - 1.0lf, 0.0lf) * bottom;
-    rest_2 = rest_2 >= bottom ? rest_2 - bottom : rest_2;
-    rest_2 = rest_2 >= bottom ? rest_2 - bottom : rest_2;
-    rest = rest_2;
-  }
-  while (rest >= bottom) {
-    double aligned = scaledDouble(packDouble2x32(uvec2(unpackDouble2x32(bottom).x, (unpackDouble2x32(bottom).y & 1048575u) | 0x3ff00000u)), int(unpackDouble2x32(rest).y >> 20u) - 1023);
-    rest -= aligned > rest ? aligned * 0.5lf : aligned;
-  }
-  double size = rest;
-  return a < 0.0lf ? -size : size;
+double remainderBy2Double(double x) {
+  double top = abs(x);
+  precise double whole = floor(top * 0.5lf);
+  precise double rest = fma(whole, -2.0lf, top);
+  double size = (unpackDouble2x32(top).y & 0x7ff00000u) != 0x7ff00000u ? rest : packDouble2x32(uvec2(0x00000000u, 0x7ff80000u) /* nan */);
+  return x < 0.0lf ? -size : size;
 }
 
 double hiddenDouble(double x) {
@@ -240,7 +202,7 @@ void user_unit_2() {
 void user_surfaceAt(int user_what) {
   if (user_what == -1) {
     precise double value = double(hidden(floor(user_along_result_0))) + double(hidden(floor(user_along_result_2)));
-    float user_shade = isEqual(hidden(float(hiddenDouble(floatRemainderDouble(value, 2.0lf)))), 0.0) ? 0.85 : 0.2;
+    float user_shade = isEqual(hidden(float(hiddenDouble(remainderBy2Double(value)))), 0.0) ? 0.85 : 0.2;
     user_surfaceAt_result_normal_0 = 0;
     user_surfaceAt_result_normal_1 = 1;
     user_surfaceAt_result_normal_2 = 0;
