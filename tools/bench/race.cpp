@@ -68,12 +68,8 @@ class Side {
 
   [[nodiscard]] double compile_ms() const { return compile_ms_; }
   [[nodiscard]] const std::vector<HostArray>& results() const { return results_; }
-
-  [[nodiscard]] std::string schedule() const {
-    std::string latest;
-    for (const Build& build : kernel_.builds()) latest = build.schedule.empty() ? latest : build.schedule;
-    return latest;
-  }
+  /// A kernel's last entry has the schedule that it kept.
+  [[nodiscard]] std::string schedule() const { return kernel_.builds().back().schedule; }
 
   /// The median of single runs, each waited for. The first is not counted, since the GPU must change contexts for it.
   [[nodiscard]] double lap(double left_ms) const {
