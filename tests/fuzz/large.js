@@ -27,6 +27,9 @@ const listed = Array.from({ length: Number(options.count) }, (_, i) => {
   const c = random.chance(0.3) ? loopCase(random, traits) : fieldCase(random, traits);
   const name = `${c.kind ?? 'loops'}-${seed}`;
   const folder = path.resolve(options.folder, name);
-  return { name, folder, arguments: flagsFor(conformanceCase(c), folder) };
+  const given = conformanceCase(c);
+  // kernelc warns of a constant that nothing reads.
+  const constants = Object.fromEntries(Object.entries(given.constants).filter(([key]) => given.source.includes(`constants.${key}`)));
+  return { name, folder, arguments: flagsFor({ ...given, constants }, folder) };
 });
 console.log(JSON.stringify(listed));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <cstring>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -30,7 +31,7 @@ double median(std::vector<double> values) {
 /// JavaScript has one NaN, so its sign and payload do not count.
 bool have_same_bits(const HostArray& a, const HostArray& b) {
   if (a.element() != b.element() || a.shape() != b.shape()) return false;
-  if (std::ranges::equal(a.bytes(), b.bytes())) return true;
+  if (std::memcmp(a.bytes().data(), b.bytes().data(), a.bytes().size()) == 0) return true;
   for (std::size_t i = 0; i < a.size(); ++i) {
     const double p = a.get(i);
     const double q = b.get(i);

@@ -8,6 +8,8 @@ from __future__ import annotations
 import os
 import shlex
 import shutil
+import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -16,11 +18,15 @@ from harness import HERE, Bench, Failure, Row, Server
 
 TOLERATED_SLOWDOWN = 1.1
 TOLERATED_COMPILE_MS = 1000
-MAX_PROCESSES = 12
+MAX_PROCESSES = 8
 
 
 def is_suspect(row: Row) -> bool:
     return "error" in row or row["slowdown"] > TOLERATED_SLOWDOWN or row["compile_ms"] > TOLERATED_COMPILE_MS
+
+
+def summary(row: Row) -> str:
+    return str(row.get("error") or f"{row['slowdown']:.2f} times the time, {row['compile_ms']:.0f} ms to compile")
 
 
 def ask(server: Server, request: object, row: Row) -> None:
@@ -43,9 +49,14 @@ def race(bench: Bench, entrants: list[Row], processes: int) -> list[Row]:
     with ThreadPoolExecutor(processes) as pool:
         for first in range(0, len(rows), processes):
             heat = rows[first:first + processes]
+            start = time.perf_counter()
             list(pool.map(prepare, servers, heat))
+            compiled = time.perf_counter()
             for server, row in zip(servers, heat):
                 ask(server, {"seconds": bench.duration / 4}, row)
+            suspects = "".join(f"; {row['name']}: {summary(row)}" for row in heat if is_suspect(row))
+            print(f"{first + len(heat)} of {len(rows)} races: {compiled - start:.1f} s to prepare, "
+                  f"{time.perf_counter() - compiled:.1f} s to time{suspects}", file=sys.stderr, flush=True)
         list(pool.map(Server.close, servers))
     return rows
 
