@@ -11,6 +11,7 @@
 // Where the order cannot matter, each lane first runs the recurrence on its own turns, and only their totals are
 // folded.
 #include "ir/analysis/definitions.hpp"
+#include "passes/cleanup/cleanup.hpp"
 #include "passes/mapping/teams/teams.hpp"
 
 namespace kernelc::passes {
@@ -121,7 +122,7 @@ class LoopDivider {
     tiles_in_use_.clear();
     if (auto reordered = reorder(module_, split, *as_counted(loop))) {
       module_.report(Severity::remark, loop.span, "a team divides this loop's turns, since their order cannot matter");
-      divide_in_any_order(code, loop, split.terms, std::move(*reordered), chunks, times);
+      divide_in_any_order(code, loop, split, std::move(*reordered), chunks, times);
     } else {
       module_.report(Severity::remark, loop.span,
                      "a team works out this loop's terms together, and one lane takes them in order");
@@ -145,11 +146,7 @@ class LoopDivider {
       });
     };
     for_each_chunk(code, loop, chunks, [&](const Expr& chunk) {
-      std::vector<std::vector<Expr>> values(tiles.size());
-      for_own_turns(code, counter, chunks, chunk, [&](const Expr& /*exists*/) {
-        code.add(split.terms);
-        for (std::size_t i = 0; i < tiles.size(); ++i) values[i].push_back(code.var("held", load(tiles[i].term)));
-      });
+      const auto values = work_out_terms(code, split, counter, chunks, chunk);
       code.when(chunk > 0, [&] { fold(chunk - 1, chunks.depth, chunks.count() - 1); });
       if (chunks.count() > 1) code.barrier();  // No lane may fill a tile again until it has been folded.
       for (std::size_t i = 0; i < tiles.size(); ++i) {
@@ -165,14 +162,18 @@ class LoopDivider {
     take_back(code, split, slots);
   }
 
-  void divide_in_any_order(Builder& code, const Stmt& loop, const Block& terms, LaneRecurrence own,
+  void divide_in_any_order(Builder& code, const Stmt& loop, const SplitLoop& split, LaneRecurrence own,
                            const Chunks& chunks, double times) {
+    Variable* counter = as_counted(loop)->counter;
     const SplitLoop& totals = own.combination;
     code.add(std::move(own.start));
     const std::vector<Variable*> slots = hand_over(code, totals.state);
     for_each_chunk(code, loop, chunks, [&](const Expr& chunk) {
-      for_own_turns(code, as_counted(loop)->counter, chunks, chunk, [&](const Expr& exists) {
-        code.add(terms);
+      const auto values = work_out_terms(code, split, counter, chunks, chunk);
+      std::size_t turn = 0;
+      for_own_turns(code, counter, chunks, chunk, [&](const Expr& exists) {
+        for (std::size_t i = 0; i < values.size(); ++i) code.set(load(split.passed[i]), values[i][turn]);
+        ++turn;
         code.when(exists, [&] { code.add(own.step); });
       });
     });
@@ -196,6 +197,18 @@ class LoopDivider {
   static void for_each_chunk(Builder& code, const Stmt& loop, const Chunks& chunks,
                              const std::function<void(const Expr&)>& body) {
     chunks.count() == 1 ? body(integer(0)) : add_counted(code, chunks.count(), loop.span, body);
+  }
+
+  /// Each term's values, for this lane's turns of a chunk. No branch stands between their reads, so all are in flight
+  /// together.
+  std::vector<std::vector<Expr>> work_out_terms(Builder& code, const SplitLoop& split, Variable* counter,
+                                                const Chunks& chunks, const Expr& chunk) const {
+    std::vector<std::vector<Expr>> values(split.passed.size());
+    for_own_turns(code, counter, chunks, chunk, [&](const Expr& /*exists*/) {
+      code.add(split.terms);
+      for (std::size_t i = 0; i < values.size(); ++i) values[i].push_back(code.var("held", load(split.passed[i])));
+    });
+    return values;
   }
 
   /// Sets the counter to each turn that this lane takes from a chunk. A lane that is left over at the loop's end takes
@@ -230,19 +243,22 @@ class LoopDivider {
   void add_fold(Builder& code, const SplitLoop& split, const std::vector<Variable*>& slots, double times,
                 const Builder::Body& turns) {
     const VariableSet written = writes_of(split.recurrence);
-    Block fold = code.collect([&] {
+    Function fold;
+    fold.body = code.collect([&] {
       for (std::size_t i = 0; i < slots.size(); ++i) code.set(load(split.state[i]), element(slots[i], position_.local));
       turns();
       for (std::size_t i = 0; i < slots.size(); ++i) {
         if (written.contains(split.state[i])) code.set(element(slots[i], position_.local), load(split.state[i]));
       }
     });
-    give_own_variables(module_, fold);
-    unroll_long_loops(module_, fold, most_quads_folded_together, budget_ / 2);
-    const Work work = measure(module_, fold, position_.local.variable);
+    give_own_variables(module_, fold.body);
+    unroll_long_loops(module_, fold.body, most_quads_folded_together, budget_ / 2);
+    normalise(module_, fold.body);
+    remove_dead_code(fold);
+    const Work work = measure(module_, fold.body, position_.lane.variable);
     folding.arithmetic += work.arithmetic * times;
     folding.memory += work.memory * times;
-    code.add(branch(position_.local < layout_.teams, std::move(fold)));
+    code.add(branch(position_.local < layout_.teams, std::move(fold.body)));
   }
 
   /// Every lane of a team has the same values, and writes them. A barrier follows before the first fold.

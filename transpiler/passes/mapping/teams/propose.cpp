@@ -71,11 +71,13 @@ std::vector<Teams> team_layouts(const Module& module, Axes row_axes, const RowRe
   if (cells == 1 && (!may_divide || (fills_device && !reads.turns_are_adjacent))) return {};
 
   std::vector<Teams> layouts;
-  if (target.layouts.shared_tiles) {
+  // Where rows lie side by side along x, a lane for each already reads neighbouring elements.
+  if (may_divide || (target.layouts.shared_tiles && (row_axes & 1) != 0)) {
     // Each processor should get a workgroup, and each lane a few quads of turns.
     const int size = std::min(group_size, target.limits.max_invocations);
     const int teams = power_within(rows / machine.processors, 1, most_teams);
-    const int lanes = power_within(std::max(reads.longest_loop, cells) / 16, 2, size / teams);
+    const double each = rows < 8 * machine.processors ? 4 : 16;
+    const int lanes = power_within(std::max(reads.longest_loop, cells) / each, 2, size / teams);
     const int filling = rows >= size * machine.processors ? std::max(teams, size / 2 / lanes) : teams;
     layouts = {{.teams = filling, .lanes = lanes}, {.teams = 2 * filling, .lanes = lanes / 2}};
     for (Teams& layout : layouts) {
@@ -83,7 +85,7 @@ std::vector<Teams> team_layouts(const Module& module, Axes row_axes, const RowRe
       layout.turns = layout.lanes >= 16 && layout.teams > 1 && !layout.interleaved ? 8 : 16;
     }
   } else {
-    layouts.push_back({.teams = 2 * static_cast<int>(machine.warp), .lanes = 1, .turns = 8});
+    layouts.push_back({.teams = 4 * static_cast<int>(machine.warp), .lanes = 1, .turns = 8});
   }
   for (Teams& layout : layouts) {
     layout.row_axes = row_axes;
