@@ -62,20 +62,23 @@ void Trial::stand_in_for(DeviceArray& array) {
   std::ranges::replace(run_.outputs, &array, &copy);
 }
 
-void Trial::prepare(Compiled& shader) {
+double Trial::prepare(Compiled& shader) {
   const std::int64_t all = groups_in(shader, run_);
   const std::int64_t least = least_sample(engine_, shader, run_);
-  if (shader.later_steps.empty()) time(shader, 1);  // Mesa compiles in a shader's first dispatch.
+  // A software renderer compiles in a shader's first dispatch.
+  if (engine_.capabilities.info.software) time(shader, shader.later_steps.empty() ? 1 : all);
+  double seconds = 0;
   std::int64_t portion = least;
   // The first estimate is too high by the cost of a wait.
   for (int estimates = 0; estimates < 2; ++estimates) {
-    const double seconds = time(shader, portion);
+    seconds = time(shader, portion);
     const double runs =
         seconds > longest_timing ? longest_timing / seconds : std::ceil(shortest_timing(engine_) / seconds);
     const auto suitable = std::max(least, static_cast<std::int64_t>(runs * static_cast<double>(all)));
     if (std::exchange(portion, suitable) == suitable) break;
   }
   portions_[&shader] = portion;
+  return seconds;
 }
 
 double Trial::time(Compiled& shader, std::int64_t portion) {
@@ -100,16 +103,17 @@ double Trial::time(Compiled& shader, std::int64_t portion) {
   return std::max(elapsed.count(), shortest_wait) * static_cast<double>(all) / static_cast<double>(portion);
 }
 
-std::vector<double> race(std::size_t entrants, int least_rounds, const std::function<double(std::size_t)>& time,
-                         const std::function<bool()>& is_out_of_time) {
+std::vector<double> time_interleaved(std::size_t count, int least_rounds,
+                                     const std::function<double(std::size_t)>& time,
+                                     const std::function<bool()>& is_out_of_time) {
   constexpr int most_rounds = 16;
   constexpr double improvement = 0.97;
   constexpr double far_behind = 1.5;
   constexpr double never = std::numeric_limits<double>::infinity();
-  std::vector<double> best(entrants, never);
-  std::vector<double> latest(entrants);
-  std::vector<int> rounds_behind(entrants);
-  std::vector<std::size_t> running(entrants);
+  std::vector<double> best(count, never);
+  std::vector<double> latest(count);
+  std::vector<int> rounds_behind(count);
+  std::vector<std::size_t> running(count);
   std::iota(running.begin(), running.end(), 0);
   for (int round = 1; round <= most_rounds && running.size() > 1; ++round) {
     double fastest = never;

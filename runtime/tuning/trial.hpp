@@ -21,9 +21,9 @@ class Trial {
   /// Throws OutOfMemory.
   Trial(Engine& engine, const Run& run, double operations);
 
-  /// Finds how much of the shader to time: a short run is repeated, and a long one is judged from a sample of its
-  /// workgroups. Throws OutOfMemory or Cancelled.
-  void prepare(Compiled& shader);
+  /// Finds how much of the shader to time: a short run is repeated, and a long one is tuning from a sample of its
+  /// workgroups. Gives a rough time for one run. Throws OutOfMemory or Cancelled.
+  double prepare(Compiled& shader);
   /// The seconds that one run of a prepared shader takes.
   double time(Compiled& shader) { return time(shader, portions_.at(&shader)); }
 
@@ -39,9 +39,10 @@ class Trial {
   std::map<const Compiled*, std::int64_t> portions_;
 };
 
-/// Each entrant's least time. They take turns, so that a slow spell hits them alike, and go on while any of them still
-/// improves, as they all do while a GPU raises its clocks.
-std::vector<double> race(std::size_t entrants, int least_rounds, const std::function<double(std::size_t)>& time,
-                         const std::function<bool()>& is_out_of_time);
+/// The least time of each of `count` shaders. They take turns, so that a slow spell hits them alike, and go on while
+/// any of them still improves, as they all do while a GPU raises its clocks.
+std::vector<double> time_interleaved(std::size_t count, int least_rounds,
+                                     const std::function<double(std::size_t)>& time,
+                                     const std::function<bool()>& is_out_of_time);
 
 }  // namespace kernelc::runtime

@@ -11,7 +11,7 @@ namespace kernelc::runtime {
 namespace {
 
 constexpr std::size_t max_workloads = 32;
-constexpr std::size_t max_contests = 8;
+constexpr std::size_t max_selections = 8;
 /// Even a caller who asks for tuned shaders gets only this many at once for one set of sizes. Each later one must be
 /// earned by twice the work of the one before, so a specialised value that keeps changing cannot cause a compile each
 /// run.
@@ -37,18 +37,18 @@ Compiled& Tuner::choose(Engine& engine, const Run& run) {
   const double seconds = expected_seconds(engine.capabilities, variant_.plain.pace, operations(run.call));
   const bool asked = mode != Tune::automatic || run.purpose == Run::Purpose::rehearsal;
   const bool waits = asked || seconds > compile_seconds;
-  const auto serves = [&](const Contest& contest) { return contest.serves(run.call); };
+  const auto serves = [&](const Selection& selection) { return selection.serves(run.call); };
   try {
     if (workload.transpiling.valid() && (asked || has_arrived(workload.transpiling))) collect(workload);
-    if (!workload.declined && !workload.transpiling.valid() && std::ranges::none_of(workload.contests, serves)) {
+    if (!workload.declined && !workload.transpiling.valid() && std::ranges::none_of(workload.selections, serves)) {
       workload.debt += seconds;
       const bool earned = workload.debt >= price(engine, workload) && (waits || workload.runs >= steady_runs);
       if (earned || (asked && workload.attempts < free_attempts)) start(engine, workload, run);
     }
     if (workload.transpiling.valid() && waits) collect(workload);
 
-    const auto found = std::ranges::find_if(workload.contests, serves);
-    return found == workload.contests.end() ? variant_.plain : found->choose(engine, run, operations(run.call));
+    const auto found = std::ranges::find_if(workload.selections, serves);
+    return found == workload.selections.end() ? variant_.plain : found->choose(engine, run, operations(run.call));
   } catch (const InternalError& error) {
     if (mode == Tune::always) throw;
     give_up(workload, error);
@@ -125,13 +125,13 @@ void Tuner::collect(Workload& workload) {
     variant_.owner.log(tuned->shader(), {.transpile_ms = tuned->build().transpile_ms});
     return;
   }
-  if (workload.contests.size() == max_contests) workload.contests.pop_back();
-  workload.contests.emplace_front(variant_, std::move(workload.request), std::move(tuned));
+  if (workload.selections.size() == max_selections) workload.selections.pop_back();
+  workload.selections.emplace_front(variant_, std::move(workload.request), std::move(tuned));
 }
 
 void Tuner::give_up(Workload& workload, const Error& error) {
   workload.declined = true;
-  workload.contests.clear();
+  workload.selections.clear();
   variant_.owner.report({{.severity = Severity::warning,
                           .location = variant_.owner.entry().location,
                           .message = std::string("this kernel runs untuned, since ") + error.what()}});

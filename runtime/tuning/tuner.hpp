@@ -1,13 +1,13 @@
 // Tiered compilation. The plain shader serves any sizes. Once the runs of one set of sizes have cost about as much as
-// a compile would, a shader tuned for them is made in the background, and takes over if it wins a Contest. The
-// choice is made on the device's thread, so runs that were queued long before still gain.
+// a compile would, a shader tuned for them is made in the background, and takes over unless a Selection finds it
+// slower. The choice is made on the device's thread, so runs that were queued long before still gain.
 #pragma once
 
 #include <list>
 #include <optional>
 #include <vector>
 
-#include "tuning/contest.hpp"
+#include "tuning/selection.hpp"
 
 namespace kernelc::runtime {
 
@@ -31,7 +31,7 @@ class Tuner {
     bool declined = false;
     Request request;  ///< Of the latest attempt.
     Transpiling transpiling;
-    std::list<Contest> contests;  ///< One for each attempt, newest first.
+    std::list<Selection> selections;  ///< One for each attempt, newest first.
   };
 
   void refresh_estimate(Engine& engine, const Call& call);

@@ -1,5 +1,5 @@
 // Timing tuned shaders against the plain one. The driver's clock is bent, so that no outcome depends on real speed.
-#include "tuning/contest.hpp"
+#include "tuning/selection.hpp"
 
 #include <algorithm>
 #include <set>
@@ -21,7 +21,7 @@ constexpr const char* smoothing = R"(function smooth(a) {
 constexpr int cells = 1 << 16;
 
 /// A device that tunes by default, and the remarks that it has made.
-struct Judged {
+struct Tuning {
   DeviceOptions options() {
     DeviceOptions result = options_for(Backend::compute, Tune::automatic);
     result.on_diagnostic = [this](const Diagnostic& remark) { remarks += render(remark); };
@@ -51,80 +51,80 @@ std::vector<std::uint32_t> untuned_bits(const char* source) {
 
 TEST_CASE("a rehearsal keeps whichever of the tuned and the plain shader is faster") {
   const bool tuned_is_slower = GENERATE(false, true);
-  Judged judged;
-  judged.trouble.slows_tuned = tuned_is_slower;
-  const Kernel kernel = judged.device.compile(smoothing);
-  const Array a = judged.ramp();
-  const Array receiver = judged.ramp();
+  Tuning tuning;
+  tuning.trouble.slows_tuned = tuned_is_slower;
+  const Kernel kernel = tuning.device.compile(smoothing);
+  const Array a = tuning.ramp();
+  const Array receiver = tuning.ramp();
   const RunOptions options{.into = {{"result", receiver}}};
   kernel.prepare({{"a", a}}, options);
   CHECK(receiver.download<float>() == counting<float>(cells));
-  CHECK_THAT(judged.remarks, has_text("timed 3 schedules"));
+  CHECK_THAT(tuning.remarks, has_text("timed 3 schedules"));
   CHECK(kernel.builds().back().schedule.empty() == tuned_is_slower);
-  CHECK((judged.remarks.find("kept the fastest: one cell per invocation") != std::string::npos) == tuned_is_slower);
+  CHECK((tuning.remarks.find("kept the fastest: one cell per invocation") != std::string::npos) == tuned_is_slower);
 
   // The verdict stands, and the loser never runs again.
-  const int slow_dispatches = judged.trouble.slow_dispatches;
+  const int slow_dispatches = tuning.trouble.slow_dispatches;
   CHECK((bits_in(kernel.run({{"a", a}}, options).result()) == untuned_bits(smoothing)));
-  CHECK(judged.trouble.slow_dispatches == slow_dispatches);
+  CHECK(tuning.trouble.slow_dispatches == slow_dispatches);
 }
 
 TEST_CASE("a trial leaves an array that is overwritten in place, or changed by atomics, as it was") {
-  Judged judged;
-  const Array a = judged.ramp();
-  const Kernel increment = judged.device.compile(
+  Tuning tuning;
+  const Array a = tuning.ramp();
+  const Kernel increment = tuning.device.compile(
       "function f(a) { let v = a[this.thread.x]; for (let i = 0; i < 40; i++) v += 1; return v; }");
   increment.prepare({{"a", a}}, {.into = {{"result", a}}});
-  CHECK_THAT(std::exchange(judged.remarks, ""), has_text("timed "));
+  CHECK_THAT(std::exchange(tuning.remarks, ""), has_text("timed "));
   increment.run({{"a", a}}, {.into = {{"result", a}}});
   CHECK((a.download<float>() == counting<float>(cells, 40)));
 
-  const Array bins = judged.device.upload(std::vector<int>(4));
-  const Kernel count = judged.device.compile("function f(bins) { Atomics.add(bins, this.thread.x % 4, 1); }");
+  const Array bins = tuning.device.upload(std::vector<int>(4));
+  const Kernel count = tuning.device.compile("function f(bins) { Atomics.add(bins, this.thread.x % 4, 1); }");
   count.prepare({{"bins", bins}}, {.grid = {cells}});
   count(Grid{cells}, bins);
   CHECK(bins.download<int>() == std::vector(4, cells / 4));
-  CHECK_THAT(judged.remarks, has_text("timed "));
+  CHECK_THAT(tuning.remarks, has_text("timed "));
 }
 
 TEST_CASE("a fault in a trial is nobody's, and the real run still reports its own") {
-  Judged judged;
-  const Kernel kernel = judged.device.compile(smoothing, {.bounds = Bounds::error});
-  const Array a = judged.ramp();
+  Tuning tuning;
+  const Kernel kernel = tuning.device.compile(smoothing, {.bounds = Bounds::error});
+  const Array a = tuning.ramp();
   kernel.prepare({{"a", a}});
-  CHECK_THAT(judged.remarks, has_text("timed "));
-  CHECK_NOTHROW(judged.device.wait());
+  CHECK_THAT(tuning.remarks, has_text("timed "));
+  CHECK_NOTHROW(tuning.device.wait());
   CHECK_THROWS_AS(kernel(a).wait(), RunError);
 }
 
 TEST_CASE("an array that nothing has written puts the trial off until the first run") {
-  Judged judged;
-  const Kernel kernel = judged.device.compile(smoothing);
-  kernel.prepare({{"a", judged.device.empty(Element::f32, {cells})}});
-  CHECK_THAT(judged.remarks, !has_text("timed "));
-  CHECK((bits_in(kernel(judged.ramp())) == untuned_bits(smoothing)));
-  CHECK_THAT(judged.remarks, has_text("timed "));
+  Tuning tuning;
+  const Kernel kernel = tuning.device.compile(smoothing);
+  kernel.prepare({{"a", tuning.device.empty(Element::f32, {cells})}});
+  CHECK_THAT(tuning.remarks, !has_text("timed "));
+  CHECK((bits_in(kernel(tuning.ramp())) == untuned_bits(smoothing)));
+  CHECK_THAT(tuning.remarks, has_text("timed "));
 }
 
 TEST_CASE("with no memory for a trial, the kernel still runs") {
-  Judged judged;
-  const Kernel kernel = judged.device.compile(smoothing);
-  const Array a = judged.ramp();
-  const RunOptions options{.into = {{"result", judged.ramp()}}};
-  judged.device.wait();
-  judged.trouble.largest_buffer = cells;
+  Tuning tuning;
+  const Kernel kernel = tuning.device.compile(smoothing);
+  const Array a = tuning.ramp();
+  const RunOptions options{.into = {{"result", tuning.ramp()}}};
+  tuning.device.wait();
+  tuning.trouble.largest_buffer = cells;
   kernel.prepare({{"a", a}}, options);
-  CHECK_THAT(judged.remarks, has_text("no memory"));
+  CHECK_THAT(tuning.remarks, has_text("no memory"));
   CHECK((bits_in(kernel.run({{"a", a}}, options).result()) == untuned_bits(smoothing)));
 }
 
 TEST_CASE("a tuned shader that the driver never finishes holds up no run") {
-  Judged judged;
-  judged.trouble.stalls_tuned_compiles = true;
-  const Kernel kernel = judged.device.compile(smoothing);
-  const Array a = judged.ramp();
+  Tuning tuning;
+  tuning.trouble.stalls_tuned_compiles = true;
+  const Kernel kernel = tuning.device.compile(smoothing);
+  const Array a = tuning.ramp();
   kernel.prepare({{"a", a}});
-  CHECK_THAT(judged.remarks, has_text("runs start without it"));
+  CHECK_THAT(tuning.remarks, has_text("runs start without it"));
   CHECK((bits_in(kernel(a)) == untuned_bits(smoothing)));
 }
 
@@ -140,17 +140,17 @@ TEST_CASE("a stride that changes at each call needs two plain shaders, and not o
   CHECK(kernel.builds().size() <= 2);
 }
 
-TEST_CASE("rivals are of other kinds first, then of other families") {
+TEST_CASE("alternatives are of other kinds first, and then unlike those already chosen") {
   using schedule::Tiles;
   const std::vector<Schedule> ranked{Tiles{.run = 4}, Tiles{.runs = 4}, Tiles{.rows = 4}, Tiles{.run = 4, .depth = 8},
                                      schedule::PrivatisedAtomics{}};
-  CHECK(choose_rivals(ranked, 1) == std::vector{ranked[4]});
-  CHECK(choose_rivals(ranked, 3) == std::vector{ranked[4], ranked[3], ranked[1]});
-  CHECK(choose_rivals(ranked, SIZE_MAX).size() == 4);
-  CHECK(choose_rivals({ranked[0]}, 3).empty());
+  CHECK(choose_alternatives(ranked, 1) == std::vector{ranked[4]});
+  CHECK(choose_alternatives(ranked, 3) == std::vector{ranked[4], ranked[3], ranked[1]});
+  CHECK(choose_alternatives(ranked, SIZE_MAX).size() == 4);
+  CHECK(choose_alternatives({ranked[0]}, 3).empty());
 }
 
-TEST_CASE("a race finds the fastest, wherever the clocks rise or the noise falls") {
+TEST_CASE("interleaved timing finds the fastest, wherever the clocks rise or the noise falls") {
   const std::vector<double> seconds{1.1, 1, 1.2, 5};
   const int event = GENERATE(range(0, 14));
   const bool is_noise = GENERATE(false, true);
@@ -161,7 +161,7 @@ TEST_CASE("a race finds the fastest, wherever the clocks rise or the noise falls
     of_slowest += i == 3 ? 1 : 0;
     return seconds[i] * ((is_noise ? now == event : now < event) ? 2.5 : 1);
   };
-  const std::vector<double> best = race(seconds.size(), 3, time, [] { return false; });
+  const std::vector<double> best = time_interleaved(seconds.size(), 3, time, [] { return false; });
   CHECK(std::ranges::min_element(best) - best.begin() == 1);
   CHECK(of_slowest == 2);
 }
