@@ -54,8 +54,9 @@ class ComputeDriver final : public GlDriver {
     gl_.BindBuffer(GL_COPY_WRITE_BUFFER, buffer->name);
     context_->allocate(bytes, [&] {
       if (bytes >= large_page && gl_.ARB_sparse_buffer != 0) {
-        // On NVIDIA, shaders write a committed sparse buffer about three times as fast as a plain one, and a size
-        // that is not whole large pages is slower still.
+        // On NVIDIA, many pairs of plain buffers take up to 1.7 times as long to stream through together, and sparse
+        // ones never do. The price is 0.5 ms for each MiB committed, however that is done, so the pool matters.
+        // A size that is not whole large pages is slower.
         const auto size = static_cast<GLsizeiptr>(round_up(bytes, large_page));
         gl_.BufferStorage(GL_COPY_WRITE_BUFFER, size, nullptr, GL_SPARSE_STORAGE_BIT_ARB);
         gl_.BufferPageCommitmentARB(GL_COPY_WRITE_BUFFER, 0, size, GL_TRUE);

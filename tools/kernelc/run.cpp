@@ -216,8 +216,11 @@ Timings time_runs(const Options& options) {
   // Snapshots are downloaded within the time, and may be written after it.
   Answer last;
   const auto time = [&](std::size_t runs) {
+    // Dropping the last result lets the next one have its memory. Fresh memory can take as long as hundreds of runs.
+    last = {};
     const double elapsed = milliseconds([&] {
-      for (std::size_t run = 0; run < runs; ++run) last = simulation.run();
+      for (std::size_t run = 1; run < runs; ++run) static_cast<void>(simulation.run());
+      last = simulation.run();
       simulation.wait();
     });
     results.finish_snapshots();
