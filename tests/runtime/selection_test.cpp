@@ -128,15 +128,17 @@ TEST_CASE("a tuned shader that the driver never finishes holds up no run") {
   CHECK((bits_in(kernel(a)) == untuned_bits(smoothing)));
 }
 
-TEST_CASE("a stride that changes at each call needs two plain shaders, and not one for each value") {
-  const Device& device = shared_device(Backend::compute);
+TEST_CASE("a stride that changes at each call needs two shaders, and not one for each value") {
+  const Device device(options_for(Backend::compute, GENERATE(Tune::off, Tune::always)));
   const Kernel kernel = device.compile(R"(function stage(a, length, step) {
     const start = Math.floor(this.thread.x / length) * length;
     return a[(this.thread.x - start) * step];
   })");
-  const Array a = device.upload(counting<float>(cells));
-  for (int length = 2; length <= cells; length *= 2)
-    CHECK(kernel(a, length, cells / length).download<float>().back() == static_cast<float>(cells - cells / length));
+  // At this size, the compiler bounds each scalar as tightly as its first call allows.
+  constexpr int size = 1 << 14;
+  const Array a = device.upload(counting<float>(size));
+  for (int length = 2; length <= size; length *= 2)
+    CHECK(kernel(a, length, size / length).download<float>().back() == static_cast<float>(size - size / length));
   CHECK(kernel.builds().size() <= 2);
 }
 
