@@ -10,6 +10,7 @@ const REMARKS = {
   'row-work': /remark: this loop runs once for all the cells/,
   'ordered-team': /remark: a team works out this loop's terms/,
   'order-free-team': /remark: a team divides this loop's turns/,
+  transposition: /remark: transposed:/,
   reduction: /remark: .*a reduction has its own schedule/,
   'privatised-atomics': /remark: '.*' is kept in shared memory/,
 };

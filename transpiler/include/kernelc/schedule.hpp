@@ -68,6 +68,16 @@ struct Reduction {
   bool operator==(const Reduction&) const = default;
 };
 
+/// The region's cells, in their order, are taken as rows of one length. A workgroup goes down the columns of a square
+/// tile of them, and then along its rows.
+struct Transposition {
+  int row_length = 1;
+  int side = 32;
+  int lanes = 128;             ///< In a workgroup.
+  bool carries_reads = false;  ///< It only reads down the columns. Otherwise it computes the results there too.
+  bool operator==(const Transposition&) const = default;
+};
+
 /// A workgroup applies many cells' atomics to its own copy of an array, and adds the copy to the array once.
 struct PrivatisedAtomics {
   int rounds = 1;
@@ -77,8 +87,8 @@ struct PrivatisedAtomics {
 
 }  // namespace schedule
 
-using Schedule =
-    std::variant<schedule::Plain, schedule::Tiles, schedule::Teams, schedule::Reduction, schedule::PrivatisedAtomics>;
+using Schedule = std::variant<schedule::Plain, schedule::Tiles, schedule::Teams, schedule::Transposition,
+                              schedule::Reduction, schedule::PrivatisedAtomics>;
 
 /// In words, for the user.
 std::string describe(const Schedule& schedule);

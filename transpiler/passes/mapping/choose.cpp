@@ -19,8 +19,9 @@ int coverage(const Schedule& schedule, std::int64_t cells) {
   return teams.row_axes != 0 || cells < plain_group ? above_all_tiles + teams.teams : 0;
 }
 
-/// Tiles and teams, best first. Both may run a cell twice, so the cell must change no argument.
-std::vector<Candidate> propose_layouts(Module& module, const Request& request) {
+/// Tiles and teams, best first, after any transposition: it is offered only where reads are scattered, and theirs stay
+/// so. All three may run a cell twice, so the cell must change no argument.
+std::vector<Candidate> propose_layouts(Module& module, const Request& request, std::vector<Candidate> transposed) {
   const Block cell = inline_with_stores(module);
   const std::int64_t cells = region_of(module).cells();
   Work plain = measure(module, specialised(module, cell, region_of(module)), module.thread[0]);
@@ -33,6 +34,10 @@ std::vector<Candidate> propose_layouts(Module& module, const Request& request) {
   if (std::ranges::any_of(ranked, [&](const Candidate& c) { return c.schedule == request.schedule; })) return ranked;
   std::ranges::copy(propose_tiles(module, cell, request, plain_time), std::back_inserter(ranked));
   std::ranges::stable_sort(ranked, std::greater{}, &Candidate::gain);
+  if (!transposed.empty()) {
+    std::ranges::copy(ranked, std::back_inserter(transposed));
+    return transposed;
+  }
   if (ranked.empty()) return decline(module, "no schedule fits this grid");
   if (request.optimise == Optimise::if_faster && ranked.front().gain < least_gain)
     return decline(module, "the cost model expects no gain over one cell for each invocation");
@@ -56,7 +61,7 @@ std::vector<Candidate> propose(Module& module, const Request& request) {
     return decline(module, fmt::format("the kernel has more than {} operations", largest_tuned_kernel));
   specialise_sizes(module, kernel.code);
   if (std::ranges::any_of(module.reflection.inputs, &Input::changed)) return propose_privatised_atomics(module);
-  return propose_layouts(module, request);
+  return propose_layouts(module, request, propose_transposition(module, kernel));
 }
 
 std::string in_words(schedule::Plain /*plain*/) { return "one cell per invocation"; }
@@ -78,6 +83,11 @@ std::string in_words(const schedule::Teams& teams) {
 
 std::string in_words(schedule::Reduction reduction) {
   return fmt::format("{} cells each, folded by the workgroup", reduction.cells_each);
+}
+
+std::string in_words(const schedule::Transposition& tile) {
+  return fmt::format("{0}×{0} cells to a workgroup, {1} down the columns of a tile", tile.side,
+                     tile.carries_reads ? "read" : "computed");
 }
 
 std::string in_words(schedule::PrivatisedAtomics atomics) {

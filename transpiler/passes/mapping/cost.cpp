@@ -89,9 +89,13 @@ struct Meter {
   [[nodiscard]] double access_cost(const Expr& access, const std::optional<Affine>& address) const {
     const Machine& machine = module.target.machine;
     const double width = is_quad(access.type) ? 4 : 1;
+    // The word that holds a narrow element is found by shifting the element's address.
+    const Expr& index = access.args[0];
+    const bool is_shifted = access.variable->is_raw && index.op == Op::shift_right;
     double lines = 2;
-    if (address) {
-      const double stride = std::abs(static_cast<double>(address->factor_of(lane))) * width;
+    if (const auto moving = is_shifted ? affine_of(index.args[0]) : address) {
+      const double words_each = is_shifted ? std::exp2(-index.args[1].value) : width;
+      const double stride = std::abs(static_cast<double>(moving->factor_of(lane))) * words_each;
       // Lanes that skip elements also fetch what lies between them.
       lines = std::clamp(stride, 1.0, machine.warp) * (stride > width ? 2 : 1) *
               (access.variable->space == AddressSpace::shared ? 1 : machine.cache_misses);

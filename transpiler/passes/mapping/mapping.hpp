@@ -45,6 +45,10 @@ void write_main(Module& module, const Tiles& layout);
 std::vector<Candidate> propose_teams(Module& module, double plain_time);
 void write_main(Module& module, const schedule::Teams& layout);
 
+/// Gives no candidate unless a read that is scattered along the grid's rows is not so down its columns.
+std::vector<Candidate> propose_transposition(Module& module, const Inlined& kernel);
+void write_main(Module& module, const schedule::Transposition& transposition);
+
 /// The one schedule of a kernel with Signature::reduce. Refuses a kernel that cannot have it.
 schedule::Reduction propose_reduction(const Module& module);
 void write_main(Module& module, schedule::Reduction reduction);

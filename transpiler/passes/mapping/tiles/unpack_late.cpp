@@ -27,25 +27,56 @@ std::optional<Expr> only_unpacked(const Variable* variable, const Definitions& d
   return found;
 }
 
+/// For each register, the words that it is unpacked from, and in which stretches of code. A stretch only sets locals,
+/// and uses no register. So two registers with one history can wait in one word.
+struct Histories {
+  void add(const Block& block) {
+    for (const Stmt& stmt : block) {
+      const bool is_set = stmt.assigns() && stmt.target.variable->space == AddressSpace::local;
+      if (!is_set || reads_any(stmt.value, registers)) ++stretch;
+      if (is_set && registers.contains(stmt.target.variable)) {
+        const Expr& value = under_conversion(definitions.origin_of(stmt.value));
+        of[stmt.target.variable] += fmt::format("{}: {}; ", stretch, to_text(value.is(0) ? value : value.args[0]));
+      }
+      if (is_set) continue;
+      for (const Block* inner : {&stmt.body, &stmt.other}) {
+        add(*inner);
+        ++stretch;
+      }
+    }
+  }
+
+  const Definitions& definitions;
+  const VariableSet& registers;
+  int stretch = 0;
+  std::map<const Variable*, std::string, ById> of{};
+};
+
 }  // namespace
 
 void unpack_late(Module& module, Block& code) {
   if (!any_expr(code, [](const Expr& e) { return e.op == Op::unpack; })) return;
   const Block original = code;
   const Definitions definitions(original);
-  // For each waiting register, the unpacking that stands for it.
-  std::map<const Variable*, Expr> unpackings;
+  VariableSet registers;
   for_each_stmt(original, [&](const Stmt& stmt) {
     if (!stmt.assigns() || stmt.target.variable->space != AddressSpace::shared) return;
     for_each_node(stmt.value, [&](const Expr& e) {
-      if (!e.is_scalar_load() || e.variable->space != AddressSpace::local || !e.variable->is_mutable) return;
-      std::optional<Expr> value = only_unpacked(e.variable, definitions);
-      if (!value || unpackings.contains(e.variable)) return;
-      under_conversion(*value).args =
-          list(load(module.add_mutable("fetchedWord", Type::u32)), load(module.add_mutable("fetchedPlace", Type::i32)));
-      unpackings[e.variable] = std::move(*value);
+      const bool is_register = e.is_scalar_load() && e.variable->space == AddressSpace::local && e.variable->is_mutable;
+      if (is_register && only_unpacked(e.variable, definitions)) registers.insert(e.variable);
     });
   });
+
+  Histories histories{definitions, registers};
+  histories.add(original);
+  std::map<std::string, Variable*> words;
+  std::map<const Variable*, Expr> unpackings;  // What stands for each register.
+  for (const auto& [variable, history] : histories.of) {
+    Variable*& word = words[history];
+    if (word == nullptr) word = module.add_mutable("fetchedWord", Type::u32);
+    Expr& unpacking = unpackings[variable] = only_unpacked(variable, definitions).value();
+    under_conversion(unpacking).args = list(load(word), load(module.add_mutable("fetchedPlace", Type::i32)));
+  }
 
   rewrite(code, [&](Stmt& stmt, Block& out) {
     const auto waiting = unpackings.find(stmt.target.variable);

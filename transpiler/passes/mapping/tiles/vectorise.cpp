@@ -128,8 +128,9 @@ class Vectoriser {
     // WebGPU lets no buffer be bound twice if it is written.
     const bool is_written = is_output || (module_.reflection.in_place && module_.signature.overwrites == array.index);
     if (!has_quads_ || (is_written && module_.target.dialect == Dialect::wgsl)) return Type::none;
+    if (!is_output && info(element_of(array)).bytes > 4) return Type::none;
     if (is_word(array.type) || per_word(array) > 1) return Type::u32x4;
-    return array.type == Type::f32 && (is_output || element_of(array) == Element::f32) ? Type::f32x4 : Type::none;
+    return array.type == Type::f32 ? Type::f32x4 : Type::none;
   }
 
   /// The array as words, pairs of words or quads.
