@@ -28,6 +28,7 @@ bool has_rare_branch(const Expr& e) {
 }
 
 double operation_cost(const Expr& e) {
+  if (e.op == Op::convert && is_word(e.type) && is_word(e.args[0].type)) return 0;
   if (e.op == Op::divide || e.op == Op::remainder || is_whole_quotient(e.op) || e.op == Op::sqrt) return 10;
   if (has(e.op, trait::costly)) return 25;
   if (e.op == Op::inverse_sqrt || tests_for_nan(e)) return 4;
