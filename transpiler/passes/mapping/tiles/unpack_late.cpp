@@ -14,6 +14,22 @@ E& under_conversion(E& e) {
   return e.op == Op::convert ? e.args[0] : e;
 }
 
+/// `a = name; b = a` becomes `a = name; b = name`, so that b's origin can be found however often `a` is used again.
+void forward_copies(Block& block) {
+  std::map<const Variable*, Expr> copies;
+  for (Stmt& stmt : block) {
+    if (!stmt.assigns() || has_effect(stmt.value)) copies.clear();
+    for (Block* inner : {&stmt.body, &stmt.other}) forward_copies(*inner);
+    if (!stmt.assigns() || !stmt.target.args.empty()) continue;
+    if (stmt.value.is_scalar_load() && copies.contains(stmt.value.variable)) stmt.value = copies[stmt.value.variable];
+    std::erase_if(copies, [&](const auto& copy) {
+      return copy.first == stmt.target.variable || copy.second.variable == stmt.target.variable;
+    });
+    if (stmt.value.is_scalar_load() && stmt.value.variable->is_private() && stmt.target.variable->is_private())
+      copies[stmt.target.variable] = stmt.value;
+  }
+}
+
 /// What the variable is set to, if that is always an unpacked element of one type, or else 0.
 std::optional<Expr> only_unpacked(const Variable* variable, const Definitions& definitions) {
   std::optional<Expr> found;
@@ -56,6 +72,7 @@ struct Histories {
 
 void unpack_late(Module& module, Block& code) {
   if (!any_expr(code, [](const Expr& e) { return e.op == Op::unpack; })) return;
+  forward_copies(code);
   const Block original = code;
   const Definitions definitions(original);
   VariableSet registers;
