@@ -87,12 +87,19 @@ std::set<const Node*> plain_kernels_of(const Reader& reader) {
   return kernels;
 }
 
-/// It has evaluators of its own, so it shares no value with another thread.
+}  // namespace
+
+/// It has evaluators of its own, so it shares no value with another thread. They remember the script's values, which
+/// take longer to work out than a kernel takes to run, and which no pipeline can change. So it is kept for the next
+/// run.
 struct PipelineRun {
+  PipelineRun(const Reader& script, const Runnable& pipeline, Constants given)
+      : reader(script), outermost(pipeline), overrides(std::move(given)) {}
+
   const Reader& reader;
   const Runnable& outermost;
-  const Constants& overrides;
-  const KernelRunner& run_kernel;
+  const Constants overrides;
+  const KernelRunner* run_kernel = nullptr;
   Evaluator callees{reader.project, {}};
   Evaluator evaluator{reader.project,
                       {.callees = &callees,
@@ -129,7 +136,7 @@ struct PipelineRun {
     arguments.resize(std::min(arguments.size(), entry.parameters.size()));
     std::vector<PipelineValue> passed;
     for (const JsValue& argument : arguments) passed.push_back(to_host(argument, call.span));
-    JsValue result = from_host(run_kernel(entry, passed));
+    JsValue result = from_host((*run_kernel)(entry, passed));
     for (std::size_t i = 0; i < passed.size(); ++i) {
       const auto* after = std::get_if<Constant>(&passed[i].value);
       if (after != nullptr && take_changes(arguments[i], *after, call.span) &&
@@ -139,6 +146,22 @@ struct PipelineRun {
     return result;
   }
 };
+
+namespace {
+
+JsValue interpret(const Reader& reader, const Runnable& pipeline, JsValues arguments, const Constants& overrides,
+                  const KernelRunner& run_kernel) {
+  const auto swap_with_idle = [&](std::shared_ptr<PipelineRun> other) {
+    const std::lock_guard lock(reader.mutex);
+    return std::exchange(reader.idle_runs[pipeline.entry.index], std::move(other));
+  };
+  std::shared_ptr<PipelineRun> run = swap_with_idle(nullptr);
+  if (!run || run->overrides != overrides) run = std::make_shared<PipelineRun>(reader, pipeline, overrides);
+  run->run_kernel = &run_kernel;
+  JsValue result = run->run(pipeline, std::move(arguments));
+  swap_with_idle(std::move(run));
+  return result;
+}
 
 }  // namespace
 }  // namespace kernelc::script
@@ -158,7 +181,7 @@ kernelc::PipelineValue kernelc::Script::run_pipeline(const Entry& pipeline, std:
   try {
     JsValues values;
     for (PipelineValue& argument : arguments) values.push_back(from_host(std::move(argument)));
-    const JsValue result = PipelineRun{reader, runnable, constants, run}.run(runnable, std::move(values));
+    const JsValue result = interpret(reader, runnable, std::move(values), constants, run);
     if (result.is<Undefined>()) throw unknown(span, "it returns nothing");
     return to_host(result, span);
   } catch (const Unknown& why) {

@@ -38,6 +38,8 @@ struct Runnable {
   [[nodiscard]] bool is_pipeline() const { return entry.kind == Entry::Kind::pipeline; }
 };
 
+struct PipelineRun;
+
 class Reader final : public Program {
  public:
   Reader(std::vector<SourceFile> files, const Resolver& resolver);
@@ -64,6 +66,8 @@ class Reader final : public Program {
   std::deque<Evaluator> in_factories;  ///< A factory's kernels have one each.
   /// Values are worked out when they are first asked for. This guards the evaluators.
   mutable std::mutex mutex;
+  /// By their pipeline's index, those that have finished and can run again.
+  mutable std::map<std::size_t, std::shared_ptr<PipelineRun>> idle_runs;
 
  private:
   const Runnable& as_compiled(const Entry& entry, const Signature& signature) const;

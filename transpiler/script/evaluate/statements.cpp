@@ -27,6 +27,7 @@ JsValue Evaluator::call(const JsValue& callee, JsValues arguments, const Node& s
   const bool is_pipeline = &site == &function;
   if (function.is_coroutine && !is_pipeline && !is_in_pipeline())
     throw unknown(site.span, "it comes from an async function or a generator");
+  if (is_pipeline) steps_ = 0;
 
   frames_.push_back({.id = ++frames_made_, .outer = callee.as<Made>()->frame, .site = &site});
   // An arrow function has the `this` of where it stands, unless it is a pipeline.
