@@ -95,7 +95,8 @@ class Invocation {
         types.parameters.back().whole_bits = run_.inputs.back()->whole_bits();
       } else {
         run_.inputs.push_back(nullptr);
-        run_.call.arguments.push_back({.values = arguments[i]->values()});
+        const bool varies = std::ranges::count(options_.varying, entry_.parameters[i]) > 0;
+        run_.call.arguments.push_back({.values = arguments[i]->values(), .varies = varies});
       }
     }
     for (const Array& constant : member_.bound_constants) add_array(constant, "a constant");

@@ -47,6 +47,7 @@ std::vector<Feed> all_feeds(std::vector<Feed> feeds, const Entry& entry, const O
 RunOptions options_of_step(RunOptions options, const Stepping& stepping, std::int64_t step) {
   if (!stepping.feeds.empty() && step + 1 < stepping.steps) options.reduce.reset();
   if (options.run_number) *options.run_number += static_cast<std::uint32_t>(step);
+  if (!stepping.counter.empty()) options.varying.push_back(stepping.counter);
   return options;
 }
 
@@ -80,7 +81,9 @@ Outputs run_steps(const Kernel& kernel, Arguments arguments, const Stepping& ste
 }
 
 void prepare_steps(const Kernel& kernel, Arguments arguments, const Stepping& stepping, const RunOptions& options) {
-  if (!stepping.counter.empty()) replace_argument(arguments, kernel.entry(), stepping.counter, 0);
+  // Step 0 often only sets the state up, so the schedules are timed on the next.
+  if (!stepping.counter.empty())
+    replace_argument(arguments, kernel.entry(), stepping.counter, stepping.steps > 1 ? 1 : 0);
   kernel.prepare(arguments, options_of_step(options, stepping, 0));
 }
 

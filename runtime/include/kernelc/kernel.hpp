@@ -67,6 +67,8 @@ struct RunOptions {
   std::optional<std::uint32_t> run_number{};
   /// The grids of single kernels, by name. Each overrides that kernel's `output`, and `grid`.
   std::map<std::string, Grid> grids{};
+  /// The scalar parameters whose values will change from run to run, so that no shader is tuned for just this one.
+  std::vector<std::string> varying{};
 };
 
 /// What a kernel's text shows about a parameter. All of a pipeline's appear as scalars, and take anything.

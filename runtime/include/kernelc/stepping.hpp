@@ -33,7 +33,7 @@ struct Stepping {
 /// About ten times a second it calls Device::wait(), so a fault ends a long run early.
 Outputs run_steps(const Kernel& kernel, Arguments arguments, const Stepping& stepping, const RunOptions& options = {});
 
-/// Kernel::prepare() for the first step.
+/// Kernel::prepare() for the steps.
 void prepare_steps(const Kernel& kernel, Arguments arguments, const Stepping& stepping, const RunOptions& options = {});
 
 }  // namespace kernelc
