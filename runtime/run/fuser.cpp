@@ -119,6 +119,9 @@ std::string_view Fuser::obstacle(const Group& producers, const Group& consumers)
     if (!reflection_of(consumer).inputs[i].is_cellwise) return "a thread may read cells other than its own";
     const Element element = consumer.inputs[i]->element;
     if (element == Element::unorm8) return "the values between them are colours";
+    // The reader checks the words of such a double, to see that a float holds it.
+    if (element == Element::f64 && consumer.variant->types.parameters[i].whole_bits != 0)
+      return "the values between them mix large whole numbers with fractions";
     if (info(element).bytes > word_bytes && !target.has_doubles()) return "the values between them take two words";
   }
 

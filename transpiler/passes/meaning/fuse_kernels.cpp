@@ -119,6 +119,8 @@ class StageLinker {
 
   /// A local that holds what a read of this cell of `input` would give.
   Variable* seam(const Variable& input, Variable* result) {
+    if (is_word(input.type) != is_word(result->type) || result->type == Type::wide)
+      throw InternalError(fmt::format("a fused kernel reads '{}' as another kind of number", input.name));
     const auto reread = [&](Expr stored) {
       return convert(input.type, with_fact(apply(Op::opaque, std::move(stored)), stored_in(result->type, input.fact)));
     };
