@@ -3,7 +3,9 @@
 #include "arrays/transfer.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cstring>
+#include <future>
 #include <optional>
 
 #include "collectives/library.hpp"
@@ -103,6 +105,56 @@ std::pair<Buffer*, std::size_t> as_stretch(Engine& engine, DeviceArray& from, co
   return {&engine.buffer_of(*spare), 0};
 }
 
+/// Takes a download from its staging buffer to its caller. A large one is copied by a thread of its own: filling new
+/// pages takes as long as hundreds of runs, and the device would go without them.
+class Delivery final : public Readback {
+ public:
+  using Promise = std::shared_ptr<std::promise<HostArray>>;
+
+  Delivery(Faults& faults, Taint taint, std::shared_ptr<Readback> staging, HostArray values, Promise promise)
+      : faults_(faults),
+        taint_(std::move(taint)),
+        staging_(std::move(staging)),
+        values_(std::move(values)),
+        promise_(std::move(promise)) {}
+
+  bool ready() override {
+    if (!has_started_ && staging_->ready()) start();
+    return has_started_ &&
+           (!copying_.valid() || copying_.wait_for(std::chrono::seconds(0)) == std::future_status::ready);
+  }
+
+  /// The bytes go to the promise, and so does any error.
+  std::span<std::byte> wait() override {
+    if (!has_started_) start();
+    if (copying_.valid()) copying_.wait();
+    return {};
+  }
+
+ private:
+  void start() try {
+    constexpr std::size_t least_for_a_thread = std::size_t{256} << 10;
+    has_started_ = true;
+    faults_.check(taint_);
+    const auto copy = [this, bytes = staging_->wait()] {
+      std::memcpy(values_.bytes().data(), bytes.data(), values_.bytes().size());
+      promise_->set_value(std::move(values_));
+    };
+    if (values_.bytes().size() < least_for_a_thread) return copy();
+    copying_ = std::async(std::launch::async, copy);
+  } catch (...) {
+    promise_->set_exception(std::current_exception());
+  }
+
+  Faults& faults_;
+  Taint taint_;
+  std::shared_ptr<Readback> staging_;
+  HostArray values_;
+  Promise promise_;
+  bool has_started_ = false;
+  std::future<void> copying_;  ///< Last, since its task uses the other members.
+};
+
 }  // namespace
 
 void upload(Engine& engine, DeviceArray& to, const Slice& slice, const HostRows& rows) {
@@ -187,16 +239,8 @@ void start_download(Engine& engine, DeviceArray& from, const Slice& slice,
     std::optional<DeviceArray> spare;
     const auto [buffer, start] = as_stretch(engine, from, slice, spare);
     const auto readback = engine.driver->read(*buffer, start, round_up(bytes, word_bytes));
-    auto deliver = [&faults = engine.faults, taint = from.taint, readback, values, bytes, promise]() mutable {
-      try {
-        faults.check(taint);
-        std::memcpy(values.bytes().data(), readback->wait().data(), bytes);
-        promise->set_value(std::move(values));
-      } catch (...) {
-        promise->set_exception(std::current_exception());
-      }
-    };
-    engine.downloads.push_back({readback, std::move(deliver)});
+    const auto delivery = std::make_shared<Delivery>(engine.faults, from.taint, readback, std::move(values), promise);
+    engine.downloads.push_back({delivery, [delivery] { delivery->wait(); }});
   } catch (...) {
     promise->set_exception(std::current_exception());
   }

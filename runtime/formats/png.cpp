@@ -1,5 +1,5 @@
-// PNG. Reading uses libpng's full interface: the simplified one applies gamma and premultiplies 16-bit alpha, and a
-// kernel should see the samples that the file holds.
+// PNG, through libpng's full interface. The simplified one applies gamma and premultiplies 16-bit alpha, where a kernel
+// should see the samples that the file holds, and it cannot write at zlib's fastest level.
 #include <png.h>
 
 #include <csetjmp>
@@ -12,15 +12,17 @@ namespace {
 /// No deflate stream grows by more than this.
 constexpr std::uint64_t max_inflation = 1032;
 
+void keep_error(png_structp png, png_const_charp text) {
+  *static_cast<std::string*>(png_get_error_ptr(png)) = text;
+  png_longjmp(png, 1);
+}
+
+void ignore_warning(png_structp /*png*/, png_const_charp /*text*/) {}
+
 /// RGBA as unorm8 or u16. Greys of 1, 2 or 4 bits are stretched to 0..255, unless `wants_levels`.
 HostArray read_samples(const Source& source, bool wants_levels) {
   std::string message;
-  const auto on_error = [](png_structp png, png_const_charp text) {
-    *static_cast<std::string*>(png_get_error_ptr(png)) = text;
-    png_longjmp(png, 1);
-  };
-  png_structp png =
-      png_create_read_struct(PNG_LIBPNG_VER_STRING, &message, on_error, [](png_structp, png_const_charp) {});
+  png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &message, keep_error, ignore_warning);
   png_infop header = png_create_info_struct(png);
   const auto destroy = [&](png_structp owned) { png_destroy_read_struct(&owned, &header, nullptr); };
   const std::unique_ptr<png_struct, decltype(destroy)> owner(png, destroy);
@@ -82,21 +84,40 @@ HostArray read_png(const Source& source) {
 }
 
 void write_png(OutputFile& file, const HostArray& bytes) {
-  png_image image{};
-  image.version = PNG_IMAGE_VERSION;
-  image.height = bytes.shape()[0];
-  image.width = bytes.shape()[1];
-  image.format = bytes.shape()[2] == 4 ? PNG_FORMAT_RGBA : PNG_FORMAT_RGB;
-  // Thorough compression of a large picture takes far longer than the kernel that drew it.
-  if (bytes.size() >= std::size_t{2} << 20) image.flags = PNG_IMAGE_FLAG_FAST;
+  const std::int64_t height = bytes.shape()[0];
+  const std::int64_t width = bytes.shape()[1];
+  std::string message;
+  png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, &message, keep_error, ignore_warning);
+  png_infop header = png_create_info_struct(png);
+  const auto destroy = [&](png_structp owned) { png_destroy_write_struct(&owned, &header); };
+  const std::unique_ptr<png_struct, decltype(destroy)> owner(png, destroy);
+  if (header == nullptr) throw std::bad_alloc();
 
-  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-  const auto encoded = std::make_unique_for_overwrite<char[]>(size);
-  const auto bottom_up = -static_cast<png_int_32>(PNG_IMAGE_ROW_STRIDE(image));
-  if (png_image_write_to_memory(&image, encoded.get(), &size, 0, bytes.bytes().data(), bottom_up, nullptr) == 0) {
-    throw Error(fmt::format("cannot encode a PNG of {} x {}: {}", image.width, image.height, image.message));
-  }
-  file.write({encoded.get(), size});
+  // No exception may pass through libpng, so the room is taken first. Deflate adds far less than this to noise.
+  std::string encoded;
+  encoded.reserve(bytes.size() + bytes.size() / 4 + 2 * height + 4096);
+  const auto append = [](png_structp writer, png_bytep data, std::size_t size) {
+    static_cast<std::string*>(png_get_io_ptr(writer))->append(reinterpret_cast<const char*>(data), size);
+  };
+  const auto encode = [&] {
+    if (setjmp(png_jmpbuf(png)) != 0) return false;
+    png_set_write_fn(png, &encoded, append, [](png_structp) {});
+    png_set_IHDR(png, header, width, height, 8, bytes.shape()[2] == 4 ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB,
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    png_set_sRGB(png, header, PNG_sRGB_INTENT_PERCEPTUAL);
+    // Thorough compression of a large picture takes far longer than the kernel that drew it.
+    if (bytes.size() >= std::size_t{2} << 20) {
+      png_set_filter(png, PNG_FILTER_TYPE_DEFAULT, PNG_FILTER_NONE);
+      png_set_compression_level(png, 1);
+    }
+    png_write_info(png, header);
+    const auto* pixels = reinterpret_cast<png_const_bytep>(bytes.bytes().data());
+    for (std::int64_t y = height; y-- > 0;) png_write_row(png, pixels + bytes.size() / height * y);
+    png_write_end(png, header);
+    return true;
+  };
+  if (!encode()) throw Error(fmt::format("cannot encode a PNG of {} x {}: {}", width, height, message));
+  file.write(encoded);
 }
 
 }  // namespace kernelc::formats

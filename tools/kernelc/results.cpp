@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <utility>
 
@@ -167,6 +168,7 @@ void Results::snapshot(const Answer& answer, std::int64_t step) {
   auto task = [this, step, untyped = answer.untyped, downloads = std::move(downloads)]() mutable {
     NamedArrays arrays;
     for (auto& [name, download] : downloads) arrays.emplace_back(name, download.get());
+    const std::lock_guard turn(writers_);
     write(narrowed(arrays, untyped), step);
   };
   pending_.push_back(std::async(std::launch::async, std::move(task)));
@@ -174,7 +176,12 @@ void Results::snapshot(const Answer& answer, std::int64_t step) {
 }
 
 void Results::finish_snapshots(std::size_t leave) {
-  for (; pending_.size() > leave; pending_.pop_front()) pending_.front().get();
+  for (; pending_.size() > leave; pending_.pop_front()) {
+    // While the steps wait for a snapshot, the writers may have every core.
+    if (pending_.front().wait_for(std::chrono::seconds(0)) != std::future_status::ready) writers_.set_lifted(true);
+    pending_.front().get();
+  }
+  writers_.set_lifted(false);
 }
 
 void Results::write(const NamedArrays& arrays, std::optional<std::int64_t> step) const {

@@ -1,12 +1,15 @@
 // Where a run's arrays go: stdout, or the files of -o.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <filesystem>
 #include <future>
 #include <set>
+#include <thread>
 
 #include "command_line.hpp"
+#include "throttle.hpp"
 
 namespace kernelc::command {
 
@@ -63,6 +66,8 @@ class Results {
   const Options& options_;
   std::vector<std::filesystem::path> sources_;
   std::vector<Destination> destinations_;
+  /// Encoders on every core would slow the threads that feed the device.
+  Throttle writers_{std::max(1U, std::thread::hardware_concurrency() / 4)};
   std::deque<std::future<void>> pending_;  ///< Last, since its tasks use the other members.
 };
 
