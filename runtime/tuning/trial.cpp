@@ -52,6 +52,8 @@ Trial::Trial(Engine& engine, const Run& run, double operations) : engine_(engine
   for (DeviceArray* output : run.outputs) {
     if (run.purpose != Run::Purpose::run || std::ranges::count(run.inputs, output) > 0) stand_in_for(*output);
   }
+  // Fresh memory can take far longer than the run, and must not count against the first shader.
+  for (DeviceArray* output : run_.outputs) engine.buffer_of(*output);
   update_textures(engine, run_);
 }
 
@@ -67,18 +69,18 @@ double Trial::prepare(Compiled& shader) {
   const std::int64_t least = least_sample(engine_, shader, run_);
   // A software renderer compiles in a shader's first dispatch.
   if (engine_.capabilities.info.software) time(shader, shader.later_steps.empty() ? 1 : all);
-  double seconds = 0;
+  double least_seconds = std::numeric_limits<double>::infinity();
   std::int64_t portion = least;
-  // The first estimate is too high by the cost of a wait.
+  // The first estimate is too high by the cost of a wait, and by whatever the driver does at a first use.
   for (int estimates = 0; estimates < 2; ++estimates) {
-    seconds = time(shader, portion);
+    const double seconds = time(shader, portion);
     const double runs =
         seconds > longest_timing ? longest_timing / seconds : std::ceil(shortest_timing(engine_) / seconds);
-    const auto suitable = std::max(least, static_cast<std::int64_t>(runs * static_cast<double>(all)));
-    if (std::exchange(portion, suitable) == suitable) break;
+    portion = std::max(least, static_cast<std::int64_t>(runs * static_cast<double>(all)));
+    least_seconds = std::min(least_seconds, seconds);
   }
   portions_[&shader] = portion;
-  return seconds;
+  return least_seconds;
 }
 
 double Trial::time(Compiled& shader, std::int64_t portion) {

@@ -53,6 +53,7 @@ TEST_CASE("a rehearsal keeps whichever of the tuned and the plain shader is fast
   const bool tuned_is_slower = GENERATE(false, true);
   Tuning tuning;
   tuning.trouble.slows_tuned = tuned_is_slower;
+  tuning.trouble.hiccup = tuning.trouble.dispatches + 2;  // It falls in the first timing of the plain shader.
   const Kernel kernel = tuning.device.compile(smoothing);
   const Array a = tuning.ramp();
   const Array receiver = tuning.ramp();

@@ -17,6 +17,7 @@ struct Trouble {
   /// Whether each dispatch of a tuned shader, or each of a plain one, seems to take far longer than any test.
   std::optional<bool> slows_tuned;
   std::atomic<int> slow_dispatches = 0;
+  std::atomic<int> hiccup = 0;  ///< The dispatch of this number seems slower still.
 };
 
 /// A shader that the driver never finishes.
@@ -63,7 +64,7 @@ class TroubledDriver final : public Driver {
   }
   Groups begin(const Dispatch& dispatch) override { return real().begin(dispatch); }
   void run(const Dispatch& dispatch, const Subgrid& groups) override {
-    ++trouble_.dispatches;
+    if (++trouble_.dispatches == trouble_.hiccup) trouble_.slow_dispatches += 1000;
     if (trouble_.slows_tuned == is_tuned(*dispatch.reflection)) ++trouble_.slow_dispatches;
     real().run(dispatch, groups);
   }
