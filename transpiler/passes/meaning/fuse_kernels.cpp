@@ -16,8 +16,9 @@ namespace {
 /// What the stages share, by its position among the fused shader's arguments.
 struct FusedValues {
   std::map<int, Variable*> results;
-  /// With one variable for an input, its reads can be shared. But a message about its bounds must have the right name.
-  std::map<std::pair<int, std::string>, Variable*> inputs;
+  /// With one variable for an input, its reads can be shared. But a kernel may read one array as two types, and a
+  /// message about its bounds must have the right name.
+  std::map<std::tuple<int, Type, std::string>, Variable*> inputs;
 };
 
 /// Moves one stage's code into the fused module.
@@ -112,7 +113,8 @@ class StageLinker {
     }
     const int position = positions_.at(original->index);
     if (values_.results.contains(position)) return variables_[original] = seam(*original, values_.results[position]);
-    Variable*& input = values_.inputs[{position, module_.signature.bounds == Bounds::error ? original->name : ""}];
+    const std::string name = module_.signature.bounds == Bounds::error ? original->name : "";
+    Variable*& input = values_.inputs[{position, original->type, name}];
     if (input == nullptr) (input = module_.copy_variable(*original))->index = position;
     return variables_[original] = input;
   }
