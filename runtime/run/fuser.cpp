@@ -13,6 +13,8 @@ namespace {
 constexpr int max_fused_runs = 24;
 /// For a cell, besides the heaviest kernel. With more, it is not memory that takes the time.
 constexpr double max_fused_work = 500;
+/// A kernel that does more for a cell gains only a few percent, and more code may cost it its best schedule.
+constexpr double max_work_of_one = 5000;
 /// Besides the largest kernel. A driver's compile time grows faster than the code does.
 constexpr double max_fused_code = 800;
 constexpr std::size_t max_open_groups = 8;
@@ -131,7 +133,8 @@ std::string_view Fuser::obstacle(const Group& producers, const Group& consumers)
   if (load.failing > 1) return "two kernels could fail the run";
   if (load.runs > max_fused_runs || load.code_size.besides_largest() > max_fused_code)
     return "the shader would take too long to compile";
-  if (load.work.besides_largest() > max_fused_work) return "they do too much work for each cell to gain";
+  if (load.work.besides_largest() > max_fused_work || load.work.largest > max_work_of_one)
+    return "they do too much work for each cell to gain";
   constexpr int spare_bindings = 4;  // For the outputs, and the status of a fault.
   const int inputs = producers.count_inputs_besides({}) + consumers.count_inputs_besides(producers);
   if (inputs > target.limits.max_bindings - spare_bindings) return "they read more arrays than a shader can bind";

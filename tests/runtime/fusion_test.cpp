@@ -14,6 +14,11 @@ const plus = gpu.createKernel(function (a, b) { return a[this.thread.x] + b[this
 const shift = gpu.createKernel(function (a, by) { return a[this.thread.x] + by; }).setOutput([4]);
 const mirror = gpu.createKernel(function (a) { return a[3 - this.thread.x]; }).setOutput([4]);
 const head = gpu.createKernel(function (a) { return a[this.thread.x]; }).setOutput([2]);
+const slow = gpu.createKernel(function (a) {
+  let sum = 0;
+  for (let turn = 0; turn < 5000; turn++) sum += a[turn % 4];
+  return sum;
+}).setOutput([4]);
 const noisy = gpu.createKernel(function (a) { return a[this.thread.x] + Math.random(); }).setOutput([4]);
 )";
 
@@ -62,6 +67,7 @@ TEST_CASE("kernels that are not fused say why") {
   FusingDevice fusing;
   CHECK_THAT(fusing.remarks_on("return mirror(twice(a));"), has_text("not fused with twice(a): a thread may read"));
   CHECK_THAT(fusing.remarks_on("return head(twice(a));"), has_text("their grids differ"));
+  CHECK_THAT(fusing.remarks_on("return twice(slow(a));"), has_text("too much work"));
   CHECK_THAT(fusing.remarks_on("return noisy(noisy(a));"), has_text("Math.random()"));
   CHECK_THAT(fusing.remarks_on("return twice(mirror(a));", Bounds::error), has_text("could fail"));
 }
