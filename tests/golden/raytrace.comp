@@ -62,9 +62,6 @@ float user_surfaceAt_result_colour_2 = 0.0;
 float user_surfaceAt_result_colour_0_2 = 0.0;
 float user_surfaceAt_result_colour_1_2 = 0.0;
 float user_surfaceAt_result_colour_2_2 = 0.0;
-precise float user_light_0 = 0.0;
-precise float user_light_1 = 0.0;
-precise float user_light_2 = 0.0;
 
 float divide(float a, float b) {
   precise float inverse = 1.0 / b;
@@ -276,61 +273,6 @@ void user_along_3(int index, float user_t) {
   user_along_result_2_3 = fma(index == 0 ? float(user_surfaceAt_result_normal_2) : user_unit_result_2_2, user_t, user_direction_2);
 }
 
-void user_trace(float argument, float user_u, float user_v) {
-  precise float user_weight = argument;
-  user_from_0 = 0.0;
-  user_from_1 = 1.3;
-  user_from_2 = 0.0;
-  argument_0 = user_u;
-  argument_1 = user_v - 0.12;
-  argument_2 = 1.2;
-  user_unit();
-  user_direction_0 = user_unit_result_0;
-  user_direction_1 = user_unit_result_1;
-  user_direction_2 = user_unit_result_2;
-  int user_bounce = 0;
-  bool returns = false;
-  for (; user_bounce < 4; user_bounce++) {
-    user_nearestHit();
-    if (user_hit_what == -2 || isGreater(user_hit_distance, 60.0)) {
-      float user_height = squareRoot(maximum(user_direction_1, 0.0));
-      precise float value = fma(-0.8, user_height, 0.9);
-      user_light_0 = fma(hidden(user_weight), hidden(value), user_light_0);
-      precise float value_2 = fma(-0.55, user_height, 0.9);
-      user_light_1 = fma(hidden(user_weight), hidden(value_2), user_light_1);
-      user_light_2 = fma(user_weight, 0.95, user_light_2);
-      returns = true;
-      break;
-    }
-    user_along(user_hit_distance);
-    user_surfaceAt(user_hit_what);
-    user_along_2(user_surfaceAt_result_which, 0.001);
-    user_from_0 = user_along_result_0_2;
-    user_from_1 = user_along_result_1_2;
-    user_from_2 = user_along_result_2_2;
-    user_nearestHit_2();
-    float user_sunlight = user_hit_what_2 == -2 ? maximum(user_dot_7(user_surfaceAt_result_which), 0.0) : 0.0;
-    precise float value_3 = 1.0 - (user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2);
-    precise float value_4 = hidden(user_weight) * hidden(value_3);
-    user_light_0 = fma(hidden(value_4) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_colour_0 : user_surfaceAt_result_colour_0_2), 0.15 + user_sunlight, user_light_0);
-    precise float value_5 = 1.0 - (user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2);
-    precise float value_6 = hidden(user_weight) * hidden(value_5);
-    user_light_1 = fma(hidden(value_6) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_colour_1 : user_surfaceAt_result_colour_1_2), 0.15 + user_sunlight, user_light_1);
-    precise float value_7 = 1.0 - (user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2);
-    precise float value_8 = hidden(user_weight) * hidden(value_7);
-    user_light_2 = fma(hidden(value_8) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_colour_2 : user_surfaceAt_result_colour_2_2), 0.15 + user_sunlight, user_light_2);
-    user_weight = hidden(user_weight) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2);
-    precise float value_9 = -2.0 * user_dot_8(user_surfaceAt_result_which);
-    user_along_3(user_surfaceAt_result_which, value_9);
-    user_direction_0 = user_along_result_0_3;
-    user_direction_1 = user_along_result_1_3;
-    user_direction_2 = user_along_result_2_3;
-  }
-  if (returns) {
-    return;
-  }
-}
-
 uint colorByte(float level) {
   if (isnan(level)) {
     return 0u;
@@ -345,13 +287,60 @@ uint packColor(float red, float green, float blue, float alpha) {
 
 void kernel() {
   kernelResult = 0u;
-  user_light_0 = 0.0;
-  user_light_1 = 0.0;
-  user_light_2 = 0.0;
+  precise float user_light_0 = 0.0;
+  precise float user_light_1 = 0.0;
+  precise float user_light_2 = 0.0;
   for (int user_sample = 0; user_sample < 4; user_sample++) {
     precise float user_x = fma(-float(outputX), 0.5, fma(0.5, float(user_sample & 1), float(threadX) + 0.25));
     precise float user_y = fma(-float(outputY), 0.5, fma(0.5, float(user_sample >> 1u), float(threadY) + 0.25));
-    user_trace(0.25, divide(user_x, float(outputY)), divide(user_y, float(outputY)));
+    float user_u = divide(user_x, float(outputY));
+    float user_v = divide(user_y, float(outputY));
+    precise float user_weight = 0.25;
+    user_from_0 = 0.0;
+    user_from_1 = 1.3;
+    user_from_2 = 0.0;
+    argument_0 = user_u;
+    argument_1 = user_v - 0.12;
+    argument_2 = 1.2;
+    user_unit();
+    user_direction_0 = user_unit_result_0;
+    user_direction_1 = user_unit_result_1;
+    user_direction_2 = user_unit_result_2;
+    for (int user_bounce = 0; user_bounce < 4; user_bounce++) {
+      user_nearestHit();
+      if (user_hit_what == -2 || isGreater(user_hit_distance, 60.0)) {
+        float user_height = squareRoot(maximum(user_direction_1, 0.0));
+        precise float value = fma(-0.8, user_height, 0.9);
+        user_light_0 = fma(hidden(user_weight), hidden(value), user_light_0);
+        precise float value_2 = fma(-0.55, user_height, 0.9);
+        user_light_1 = fma(hidden(user_weight), hidden(value_2), user_light_1);
+        user_light_2 = fma(user_weight, 0.95, user_light_2);
+        break;
+      }
+      user_along(user_hit_distance);
+      user_surfaceAt(user_hit_what);
+      user_along_2(user_surfaceAt_result_which, 0.001);
+      user_from_0 = user_along_result_0_2;
+      user_from_1 = user_along_result_1_2;
+      user_from_2 = user_along_result_2_2;
+      user_nearestHit_2();
+      float user_sunlight = user_hit_what_2 == -2 ? maximum(user_dot_7(user_surfaceAt_result_which), 0.0) : 0.0;
+      precise float value_3 = 1.0 - (user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2);
+      precise float value_4 = hidden(user_weight) * hidden(value_3);
+      user_light_0 = fma(hidden(value_4) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_colour_0 : user_surfaceAt_result_colour_0_2), 0.15 + user_sunlight, user_light_0);
+      precise float value_5 = 1.0 - (user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2);
+      precise float value_6 = hidden(user_weight) * hidden(value_5);
+      user_light_1 = fma(hidden(value_6) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_colour_1 : user_surfaceAt_result_colour_1_2), 0.15 + user_sunlight, user_light_1);
+      precise float value_7 = 1.0 - (user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2);
+      precise float value_8 = hidden(user_weight) * hidden(value_7);
+      user_light_2 = fma(hidden(value_8) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_colour_2 : user_surfaceAt_result_colour_2_2), 0.15 + user_sunlight, user_light_2);
+      user_weight = hidden(user_weight) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2);
+      precise float value_9 = -2.0 * user_dot_8(user_surfaceAt_result_which);
+      user_along_3(user_surfaceAt_result_which, value_9);
+      user_direction_0 = user_along_result_0_3;
+      user_direction_1 = user_along_result_1_3;
+      user_direction_2 = user_along_result_2_3;
+    }
   }
   kernelResult = packColor(squareRoot(user_light_0), squareRoot(user_light_1), squareRoot(user_light_2), 1.0);
 }

@@ -62,9 +62,6 @@ float user_surfaceAt_result_colour_2 = 0.0;
 float user_surfaceAt_result_colour_0_2 = 0.0;
 float user_surfaceAt_result_colour_1_2 = 0.0;
 float user_surfaceAt_result_colour_2_2 = 0.0;
-float user_light_0 = 0.0;
-float user_light_1 = 0.0;
-float user_light_2 = 0.0;
 uvec2 firstFault = uvec2(0);
 
 float hidden(float x) {
@@ -373,46 +370,6 @@ void user_along_3(int index, float user_t) {
   user_along_result_2_3 = user_direction_2 + (index == 0 ? hidden(float(user_surfaceAt_result_normal_2)) : user_unit_result_2_2) * user_t;
 }
 
-void user_trace(float argument, float user_u, float user_v) {
-  float user_weight = argument;
-  user_from_0 = hidden(0.0);
-  user_from_1 = hidden(1.3);
-  user_from_2 = hidden(0.0);
-  argument_0 = user_u;
-  argument_1 = hidden(user_v) + hidden(-0.12);
-  argument_2 = hidden(1.2);
-  user_unit();
-  user_direction_0 = user_unit_result_0;
-  user_direction_1 = user_unit_result_1;
-  user_direction_2 = user_unit_result_2;
-  for (int user_bounce = 0; user_bounce < 4; user_bounce++) {
-    user_nearestHit();
-    if (user_hit_what == -2 || isGreater(user_hit_distance, 60.0)) {
-      float user_height = squareRoot(maximum(user_direction_1, hidden(0.0)));
-      user_light_0 += hidden(user_weight) * hidden(0.9 + hidden(-(0.8 * user_height)));
-      user_light_1 += hidden(user_weight) * hidden(0.9 + hidden(-(0.55 * user_height)));
-      user_light_2 += user_weight * 0.95;
-      return;
-    }
-    user_along(user_hit_distance);
-    user_surfaceAt(user_hit_what);
-    user_along_2(user_surfaceAt_result_which, hidden(0.001));
-    user_from_0 = user_along_result_0_2;
-    user_from_1 = user_along_result_1_2;
-    user_from_2 = user_along_result_2_2;
-    user_nearestHit_2();
-    float user_sunlight = user_hit_what_2 == -2 ? maximum(user_dot_7(user_surfaceAt_result_which), hidden(0.0)) : hidden(0.0);
-    user_light_0 += hidden(hidden(user_weight) * hidden(1.0 + hidden(-(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2)))) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_colour_0 : user_surfaceAt_result_colour_0_2) * (0.15 + user_sunlight);
-    user_light_1 += hidden(hidden(user_weight) * hidden(1.0 + hidden(-(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2)))) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_colour_1 : user_surfaceAt_result_colour_1_2) * (0.15 + user_sunlight);
-    user_light_2 += hidden(hidden(user_weight) * hidden(1.0 + hidden(-(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2)))) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_colour_2 : user_surfaceAt_result_colour_2_2) * (0.15 + user_sunlight);
-    user_weight = hidden(user_weight) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2);
-    user_along_3(user_surfaceAt_result_which, -2.0 * user_dot_8(user_surfaceAt_result_which));
-    user_direction_0 = user_along_result_0_3;
-    user_direction_1 = user_along_result_1_3;
-    user_direction_2 = user_along_result_2_3;
-  }
-}
-
 uint colorByte(float level) {
   if (isNan(level)) {
     return 0u;
@@ -426,13 +383,51 @@ uint packColor(float red, float green, float blue, float alpha) {
 
 void kernel() {
   kernelResult = 0u;
-  user_light_0 = hidden(0.0);
-  user_light_1 = hidden(0.0);
-  user_light_2 = hidden(0.0);
+  float user_light_0 = hidden(0.0);
+  float user_light_1 = hidden(0.0);
+  float user_light_2 = hidden(0.0);
   for (int user_sample = 0; user_sample < 4; user_sample++) {
     float user_x = hidden(hidden(float(threadX)) + 0.25 + 0.5 * hidden(float(user_sample & 1))) + hidden(-(hidden(float(outputX)) * 0.5));
     float user_y = hidden(hidden(float(threadY)) + 0.25 + 0.5 * hidden(float(user_sample >> 1u))) + hidden(-(hidden(float(outputY)) * 0.5));
-    user_trace(hidden(0.25), divide(user_x, hidden(float(outputY))), divide(user_y, hidden(float(outputY))));
+    float user_u = divide(user_x, hidden(float(outputY)));
+    float user_v = divide(user_y, hidden(float(outputY)));
+    float user_weight = hidden(0.25);
+    user_from_0 = hidden(0.0);
+    user_from_1 = hidden(1.3);
+    user_from_2 = hidden(0.0);
+    argument_0 = user_u;
+    argument_1 = hidden(user_v) + hidden(-0.12);
+    argument_2 = hidden(1.2);
+    user_unit();
+    user_direction_0 = user_unit_result_0;
+    user_direction_1 = user_unit_result_1;
+    user_direction_2 = user_unit_result_2;
+    for (int user_bounce = 0; user_bounce < 4; user_bounce++) {
+      user_nearestHit();
+      if (user_hit_what == -2 || isGreater(user_hit_distance, 60.0)) {
+        float user_height = squareRoot(maximum(user_direction_1, hidden(0.0)));
+        user_light_0 += hidden(user_weight) * hidden(0.9 + hidden(-(0.8 * user_height)));
+        user_light_1 += hidden(user_weight) * hidden(0.9 + hidden(-(0.55 * user_height)));
+        user_light_2 += user_weight * 0.95;
+        break;
+      }
+      user_along(user_hit_distance);
+      user_surfaceAt(user_hit_what);
+      user_along_2(user_surfaceAt_result_which, hidden(0.001));
+      user_from_0 = user_along_result_0_2;
+      user_from_1 = user_along_result_1_2;
+      user_from_2 = user_along_result_2_2;
+      user_nearestHit_2();
+      float user_sunlight = user_hit_what_2 == -2 ? maximum(user_dot_7(user_surfaceAt_result_which), hidden(0.0)) : hidden(0.0);
+      user_light_0 += hidden(hidden(user_weight) * hidden(1.0 + hidden(-(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2)))) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_colour_0 : user_surfaceAt_result_colour_0_2) * (0.15 + user_sunlight);
+      user_light_1 += hidden(hidden(user_weight) * hidden(1.0 + hidden(-(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2)))) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_colour_1 : user_surfaceAt_result_colour_1_2) * (0.15 + user_sunlight);
+      user_light_2 += hidden(hidden(user_weight) * hidden(1.0 + hidden(-(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2)))) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_colour_2 : user_surfaceAt_result_colour_2_2) * (0.15 + user_sunlight);
+      user_weight = hidden(user_weight) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2);
+      user_along_3(user_surfaceAt_result_which, -2.0 * user_dot_8(user_surfaceAt_result_which));
+      user_direction_0 = user_along_result_0_3;
+      user_direction_1 = user_along_result_1_3;
+      user_direction_2 = user_along_result_2_3;
+    }
   }
   kernelResult = packColor(squareRoot(user_light_0), squareRoot(user_light_1), squareRoot(user_light_2), 1.0);
 }

@@ -64,9 +64,6 @@ var<private> user_surfaceAt_result_colour_2: f32;
 var<private> user_surfaceAt_result_colour_0_2: f32;
 var<private> user_surfaceAt_result_colour_1_2: f32;
 var<private> user_surfaceAt_result_colour_2_2: f32;
-var<private> user_light_0: f32;
-var<private> user_light_1: f32;
-var<private> user_light_2: f32;
 
 fn swap_faultStatus(i: i32, expected: i32, value: i32) -> i32 {
   var swap = atomicCompareExchangeWeak(&faultStatus[i], expected, value);
@@ -391,46 +388,6 @@ fn user_along_3(index: i32, user_t: f32) {
   user_along_result_2_3 = user_direction_2 + (select(user_unit_result_2_2, hidden(f32(user_surfaceAt_result_normal_2)), index == 0)) * user_t;
 }
 
-fn user_trace(argument: f32, user_u: f32, user_v: f32) {
-  var user_weight: f32 = argument;
-  user_from_0 = hidden(0.0);
-  user_from_1 = hidden(1.3);
-  user_from_2 = hidden(0.0);
-  argument_0 = user_u;
-  argument_1 = hidden(user_v) + hidden(-0.12);
-  argument_2 = hidden(1.2);
-  user_unit();
-  user_direction_0 = user_unit_result_0;
-  user_direction_1 = user_unit_result_1;
-  user_direction_2 = user_unit_result_2;
-  for (var user_bounce: i32 = 0; user_bounce < 4; user_bounce++) {
-    user_nearestHit();
-    if (user_hit_what == -2 || isGreater(user_hit_distance, 60.0)) {
-      let user_height: f32 = squareRoot(maximum(user_direction_1, hidden(0.0)));
-      user_light_0 += hidden(user_weight) * hidden(0.9 + hidden(-(0.8 * user_height)));
-      user_light_1 += hidden(user_weight) * hidden(0.9 + hidden(-(0.55 * user_height)));
-      user_light_2 += user_weight * 0.95;
-      return;
-    }
-    user_along(user_hit_distance);
-    user_surfaceAt(user_hit_what);
-    user_along_2(user_surfaceAt_result_which, hidden(0.001));
-    user_from_0 = user_along_result_0_2;
-    user_from_1 = user_along_result_1_2;
-    user_from_2 = user_along_result_2_2;
-    user_nearestHit_2();
-    let user_sunlight: f32 = select(hidden(0.0), maximum(user_dot_7(user_surfaceAt_result_which), hidden(0.0)), user_hit_what_2 == -2);
-    user_light_0 += hidden(hidden(user_weight) * hidden(1.0 + hidden(-(select(user_surfaceAt_result_mirror_2, user_surfaceAt_result_mirror, user_surfaceAt_result_which == 0))))) * hidden(select(user_surfaceAt_result_colour_0_2, user_surfaceAt_result_colour_0, user_surfaceAt_result_which == 0)) * (0.15 + user_sunlight);
-    user_light_1 += hidden(hidden(user_weight) * hidden(1.0 + hidden(-(select(user_surfaceAt_result_mirror_2, user_surfaceAt_result_mirror, user_surfaceAt_result_which == 0))))) * hidden(select(user_surfaceAt_result_colour_1_2, user_surfaceAt_result_colour_1, user_surfaceAt_result_which == 0)) * (0.15 + user_sunlight);
-    user_light_2 += hidden(hidden(user_weight) * hidden(1.0 + hidden(-(select(user_surfaceAt_result_mirror_2, user_surfaceAt_result_mirror, user_surfaceAt_result_which == 0))))) * hidden(select(user_surfaceAt_result_colour_2_2, user_surfaceAt_result_colour_2, user_surfaceAt_result_which == 0)) * (0.15 + user_sunlight);
-    user_weight = hidden(user_weight) * hidden(select(user_surfaceAt_result_mirror_2, user_surfaceAt_result_mirror, user_surfaceAt_result_which == 0));
-    user_along_3(user_surfaceAt_result_which, -2.0 * user_dot_8(user_surfaceAt_result_which));
-    user_direction_0 = user_along_result_0_3;
-    user_direction_1 = user_along_result_1_3;
-    user_direction_2 = user_along_result_2_3;
-  }
-}
-
 fn colorByte(level: f32) -> u32 {
   if (isNan(level)) {
     return 0u;
@@ -444,13 +401,51 @@ fn packColor(red: f32, green: f32, blue: f32, alpha: f32) -> u32 {
 
 fn kernel() {
   kernelResult = 0u;
-  user_light_0 = hidden(0.0);
-  user_light_1 = hidden(0.0);
-  user_light_2 = hidden(0.0);
+  var user_light_0: f32 = hidden(0.0);
+  var user_light_1: f32 = hidden(0.0);
+  var user_light_2: f32 = hidden(0.0);
   for (var user_sample: i32 = 0; user_sample < 4; user_sample++) {
     let user_x: f32 = hidden(hidden(f32(threadX)) + 0.25 + 0.5 * hidden(f32(user_sample & 1))) + hidden(-(hidden(f32(uniforms.outputX)) * 0.5));
     let user_y: f32 = hidden(hidden(f32(threadY)) + 0.25 + 0.5 * hidden(f32(user_sample >> 1u))) + hidden(-(hidden(f32(uniforms.outputY)) * 0.5));
-    user_trace(hidden(0.25), divide(user_x, hidden(f32(uniforms.outputY))), divide(user_y, hidden(f32(uniforms.outputY))));
+    let user_u: f32 = divide(user_x, hidden(f32(uniforms.outputY)));
+    let user_v: f32 = divide(user_y, hidden(f32(uniforms.outputY)));
+    var user_weight: f32 = hidden(0.25);
+    user_from_0 = hidden(0.0);
+    user_from_1 = hidden(1.3);
+    user_from_2 = hidden(0.0);
+    argument_0 = user_u;
+    argument_1 = hidden(user_v) + hidden(-0.12);
+    argument_2 = hidden(1.2);
+    user_unit();
+    user_direction_0 = user_unit_result_0;
+    user_direction_1 = user_unit_result_1;
+    user_direction_2 = user_unit_result_2;
+    for (var user_bounce: i32 = 0; user_bounce < 4; user_bounce++) {
+      user_nearestHit();
+      if (user_hit_what == -2 || isGreater(user_hit_distance, 60.0)) {
+        let user_height: f32 = squareRoot(maximum(user_direction_1, hidden(0.0)));
+        user_light_0 += hidden(user_weight) * hidden(0.9 + hidden(-(0.8 * user_height)));
+        user_light_1 += hidden(user_weight) * hidden(0.9 + hidden(-(0.55 * user_height)));
+        user_light_2 += user_weight * 0.95;
+        break;
+      }
+      user_along(user_hit_distance);
+      user_surfaceAt(user_hit_what);
+      user_along_2(user_surfaceAt_result_which, hidden(0.001));
+      user_from_0 = user_along_result_0_2;
+      user_from_1 = user_along_result_1_2;
+      user_from_2 = user_along_result_2_2;
+      user_nearestHit_2();
+      let user_sunlight: f32 = select(hidden(0.0), maximum(user_dot_7(user_surfaceAt_result_which), hidden(0.0)), user_hit_what_2 == -2);
+      user_light_0 += hidden(hidden(user_weight) * hidden(1.0 + hidden(-(select(user_surfaceAt_result_mirror_2, user_surfaceAt_result_mirror, user_surfaceAt_result_which == 0))))) * hidden(select(user_surfaceAt_result_colour_0_2, user_surfaceAt_result_colour_0, user_surfaceAt_result_which == 0)) * (0.15 + user_sunlight);
+      user_light_1 += hidden(hidden(user_weight) * hidden(1.0 + hidden(-(select(user_surfaceAt_result_mirror_2, user_surfaceAt_result_mirror, user_surfaceAt_result_which == 0))))) * hidden(select(user_surfaceAt_result_colour_1_2, user_surfaceAt_result_colour_1, user_surfaceAt_result_which == 0)) * (0.15 + user_sunlight);
+      user_light_2 += hidden(hidden(user_weight) * hidden(1.0 + hidden(-(select(user_surfaceAt_result_mirror_2, user_surfaceAt_result_mirror, user_surfaceAt_result_which == 0))))) * hidden(select(user_surfaceAt_result_colour_2_2, user_surfaceAt_result_colour_2, user_surfaceAt_result_which == 0)) * (0.15 + user_sunlight);
+      user_weight = hidden(user_weight) * hidden(select(user_surfaceAt_result_mirror_2, user_surfaceAt_result_mirror, user_surfaceAt_result_which == 0));
+      user_along_3(user_surfaceAt_result_which, -2.0 * user_dot_8(user_surfaceAt_result_which));
+      user_direction_0 = user_along_result_0_3;
+      user_direction_1 = user_along_result_1_3;
+      user_direction_2 = user_along_result_2_3;
+    }
   }
   kernelResult = packColor(squareRoot(user_light_0), squareRoot(user_light_1), squareRoot(user_light_2), 1.0);
 }

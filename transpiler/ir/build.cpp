@@ -69,8 +69,9 @@ Expr simplified(Expr e) {
     first.fact = fact_of(Type::boolean);
     return std::move(first);
   }
-  const bool changes_sign_only = e.op == Op::convert && is_word(e.type) && is_word(first.type);
-  if (changes_sign_only && first.op == Op::convert && first.args[0].type == e.type) return std::move(first.args[0]);
+  // A double holds every word, as another word holds its bits.
+  const bool may_undo = e.op == Op::convert && is_word(e.type) && (is_word(first.type) || first.type == Type::f64);
+  if (may_undo && first.op == Op::convert && first.args[0].type == e.type) return std::move(first.args[0]);
   if (e.op == Op::lane && first.op == Op::vector && e.args.size() == 1)
     return std::move(first.args.at(static_cast<std::size_t>(e.value)));
   return e;

@@ -147,6 +147,7 @@ module.exports = [
 
   nearest('a-row-is-held-while-a-table-is-scanned', 8),
   nearest('a-long-odd-row-is-held', 35),
+  nearest('a-row-too-long-to-hold-serves-several-turns', 130),
   ...['nan', 'error'].map((mode) => ({
     name: `a-fixed-read-behind-its-own-test-under-bounds-${mode}`, size: [300], flags: ['--bounds', mode], tolerance: 0,
     args: { ids: typed('i32', integers([300], 6, -50, 90)), a: integers([40], 7, -4, 5) },

@@ -12,6 +12,7 @@ const REMARKS = {
   'order-free-team': /remark: a team divides this loop's turns/,
   transposition: /remark: transposed:/,
   reduction: /remark: .*a reduction has its own schedule/,
+  segments: /remark: the workgroup reads its cells' segments together/,
   'privatised-atomics': /remark: '.*' is kept in shared memory/,
 };
 

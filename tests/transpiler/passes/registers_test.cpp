@@ -101,4 +101,18 @@ TEST_CASE("hoist reads: a thread's own row is read before the scan, if registers
   CHECK_THAT(scan_of(400), !has_text("user_p_held") && has_text("user_p["));
 }
 
+TEST_CASE("jam: turns of a scan share a long row's reads, unless each needs the last one's result") {
+  const auto inner_sums = [](const std::string& start) {
+    Request request = for_a_table(400);
+    request.schedule = schedule::Tiles{.lanes = {128, 1}, .unroll = 8};
+    const Shader shader = build("(p, q) => { let best = 0; for (let c = 0; c < q.length; c++) { let d = " + start +
+                                    "; for (let k = 0; k < q[0].length; k++) d += p[this.thread.x][k] * q[c][k];"
+                                    "best = Math.max(best, d); } return best; }",
+                                request);
+    return count(shader.text, "float user_d");
+  };
+  CHECK(inner_sums("0") > 8);
+  CHECK(inner_sums("best") < 8);
+}
+
 }  // namespace kernelc::passes_test

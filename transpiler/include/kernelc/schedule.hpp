@@ -78,6 +78,13 @@ struct Transposition {
   bool operator==(const Transposition&) const = default;
 };
 
+/// One cell for each invocation. The workgroup reads the segments of arrays that its cells walk, a chunk at a time.
+struct Segments {
+  int lanes = 128;
+  int reads = 8;  ///< The positions of a chunk that each lane reads.
+  bool operator==(const Segments&) const = default;
+};
+
 /// A workgroup applies many cells' atomics to its own copy of an array, and adds the copy to the array once.
 struct PrivatisedAtomics {
   int rounds = 1;
@@ -88,7 +95,7 @@ struct PrivatisedAtomics {
 }  // namespace schedule
 
 using Schedule = std::variant<schedule::Plain, schedule::Tiles, schedule::Teams, schedule::Transposition,
-                              schedule::Reduction, schedule::PrivatisedAtomics>;
+                              schedule::Reduction, schedule::Segments, schedule::PrivatisedAtomics>;
 
 /// In words, for the user.
 std::string describe(const Schedule& schedule);

@@ -44,14 +44,15 @@ Expr unguarded(Routines& routines, Expr access) {
   return widens ? builtins::two_word_operation(routines, std::move(value)) : std::move(value);
 }
 
-Expr guarded_read(Routines& routines, Expr read, int axes) {
+/// With `is_index`, it gives -1 in place of NaN.
+Expr guarded_read(Routines& routines, Expr read, int axes, bool is_index = false) {
   Module& module = routines.module;
   const Bounds mode = module.signature.bounds;
   Variable* array = read.variable;
   auto arguments = builtins::named({"i", "j", "k", "l"}, std::move(read.args));
   if (mode == Bounds::error) arguments.push_back({"site", integer(add_site(module, read))});
   const bool gives_nan = mode == Bounds::nan && (is_float(read.type) || read.type == Type::wide);
-  const double outside_value = gives_nan ? not_a_number : 0;
+  const double outside_value = gives_nan ? not_a_number : is_index ? -1 : 0;
   const Expr fallback =
       read.type == Type::wide ? builtins::two_word_constant(outside_value) : constant(read.type, outside_value);
 
@@ -85,7 +86,9 @@ Expr guarded_read(Routines& routines, Expr read, int axes) {
     code.give(select(std::move(outside), fallback, std::move(inside)));
   };
   const int variant = array->id << array->rank() | axes;
-  return with_fact(routines.call(array->name + "_at", read.type, std::move(arguments), body, variant), read.fact);
+  return with_fact(
+      routines.call(array->name + (is_index ? "_index" : "_at"), read.type, std::move(arguments), body, variant),
+      read.fact);
 }
 
 /// A write outside is dropped, as in a typed array. An atomic outside fails the run, as it throws in JavaScript.
@@ -116,6 +119,25 @@ void guard_statement(Module& module, Stmt& stmt, Block& out) {
 }
 
 }  // namespace
+
+// A read of integers is a float or a double where it may give NaN. But as an index, NaN is only outside, like -1.
+//
+//   before: v[to_index(columns.f64[i])]
+//   after:  v[user_columns_index(i)]
+void guard_index_reads(Routines& routines) {
+  Module& module = routines.module;
+  if (module.signature.bounds != Bounds::nan) return;
+  for_each_expr(module.entry, [&](Expr& e) {
+    if (e.op != Op::to_index || !is_guarded_read(e.args[0]) || is_word(e.args[0].type)) return;
+    Expr& read = e.args[0];
+    const bool holds_indices = read.variable->space == AddressSpace::input && read.variable->fact.fits_i32();
+    const int axes = holds_indices && is_word(read.variable->type) ? doubtful_axes(module, read) : 0;
+    if (axes == 0) return;
+    read.type = Type::i32;
+    read.fact = e.fact;
+    e = guarded_read(routines, std::move(read), axes, true);
+  });
+}
 
 void guard_accesses(Routines& routines) {
   Module& module = routines.module;

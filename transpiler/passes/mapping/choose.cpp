@@ -61,6 +61,7 @@ std::vector<Candidate> propose(Module& module, const Request& request) {
     return decline(module, fmt::format("the kernel has more than {} operations", largest_tuned_kernel));
   specialise_sizes(module, kernel.code);
   if (std::ranges::any_of(module.reflection.inputs, &Input::changed)) return propose_privatised_atomics(module);
+  if (auto segments = propose_segments(module); !segments.empty()) return segments;
   return propose_layouts(module, request, propose_transposition(module, kernel));
 }
 
@@ -79,6 +80,11 @@ std::string in_words(const schedule::Teams& teams) {
   const std::string parts = teams.parts > 1 ? fmt::format("1/{} of ", teams.parts) : "";
   return fmt::format("{} for each {}{}, {} to a workgroup, {} turns at a time", lanes, parts,
                      teams.row_axes == 0 ? "cell" : "row", teams.teams, teams.turns);
+}
+
+std::string in_words(schedule::Segments segments) {
+  return fmt::format("one cell each, with {} entries of their segments at a time in shared memory",
+                     segments.lanes * segments.reads);
 }
 
 std::string in_words(schedule::Reduction reduction) {

@@ -49,6 +49,10 @@ void write_main(Module& module, const schedule::Teams& layout);
 std::vector<Candidate> propose_transposition(Module& module, const Inlined& kernel);
 void write_main(Module& module, const schedule::Transposition& transposition);
 
+/// Gives a candidate only if each long loop walks a segment of some arrays, as a sparse row's does.
+std::vector<Candidate> propose_segments(Module& module);
+void write_main(Module& module, schedule::Segments layout);
+
 /// The one schedule of a kernel with Signature::reduce. Refuses a kernel that cannot have it.
 schedule::Reduction propose_reduction(const Module& module);
 void write_main(Module& module, schedule::Reduction reduction);

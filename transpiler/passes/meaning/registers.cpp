@@ -16,8 +16,9 @@ namespace {
 
 constexpr std::size_t largest_unrolled_kernel = 20000;
 
-/// Makes the arrays' indices constants where it can. A helper is inlined if its caller may know more of an index than
-/// it does, or if it works one out. Gives the arrays whose loops were too long.
+/// Makes the arrays' indices constants where it can. A helper is inlined if it works out an index, if its caller may
+/// know more of an index than it does, or if it may have changed its caller's array, whose elements would else be
+/// globals. Gives the arrays whose loops were too long.
 VariableSet unroll_functions(Module& module, Function& root, const VariableSet& arrays) {
   std::vector<const Expr*> indices;
   for_each_mention(&root, [&](const Expr& e) {
@@ -31,10 +32,12 @@ VariableSet unroll_functions(Module& module, Function& root, const VariableSet& 
     return is_dynamic(stmt.target) || any_node(stmt.value, is_dynamic);
   };
   registers::Budget budget;
-  for (Function* function : functions_from(&root)) {
-    if (!any_stmt(functions_from(function), has_dynamic_access)) continue;
+  std::vector<Function*> walkers = functions_from(&root);
+  std::erase_if(walkers, [&](Function* function) { return !any_stmt(functions_from(function), has_dynamic_access); });
+  for (Function* function : walkers) {
     inline_calls(module, function->body, [&](const Function& helper) {
-      return index_sources.contains(helper.result) || any_stmt(helper.body, has_dynamic_access);
+      return index_sources.contains(helper.result) || any_stmt(helper.body, has_dynamic_access) ||
+             (!helper.is_pure && std::ranges::count(walkers, &helper) != 0);
     });
     registers::unroll_for(module, function->body, arrays, budget);
   }

@@ -9,8 +9,8 @@
 namespace kernelc::passes {
 namespace {
 
-/// For all the cells of a block. A GPU's lane has about twice as many registers.
-constexpr int most_held_reads = 128;
+/// For each cell. A GPU's lane has about 250 registers, and a loop that reads shared tiles needs most of them itself.
+int most_held_reads(const Tiles& layout) { return (layout.depth > 0 ? 32 : 128) / layout.cells(); }
 
 bool reads_input(const Expr& e) { return e.op == Op::load && e.variable->space == AddressSpace::input; }
 
@@ -18,14 +18,6 @@ VariableSet written_by(const Stmt& loop) {
   VariableSet written;
   collect_writes(loop, written);
   return written;
-}
-
-/// Whether the loop has a read that moves with its own counter, and with nothing else in `varying`.
-bool walks_fixed_row(const Stmt& loop, VariableSet varying) {
-  const Variable* counter = as_counted(loop)->counter;
-  varying.erase(counter);
-  return any_expr(loop.body,
-                  [&](const Expr& e) { return reads_input(e) && reads_any(e, {counter}) && !reads_any(e, varying); });
 }
 
 /// Takes the invariant reads out of one loop.
@@ -81,12 +73,19 @@ class ReadHoister {
 
 }  // namespace
 
+bool walks_fixed_row(const Stmt& loop, VariableSet varying) {
+  const Variable* counter = as_counted(loop)->counter;
+  varying.erase(counter);
+  return any_expr(loop.body,
+                  [&](const Expr& e) { return reads_input(e) && reads_any(e, {counter}) && !reads_any(e, varying); });
+}
+
 void unroll_fixed_rows(Module& module, Block& code, const Tiles& layout, int budget) {
   for_each_stmt(code, [&](Stmt& outer) {
     if (!is_loop(outer) || !has_loop(outer.body)) return;
     const VariableSet varying = written_by(outer);
     unroll_loops(module, outer.body, budget, [&](const Stmt& inner, int turns) {
-      return turns * layout.cells() <= most_held_reads && walks_fixed_row(inner, varying);
+      return turns <= most_held_reads(layout) && walks_fixed_row(inner, varying);
     });
   });
 }
@@ -94,7 +93,7 @@ void unroll_fixed_rows(Module& module, Block& code, const Tiles& layout, int bud
 bool hoist_reads(Module& module, Block& code, const Tiles& layout) {
   bool has_hoisted = false;
   insert_before_each(module, code, [&](Stmt& stmt, Builder& before) {
-    if (is_loop(stmt) && ReadHoister(before, stmt, most_held_reads / layout.cells()).has_hoisted()) has_hoisted = true;
+    if (is_loop(stmt) && ReadHoister(before, stmt, most_held_reads(layout)).has_hoisted()) has_hoisted = true;
   });
   return has_hoisted;
 }

@@ -28,10 +28,14 @@ void unroll_long_loops(Module& module, Block& code, int factor, int budget);
 /// Adds one turn of a counted loop, at the given count.
 void add_turn(Builder& code, const Stmt& loop, Expr count);
 
+/// Whether a counted loop has a read that moves with its own counter, and with nothing else in `varying`.
+bool walks_fixed_row(const Stmt& loop, VariableSet varying);
 /// Unrolls the inner loops that walk the same elements in every turn of an outer one, if registers can hold them.
 void unroll_fixed_rows(Module& module, Block& code, const Tiles& layout, int budget);
 /// For normalised code with no labelled blocks. Returns whether it moved a read, and then facts are stale.
 bool hoist_reads(Module& module, Block& code, const Tiles& layout);
+/// For such code too, where a row is too long to be held. Returns whether it changed a loop.
+bool jam_scans(Module& module, Block& code, const Tiles& layout, int budget);
 
 /// For code with no labelled blocks. Facts are stale afterwards. Changes nothing if a read could then fail the run.
 void if_convert(Module& module, Block& code, bool as_workgroup = false);

@@ -3,6 +3,7 @@
 #include "passes/cleanup/cleanup.hpp"
 #include "passes/legalise/builtins/library.hpp"
 #include "passes/legalise/legalise.hpp"
+#include "passes/mapping/ranged_loops.hpp"
 #include "passes/mapping/tiles/tiles.hpp"
 #include "passes/meaning/meaning.hpp"
 
@@ -179,6 +180,7 @@ std::optional<Tiling> build_tiling(Module& module, const Tiles& layout) {
   unroll_fixed_rows(module, cell, layout, budget);
   tidy(module, *module.entry);
   if (hoist_reads(module, cell, layout)) tidy(module, *module.entry);
+  if (jam_scans(module, cell, layout, budget)) tidy(module, *module.entry);
   if (layout.cells() > 1 || layout.depth > 0) {
     if_convert(module, cell, layout.depth > 0);
     tidy(module, *module.entry);
@@ -207,6 +209,8 @@ void write_main(Module& module, const Tiles& layout) {
   explain(module, layout);
   const bool repeats_cells = can_fail(module);
   Tiling tiling = build_tiling(module, layout).value();
+  narrow_ranged_loops(module, tiling.code);
+  unroll_ranged_loops(module, tiling.code, module.target.layouts.unroll_budget / layout.cells());
   if (repeats_cells) repeat_failed_cells(module, layout, tiling);
 
   const int size = workgroup_size(module.target, layout);
