@@ -51,37 +51,15 @@ RunOptions options_of_step(RunOptions options, const Stepping& stepping, std::in
   return options;
 }
 
-/// Chooses the steps after which to wait for the device: often enough to show progress and to meet a fault, and no more
-/// often, since the device then runs dry.
-class WaitPacer {
- public:
-  [[nodiscard]] bool is_due(std::int64_t steps_done) const { return steps_done == next_; }
-
-  /// Aims at a tenth of a second. A few steps' time says little, so the stride grows only so fast.
-  void plan_next() {
-    constexpr std::chrono::duration<double> interval(0.1);
-    constexpr double max_growth = 16;
-    const auto now = std::chrono::steady_clock::now();
-    const double growth = std::min(interval / (now - std::exchange(last_, now)), max_growth);
-    stride_ = std::max(least_stride, static_cast<std::int64_t>(static_cast<double>(stride_) * growth));
-    next_ += stride_;
-  }
-
- private:
-  static constexpr std::int64_t least_stride = 4;
-
-  std::int64_t stride_ = least_stride;
-  std::int64_t next_ = least_stride;
-  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
-};
-
 }  // namespace
 
 Outputs run_steps(const Kernel& kernel, Arguments arguments, const Stepping& stepping, const RunOptions& options) {
   const Entry& entry = kernel.entry();
   check_stepping(entry, stepping);
   std::vector<Feed> feeds;
-  WaitPacer pacer;
+  // It waits for the device often enough to show progress and to meet a fault, and too seldom to slow it.
+  std::int64_t stride = 4;
+  auto last_wait = std::chrono::steady_clock::now();
   for (std::int64_t step = 0;; ++step) {
     if (!stepping.counter.empty()) replace_argument(arguments, entry, stepping.counter, step);
     Outputs outputs = kernel.run(arguments, options_of_step(options, stepping, step));
@@ -94,10 +72,11 @@ Outputs run_steps(const Kernel& kernel, Arguments arguments, const Stepping& ste
 
     if (step == 0) feeds = all_feeds(stepping.feeds, entry, outputs);
     for (const Feed& feed : feeds) replace_argument(arguments, entry, feed.argument, outputs[feed.output]);
-    if (!pacer.is_due(done)) continue;
+    if (done % stride != 0) continue;
     kernel.device().wait();
     if (stepping.on_progress) stepping.on_progress(done);
-    pacer.plan_next();
+    const auto now = std::chrono::steady_clock::now();
+    if (now - std::exchange(last_wait, now) < std::chrono::milliseconds(50)) stride *= 2;
   }
 }
 
