@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // Generates pipelines, and requires each to give the same bits, or the same error, fused and unfused. See ../README.md.
 'use strict';
-const { parseArgs } = require('node:util');
+const { inspect, parseArgs } = require('node:util');
 const { grid, typed } = require('../../conformance/lib/data');
 const { Random } = require('../lib/random');
 const { CaseRunner } = require('../lib/runner');
@@ -122,7 +122,7 @@ function makeCase(seed) {
 const placeOf = (error) => error.match(/^\S+:\d+:\d+: error:/m)?.[0];
 
 function difference(fused, plain, path = 'result') {
-  if (typeof plain !== 'object') return Object.is(fused, plain) ? null : `${path} is ${fused} fused, and ${plain} unfused`;
+  if (typeof plain !== 'object') return Object.is(fused, plain) ? null : `${path} is ${inspect(fused)} fused, and ${inspect(plain)} unfused`;
   return Object.keys(plain).map((key) => difference(fused?.[key], plain[key], `${path}[${key}]`)).find(Boolean) ?? null;
 }
 
