@@ -30,10 +30,11 @@ struct Machine {
 /// Which layouts are built at all. A driver's compile time grows faster than the code, so these budgets limit that.
 struct LayoutPolicy {
   bool shared_tiles = true;
-  int code_budget = 3000;      ///< One cell's operations, times a block's cells, before any unrolling.
-  int unroll_budget = 2200;    ///< The operations that a loop may be unrolled to, over all the block's cells.
-  double largest_code = 8000;  ///< The size of a block's finished code.
-  bool reads_texels = false;   ///< Inputs' vectors are read through buffer textures, where the target has them.
+  int code_budget = 3000;       ///< One cell's operations, times a block's cells, before any unrolling.
+  int unroll_budget = 2200;     ///< The operations that a loop may be unrolled to, over all the block's cells.
+  int long_loop_budget = 1300;  ///< Likewise, for a loop that is still a loop afterwards.
+  double largest_code = 8000;   ///< The size of a block's finished code.
+  bool reads_texels = false;    ///< Inputs' vectors are read through buffer textures, where the target has them.
 };
 
 /// A software renderer runs eight lanes at a time, but reads and writes a buffer one lane after another.
@@ -53,7 +54,11 @@ inline constexpr Machine cpu_machine{.warp = 8,
                                      .privatised_gain = 1};
 /// Its shared memory is no faster than any other, and it compiles slowly. It fetches a texel for all its lanes at once,
 /// which makes that several times as fast as reading a buffer.
-inline constexpr LayoutPolicy cpu_layouts{
-    .shared_tiles = false, .code_budget = 500, .unroll_budget = 500, .largest_code = 800, .reads_texels = true};
+inline constexpr LayoutPolicy cpu_layouts{.shared_tiles = false,
+                                          .code_budget = 500,
+                                          .unroll_budget = 500,
+                                          .long_loop_budget = 500,
+                                          .largest_code = 800,
+                                          .reads_texels = true};
 
 }  // namespace kernelc

@@ -26,24 +26,27 @@ struct Plain {
 };
 
 /// An invocation computes a block of cells in registers, and a workgroup's blocks make a tile. A block has `rows`
-/// adjacent rows. Along x it has `runs` runs of `run` adjacent cells, and between two runs lie those of the other
-/// lanes, so that neighbouring lanes touch neighbouring memory.
+/// adjacent rows in each of `layers` adjacent layers. Along x it has `runs` runs of `run` adjacent cells, and between
+/// two runs lie those of the other lanes, so that neighbouring lanes touch neighbouring memory.
 struct Tiles {
   int run = 1;
   int runs = 1;
   int rows = 1;
-  std::array<int, 2> lanes{32, 8};  ///< The workgroup.
-  int unroll = 4;                   ///< Turns of a long loop that are written out together.
-  int depth = 0;                    ///< Turns whose reads are in shared memory at a time; 0 for none.
-  bool prefetch = false;            ///< The next such turns are fetched while these are used.
-  Box interior{};                   ///< The cells that need no tests for the edge. The others run the plain kernel.
+  int layers = 1;
+  std::array<int, 3> lanes{32, 8, 1};  ///< The workgroup.
+  int unroll = 4;                      ///< Turns of a long loop that are written out together.
+  int depth = 0;                       ///< Turns whose reads are in shared memory at a time, in fours; 0 for none.
+  bool prefetch = false;               ///< The next such turns are fetched while these are used.
+  int row_length = 0;                  ///< Of the plane as which a line is tiled; 0 if the grid is tiled as it is.
+  Box interior{};                      ///< The cells that the tiles are built for. The others run the plain kernel.
 
-  [[nodiscard]] int block(int axis) const { return axis == 0 ? run * runs : rows; }
-  [[nodiscard]] int cells() const { return block(0) * block(1); }
+  [[nodiscard]] int block(int axis) const { return axis == 0 ? run * runs : axis == 1 ? rows : layers; }
+  [[nodiscard]] int cells() const { return block(0) * block(1) * block(2); }
   [[nodiscard]] int tile(int axis) const { return block(axis) * lanes.at(axis); }
-  [[nodiscard]] int invocations() const { return lanes[0] * lanes[1]; }
-  /// A bit for each axis on which the block has more than one cell.
-  [[nodiscard]] int blocked_axes() const { return (block(0) > 1 ? 1 : 0) | (block(1) > 1 ? 2 : 0); }
+  [[nodiscard]] int invocations() const { return lanes[0] * lanes[1] * lanes[2]; }
+  /// A bit for each axis on which the block, or the tile, has more than one cell.
+  [[nodiscard]] int blocked_axes() const { return (block(0) > 1 ? 1 : 0) | (rows > 1 ? 2 : 0) | (layers > 1 ? 4 : 0); }
+  [[nodiscard]] int tiled_axes() const { return (tile(0) > 1 ? 1 : 0) | (tile(1) > 1 ? 2 : 0) | (tile(2) > 1 ? 4 : 0); }
   bool operator==(const Tiles&) const = default;
 };
 

@@ -40,6 +40,25 @@ void read_as_word(Expr& read) {
   read = convert(wider, std::move(read));
 }
 
+/// The same sums and products in i32s, if they are of i32s and no step can round.
+std::optional<Expr> in_integers(const Expr& e) {
+  const double exact = e.type == Type::f32 ? f32_whole_max : i32_max;
+  if ((!is_float(e.type) && e.type != Type::u32) || !e.fact.is_integral() || e.fact.may_be_nan ||
+      e.fact.magnitude() >= exact)
+    return std::nullopt;
+  if (e.is_constant()) return constant(Type::i32, e.value);
+  if (e.op == Op::convert) return e.args[0].type == Type::i32 ? std::optional(e.args[0]) : std::nullopt;
+  const bool is_fused = e.op == Op::fma && e.args[0].fact.magnitude() * e.args[1].fact.magnitude() < exact;
+  if (!is_fused && !is_sum(e.op) && e.op != Op::multiply) return std::nullopt;
+  std::vector<Expr> args;
+  for (const Expr& arg : e.args) {
+    auto whole = in_integers(arg);
+    if (!whole) return std::nullopt;
+    args.push_back(std::move(*whole));
+  }
+  return with_fact(is_fused ? args[0] * args[1] + args[2] : make(e.op, Type::i32, std::move(args)), e.fact);
+}
+
 struct Pruner {
   void prune(Block& block) const {
     for (Stmt& stmt : std::exchange(block, {})) {
@@ -58,6 +77,10 @@ struct Pruner {
   }
 
   void prune(Expr& e, bool folds_here) const {
+    // An index that might have been huge is a float or a u32, but a tuned shader knows its sizes.
+    if (e.op == Op::to_index && folds_here) {
+      if (auto index = in_integers(e.args[0])) e = std::move(*index);
+    }
     const bool is_foldable = e.type == Type::boolean || (folds_here && is_word(e.type));
     if (is_foldable && e.fact.is_constant() && !has_effect(e) && !is_whole_array(e)) {
       e = constant(e.type, e.fact.low);

@@ -68,9 +68,11 @@ std::vector<Candidate> propose(Module& module, const Request& request) {
 std::string in_words(schedule::Plain /*plain*/) { return "one cell per invocation"; }
 
 std::string in_words(const schedule::Tiles& tiles) {
-  std::string text =
-      fmt::format("{}×{} cells each{}, {}×{} to a workgroup", tiles.block(0), tiles.block(1),
-                  tiles.run == 1 && tiles.runs > 1 ? ", spread out" : "", tiles.lanes[0], tiles.lanes[1]);
+  const auto along_z = [&](int count) { return tiles.tile(2) > 1 ? fmt::format("×{}", count) : ""; };
+  std::string text = fmt::format("{}×{}{} cells each{}, {}×{}{} to a workgroup", tiles.block(0), tiles.block(1),
+                                 along_z(tiles.layers), tiles.run == 1 && tiles.runs > 1 ? ", spread out" : "",
+                                 tiles.lanes[0], tiles.lanes[1], along_z(tiles.lanes[2]));
+  if (tiles.row_length > 0) text += fmt::format(", in rows of {}", tiles.row_length);
   if (tiles.depth > 0) text += fmt::format(", {} turns at a time in shared memory", tiles.depth);
   return tiles.prefetch ? text + ", fetched ahead" : text;
 }

@@ -51,14 +51,18 @@ double carried_by(const Stmt& loop) {
   return words;
 }
 
+/// The reads of one stretch of code can all be in flight together. Those that are fetched ahead arrive during the loop
+/// that stands between them and their barrier.
+bool waits_for_reads(const Block& block) {
+  const auto is_input = [](const Expr& e) { return e.variable != nullptr && e.variable->space == AddressSpace::input; };
+  const auto read = std::ranges::find_if(block, [&](const Stmt& stmt) { return any_node(stmt.value, is_input); });
+  const auto barrier = std::ranges::find(read, block.end(), Stmt::Kind::barrier, &Stmt::kind);
+  return read != block.end() && (barrier == block.end() || std::none_of(read, barrier, is_loop));
+}
+
 struct Meter {
   void add(const Block& block, double times) {
-    const auto is_input = [](const Expr& e) {
-      return e.variable != nullptr && e.variable->space == AddressSpace::input;
-    };
-    // The reads of one stretch of code can all be in flight together.
-    if (std::ranges::any_of(block, [&](const Stmt& stmt) { return any_node(stmt.value, is_input); }))
-      work.waits += times;
+    if (waits_for_reads(block)) work.waits += times;
     for (const Stmt& stmt : block) {
       const double turns = !is_loop(stmt) ? 1 : stmt.max_turns < max_axis ? stmt.max_turns : guessed_turns;
       add(stmt.target, times);
@@ -89,7 +93,7 @@ struct Meter {
 
   [[nodiscard]] double access_cost(const Expr& access, const std::optional<Affine>& address) const {
     const Machine& machine = module.target.machine;
-    const double width = is_quad(access.type) ? 4 : 1;
+    const double width = is_quad(access.type) ? 4 : access.type == Type::f64 ? 2 : 1;
     // The word that holds a narrow element is found by shifting the element's address.
     const Expr& index = access.args[0];
     const bool is_shifted = access.variable->is_raw && index.op == Op::shift_right;
@@ -97,9 +101,10 @@ struct Meter {
     if (const auto moving = is_shifted ? affine_of(index.args[0]) : address) {
       const double words_each = is_shifted ? std::exp2(-index.args[1].value) : width;
       const double stride = std::abs(static_cast<double>(moving->factor_of(lane))) * words_each;
-      // Lanes that skip elements also fetch what lies between them.
-      lines = std::clamp(stride, 1.0, machine.warp) * (stride > width ? 2 : 1) *
-              (access.variable->space == AddressSpace::shared ? 1 : machine.cache_misses);
+      // Lanes that skip elements also fetch what lies between them. In a shared tile, that is their own run of four.
+      const bool is_shared = access.variable->space == AddressSpace::shared;
+      const bool skips = stride > width && !(is_shared && !is_quad(access.type) && stride == 4 * width);
+      lines = std::clamp(stride, 1.0, machine.warp) * (skips ? 2 : 1) * (is_shared ? 1 : machine.cache_misses);
     }
     return machine.access + machine.word * width + machine.cache_line * lines;
   }
@@ -111,20 +116,19 @@ struct Meter {
 
 }  // namespace
 
-int operations(const Block& block) {
+int operations(const Expr& e) {
   constexpr int routine = 12;
   constexpr int long_routine = 64;
   constexpr int nan_test = 8;
+  if (e.args.empty() || (e.type == Type::i32 && has(e.op, trait::modular))) return 0;
+  const bool is_routine = e.op == Op::divide || e.op == Op::remainder || has(e.op, trait::costly);
+  if (has_rare_branch(e)) return long_routine;
+  return is_routine ? routine : tests_for_nan(e) ? nan_test : has_nan_witness(e) ? 2 : 1;
+}
+
+int operations(const Block& block) {
   int count = 1;
-  for_each_expr(block, [&](const Expr& e) {
-    if (e.args.empty() || (e.type == Type::i32 && has(e.op, trait::modular))) return;
-    const bool is_routine = e.op == Op::divide || e.op == Op::remainder || has(e.op, trait::costly);
-    count += has_rare_branch(e)   ? long_routine
-             : is_routine         ? routine
-             : tests_for_nan(e)   ? nan_test
-             : has_nan_witness(e) ? 2
-                                  : 1;
-  });
+  for_each_expr(block, [&](const Expr& e) { count += operations(e); });
   return count;
 }
 

@@ -16,6 +16,8 @@ struct Work {
 
 /// What the driver will have to compile: index arithmetic mostly folds away, and a Math function is a whole routine.
 int operations(const Block& block);
+/// For one node, without its operands.
+int operations(const Expr& e);
 
 /// `lane` is the variable in which neighbouring invocations differ by one.
 Work measure(Module& module, const Block& code, Variable* lane);

@@ -9,8 +9,8 @@
 namespace kernelc::passes {
 namespace {
 
-/// A cell of the block, by column and row. On an open axis it stands for all of them.
-using BlockCell = std::array<int, 2>;
+/// A cell of the block, by column, row and layer. On an open axis it stands for all of them.
+using BlockCell = std::array<int, 3>;
 constexpr int open_axis = -1;
 
 struct Coarsener {
@@ -30,11 +30,12 @@ struct Coarsener {
 
   /// The cells that differ on those of the axes which are still open.
   [[nodiscard]] std::vector<BlockCell> cells(Axes axes, BlockCell within) const {
-    const auto is_split = [&](int axis) { return (axes >> axis & 1) != 0 && within.at(axis) == open_axis; };
-    std::vector<BlockCell> result;
-    for (int y = 0; y < (is_split(1) ? layout.block(1) : 1); ++y) {
-      for (int x = 0; x < (is_split(0) ? layout.block(0) : 1); ++x)
-        result.push_back({is_split(0) ? x : within[0], is_split(1) ? y : within[1]});
+    std::vector<BlockCell> result{within};
+    for (int axis = 2; axis >= 0; --axis) {
+      if ((axes >> axis & 1) == 0 || within.at(axis) != open_axis) continue;
+      for (BlockCell cell : std::exchange(result, {})) {
+        for (cell.at(axis) = 0; cell.at(axis) < layout.block(axis); ++cell.at(axis)) result.push_back(cell);
+      }
     }
     return result;
   }
@@ -42,8 +43,10 @@ struct Coarsener {
   Variable* for_cell(Variable* variable, BlockCell cell) {
     const Axes axes = dependence.of(variable) & layout.blocked_axes();
     if (!variable->is_private() || axes == 0) return variable;
-    const std::string suffix =
-        ((axes & 2) != 0 ? fmt::format("y{}", cell[1]) : "") + ((axes & 1) != 0 ? fmt::format("x{}", cell[0]) : "");
+    std::string suffix;
+    for (int axis = 2; axis >= 0; --axis) {
+      if ((axes >> axis & 1) != 0) suffix += static_cast<char>('x' + axis) + std::to_string(cell.at(axis));
+    }
     Variable*& own = copies[{variable->id, suffix}];
     if (own == nullptr) (own = module.copy_variable(*variable))->name += "_" + suffix;
     return own;
@@ -57,9 +60,8 @@ struct Coarsener {
       return any;
     }
     if (e.variable != nullptr && e.variable->space == AddressSpace::thread) {
-      const Cell offset{column_offset(layout, integer(std::max(cell[0], 0))), integer(std::max(cell[1], 0)),
-                        integer(0)};
-      return with_fact(first.at(e.variable->index) + offset.at(e.variable->index), e.fact);
+      const int axis = e.variable->index;
+      return with_fact(first.at(axis) + offset_in_block(layout, axis, integer(std::max(cell.at(axis), 0))), e.fact);
     }
     if (e.variable != nullptr) e.variable = for_cell(e.variable, cell);
     for (Expr& arg : e.args) arg = for_cell(std::move(arg), cell);
@@ -73,14 +75,48 @@ struct Coarsener {
   std::map<std::pair<int, std::string>, Variable*> copies{};
 };
 
+/// Gives a guarded or conditional read a statement of its own, where that will have fewer copies than the statement
+/// that it is in. vectorise_accesses() does as much for the other reads.
+void name_shared_reads(Module& module, Block& code, Axes blocked) {
+  const Dependence dependence(code, blocked);
+  const auto is_read = [](const Expr& e) { return e.op == Op::load && e.variable->space == AddressSpace::input; };
+  insert_before_each(module, code, [&](Stmt& stmt, Builder& before) {
+    if (!stmt.assigns() || is_whole_array(stmt.value)) return;
+    const Axes copied = (dependence.of(stmt.target) | dependence.of(stmt.value)) & blocked;
+    const std::function<void(Expr&)> visit = [&](Expr& e) {
+      const bool is_hidden = is_read(e) ? !e.is_inside : e.op == Op::select && any_node(e, is_read);
+      if (is_hidden && (copied & ~dependence.of(e)) != 0) {
+        e = before.let("commonRead", std::move(e));
+        return;
+      }
+      for (std::size_t i = 0; i < (is_lazy(e.op) ? 1 : e.args.size()); ++i) visit(e.args[i]);
+    };
+    visit(stmt.value);
+  });
+}
+
 }  // namespace
 
-Expr column_offset(const Tiles& layout, const Expr& column) {
-  return column / layout.run * (layout.run * layout.lanes[0]) + column % layout.run;
+Expr offset_in_block(const Tiles& layout, int axis, const Expr& number) {
+  return axis == 0 ? number / layout.run * (layout.run * layout.lanes[0]) + number % layout.run : number;
+}
+
+int block_operations(const Block& code, const Tiles& layout) {
+  const Dependence dependence(code, layout.blocked_axes());
+  int count = layout.cells();
+  for_each_expr(code, [&](const Expr& e) {
+    int copies = operations(e);
+    const Axes axes = copies > 0 ? dependence.of(e) : 0;
+    for (int axis = 0; axis < 3; ++axis) copies *= (axes >> axis & 1) != 0 ? layout.block(axis) : 1;
+    count += copies;
+  });
+  return count;
 }
 
 Block coarsen(Module& module, Block code, const Tiles& layout, const Cell& first) {
-  Coarsener{module, Dependence(code, layout.blocked_axes()), layout, first}.expand(code, {open_axis, open_axis});
+  name_shared_reads(module, code, layout.blocked_axes());
+  Coarsener{module, Dependence(code, layout.blocked_axes()), layout, first}.expand(code,
+                                                                                   {open_axis, open_axis, open_axis});
   return code;
 }
 

@@ -45,8 +45,7 @@ Block specialised(Module& module, Block code, const Box& box) {
   return code;
 }
 
-Box find_interior(Module& module, const Block& code) {
-  const Box whole = region_of(module);
+Box find_interior(Module& module, const Block& code, const Box& whole) {
   Box box = whole;
   for (int axis = 0; axis < 3; ++axis) {
     box.begin.at(axis) = std::min(widest_margin, whole.size(axis) / 4);

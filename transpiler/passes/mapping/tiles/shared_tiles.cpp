@@ -4,32 +4,57 @@
 //
 //   before: loop k { sum += a[y][k] * b[k][x] }
 //   after:  loop chunk { copy into as and bs; barrier; loop k { sum += as[k][y] * bs[k][x] }; barrier }
+//
+// With Tiles::prefetch each tile has two buffers. The next chunk is fetched while the turns read one, and then goes
+// into the other, so that one barrier is enough.
+#include <numeric>
+
 #include "ir/analysis/affine.hpp"
 #include "passes/mapping/tiles/tiles.hpp"
 
 namespace kernelc::passes {
 namespace {
 
-constexpr Axes x_and_y = 3;
+/// One way in which a read moves through its array during a chunk.
+struct Dimension {
+  /// The loop's counter, an inner loop's, or a thread axis. Null for the step between reads such as w[k][0] and
+  /// w[k][1].
+  Variable* variable = nullptr;
+  int extent = 1;
+  std::int64_t stride = 0;  ///< In the array.
+  int pitch = 1;            ///< In the tile.
 
-/// What one read gives during a chunk. It has a row for each turn, and a column for each of the workgroup's cells along
-/// `axis`, the one thread axis that the read moves with. A read that moves with neither has a single column.
-struct SharedTile {
-  Expr read;
-  std::optional<int> axis{};
-  int columns = 1;
-  bool turns_are_adjacent = false;  ///< In the input, as in a[y][k]. Otherwise columns are, as in b[k][x].
-  Variable* floats = nullptr;
-
-  /// The distance between rows. Lanes that write down a column would all meet in one memory bank, but for the padding.
-  [[nodiscard]] int pitch() const { return turns_are_adjacent ? columns + 4 : columns; }
+  [[nodiscard]] std::int64_t distance() const { return std::abs(stride); }
 };
 
-/// Four floats that stand side by side in a tile. One invocation copies them there, by way of registers.
+/// A box of an array's elements. Its first dimension is a multiple of four long, and lies side by side in the tile.
+struct SharedTile {
+  Expr read;  ///< The one with the lowest address.
+  Affine address;
+  std::vector<Dimension> dimensions;
+  int size = 0;
+  Variable* elements = nullptr;  ///< With Tiles::prefetch, two buffers of that size.
+
+  [[nodiscard]] bool moves_like(const Expr& other_read, const Affine& other) const {
+    return other_read.variable == read.variable && other_read.type == read.type && other.terms == address.terms;
+  }
+
+  /// Which of the tile's reads has this address, if any has.
+  [[nodiscard]] std::optional<int> number_of(const Expr& other_read, const Affine& other) const {
+    if (!moves_like(other_read, other)) return std::nullopt;
+    const auto reads = std::ranges::find(dimensions, nullptr, &Dimension::variable);
+    for (int i = 0; i < reads->extent; ++i) {
+      if (other.constant == address.constant + i * reads->stride) return i;
+    }
+    return std::nullopt;
+  }
+};
+
+/// Four elements that stand side by side in a tile. One invocation copies them there, by way of registers.
 struct Quad {
-  Expr exists;              ///< False for the invocations that are left over when a tile's quads are dealt out.
-  Expr destination;         ///< A vector of the tile.
-  std::vector<Expr> reads;  ///< Of the input. In them, the loop's counter stands for the chunk's first turn.
+  const SharedTile* tile = nullptr;
+  Expr place;                 ///< In the tile, counted in fours.
+  std::vector<Expr> reads{};  ///< Of the array. In them, the loop's counter stands for the chunk's first turn.
   std::vector<Expr> registers{};
 };
 
@@ -46,13 +71,57 @@ void for_each_certain_read(const Expr& e, const std::function<void(const Expr&)>
   for (std::size_t i = 0; i < (is_lazy(e.op) ? 1 : e.args.size()); ++i) for_each_certain_read(e.args[i], visit);
 }
 
+std::optional<Counted> as_unbroken(const Stmt& loop) {
+  return has_own_jump(loop.body, Stmt::Kind::break_) ? std::nullopt : as_counted(loop);
+}
+
+/// Joins the tiles whose addresses differ only by equal steps, as the taps of an unrolled filter do.
+std::vector<SharedTile> joined(std::vector<SharedTile> singles) {
+  std::ranges::stable_sort(singles, {}, [](const SharedTile& tile) { return tile.address.constant; });
+  std::vector<SharedTile> tiles;
+  for (SharedTile& single : singles) {
+    const auto takes = [&](SharedTile& tile) {
+      if (!tile.moves_like(single.read, single.address)) return false;
+      if (tile.number_of(single.read, single.address)) return true;
+      Dimension& reads = tile.dimensions.front();
+      const std::int64_t offset = single.address.constant - tile.address.constant;
+      if (reads.extent == 1) reads.stride = offset;
+      if (offset != reads.extent * reads.stride) return false;
+      ++reads.extent;
+      return true;
+    };
+    if (std::ranges::none_of(tiles, takes)) tiles.push_back(std::move(single));
+  }
+  return tiles;
+}
+
+/// Orders the dimensions and gives each its pitch. Gives the tile's size.
+int lay_out(std::vector<Dimension>& dimensions) {
+  // A block's cells want neighbouring columns together, so a thread axis comes first. The others keep their order.
+  std::ranges::stable_sort(dimensions, {}, [](const Dimension& d) {
+    const bool is_axis = d.variable != nullptr && d.variable->space == AddressSpace::thread;
+    return std::tuple(d.extent == 1, !is_axis, d.distance());
+  });
+  const auto first = std::ranges::find_if(dimensions, [](const Dimension& d) { return d.extent % 4 == 0; });
+  std::rotate(dimensions.begin(), first, first + 1);
+  // Lanes that fetch along another dimension would all write to one memory bank, but for the padding.
+  const bool is_transposed = std::ranges::any_of(
+      dimensions, [&](const Dimension& d) { return d.extent > 1 && d.distance() < dimensions.front().distance(); });
+  std::int64_t size = 1;
+  for (Dimension& dimension : dimensions) {
+    dimension.pitch = static_cast<int>(size);
+    size = std::min<std::int64_t>(size * dimension.extent + (size == 1 && is_transposed ? 4 : 0), max_axis);
+  }
+  return static_cast<int>(size);
+}
+
 struct SharedTiler {
   /// Goes only where the whole workgroup goes the same way, since all of it must reach each barrier.
   void visit(Block& block) {
     Block out;
     Builder code(module, out);
     for (Stmt& stmt : block) {
-      if (!stmt.assigns() && (divergence.of_control(stmt) & x_and_y) == 0) {
+      if (!stmt.assigns() && (divergence.of_control(stmt) & layout.tiled_axes()) == 0) {
         if (const std::vector<SharedTile> tiles = choose_tiles(stmt); !tiles.empty()) {
           add_chunks(code, stmt, tiles);
           continue;
@@ -69,129 +138,185 @@ struct SharedTiler {
     const Counted counted = *as_counted(loop);
     const int depth = layout.depth;
     const int chunks = counted.turns / depth;
-    const std::vector<Quad> quads = deal_quads(code, tiles, counted.counter);
+    std::vector<Quad> quads;
+    for (const SharedTile& tile : tiles) deal_quads(code, tile, counted.counter, quads);
     const auto fetch = [&](const Expr& first_turn) {
       for (const Quad& quad : quads) {
-        code.when(quad.exists, [&] {
-          for (int i = 0; i < 4; ++i) code.set(quad.registers[i], replaced(quad.reads[i], counted.counter, first_turn));
-        });
+        for (int i = 0; i < 4; ++i) code.set(quad.registers[i], replaced(quad.reads[i], counted.counter, first_turn));
       }
     };
-    if (layout.prefetch) fetch(integer(0));
-    add_counted(code, chunks, loop.span, [&](const Expr& chunk) {
-      if (!layout.prefetch) fetch(chunk * depth);
-      for (const Quad& quad : quads)
-        code.when(quad.exists, [&] { code.set(quad.destination, make(Op::vector, Type::f32x4, quad.registers)); });
+    const auto fill = [&](const Expr& buffer) {
+      for (const Quad& quad : quads) store(code, quad, buffer);
       code.barrier();  // No lane may read a tile until all have filled it.
-      if (layout.prefetch) code.when(chunk < chunks - 1, [&] { fetch(chunk * depth + depth); });
-      add_counted(code, depth, loop.span,
-                  [&](const Expr& row) { add_turn(code, reading_tiles(loop, tiles, row), chunk * depth + row); });
-      code.barrier();  // No lane may fill a tile again until all have read it.
+    };
+    const auto run = [&](const Expr& chunk, const Expr& buffer) {
+      add_counted(code, depth, loop.span, [&](const Expr& row) {
+        add_turn(code, reading_tiles(loop, tiles, buffer, row), chunk * depth + row);
+      });
+    };
+    if (layout.prefetch) {
+      fetch(integer(0));
+      fill(integer(0));
+    }
+    add_counted(code, chunks, loop.span, [&](const Expr& chunk) {
+      if (layout.prefetch) {
+        // The last chunk is fetched twice. A branch would stop the driver from spreading the reads among the turns.
+        fetch(code.var("nextChunk", minimum(chunk + 1, chunks - 1)) * depth);
+        const Expr buffer = code.var("inUse", chunk & 1);
+        run(chunk, buffer);
+        fill(1 - buffer);
+      } else {
+        fetch(chunk * depth);
+        fill(integer(0));
+        run(chunk, integer(0));
+        code.barrier();  // No lane may fill a tile again until all have read it.
+      }
     });
     // The turns that make no whole chunk read the input itself.
     add_counted(code, counted.turns % depth, {},
                 [&](const Expr& turn) { add_turn(code, loop, turn + chunks * depth); });
   }
 
-  /// A tile for each read of a counted loop that can have one, while there is room.
+  /// Tiles for the reads of a counted loop that can have one, while there is room.
   std::vector<SharedTile> choose_tiles(const Stmt& loop) {
-    const auto counted = as_counted(loop);
-    if (!counted || counted->turns < layout.depth || has_own_jump(loop.body, Stmt::Kind::break_)) return {};
-    const VariableSet written = writes_of(loop.body);
+    const auto counted = as_unbroken(loop);
+    if (!counted || counted->turns < layout.depth) return {};
+    std::vector<SharedTile> singles;
+    find_reads(loop.body, {{counted->counter, layout.depth}}, writes_of(loop.body), singles);
     std::vector<SharedTile> tiles;
-    const auto consider = [&](const Expr& read) {
-      std::optional<SharedTile> tile = tile_for(read, counted->counter, written);
-      if (!tile || tile_of(read, tiles) != nullptr) return;
-      const int size = tile->pitch() * layout.depth;
-      if (!memory.reserve(size)) return;
-      tile->floats = module.add_variable(read.variable->name + "_tile", Type::f32, {size}, AddressSpace::shared);
-      tile->floats->fact = read.fact;
-      storage[tile->floats] = module.add_variable(tile->floats->name, Type::f32x4, {size / 4}, AddressSpace::shared);
-      module.report(Severity::remark, read.span, "the workgroup shares this read in shared memory");
-      tiles.push_back(std::move(*tile));
-    };
-    for (const Stmt& stmt : loop.body) {
-      if (!is_loop(stmt)) for_each_certain_read(stmt.value, consider);
+    for (SharedTile& tile : joined(std::move(singles))) {
+      const Type type = tile.read.type;
+      tile.size = lay_out(tile.dimensions);
+      if (tile.size > memory.room) continue;
+      const int size = layout.prefetch ? 2 * tile.size : tile.size;
+      if (!memory.reserve(type == Type::f64 ? 2 * size : size)) continue;
+      tile.elements = module.add_variable(tile.read.variable->name + "_tile", type, {size}, AddressSpace::shared);
+      tile.elements->fact = tile.read.fact;
+      storage[tile.elements] =
+          type == Type::f32 ? module.add_variable(tile.elements->name, Type::f32x4, {size / 4}, AddressSpace::shared)
+                            : nullptr;
+      module.report(Severity::remark, tile.read.span, "the workgroup shares this read in shared memory");
+      tiles.push_back(std::move(tile));
     }
     return tiles;
   }
 
-  [[nodiscard]] std::optional<SharedTile> tile_for(const Expr& read, Variable* counter,
-                                                   const VariableSet& written) const {
-    if (read.variable->space != AddressSpace::input || read.type != Type::f32 || !read.is_inside) return std::nullopt;
-    // A lane fetches for other lanes and for later turns, so it must be able to work out their addresses.
-    const auto is_unknown = [&](const Expr& e) {
-      const Variable* v = e.variable;
-      return e.is_scalar_load() && v != counter && v->space != AddressSpace::thread &&
-             (written.contains(v) || (dependence.of(v) & x_and_y) != 0);
-    };
-    const auto address = address_of(module, read);
-    const Axes axes = dependence.of(read) & x_and_y;
-    if (!address || address->factor_of(counter) == 0 || axes == x_and_y || any_node(read, is_unknown))
-      return std::nullopt;
-    // There must also be several lanes that make the same read.
-    if (axes == 0) return layout.invocations() > 1 ? std::optional(SharedTile{read}) : std::nullopt;
-    const int axis = axes == 1 ? 0 : 1;
-    if (layout.lanes.at(1 - axis) == 1 || layout.tile(axis) % 4 != 0) return std::nullopt;
-    return SharedTile{read, axis, layout.tile(axis),
-                      std::abs(address->factor_of(counter)) < std::abs(address->factor_of(module.thread.at(axis)))};
-  }
-
-  /// Deals each tile's quads out to the invocations in turn, as cards are dealt. Gives this invocation's hand.
-  std::vector<Quad> deal_quads(Builder& code, const std::vector<SharedTile>& tiles, Variable* counter) const {
-    std::vector<Quad> quads;
-    for (const SharedTile& tile : tiles) {
-      const int count = tile.columns * layout.depth / 4;
-      for (int first = 0; first < count; first += layout.invocations()) {
-        const int end = first + layout.invocations();
-        const Expr number = with_fact(position.local + first, Fact::whole(first, end));
-        quads.push_back(tile.axis ? quad_in_row(code, tile, counter, number)
-                                  : quad_in_column(code, tile, counter, number));
-        quads.back().exists = end <= count ? boolean(true) : number < count;
+  /// Adds a tile for each read that every turn makes, also within inner loops that are too short to have chunks.
+  void find_reads(const Block& body, const std::vector<Counted>& loops, const VariableSet& written,
+                  std::vector<SharedTile>& tiles) const {
+    for (const Stmt& stmt : body) {
+      if (!is_loop(stmt)) {
+        for_each_certain_read(stmt.value, [&](const Expr& read) {
+          if (auto tile = tile_for(read, loops, written)) tiles.push_back(std::move(*tile));
+        });
+      } else if (const auto inner = as_unbroken(stmt); inner && inner->turns < layout.depth) {
+        std::vector<Counted> nest = loops;
+        nest.push_back(*inner);
+        find_reads(stmt.body, nest, written, tiles);
       }
     }
-    for (Quad& quad : quads) {
-      while (quad.registers.size() < 4) quad.registers.push_back(code.var("fetched", constant(Type::f32, 0)));
+  }
+
+  [[nodiscard]] std::optional<SharedTile> tile_for(const Expr& read, const std::vector<Counted>& loops,
+                                                   const VariableSet& written) const {
+    const bool is_number =
+        read.type == Type::f32 || (read.type == read.variable->type && (is_word(read.type) || read.type == Type::f64));
+    if (read.variable->space != AddressSpace::input || !is_number || !read.is_inside) return std::nullopt;
+    const auto address = address_of(module, read);
+    if (!address || address->factor_of(loops.front().counter) == 0) return std::nullopt;
+    SharedTile tile{read, *address, {Dimension{}}};
+    int axes = 0;
+    int readers = layout.invocations();
+    for (const auto& [variable, stride] : address->terms) {
+      if (const auto loop = std::ranges::find(loops, variable, &Counted::counter); loop != loops.end()) {
+        tile.dimensions.push_back({variable, loop->turns, stride});
+      } else if (variable->space == AddressSpace::thread && layout.tile(variable->index) > 1) {
+        tile.dimensions.push_back({variable, layout.tile(variable->index), stride});
+        readers /= layout.lanes.at(variable->index);
+        ++axes;
+      } else if (written.contains(variable) || (dependence.of(variable) & layout.tiled_axes()) != 0) {
+        return std::nullopt;  // A lane could not work out the addresses of other lanes and of later turns.
+      }
     }
-    return quads;
+    return axes <= 1 && readers > 1 ? std::optional(std::move(tile)) : std::nullopt;
   }
 
-  /// Four columns of one turn. Quads are numbered so that neighbouring lanes read neighbouring elements of the input.
-  Quad quad_in_row(Builder& code, const SharedTile& tile, Variable* counter, const Expr& number) const {
-    const int across = tile.columns / 4;
-    const Expr row = code.var("fetchRow", tile.turns_are_adjacent ? number % layout.depth : number / across);
-    const Expr in_row = code.var("fetchQuad", tile.turns_are_adjacent ? number / layout.depth : number % across);
-    const int quads_in_row = tile.pitch() / 4;
-    Quad quad{.destination = element(storage.at(tile.floats), row * quads_in_row + in_row)};
-    const Expr read = replaced(tile.read, counter, load(counter) + row);
-    for (int i = 0; i < 4; ++i) {
-      const Expr thread = position.corner.at(*tile.axis) + (in_row * 4 + i);
-      quad.reads.push_back(replaced(read, module.thread.at(*tile.axis), thread));
+  /// Deals a tile's quads out to the invocations in turn, as cards are dealt, and adds this invocation's to its hand.
+  /// They are numbered in the array's order, so that neighbouring lanes read neighbouring elements.
+  void deal_quads(Builder& code, const SharedTile& tile, Variable* counter, std::vector<Quad>& hand) const {
+    std::vector<Dimension> dimensions = tile.dimensions;
+    const std::int64_t step = dimensions.front().stride;
+    dimensions.front() = {dimensions.front().variable, dimensions.front().extent / 4, 4 * step, 4};
+    std::ranges::stable_sort(dimensions, {}, &Dimension::distance);
+    const int count = std::transform_reduce(dimensions.begin(), dimensions.end(), 1, std::multiplies{},
+                                            std::mem_fn(&Dimension::extent));
+    Variable* flat = module.copy_variable(*tile.read.variable);
+    flat->shape = {0};
+    for (int first = 0; first < count; first += layout.invocations()) {
+      // Invocations that are left over copy the last quad again, which costs less than a branch.
+      Expr number = position.local + first;
+      if (first + layout.invocations() > count) number = code.var("lastQuad", minimum(std::move(number), count - 1));
+      number.fact = Fact::whole(0, count - 1);
+      Quad quad{.tile = &tile, .place = integer(0)};
+      Expr address = first_address(tile, counter);
+      int below = 1;
+      for (const Dimension& dimension : dimensions) {
+        if (dimension.extent == 1) continue;
+        Expr digit = with_fact(number / below, number.fact);
+        below *= dimension.extent;
+        digit = code.var("fetchAt", below == count ? std::move(digit) : std::move(digit) % dimension.extent);
+        address = std::move(address) + digit * integer(dimension.stride);
+        quad.place = std::move(quad.place) + digit * integer(dimension.pitch / 4);
+      }
+      for (int i = 0; i < 4; ++i) {
+        quad.reads.push_back(element(flat, address + integer(i * step)));
+        quad.reads.back().type = tile.read.type;  // See read_integers_as_floats().
+        quad.registers.push_back(code.var("fetched", constant(tile.read.type, 0)));
+      }
+      hand.push_back(std::move(quad));
     }
-    return quad;
   }
 
-  /// Four turns of a tile that has a single column.
-  Quad quad_in_column(Builder& code, const SharedTile& tile, Variable* counter, const Expr& number) const {
-    const Expr place = code.var("fetchRow", number);
-    Quad quad{.destination = element(storage.at(tile.floats), place)};
-    for (int i = 0; i < 4; ++i) quad.reads.push_back(replaced(tile.read, counter, load(counter) + place * 4 + i));
-    return quad;
+  /// Of the tile's first element.
+  [[nodiscard]] Expr first_address(const SharedTile& tile, Variable* counter) const {
+    Affine rest = tile.address;
+    Expr corner = integer(0);
+    for (const Dimension& dimension : tile.dimensions) {
+      if (dimension.variable == nullptr || dimension.variable == counter) continue;
+      rest.terms.erase(dimension.variable);
+      if (dimension.variable->space == AddressSpace::thread)
+        corner = position.corner.at(dimension.variable->index) * integer(dimension.stride);
+    }
+    return rest.to_expr() + std::move(corner);
   }
 
-  static const SharedTile* tile_of(const Expr& read, const std::vector<SharedTile>& tiles) {
-    const auto found = std::ranges::find_if(tiles, [&](const SharedTile& tile) { return same_code(tile.read, read); });
-    return found != tiles.end() ? &*found : nullptr;
+  void store(Builder& code, const Quad& quad, const Expr& buffer) const {
+    const Expr place = quad.place + buffer * integer(quad.tile->size / 4);
+    if (Variable* vectors = storage.at(quad.tile->elements))
+      return code.set(element(vectors, place), make(Op::vector, Type::f32x4, quad.registers));
+    for (int i = 0; i < 4; ++i) code.set(element(quad.tile->elements, place * 4 + i), quad.registers[i]);
   }
 
-  /// The loop, with each read that has a tile taken from that tile's row.
-  [[nodiscard]] Stmt reading_tiles(Stmt loop, const std::vector<SharedTile>& tiles, const Expr& row) const {
+  /// The loop, with each read that has a tile taken from it. `row` is the turn within the chunk.
+  [[nodiscard]] Stmt reading_tiles(Stmt loop, const std::vector<SharedTile>& tiles, const Expr& buffer,
+                                   const Expr& row) const {
+    const Variable* counter = as_counted(loop)->counter;
     for_each_expr(loop.body, [&](Expr& e) {
-      const SharedTile* tile = tile_of(e, tiles);
-      if (tile == nullptr) return;
-      const Expr column =
-          tile->axis ? load(module.thread.at(*tile->axis)) - position.corner.at(*tile->axis) : integer(0);
-      e = element(tile->floats, row * tile->pitch() + column);
+      const bool is_read = e.op == Op::load && e.is_inside && e.variable->space == AddressSpace::input;
+      const auto address = is_read ? address_of(module, e) : std::nullopt;
+      for (const SharedTile& tile : tiles) {
+        const auto number = address ? tile.number_of(e, *address) : std::nullopt;
+        if (!number) continue;
+        Expr place = buffer * tile.size;
+        for (const auto& [variable, extent, stride, pitch] : tile.dimensions) {
+          Expr along = variable == nullptr ? integer(*number) : variable == counter ? row : load(variable);
+          if (variable != nullptr && variable->space == AddressSpace::thread)
+            along = std::move(along) - position.corner.at(variable->index);
+          place = std::move(place) + std::move(along) * pitch;
+        }
+        e = with_fact(element(tile.elements, std::move(place)), e.fact);
+        return;
+      }
     });
     return loop;
   }
@@ -210,7 +335,7 @@ struct SharedTiler {
 TileStorage share_tiles(Module& module, Block& code, const Tiles& layout, const Position& position) {
   if (layout.depth == 0) return {};
   // A local array may become a module's private variable, which WGSL takes to differ between invocations.
-  const Axes of_arrays = module.target.dialect == Dialect::wgsl ? x_and_y : 0;
+  const Axes of_arrays = module.target.dialect == Dialect::wgsl ? all_axes : 0;
   SharedTiler tiler{module, layout, position, Dependence(code), Dependence(code, 0, of_arrays)};
   // The votes of if_convert() are in shared memory already.
   VariableSet votes;

@@ -14,8 +14,18 @@ namespace kernelc::passes {
 void simplify(Module& module, Block& code);
 /// One cell's code as it is within a box, with counted loops.
 Block specialised(Module& module, Block code, const Box& box);
-/// The largest box in which the code is as simple as it is well away from every edge.
-Box find_interior(Module& module, const Block& code);
+/// The largest part of the `whole` grid in which the code is as simple as it is well away from every edge.
+Box find_interior(Module& module, const Block& code, const Box& whole);
+
+/// Rewrites a line's code for a plane, if it divides the thread into rows. Gives Tiles::row_length.
+int fold_line(Module& module, Block& code);
+/// The grid that is tiled, and one of its cells as the kernel knows it.
+Box grid_of(const Module& module, int row_length);
+Cell unfolded(const Tiles& layout, Cell cell);
+/// For the tiles that cover `box`, of which this one starts at `corner`.
+void share_quotients(Builder& before, Block& code, const Tiles& layout, const Box& box, const Cell& corner);
+/// The code with each quotient of a thread axis taken for 0, to see what share_quotients() could bring.
+Block without_quotients(Block code, int axis);
 
 /// Removes each chosen counted loop that takes at most `budget` operations in all, innermost first.
 void unroll_loops(Module& module, Block& code, int budget,
@@ -42,20 +52,23 @@ void if_convert(Module& module, Block& code, bool as_workgroup = false);
 
 /// Where an invocation stands.
 struct Position {
-  Expr local;                    ///< Its number in the workgroup.
-  Variable* lane = nullptr;      ///< Its number along x.
-  std::array<Expr, 2> corner{};  ///< The thread coordinates of the workgroup's first cell.
+  Expr local;                ///< Its number in the workgroup.
+  Variable* lane = nullptr;  ///< Its number along x.
+  Cell corner{};             ///< The thread coordinates of the workgroup's first cell.
 };
 
-/// Code reads a shared tile as floats, but the tile is stored as vectors of four. This maps the one to the other.
+/// Code reads a shared tile by elements, but floats are stored as vectors of four. This maps the one to the other, or
+/// to null for a tile that is stored as it is read.
 using TileStorage = std::map<const Variable*, Variable*>;
 /// For normalised code with no labelled blocks.
 TileStorage share_tiles(Module& module, Block& code, const Tiles& layout, const Position& position);
 
 /// `first` is the thread coordinates of the block's first cell.
 Block coarsen(Module& module, Block code, const Tiles& layout, const Cell& first);
-/// How far along x a block's column is from its first.
-Expr column_offset(const Tiles& layout, const Expr& column);
+/// How far a block's column, row or layer is from its first.
+Expr offset_in_block(const Tiles& layout, int axis, const Expr& number);
+/// The operations() of one cell's code, each counted as often as coarsen() would write it.
+int block_operations(const Block& code, const Tiles& layout);
 
 /// Makes the conversion of an integer element part of its read, so that the float is what gets shared.
 void read_integers_as_floats(Block& code);
@@ -67,6 +80,8 @@ struct Tiling {
   Box box;  ///< The cells that the tiles cover. The last tile on an axis may overlap the one before it.
   Extent tiles{};
   Variable* number = nullptr;  ///< The tile's, which `main` sets.
+  Expr is_inside;              ///< Whether an invocation's block is in the interior, if the box reaches beyond that.
+  Block start;                 ///< Works out where the invocation stands.
   Cell first;                  ///< The thread coordinates of an invocation's first cell.
   Block code;
   Work work;

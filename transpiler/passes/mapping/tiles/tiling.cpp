@@ -10,26 +10,40 @@
 namespace kernelc::passes {
 namespace {
 
-/// The part of the interior that whole tiles can cover.
+/// Memory is slow to walk down a column whose rows are a large power of two apart. On such a grid the tiles take in the
+/// border's columns, and the few blocks that reach them run their cells through the plain kernel.
+bool takes_edge_columns(const Module& module, const Tiles& layout) {
+  const std::int64_t width = grid_of(module, layout.row_length).size(0);
+  const bool is_light = layout.depth == 0 && layout.cells() <= 8 &&
+                        (module.target.quirks.loop_budget == 0 || !has_loop(module.entry->body));
+  return is_light && layout.interior.size(0) < width && layout.interior.size(1) > 1 && width % 512 == 0 &&
+         width >= std::int64_t{1024} * layout.block(0);
+}
+
+/// The cells that whole tiles can cover.
 Box covered(const Module& module, const Tiles& layout) {
   Box box = layout.interior;
-  const Extent& region = module.call->extent;
+  const Extent region = grid_of(module, layout.row_length).end;
+  if (takes_edge_columns(module, layout)) {
+    box.begin[0] = 0;
+    box.end[0] = region[0];
+  }
   if (layout.run == 4 && (region[0] % 4 == 0 || box.cells() == box.size(0))) {
     box.begin[0] = round_up(box.begin[0], 4);
     box.end[0] = box.end[0] / 4 * 4;
   }
   // Two tiles may write a cell twice, but not if that cell is also read.
-  for (int axis = 0; axis < 2 && module.reflection.in_place; ++axis)
+  for (int axis = 0; axis < 3 && module.reflection.in_place; ++axis)
     box.end.at(axis) -= box.size(axis) % layout.tile(axis);
   return box;
 }
 
 /// Each cell of a block has its own code and local arrays, and so has the plain kernel that runs the border.
-bool has_room_for_block(const Module& module, int cells) {
+bool has_room_for_block(const Module& module, const Tiles& layout) {
   const Target::Quirks& quirks = module.target.quirks;
   const int elements = total_elements(local_arrays({module.entry}));
-  return operations(module.entry->body) * cells <= module.target.layouts.code_budget &&
-         (quirks.local_array_slots == 0 || elements * (cells + 1) <= quirks.local_array_slots) &&
+  return block_operations(module.entry->body, layout) <= module.target.layouts.code_budget &&
+         (quirks.local_array_slots == 0 || elements * (layout.cells() + 1) <= quirks.local_array_slots) &&
          (quirks.max_private_array == 0 || elements <= quirks.max_private_array);
 }
 
@@ -69,9 +83,25 @@ bool repeats_last_lane(const Target& target, const Tiles& layout) {
   return layout.depth > 0 && workgroup_size(target, layout) > layout.invocations();
 }
 
-/// Starts the tile's code by working out where the invocation stands, and sets Tiling::first.
+/// An invocation's place in the workgroup, along each axis.
+Cell lanes_of(Builder& code, const Tiles& layout, const Expr& local) {
+  Cell lanes = cell_at(code, local, {integer(layout.lanes[0]), integer(layout.lanes[1]), integer(layout.lanes[2])});
+  for (int axis = 0; axis < 3; ++axis) {
+    if (axis == 0 || layout.lanes.at(axis) > 1)
+      lanes.at(axis) = code.var(std::array{"laneX", "laneY", "laneZ"}.at(axis), lanes.at(axis));
+  }
+  return lanes;
+}
+
+void set_thread(Builder& code, const Tiles& layout, const Cell& cell) {
+  const Cell thread = unfolded(layout, cell);
+  for (int axis = 0; axis < code.module.reflection.grid_rank; ++axis)
+    code.set(load(code.module.thread.at(axis)), thread.at(axis));
+}
+
+/// Sets Tiling::start, Tiling::first and Tiling::is_inside.
 Position place(Module& module, const Tiles& layout, Tiling& tiling) {
-  Builder code(module, tiling.code);
+  Builder code(module, tiling.start);
   const Box& box = tiling.box;
   const auto named = [&](const char* name, Expr value) {
     return value.is_constant() ? value : code.var(name, std::move(value));
@@ -80,25 +110,27 @@ Position place(Module& module, const Tiles& layout, Tiling& tiling) {
   const Expr index =
       repeats_last_lane(module.target, layout) ? minimum(local_index(module), last) : local_index(module);
   const Expr local = with_fact(code.var("local", index), Fact::whole(0, last));
-  const std::array lanes{code.var("laneX", layout.lanes[1] == 1 ? local : local % layout.lanes[0]),
-                         layout.lanes[1] == 1 ? integer(0) : code.var("laneY", local / layout.lanes[0])};
+  const Cell lanes = lanes_of(code, layout, local);
   Position position{.local = local, .lane = lanes[0].variable};
   const Cell tile = cell_at(code, load(tiling.number),
                             {integer(tiling.tiles[0]), integer(tiling.tiles[1]), integer(tiling.tiles[2])});
-  for (int axis = 0; axis < 2; ++axis) {
+  for (int axis = 0; axis < 3; ++axis) {
     // Counting in fours, where it can, lets vectorise_accesses() see that addresses are aligned.
     const int size = layout.tile(axis);
-    const int unit = axis == 0 && size % 4 == 0 && box.size(0) % 4 == 0 ? 4 : 1;
+    const int unit = size % 4 == 0 && box.size(axis) % 4 == 0 ? 4 : 1;
     Expr start = tile.at(axis) * integer(size / unit);
     if (box.size(axis) % size != 0) start = minimum(std::move(start), integer((box.size(axis) - size) / unit));
-    position.corner.at(axis) = named(axis == 0 ? "tileX" : "tileY", std::move(start)) * unit +
+    position.corner.at(axis) = named(std::array{"tileX", "tileY", "tileZ"}.at(axis), std::move(start)) * unit +
                                integer(module.call->origin.at(axis) + box.begin.at(axis));
-    tiling.first.at(axis) = position.corner.at(axis) + lanes.at(axis) * (axis == 0 ? layout.run : layout.rows);
+    tiling.first.at(axis) = position.corner.at(axis) + lanes.at(axis) * (axis == 0 ? layout.run : layout.block(axis));
   }
-  tiling.first[2] = named("tileZ", tile[2]) + integer(module.call->origin[2] + box.begin[2]);
+  const Expr column = tiling.first[0] - integer(module.call->origin[0]);
+  const Expr last_column = column + offset_in_block(layout, 0, integer(layout.block(0) - 1));
+  tiling.is_inside = box.size(0) > layout.interior.size(0)
+                         ? column >= integer(layout.interior.begin[0]) && last_column < integer(layout.interior.end[0])
+                         : boolean(true);
   // A loop that the driver cuts short is reported with a thread.
-  for (int axis = 0; axis < module.reflection.grid_rank && module.target.quirks.loop_budget != 0; ++axis)
-    code.set(load(module.thread.at(axis)), tiling.first.at(axis));
+  if (module.target.quirks.loop_budget != 0) set_thread(code, layout, tiling.first);
   return position;
 }
 
@@ -118,7 +150,12 @@ std::vector<Box> slabs_around(const Box& box, const Extent& region) {
   return slabs;
 }
 
-void run_border_cell(Builder& code, const std::vector<Box>& slabs, const Expr& number) {
+void run_plain_cell(Builder& code, const Cell& cell) {
+  run_cell(code, cell);
+  store_results(code, position_of(code.module, cell));
+}
+
+void run_border_cell(Builder& code, const Tiles& layout, const std::vector<Box>& slabs, const Expr& number) {
   const Cell cell{code.var("x", integer(0)), code.var("y", integer(0)), code.var("z", integer(0))};
   std::int64_t first = 0;
   for (const Box& slab : slabs) {
@@ -129,9 +166,16 @@ void run_border_cell(Builder& code, const std::vector<Box>& slabs, const Expr& n
     });
     first += slab.cells();
   }
-  code.when(number < integer(first), [&] {
-    run_cell(code, cell);
-    store_results(code, position_of(code.module, cell));
+  code.when(number < integer(first), [&] { run_plain_cell(code, unfolded(layout, cell)); });
+}
+
+/// Adds a loop over the thread coordinates of the block's cells.
+void for_each_cell(Builder& code, const Tiles& layout, const Tiling& tiling, const std::function<void(Cell)>& visit) {
+  code.count("inBlock", integer(0), integer(layout.cells()), 1, [&](const Expr& i) {
+    Cell cell = cell_at(code, i, {integer(layout.block(0)), integer(layout.rows), integer(layout.layers)});
+    for (int axis = 0; axis < 3; ++axis)
+      cell.at(axis) = tiling.first.at(axis) + offset_in_block(layout, axis, cell.at(axis));
+    visit(std::move(cell));
   });
 }
 
@@ -144,11 +188,8 @@ void repeat_failed_cells(Module& module, const Tiles& layout, Tiling& tiling) {
   const Expr has_failed = code.let("hasFailed", equal(mode, mode_constant(FaultMode::noted)));
   code.set(mode, mode_constant(FaultMode::report));
   code.when(has_failed, [&] {
-    code.count("repeated", integer(0), integer(layout.cells()), 1, [&](const Expr& i) {
-      const Expr column = code.let("column", i % layout.block(0));
-      const Cell offset{column_offset(layout, column), i / layout.block(0), integer(0)};
-      for (int axis = 0; axis < module.reflection.grid_rank; ++axis)
-        code.set(load(module.thread.at(axis)), tiling.first.at(axis) + offset.at(axis));
+    for_each_cell(code, layout, tiling, [&](const Cell& cell) {
+      set_thread(code, layout, cell);
       code.evaluate(call(module.kernel, {}));
     });
   });
@@ -164,18 +205,23 @@ bool can_fail(const Module& module) {
 
 std::optional<Tiling> build_tiling(Module& module, const Tiles& layout) {
   const Box box = covered(module, layout);
-  if (box.size(0) < layout.tile(0) || box.size(1) < layout.tile(1)) return std::nullopt;
-  if (layout.cells() > 1 && !has_room_for_block(module, layout.cells())) return std::nullopt;
+  Tiling tiling{.box = box};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (box.size(axis) < layout.tile(axis)) return std::nullopt;
+    tiling.tiles.at(axis) = divide_up(box.size(axis), layout.tile(axis));
+  }
+  if (layout.cells() > 1 && !has_room_for_block(module, layout)) return std::nullopt;
   if (module.reflection.in_place && repeats_last_lane(module.target, layout)) return std::nullopt;
   module.reflection.workgroup = {workgroup_size(module.target, layout), 1, 1};
-  Tiling tiling{.box = box,
-                .tiles = {divide_up(box.size(0), layout.tile(0)), divide_up(box.size(1), layout.tile(1)), box.size(2)},
-                .number = module.add_variable("tile", Type::i32)};
+  tiling.number = module.add_variable("tile", Type::i32);
   const Position position = place(module, layout, tiling);
 
   const ThreadsWithin threads(module, layout.interior);
-  const int budget = module.target.layouts.unroll_budget / layout.cells();
   Block& cell = module.entry->body;
+  const auto for_one_cell = [&](int total) { return total * operations(cell) / block_operations(cell, layout); };
+  const LayoutPolicy& policy = module.target.layouts;
+  // Code takes the longest to compile where it keeps the most values alive.
+  const int budget = for_one_cell(layout.cells() > 32 ? policy.long_loop_budget : policy.unroll_budget);
   unroll_short_loops(module, cell, budget);
   unroll_fixed_rows(module, cell, layout, budget);
   tidy(module, *module.entry);
@@ -185,11 +231,13 @@ std::optional<Tiling> build_tiling(Module& module, const Tiles& layout) {
     if_convert(module, cell, layout.depth > 0);
     tidy(module, *module.entry);
   }
+  // Facts stay as they are from here on: they hold for each cell, and the analysis knows nothing of lanes and tiles.
+  Builder start(module, tiling.start);
+  share_quotients(start, cell, layout, box, position.corner);
   read_integers_as_floats(cell);
   const TileStorage shared = share_tiles(module, cell, layout, position);
   if (layout.depth > 0 && shared.empty()) return std::nullopt;
-  // Facts stay as they are from here on: they hold for each cell, and the analysis knows nothing of lanes and tiles.
-  unroll_long_loops(module, cell, layout.unroll, budget);
+  unroll_long_loops(module, cell, layout.unroll, for_one_cell(policy.long_loop_budget));
   remove_blocks(module, cell);
   normalise(module, cell);
   remove_dead_code(*module.entry);
@@ -197,8 +245,9 @@ std::optional<Tiling> build_tiling(Module& module, const Tiles& layout) {
   Block block = coarsen(module, cell, layout, tiling.first);
   if (copied_a_fragile_loop(module.target, cell, block)) return std::nullopt;
   vectorise_accesses(module, block, shared);
-  append(tiling.code, std::move(block));
+  tiling.code = std::move(block);
   tiling.work = measure(module, tiling.code, position.lane);
+  tiling.work.arithmetic += measure(module, tiling.start, position.lane).arithmetic;
   // Each cell has its own copy of an array in memory, and the copies crowd each other out of the cache.
   if (has_local_array(cell)) tiling.work.memory *= layout.cells();
   if (layout.cells() > 1 && tiling.work.size > module.target.layouts.largest_code) return std::nullopt;
@@ -214,7 +263,7 @@ void write_main(Module& module, const Tiles& layout) {
   if (repeats_cells) repeat_failed_cells(module, layout, tiling);
 
   const int size = workgroup_size(module.target, layout);
-  const Box region = region_of(module);
+  const Box region = grid_of(module, layout.row_length);
   const std::int64_t border_groups = divide_up(region.cells() - tiling.box.cells(), size);
   module.reflection.fixed_groups = border_groups + tiling.count();
   Builder code(module, start_main(module, {size, 1, 1}));
@@ -223,13 +272,22 @@ void write_main(Module& module, const Tiles& layout) {
   code.when(
       border_groups > 0 ? group < integer(border_groups) : boolean(false),
       [&] {
-        run_border_cell(code, slabs_around(tiling.box, region.end),
+        run_border_cell(code, layout, slabs_around(tiling.box, region.end),
                         code.let("number", group * size + local_index(module)));
       },
       [&] {
         if (size > layout.invocations() && layout.depth == 0) code.give_if(local_index(module) >= layout.invocations());
         code.set(load(tiling.number), group - integer(border_groups));
-        code.add(std::move(tiling.code));
+        code.add(std::move(tiling.start));
+        code.when(
+            tiling.is_inside, [&] { code.add(std::move(tiling.code)); },
+            [&] {
+              for_each_cell(code, layout, tiling, [&](Cell thread) {
+                for (int axis = 0; axis < 3; ++axis)
+                  thread.at(axis) = thread.at(axis) - integer(module.call->origin.at(axis));
+                run_plain_cell(code, unfolded(layout, thread));
+              });
+            });
       });
   remove_dead_code(*module.entry);
 }

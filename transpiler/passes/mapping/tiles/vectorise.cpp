@@ -92,7 +92,8 @@ class Vectoriser {
     for (Stmt& stmt : block) {
       // A loop's condition is evaluated again after its body has run.
       if (stmt.kind != Stmt::Kind::loop) walk(stmt.value, true);
-      walk(stmt.target, true);
+      // A store to a tile stays as it is.
+      if (!stmt.assigns() || stmt.target.variable->space != AddressSpace::shared) walk(stmt.target, true);
       VariableSet written;
       collect_writes(stmt, written);
       const bool has_barrier = stmt.kind == Stmt::Kind::barrier || (!stmt.assigns() && !tiles_.empty());
@@ -151,7 +152,7 @@ class Vectoriser {
   /// The fewest words that bring in as many of the wanted ones as a quad would.
   int words_to_read(const Expr& read, const Affine& address) {
     const Variable& array = *read.variable;
-    if (array.space == AddressSpace::shared) return is_aligned(address, 4) ? 4 : 1;
+    if (array.space == AddressSpace::shared) return is_aligned(address, 4) && view_of(array, 4) != nullptr ? 4 : 1;
     if (quad_type(array) == Type::none) return 1;
     const auto wanted_in = [&](int words) {
       const int width = words * per_word(array);
@@ -199,8 +200,10 @@ class Vectoriser {
   }
 
   Expr scalar_at(Variable& array, const Expr& position) {
-    if (array.space == AddressSpace::shared)
+    if (array.space == AddressSpace::shared) {
+      if (view_of(array, 4) == nullptr) return element(&array, position);
       return make(Op::lane, Type::f32, list(element(view_of(array, 4), position >> 2), position & 3));
+    }
     Variable*& flat = flat_views_[&array];
     if (flat == nullptr) (flat = module_.copy_variable(array))->shape = {0};
     return element(flat, position);

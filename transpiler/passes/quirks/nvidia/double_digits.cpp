@@ -1,5 +1,5 @@
 // NVIDIA's driver loses digits of doubles. It rounds those in a local array or a table to floats, and can misread the
-// last bit of a long literal. So all of these are held as their two words.
+// last bit of a long literal. So all of these are held as their two words, and to be safe so is a shared array.
 //
 //   before: double t[9];  t[i] = x;  y = t[j]
 //   after:  uvec2 t[9];  t[i] = unpackDouble2x32(x);  y = packDouble2x32(t[j])
@@ -9,6 +9,8 @@
 
 namespace kernelc::passes::quirks {
 namespace {
+
+bool is_held(const Variable& array) { return array.is_private() || array.space == AddressSpace::shared; }
 
 Expr read_double_table(Routines& routines, const Variable& table, Expr index) {
   const auto body = [&](Builder& code, const Routines::Parameters& p) {
@@ -31,14 +33,14 @@ void hold_doubles_as_words(Routines& routines) {
     if (!names_doubles(e)) return;
     if (e.variable->space == AddressSpace::table) {
       e = read_double_table(routines, *e.variable, std::move(e.args[0]));
-    } else if (e.variable->is_private()) {
+    } else if (is_held(*e.variable)) {
       e.type = e.variable->type = Type::wide;
       e = make(Op::bits_double, Type::f64, list(std::move(e)));
     }
   });
   const auto to_words = [](Expr& value) { value = builtins::words_of(std::move(value)); };
   for_each_stmt(routines.module.entry, [&](Stmt& stmt) {
-    if (!names_doubles(stmt.target) || !stmt.target.variable->is_private()) return;
+    if (!names_doubles(stmt.target) || !is_held(*stmt.target.variable)) return;
     stmt.target.type = stmt.target.variable->type = Type::wide;
     if (!stmt.target.args.empty()) return to_words(stmt.value);
     stmt.value.type = Type::wide;
