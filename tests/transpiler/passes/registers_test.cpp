@@ -75,7 +75,7 @@ TEST_CASE("registers: an array that stays in memory keeps its loops, and says wh
 
   const Shader too_long = build(with_window(100, bubble_sort));
   CHECK(count(too_long.ir, "loop") == 3);
-  CHECK_THAT(all_remarks(too_long), has_text("'w' stays in memory: its loops are too long to unroll"));
+  CHECK_THAT(all_remarks(too_long), has_text("'w' stays in memory: its loops do not end soon enough to be unrolled"));
 }
 
 TEST_CASE("registers: a bound that is an argument is unrolled in the tuned shader") {

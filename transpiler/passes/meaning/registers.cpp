@@ -60,7 +60,7 @@ void explain_array(Module& module, const Variable& array, Span span, bool is_spl
   if (!array.name.starts_with("user_") || (is_tuning && !is_split)) return;
   const char* outcome = is_split && is_tuning ? "is kept in registers at these sizes"
                         : is_split            ? "is kept in registers"
-                        : is_too_large        ? "stays in memory: its loops are too long to unroll"
+                        : is_too_large        ? "stays in memory: its loops do not end soon enough to be unrolled"
                                               : "stays in memory: an index is known only at run time";
   module.report(Severity::remark, span.known() ? span : module.span,
                 fmt::format("'{}' {}", array.name.substr(5), outcome));
