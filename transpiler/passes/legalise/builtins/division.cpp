@@ -85,7 +85,7 @@ Expr remainder_of_sizes(Routines& r, Builder& code, const Expr& a, const Expr& b
   Expr size = code.var("size", a);
   Expr is_long = boolean(true);
   if (is_single && !is_whole) {
-    const Expr ratio = code.let("ratio", a / b);
+    const Expr ratio = code.let("ratio", a * code.let("inverse", 1 / b));
     code.set(size, short_remainder(r, code, a, b, ratio));
     is_long = is_rare_size(b) || code.let("isLong", high_word(ratio) >= high_word_of_power(a.type, 19));
   }

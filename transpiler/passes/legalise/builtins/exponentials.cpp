@@ -123,9 +123,9 @@ std::vector<double> tanh_terms(std::size_t count) {
 
 constexpr Unary tanh("hyperbolicTangent", [](Routines& r, Builder& code, const Expr& x) {
   const Expr near = code.let("near", x * polynomial(r, code.let("square", x * x), tanh_terms(is_single(x) ? 8 : 18)));
-  Expr power = minimum(abs(x), 20) * 2;
-  power.fact.may_be_nan = false;  // The series gives that.
-  const Expr far = code.let("far", 1 - 2 / (exp(r, std::move(power)) + 1));
+  // NaN takes the series, so it needs no care here. Past 20, even a double's result is 1.
+  const Expr grown = is_single(x) ? apply(Op::exp2, abs(x) * (2 * log2e)) : exp(r, minimum(abs(x), 20) * 2);
+  const Expr far = code.let("far", multiply_add(r, 1 / (grown + 1), -2, 1));
   const Expr is_near = code.let("isNear", abs(x) < 0.55);
   code.give(select(is_nan(r, x) || is_near, near, with_sign_of(x, far)));
 });

@@ -122,7 +122,7 @@ void arc_of_side(Routines& r, Builder& code, const Expr& x) {
   const Expr near = code.let("near", x * x);
   const Expr far = code.let("far", (1 - abs(x)) * 0.5);
   const Expr square = code.let("square", select(is_short, near, far));
-  const Expr side = code.let("side", select(is_short, x, code.let("root", square_root(r, far))));
+  const Expr side = code.let("side", select(is_short, x, code.let("root", as_written(r, apply(Op::sqrt, far)))));
   std::vector<double> terms{1.0 / 6};
   for (int n = 3; terms.size() < (x.type == Type::f32 ? 8U : 23U); n += 2)
     terms.push_back(terms.back() * n * n / ((n + 1) * (n + 2)));
