@@ -91,4 +91,13 @@ module.exports = [
       return [Math.atan2(p, q), Math.asin(p), Math.acos(p), q > 0 ? Math.atan2(NaN, p) : Math.atan(p)];
     },
   },
+  {
+    name: 'a-routine-of-one-axis-is-shared-along-the-other', size: [37, 19],
+    kernel: function () {
+      const { x, y } = this.thread;
+      let sum = 0;
+      for (let k = 1; k <= 40; k++) sum += Math.sin(x * k / 64) * Math.cos((y * k + x) / 64) / k;
+      return sum;
+    },
+  },
 ];

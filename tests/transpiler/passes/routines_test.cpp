@@ -10,6 +10,33 @@ std::string kernel_code(const std::string& source, std::vector<std::optional<Par
   return text.substr(text.find("void kernel("));
 }
 
+Shader tuned_picture(const std::string& source) {
+  Request request = request_for();
+  request.call = Call{.output = {2048, 2048, 1}, .extent = {2048, 2048, 1}};
+  request.optimise = Optimise::always;
+  return build(source, request);
+}
+
+TEST_CASE("tiles: a warp takes a patch only where cells leave a loop at different times") {
+  const auto width_with_exit = [](const std::string& exit) {
+    const Shader shader =
+        tuned_picture("() => { const { x, y } = this.thread; let t = 0.5; for (let i = 0; i < 99; i++) { if (" + exit +
+                      ") break; t += Math.exp(x * y * -t); } return t; }");
+    return std::get<schedule::Tiles>(shader.schedule).lanes[0];
+  };
+  CHECK(width_with_exit("t > 9") == 8);
+  CHECK(width_with_exit("i > 90") > 8);
+}
+
+TEST_CASE("tiles: a routine that lacks an axis is called once for a block's cells along it") {
+  const Shader shader = tuned_picture(
+      "() => { const { x, y } = this.thread; let s = 0; for (let k = 0; k < 99; k++) s += Math.sin(x * 0.1 * k) * "
+      "Math.cos(y * 0.1 * k); return s; }");
+  const auto& layout = std::get<schedule::Tiles>(shader.schedule);
+  CHECK(count(shader.ir, "sin(") * layout.block(1) == count(shader.ir, "cos(") * layout.block(0));
+  CHECK(shader.expected_gain > 2);
+}
+
 TEST_CASE("nan witnesses: a chain of min and max has one test") {
   for (const char* source : {"(a, b, c, d) => Math.max(a, b, c, d)", "a => Math.min(Math.max(a, 0), 1)",
                              "(a, b, c) => { const low = Math.min(a, b), same = low; return Math.max(same, c); }"}) {

@@ -122,7 +122,7 @@ int operations(const Expr& e) {
   constexpr int nan_test = 8;
   if (e.args.empty() || (e.type == Type::i32 && has(e.op, trait::modular))) return 0;
   const bool is_routine = e.op == Op::divide || e.op == Op::remainder || has(e.op, trait::costly);
-  if (has_rare_branch(e)) return long_routine;
+  if (has_rare_branch(e)) return e.op == Op::remainder ? 2 * long_routine : long_routine;  // That one has a loop too.
   return is_routine ? routine : tests_for_nan(e) ? nan_test : has_nan_witness(e) ? 2 : 1;
 }
 

@@ -8,8 +8,8 @@
 namespace kernelc::passes::builtins {
 namespace {
 
-/// The two calls of a pair stand close together, and a longer memory would only cost time.
-constexpr std::size_t most_remembered = 8;
+/// The two calls of a pair stand a block's cells apart at most, and a longer memory would only cost time.
+constexpr std::size_t most_remembered = 32;
 
 struct Pair {
   Expr call;

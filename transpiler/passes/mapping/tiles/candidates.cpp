@@ -10,6 +10,17 @@ namespace {
 /// The share of the grid below which blocks of layers keep their guards, and take the border too.
 constexpr double least_interior = 0.975;
 
+/// A warp stays in a loop until its last lane leaves, and cells that lie close together tend to leave together. So for
+/// such a loop a warp takes a patch of this width, and not a strip. Marching rays, that saves a tenth of the time.
+constexpr int patch_width = 8;
+constexpr double patch_gain = 1.1;
+
+/// Whether the number of a loop's turns depends on both x and y.
+bool diverges_in_plane(const Block& cell) {
+  const Dependence dependence(cell);
+  return any_stmt(cell, [&](const Stmt& stmt) { return is_loop(stmt) && (dependence.of_control(stmt) & 3) == 3; });
+}
+
 std::vector<Tiles> layouts_for_a_line() {
   std::vector<Tiles> layouts;
   for (const auto& [run, runs] : {std::pair(1, 1), {1, 2}, {1, 4}, {1, 8}, {4, 1}, {4, 2}, {4, 4}})
@@ -94,7 +105,8 @@ std::vector<Candidate> rank(const Module& module, const std::vector<Tiles>& layo
     const std::optional<Tiling> tiling = build_tiling(copy, layout);
     if (!tiling) continue;
     const double covered = static_cast<double>(tiling->box.cells()) / static_cast<double>(region_of(module).cells());
-    const double tiled_time = time_of(module.target.machine, tiling->work, tiling->count(), layout.invocations());
+    double tiled_time = time_of(module.target.machine, tiling->work, tiling->count(), layout.invocations());
+    if (layout.lanes[0] == patch_width && layout.cells() == 1 && layout.lanes[1] > 1) tiled_time /= patch_gain;
     ranked.push_back({layout, plain_time / (plain_time * (1 - covered) + tiled_time)});
   }
   return ranked;
@@ -121,6 +133,10 @@ std::vector<Candidate> propose_tiles(Module& module, const Block& kernel, const 
   std::vector<Tiles> layouts = has_layers              ? layouts_for_layers()
                                : interior.size(1) == 1 ? layouts_for_a_line()
                                                        : layouts_for_a_plane();
+  const bool wants_patches = module.target.machine.warp > patch_width && diverges_in_plane(module.entry->body);
+  for (Tiles& layout : layouts) {
+    if (wants_patches && layout.cells() == 1 && layout.lanes[1] > 1) layout.lanes = {patch_width, 32, 1};
+  }
   layouts = fitted_layouts(std::move(layouts), interior, module.target, has_loop(module.entry->body));
   for (Tiles& layout : layouts) layout.row_length = row_length;
   if (request.schedule && std::holds_alternative<Tiles>(*request.schedule)) {

@@ -75,9 +75,9 @@ struct Coarsener {
   std::map<std::pair<int, std::string>, Variable*> copies{};
 };
 
-/// Gives a guarded or conditional read a statement of its own, where that will have fewer copies than the statement
-/// that it is in. vectorise_accesses() does as much for the other reads.
-void name_shared_reads(Module& module, Block& code, Axes blocked) {
+/// Gives a guarded or conditional read, or a costly routine, a statement of its own, where that will have fewer copies
+/// than the statement that it is in. vectorise_accesses() does as much for the other reads.
+void name_shared_values(Module& module, Block& code, Axes blocked) {
   const Dependence dependence(code, blocked);
   const auto is_read = [](const Expr& e) { return e.op == Op::load && e.variable->space == AddressSpace::input; };
   insert_before_each(module, code, [&](Stmt& stmt, Builder& before) {
@@ -85,8 +85,8 @@ void name_shared_reads(Module& module, Block& code, Axes blocked) {
     const Axes copied = (dependence.of(stmt.target) | dependence.of(stmt.value)) & blocked;
     const std::function<void(Expr&)> visit = [&](Expr& e) {
       const bool is_hidden = is_read(e) ? !e.is_inside : e.op == Op::select && any_node(e, is_read);
-      if (is_hidden && (copied & ~dependence.of(e)) != 0) {
-        e = before.let("commonRead", std::move(e));
+      if ((is_hidden || has(e.op, trait::costly)) && (copied & ~dependence.of(e)) != 0) {
+        e = before.let(is_hidden ? "commonRead" : "commonValue", std::move(e));
         return;
       }
       for (std::size_t i = 0; i < (is_lazy(e.op) ? 1 : e.args.size()); ++i) visit(e.args[i]);
@@ -114,7 +114,7 @@ int block_operations(const Block& code, const Tiles& layout) {
 }
 
 Block coarsen(Module& module, Block code, const Tiles& layout, const Cell& first) {
-  name_shared_reads(module, code, layout.blocked_axes());
+  name_shared_values(module, code, layout.blocked_axes());
   Coarsener{module, Dependence(code, layout.blocked_axes()), layout, first}.expand(code,
                                                                                    {open_axis, open_axis, open_axis});
   return code;
