@@ -16,6 +16,8 @@ using Json = nlohmann::json;
 
 /// Each side runs this many times in turn, so that a drift in the clocks, or a burst of noise, reaches both.
 constexpr int laps = 5;
+/// A race ends early if the default wins the first lap with less than this share of the time.
+constexpr double clear_win = 0.9;
 
 double milliseconds(const auto& work) {
   const auto start = std::chrono::steady_clock::now();
@@ -123,6 +125,7 @@ class Track {
       tuned.push_back(sides_.at(0).lap(1000 * seconds / laps));
       untuned.push_back(sides_.at(1).lap(1000 * seconds / laps));
       ratios.push_back(tuned.back() / untuned.back());
+      if (ratios.front() < clear_win) break;
     }
     return {{"default_ms", median(tuned)},
             {"untuned_ms", median(untuned)},
