@@ -5,6 +5,7 @@
 
 #include "device/engine.hpp"
 #include "shaders/kernel_shaders.hpp"
+#include "tuning/trial.hpp"
 
 namespace kernelc::runtime {
 
@@ -34,8 +35,9 @@ Compiled& Tuner::choose(Engine& engine, const Run& run) {
   if (mode == Tune::off) return variant_.plain;
 
   Workload& workload = workload_for(run.call);
-  const double seconds = expected_seconds(engine.capabilities, variant_.plain.pace, operations(run.call));
   const bool asked = mode != Tune::automatic || run.purpose == Run::Purpose::rehearsal;
+  if (!asked && !workload.declined && workload.attempts == 0) check_guess(engine, run);
+  const double seconds = expected_seconds(engine.capabilities, variant_.plain.pace, operations(run.call));
   const bool waits = asked || seconds > compile_seconds;
   const auto serves = [&](const Selection& selection) { return selection.serves(run.call); };
   try {
@@ -71,6 +73,23 @@ void Tuner::refresh_estimate(Engine& engine, const Call& call) {
   if (work != work_per_cell_) variant_.plain.pace = {};
   work_per_cell_ = work;
   estimated_for_ = call;
+}
+
+/// GPUs differ a hundredfold, so a run that is only guessed to be long is sampled before it waits for a compile.
+void Tuner::check_guess(Engine& engine, const Run& run) {
+  Compiled& plain = variant_.plain;
+  if (engine.capabilities.info.software || plain.pace.seconds_per_operation > 0) return;
+  if (variant_.request.target.stage != Stage::compute || variant_.types.reduce) return;  // These are never tuned.
+  const double work = operations(run.call);
+  const double guess = expected_seconds(engine.capabilities, plain.pace, work);
+  if (guess <= compile_seconds || !Trial::is_possible(run)) return;
+  constexpr double largest_share = 0.125;
+  if (Trial::expected_cost(engine, plain, run, guess) > largest_share * guess) return;
+  try {
+    plain.pace = {Trial(engine, run, work).prepare(plain) / work, run.call};
+  } catch (const OutOfMemory&) {
+    return;  // The guess stands.
+  }
 }
 
 Tuner::Workload& Tuner::workload_for(const Call& call) {

@@ -35,6 +35,7 @@ class Tuner {
   };
 
   void refresh_estimate(Engine& engine, const Call& call);
+  void check_guess(Engine& engine, const Run& run);
   Workload& workload_for(const Call& call);
   [[nodiscard]] double price(const Engine& engine, const Workload& workload) const;
   void start(Engine& engine, Workload& workload, const Run& run);

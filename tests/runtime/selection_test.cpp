@@ -129,6 +129,15 @@ TEST_CASE("a tuned shader that the driver never finishes holds up no run") {
   CHECK((bits_in(kernel(a)) == untuned_bits(smoothing)));
 }
 
+TEST_CASE("a single run that is wrongly guessed to be long waits for no tuned shader") {
+  Trouble trouble{.is_instant_gpu = true};
+  const Device device = troubled_device(options_for(Backend::compute, Tune::automatic), trouble);
+  const Kernel kernel = device.compile(
+      "function f(a) { let s = 0; for (let k = 0; k < 30000; k++) s += a[k] * a[this.thread.x]; return s; }");
+  kernel(Grid{2048, 2048}, device.upload(counting<float>(cells))).wait();
+  CHECK(kernel.builds().size() == 1);
+}
+
 TEST_CASE("a stride that changes at each call needs two shaders, and not one for each value") {
   const Device device(options_for(Backend::compute, GENERATE(Tune::off, Tune::always)));
   const Kernel kernel = device.compile(R"(function stage(a, length, step) {

@@ -13,6 +13,7 @@ struct Trouble {
   std::atomic<int> allocations = 0;
   std::atomic<int> dispatches = 0;
   bool filters_f32 = true;
+  bool is_instant_gpu = false;  ///< It passes for a GPU, skips any run of more than one row, and takes no time.
   std::atomic<bool> stalls_tuned_compiles = false;
   /// Whether each dispatch of a tuned shader, or each of a plain one, seems to take far longer than any test.
   std::optional<bool> slows_tuned;
@@ -35,6 +36,7 @@ class TroubledDriver final : public Driver {
   [[nodiscard]] Capabilities capabilities() const override {
     Capabilities result = real_->capabilities();
     result.info.limits.filters_f32 = trouble_.filters_f32;
+    if (trouble_.is_instant_gpu) result.info.software = false;
     return result;
   }
   std::unique_ptr<Buffer> make_buffer(std::size_t bytes) override {
@@ -66,13 +68,14 @@ class TroubledDriver final : public Driver {
   void run(const Dispatch& dispatch, const Subgrid& groups) override {
     if (++trouble_.dispatches == trouble_.hiccup) trouble_.slow_dispatches += 1000;
     if (trouble_.slows_tuned == is_tuned(*dispatch.reflection)) ++trouble_.slow_dispatches;
-    real().run(dispatch, groups);
+    if (!trouble_.is_instant_gpu || dispatch.call->output[1] == 1) real().run(dispatch, groups);
   }
   void end(const Dispatch& dispatch) override { real().end(dispatch); }
   void flush() override { real().flush(); }
   void finish() override { real().finish(); }
   [[nodiscard]] Clock::time_point now() const override {
-    return Clock::now() + std::chrono::seconds(100) * trouble_.slow_dispatches.load();
+    return (trouble_.is_instant_gpu ? Clock::time_point() : Clock::now()) +
+           std::chrono::seconds(100) * trouble_.slow_dispatches.load();
   }
 
  private:
