@@ -80,27 +80,40 @@ struct Meter {
 
   void add(const Expr& e, double times) {
     const bool is_access = e.op == Op::load && !e.args.empty();
-    const auto address = is_access && e.is_inside ? address_of(module, e) : std::nullopt;
-    if (!address) {
+    const auto step = is_access && e.is_inside ? lane_step(e) : std::nullopt;
+    if (!step) {
       for (const Expr& arg : e.args) add(arg, times);
     }
     const double guard = is_guarded_read(e) ? 2.0 * static_cast<double>(e.args.size()) : 0;
     const double cost = is_access ? 1 + guard : operation_cost(e);
     work.arithmetic += cost * times;
     work.size += cost;
-    if (is_access) work.memory += times * access_cost(e, address);
+    if (is_access) work.memory += times * access_cost(e, step);
   }
 
-  [[nodiscard]] double access_cost(const Expr& access, const std::optional<Affine>& address) const {
+  /// How far an access moves from one lane to the next, in its array's elements, if that is known.
+  [[nodiscard]] std::optional<double> lane_step(const Expr& access) const {
+    if (access.variable->is_raw) return index_step(access.args[0]);
+    const auto address = address_of(module, access);
+    return address ? std::optional<double>(address->factor_of(lane)) : std::nullopt;
+  }
+
+  /// The word that holds a narrow element is found by shifting a part of the element's address.
+  [[nodiscard]] std::optional<double> index_step(const Expr& index) const {
+    if (const auto form = affine_of(index)) return form->factor_of(lane);
+    if (index.op != Op::add && index.op != Op::shift_right) return std::nullopt;
+    const auto first = index_step(index.args[0]);
+    if (index.op == Op::shift_right) return first ? std::optional(*first / std::exp2(index.args[1].value)) : first;
+    const auto second = index_step(index.args[1]);
+    return first && second ? std::optional(*first + *second) : std::nullopt;
+  }
+
+  [[nodiscard]] double access_cost(const Expr& access, std::optional<double> step) const {
     const Machine& machine = module.target.machine;
     const double width = is_quad(access.type) ? 4 : access.type == Type::f64 ? 2 : 1;
-    // The word that holds a narrow element is found by shifting the element's address.
-    const Expr& index = access.args[0];
-    const bool is_shifted = access.variable->is_raw && index.op == Op::shift_right;
     double lines = 2;
-    if (const auto moving = is_shifted ? affine_of(index.args[0]) : address) {
-      const double words_each = is_shifted ? std::exp2(-index.args[1].value) : width;
-      const double stride = std::abs(static_cast<double>(moving->factor_of(lane))) * words_each;
+    if (step) {
+      const double stride = std::abs(*step) * width;
       // Lanes that skip elements also fetch what lies between them. In a shared tile, that is their own run of four.
       const bool is_shared = access.variable->space == AddressSpace::shared;
       const bool skips = stride > width && !(is_shared && !is_quad(access.type) && stride == 4 * width);

@@ -22,19 +22,21 @@ bool is_aligned(const Affine& address, int width) {
   return std::ranges::all_of(address.terms, [&](const auto& term) { return term.second % width == 0; });
 }
 
-/// Which group of `width` elements holds an aligned address.
-Expr group_index(Affine address, int width) {
-  for (auto& [variable, factor] : address.terms) factor /= width;
-  address.constant >>= log2_of(width);
-  return address.to_expr();
-}
-
-/// Where an address falls in its group. Aligned terms play no part, so this is often a constant, or the same in each
+/// The part of an address that is not whole groups of `width` elements. It is often a constant, or the same in each
 /// turn of a loop.
-Expr place_in_group(Affine address, int width) {
+Affine unaligned_part(Affine address, int width) {
   std::erase_if(address.terms, [&](const auto& term) { return term.second % width == 0; });
   address.constant &= width - 1;
-  return address.to_expr() & (width - 1);
+  return address;
+}
+
+/// Which group holds an address. Only its unaligned part is shifted, so that a driver can still step the rest.
+Expr group_index(Affine address, int width) {
+  const Affine rest = unaligned_part(address, width);
+  address.add(rest, -1);
+  for (auto& [variable, factor] : address.terms) factor /= width;
+  address.constant /= width;
+  return (rest.to_expr() >> log2_of(width)) + address.to_expr();
 }
 
 class Vectoriser {
@@ -177,7 +179,7 @@ class Vectoriser {
     const auto word = [&] {
       const int width = words * each;
       if (width == 1) return scalar_at(*read.variable, address.to_expr());
-      if (!is_aligned(address, width)) return element(view_of(array, 1), address.to_expr() >> log2_of(each));
+      if (!is_aligned(address, width)) return element(view_of(array, 1), group_index(address, each));
       Expr group = hold(width, [&] { return element(view_of(array, words), group_index(address, width)); });
       return words == 1 ? group : lane(std::move(group), static_cast<int>(address.constant & (width - 1)) / each);
     };
@@ -185,7 +187,7 @@ class Vectoriser {
       Expr result = word();
       if (each > 1) {
         // unpack_late() may move this past a change to the address, so its operands are named.
-        Expr place = place_in_group(address, each);
+        Expr place = unaligned_part(address, each).to_expr() & (each - 1);
         if (is_certain && !place.is_constant()) {
           result = code.let(array.name + "_word", std::move(result));
           place = code.let("place", std::move(place));
