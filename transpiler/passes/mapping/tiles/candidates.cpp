@@ -36,8 +36,7 @@ std::vector<Tiles> layouts_for_a_plane() {
        {std::tuple(1, 1, 4), {1, 1, 8}, {1, 4, 1}, {1, 4, 4}, {4, 1, 1}, {4, 1, 2}, {4, 1, 4}})
     layouts.push_back({.run = run, .runs = runs, .rows = rows, .lanes = {32, 4, 1}});
   for (const int rows : {4, 8}) layouts.push_back({.run = 4, .runs = 2, .rows = rows, .lanes = {16, 8, 1}});
-  for (const int rows : {4, 8})
-    layouts.push_back({.run = 4, .rows = rows, .lanes = {16, 16, 1}, .unroll = 8, .depth = 16});
+  layouts.push_back({.run = 4, .rows = 4, .lanes = {16, 16, 1}, .unroll = 8, .depth = 16});
   for (const auto& [runs, rows, down] : {std::tuple(2, 8, 16), {2, 8, 8}, {1, 8, 8}}) {
     layouts.push_back(
         {.run = 4, .runs = runs, .rows = rows, .lanes = {16, down, 1}, .unroll = 8, .depth = 8, .prefetch = true});
@@ -52,7 +51,6 @@ std::vector<Tiles> layouts_for_layers() {
           {.rows = 8, .layers = 8, .lanes = {32, 1, 4}, .unroll = 1, .depth = 8},
           {.rows = 4, .layers = 8, .lanes = {32, 4, 1}, .unroll = 1, .depth = 8},
           {.rows = 4, .layers = 8, .lanes = {32, 1, 4}, .unroll = 1, .depth = 8},
-          {.run = 4, .layers = 8, .lanes = {32, 1, 4}, .unroll = 1, .depth = 8},
           {.run = 4, .runs = 2, .layers = 8, .lanes = {16, 1, 16}, .unroll = 8, .depth = 8, .prefetch = true},
           {.rows = 4, .layers = 8, .lanes = {32, 1, 4}, .unroll = 1},
           {.rows = 2, .layers = 4, .lanes = {32, 4, 1}},
