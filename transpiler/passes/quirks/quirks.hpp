@@ -41,6 +41,7 @@ Expr initial_value(const Variable& variable);      // unset_variables.cpp, for t
 void compute_local_indices(Module& module);  // early_counters.cpp; steps_counters_early
 void assume_short_loops(Module& module);     // loop_budget.cpp; loop_budget
 void outlast_loop_budget(Module& module);    // loop_budget.cpp; loop_budget, may_cut_loops
+void hide_minus_ones(Routines& routines);    // negative_zero.cpp
 void gather_many_exits(Module& module);      // nesting.cpp; max_nesting
 void flatten_branches(Module& module);       // nesting.cpp; refuses by max_nesting
 
