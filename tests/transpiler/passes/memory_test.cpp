@@ -80,6 +80,15 @@ TEST_CASE("transposition: rows are as long as the step that takes a read to its 
           .carries_reads);
 }
 
+TEST_CASE("transposition: a read on only one side of the diagonal is found") {
+  for (const std::string test : {"x > y", "x >= y", "x < y", "x <= y"}) {
+    CAPTURE(test);
+    const std::string source = "a => { const { x, y } = this.thread; if (" + test + ") return 0; return a[x][y]; }";
+    const Schedule chosen = build(source, over_arrays({1024, 1024, 1}, {1024, 1024}, {Element::f32})).schedule;
+    CHECK(std::holds_alternative<schedule::Transposition>(chosen));
+  }
+}
+
 TEST_CASE("transposition: it is left out where it cannot help, and says why where it might have") {
   const auto remarks_on = [](const std::string& source) {
     std::string text;

@@ -74,13 +74,11 @@ struct Tracer {
   Trace reads{};
 };
 
-/// For the cell that comes `offset` after one well inside the region.
-Trace trace_reads(Module& module, const Block& cell, std::int64_t offset) {
+/// For the cell at this position in the region, which wraps round.
+Trace trace_reads(Module& module, const Block& cell, std::int64_t position) {
   const Extent& sizes = module.call->extent;
   const std::int64_t cells = region_of(module).cells();
-  std::int64_t position = 0;
-  for (int axis = 2; axis >= 0; --axis) position = position * sizes.at(axis) + sizes.at(axis) * 3 / 7;
-  position = ((position + offset) % cells + cells) % cells;
+  position = (position % cells + cells) % cells;
   Tracer tracer{module};
   for (int axis = 0; axis < 3; ++axis) {
     tracer.values[module.thread.at(axis)] =
@@ -97,13 +95,31 @@ double distance(const Trace::value_type& read, const Trace& other) {
   return found != other.end() ? std::abs(found->second.byte - read.second.byte) : 0;
 }
 
+/// A cell well inside the region, and those of its reads that a warp which starts there makes far apart.
+struct Sample {
+  std::int64_t position = 0;
+  Trace scattered{};
+};
+
+/// A kernel may read on only one side of the diagonal, so a cell on each side is tried too.
+Sample take_sample(Module& module, const Block& cell) {
+  const Extent& sizes = module.call->extent;
+  for (const Extent& sevenths : {Extent{3, 3, 3}, Extent{1, 4, 3}, Extent{4, 1, 3}}) {
+    std::int64_t position = 0;
+    for (int axis = 2; axis >= 0; --axis) position = position * sizes.at(axis) + sizes.at(axis) * sevenths.at(axis) / 7;
+    Trace reads = trace_reads(module, cell, position);
+    const Trace last_lane = trace_reads(module, cell, position + warp_lanes - 1);
+    std::erase_if(reads, [&](const auto& read) { return distance(read, last_lane) < 4 * line_bytes; });
+    if (!reads.empty()) return {position, std::move(reads)};
+  }
+  return {};
+}
+
 }  // namespace
 
 std::int64_t find_row_length(Module& module, const Block& cell) {
-  Trace scattered = trace_reads(module, cell, 0);
-  const Trace last_lane = trace_reads(module, cell, warp_lanes - 1);
-  std::erase_if(scattered, [&](const auto& read) { return distance(read, last_lane) < 4 * line_bytes; });
-  if (scattered.empty()) return 0;
+  const Sample sample = take_sample(module, cell);
+  if (sample.scattered.empty()) return 0;
 
   const std::int64_t cells = region_of(module).cells();
   std::pair<double, std::int64_t> best{line_bytes / 2, 0};
@@ -111,9 +127,9 @@ std::int64_t find_row_length(Module& module, const Block& cell) {
     if (length < warp_lanes || cells / length < warp_lanes) return;
     // Two steps, since one element may serve two rows; both ways, since one way may pass the end of a layer.
     for (const std::int64_t step : {length, -length}) {
-      const Trace next = trace_reads(module, cell, step);
-      const Trace after_next = trace_reads(module, cell, 2 * step);
-      for (const auto& read : scattered) {
+      const Trace next = trace_reads(module, cell, sample.position + step);
+      const Trace after_next = trace_reads(module, cell, sample.position + 2 * step);
+      for (const auto& read : sample.scattered) {
         const double bytes = std::max(distance(read, next), distance(read, after_next));
         if (bytes > 0) best = std::min(best, std::pair(bytes, length));
       }
@@ -129,10 +145,11 @@ std::int64_t find_row_length(Module& module, const Block& cell) {
 
 std::map<const Expr*, ReadCost> read_costs(Module& module, const Block& cell, std::int64_t row_length) {
   std::map<const Expr*, ReadCost> costs;
+  const std::int64_t first = take_sample(module, cell).position;
   for (const bool goes_down : {false, true}) {
     std::set<std::pair<const Expr*, double>> lines;
     for (int lane = 0; lane < warp_lanes; ++lane) {
-      for (const auto& [read, traced] : trace_reads(module, cell, goes_down ? lane * row_length : lane)) {
+      for (const auto& [read, traced] : trace_reads(module, cell, first + (goes_down ? lane * row_length : lane))) {
         if (!lines.emplace(read, std::floor(traced.byte / line_bytes)).second) continue;
         ReadCost& cost = costs[read];
         (goes_down ? cost.down_column : cost.along_row) += traced.turns.value_or(1);
