@@ -89,6 +89,17 @@ TEST_CASE("registers: a bound that is an argument is unrolled in the tuned shade
   CHECK_THAT(shader.ir.substr(shader.ir.find("function main")), !has_text("loop"));
 }
 
+TEST_CASE("registers: an unrolled loop that wraps floats to bytes is not copied for many cells") {
+  Request request = request_for({array(1)});
+  request.call = Call{.output = {512, 1, 1}, .extent = {512, 1, 1}, .arguments = {{.shape = {600}}}};
+  request.optimise = Optimise::always;
+  const Shader shader = build(R"(a => { const w = new Uint8Array(8);
+    for (let i = 0; i < 64; i++) w[i % 8] = a[this.thread.x + i] + w[(i + 1) % 8];
+    return w[0]; })",
+                              request);
+  CHECK(std::get<schedule::Tiles>(shader.schedule).cells() <= 2);
+}
+
 TEST_CASE("hoist reads: a thread's own row is read before the scan, if registers can hold it") {
   const std::string source = R"((p, q) => { let sum = 0;
     for (let c = 0; c < q.length; c++) for (let k = 0; k < q[0].length; k++) sum += p[this.thread.x][k] * q[c][k];

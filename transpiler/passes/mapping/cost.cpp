@@ -27,6 +27,11 @@ bool has_rare_branch(const Expr& e) {
          (e.op == Op::remainder && is_float(e.type) && !is_power_of_two(e.args[1].value));
 }
 
+/// `x | 0` is a routine with branches, unless `x` is known to fit.
+bool wraps_float(const Expr& e) {
+  return e.op == Op::to_int32 && is_float(e.args[0].type) && !e.args[0].fact.within(i32_min, i32_max);
+}
+
 double operation_cost(const Expr& e) {
   if (e.op == Op::convert && is_word(e.type) && is_word(e.args[0].type)) return 0;
   if (e.op == Op::divide || e.op == Op::remainder || is_whole_quotient(e.op) || e.op == Op::sqrt) return 10;
@@ -134,7 +139,7 @@ int operations(const Expr& e) {
   constexpr int long_routine = 64;
   constexpr int nan_test = 8;
   if (e.args.empty() || (e.type == Type::i32 && has(e.op, trait::modular))) return 0;
-  const bool is_routine = e.op == Op::divide || e.op == Op::remainder || has(e.op, trait::costly);
+  const bool is_routine = e.op == Op::divide || e.op == Op::remainder || has(e.op, trait::costly) || wraps_float(e);
   if (has_rare_branch(e)) return e.op == Op::remainder ? 2 * long_routine : long_routine;  // That one has a loop too.
   return is_routine ? routine : tests_for_nan(e) ? nan_test : has_nan_witness(e) ? 2 : 1;
 }
