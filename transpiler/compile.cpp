@@ -127,8 +127,9 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   run("precise", quirks::forbid_regrouping, routines);  // after all that makes arithmetic
 
   // Then control flow.
-  run("roll-calls", quirks::roll_calls, module);            // after all that uses facts, which hold for one call only
-  run("loop-budget", quirks::outlast_loop_budget, module);  // after all that makes loops
+  run("roll-calls", quirks::roll_calls, module);  // after all that uses facts, which hold for one call only
+  run("stale-reads", quirks::repeat_reads_after_loops, module);  // before loop-budget, which adds breaks
+  run("loop-budget", quirks::outlast_loop_budget, module);       // after all that makes loops
   run("faults", report_faults, routines);
   run("draws", split_into_draws, module);  // after faults, which adds the last attachment
   run("dialect", fit_dialect, routines);

@@ -37,6 +37,11 @@ module.exports = [
   ]),
   of('segments-that-overlap-or-go-back', sparseRows, typed('i32', changed({ 0: 400, 7: 0, 90: 1200, 128: 300 }))),
   of('segments-that-leave-the-arrays', byCount, typed('i32', changed({ 3: -5, [rows]: entries + 3 }))),
+  of('a-bound-that-is-read-again-after-its-loop', function (starts, columns, values, v) {
+    let sum = 0;
+    for (let i = starts[this.thread.x]; i < starts[this.thread.x + 1]; i++) sum += values[i] * v[columns[i]];
+    return sum * (starts[this.thread.x + 1] - starts[this.thread.x]);
+  }, typed('i32', ordered)),
   of('too-few-starts', sparseRows, typed('i32', ordered.slice(0, -9))),
   of('columns-outside-the-vector', sparseRows, typed('i32', ordered), { columns: typed('i32', integers([entries], 5, -1, 62)) }),
   of('bounds-that-are-not-whole', function (starts, columns, values, v) {

@@ -95,7 +95,7 @@ TEST_CASE("quirks: a buffer's index is hidden if the driver may find it to be la
   CHECK_THAT(tuned("a => a[a.length - 1] + this.thread.x"), has_text("user_a[hidden(4194303)]"));
   CHECK_THAT(tuned("a => { let at = -1, stride = 4194304; for (let i = 0; i < 22; i++) { stride *= 0.5;"
                    "if (a[at + stride] < this.thread.x) at += stride; } return at; }"),
-             has_text("user_a[hidden(") && !has_text("user_a[int(value"));
+             has_text("user_a[hidden_2(") && !has_text("user_a[int(value"));
   CHECK_THAT(tuned("a => a[7] + a[this.thread.x]"), !has_text("hidden("));
   CHECK_THAT(text_for("a => { let sum = 0; for (const v of a) sum += v; return sum; }"), !has_text("hidden("));
   Request checked = request_for();
@@ -110,6 +110,14 @@ TEST_CASE("quirks: a local array's index is computed, for a driver that steps co
   CHECK_THAT(build(source, request).text, !has_text("hiddenZero"));
   request.target.quirks.steps_counters_early = true;
   CHECK_THAT(build(source, request).text, has_text("user_i ^ int(hiddenZero)"));
+}
+
+TEST_CASE("quirks: only a buffer that a loop reads on its way out loses `readonly`") {
+  const std::string source = "(ends, a) => { let s = 0; for (let i = 0; i < ends[0]; i++) s += a[i]; return s; }";
+  Request request = request_for({array(1), array(1)});
+  CHECK(count(build(source, request).text, "readonly") == 2);
+  request.target.quirks.steps_counters_early = true;
+  CHECK_THAT(build(source, request).text, has_text(") buffer Binding1") && has_text("readonly buffer Binding0"));
 }
 
 TEST_CASE("quirks: a double's long literal is its bits, and so are a table's") {
