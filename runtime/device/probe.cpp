@@ -19,6 +19,7 @@ constexpr Target::Quirks llvmpipe_quirks{
     .max_nesting = known_max_nesting,
     .max_private_array = 512,  // It compiles this length in a tenth of a second, and twice as much in half a second.
     .steps_counters_early = true,
+    .reuses_stale_reads = true,
     .runs_padding_lanes = true,
     .folds_derived_constants = true,
     .misfolds_conversions = false};

@@ -84,7 +84,7 @@ TEST_CASE_METHOD(Shell, "compile tunes for known sizes, and explains by source l
   const Outcome tuned = (*this)(compile + sizes + " --tune always --explain");
   CHECK(tuned.status == 0);
   CHECK(tuned.out != (*this)(compile + sizes).out);
-  CHECK_THAT(tuned.err, has_text("dense.js:") && has_text("remark: blocked:"));
+  CHECK_THAT(tuned.err, has_text("dense.js:") && has_text("remark: teamed:"));
   CHECK_THAT(error(2, compile + "--tune always"), has_text("--size"));
 }
 

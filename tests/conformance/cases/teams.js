@@ -95,6 +95,34 @@ module.exports = [
     },
   },
   {
+    name: 'a-loop-behind-a-guard', size: [9], args: { a: small([7, 130], 15), n: 7 },
+    kernel: function (a, n) {
+      let sum = -1;
+      if (this.thread.x < n && a[this.thread.x][0] !== 0) {
+        for (let k = 0; k < 130; k++) sum += a[this.thread.x][k];
+        sum *= 2;
+      }
+      return sum;
+    },
+  },
+  {
+    name: 'rows-of-a-flat-grid', size: [240], args: { a: small([240], 16) },
+    kernel: function (a) {
+      const start = Math.floor(this.thread.x / 48) * 48;
+      let sum = 0;
+      for (let k = 0; k < 48; k++) sum += a[start + k];
+      return a[this.thread.x] - sum;
+    },
+  },
+  {
+    name: 'nan-times-a-zero-in-a-last-odd-turn', size: [2], args: { a: typed('f32', grid([2, 33], (x, k) => (k === 32 && x === 0 ? NaN : 1))) },
+    kernel: function (a) {
+      let sum = 0;
+      for (let k = 0; k < 33; k++) sum += (k - 32) * a[this.thread.x][k];
+      return sum;
+    },
+  },
+  {
     name: 'a-loop-that-is-partly-shared', size: [64, 5], args: { a: small([5, 64], 14) },
     kernel: function (a) {
       const { x, y } = this.thread;

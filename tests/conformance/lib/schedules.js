@@ -7,7 +7,7 @@ const REMARKS = {
   'register-tiles': /remark: blocked:/,
   'shared-tiles': /remark: the workgroup shares this read in shared memory/,
   prefetch: /remark: .*, fetched ahead/,
-  'row-work': /remark: this loop runs once for all the cells/,
+  'row-work': /help: the work that a row's cells share is done once/,
   'ordered-team': /remark: a team works out this loop's terms/,
   'order-free-team': /remark: a team divides this loop's turns/,
   transposition: /remark: transposed:/,

@@ -116,7 +116,7 @@ TEST_CASE("quirks: only a buffer that a loop reads on its way out loses `readonl
   const std::string source = "(ends, a) => { let s = 0; for (let i = 0; i < ends[0]; i++) s += a[i]; return s; }";
   Request request = request_for({array(1), array(1)});
   CHECK(count(build(source, request).text, "readonly") == 2);
-  request.target.quirks.steps_counters_early = true;
+  request.target.quirks.reuses_stale_reads = true;
   CHECK_THAT(build(source, request).text, has_text(") buffer Binding1") && has_text("readonly buffer Binding0"));
 }
 

@@ -19,7 +19,7 @@ Shader teamed(const std::string& body, Extent grid, Shape shape, Bounds bounds =
 
 std::string said_of(const Shader& shader) {
   std::string text;
-  for (const Diagnostic& remark : shader.diagnostics) text += remark.message + "\n";
+  for (const Diagnostic& remark : shader.diagnostics) text += remark.message + " " + remark.help + "\n";
   return text;
 }
 
@@ -71,10 +71,24 @@ TEST_CASE("teams: a loop leaves its branch only if it stays short outside it") {
   const auto is_shared = [](const std::string& guard) {
     const std::string body = "const n = a[y][0] | 0; if (" + guard + ") return 0; for (let k = 0; k < " +
                              (guard == "x > y" ? "y" : "n") + "; k++) s += a[y][k]; return a[y][x] / s;";
-    return count(said_of(teamed(body, {1024, 1024, 1}, {1024, 1024})), "runs once for all the cells") > 0;
+    return count(said_of(teamed(body, {1024, 1024, 1}, {1024, 1024})), "is done once for all") > 0;
   };
   CHECK(is_shared("x > y"));
   CHECK_FALSE(is_shared("x > 9 || n > 900"));
+}
+
+TEST_CASE("teams: a guard hides no pass over an input, but other loops stay behind theirs") {
+  const auto guarded = [](const std::string& turn) {
+    const std::string body = "if (a[x][0] > 0) for (let k = 0; k < 4096; k++) s += " + turn + "; return s;";
+    return said_of(teamed(body, {64, 1, 1}, {64, 4096}));
+  };
+  CHECK_THAT(guarded("a[x][k]"), has_text("one lane takes them in order"));
+  CHECK_THAT(guarded("Math.sin(k * x)"), !has_text("teamed"));
+}
+
+TEST_CASE("teams: a flat grid has rows too") {
+  const std::string body = "for (let k = 0; k < 256; k++) s += a[x >> 8][k]; return a[x >> 8][x & 255] / s;";
+  CHECK_THAT(said_of(teamed(body, {1 << 20, 1, 1}, {4096, 256})), has_text("is done once for all"));
 }
 
 }  // namespace kernelc::passes_test

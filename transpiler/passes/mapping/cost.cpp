@@ -32,10 +32,13 @@ bool wraps_float(const Expr& e) {
   return e.op == Op::to_int32 && is_float(e.args[0].type) && !e.args[0].fact.within(i32_min, i32_max);
 }
 
+/// A routine in doubles has a longer series, and no instruction of the GPU's to start from.
+int routine_weight(const Expr& e) { return e.type == Type::f64 && has(e.op, trait::costly) ? 4 : 1; }
+
 double operation_cost(const Expr& e) {
   if (e.op == Op::convert && is_word(e.type) && is_word(e.args[0].type)) return 0;
   if (e.op == Op::divide || e.op == Op::remainder || is_whole_quotient(e.op) || e.op == Op::sqrt) return 10;
-  if (has(e.op, trait::costly)) return 25;
+  if (has(e.op, trait::costly)) return 25 * routine_weight(e);
   if (e.op == Op::inverse_sqrt || tests_for_nan(e)) return 4;
   if (has_nan_witness(e)) return 2;
   return e.args.empty() || e.op == Op::lane || e.op == Op::vector || e.op == Op::negate ? 0 : 1;
@@ -140,8 +143,9 @@ int operations(const Expr& e) {
   constexpr int nan_test = 8;
   if (e.args.empty() || (e.type == Type::i32 && has(e.op, trait::modular))) return 0;
   const bool is_routine = e.op == Op::divide || e.op == Op::remainder || has(e.op, trait::costly) || wraps_float(e);
-  if (has_rare_branch(e)) return e.op == Op::remainder ? 2 * long_routine : long_routine;  // That one has a loop too.
-  return is_routine ? routine : tests_for_nan(e) ? nan_test : has_nan_witness(e) ? 2 : 1;
+  // A remainder's has a loop too.
+  if (has_rare_branch(e)) return e.op == Op::remainder ? 2 * long_routine : long_routine * routine_weight(e);
+  return is_routine ? routine * routine_weight(e) : tests_for_nan(e) ? nan_test : has_nan_witness(e) ? 2 : 1;
 }
 
 int operations(const Block& block) {

@@ -44,7 +44,7 @@ void outlast_loop_budget(Module& module);       // loop_budget.cpp; loop_budget,
 void hide_minus_ones(Routines& routines);       // negative_zero.cpp
 void gather_many_exits(Module& module);         // nesting.cpp; max_nesting
 void flatten_branches(Module& module);          // nesting.cpp; refuses by max_nesting
-void repeat_reads_after_loops(Module& module);  // stale_reads.cpp; steps_counters_early
+void repeat_reads_after_loops(Module& module);  // stale_reads.cpp; reuses_stale_reads
 
 // What several cures share.
 

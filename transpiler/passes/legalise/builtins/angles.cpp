@@ -124,7 +124,7 @@ ReducedAngle reduce_angle(Routines& r, Builder& code, const Expr& x, AngleReduct
   const AngleFormat format = angle_format(x.type);
   const double shift = rounding_shift(x.type);
   const Expr shifted = code.let("shifted", multiply_add(r, x, 2 / pi, shift));
-  const Expr turns = code.let("turns", shifted - shift);
+  const Expr turns = code.let("turns", unshifted(r, shifted));
   ReducedAngle angle{code.var("quadrant", last_bits(shifted)), code.var("rest", x)};
   for (const double part : quarter_turn_parts(x.type))
     code.set(angle.rest, less_product(r, angle.rest, turns, like(x, part)));

@@ -54,7 +54,7 @@ Expr float_remainder(Routines& r, Builder& code, const Expr& a, const Expr& b) {
 Expr short_remainder(Routines& r, Builder& code, const Expr& a, const Expr& b, const Expr& ratio) {
   // Leaning downwards keeps the rest between -b/2 and b, though the ratio is rough.
   const double shift = rounding_shift(a.type);
-  const Expr q = code.let("quotient", code.let("shifted", as_written(r, ratio - 0.25) + shift) - shift);
+  const Expr q = code.let("quotient", unshifted(r, code.let("shifted", as_written(r, ratio - 0.25) + shift)));
   const auto halves = [&](const Expr& x) {
     const Expr high = code.let("high", leading_half(x));
     return std::array{high, code.let("low", x - high)};

@@ -183,7 +183,7 @@ Expr general_power(Routines& r, Builder& code, const Expr& a, const Expr& y) {
   const Expr product_low = code.let("productLow", (y - y_high) * log_high + y * log_low);
   const double shift = rounding_shift(a.type);
   const Expr shifted = code.let("shifted", as_written(r, product_high + product_low) + shift);
-  const Expr rest = code.let("rest", (product_high - (shifted - shift) + product_low) * ln2);
+  const Expr rest = code.let("rest", (product_high - unshifted(r, shifted) + product_low) * ln2);
   const Expr result = code.let("result", scaled(r, expm1_series(r, rest) + 1, last_bits(shifted)));
   return select(abs(product_high) > 2048, select(product_high > 0, like(a, infinity), like(a, 0)), result);
 }

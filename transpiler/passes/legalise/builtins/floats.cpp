@@ -132,6 +132,13 @@ Expr last_bits(const Expr& shifted) {
   return convert(Type::i32, shifted.type == Type::f32 ? high_word(shifted) - word(shift) : low_word(shifted));
 }
 
+Expr unshifted(const Routines& r, const Expr& shifted) {
+  // Without `precise`, a driver may cancel the two shifts. Hiding does not stop Mesa's Vulkan driver, which can compile
+  // a shader again with its uniforms as constants.
+  if (!r.module.target.has_precise()) return convert(shifted.type, last_bits(shifted));
+  return shifted - rounding_shift(shifted.type);
+}
+
 Expr words_of(Expr x) {
   if (!x.is_constant()) return make(Op::double_bits, Type::wide, list(std::move(x)));
   const auto bits = std::bit_cast<std::uint64_t>(x.value);

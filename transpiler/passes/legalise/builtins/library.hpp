@@ -103,6 +103,8 @@ Expr less_product(Routines& r, Expr total, Expr a, Expr b);
 inline double rounding_shift(Type type) { return type == Type::f32 ? 0x1.8p23 : 0x1.8p52; }
 /// The whole number that such a sum holds, as an i32.
 Expr last_bits(const Expr& shifted);
+/// Likewise, as a float.
+Expr unshifted(const Routines& r, const Expr& shifted);
 /// A double's two words, low one first.
 Expr words_of(Expr x);
 Expr double_of(Expr low, Expr high);

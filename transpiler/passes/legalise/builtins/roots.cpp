@@ -23,9 +23,9 @@ Expr sum_of_squares(Routines& r, const std::vector<Expr>& sides) {
   return sum;
 }
 
-/// Sets `sum` to a normal number or NaN, and `factor` to what its root must be multiplied by. Scaling by a power of two
+/// Sets `sum` to a normal number or NaN, and gives what its root must be multiplied by. Scaling by a power of two
 /// changes no digit.
-void rescale_sides(Routines& r, Builder& code, std::vector<Expr> sides, const Expr& sum, const Expr& factor) {
+Expr rescale_sides(Routines& r, Builder& code, std::vector<Expr> sides, const Expr& sum) {
   const double step = sum.type == Type::f32 ? 0x1p80 : 0x1p600;
   const Expr is_large = code.let("isLarge", high_word(sum) > high_word_of_power(sum.type, 0));
   const Expr scale = code.let("scale", select(is_large, like(sum, 1 / step), like(sum, step)));
@@ -35,7 +35,7 @@ void rescale_sides(Routines& r, Builder& code, std::vector<Expr> sides, const Ex
     side = code.let("scaled", as_written(r, side * scale));
   }
   code.set(sum, sum_of_squares(r, sides));
-  code.set(factor, select(is_large, like(sum, step), like(sum, 1 / step)));
+  Expr factor = code.var("factor", select(is_large, like(sum, step), like(sum, 1 / step)));
   const auto settle_on = [&](double result) {
     code.set(sum, 1);
     code.set(factor, result);
@@ -44,6 +44,7 @@ void rescale_sides(Routines& r, Builder& code, std::vector<Expr> sides, const Ex
             [&] { settle_on(0); });
   // Infinity wins even over NaN.
   code.when(std::move(has_infinity), [&] { settle_on(infinity); });
+  return factor;
 }
 
 }  // namespace
@@ -72,10 +73,13 @@ Expr hypotenuse(Routines& r, std::vector<Expr> sides) {
   const Type type = sides.front().type;
   return r.call("hypotenuse", type, named({"x", "y", "z"}, std::move(sides)), [&](Builder& code, const auto& p) {
     const Expr sum = code.var("sum", sum_of_squares(r, p));
-    const Expr factor = code.var("factor", like(sum, 1));
-    code.when(is_rare_size(sum), [&] { rescale_sides(r, code, p, sum, factor); });
-    Expr root = can_refine_root(r, sum) ? refined_root(r, code, sum) : square_root(r, sum);
-    code.give(std::move(root) * factor);
+    const auto root_of_sum = [&] { return can_refine_root(r, sum) ? refined_root(r, code, sum) : square_root(r, sum); };
+    const Expr length = code.var("length", root_of_sum());
+    code.when(is_rare_size(sum), [&] {
+      const Expr factor = rescale_sides(r, code, p, sum);
+      code.set(length, root_of_sum() * factor);
+    });
+    code.give(length);
   });
 }
 

@@ -98,6 +98,7 @@ constexpr Binary atan2("arcTangent", [](Routines& r, Builder& code, const Expr& 
   for (int n = 0; n < std::ssize(terms); ++n) terms[n] = (n % 2 == 0 ? 1.0 : -1.0) / (2 * n + 1);
   Expr angle =
       multiply_add(r, t, polynomial(r, code.let("square", t * t), terms), select(is_flat, like(t, 0), like(t, pi / 4)));
+  angle = abs(std::move(angle));  // A driver may have given a zero the wrong sign.
   const auto reflect_if = [&](Expr condition, double twice_the_axis) {
     const Expr before = code.let("angle", std::move(angle));
     const Expr reflected = code.let("reflected", twice_the_axis == 0 ? -before : twice_the_axis - before);

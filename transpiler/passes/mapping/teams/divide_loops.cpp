@@ -102,6 +102,8 @@ class LoopDivider {
     std::variant<SplitLoop, const char*> split = "its number of turns is not known before it runs";
     if (counted && counted->turns < least_divided_turns) split = "it is short";
     if (counted && counted->turns >= least_divided_turns) split = split_loop(module_, loop, named_outside(loop));
+    if (std::holds_alternative<SplitLoop>(split) && quad * operations(loop.body) > 2 * budget_)
+      split = "copies of its body would be slow to compile";
     if (const auto* parts = std::get_if<SplitLoop>(&split)) return divide(code, loop, *parts, times);
 
     module_.report(Severity::remark, loop.span,
@@ -117,7 +119,8 @@ class LoopDivider {
     const int turns = as_counted(loop)->turns;
     const int affordable = has_loop(split.terms) ? 1 : std::max(1, budget_ / quad / operations(loop.body));
     const int most = std::min(layout_.turns / quad, affordable);
-    const int each = divide_up(turns / quad, layout_.lanes * divide_up(turns / quad, layout_.lanes * most));
+    const int fewest_chunks = divide_up(turns / quad, layout_.lanes * most);
+    const int each = divide_up(turns / quad, layout_.lanes * fewest_chunks);
     const Chunks chunks{turns / quad, each, each * layout_.lanes};
     tiles_in_use_.clear();
     if (auto reordered = reorder(module_, split, *as_counted(loop))) {
@@ -130,7 +133,12 @@ class LoopDivider {
     }
     // No lane may hand the state over again until all have taken it back.
     if (times > 1) code.barrier();
-    for (int turn = turns / quad * quad; turn < turns; ++turn) add_turn(code, loop, integer(turn));
+    // Every lane runs the last few turns itself. Their counter is hidden, so that the driver keeps them in a loop, and
+    // folds nothing here that it cannot fold in the other turns.
+    if (turns % quad == 0) return;
+    const Expr first = convert(Type::i32, module_.hidden_zero()) + integer(turns - turns % quad);
+    code.count("last", with_fact(first, Fact::whole(turns - turns % quad, turns)), integer(turns), 1,
+               [&](const Expr& turn) { add_turn(code, loop, turn); });
   }
 
   void divide_in_order(Builder& code, const Stmt& loop, const SplitLoop& split, const Chunks& chunks, double times) {

@@ -7,10 +7,15 @@
 //
 // A statement that does some of each goes to both parts, and each part then drops what it does not need.
 #include "passes/cleanup/cleanup.hpp"
+#include "passes/legalise/legalise.hpp"
 #include "passes/mapping/teams/teams.hpp"
 
 namespace kernelc::passes {
 namespace {
+
+constexpr int short_loop_budget = 200;
+
+bool is_straight(const Stmt& stmt) { return !is_loop(stmt) && !has_loop(stmt.body) && !has_loop(stmt.other); }
 
 void remove_idle_loops(Block& code) {
   rewrite(code, [](Stmt& stmt, Block& out) {
@@ -81,26 +86,40 @@ class RowHoister {
   Module& module_;
   Dependence dependence_;
   Axes row_axes_;
-  std::unordered_map<const Variable*, const Stmt*> last_writes_;
-  VariableSet assigned_;  ///< By the row's code so far.
+  std::unordered_map<const Variable*, const Stmt*> last_writes_;  ///< All in one block, so a later one is greater.
+  VariableSet assigned_;                                          ///< By the row's code so far.
 };
 
 }  // namespace
 
-std::optional<RowCode> hoist_row_work(Module& module, const Block& code, Axes row_axes) {
+std::optional<RowCode> hoist_row_work(Module& module, const RowCode& flattened, Axes row_axes) {
+  const Block& code = flattened.cell;
   RowHoister hoister(module, code, row_axes);
   if (!std::ranges::all_of(code, [&](const Stmt& stmt) { return hoister.add(stmt); })) return std::nullopt;
 
+  // The cell stands last, in a block of its own, so that one analysis sees both parts.
   Function both{.body = std::move(hoister.parts.row)};
   both.body.push_back(labelled(module.add_label(), std::move(hoister.parts.cell)));
   for (std::size_t size = 0; std::exchange(size, size_of(both.body)) != size;) {
     remove_dead_code(both);
     remove_idle_loops(both.body);
   }
-  if (!has_stmt(both.body, Stmt::Kind::block)) return std::nullopt;  // The cells give nothing.
-  Block cell = std::move(both.body.back().body);
-  both.body.pop_back();
-  return RowCode{std::move(both.body), std::move(cell)};
+  const auto is_cell = [](const Stmt& stmt) { return stmt.kind == Stmt::Kind::block; };
+  if (!any_stmt(both.body, is_cell) || std::all_of(both.body.begin(), both.body.end() - 1, is_straight))
+    return std::nullopt;
+
+  // Short loops are written out, so that a long one around them has terms. A driver folds whatever is then constant,
+  // and only fresh facts show what must be hidden from it.
+  Block row(both.body.begin(), both.body.end() - 1);
+  unroll_short_loops(module, row, short_loop_budget);
+  remove_blocks(module, row);
+  row.push_back(std::move(both.body.back()));
+  const ThreadsWithin threads(module, flattened.grid);
+  simplify(module, row);
+  if (row.empty() || !is_cell(row.back())) return std::nullopt;
+  Block cell = std::move(row.back().body);
+  row.pop_back();
+  return RowCode{std::move(row), std::move(cell), flattened.grid};
 }
 
 }  // namespace kernelc::passes

@@ -13,18 +13,24 @@ constexpr int group_size = 256;
 constexpr int most_teams = 16;
 
 /// For each value that a loop leaves behind, the axes that it does not depend on.
-std::set<Axes> row_axes_of_loops(const Module& module, const Block& code) {
-  Axes spanned = 0;
-  for (int axis = 0; axis < 3; ++axis) spanned |= module.call->extent.at(axis) > 1 ? 1 << axis : 0;
-  const Dependence dependence(code);
-  std::set<Axes> found;
-  for (const Stmt& loop : code) {
-    if (!is_loop(loop)) continue;
-    for_each_stmt(loop.body, [&](const Stmt& stmt) {
-      if (stmt.assigns() && !dependence.is_private_to(stmt.target.variable, loop))
+void add_row_axes(const Block& code, const Dependence& dependence, Axes spanned, std::set<Axes>& found) {
+  for (const Stmt& outer : code) {
+    if (!is_loop(outer)) {
+      for (const Block* arm : {&outer.body, &outer.other}) add_row_axes(*arm, dependence, spanned, found);
+      continue;
+    }
+    for_each_stmt(outer.body, [&](const Stmt& stmt) {
+      if (stmt.assigns() && !dependence.is_private_to(stmt.target.variable, outer))
         found.insert(spanned & ~dependence.of(stmt.target.variable));
     });
   }
+}
+
+std::set<Axes> row_axes_of_loops(const RowCode& flattened) {
+  Axes spanned = 0;
+  for (int axis = 0; axis < 3; ++axis) spanned |= flattened.grid.size(axis) > 1 ? 1 << axis : 0;
+  std::set<Axes> found;
+  add_row_axes(flattened.cell, Dependence(flattened.cell), spanned, found);
   return found;
 }
 
@@ -35,12 +41,12 @@ struct RowReads {
   bool rows_are_adjacent = false;   ///< As in a[k][x].
 };
 
-RowReads reads_of(Module& module, const Block& row, Axes row_axes) {
-  const Extent rows = row_extent(module, all_axes & ~row_axes);
+RowReads reads_of(Module& module, const RowCode& kernel, Axes row_axes) {
+  const Box rows = kernel.along(~row_axes);
   int axis = 0;
-  while (axis < 2 && rows.at(axis) == 1) ++axis;
+  while (axis < 2 && rows.size(axis) == 1) ++axis;
   RowReads reads;
-  for_each_stmt(row, [&](const Stmt& loop) {
+  for_each_stmt(kernel.row, [&](const Stmt& loop) {
     if (is_loop(loop)) reads.longest_loop = std::max(reads.longest_loop, loop.max_turns);
     const auto counted = as_counted(loop);
     if (!counted || counted->turns < least_divided_turns) return;
@@ -60,41 +66,55 @@ int power_within(double wanted, int least, int most) {
   return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::clamp<double>(wanted, least, most))));
 }
 
-/// Best first. The cost model cannot tell these layouts apart, so they follow rules that were found by timing.
-std::vector<Teams> team_layouts(const Module& module, Axes row_axes, const RowReads& reads) {
-  const Target& target = module.target;
+/// Two layouts with several lanes to a team. The cost model cannot tell such layouts apart, so these rules and their
+/// numbers come from timing many on a GPU.
+std::vector<Teams> shared_layouts(const Target& target, double rows, double cells, const RowReads& reads) {
+  const double processors = target.machine.processors;
+  const int size = std::min(group_size, target.limits.max_invocations);
+  // Each processor should get a workgroup.
+  int teams = power_within(rows / processors, 1, most_teams);
+  // Few rows need all the lanes that can have a quad. Many do better with fewer lanes, which stay busy.
+  const double turns_for_a_lane = rows < 8 * processors ? 4 : 16;
+  const int lanes = power_within(std::max(reads.longest_loop, cells) / turns_for_a_lane, 2, size / teams);
+  // Small teams would otherwise make small workgroups.
+  if (rows >= size * processors) teams = std::max(teams, size / 2 / lanes);
+  std::vector<Teams> layouts{{.teams = teams, .lanes = lanes}, {.teams = 2 * teams, .lanes = lanes / 2}};
+  for (Teams& layout : layouts) {
+    layout.interleaved = reads.rows_are_adjacent && !reads.turns_are_adjacent && layout.teams > 1;
+    // Lanes that read vectors have enough in flight with fewer turns, which spares registers.
+    if (layout.lanes >= 16 && layout.teams > 1 && !layout.interleaved) layout.turns = 8;
+  }
+  return layouts;
+}
+
+/// Where there are too few rows to fill the device, several teams each do a row's work, and a part of its cells.
+int parts_of_row(const Target& target, double rows, double cells, const Teams& layout) {
   const Machine& machine = target.machine;
-  const auto cells = static_cast<double>(Box{.end = row_extent(module, row_axes)}.cells());
-  const double rows = static_cast<double>(region_of(module).cells()) / cells;
-  const bool fills_device = rows >= machine.processors * machine.resident_lanes / 4;
+  const double to_fill_device = std::max(2 * machine.processors, machine.least_groups) * layout.teams / rows;
+  const double with_work_for_all = cells / layout.lanes / layout.turns;
+  // A lane's cells may take a sixteenth of a driver's budget of turns.
+  const int budget = target.quirks.loop_budget;
+  const double within_budget = budget != 0 ? std::ceil(16 * cells / layout.lanes / budget) : 1;
+  return static_cast<int>(std::max(within_budget, std::min(to_fill_device, with_work_for_all)));
+}
+
+/// Best first.
+std::vector<Teams> team_layouts(Module& module, const RowCode& kernel, Axes row_axes) {
+  const Target& target = module.target;
+  const RowReads reads = reads_of(module, kernel, row_axes);
+  const auto cells = static_cast<double>(kernel.along(row_axes).cells());
+  const auto rows = static_cast<double>(kernel.along(~row_axes).cells());
+  const bool fills_device = rows >= target.machine.processors * target.machine.resident_lanes / 4;
   const bool may_divide = target.layouts.shared_tiles && reads.longest_loop >= least_divided_turns;
   if (cells == 1 && (!may_divide || (fills_device && !reads.turns_are_adjacent))) return {};
 
-  std::vector<Teams> layouts;
   // Where rows lie side by side along x, a lane for each already reads neighbouring elements.
-  if (may_divide || (target.layouts.shared_tiles && (row_axes & 1) != 0)) {
-    // Each processor should get a workgroup, and each lane a few quads of turns.
-    const int size = std::min(group_size, target.limits.max_invocations);
-    const int teams = power_within(rows / machine.processors, 1, most_teams);
-    const double each = rows < 8 * machine.processors ? 4 : 16;
-    const int lanes = power_within(std::max(reads.longest_loop, cells) / each, 2, size / teams);
-    const int filling = rows >= size * machine.processors ? std::max(teams, size / 2 / lanes) : teams;
-    layouts = {{.teams = filling, .lanes = lanes}, {.teams = 2 * filling, .lanes = lanes / 2}};
-    for (Teams& layout : layouts) {
-      layout.interleaved = reads.rows_are_adjacent && !reads.turns_are_adjacent && layout.teams > 1;
-      layout.turns = layout.lanes >= 16 && layout.teams > 1 && !layout.interleaved ? 8 : 16;
-    }
-  } else {
-    layouts.push_back({.teams = 4 * static_cast<int>(machine.warp), .lanes = 1, .turns = 8});
-  }
+  std::vector<Teams> layouts{{.teams = 4 * static_cast<int>(target.machine.warp), .turns = 8}};
+  if (may_divide || (target.layouts.shared_tiles && (row_axes & 1) != 0))
+    layouts = shared_layouts(target, rows, cells, reads);
   for (Teams& layout : layouts) {
     layout.row_axes = row_axes;
-    // Where there are too few rows to fill the device, several teams each do a row's work, and a part of its cells.
-    const double wanted = std::max(2 * machine.processors, machine.least_groups) * layout.teams / rows;
-    // A driver with a budget of turns gives each lane few enough cells to stay well within it.
-    const double needed = target.quirks.loop_budget != 0 ? 16 * cells / layout.lanes / target.quirks.loop_budget : 1;
-    const double useful = cells / layout.lanes / layout.turns;
-    layout.parts = static_cast<int>(std::max({1.0, std::ceil(needed), std::min(wanted, useful)}));
+    layout.parts = parts_of_row(target, rows, cells, layout);
     // llvmpipe would also run the lanes that pad a smaller workgroup to a whole vector.
     layout.teams = std::max(layout.teams, 16 / layout.lanes);
   }
@@ -117,30 +137,35 @@ double time_of_teams(const Machine& machine, const TeamCode& built, const Teams&
 std::vector<Candidate> propose_teams(Module& module, double plain_time) {
   if (!any_stmt(functions_from(module.kernel), is_loop)) return {};
   Module trial = module.clone();
+  const RowCode flattened = flattened_kernel(trial);
   trial.entry = trial.add_function("cell");
-  const Block& code = trial.entry->body = flattened_kernel(trial);
+  trial.entry->body = flattened.cell;
 
   std::vector<Candidate> candidates;
-  for (const Axes row_axes : row_axes_of_loops(trial, code)) {
-    const std::optional<RowCode> kernel = hoist_row_work(trial, code, row_axes);
-    if (!kernel || !has_loop(kernel->row)) continue;
-    double most_gain = infinity;
-    for (const Teams& layout : team_layouts(trial, row_axes, reads_of(trial, kernel->row, row_axes))) {
+  for (const Axes row_axes : row_axes_of_loops(flattened)) {
+    const std::optional<RowCode> kernel = hoist_row_work(trial, flattened, row_axes);
+    if (!kernel) continue;
+    double gain = infinity;  // It never rises, so that the layouts keep their order.
+    for (Teams layout : team_layouts(trial, *kernel, row_axes)) {
       if (can_fail(trial)) {
         module.report(Severity::remark, module.span,
                       "no teams: a check may fail, and a team could not say for which of its threads");
         return {};
       }
       trial.diagnostics.clear();
-      const std::optional<TeamCode> built = build_teams(trial, *kernel, layout);
+      std::optional<TeamCode> built = build_teams(trial, *kernel, layout);
+      while (!built && layout.turns > 4) {  // Many terms may need too much shared memory.
+        layout.turns /= 2;
+        built = build_teams(trial, *kernel, layout);
+      }
       if (!built) continue;
       if (row_axes == 0 && built->folding.arithmetic == 0) {
         // A team has nothing to do for a single cell but divide its loops. The remarks say why it could not.
         std::ranges::move(trial.diagnostics, std::back_inserter(module.diagnostics));
         break;
       }
-      most_gain = std::min(most_gain, plain_time / time_of_teams(module.target.machine, *built, layout));
-      candidates.push_back({layout, most_gain});
+      gain = std::min(gain, plain_time / time_of_teams(module.target.machine, *built, layout));
+      candidates.push_back({layout, gain});
     }
   }
   return candidates;

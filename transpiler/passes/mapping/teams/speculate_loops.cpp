@@ -1,49 +1,57 @@
-// A loop behind an early return may still be the same for a whole row, and all of a team must reach its barriers. So
-// the loop moves out of its branch, where the only price is the time of the cells that would have skipped it.
+// A loop behind a guard or an early return may still be the same for a whole row, and all of a team must reach its
+// barriers. So the loop moves out of its branch, and works on copies that only the branch takes back.
 //
-//   before: if (x <= y) { sum = 0; loop k { sum += a[y][k] }; out = a[y][x] / sum }
-//   after:  sum = 0; loop k { sum += a[y][k] }; if (x <= y) { out = a[y][x] / sum }
+//   before: if (x <= y) { loop k { sum += a[y][k] }; out = a[y][x] / sum }
+//   after:  copy = sum; loop k { copy += a[y][k] }; if (x <= y) { sum = copy; out = a[y][x] / sum }
+//
+// The price is the time of the cells that would have skipped the loop, so only a pass over an input is moved.
 #include "passes/mapping/teams/teams.hpp"
 
 namespace kernelc::passes {
 namespace {
 
-void add_mentions(std::span<const Stmt> code, VariableSet& named) {
-  for_each_mention(code, [&](const Expr& e) { named.insert(e.variable); });
+constexpr double most_speculated_passes = 1 << 17;
+
+bool can_move(const Block& code) {
+  const auto must_stay = [](const Stmt& stmt) {
+    const Variable* target = stmt.target.variable;
+    return stmt.kind == Stmt::Kind::fault || (stmt.assigns() && (!target->is_private() || target->rank() > 0));
+  };
+  const auto is_input = [](const Expr& e) { return e.variable != nullptr && e.variable->space == AddressSpace::input; };
+  return !any_stmt(code, must_stay) &&
+         (!has_loop(code) || (any_expr(code, is_input) && passes_through_loops(code) <= most_speculated_passes));
 }
 
-/// Takes as much of the start of an arm as sets nothing that is `seen`, if that holds a loop.
-Block take_start(Block& arm, const VariableSet& seen) {
-  const auto must_stay = [&](const Stmt& stmt) {
-    const Variable* target = stmt.target.variable;
-    return stmt.kind == Stmt::Kind::fault || (stmt.assigns() && (!target->is_private() || seen.contains(target)));
-  };
-  const auto end = std::ranges::find_if(arm, [&](const Stmt& stmt) { return any_stmt(Block{stmt}, must_stay); });
-  if (std::none_of(arm.begin(), end, is_loop)) return {};
+/// Moves the start of an arm, up to the last loop that can go. `assigned` has the variables that are set before it.
+void move_out(Builder& before, Block& arm, const VariableSet& assigned) {
+  auto end = std::ranges::find_if_not(arm, [](const Stmt& stmt) { return can_move({stmt}); });
+  while (end != arm.begin() && !is_loop(*std::prev(end))) --end;
   Block start(arm.begin(), end);
   arm.erase(arm.begin(), end);
-  return start;
+  const auto copies = give_own_variables(before.module, start);
+  for (const auto& [variable, copy] : copies)
+    before.set(load(copy), assigned.contains(variable) ? load(variable) : constant(variable->type, 0));
+  before.add(std::move(start));
+  for (const auto& [variable, copy] : copies) {
+    // This ends the value that the copy started from; see rename_reassigned().
+    if (assigned.contains(variable)) before.set(load(variable), load(variable));
+    prepend(arm, assignment(variable, load(copy)));
+  }
 }
 
-/// `later` has the variables that code after the block names.
-void speculate_in(Block& block, VariableSet later) {
-  for (std::ptrdiff_t i = std::ssize(block) - 1; i >= 0; --i) {
-    Stmt& stmt = block[i];
-    Block moved;
-    if (stmt.kind == Stmt::Kind::if_) {
-      for (const auto& [arm, other] : {std::pair(&stmt.body, &stmt.other), {&stmt.other, &stmt.body}}) {
-        speculate_in(*arm, later);
-        VariableSet seen = later;
-        add_mentions(*other, seen);
-        add_mentions(moved, seen);
-        for_each_node(stmt.value, [&](const Expr& e) { seen.insert(e.variable); });
-        append(moved, take_start(*arm, seen));
-      }
+void speculate_in(Module& module, Block& block, VariableSet assigned) {
+  Block out;
+  Builder code(module, out);
+  for (Stmt& stmt : block) {
+    for (Block* arm : {&stmt.body, &stmt.other}) {
+      if (stmt.kind != Stmt::Kind::if_) break;
+      speculate_in(module, *arm, assigned);
+      move_out(code, *arm, assigned);
     }
-    add_mentions(std::span(&stmt, 1), later);
-    add_mentions(moved, later);
-    block.insert(block.begin() + i, moved.begin(), moved.end());
+    collect_writes(stmt, assigned);
+    code.add(std::move(stmt));
   }
+  block = std::move(out);
 }
 
 }  // namespace
@@ -58,9 +66,8 @@ double passes_through_loops(const Block& code) {
 }
 
 void speculate_loops(Module& module, Block& code) {
-  const ThreadsWithin threads(module, region_of(module));
   Block moved = code;
-  speculate_in(moved, {});
+  speculate_in(module, moved, {});
   simplify(module, moved);
   // The branch may have been what kept a loop short, or a read inside its array.
   const double passes = passes_through_loops(moved);

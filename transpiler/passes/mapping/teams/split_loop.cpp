@@ -126,7 +126,7 @@ class LoopSplitter {
   [[nodiscard]] bool is_term(const Expr& e) const {
     if (reads_any(e, carried_) || is_whole_array(e) || (e.type == Type::boolean && e.op != Op::load)) return false;
     const auto is_work = [](const Expr& part) {
-      return (part.op == Op::load && !part.args.empty()) || has(part.op, trait::approximate | trait::costly);
+      return (part.variable != nullptr && !part.args.empty()) || has(part.op, trait::approximate | trait::costly);
     };
     return reads_any(e, written_) || (reads_any(e, {counter_}) && any_node(e, is_work));
   }

@@ -10,10 +10,6 @@
 namespace kernelc::passes {
 namespace {
 
-/// An inner loop must be written out before its terms can be found.
-constexpr int short_loop_budget = 200;
-
-std::int64_t cells_in(const Extent& extent) { return Box{.end = extent}.cells(); }
 Cell as_cell(const Extent& extent) { return {integer(extent[0]), integer(extent[1]), integer(extent[2])}; }
 
 /// Dependence gives a variable one answer for its whole life. In `s = a[y][x] / s`, the new value gets a new variable,
@@ -53,13 +49,15 @@ Cell named_cell_at(Builder& code, const Expr& position, const Extent& extent) {
 }
 
 /// Runs this lane's cells of one part of the row. They come in runs of four where that makes vectors.
-void add_cells(Builder& code, const Block& cell, const Teams& layout, const Expr& part, const Expr& lane) {
+void add_cells(Builder& code, const RowCode& kernel, const Teams& layout, const Expr& part, const Expr& lane) {
   Module& module = code.module;
-  Extent runs = row_extent(module, layout.row_axes);
+  const Block& cell = kernel.cell;
+  Box runs = kernel.along(layout.row_axes);
   const int affordable = has_loop(cell) ? 1 : module.target.layouts.unroll_budget / 2 / operations(cell);
-  const int run = runs[0] % 4 == 0 && affordable >= 4 ? 4 : 1;
-  runs[0] /= run;
-  const std::int64_t count = cells_in(runs);
+  const int run = runs.size(0) % 4 == 0 && affordable >= 4 ? 4 : 1;
+  runs.end[0] /= run;
+  const std::int64_t count = runs.cells();
+  // A lane takes its runs in rounds of equal size. The last round may reach past the row's end.
   const auto each = static_cast<int>(divide_up(count, std::int64_t{layout.parts} * layout.lanes));
   const int rounds = divide_up(each, std::max(1, std::min(affordable, layout.turns) / run));
   const int together = divide_up(each, rounds);
@@ -71,7 +69,7 @@ void add_cells(Builder& code, const Block& cell, const Teams& layout, const Expr
       const Expr wanted = ((part * rounds + round) * together + own) * layout.lanes + lane;
       const bool may_be_over = dealt - std::int64_t{together - 1 - own} * layout.lanes > count;
       const Expr taken = name_index(code, "run", may_be_over ? minimum(wanted, integer(count - 1)) : wanted, count);
-      const Cell first = named_cell_at(code, taken, runs);
+      const Cell first = named_cell_at(code, taken, runs.end);
       for (int i = 0; i < run; ++i) {
         Block copy = cell;
         give_own_variables(module, copy);
@@ -89,38 +87,42 @@ void add_cells(Builder& code, const Block& cell, const Teams& layout, const Expr
 
 }  // namespace
 
-void give_own_variables(Module& module, Block& code) {
+std::map<Variable*, Variable*, ById> give_own_variables(Module& module, Block& code) {
   const VariableSet written = writes_of(code);
-  std::unordered_map<const Variable*, Variable*> copies;
+  std::map<Variable*, Variable*, ById> copies;
   for_each_mention(code, [&](Expr& e) {
     if (!e.variable->is_private() || !written.contains(e.variable)) return;
     Variable*& copy = copies[e.variable];
     if (copy == nullptr) copy = module.copy_variable(*e.variable);
     e.variable = copy;
   });
+  return copies;
 }
 
-Extent row_extent(const Module& module, Axes row_axes) {
-  Extent extent = module.call->extent;
+Box RowCode::along(Axes axes) const {
+  Box box = grid;
   for (int axis = 0; axis < 3; ++axis) {
-    if ((row_axes >> axis & 1) == 0) extent.at(axis) = 1;
+    if ((axes >> axis & 1) == 0) box.end.at(axis) = 1;
   }
-  return extent;
+  return box;
 }
 
-Block flattened_kernel(Module& module) {
-  Block code = specialised(module, inline_with_stores(module), region_of(module));
-  remove_blocks(module, code);
-  speculate_loops(module, code);
-  rename_reassigned(module, code);
-  return code;
+RowCode flattened_kernel(Module& module) {
+  RowCode kernel{.cell = inline_with_stores(module)};
+  kernel.grid = grid_of(module, fold_line(module, kernel.cell));
+  kernel.cell = specialised(module, std::move(kernel.cell), kernel.grid);
+  remove_blocks(module, kernel.cell);
+  const ThreadsWithin threads(module, kernel.grid);
+  speculate_loops(module, kernel.cell);
+  rename_reassigned(module, kernel.cell);
+  return kernel;
 }
 
 std::optional<TeamCode> build_teams(Module& module, RowCode kernel, const Teams& layout) {
   module.reflection.workgroup = {layout.invocations(), 1, 1};
   const Axes other_axes = all_axes & ~layout.row_axes;
-  const Extent rows = row_extent(module, other_axes);
-  const std::int64_t teams = cells_in(rows) * layout.parts;
+  const Box rows = kernel.along(other_axes);
+  const std::int64_t teams = rows.cells() * layout.parts;
   TeamCode built{.group = module.add_variable("group", Type::i32), .groups = divide_up(teams, layout.teams)};
   if (built.groups * layout.invocations() > max_elements) return std::nullopt;
   Builder code(module, built.code);
@@ -133,15 +135,14 @@ std::optional<TeamCode> build_teams(Module& module, RowCode kernel, const Teams&
   const Expr wanted = load(built.group) * layout.teams + position.team;
   const Expr number =
       name_index(code, "number", teams % layout.teams != 0 ? minimum(wanted, integer(teams - 1)) : wanted, teams);
-  const Expr part = name_index(code, "part", number / integer(cells_in(rows)), layout.parts);
-  const Cell row = named_cell_at(code, layout.parts > 1 ? number % integer(cells_in(rows)) : number, rows);
+  const Expr part = name_index(code, "part", number / integer(rows.cells()), layout.parts);
+  const Cell row = named_cell_at(code, layout.parts > 1 ? number % integer(rows.cells()) : number, rows.end);
   for (Block* block : {&kernel.row, &kernel.cell}) place_thread(module, *block, other_axes, row);
   // A loop that the driver cuts short is reported with a thread.
+  const Cell first = module.reflection.grid_rank == 1 ? Cell{row[1] * integer(kernel.grid.size(0)) + row[0]} : row;
   for (int axis = 0; axis < module.reflection.grid_rank && module.target.quirks.loop_budget != 0; ++axis)
-    code.set(load(module.thread.at(axis)), row.at(axis) + integer(module.call->origin.at(axis)));
+    code.set(load(module.thread.at(axis)), first.at(axis) + integer(module.call->origin.at(axis)));
 
-  unroll_short_loops(module, kernel.row, short_loop_budget);
-  remove_blocks(module, kernel.row);
   // Facts stay as they are from here on: they hold for each cell, and the analysis knows nothing of lanes and tiles.
   if (layout.lanes > 1) {
     const std::optional<Work> folding = divide_loops(module, kernel, layout, position);
@@ -150,7 +151,7 @@ std::optional<TeamCode> build_teams(Module& module, RowCode kernel, const Teams&
   } else {
     unroll_long_loops(module, kernel.row, layout.turns, module.target.layouts.unroll_budget / 2);
   }
-  Block cells = code.collect([&] { add_cells(code, kernel.cell, layout, part, position.lane); });
+  Block cells = code.collect([&] { add_cells(code, kernel, layout, part, position.lane); });
   // All of a lane's cells share one budget of turns.
   const int budget = module.target.quirks.loop_budget;
   if (budget != 0 && passes_through_loops(cells) > budget / 8.0) return std::nullopt;
@@ -162,6 +163,7 @@ std::optional<TeamCode> build_teams(Module& module, RowCode kernel, const Teams&
   remove_dead_code(team);
   vectorise_accesses(module, team.body, {});
   code.add(std::move(team.body));
+  // The cost model asks which variable changes from one invocation to the next.
   const Expr& of_row = *std::ranges::find_if(row.begin(), row.end() - 1, &Expr::is_scalar_load);
   const Expr& fastest = layout.interleaved || layout.lanes == 1 ? of_row : position.lane;
   built.work = measure(module, built.code, (fastest.is_constant() ? local : fastest).variable);
@@ -172,11 +174,8 @@ void write_main(Module& module, const Teams& layout) {
   // A repeated cell must find its input as it was.
   module.reflection.in_place = false;
   const RowCode kernel = hoist_row_work(module, flattened_kernel(module), layout.row_axes).value();
-  module.report(Severity::remark, module.span, "teamed: " + describe(layout));
-  for (const Stmt& loop : kernel.row) {
-    if (is_loop(loop) && layout.row_axes != 0)
-      module.report(Severity::remark, loop.span, "this loop runs once for all the cells that share its result");
-  }
+  module.report(Severity::remark, module.span, "teamed: " + describe(layout),
+                layout.row_axes != 0 ? "the work that a row's cells share is done once for all of them" : "");
   TeamCode built = build_teams(module, kernel, layout).value();
   module.reflection.fixed_groups = built.groups;
   Builder code(module, start_main(module, module.reflection.workgroup));

@@ -13,7 +13,7 @@ namespace kernelc::passes {
 
 using schedule::Teams;
 
-/// For specialised code with no labelled blocks.
+/// For specialised code with no labelled blocks, under a ThreadsWithin.
 void speculate_loops(Module& module, Block& code);
 /// The most that an invocation makes.
 double passes_through_loops(const Block& code);
@@ -22,10 +22,16 @@ double passes_through_loops(const Block& code);
 struct RowCode {
   Block row;
   Block cell;
+  Box grid{};  ///< The region, or the plane that a flat region stands for.
+
+  /// The grid, with a size of 1 on all other axes.
+  [[nodiscard]] Box along(Axes axes) const;
 };
 
-/// For a flattened_kernel(). Gives nothing if the two parts cannot be told apart.
-std::optional<RowCode> hoist_row_work(Module& module, const Block& code, Axes row_axes);
+/// A kernel with nothing in its row yet. It has no calls or labelled blocks, has counted loops, and ends in its stores.
+RowCode flattened_kernel(Module& module);
+/// Gives nothing if the two parts cannot be told apart, or if the row has no loop.
+std::optional<RowCode> hoist_row_work(Module& module, const RowCode& flattened, Axes row_axes);
 
 /// A counted loop's body in two parts.
 struct SplitLoop {
@@ -48,8 +54,8 @@ struct LaneRecurrence {
 /// Gives nothing if the order of the turns may matter.
 std::optional<LaneRecurrence> reorder(Module& module, const SplitLoop& loop, const Counted& counted);
 
-/// Replaces each private variable that the code writes with a new one.
-void give_own_variables(Module& module, Block& code);
+/// Replaces each private variable that the code writes with a new one, and says which.
+std::map<Variable*, Variable*, ById> give_own_variables(Module& module, Block& code);
 
 /// Where an invocation stands.
 struct TeamPosition {
@@ -63,11 +69,6 @@ struct TeamPosition {
 std::optional<Work> divide_loops(Module& module, RowCode& code, const Teams& layout, const TeamPosition& position);
 /// Shorter loops are not worth a barrier.
 inline constexpr int least_divided_turns = 32;
-
-/// The kernel with no calls or labelled blocks, with counted loops, and ending in its stores.
-Block flattened_kernel(Module& module);
-/// The region, with a size of 1 on the other axes.
-Extent row_extent(const Module& module, Axes row_axes);
 
 struct TeamCode {
   Block code;

@@ -44,7 +44,22 @@ void unroll_loops(Module& module, Block& code, int budget, const std::function<b
 }
 
 void unroll_short_loops(Module& module, Block& code, int budget) {
-  unroll_loops(module, code, budget, [](const Stmt& /*loop*/, int turns) { return turns <= most_turns_written_out; });
+  // A driver writes out a loop of very few turns itself, so a longer one within it would count several times over.
+  // It counts double again, since so many reads in a row are slow to compile, and gain nothing.
+  constexpr int few_turns = 4;
+  std::unordered_map<const Variable*, int> copies;
+  for_each_stmt(code, [&](const Stmt& outer) {
+    const auto around = as_counted(outer);
+    if (!around || around->turns > few_turns) return;
+    for_each_stmt(outer.body, [&](const Stmt& inner) {
+      const auto counted = as_counted(inner);
+      if (counted && counted->turns > 2 * few_turns) copies[counted->counter] = 2 * around->turns;
+    });
+  });
+  unroll_loops(module, code, budget, [&](const Stmt& loop, int turns) {
+    return turns <= most_turns_written_out &&
+           copies[as_counted(loop)->counter] * turns * operations(loop.body) <= budget;
+  });
 }
 
 void unroll_long_loops(Module& module, Block& code, int factor, int budget) {

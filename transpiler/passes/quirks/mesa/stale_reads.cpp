@@ -18,7 +18,7 @@ void declare_writable(const Expr& e) {
 
 void repeat_reads_after_loops(Module& module) {
   // WebGPU holds a shader to the access that its bindings declare.
-  if (!module.target.quirks.steps_counters_early || module.target.dialect == Dialect::wgsl) return;
+  if (!module.target.quirks.reuses_stale_reads || module.target.dialect == Dialect::wgsl) return;
   const auto is_exit = [](const Stmt& stmt) { return stmt.is_jump() && stmt.kind != Stmt::Kind::continue_; };
   for_each_stmt(module.entry, [&](const Stmt& stmt) {
     if (!is_loop(stmt)) return;
