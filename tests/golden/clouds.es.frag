@@ -106,7 +106,7 @@ float power(float a, float b) {
     float productHigh = yHigh * logHigh;
     float productLow = (hidden(b) + hidden(-yHigh)) * logHigh + b * logLow;
     float shifted = hidden(productHigh + productLow) + 12582912.0;
-    float rest = (hidden(productHigh) + hidden(-(hidden(shifted) + hidden(-12582912.0))) + productLow) * 0.6931472;
+    float rest = (hidden(productHigh) + hidden(-float(int(floatBitsToUint(shifted) - 0x4b400000u))) + productLow) * 0.6931472;
     float result_3 = scaled(rest * (rest * (rest * (rest * (rest * (rest * (rest * 0.0001984127 + 0.0013888889) + 0.008333334) + 0.041666668) + 0.16666667) + 0.5) + 1.0) + 1.0, int(floatBitsToUint(shifted) - 0x4b400000u));
     result = abs(productHigh) > 2048.0 ? (productHigh > 0.0 ? uintBitsToFloat(0x7f800000u) : 0.0) : result_3;
   }

@@ -112,7 +112,7 @@ fn power(a: f32, b: f32) -> f32 {
     let productHigh: f32 = yHigh * logHigh;
     let productLow: f32 = (hidden(b) + hidden(-yHigh)) * logHigh + b * logLow;
     let shifted: f32 = hidden(productHigh + productLow) + 12582912.0;
-    let rest: f32 = (hidden(productHigh) + hidden(-(hidden(shifted) + hidden(-12582912.0))) + productLow) * 0.6931472;
+    let rest: f32 = (hidden(productHigh) + hidden(-f32(i32(bitcast<u32>(shifted) - 0x4b400000u))) + productLow) * 0.6931472;
     let result_3: f32 = scaled(rest * (rest * (rest * (rest * (rest * (rest * (rest * 0.0001984127 + 0.0013888889) + 0.008333334) + 0.041666668) + 0.16666667) + 0.5) + 1.0) + 1.0, i32(bitcast<u32>(shifted) - 0x4b400000u));
     result = select(result_3, select(0.0, fromBits(0x7f800000u), productHigh > 0.0), abs(productHigh) > 2048.0);
   }

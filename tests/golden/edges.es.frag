@@ -39,19 +39,19 @@ float user_brightness(int user_dx, int user_dy) {
   return 0.2126 * user_image_at(user_pixel_at, user_pixel_at_2, 0) + 0.7152 * user_image_at_2(user_pixel_at, user_pixel_at_2, 1) + 0.0722 * user_image_at_2(user_pixel_at, user_pixel_at_2, 2);
 }
 
-bool isNan(float x) {
-  return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u;
-}
-
 float squareRoot(float x) {
   float root = sqrt(x);
   float whole = floor(root + 0.5);
   return whole * whole == hidden(x) ? whole : root;
 }
 
+bool isNan(float x) {
+  return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u;
+}
+
 float hypotenuse(float x, float y) {
   float sum = y * y + x * x;
-  float factor = 1.0;
+  float length = squareRoot(sum);
   if (floatBitsToUint(sum) - 0x0d800000u > 0x64000000u) {
     bool isLarge = floatBitsToUint(sum) > 0x3f800000u;
     float scale = isLarge ? 8.271806e-25 : 1.2089258e+24;
@@ -62,7 +62,7 @@ float hypotenuse(float x, float y) {
     bool isInfinite_2 = (floatBitsToUint(y) & 0x7f800000u) == 0x7f800000u && isNumber_2;
     float scaled_2 = hidden(y * scale);
     sum = scaled_2 * scaled_2 + scaled * scaled;
-    factor = isLarge ? 1.2089258e+24 : 8.271806e-25;
+    float factor = isLarge ? 1.2089258e+24 : 8.271806e-25;
     if (floatBitsToUint(sum) < 8388608u) {
       sum = 1.0;
       factor = 0.0;
@@ -71,8 +71,9 @@ float hypotenuse(float x, float y) {
       sum = 1.0;
       factor = uintBitsToFloat(0x7f800000u);
     }
+    length = squareRoot(sum) * factor;
   }
-  return squareRoot(sum) * factor;
+  return length;
 }
 
 void kernel() {

@@ -35,7 +35,9 @@ float user_brightness(int user_dx, int user_dy) {
 
 float hypotenuse(float x, float y) {
   precise float sum = fma(y, y, x * x);
-  float factor = 1.0;
+  float inverse = inversesqrt(sum);
+  precise float rough = sum * inverse;
+  precise float length = fma(fma(-rough, rough, sum), inverse * 0.5, rough);
   if (floatBitsToUint(sum) - 0x0d800000u > 0x64000000u) {
     bool isLarge = floatBitsToUint(sum) > 0x3f800000u;
     float scale = isLarge ? 8.271806e-25 : 1.2089258e+24;
@@ -46,7 +48,7 @@ float hypotenuse(float x, float y) {
     bool isInfinite_2 = (floatBitsToUint(y) & 0x7f800000u) == 0x7f800000u && isNumber_2;
     precise float scaled_2 = y * scale;
     sum = fma(scaled_2, scaled_2, scaled * scaled);
-    factor = isLarge ? 1.2089258e+24 : 8.271806e-25;
+    float factor = isLarge ? 1.2089258e+24 : 8.271806e-25;
     if (floatBitsToUint(sum) < 8388608u) {
       sum = 1.0;
       factor = 0.0;
@@ -55,11 +57,11 @@ float hypotenuse(float x, float y) {
       sum = 1.0;
       factor = uintBitsToFloat(0x7f800000u);
     }
+    float inverse_2 = inversesqrt(sum);
+    precise float rough_2 = sum * inverse_2;
+    length = fma(fma(-rough_2, rough_2, sum), inverse_2 * 0.5, rough_2) * factor;
   }
-  float inverse = inversesqrt(sum);
-  precise float rough = sum * inverse;
-  precise float value = fma(fma(-rough, rough, sum), inverse * 0.5, rough) * factor;
-  return value;
+  return length;
 }
 
 void kernel() {

@@ -42,19 +42,19 @@ fn user_brightness(user_dx: i32, user_dy: i32) -> f32 {
   return 0.2126 * user_image_at(user_pixel_at, user_pixel_at_2, 0) + 0.7152 * user_image_at_2(user_pixel_at, user_pixel_at_2, 1) + 0.0722 * user_image_at_2(user_pixel_at, user_pixel_at_2, 2);
 }
 
-fn isNan(x: f32) -> bool {
-  return (bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u;
-}
-
 fn squareRoot(x: f32) -> f32 {
   let root: f32 = sqrt(x);
   let whole: f32 = floor(root + 0.5);
   return select(root, whole, whole * whole == hidden(x));
 }
 
+fn isNan(x: f32) -> bool {
+  return (bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u;
+}
+
 fn hypotenuse(x: f32, y: f32) -> f32 {
   var sum: f32 = y * y + x * x;
-  var factor: f32 = 1.0;
+  var length: f32 = squareRoot(sum);
   if (bitcast<u32>(sum) - 0x0d800000u > 0x64000000u) {
     let isLarge: bool = bitcast<u32>(sum) > 0x3f800000u;
     let scale: f32 = select(1.2089258e+24, 8.271806e-25, isLarge);
@@ -65,7 +65,7 @@ fn hypotenuse(x: f32, y: f32) -> f32 {
     let isInfinite_2: bool = (bitcast<u32>(y) & 0x7f800000u) == 0x7f800000u && isNumber_2;
     let scaled_2: f32 = hidden(y * scale);
     sum = scaled_2 * scaled_2 + scaled * scaled;
-    factor = select(8.271806e-25, 1.2089258e+24, isLarge);
+    var factor: f32 = select(8.271806e-25, 1.2089258e+24, isLarge);
     if (bitcast<u32>(sum) < 8388608u) {
       sum = 1.0;
       factor = 0.0;
@@ -74,8 +74,9 @@ fn hypotenuse(x: f32, y: f32) -> f32 {
       sum = 1.0;
       factor = fromBits(0x7f800000u);
     }
+    length = squareRoot(sum) * factor;
   }
-  return squareRoot(sum) * factor;
+  return length;
 }
 
 fn kernel() {

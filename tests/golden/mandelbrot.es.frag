@@ -63,7 +63,7 @@ vec2 sineCosine(float x) {
     return vec2(0.0, 1.0);
   }
   float shifted = x * 0.63661975 + 12582912.0;
-  float turns = hidden(shifted) + hidden(-12582912.0);
+  float turns = float(int(floatBitsToUint(shifted) - 0x4b400000u));
   int quadrant = int(floatBitsToUint(shifted) - 0x4b400000u);
   float rest = x;
   rest = hidden(rest) + hidden(-(turns * 1.5703125));

@@ -57,7 +57,7 @@ fn sineCosine(x: f32) -> vec2<f32> {
     return vec2<f32>(0.0, 1.0);
   }
   let shifted: f32 = x * 0.63661975 + 12582912.0;
-  let turns: f32 = hidden(shifted) + hidden(-12582912.0);
+  let turns: f32 = f32(i32(bitcast<u32>(shifted) - 0x4b400000u));
   var quadrant: i32 = i32(bitcast<u32>(shifted) - 0x4b400000u);
   var rest: f32 = x;
   rest = hidden(rest) + hidden(-(turns * 1.5703125));
