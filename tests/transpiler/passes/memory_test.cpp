@@ -101,4 +101,15 @@ TEST_CASE("transposition: it is left out where it cannot help, and says why wher
              has_text("not transposed: the kernel has a loop"));
 }
 
+TEST_CASE("transposition: a read that only its `?` kept inside is carried with a guard, unless that may fail the run") {
+  const std::string source =
+      "a => { const { x, y } = this.thread; return (x >= 40 ? a[x - 40][y] : 0) + a[y][x] + a[y][98 - x]; }";
+  Request request = over_arrays({99, 99, 1}, {99, 99}, {Element::f32});
+  const Shader shader = build(source, request);
+  CHECK(std::get<schedule::Transposition>(shader.schedule).carries_reads);
+  CHECK_THAT(shader.text, has_text("user_a_at("));
+  request.signature.bounds = Bounds::error;
+  CHECK(build(source, request).reflection.faults.empty());
+}
+
 }  // namespace kernelc::passes_test

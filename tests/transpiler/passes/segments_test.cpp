@@ -43,7 +43,7 @@ TEST_CASE("segments: a start and a count are narrowed to words, and a whole quot
 
 TEST_CASE("segments: a count in floats is narrowed only after a test for -0") {
   const Shader shader = of_sparse_rows("for (let i = Math.ceil(v[0]); i < v[1] * x; i++) sum += values[i] * i;");
-  CHECK_THAT(shader.ir, has_text("turnsLeft") && has_text("divide.f32(1, first"));
+  CHECK_THAT(shader.ir, has_text("turnsLeft") && has_text("divide.f64(1, user_i"));
 }
 
 TEST_CASE("segments: long ones are only unrolled, and the user is told why") {

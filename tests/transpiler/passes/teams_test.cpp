@@ -10,6 +10,7 @@ Shader teamed(const std::string& body, Extent grid, Shape shape, Bounds bounds =
   request.call = Call{.output = grid, .extent = grid, .arguments = {{.shape = std::move(shape)}}};
   request.optimise = Optimise::if_faster;
   request.signature.bounds = bounds;
+  request.signature.grid_rank = grid[1] == 1 ? 1 : 2;
   if (on_cpu) {
     request.target.machine = cpu_machine;
     request.target.layouts = cpu_layouts;
@@ -89,6 +90,14 @@ TEST_CASE("teams: a guard hides no pass over an input, but other loops stay behi
 TEST_CASE("teams: a flat grid has rows too") {
   const std::string body = "for (let k = 0; k < 256; k++) s += a[x >> 8][k]; return a[x >> 8][x & 255] / s;";
   CHECK_THAT(said_of(teamed(body, {1 << 20, 1, 1}, {4096, 256})), has_text("is done once for all"));
+}
+
+TEST_CASE("teams: a read that only its branch kept inside gets a guard when its loop leaves the branch") {
+  const std::string body = "if (y < 2) return 0; for (let k = 0; k < 1024; k++) s += a[y - 2][k]; return a[y][x] / s;";
+  const Shader shader = teamed(body, {1024, 1024, 1}, {1024, 1024});
+  CHECK_THAT(said_of(shader), has_text("is done once for all"));
+  CHECK_THAT(shader.text, has_text("user_a_at("));
+  CHECK_THAT(said_of(teamed(body, {1024, 1024, 1}, {1024, 1024}, Bounds::error)), !has_text("teamed"));
 }
 
 }  // namespace kernelc::passes_test

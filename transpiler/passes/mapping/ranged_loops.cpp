@@ -151,9 +151,11 @@ Expr count_turns(Builder& code, const Stmt& loop) {
   const Expr first = code.let("first", test.args[0]);
   Expr end = code.let("end", test.args[1]);
   Expr is_countable = is_whole_count(first, end) && end <= largest_count(is_in_floats);
-  // An i32 cannot hold the -0 that Math.ceil(-0.5) gives.
-  if (is_float(unconverted(test.args[0]).type))
-    is_countable = std::move(is_countable) && constant(first.type, 1) / first > 0;
+  const Expr& counter = unconverted(test.args[0]);
+  // An i32 cannot hold the -0 that Math.ceil(-0.5) gives, nor a fraction that the test rounds away.
+  if (is_float(counter.type)) is_countable = std::move(is_countable) && constant(counter.type, 1) / counter > 0;
+  if (is_float(counter.type) && test.args[0].op == Op::convert)
+    is_countable = std::move(is_countable) && equal(convert(counter.type, first), counter);
   if (is_float(end.type)) end = apply(test.op == Op::less ? Op::ceil : Op::floor, std::move(end));
   Expr turns = convert(Type::i32, std::move(end)) - convert(Type::i32, first) + (test.op == Op::less ? 0 : 1);
   return code.var("turnsLeft", select(std::move(is_countable), std::move(turns), integer(0)));

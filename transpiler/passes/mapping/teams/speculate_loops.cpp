@@ -28,6 +28,7 @@ void move_out(Builder& before, Block& arm, const VariableSet& assigned) {
   while (end != arm.begin() && !is_loop(*std::prev(end))) --end;
   Block start(arm.begin(), end);
   arm.erase(arm.begin(), end);
+  for_each_mention(start, [](Expr& e) { e.is_inside = false; });  // Only the branch may have kept a read inside.
   const auto copies = give_own_variables(before.module, start);
   for (const auto& [variable, copy] : copies)
     before.set(load(copy), assigned.contains(variable) ? load(variable) : constant(variable->type, 0));

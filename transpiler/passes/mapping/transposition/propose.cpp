@@ -89,7 +89,12 @@ std::vector<Candidate> propose_transposition(Module& original, const Inlined& ke
   }
   // A read behind `&&` or `?` is carried whether or not the cell wants it, so it must not be able to fail the run.
   module.entry = &cell;
-  const bool carries_reads = !can_fail(module) && reads.time() < results.time();
+  const auto hides_read = [](const Expr& e) {
+    return is_lazy(e.op) && any_node(e, [](const Expr& part) { return part.op == Op::load && !part.args.empty(); });
+  };
+  const bool may_fail =
+      can_fail(module) || (module.signature.bounds == Bounds::error && any_expr(cell.body, hides_read));
+  const bool carries_reads = !may_fail && reads.time() < results.time();
   const Traffic& best = carries_reads ? reads : results;
   // A processor does about four operations for a warp in a line's time. The constant is the trip to memory itself.
   const double rest = 8 + measure(module, cell.body, module.thread[0]).arithmetic / 4;

@@ -61,6 +61,7 @@ TwoPasses carry_reads(Module& module, Block cell, std::int64_t row_length) {
   for (const Expr& value : passes.carried) prepend(fetch, assignment(value.variable, constant(value.type, 0)));
   relabel(module, fetch);
   // A read that has left its place behind `&&` or `?` may need a guard again.
+  for_each_mention(fetch, [](Expr& e) { e.is_inside = false; });
   const ThreadsWithin threads(module, region_of(module));
   simplify(module, fetch);
   passes.down_columns = add_pass(module, "fetchCell", std::move(fetch));
