@@ -135,7 +135,9 @@ void probe(Driver& driver, DiskCache& cache, Target& target) {
   // No small shader shows the other faults reliably. A virtual machine may rename llvmpipe, so any software renderer
   // is taken to have its faults.
   if (device.software) target.quirks = llvmpipe_quirks;
-  if (device.driver.find("NVIDIA") != std::string::npos) target.quirks.local_array_slots = known_array_slots;
+  const bool is_nvidia = device.driver.find("NVIDIA") != std::string::npos;
+  if (is_nvidia) target.quirks.local_array_slots = known_array_slots;
+  target.quirks.ties_zeros = !is_nvidia && target.dialect != Dialect::wgsl;  // WGSL keeps no zero's sign anyway.
   if ((found & cuts_loops) != 0) target.quirks.loop_budget = known_loop_budget;
 }
 

@@ -158,4 +158,14 @@ module.exports = [
       return sum;
     },
   })),
+  {
+    name: 'the-two-zeros-meet-after-a-branch', size: [1], backends: ['fragment', 'compute'], args: { a: [1, 2] },
+    kernel: function (a) {
+      const w = [a[0], a[1]];
+      let zero = -0, sum = 0;
+      if (a[0] > -1) zero = 0;
+      for (let i = 0; i < 2; i++) sum += w[i];
+      return sum / zero;
+    },
+  },
 ];

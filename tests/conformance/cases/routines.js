@@ -1,4 +1,5 @@
 // The rare cases that a routine keeps out of its common path, and those that a chain of min and max tests only once.
+const { typed } = require('../lib/data');
 
 const ROWS = [
   [3, 1, 4, 1.5, 9], [NaN, 1, 2, 3, 4], [1, 2, NaN, 3, 4], [4, 3, 2, 1, NaN], [Infinity, -Infinity, 0, Infinity, -Infinity],
@@ -98,6 +99,20 @@ module.exports = [
       let sum = 0;
       for (let k = 1; k <= 40; k++) sum += Math.sin(x * k / 64) * Math.cos((y * k + x) / 64) / k;
       return sum;
+    },
+  },
+  {
+    name: 'min-and-max-order-the-two-zeros', size: [4], backends: ['fragment', 'compute'], args: { a: typed('f32', [0, 0, 0, 0]), signs: [1, -1, 1, 1] },
+    kernel: function (a, signs) {
+      const x = this.thread.x, mine = a[x] * signs[x], next = a[x] * signs[(x + 1) % 4];
+      return [1 / Math.max(mine, next), 1 / Math.max(mine, 0), 1 / Math.max(0, mine), 1 / Math.min(mine, next)];
+    },
+  },
+  {
+    name: 'abs-and-max-of-a-value-that-is-never-below-zero', size: [2], backends: ['fragment', 'compute'], args: { a: typed('f32', [0, -2]) },
+    kernel: function (a) {
+      const v = -a[this.thread.x];
+      return v >= 0 ? [1 / Math.abs(v), 1 / Math.max(v, 0)] : [7, 7];
     },
   },
 ];

@@ -136,4 +136,26 @@ module.exports = [
       return [before, total];
     },
   },
+  {
+    name: 'a-maximum-of-both-zeros-in-any-order', size: [5], backends: ['fragment', 'compute'],
+    args: { a: typed('f32', grid([5, 64], (x, k) => (k === 3 + 11 * x ? 0 : k === 60 - 13 * x ? 1 : -1))) },
+    kernel: function (a) {
+      let best = -Infinity;
+      for (let k = 0; k < 64; k++) {
+        const v = a[this.thread.x][k];
+        best = Math.max(best, v > 0 ? -(v - 1) : v);
+      }
+      return 1 / best;
+    },
+  },
+  {
+    name: 'a-loop-behind-the-test-of-its-row', size: [13], args: { a: small([10, 64], 16), ids: typed('i32', [0, 9, 10, -1, 2000000000, -2000000000, 3, 4, 30000000, 5, 6, 7, 8]) },
+    kernel: function (a, ids) {
+      const id = ids[this.thread.x];
+      if (id < 0 || id >= 10) return 0;
+      let sum = 0;
+      for (let k = 0; k < 64; k++) sum += a[id][k];
+      return sum;
+    },
+  },
 ];

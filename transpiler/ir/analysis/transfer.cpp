@@ -396,6 +396,29 @@ void constrain(Fact& value, Op comparison, const Fact& other) {
   if (!value.has_range()) value = {};
 }
 
+bool may_be_negative_zero(const Expr& expr) {
+  if (!is_float(expr.type) && expr.type != Type::number) return false;
+  if (expr.is_constant()) return expr.value == 0 && std::signbit(expr.value);
+  if (expr.fact.low > 0 || expr.fact.high < 0) return false;
+  const auto may_turn_sign = [](const Expr& factor) { return factor.fact.low < 0 || may_be_negative_zero(factor); };
+  switch (expr.op) {
+    case Op::load: return expr.variable->space != AddressSpace::thread && !is_word(expr.variable->type);
+    case Op::abs: return false;
+    case Op::convert:
+      return is_float(expr.args[0].type) ? may_turn_sign(expr.args[0]) : expr.args[0].type == Type::number;
+    case Op::add: return std::ranges::all_of(expr.args, may_be_negative_zero);
+    case Op::subtract: return may_be_negative_zero(expr.args[0]);
+    case Op::multiply:
+    case Op::fma: return std::ranges::any_of(expr.args, may_turn_sign);
+    default: return true;
+  }
+}
+
+bool may_be_opposite_zeros(const Expr& a, const Expr& b) {
+  const auto may_be_zero = [](const Expr& e) { return e.fact.low <= 0 && e.fact.high >= 0; };
+  return (may_be_negative_zero(a) && may_be_zero(b)) || (may_be_negative_zero(b) && may_be_zero(a));
+}
+
 bool is_inside(Module& module, const Variable& array, int axis, const Fact& index) {
   const Expr length = module.length(array, axis);
   if (index.within(0, length.fact.low - 1)) return true;

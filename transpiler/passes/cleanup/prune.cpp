@@ -11,8 +11,8 @@ namespace {
 
 /// The operand that a min, max or abs always gives.
 std::optional<std::size_t> winner(const Expr& e) {
-  if (e.op == Op::abs && e.args[0].fact.low >= 0) return 0;
-  if (e.op != Op::min && e.op != Op::max) return std::nullopt;
+  if (e.op == Op::abs && e.args[0].fact.low >= 0 && !may_be_negative_zero(e.args[0])) return 0;
+  if ((e.op != Op::min && e.op != Op::max) || may_be_opposite_zeros(e.args[0], e.args[1])) return std::nullopt;
   for (const std::size_t side : {0U, 1U}) {
     const Fact& mine = e.args[side].fact;
     const Fact& other = e.args[1 - side].fact;

@@ -1,4 +1,5 @@
 // Comparisons and conversions, where a GPU differs from JavaScript on NaN, on ties and out of range.
+#include "ir/analysis/transfer.hpp"
 #include "passes/legalise/builtins/library.hpp"
 
 namespace kernelc::passes::builtins {
@@ -21,11 +22,19 @@ const char* comparison_name(Op op) {
 template <Op min_or_max>
 Expr extreme(Routines& r, Expr a, Expr b) {
   const int sides = doubtful(a, b);
-  if (sides == 0) return apply(min_or_max, std::move(a), std::move(b));
+  const bool orders_zeros = r.module.target.quirks.ties_zeros && may_be_opposite_zeros(a, b);
+  if (sides == 0 && !orders_zeros) return apply(min_or_max, std::move(a), std::move(b));
   const auto body = [&](Builder& code, const Expr& x, const Expr& y) {
-    code.give(select(either_is_nan(r, code, sides, x, y), like(x, not_a_number), apply(min_or_max, x, y)));
+    Expr value = apply(min_or_max, x, y);
+    if (orders_zeros) {
+      // Of two equal numbers, only -0 has greater bits than the other.
+      const Expr x_wins = min_or_max == Op::min ? high_word(x) > high_word(y) : high_word(x) < high_word(y);
+      value = select(equal(x, y), select(x_wins, x, y), std::move(value));
+    }
+    code.give(sides == 0 ? value : select(either_is_nan(r, code, sides, x, y), like(x, not_a_number), value));
   };
-  return r.call(min_or_max == Op::min ? "minimum" : "maximum", std::move(a), std::move(b), body, sides);
+  const int variant = sides | (orders_zeros ? 4 : 0);
+  return r.call(min_or_max == Op::min ? "minimum" : "maximum", std::move(a), std::move(b), body, variant);
 }
 
 /// JavaScript sends a tie up. So would floor(x + 0.5), but that sum rounds up for the number just under 0.5, and for

@@ -35,7 +35,8 @@ void meet(Constants& into, Constants other) {
   if (into && other) {
     std::erase_if(*into, [&](const auto& known) {
       const auto theirs = other->find(known.first);
-      return theirs == other->end() || theirs->second != known.second;
+      return theirs == other->end() || theirs->second != known.second ||
+             std::signbit(theirs->second) != std::signbit(known.second);
     });
   }
   if (!into) into = std::move(other);
