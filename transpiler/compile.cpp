@@ -128,8 +128,8 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
 
   // Then control flow.
   run("roll-calls", quirks::roll_calls, module);  // after all that uses facts, which hold for one call only
-  run("stale-reads", quirks::repeat_reads_after_loops, module);  // before loop-budget, which adds breaks
-  run("loop-budget", quirks::outlast_loop_budget, module);       // after all that makes loops
+  run("stale-reads", quirks::repeat_reads_after_loops, module);     // before loop-budget, which adds breaks
+  run("loop-budget", quirks::outlast_loop_budget, module, shader);  // after all that makes loops
   run("faults", report_faults, routines);
   run("draws", split_into_draws, module);  // after faults, which adds the last attachment
   run("dialect", fit_dialect, routines);

@@ -17,6 +17,11 @@ using Status = std::array<std::int32_t, status_words>;
 
 bool is_sound(const Taint& taint) { return !taint || (taint->known && !taint->fault); }
 
+/// The one that is known to have failed first, which is where JavaScript would have stopped.
+const Taint& first_to_fail(const Taint& a, const Taint& b) {
+  return !Faults::has_failed(a) || (Faults::has_failed(b) && b->fault->number < a->fault->number) ? b : a;
+}
+
 std::exception_ptr error_of(const Status& status, const std::vector<FaultSite>& sites, int grid_rank) {
   const std::size_t index = static_cast<std::uint32_t>(status[0]) - 1;
   if (index >= sites.size()) return std::make_exception_ptr(InternalError("a shader reported an unknown fault"));
@@ -35,7 +40,8 @@ std::exception_ptr error_of(const Status& status, const std::vector<FaultSite>& 
 
 Taint Faults::merge(const Taint& first, const Taint& second) {
   if (is_sound(first)) return is_sound(second) ? nullptr : second;
-  if (is_sound(second) || first == second || has_failed(first)) return first;
+  if (is_sound(second) || first == second) return first;
+  if (has_failed(first)) return first_to_fail(first, second);
   return open({.first = first, .second = second});
 }
 
@@ -88,7 +94,7 @@ void Faults::settle() {
     written = written || status[0] != 0;
     entry.verdict->known = true;
     if (has_failed(entry.first) || has_failed(entry.second)) {
-      entry.verdict->fault = (has_failed(entry.first) ? entry.first : entry.second)->fault;
+      entry.verdict->fault = first_to_fail(entry.first, entry.second)->fault;
     } else if (entry.sites && status[0] != 0) {
       entry.verdict->fault = record(error_of(status, *entry.sites, entry.grid_rank), entry.quiet);
     }
@@ -98,7 +104,7 @@ void Faults::settle() {
 }
 
 std::shared_ptr<Fault> Faults::record(std::exception_ptr error, bool reported) {
-  auto fault = std::make_shared<Fault>(Fault{std::move(error), reported});
+  auto fault = std::make_shared<Fault>(Fault{std::move(error), reported, recorded_++});
   std::erase_if(unreported_, [](const auto& earlier) { return earlier->reported; });
   if (!reported && unreported_.size() < max_unreported) unreported_.push_back(fault);
   return fault;

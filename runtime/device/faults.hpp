@@ -14,6 +14,7 @@ namespace kernelc::runtime {
 struct Fault {
   std::exception_ptr error;
   bool reported = false;
+  std::uint64_t number = 0;  ///< An earlier fault has a lower one.
 };
 
 /// Whether some contents are sound. It may not be known yet.
@@ -65,6 +66,7 @@ class Faults {
   std::unique_ptr<Buffer> page_;
   std::vector<Open> open_;  ///< Entry i has slot i.
   std::deque<std::shared_ptr<Fault>> unreported_;
+  std::uint64_t recorded_ = 0;
 };
 
 }  // namespace kernelc::runtime

@@ -47,7 +47,8 @@ Run FusedShaders::joined(std::span<const Run> runs, const Wiring& wiring) {
   const Run& first = runs.front();
   Run fused{.call = {.output = first.call.output, .extent = first.call.extent},
             .cancellations = first.cancellations,
-            .purpose = first.purpose};
+            .purpose = first.purpose,
+            .has_true_inputs = first.has_true_inputs};
   auto position = wiring.positions.begin();
   const auto add = [&](DeviceArray* input, const Call::Argument& argument) {
     if (*position++ != std::ssize(fused.inputs)) return;
@@ -115,6 +116,8 @@ Variant* FusedShaders::compile(DeviceState& device, std::span<const Run> runs, c
   request.fusion = fusion_of(runs, wiring);
   try {
     Variant& variant = variants_.emplace_back(Variant{last.owner, {.grid_rank = last.types.grid_rank}, request});
+    if (variant.plain.shader().may_spend_loop_budget)
+      return decline(Severity::remark, "together, their loops may take more turns than the driver allows a thread");
     device.call([&](Engine& engine) { variant.plain.executable(engine); });
     last.owner.report(variant.plain.shader().diagnostics);
     return &variant;

@@ -83,6 +83,9 @@ bool floats_merge(const std::vector<double>& values) {
   return std::ranges::adjacent_find(large, merge) != large.end();
 }
 
+/// Thrown where the pipeline's function would go on to read what only a real run gives.
+struct EndOfRehearsal {};
+
 class Pipeline {
  public:
   Pipeline(KernelState& kernel, const RunOptions& options, Run::Purpose purpose)
@@ -102,9 +105,12 @@ class Pipeline {
   }
 
  private:
+  [[nodiscard]] bool is_rehearsal() const { return purpose_ == Run::Purpose::rehearsal; }
+
   Handle handle_of(const Array& array) {
     const auto copy = [this](const Handle& original) {
       fuser_.flush();
+      if (is_rehearsal()) has_true_arrays_ = false;
       return handle_of(array_of(original).copy());
     };
     return {Access::state(array), array.shape(), copy};
@@ -147,13 +153,17 @@ class Pipeline {
     const RunOptions options{.grid = grid_for(entry), .run_number = options_.run_number};
     const Matched matched = match_arguments(entry, arguments);
     auto [run, outputs] = check_call(kernel_, entry, matched, options, purpose_);
+    run.has_true_inputs = has_true_arrays_;
     fuser_.add(std::move(run), matched, outputs);
     // The pipeline's own arrays live on the host, where it may read them, so it waits for what a kernel changes there.
     bool returns_nothing = true;
     for (const Outputs::Named& output : outputs) {
       const std::optional<std::size_t> i = changed_argument(output, entry, arguments);
       returns_nothing &= i.has_value();
-      if (i && std::holds_alternative<Constant>(values[*i].value)) values[*i] = {constant_of(output.second.download())};
+      if (i && is_rehearsal()) has_true_arrays_ = false;
+      if (!i || !std::holds_alternative<Constant>(values[*i].value)) continue;
+      if (is_rehearsal()) throw EndOfRehearsal{};
+      values[*i] = {constant_of(output.second.download())};
     }
     if (!returns_nothing) drop_changed_arguments(outputs, entry, arguments);
     if (outputs.size() == 1 && outputs.begin()->first == "result") return value_of(outputs.result());
@@ -239,7 +249,7 @@ class Pipeline {
     DeviceArray* from = Access::state(values)->object;
     const auto [element, answer_shape] = answer_type(*options_.reduce, from->element, from->whole_bits(), rank);
     Array answer = device_.empty(element, answer_shape);
-    if (purpose_ == Run::Purpose::rehearsal) return answer;
+    if (is_rehearsal()) return answer;
     kernel_.device()->post(
         [kind = *options_.reduce, from, to = Access::state(answer)->object, call, rank](Engine& engine) {
           engine.attempt({&to, 1}, [&] { to->replace_with(reduce(engine, kind, *from, call, rank, to->element)); });
@@ -253,7 +263,7 @@ class Pipeline {
       Access::on_device(receiver, *kernel_.device(), name);
       check_receiver(receiver, name, outputs[name].element(), outputs[name].shape());
     }
-    if (purpose_ == Run::Purpose::rehearsal) return;
+    if (is_rehearsal()) return;
     for (auto& output : outputs.arrays) {
       if (std::ranges::count(options_.into, output.second, &Outputs::Named::second) > 0) {
         output.second = output.second.copy();
@@ -271,6 +281,7 @@ class Pipeline {
   Device device_;
   const RunOptions& options_;
   Run::Purpose purpose_;
+  bool has_true_arrays_ = true;  ///< A rehearsal skips atomics, and what it copies may never have been written.
   Fuser fuser_{kernel_};
 };
 
@@ -289,7 +300,11 @@ void drop_changed_arguments(Outputs& outputs, const Entry& kernel, const Argumen
 
 Outputs invoke_pipeline(KernelState& kernel, const Matched& arguments, const RunOptions& options,
                         Run::Purpose purpose) {
-  return Pipeline(kernel, options, purpose).run(arguments);
+  try {
+    return Pipeline(kernel, options, purpose).run(arguments);
+  } catch (const EndOfRehearsal&) {
+    return {};
+  }
 }
 
 }  // namespace kernelc::runtime

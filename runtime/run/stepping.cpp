@@ -30,6 +30,15 @@ void replace_argument(Arguments& arguments, const Entry& entry, const std::strin
   arguments.positional[position] = std::move(value);
 }
 
+/// Atomics may change an argument, and the caller's must stay as they are.
+void copy_arrays(Arguments& arguments) {
+  const auto replace = [](Argument& argument) {
+    if (argument.array()) argument = argument.array().copy();
+  };
+  std::ranges::for_each(arguments.positional, replace);
+  for (auto& named : arguments.named) replace(named.second);
+}
+
 /// The caller's feeds with their outputs named, and those that the outputs' names imply.
 std::vector<Feed> all_feeds(std::vector<Feed> feeds, const Entry& entry, const Outputs& outputs) {
   for (Feed& feed : feeds) {
@@ -81,10 +90,22 @@ Outputs run_steps(const Kernel& kernel, Arguments arguments, const Stepping& ste
 }
 
 void prepare_steps(const Kernel& kernel, Arguments arguments, const Stepping& stepping, const RunOptions& options) {
-  // Step 0 often only sets the state up, so the schedules are timed on the next.
-  if (!stepping.counter.empty())
-    replace_argument(arguments, kernel.entry(), stepping.counter, stepping.steps > 1 ? 1 : 0);
-  kernel.prepare(arguments, options_of_step(options, stepping, 0));
+  const Entry& entry = kernel.entry();
+  check_stepping(entry, stepping);
+  if (!stepping.counter.empty()) replace_argument(arguments, entry, stepping.counter, 0);
+  // A counted step 0 often only sets the state up, so the schedules are timed on what it leaves for step 1.
+  const bool runs_first_step = !stepping.counter.empty() && stepping.steps > 1 && options.into.empty();
+  if (runs_first_step) {
+    copy_arrays(arguments);
+    RunOptions first = options_of_step(options, stepping, 0);
+    first.run_number = first.run_number.value_or(0);  // The kernel then does not count this run.
+    const Outputs outputs = kernel.run(arguments, first);
+    kernel.device().wait();
+    for (const Feed& feed : all_feeds(stepping.feeds, entry, outputs))
+      replace_argument(arguments, entry, feed.argument, outputs[feed.output]);
+    replace_argument(arguments, entry, stepping.counter, 1);
+  }
+  kernel.prepare(arguments, options_of_step(options, stepping, runs_first_step ? 1 : 0));
 }
 
 }  // namespace kernelc

@@ -27,6 +27,8 @@ struct Run {
   std::uint32_t run_number = 0;
   std::optional<std::uint64_t> cancellations;  ///< The count when it was queued. With none, it is never cancelled.
   Purpose purpose = Purpose::run;
+  /// False once a pipeline's rehearsal has left an input unlike what a real run would read.
+  bool has_true_inputs = true;
   std::int64_t sample = 0;  ///< A trial may send only this many of its workgroups; 0 for all.
 };
 

@@ -31,10 +31,10 @@ std::int64_t least_sample(const Engine& engine, const Compiled& shader, const Ru
 }  // namespace
 
 bool Trial::is_possible(const Run& run) {
-  // A pipeline's rehearsal never writes the arrays between its kernels.
-  return std::ranges::all_of(run.inputs, [](const DeviceArray* array) {
-    return array == nullptr || ((array->buffer || array->count() == 0) && !Faults::has_failed(array->taint));
-  });
+  // On data that the program never made, a loop may not end. A rehearsal writes no array between a pipeline's kernels.
+  return run.has_true_inputs && std::ranges::all_of(run.inputs, [](const DeviceArray* array) {
+           return array == nullptr || ((array->buffer || array->count() == 0) && !Faults::has_failed(array->taint));
+         });
 }
 
 double Trial::expected_cost(const Engine& engine, const Compiled& shader, const Run& run, double seconds) {

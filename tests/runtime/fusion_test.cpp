@@ -103,3 +103,28 @@ TEST_CASE("a fused kernel draws the random numbers that it would have drawn alon
   CHECK_THAT(fusing.said, has_text("fused: 3 calls"));
   CHECK(count_plain_shaders(unfused) == 2);
 }
+
+TEST_CASE("fusing does not make two kernels share a driver's budget of turns") {
+  const FusingDevice fusing;
+  const Kernel pipeline = fusing.device->compile(
+      R"(const halve = gpu.createKernel(function (a, n) {
+        let s = a[this.thread.x];
+        for (let i = 0; i < n; i++) s = s * 0.5 + 1;
+        return s;
+      }, { output: [4] });
+      const p = gpu.createPipeline(function (a, n) { return halve(halve(halve(a, n), n), n); });)",
+      {.kernel = "p"});
+  pipeline.prepare(Arguments::of(fusing.input, 2));
+  for (const int turns : {2, 30000, 1000000}) CHECK(pipeline(fusing.input, turns).download<float>().at(1) == 2);
+}
+
+TEST_CASE("of two kernels that fail, the first to run is reported, whatever the order of the arguments") {
+  const FusingDevice fusing(GENERATE(Tune::off, Tune::always));
+  const Kernel pipeline = fusing.device->compile(
+      "const first = gpu.createKernel(function (a) { return a[this.thread.x + 10]; }, { output: [1] });\n"
+      "const second = gpu.createKernel(function (a) { return a[this.thread.x + 20]; }, { output: [1] });\n"
+      "const plus = gpu.createKernel(function (a, b) { return a[0] + b[0]; }, { output: [1] });\n"
+      "const p = gpu.createPipeline(function (a) { const x = first(a), y = second(a); return plus(y, x); });",
+      {.kernel = "p", .bounds = Bounds::error});
+  CHECK_THROWS_WITH(pipeline(fusing.input).wait(), has_text("index 10"));
+}

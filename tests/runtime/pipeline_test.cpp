@@ -67,6 +67,9 @@ TEST_CASE("a pipeline sees what atomics leave in its arrays") {
       pipeline("const o = { b: new Int32Array(1) }, b = o.b; add(b, 1); add(o.b, b[0]); return b;");
   through_alias.prepare({{"a", 0}});
   CHECK(through_alias(0).download<std::int32_t>() == Words{6});
+  const Kernel until_full = pipeline("const b = new Int32Array(1); while (b[0] < 5) add(b, 1); return b;");
+  until_full.prepare({{"a", 0}});
+  CHECK(until_full(0).download<std::int32_t>() == Words{6});
   CHECK(pipeline("return add(new Int32Array(1), 1);")(0).download<float>() == Floats{7, 7});
 
   const Array bins = device.upload(Words{1}, {1});

@@ -107,6 +107,24 @@ TEST_CASE("an array that nothing has written puts the trial off until the first 
   CHECK_THAT(tuning.remarks, has_text("timed "));
 }
 
+TEST_CASE("a rehearsal times no kernel on what skipped atomics, or a copy of an unwritten array, would leave") {
+  Tuning tuning;
+  const std::string start = GENERATE("b = same(a).clone();", "count(bins);");
+  const Kernel pipeline = tuning.device.compile(
+      std::string("const o = { output: [65536] }, smooth = gpu.createKernel(") + smoothing + R"(, o);
+      const same = gpu.createKernel(function (a) { return a[this.thread.x]; }, { output: [4] });
+      const count = gpu.createKernel(function (bins) { Atomics.add(bins, 0, 1); }, { output: [1] });
+      const p = gpu.createPipeline(function (a, bins) { let b = a; )" +
+          start + " return smooth(b); });",
+      {.kernel = "p"});
+  const Arguments arguments = Arguments::of(tuning.ramp(), tuning.device.upload(std::vector<std::int32_t>{0}));
+  pipeline.prepare(arguments);
+  const std::string smooth_is_timed = "kernel.js:1:45: remark: timed ";
+  CHECK_THAT(tuning.remarks, !has_text(smooth_is_timed));
+  pipeline.run(arguments).result().wait();
+  CHECK_THAT(tuning.remarks, has_text(smooth_is_timed));
+}
+
 TEST_CASE("with no memory for a trial, the kernel still runs") {
   Tuning tuning;
   const Kernel kernel = tuning.device.compile(smoothing);

@@ -97,3 +97,16 @@ TEST_CASE("a stepping that cannot be right is refused") {
   CHECK_THROWS_WITH(step({.feeds = {{"t"}}, .counter = "t"}), has_text("twice"));
   CHECK_THROWS_WITH(step({.steps = 2, .feeds = {{"u", "w"}}}), has_text("no output 'w'"));
 }
+
+TEST_CASE("prepare_steps changes no argument, and leaves the run its random numbers") {
+  const Device& device = shared_device(Backend::compute);
+  const char* source = "function k(bins, t) { Atomics.add(bins, 0, t + 1); return Math.random(); }";
+  const Stepping stepping{.steps = 3, .counter = "t"};
+  const Array bins = device.upload(std::vector<std::int32_t>{0});
+  const Kernel kernel = device.compile(source);
+  prepare_steps(kernel, {{"bins", bins}}, stepping, {.grid = {1}});
+  const Cells drawn = run_steps(kernel, {{"bins", bins}}, stepping, {.grid = {1}}).result().download<float>();
+  CHECK(bins.download<std::int32_t>().front() == 6);
+  CHECK(run_steps(device.compile(source), {{"bins", bins}}, stepping, {.grid = {1}}).result().download<float>() ==
+        drawn);
+}

@@ -33,7 +33,7 @@ struct Stepping {
 /// About ten times a second it calls Device::wait(), so a fault ends a long run early.
 Outputs run_steps(const Kernel& kernel, Arguments arguments, const Stepping& stepping, const RunOptions& options = {});
 
-/// Kernel::prepare() for the steps.
+/// Kernel::prepare() for the steps. With a counter, it runs step 0 on copies of the arrays, and prepares step 1.
 void prepare_steps(const Kernel& kernel, Arguments arguments, const Stepping& stepping, const RunOptions& options = {});
 
 }  // namespace kernelc

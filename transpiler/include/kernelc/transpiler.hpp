@@ -67,6 +67,8 @@ struct Shader {
   double expected_gain = 1;  ///< The cost model's speed-up over one cell per invocation.
   double work_per_cell = 1;  ///< A rough count of a cell's operations, for Request::call.
   double code_size = 0;      ///< The operations that the driver compiles, once it has inlined the calls.
+  /// Its loops may take more turns than the driver allows, which then fails the run.
+  bool may_spend_loop_budget = false;
 };
 
 /// The kernel's own dispatch; see also compile_plan(). Throws CompileError.

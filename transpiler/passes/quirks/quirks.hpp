@@ -11,6 +11,7 @@
 // Target::Quirks. And code that the compiler writes itself, such as a builtin's routine, hides its own operands.
 #pragma once
 
+#include "kernelc/transpiler.hpp"
 #include "passes/legalise/builtins/library.hpp"
 #include "passes/legalise/legalise.hpp"
 
@@ -38,13 +39,13 @@ void hide_trip_counts(Routines& routines);         // trip_counts.cpp
 Expr initial_value(const Variable& variable);      // unset_variables.cpp, for the GLSL printer; may not exist
 
 // Mesa's software renderer, in mesa/.
-void compute_local_indices(Module& module);     // early_counters.cpp; steps_counters_early
-void assume_short_loops(Module& module);        // loop_budget.cpp; loop_budget
-void outlast_loop_budget(Module& module);       // loop_budget.cpp; loop_budget, may_cut_loops
-void hide_minus_ones(Routines& routines);       // negative_zero.cpp
-void gather_many_exits(Module& module);         // nesting.cpp; max_nesting
-void flatten_branches(Module& module);          // nesting.cpp; refuses by max_nesting
-void repeat_reads_after_loops(Module& module);  // stale_reads.cpp; reuses_stale_reads
+void compute_local_indices(Module& module);                // early_counters.cpp; steps_counters_early
+void assume_short_loops(Module& module);                   // loop_budget.cpp; loop_budget
+void outlast_loop_budget(Module& module, Shader& shader);  // loop_budget.cpp; loop_budget, may_cut_loops
+void hide_minus_ones(Routines& routines);                  // negative_zero.cpp
+void gather_many_exits(Module& module);                    // nesting.cpp; max_nesting
+void flatten_branches(Module& module);                     // nesting.cpp; refuses by max_nesting
+void repeat_reads_after_loops(Module& module);             // stale_reads.cpp; reuses_stale_reads
 
 // What several cures share.
 

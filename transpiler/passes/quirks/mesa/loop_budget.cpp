@@ -209,7 +209,7 @@ void assume_short_loops(Module& module) {
   assume_within(module, bounds, *std::find_if(ladder.begin(), ladder.end() - 1, is_enough));
 }
 
-void outlast_loop_budget(Module& module) {
+void outlast_loop_budget(Module& module, Shader& shader) {
   const bool cuts_loops = module.target.quirks.loop_budget != 0;
   if (!cuts_loops && !module.target.quirks.may_cut_loops) return;
   const int budget = cuts_loops ? module.target.quirks.loop_budget : known_loop_budget;
@@ -225,7 +225,8 @@ void outlast_loop_budget(Module& module) {
       passes += nesting_passes;
     }
   }
-  if (passes >= budget) add_last_loop(module, budget);
+  shader.may_spend_loop_budget = passes >= budget;
+  if (shader.may_spend_loop_budget) add_last_loop(module, budget);
 }
 
 }  // namespace kernelc::passes::quirks
