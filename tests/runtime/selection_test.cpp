@@ -165,8 +165,10 @@ TEST_CASE("a stride that changes at each call needs two shaders, and not one for
   // At this size, the compiler bounds each scalar as tightly as its first call allows.
   constexpr int size = 1 << 14;
   const Array a = device.upload(counting<float>(size));
-  for (int length = 2; length <= size; length *= 2)
-    CHECK(kernel(a, length, size / length).download<float>().back() == static_cast<float>(size - size / length));
+  for (int length = 2; length <= size; length *= 2) {
+    const int stride = size / length;
+    CHECK(kernel(a, length, stride).download<float>().back() == static_cast<float>(size - stride));
+  }
   CHECK(kernel.builds().size() <= 2);
 }
 

@@ -39,14 +39,14 @@ void write_main(Module& module, schedule::Plain plain);
 // `plain_time` is the cost model's time for one cell for each invocation.
 
 /// Leaves the code of one cell of the interior as the module's entry.
-std::vector<Candidate> propose_tiles(Module& module, const Block& cell, const Request& request, double plain_time);
+std::vector<Candidate> propose_tiles(Module& module, const Block& kernel, const Request& request, double plain_time);
 void write_main(Module& module, const Tiles& layout);
 
 std::vector<Candidate> propose_teams(Module& module, double plain_time);
 void write_main(Module& module, const schedule::Teams& layout);
 
 /// Gives no candidate unless a read that is scattered along the grid's rows is not so down its columns.
-std::vector<Candidate> propose_transposition(Module& module, const Inlined& kernel);
+std::vector<Candidate> propose_transposition(Module& original, const Inlined& kernel);
 void write_main(Module& module, const schedule::Transposition& transposition);
 
 /// Gives a candidate only if each long loop walks a segment of some arrays, as a sparse row's does.

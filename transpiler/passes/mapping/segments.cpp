@@ -188,7 +188,7 @@ void add_staged_turns(Builder& code, const Stmt& loop, const Stager& stager, Seg
   const Expr end = code.let("end", select(is_below(next, length), minimum(next + turns, length), next));
 
   const Expr chunk = code.var("chunk", integer(0));
-  code.repeat_while(chunk < length, longest / size, [&] {
+  code.repeat_while(chunk < length, divide_up(longest, size), [&] {
     std::vector<Stmt> stores;
     for (int i = 0; i < layout.reads; ++i) {
       const Expr slot = local_index(code.module) + i * layout.lanes;
