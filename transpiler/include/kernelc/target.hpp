@@ -47,7 +47,7 @@ struct Target {
     int local_array_slots = 0;   ///< It rejects local arrays with more elements in all; 0 if it takes any.
     bool steps_counters_early = false;  ///< It may step a loop's counter before an access that the counter indexes.
     bool reuses_stale_reads = false;    ///< After a loop, it may reuse a read that only some lanes made.
-    bool ties_zeros = false;            ///< Its min() and max() of 0 and -0 may give either.
+    bool mixes_zeros = false;           ///< Its min(), max() and algebra take 0 and -0 for the same.
     bool runs_padding_lanes = false;    ///< It also runs the lanes that pad a workgroup's last SIMD vector.
     /// Every driver takes a constant 0 × NaN for 0. This one does so in `precise` code with zeros that its algebra
     /// finds.

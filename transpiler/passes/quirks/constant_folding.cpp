@@ -36,6 +36,11 @@ bool may_lose_nan(const Expr& e, std::size_t operand) {
   return divides(e.op);
 }
 
+/// It also takes 0 × -1 for 0. The language allows that, but one schedule might then give -0 and another 0.
+bool may_lose_sign(const Expr& e, std::size_t operand) {
+  return e.op == Op::multiply && e.args[operand].fact.contains(0) && e.args[1 - operand].fact.low < 0;
+}
+
 /// Whether a float is made here from something that a driver may be able to work out.
 bool is_visible_origin(const Expr& e, Bounds bounds) {
   if (e.is_constant()) return !std::isnan(e.value);
@@ -79,7 +84,8 @@ void hide_origins(Routines& r) {
   std::vector<const Expr*> work;
   for_each_expr(functions, [&](const Expr& e) {
     for (std::size_t i = 0; i < e.args.size(); ++i) {
-      if (may_lose_nan(e, i) || (has(e.op, trait::approximate) && !e.args[i].is_constant())) work.push_back(&e.args[i]);
+      const bool may_differ = may_lose_nan(e, i) || (r.module.target.quirks.mixes_zeros && may_lose_sign(e, i));
+      if (may_differ || (has(e.op, trait::approximate) && !e.args[i].is_constant())) work.push_back(&e.args[i]);
     }
   });
 

@@ -43,6 +43,7 @@ void compute_local_indices(Module& module);                // early_counters.cpp
 void assume_short_loops(Module& module);                   // loop_budget.cpp; loop_budget
 void outlast_loop_budget(Module& module, Shader& shader);  // loop_budget.cpp; loop_budget, may_cut_loops
 void hide_minus_ones(Routines& routines);                  // negative_zero.cpp
+void hide_zero_sums(Routines& routines);                   // negative_zero.cpp; mixes_zeros
 void gather_many_exits(Module& module);                    // nesting.cpp; max_nesting
 void flatten_branches(Module& module);                     // nesting.cpp; refuses by max_nesting
 void repeat_reads_after_loops(Module& module);             // stale_reads.cpp; reuses_stale_reads

@@ -22,7 +22,7 @@ const char* comparison_name(Op op) {
 template <Op min_or_max>
 Expr extreme(Routines& r, Expr a, Expr b) {
   const int sides = doubtful(a, b);
-  const bool orders_zeros = r.module.target.quirks.ties_zeros && may_be_opposite_zeros(a, b);
+  const bool orders_zeros = r.module.target.quirks.mixes_zeros && may_be_opposite_zeros(a, b);
   if (sides == 0 && !orders_zeros) return apply(min_or_max, std::move(a), std::move(b));
   const auto body = [&](Builder& code, const Expr& x, const Expr& y) {
     Expr value = apply(min_or_max, x, y);
