@@ -88,4 +88,21 @@ TEST_CASE("tiling: tiles take in the border's columns only where rows are a larg
   CHECK_THAT(shifting(4100), !has_text("inBlock"));
 }
 
+TEST_CASE("tiles: a sum in two words is copied seldom, since the driver must inline each of its routines") {
+  Request request = request_for({array(2, Element::u16), array(2, Element::i8)}, "wgsl");
+  const Extent grid{64, 32, 1};
+  request.call = Call{.output = grid, .extent = grid, .arguments = {{.shape = {32, 64}}, {.shape = {64, 64}}}};
+  request.signature.grid_rank = 2;
+  request.optimise = Optimise::always;
+  const Shader shader = build(R"((a, b) => {
+    let sum = 0;
+    for (let k = 0; k < b.length; k++) sum += a[this.thread.y][k] * b[k][this.thread.x];
+    return sum;
+  })",
+                              request);
+  CHECK(std::holds_alternative<schedule::Tiles>(shader.schedule));
+  CHECK(count(shader.text, "= wideAdd") > 1);
+  CHECK(count(shader.text, "= wideAdd") <= 64);
+}
+
 }  // namespace kernelc::passes_test

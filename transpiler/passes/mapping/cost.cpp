@@ -5,6 +5,7 @@
 #include "ir/analysis/affine.hpp"
 #include "ir/analysis/loops.hpp"
 #include "ir/analysis/ranges.hpp"
+#include "passes/legalise/builtins/library.hpp"
 #include "passes/mapping/mapping.hpp"
 
 namespace kernelc::passes {
@@ -30,6 +31,17 @@ bool has_rare_branch(const Expr& e) {
 /// `x | 0` is a routine with branches, unless `x` is known to fit.
 bool wraps_float(const Expr& e) {
   return e.op == Op::to_int32 && is_float(e.args[0].type) && !e.args[0].fact.within(i32_min, i32_max);
+}
+
+/// Without doubles, arithmetic on a wide number is a routine on two words.
+bool is_two_word_routine(const Expr& e) {
+  const bool only_moves = has(e.op, trait::structural) || e.op == Op::select || e.args.empty();
+  return !only_moves && (e.type == Type::wide || e.args[0].type == Type::wide);
+}
+
+/// Converting to or from a float takes branches, and a check for overflow brings the code that records a fault.
+bool is_long_two_word_routine(const Expr& e) {
+  return is_two_word_routine(e) && (is_float(e.type) || is_float(e.args[0].type) || builtins::may_pass_two_words(e));
 }
 
 /// A routine in doubles has a longer series, and no instruction of the GPU's to start from.
@@ -142,7 +154,9 @@ int operations(const Expr& e) {
   constexpr int long_routine = 64;
   constexpr int nan_test = 8;
   if (e.args.empty() || (e.type == Type::i32 && has(e.op, trait::modular))) return 0;
-  const bool is_routine = e.op == Op::divide || e.op == Op::remainder || has(e.op, trait::costly) || wraps_float(e);
+  const bool is_routine = e.op == Op::divide || e.op == Op::remainder || has(e.op, trait::costly) || wraps_float(e) ||
+                          is_two_word_routine(e);
+  if (is_long_two_word_routine(e)) return long_routine;
   // A remainder's has a loop too.
   if (has_rare_branch(e)) return e.op == Op::remainder ? 2 * long_routine : long_routine * routine_weight(e);
   return is_routine ? routine * routine_weight(e) : tests_for_nan(e) ? nan_test : has_nan_witness(e) ? 2 : 1;

@@ -3,11 +3,6 @@
 //
 //   before: v = c ? -1 : 0
 //   after:  v = c ? hidden(-1) : 0
-//
-// Even in `precise` code, it also takes 0 + x for x and 0 - x for -x, which can turn 0 into -0.
-//
-//   before: sum = 0; sum += x; 0 - y
-//   after:  sum = hidden(0); sum += x; hidden(0) - y
 #include "passes/quirks/quirks.hpp"
 
 namespace kernelc::passes::quirks {
@@ -19,19 +14,6 @@ void hide_minus_ones(Routines& routines) {
   for_each_stmt(builtins::visible_functions(routines.module), [&](Stmt& stmt) {
     for_each_node(stmt.value, [&](Expr& e) {
       if (e.op == Op::select || e.op == Op::call || is_whole_array(e)) std::ranges::for_each(e.args, hide);
-    });
-    hide(stmt.value);
-  });
-}
-
-void hide_zero_sums(Routines& routines) {
-  if (!routines.module.target.quirks.mixes_zeros) return;
-  const auto hide = [&](Expr& e) {
-    if (e.is(0) && is_float(e.type)) e = hidden(routines, std::move(e));
-  };
-  for_each_stmt(builtins::visible_functions(routines.module), [&](Stmt& stmt) {
-    for_each_node(stmt.value, [&](Expr& e) {
-      if (is_sum(e.op) || e.op == Op::fma || e.op == Op::call) std::ranges::for_each(e.args, hide);
     });
     hide(stmt.value);
   });
