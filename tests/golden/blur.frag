@@ -8,12 +8,17 @@ uniform int user_image_length1;
 uniform int user_image_length2;
 uniform int outputX;
 uniform int outputY;
+uniform uint hiddenZero;
 
 layout(location = 0) out uint fragResult;
 
 int threadX = 0;
 int threadY = 0;
 uint kernelResult = 0u;
+
+float hidden(float x) {
+  return uintBitsToFloat(floatBitsToUint(x) | hiddenZero);
+}
 
 bool isAtMost(float a, float b) {
   bool isNan = isnan(b);
@@ -72,11 +77,11 @@ uint packColor(float red, float green, float blue, float alpha) {
 
 void kernel() {
   kernelResult = 0u;
-  precise float user_sum_0 = 0.0;
-  precise float user_sum_1 = 0.0;
-  precise float user_sum_2 = 0.0;
-  precise float user_sum_3 = 0.0;
-  precise float user_total = 0.0;
+  precise float user_sum_0 = hidden(0.0);
+  precise float user_sum_1 = hidden(0.0);
+  precise float user_sum_2 = hidden(0.0);
+  precise float user_sum_3 = hidden(0.0);
+  precise float user_total = hidden(0.0);
   for (precise float user_dy = -user_radius; isAtMost(user_dy, user_radius); user_dy += 1.0) {
     precise float value = float(threadY) + user_dy;
     float user_row_at = user_clamp(value, user_image_length0);

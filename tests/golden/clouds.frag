@@ -148,7 +148,7 @@ uint packColor(float red, float green, float blue, float alpha) {
 
 void kernel() {
   kernelResult = 0u;
-  precise float user_density = 0.0;
+  precise float user_density = hidden(0.0);
   for (int user_layer = 1; user_layer <= 7; user_layer++) {
     user_density = fma(user_noise(threadX, 2 * threadY, user_layer), power(2.0, hidden(float(user_layer - 8))), user_density);
   }

@@ -11,10 +11,15 @@ uniform int outputX;
 uniform int outputY;
 uniform int firstX;
 uniform int firstY;
+uniform uint hiddenZero;
 
 int threadX = 0;
 int threadY = 0;
 float kernelResult = 0.0;
+
+float hidden(float x) {
+  return uintBitsToFloat(floatBitsToUint(x) | hiddenZero);
+}
 
 float user_image_at(int i, int j, int k) {
   float nearest = user_image[(int(min(uint(i), uint(user_image_length0 - 1))) * user_image_length1 + int(min(uint(j), uint(user_image_length1 - 1)))) * user_image_length2 + int(min(uint(k), uint(user_image_length2 - 1)))];
@@ -65,8 +70,8 @@ float hypotenuse(float x, float y) {
 }
 
 void kernel() {
-  precise float user_across = 0.0;
-  precise float user_up = 0.0;
+  precise float user_across = hidden(0.0);
+  precise float user_up = hidden(0.0);
   for (int user_d = -1; user_d <= 1; user_d++) {
     int user_weight = user_d == 0 ? 2 : 1;
     user_across = fma(float(user_weight), user_brightness(1, user_d) - user_brightness(-1, user_d), user_across);

@@ -7,12 +7,17 @@ uniform int user_image_length1;
 uniform int user_image_length2;
 uniform int outputX;
 uniform int outputY;
+uniform uint hiddenZero;
 
 layout(location = 0) out uint fragResult;
 
 int threadX = 0;
 int threadY = 0;
 float kernelResult = 0.0;
+
+float hidden(float x) {
+  return uintBitsToFloat(floatBitsToUint(x) | hiddenZero);
+}
 
 float user_image_element(int i) {
   return uintBitsToFloat(texelFetch(user_image, ivec2(i % 16384, i / 16384), 0).r);
@@ -65,8 +70,8 @@ float hypotenuse(float x, float y) {
 }
 
 void kernel() {
-  precise float user_across = 0.0;
-  precise float user_up = 0.0;
+  precise float user_across = hidden(0.0);
+  precise float user_up = hidden(0.0);
   for (int user_d = -1; user_d <= 1; user_d++) {
     int user_weight = user_d == 0 ? 2 : 1;
     user_across = fma(float(user_weight), user_brightness(1, user_d) - user_brightness(-1, user_d), user_across);

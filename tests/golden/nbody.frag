@@ -6,6 +6,7 @@ uniform float user_step;
 uniform int user_stars_length0;
 uniform int user_stars_length1;
 uniform int outputX;
+uniform uint hiddenZero;
 
 layout(location = 0) out uvec4 fragResult;
 
@@ -85,6 +86,10 @@ float squareRoot(float x) {
   return isnan(root) && x >= 0.0 ? x : root;
 }
 
+float hidden(float x) {
+  return uintBitsToFloat(floatBitsToUint(x) | hiddenZero);
+}
+
 float user_stars_at_3(int i, int j) {
   return uint(j) >= uint(user_stars_length1) ? uintBitsToFloat(0x7fc00000u) : user_stars_element(i * user_stars_length1 + j);
 }
@@ -108,8 +113,8 @@ void kernel() {
     kernelResult[3] = fma(0.3, user_stars_at(threadX, 3) - 0.5, 1.1 * user_x);
     return;
   }
-  precise float user_ax = 0.0;
-  precise float user_ay = 0.0;
+  precise float user_ax = hidden(0.0);
+  precise float user_ay = hidden(0.0);
   for (int user_j = 0; user_j < user_stars_length0; user_j++) {
     precise float user_dx = user_stars_element(user_j * user_stars_length1) - user_stars_at_2(threadX, 0);
     precise float user_dy = user_stars_at_3(user_j, 1) - user_stars_at(threadX, 1);

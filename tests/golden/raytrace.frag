@@ -60,6 +60,10 @@ float user_surfaceAt_result_colour_0_2 = 0.0;
 float user_surfaceAt_result_colour_1_2 = 0.0;
 float user_surfaceAt_result_colour_2_2 = 0.0;
 
+float hidden(float x) {
+  return uintBitsToFloat(floatBitsToUint(x) | hiddenZero);
+}
+
 float divide(float a, float b) {
   precise float inverse = 1.0 / b;
   precise float rough = a * inverse;
@@ -147,10 +151,6 @@ void user_nearestHit() {
 
 float maximum(float a, float b) {
   return isnan(a) ? uintBitsToFloat(0x7fc00000u) : max(a, b);
-}
-
-float hidden(float x) {
-  return uintBitsToFloat(floatBitsToUint(x) | hiddenZero);
 }
 
 void user_along(float user_t) {
@@ -283,18 +283,18 @@ uint packColor(float red, float green, float blue, float alpha) {
 
 void kernel() {
   kernelResult = 0u;
-  precise float user_light_0 = 0.0;
-  precise float user_light_1 = 0.0;
-  precise float user_light_2 = 0.0;
+  precise float user_light_0 = hidden(0.0);
+  precise float user_light_1 = hidden(0.0);
+  precise float user_light_2 = hidden(0.0);
   for (int user_sample = 0; user_sample < 4; user_sample++) {
     precise float user_x = fma(-float(outputX), 0.5, fma(0.5, float(user_sample & 1), float(threadX) + 0.25));
     precise float user_y = fma(-float(outputY), 0.5, fma(0.5, float(user_sample >> 1u), float(threadY) + 0.25));
     float user_u = divide(user_x, float(outputY));
     float user_v = divide(user_y, float(outputY));
     precise float user_weight = 0.25;
-    user_from_0 = 0.0;
+    user_from_0 = hidden(0.0);
     user_from_1 = 1.3;
-    user_from_2 = 0.0;
+    user_from_2 = hidden(0.0);
     argument_0 = user_u;
     argument_1 = user_v - 0.12;
     argument_2 = 1.2;
@@ -320,7 +320,7 @@ void kernel() {
       user_from_1 = user_along_result_1_2;
       user_from_2 = user_along_result_2_2;
       user_nearestHit_2();
-      float user_sunlight = user_hit_what_2 == -2 ? maximum(user_dot_7(user_surfaceAt_result_which), 0.0) : 0.0;
+      float user_sunlight = user_hit_what_2 == -2 ? maximum(user_dot_7(user_surfaceAt_result_which), 0.0) : hidden(0.0);
       precise float value_3 = 1.0 - (user_surfaceAt_result_which == 0 ? user_surfaceAt_result_mirror : user_surfaceAt_result_mirror_2);
       precise float value_4 = hidden(user_weight) * hidden(value_3);
       user_light_0 = fma(hidden(value_4) * hidden(user_surfaceAt_result_which == 0 ? user_surfaceAt_result_colour_0 : user_surfaceAt_result_colour_0_2), 0.15 + user_sunlight, user_light_0);

@@ -6,6 +6,7 @@ uniform int user_stars_length0;
 uniform int user_stars_length1;
 uniform int outputX;
 uniform int outputY;
+uniform uint hiddenZero;
 
 layout(location = 0) out uint fragResult;
 
@@ -18,6 +19,10 @@ float divide(float a, float b) {
   precise float rough = a * inverse;
   precise float corrected = fma(fma(-rough, b, a), inverse, rough);
   return (floatBitsToUint(corrected) & 0x7f800000u) != 0x7f800000u ? corrected : rough;
+}
+
+float hidden(float x) {
+  return uintBitsToFloat(floatBitsToUint(x) | hiddenZero);
 }
 
 float user_stars_element(int i) {
@@ -71,7 +76,7 @@ void kernel() {
   float user_scale = divide(3.0, float(outputY));
   precise float user_x = fma(-float(outputX), 0.5, float(threadX)) * user_scale;
   precise float user_y = fma(-float(outputY), 0.5, float(threadY)) * user_scale;
-  precise float user_glow = 0.0;
+  precise float user_glow = hidden(0.0);
   for (int position = 0; position < user_stars_length0; position++) {
     int user_star_at = position;
     precise float value = user_stars_element(user_star_at * user_stars_length1) - user_x;

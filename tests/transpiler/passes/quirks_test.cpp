@@ -97,7 +97,7 @@ TEST_CASE("quirks: a buffer's index is hidden if the driver may find it to be la
                    "if (a[at + stride] < this.thread.x) at += stride; } return at; }"),
              has_text("user_a[hidden_2(") && !has_text("user_a[int(value"));
   CHECK_THAT(tuned("a => a[7] + a[this.thread.x]"), !has_text("hidden("));
-  CHECK_THAT(text_for("a => { let sum = 0; for (const v of a) sum += v; return sum; }"), !has_text("hidden("));
+  CHECK_THAT(text_for("a => { let sum = 1; for (const v of a) sum += v; return sum; }"), !has_text("hidden("));
   Request checked = request_for();
   checked.signature.bounds = Bounds::error;
   CHECK_THAT(build("a => { if (a[0] > 1) return a[-1]; return 0; }", checked).text, has_text("hidden(-1)"));
@@ -151,6 +151,14 @@ TEST_CASE("quirks: the cures follow from the driver, and not from the machine") 
 TEST_CASE("builtins: only an angle that may be large is reduced in words") {
   CHECK_THAT(text_for("v => Math.sin(v)"), has_text("highProduct"));
   CHECK_THAT(text_for("() => Math.sin(Math.random() * 2 * Math.PI)"), !has_text("highProduct"));
+}
+
+TEST_CASE("quirks: a zero is hidden only where it may be a term of a sum") {
+  const std::string source = "(v, n) => { let sum = 0; for (let i = 0; i < n; i++) sum += v; return sum; }";
+  CHECK_THAT(text_for(source), has_text("user_sum = hidden(0.0)"));
+  CHECK_THAT(text_for(source, "wgsl"), !has_text("hidden(0.0)"));
+  CHECK_THAT(text_for("v => v + 0"), has_text("hidden(0.0)"));
+  CHECK_THAT(text_for("v => (v > 1 ? v : 0)"), !has_text("hidden("));
 }
 
 }  // namespace kernelc::passes_test

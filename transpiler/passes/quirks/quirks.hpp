@@ -21,6 +21,7 @@ using builtins::hidden;
 
 // Any driver.
 void hide_from_folding(Routines& routines);        // constant_folding.cpp; more with folds_derived_constants
+void hide_zero_sums(Routines& routines);           // zero_sums.cpp
 void forbid_regrouping(Routines& routines);        // regrouping.cpp
 void roll_calls(Module& module);                   // inlined_calls.cpp
 void move_long_arrays_to_scratch(Module& module);  // long_arrays.cpp; max_private_array, local_array_slots
@@ -43,7 +44,6 @@ void compute_local_indices(Module& module);                // early_counters.cpp
 void assume_short_loops(Module& module);                   // loop_budget.cpp; loop_budget
 void outlast_loop_budget(Module& module, Shader& shader);  // loop_budget.cpp; loop_budget, may_cut_loops
 void hide_minus_ones(Routines& routines);                  // negative_zero.cpp
-void hide_zero_sums(Routines& routines);                   // negative_zero.cpp; mixes_zeros
 void gather_many_exits(Module& module);                    // nesting.cpp; max_nesting
 void flatten_branches(Module& module);                     // nesting.cpp; refuses by max_nesting
 void repeat_reads_after_loops(Module& module);             // stale_reads.cpp; reuses_stale_reads
