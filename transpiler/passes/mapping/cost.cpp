@@ -154,12 +154,13 @@ int operations(const Expr& e) {
   constexpr int long_routine = 64;
   constexpr int nan_test = 8;
   if (e.args.empty() || (e.type == Type::i32 && has(e.op, trait::modular))) return 0;
-  const bool is_routine = e.op == Op::divide || e.op == Op::remainder || has(e.op, trait::costly) || wraps_float(e) ||
-                          is_two_word_routine(e);
   if (is_long_two_word_routine(e)) return long_routine;
-  // A remainder's has a loop too.
-  if (has_rare_branch(e)) return e.op == Op::remainder ? 2 * long_routine : long_routine * routine_weight(e);
-  return is_routine ? routine * routine_weight(e) : tests_for_nan(e) ? nan_test : has_nan_witness(e) ? 2 : 1;
+  // The rare branch of a remainder also holds a loop.
+  if (has_rare_branch(e)) return long_routine * (e.op == Op::remainder ? 2 : routine_weight(e));
+  if (e.op == Op::divide || e.op == Op::remainder || has(e.op, trait::costly) || wraps_float(e) ||
+      is_two_word_routine(e))
+    return routine * routine_weight(e);
+  return tests_for_nan(e) ? nan_test : has_nan_witness(e) ? 2 : 1;
 }
 
 int operations(const Block& block) {

@@ -6,8 +6,7 @@
 //   after:  zero = 0; hidden(zero) * a[i]
 #include <cfloat>
 
-#include "ir/analysis/definitions.hpp"
-#include "passes/quirks/run_time_values.hpp"
+#include "passes/quirks/origins.hpp"
 
 namespace kernelc::passes::quirks {
 namespace {
@@ -36,7 +35,7 @@ bool may_lose_nan(const Expr& e, std::size_t operand) {
   return divides(e.op);
 }
 
-/// It also takes 0 × -1 for 0. The language allows that, but one schedule might then give -0 and another 0.
+/// A driver also takes 0 × -1 for 0, and not -0. The language allows either, but all schedules must give the same.
 bool may_lose_sign(const Expr& e, std::size_t operand) {
   return e.op == Op::multiply && e.args[operand].fact.contains(0) && e.args[1 - operand].fact.low < 0;
 }
@@ -77,37 +76,20 @@ void hide_foldable_operands(Routines& r, const RunTimeValues& run_time, Expr& e)
 }
 
 /// Hides the constants and integers from which such operands come, since a driver can follow them further than our
-/// ranges do: it unrolls loops, and finds that `x + 1 - x - 1` is 0. Hiding the origins, and not the operand, keeps the
-/// cost out of the loops that it passes through.
-void hide_origins(Routines& r) {
-  const std::vector<Function*> functions = builtins::visible_functions(r.module);
-  std::vector<const Expr*> work;
-  for_each_expr(functions, [&](const Expr& e) {
+/// ranges do: it unrolls loops, and finds that `x + 1 - x - 1` is 0.
+void hide_derived_constants(Routines& r) {
+  std::vector<const Expr*> operands;
+  for_each_expr(builtins::visible_functions(r.module), [&](const Expr& e) {
     for (std::size_t i = 0; i < e.args.size(); ++i) {
       const bool may_differ = may_lose_nan(e, i) || (r.module.target.quirks.mixes_zeros && may_lose_sign(e, i));
-      if (may_differ || (has(e.op, trait::approximate) && !e.args[i].is_constant())) work.push_back(&e.args[i]);
+      if (may_differ || (has(e.op, trait::approximate) && !e.args[i].is_constant())) operands.push_back(&e.args[i]);
     }
   });
-
-  const Definitions definitions(r.module.entry);
-  VariableSet followed;
-  std::unordered_set<const Expr*> reached;
-  const Bounds bounds = r.module.signature.bounds;
-  while (!work.empty()) {
-    const Expr& e = *work.back();
-    work.pop_back();
-    if (!is_float(e.type) || !reached.insert(&e).second || is_visible_origin(e, bounds)) continue;
-    if (const Variable* source = source_of(e)) {
-      if (followed.insert(source).second) std::ranges::copy(definitions.of(source), std::back_inserter(work));
-      continue;
-    }
-    for (const Expr& arg : e.args) {
-      if (!arg.is_constant() || gives_an_operand(e.op)) work.push_back(&arg);
-    }
-  }
-  for_each_expr(functions, [&](Expr& e) {
-    if (reached.contains(&e) && is_visible_origin(e, bounds)) e = hidden(r, std::move(e));
-  });
+  const auto is_origin = [&](const Expr& e) { return is_visible_origin(e, r.module.signature.bounds); };
+  const auto follows = [](const Expr& e, const Expr& earlier) {
+    return !earlier.is_constant() || source_of(e) != nullptr || gives_an_operand(e.op);
+  };
+  hide_origins(r, std::move(operands), is_origin, follows);
 }
 
 }  // namespace
@@ -117,7 +99,7 @@ void hide_from_folding(Routines& routines) {
   const RunTimeValues run_time(module);
   for_each_expr(builtins::visible_functions(module), [&](Expr& e) { hide_foldable_operands(routines, run_time, e); });
   // Where there is `precise`, only Mesa folds the zeros that it finds by algebra.
-  if (module.target.quirks.folds_derived_constants || !module.target.has_precise()) hide_origins(routines);
+  if (module.target.quirks.folds_derived_constants || !module.target.has_precise()) hide_derived_constants(routines);
 }
 
 }  // namespace kernelc::passes::quirks

@@ -3,51 +3,31 @@
 //
 //   before: sum = 0; sum += x; 0 - y
 //   after:  sum = hidden(0); sum += x; hidden(0) - y
-#include "ir/analysis/definitions.hpp"
-#include "passes/quirks/run_time_values.hpp"
+#include "passes/quirks/origins.hpp"
 
 namespace kernelc::passes::quirks {
 namespace {
 
-bool passes_zero_on(Op op) {
-  return op == Op::select || op == Op::convert || op == Op::negate || op == Op::array || op == Op::fill;
-}
+bool is_visible_zero(const Expr& e) { return e.is(0) || (e.op == Op::convert && e.fact.is(0)); }
 
-/// The constant zeros that may be these values, through variables, calls and choices.
-std::unordered_set<const Expr*> zeros_among(std::vector<const Expr*> work, const Definitions& definitions) {
-  std::unordered_set<const Expr*> zeros;
-  VariableSet followed;
-  while (!work.empty()) {
-    const Expr& e = *work.back();
-    work.pop_back();
-    if (!is_float(e.type)) continue;
-    if (e.is(0) || (e.op == Op::convert && e.fact.is(0))) {
-      zeros.insert(&e);
-    } else if (passes_zero_on(e.op)) {
-      for (const Expr& arg : e.args) work.push_back(&arg);
-    } else if (const Variable* source = source_of(e); source != nullptr && !is_external(*source)) {
-      if (followed.insert(source).second) std::ranges::copy(definitions.of(source), std::back_inserter(work));
-    }
-  }
-  return zeros;
+/// A driver does not follow a value through shared memory or a buffer.
+bool passes_zero_on(const Expr& e, const Expr& /*earlier*/) {
+  if (const Variable* source = source_of(e)) return !is_external(*source);
+  return e.op == Op::select || e.op == Op::convert || e.op == Op::negate || is_whole_array(e);
 }
 
 }  // namespace
 
 void hide_zero_sums(Routines& routines) {
   const Module& module = routines.module;
-  // The language promises no zero's sign on WebGPU and WebGL.
+  // On WebGPU and WebGL, the language lets a zero have either sign.
   if (module.target.dialect == Dialect::wgsl || module.target.is_for_page) return;
-  const std::vector<Function*> functions = builtins::visible_functions(module);
   std::vector<const Expr*> terms;
-  for_each_expr(functions, [&](const Expr& e) {
+  for_each_expr(builtins::visible_functions(module), [&](const Expr& e) {
     if (is_sum(e.op)) terms.push_back(&e.args.front());
     if (e.op == Op::add || e.op == Op::fma) terms.push_back(&e.args.back());
   });
-  const auto zeros = zeros_among(std::move(terms), Definitions(module.entry));
-  for_each_expr(functions, [&](Expr& e) {
-    if (zeros.contains(&e)) e = hidden(routines, std::move(e));
-  });
+  hide_origins(routines, std::move(terms), is_visible_zero, passes_zero_on);
 }
 
 }  // namespace kernelc::passes::quirks
