@@ -83,7 +83,7 @@ bool floats_merge(const std::vector<double>& values) {
   return std::ranges::adjacent_find(large, merge) != large.end();
 }
 
-/// Thrown where the pipeline's function would go on to read what only a real run gives.
+/// Ends a rehearsal at a kernel that changes a host array. It does not run, and the pipeline might loop on its result.
 struct EndOfRehearsal {};
 
 class Pipeline {

@@ -98,7 +98,8 @@ void prepare_steps(const Kernel& kernel, Arguments arguments, const Stepping& st
   if (runs_first_step) {
     copy_arrays(arguments);
     RunOptions first = options_of_step(options, stepping, 0);
-    first.run_number = first.run_number.value_or(0);  // The kernel then does not count this run.
+    // A run with a number of its own is not counted, so the real steps draw the same random numbers as without it.
+    first.run_number = first.run_number.value_or(0);
     const Outputs outputs = kernel.run(arguments, first);
     kernel.device().wait();
     for (const Feed& feed : all_feeds(stepping.feeds, entry, outputs))

@@ -27,7 +27,7 @@ Expr extreme(Routines& r, Expr a, Expr b) {
   const auto body = [&](Builder& code, const Expr& x, const Expr& y) {
     Expr value = apply(min_or_max, x, y);
     if (orders_zeros) {
-      // Of two equal numbers, only -0 has greater bits than the other.
+      // Equal numbers have the same bits, unless they are 0 and -0. Then the sign bit makes -0's word the greater.
       const Expr x_wins = min_or_max == Op::min ? high_word(x) > high_word(y) : high_word(x) < high_word(y);
       value = select(equal(x, y), select(x_wins, x, y), std::move(value));
     }

@@ -108,8 +108,8 @@ std::optional<RowCode> hoist_row_work(Module& module, const RowCode& flattened, 
   if (!any_stmt(both.body, is_cell) || std::all_of(both.body.begin(), both.body.end() - 1, is_straight))
     return std::nullopt;
 
-  // Short loops are written out, so that a long one around them has terms. A driver folds whatever is then constant,
-  // and only fresh facts show what must be hidden from it.
+  // Short loops are unrolled, so that a long loop around them can be split into terms and a recurrence. That makes new
+  // constants, which a driver may misfold, so the ranges are worked out again for the quirks that hide them.
   Block row(both.body.begin(), both.body.end() - 1);
   unroll_short_loops(module, row, short_loop_budget);
   remove_blocks(module, row);

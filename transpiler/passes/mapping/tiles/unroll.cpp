@@ -44,8 +44,8 @@ void unroll_loops(Module& module, Block& code, int budget, const std::function<b
 }
 
 void unroll_short_loops(Module& module, Block& code, int budget) {
-  // A driver writes out a loop of very few turns itself, so a longer one within it would count several times over.
-  // It counts double again, since so many reads in a row are slow to compile, and gain nothing.
+  // A driver unrolls a loop of very few turns itself, which copies any longer loop within it once for each turn.
+  // Those copies count twice against the budget, since so many reads in a row are slow to compile, and gain nothing.
   constexpr int few_turns = 4;
   std::unordered_map<const Variable*, int> copies;
   for_each_stmt(code, [&](const Stmt& outer) {
