@@ -206,6 +206,13 @@ module.exports = [
     expected: a.map((v, x) => [v - x, v + x]),
   },
   {
+    name: 'native-function-with-no-parameters', backends: ['fragment', 'compute'], tolerance: 0,
+    source: lines(
+      "gpu.addNativeFunction('third', 'int third() { return 3; }');",
+      'gpu.createKernel(function () { return third() * this.thread.x; }).setOutput([2]);'),
+    expected: [0, 3],
+  },
+  {
     name: 'native-functions-share-injected-code', backends: ['fragment', 'compute'], tolerance: 0,
     source: lines(
       "gpu.injectNative('float twice(float v) { return 2.0 * v; }');",

@@ -379,4 +379,15 @@ module.exports = [
       return hit.row[0];
     },
   },
+  {
+    name: 'a-helper-that-only-returns-a-row', size: [2], tolerance: 0, args: { m: [[1, 2, 3], [4, 5, 6]] },
+    kernel: function (m) {
+      const rowOf = (table, y) => table[y];
+      const pointAt = (i) => points[i];
+      const points = [{ x: 10 }, { x: 20 }];
+      let sum = rowOf(m, 1)[2] + pointAt(this.thread.x).x;
+      for (let i = 0; i < 2; i++) sum += rowOf(m, i)[this.thread.x] * rowOf(m, 1 - i)[2];
+      return sum;
+    },
+  },
 ];

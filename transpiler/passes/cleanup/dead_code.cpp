@@ -39,7 +39,9 @@ bool is_idle(const Stmt& stmt) {
   if (stmt.kind == Stmt::Kind::if_ || stmt.kind == Stmt::Kind::block) return stmt.body.empty() && stmt.other.empty();
   if (stmt.kind != Stmt::Kind::evaluate) return false;
   const auto does_something = [](const Stmt& inner) { return inner.kind != Stmt::Kind::return_; };
-  return !has_effect(stmt.value) || (stmt.value.op == Op::call && !any_stmt(stmt.value.callee->body, does_something));
+  // An argument that is left sets a live parameter. The caller reads that if the helper returned a row at it.
+  const bool passes_nothing = stmt.value.op == Op::call && stmt.value.args.empty();
+  return !has_effect(stmt.value) || (passes_nothing && !any_stmt(stmt.value.callee->body, does_something));
 }
 
 /// `v = any` only says where v's life starts. That goes without saying if v is set before anything else happens to it.

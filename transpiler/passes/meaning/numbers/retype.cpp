@@ -105,6 +105,7 @@ struct Retyper {
   }
 
   Expr operation(Expr e, Demand demand) {
+    if (e.args.empty()) return e;  // A native function may take nothing.
     const Method how = typing.method(e, demand);
     const bool operands_are_integral =
         std::ranges::all_of(e.args, [](const Expr& arg) { return arg.fact.is_integral(); });
