@@ -161,4 +161,15 @@ TEST_CASE("quirks: a zero is hidden only where it may be a term of a sum") {
   CHECK_THAT(text_for("v => (v > 1 ? v : 0)"), !has_text("hidden("));
 }
 
+TEST_CASE("folding: one operand of a maximum is hidden if it repeats the other") {
+  CHECK(count(text_for("a => { const v = a[this.thread.x]; return Math.max(v, a[this.thread.x]); }"), "hidden(") > 0);
+  CHECK(count(text_for("a => Math.max(a[0], a[this.thread.x])"), "hidden(") == 0);
+}
+
+TEST_CASE("mirrors: a difference is hidden only beside its mirror image") {
+  const std::string start = "a => { const x = this.thread.x, p = a[x], q = a[x + 1], d = p - q; return d * ";
+  CHECK(count(text_for(start + "(a[x + 1] - p); }"), "hidden(-") == 1);
+  CHECK(count(text_for(start + "(a[x + 2] - p) * (p - q); }"), "hidden(-") == 0);
+}
+
 }  // namespace kernelc::passes_test

@@ -55,7 +55,8 @@ TEST_CASE("nan witnesses: a running maximum is tested after its loop") {
 
 TEST_CASE("nan witnesses: operands with the same sources need no new witness") {
   const std::string code = kernel_code(
-      "(a, b) => { const low = Math.min(a, b), also = low; return Math.max(Math.min(low, also), Math.max(low, 1)); }");
+      "(a, b) => { const low = Math.min(a, b), also = Math.min(low, 2); return Math.max(Math.min(low, also), "
+      "Math.max(low, 1)); }");
   CHECK(count(code, " + abs(") == 1);
 }
 

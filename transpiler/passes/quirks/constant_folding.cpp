@@ -75,6 +75,19 @@ void hide_foldable_operands(Routines& r, const RunTimeValues& run_time, Expr& e)
   }
 }
 
+/// A driver takes max(x, x) for x, which keeps a subnormal that the GPU's own instruction would flush.
+void hide_repeated_operands(Routines& r) {
+  const Definitions definitions(r.module.entry);
+  std::vector<Expr*> repeated;
+  for_each_expr(builtins::visible_functions(r.module), [&](Expr& e) {
+    const bool chooses = e.type == Type::f32 && (e.op == Op::min || e.op == Op::max);
+    if (chooses && same_code(definitions.origin_of(e.args[0]), definitions.origin_of(e.args[1])))
+      repeated.push_back(&e.args[1]);
+  });
+  // Inner ones come first, so none has been moved by the time it is hidden.
+  for (Expr* operand : repeated) *operand = hidden(r, std::move(*operand));
+}
+
 /// Hides the constants and integers from which such operands come, since a driver can follow them further than our
 /// ranges do: it unrolls loops, and finds that `x + 1 - x - 1` is 0.
 void hide_derived_constants(Routines& r) {
@@ -98,6 +111,7 @@ void hide_from_folding(Routines& routines) {
   const Module& module = routines.module;
   const RunTimeValues run_time(module);
   for_each_expr(builtins::visible_functions(module), [&](Expr& e) { hide_foldable_operands(routines, run_time, e); });
+  hide_repeated_operands(routines);
   // Where there is `precise`, only Mesa folds the zeros that it finds by algebra.
   if (module.target.quirks.folds_derived_constants || !module.target.has_precise()) hide_derived_constants(routines);
 }

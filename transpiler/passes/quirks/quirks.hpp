@@ -28,16 +28,17 @@ void move_long_arrays_to_scratch(Module& module);  // long_arrays.cpp; max_priva
 void pack_long_arrays(Routines& routines);         // long_arrays.cpp; refuses by local_array_slots
 
 // NVIDIA's driver, in nvidia/.
-void hide_buffer_indices(Routines& routines);      // buffer_indices.cpp
-void clamp_local_indices(Module& module);          // constant_indices.cpp
-void hold_doubles_as_words(Routines& routines);    // double_digits.cpp
-bool is_safe_double_literal(double value);         // double_digits.cpp, for the GLSL printer
-void hide_double_clamps(Routines& routines);       // double_modifiers.cpp
-void hide_double_conversions(Routines& routines);  // double_modifiers.cpp; misfolds_conversions
-void gather_chained_returns(Module& module);       // return_chains.cpp
-void return_after_loops(Module& module);           // returns_in_loops.cpp
-void hide_trip_counts(Routines& routines);         // trip_counts.cpp
-Expr initial_value(const Variable& variable);      // unset_variables.cpp, for the GLSL printer; may not exist
+void hide_buffer_indices(Routines& routines);        // buffer_indices.cpp
+void clamp_local_indices(Module& module);            // constant_indices.cpp
+void hold_doubles_as_words(Routines& routines);      // double_digits.cpp
+bool is_safe_double_literal(double value);           // double_digits.cpp, for the GLSL printer
+void hide_double_clamps(Routines& routines);         // double_modifiers.cpp
+void hide_mirrored_differences(Routines& routines);  // mirrored_differences.cpp
+void hide_double_conversions(Routines& routines);    // double_modifiers.cpp; misfolds_conversions
+void gather_chained_returns(Module& module);         // return_chains.cpp
+void return_after_loops(Module& module);             // returns_in_loops.cpp
+void hide_trip_counts(Routines& routines);           // trip_counts.cpp
+Expr initial_value(const Variable& variable);        // unset_variables.cpp, for the GLSL printer; may not exist
 
 // Mesa's software renderer, in mesa/.
 void compute_local_indices(Module& module);                // early_counters.cpp; steps_counters_early
