@@ -97,6 +97,7 @@ struct Expr {
   Type type = Type::none;
   bool is_inside = false;  ///< A load or an atomic whose indices need no guard.
   Span span;
+  /// A constant's. On a subtraction, it says that this is a whole number's remainder by so much; see remainders.cpp.
   double value = 0;
   Variable* variable = nullptr;
   Function* callee = nullptr;

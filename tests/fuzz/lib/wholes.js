@@ -5,6 +5,13 @@ const { grid, typed } = require('../../conformance/lib/data');
 const { checked, list, node, statement, statements } = require('./tree');
 
 const LITERALS = [1, 2, 3, 7, 60, 1000, 4097, 100003, 16777217, 1700000000];
+/** The floored quotient of `dividend` by `divisor`, in the ways that people write it. */
+function floored(random, dividend, divisor) {
+  const scales = Number.isInteger(Math.log2(divisor)) && random.chance(0.5);
+  return scales ? `Math.floor(${dividend} * ${1 / divisor})` : `Math.floor(${dividend} / ${divisor})`;
+}
+const MODULI = [2, 7, 256, 1000, 4096, 2 ** 23];
+
 const INTEGERS = {
   u8: (random) => random.int(200, 255),
   i16: (random) => random.int(-32768, 32767),
@@ -32,6 +39,10 @@ function whole(random, names, depth) {
     [1, () => made(`((@0 % 9973) ** ${random.int(2, 3)})`, part())],
     [1, () => made(`(@0 % ${random.pick(LITERALS)})`, part())],
     [1, () => made(`Math.floor(@0 / ${random.pick(LITERALS)})`, part())],
+    [1, () => {
+      const modulus = random.pick(MODULI);
+      return made(`(@0 - ${modulus} * ${floored(random, '@0', modulus)})`, part());
+    }],
     [1, () => made(`(@0 ${random.pick(['&', '^', '>>>'])} @1)`, part(), part())],
     [1, () => made(random.pick(['(-@0)', 'Math.abs(@0)', 'Math.fround(@0 | 0)']), part())],
     [1, () => made(random.pick(['Math.min(@0, @1)', 'Math.max(@0, @1)', '(@0 < @1 ? @0 : x)']), part(), part())],
@@ -49,6 +60,12 @@ function wholesCase(random) {
   const body = random.several(1, 3, (i) => {
     const first = whole(random, names, 2);
     names.push(`v${i}`);
+    if (random.chance(0.2)) {
+      // A remainder that is written out, unless its dividend or its quotient changes on the way.
+      const modulus = random.pick(MODULI);
+      const change = random.pick(['', '', `v${i} += 5000;`, `if (x > 1) q${i} -= 3;`]);
+      return statement(`let v${i} = @0;\nlet q${i} = ${floored(random, `v${i}`, modulus)};\n${change}\nv${i} -= q${i} * ${modulus};`, first);
+    }
     if (random.chance(0.5)) return statement(`const v${i} = @0;`, first);
     const step = node('whole', checked('whole', `v${i} ${random.pick('++-')} @0`), whole(random, [...names.slice(0, -1), 'k'], 1));
     return statement(`let v${i} = @0;\nfor (let k = 0; k < n; k++) v${i} = @1;`, first, step);

@@ -32,6 +32,39 @@ TEST_CASE("outputs: a result is a float unless that could round a whole number")
   CHECK(output_of("[a[x], 0.5]", request).element == Element::f64);
 }
 
+TEST_CASE("numbers: a remainder that is written out is known to be small") {
+  const auto bits_of = [](const std::string& statements) {
+    return build("a => { let n = a[this.thread.x]; " + statements + " }", for_call(Element::i32))
+        .reflection.outputs.at(0)
+        .whole_bits;
+  };
+  CHECK(bits_of("return n - 200 * Math.floor(n / 200);") == 8);
+  CHECK(bits_of("const q = Math.floor(n * (1 / 256)); if (q > 3) return 0; return n - q * 256;") == 8);
+  CHECK(bits_of("const q = Math.floor(n / 256); n += 1000; return n - q * 256;") == 0);
+  CHECK(bits_of("return n - 100 * Math.floor(n / 200);") == 0);
+}
+
+TEST_CASE("numbers: a counter that wraps by subtraction stays in a word if its step is not negative") {
+  const auto uses_doubles = [](double seed) {
+    Request request = request_for({whole});
+    request.signature.host_recompiles = true;
+    request.call = Call{.output = {100, 1, 1}, .extent = {100, 1, 1}, .arguments = {{.values = {seed}}}};
+    const char* source = R"(seed => {
+      let counter = 0, state = 1;
+      while (state !== 7) {
+        counter += this.thread.x + seed;
+        if (counter >= 65536) counter -= 65536;
+        const next = 1133 * state + counter;
+        state = next - 4096 * Math.floor(next / 4096);
+      }
+      return counter * 0.5;
+    })";
+    return count(build(source, request).text, "double") > 0;
+  };
+  CHECK_FALSE(uses_doubles(3));
+  CHECK(uses_doubles(-3));
+}
+
 TEST_CASE("outputs: floats that are whole say so") {
   const Request request = for_call(Element::i32);
   CHECK(output_of("a[x] & 255", request).whole_bits == 8);

@@ -274,7 +274,10 @@ Fact exact_fact(const Expr& e) {
   switch (e.op) {
     case Op::negate: return negation(a);
     case Op::add: return sum(a, b);
-    case Op::subtract: return difference(a, b);
+    case Op::subtract: {
+      const bool is_remainder = e.value != 0 && a.is_integral() && a.within(-f64_whole_max / 2, f64_whole_max / 2);
+      return is_remainder ? Fact::whole(0, e.value - 1) : difference(a, b);
+    }
     case Op::multiply: return product(a, b, same_code(e.args[0], e.args[1]));
     case Op::power: return power(a, b);
     case Op::fma: return sum(product(a, e.args[1].fact, repeats_operand()), b);

@@ -36,6 +36,7 @@ void infer_numbers(Module& module) {
   remove_dead_code(*module.kernel);
   numbers::check_mixed_arrays(module);
   numbers::analyse_with_turns(module);
+  numbers::find_remainders(module);
   numbers::assume_natural_exponents(module);
   numbers::assume_integer_reads_inside(module);
   for_each_expr(module.kernel, multiply_whole_square);
@@ -49,6 +50,7 @@ void infer_numbers(Module& module) {
   }
   numbers::split_whole_variables(module);
   numbers::retype(module, numbers::Typing(module));
+  numbers::forget_remainders(module);
 }
 
 }  // namespace kernelc::passes

@@ -158,6 +158,8 @@ Expr rounds_away(Op op, const Expr& is_negative) {
 
 Expr whole_quotient(Routines& r, Op op, Expr a, Expr b) {
   const char* name = op == Op::floor_divide ? "floorDivide" : op == Op::ceil_divide ? "ceilDivide" : "truncDivide";
+  if (is_float(a.type) && b.is_constant() && is_power_of_two(b.value))
+    return apply(rounding_of(op), std::move(a) * (1 / b.value));
   if (a.type == Type::f64) return apply(rounding_of(op), divide(r, std::move(a), std::move(b)));
   if (a.type == Type::f32) {
     // A rounded quotient can reach the next whole number, so small operands are divided as integers.

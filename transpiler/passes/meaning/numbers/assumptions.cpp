@@ -63,7 +63,8 @@ double room_to_vary(const Call& call, double magnitude) {
   return infinity;
 }
 
-void assume_within(Module& module, const Assumable& candidate, double bound) {
+/// With `keeps_sign`, a scalar that is not negative in the call at hand is assumed never to be.
+void assume_within(Module& module, const Assumable& candidate, double bound, bool keeps_sign) {
   const Quantity& quantity = candidate.uniform->quantity;
   const double actual = module.call != nullptr ? value_of(quantity, *module.call) : 1;
   const bool varies = module.call != nullptr && quantity.kind == Quantity::Kind::scalar &&
@@ -71,7 +72,8 @@ void assume_within(Module& module, const Assumable& candidate, double bound) {
   const double needed = varies ? room_to_vary(*module.call, std::abs(actual)) : std::abs(actual);
   if (bound == infinity || !std::isfinite(needed)) return;
   bound = std::max(bound, std::exp2(std::ceil(std::log2(needed))));
-  module.assume(quantity, candidate.is_divisor && actual >= 1 ? 1 : -bound, bound);
+  const double least = candidate.is_divisor && actual >= 1 ? 1 : keeps_sign && actual >= 0 ? 0 : -bound;
+  module.assume(quantity, least, bound);
 }
 
 std::vector<const Expr*> doubtful_reads(Module& module) {
@@ -157,6 +159,7 @@ void choose_assumptions(Module& module) {
   if (cost_without == 0) return;
   const std::vector<Assumable> candidates = find_candidates(module, typing);
   const std::vector<Assumption> settled = module.reflection.assumptions;
+  bool keeps_sign = false;
   // Undoes the last trial, and analyses the kernel under these bounds instead.
   const auto cost_with = [&](double bound, double length_bound) {
     for (const Assumable& candidate : candidates) {
@@ -165,12 +168,22 @@ void choose_assumptions(Module& module) {
       if (quantity.kind == Quantity::Kind::output) module.assume(quantity, 0, infinity);
     }
     module.reflection.assumptions = settled;
-    for (const Assumable& each : candidates) assume_within(module, each, each.is_read ? bound : length_bound);
+    for (const Assumable& each : candidates)
+      assume_within(module, each, each.is_read ? bound : length_bound, keeps_sign);
     analyse_with_turns(module);
     return cost_of(module, Typing(module));
   };
   const std::size_t rungs = ladder.size() - (module.call != nullptr ? 0 : 1);
-  const int best = cost_with(ladder.at(rungs - 1), f32_whole_max);
+  int best = cost_with(ladder.at(rungs - 1), f32_whole_max);
+  // A counter that wraps by one subtraction stays in its range only if its step is never negative.
+  const auto is_scalar = [](const Assumable& each) { return each.uniform->quantity.kind == Quantity::Kind::scalar; };
+  if (best > 0 && module.signature.host_recompiles && module.call != nullptr &&
+      std::ranges::any_of(candidates, is_scalar)) {
+    keeps_sign = true;
+    const int with_signs = cost_with(ladder.at(rungs - 1), f32_whole_max);
+    keeps_sign = with_signs < best;
+    best = std::min(best, with_signs);
+  }
   if (best >= cost_without) {
     cost_with(infinity, infinity);
     return;

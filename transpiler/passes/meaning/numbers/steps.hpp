@@ -10,12 +10,16 @@ namespace kernelc::passes::numbers {
 void analyse_with_turns(Module& module);
 
 // These expect fresh facts, and leave them so.
+void find_remainders(Module& module);
 void assume_natural_exponents(Module& module);
 void assume_integer_reads_inside(Module& module);
 void choose_assumptions(Module& module);
 void reduce_whole_angles(Module& module);
 void check_counters(Module& module);
 void check_quotients(Module& module);
+
+/// Later passes change expressions in place, which would leave the marks untrue.
+void forget_remainders(Module& module);
 
 void check_mixed_arrays(Module& module);
 void split_whole_variables(Module& module);
