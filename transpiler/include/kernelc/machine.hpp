@@ -34,6 +34,7 @@ struct LayoutPolicy {
   int unroll_budget = 2200;     ///< The operations that a loop may be unrolled to, over all the block's cells.
   int long_loop_budget = 1300;  ///< Likewise, for a loop that is still a loop afterwards.
   double largest_code = 8000;   ///< The size of a block's finished code.
+  int loopless_scale = 1;       ///< A block with no loop may have this many times the cells and the code.
   bool reads_texels = false;    ///< Inputs' vectors are read through buffer textures, where the target has them.
 };
 
@@ -53,12 +54,14 @@ inline constexpr Machine cpu_machine{.warp = 8,
                                      .overlap = 0,
                                      .privatised_gain = 1};
 /// Its shared memory is no faster than any other, and it compiles slowly. It fetches a texel for all its lanes at once,
-/// which makes that several times as fast as reading a buffer.
+/// which makes that several times as fast as reading a buffer. It runs both sides of every test, so each invocation
+/// pays for the border's code too, and a stencil wants many cells to share that.
 inline constexpr LayoutPolicy cpu_layouts{.shared_tiles = false,
                                           .code_budget = 500,
                                           .unroll_budget = 500,
                                           .long_loop_budget = 500,
                                           .largest_code = 800,
+                                          .loopless_scale = 4,
                                           .reads_texels = true};
 
 }  // namespace kernelc

@@ -81,7 +81,8 @@ std::vector<Tiles> fitted_layouts(std::vector<Tiles> layouts, const Box& interio
       return static_cast<int>(std::min<std::int64_t>(interior.size(axis) / layout.block(axis), wanted));
     };
     // With no loop to share, a few cells are enough to keep the memory busy.
-    if (most(0) == 0 || most(1) == 0 || most(2) == 0 || (!has_loops && layout.cells() > 8)) continue;
+    if (!has_loops && layout.cells() > 8 * target.layouts.loopless_scale) continue;
+    if (most(0) == 0 || most(1) == 0 || most(2) == 0) continue;
     // Lanes that one axis has no room for go to another.
     auto& [across, down, deep] = layout.lanes;
     const int in_layer = wanted / std::min(deep, most(2));

@@ -10,6 +10,8 @@
 namespace kernelc::passes {
 namespace {
 
+int code_scale(const Module& module) { return has_loop(module.entry->body) ? 1 : module.target.layouts.loopless_scale; }
+
 /// Memory is slow to walk down a column whose rows are a large power of two apart. On such a grid the tiles take in the
 /// border's columns, and the few blocks that reach them run their cells through the plain kernel.
 bool takes_edge_columns(const Module& module, const Tiles& layout) {
@@ -42,7 +44,7 @@ Box covered(const Module& module, const Tiles& layout) {
 bool has_room_for_block(const Module& module, const Tiles& layout) {
   const Target::Quirks& quirks = module.target.quirks;
   const int elements = total_elements(local_arrays({module.entry}));
-  return block_operations(module.entry->body, layout) <= module.target.layouts.code_budget &&
+  return block_operations(module.entry->body, layout) <= module.target.layouts.code_budget * code_scale(module) &&
          (quirks.local_array_slots == 0 || elements * (layout.cells() + 1) <= quirks.local_array_slots) &&
          (quirks.max_private_array == 0 || elements <= quirks.max_private_array);
 }
@@ -204,6 +206,7 @@ bool can_fail(const Module& module) {
 }
 
 std::optional<Tiling> build_tiling(Module& module, const Tiles& layout) {
+  const int scale = code_scale(module);  // Before any loop is unrolled.
   const Box box = covered(module, layout);
   Tiling tiling{.box = box};
   for (int axis = 0; axis < 3; ++axis) {
@@ -250,7 +253,7 @@ std::optional<Tiling> build_tiling(Module& module, const Tiles& layout) {
   tiling.work.arithmetic += measure(module, tiling.start, position.lane).arithmetic;
   // Each cell has its own copy of an array in memory, and the copies crowd each other out of the cache.
   if (has_local_array(cell)) tiling.work.memory *= layout.cells();
-  if (layout.cells() > 1 && tiling.work.size > module.target.layouts.largest_code) return std::nullopt;
+  if (layout.cells() > 1 && tiling.work.size > module.target.layouts.largest_code * scale) return std::nullopt;
   return tiling;
 }
 
