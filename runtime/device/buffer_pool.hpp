@@ -26,14 +26,40 @@ class BufferPool {
   /// At least `bytes`, with unspecified contents. Throws OutOfMemory.
   Lease lease(std::size_t bytes) {
     const std::size_t size = bytes > granule ? round_up(bytes, granule) : std::bit_ceil(std::max(bytes, api_alignment));
+    Lease buffer = reuse(size);
+    if (!buffer) buffer = make(size);
+    leased_bytes_ += size;
+    peak_bytes_ = std::max(peak_bytes_, leased_bytes_);
+    return buffer;
+  }
+
+  /// Whether it holds more than a device that has fallen idle should.
+  [[nodiscard]] bool has_surplus() const { return idle_bytes_ > resting_bytes && idle_.size() > always_kept; }
+
+  /// Frees that surplus.
+  void rest() {
+    peak_bytes_ = leased_bytes_;
+    shrink_to(resting_bytes);
+  }
+
+ private:
+  static constexpr std::size_t resting_bytes = std::size_t{64} << 20;
+  /// A garbage collector drops small arrays by the thousand.
+  static constexpr std::size_t max_idle_count = 4096;
+  /// A step of a simulation drops a few arrays, however large, and the next step wants them back.
+  static constexpr std::size_t always_kept = 4;
+
+  Lease reuse(std::size_t size) {
     const auto found =
         std::find_if(idle_.rbegin(), idle_.rend(), [&](const auto& idle) { return idle->bytes == size; });
-    if (found != idle_.rend()) {
-      Lease buffer(found->release(), Return{this});
-      idle_.erase(std::next(found).base());
-      idle_bytes_ -= size;
-      return buffer;
-    }
+    if (found == idle_.rend()) return {nullptr, Return{this}};
+    Lease buffer(found->release(), Return{this});
+    idle_.erase(std::next(found).base());
+    idle_bytes_ -= size;
+    return buffer;
+  }
+
+  Lease make(std::size_t size) {
     try {
       return {driver_.make_buffer(size).release(), Return{this}};
     } catch (const OutOfMemory&) {
@@ -44,16 +70,17 @@ class BufferPool {
     }
   }
 
- private:
-  static constexpr std::size_t max_idle_bytes = std::size_t{64} << 20;
-  static constexpr std::size_t max_idle_count = 64;
-  /// A step of a simulation drops a few arrays, however large, and the next step wants them back.
-  static constexpr std::size_t always_kept = 4;
-
+  /// A program that repeats its work wants all its buffers back. They are of several sizes, and not all in use at once,
+  /// so together they may come to more than its peak.
   void keep(std::unique_ptr<Buffer> buffer) {
+    leased_bytes_ -= buffer->bytes;
     idle_bytes_ += buffer->bytes;
     idle_.push_back(std::move(buffer));
-    while (idle_.size() > (idle_bytes_ > max_idle_bytes ? always_kept : max_idle_count)) {
+    shrink_to(std::max(resting_bytes, 2 * peak_bytes_));
+  }
+
+  void shrink_to(std::size_t bytes) {
+    while (idle_.size() > (idle_bytes_ > bytes ? always_kept : max_idle_count)) {
       idle_bytes_ -= idle_.front()->bytes;
       idle_.pop_front();
     }
@@ -62,6 +89,8 @@ class BufferPool {
   Driver& driver_;
   std::deque<std::unique_ptr<Buffer>> idle_;  ///< Oldest first.
   std::size_t idle_bytes_ = 0;
+  std::size_t leased_bytes_ = 0;
+  std::size_t peak_bytes_ = 0;  ///< The most that has been leased at once, since it last rested.
 };
 
 }  // namespace kernelc::runtime

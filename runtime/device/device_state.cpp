@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "device/driver_threads.hpp"
+
 namespace kernelc::runtime {
 
 namespace {
@@ -26,7 +28,12 @@ void refuse_forked_child() {
 
 DeviceState::DeviceState(const DeviceOptions& options, const Opener& open) : shared{options} {
   refuse_forked_child();
-  std::packaged_task start([&](std::optional<Engine>& engine) { return engine.emplace(shared, open()).capabilities; });
+  std::packaged_task start([&](std::optional<Engine>& engine) {
+    const DriverThreads threads;
+    std::unique_ptr<Driver> driver = open();
+    if (driver->capabilities().info.software) threads.spread_over_cores();
+    return engine.emplace(shared, std::move(driver)).capabilities;
+  });
   std::future<Capabilities> started = start.get_future();
   worker_->thread = std::jthread([this, start = std::move(start)]() mutable {
     std::optional<Engine> engine;
@@ -68,7 +75,11 @@ void DeviceState::serve(Engine& engine) {
       engine.attempt({}, [&] { engine.driver->flush(); });
       spin_until(50 * spin, has_tasks);
     }
-    worker_->queue.take(batch, engine.downloads.empty() ? std::nullopt : std::optional<Clock::duration>(100us));
+    std::optional<Clock::duration> timeout;
+    if (engine.pool.has_surplus()) timeout = 2s;
+    if (!engine.downloads.empty()) timeout = 100us;
+    worker_->queue.take(batch, timeout);
+    if (batch.empty() && engine.downloads.empty()) engine.pool.rest();
     for (Task& task : batch) {
       if (!task) return;
       std::exchange(task, nullptr)(engine);
