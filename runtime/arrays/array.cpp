@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <cstring>
 
@@ -112,9 +113,10 @@ void post_write(const ArrayState& array, Work work) {
   });
 }
 
-void upload_rows(const ArrayState& array, const Slice& slice, const HostRows& rows) {
+void upload_rows(const ArrayState& array, const Slice& slice, const HostRows& rows,
+                 std::size_t most_copied = max_copied_upload) {
   std::atomic<std::size_t>& queued = array.device->queued_upload_bytes;
-  if (rows.bytes() <= max_copied_upload && queued < max_queued_upload_bytes) {
+  if (rows.bytes() <= most_copied && queued < max_queued_upload_bytes) {
     std::vector<std::byte> copy(rows.bytes());
     rows.copy(HostRows::Direction::to_packed, 0, copy);
     queued += copy.size();
@@ -225,6 +227,19 @@ void Array::upload_async(HostArray values, const Axes& offset) {
   });
 }
 
+void Array::upload_pieces(std::span<const std::span<const std::byte>> pieces) {
+  constexpr std::size_t most_copied = std::size_t{256} << 10;
+  DeviceArray& array = *Access::state(*this)->object;
+  const std::size_t each = pieces.empty() ? 0 : pieces.front().size();
+  const auto is_alike = [&](std::span<const std::byte> piece) { return piece.size() == each; };
+  if (each * pieces.size() != array.bytes() || !std::ranges::all_of(pieces, is_alike))
+    throw ArgumentError(
+        fmt::format("the pieces must be of one length, and come to the array's {} bytes", array.bytes()));
+  std::vector<std::byte*> starts(pieces.size());
+  std::ranges::transform(pieces, starts.begin(), [](auto piece) { return HostRows::of(piece).first; });
+  upload_rows(*state_, array.whole(), {.row_bytes = each, .rows = pieces.size(), .starts = starts}, most_copied);
+}
+
 void Array::upload_image(std::span<const std::uint8_t> pixels, const ImageLayout& layout) {
   const HostRows rows = image_rows(*this, pixels, layout);
   upload_rows(*state_, state_->object->whole(), rows);
@@ -253,6 +268,13 @@ void Array::copy_from(const Array& source, const Region& region, const Axes& off
   post_write(*state_, [from, part, target](Engine& engine, DeviceArray& to) {
     copy_slice(engine, *from, part, to, target.offset);
   });
+}
+
+void Array::declare_whole(int bits) {
+  check_element(element(), Element::f32);
+  if (bits < 1 || bits > FLT_MANT_DIG)
+    throw ArgumentError(fmt::format("floats hold whole numbers of 1 to 24 bits, not {}", bits));
+  state_->object->whole_bits() = bits;
 }
 
 void Array::set_sample_format(SampleFormat format) {

@@ -20,9 +20,14 @@ class CopyTeam {
     static_cast<void>(barrier_.arrive(static_cast<std::ptrdiff_t>(size_ - helpers_.size())));
   }
 
+  /// Starts the helpers. A download does so early, while the device is still at work.
+  void gather() {
+    while (helpers_.size() + 1 < size_) helpers_.emplace_back(&CopyTeam::help, this, helpers_.size() + 1);
+  }
+
   void copy(std::size_t offset, std::span<std::byte> chunk) {
     if (size_ == 1) return rows_.copy(direction_, offset, chunk);
-    while (helpers_.size() + 1 < size_) helpers_.emplace_back(&CopyTeam::help, this, helpers_.size() + 1);
+    gather();
     offset_ = offset;
     chunk_ = chunk;
     barrier_.arrive_and_wait();
@@ -31,7 +36,7 @@ class CopyTeam {
 
  private:
   static std::size_t size_for(std::size_t bytes) {
-    constexpr std::size_t bytes_per_thread = std::size_t{8} << 20;
+    constexpr std::size_t bytes_per_thread = std::size_t{2} << 20;
     static const std::size_t most = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
     return std::clamp<std::size_t>(bytes / bytes_per_thread, 1, most);
   }
@@ -64,7 +69,8 @@ void HostRows::copy(Direction direction, std::size_t offset, std::span<std::byte
   while (!packed.empty()) {
     const std::size_t column = offset % row_bytes;
     const std::size_t length = std::min(packed.size(), row_bytes - column);
-    std::byte* host = first + static_cast<std::ptrdiff_t>(offset / row_bytes) * stride + column;
+    const std::size_t row = offset / row_bytes;
+    std::byte* host = (starts.empty() ? first + static_cast<std::ptrdiff_t>(row) * stride : starts[row]) + column;
     if (direction == Direction::to_packed) {
       std::memcpy(packed.data(), host, length);
     } else {
@@ -95,6 +101,7 @@ void read_bytes(Engine& engine, Buffer& from, std::size_t start, const HostRows&
     for (; asked < rows.bytes() && in_flight.size() < max_in_flight; asked += chunk) {
       in_flight.push_back(engine.driver->read(from, start + asked, round_up(bytes_at(asked), word_bytes)));
     }
+    team.gather();
     team.copy(done, in_flight.front()->wait().first(bytes_at(done)));
     in_flight.pop_front();
   }

@@ -25,6 +25,7 @@ struct HostRows {
   std::size_t row_bytes = 0;
   std::size_t rows = 0;
   std::ptrdiff_t stride = 0;
+  std::span<std::byte* const> starts{};  ///< Of rows that lie anywhere, in place of `first` and `stride`.
 };
 
 /// `start` is a multiple of four. The rest of the last word that is written gets any bytes.

@@ -34,10 +34,10 @@ Grid::Grid(std::span<const std::int64_t> sizes) : rank_(static_cast<int>(sizes.s
   std::ranges::copy(sizes, sizes_.begin());
 }
 
-Argument::Argument(Array array) : array_(std::move(array)) {
+Argument::Argument(Array array, Indexing indexing) : array_(std::move(array)) {
   // An array of no axes, such as a sum, is read as `a[0]`.
   const int rank = std::max(1, static_cast<int>(array_.shape().size()));
-  type_ = {.kind = ParameterType::Kind::array, .element = array_.element(), .rank = rank};
+  type_ = {.kind = ParameterType::Kind::array, .element = array_.element(), .rank = rank, .indexing = indexing};
 }
 
 Argument::Argument(ParameterType::Kind kind, std::span<const double> values, ScalarType scalar)

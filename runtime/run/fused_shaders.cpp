@@ -97,7 +97,7 @@ bool FusedShaders::is_earned(const DeviceState& device, std::span<const Run> run
   if (candidate.lost_seconds >= std::ldexp(compile_seconds, std::max(excess, 0))) return true;
 
   const bool is_asked =
-      device.shared.options.tune != Tune::automatic || runs.front().purpose == Run::Purpose::rehearsal;
+      runs.front().variant->owner.tune() != Tune::automatic || runs.front().purpose == Run::Purpose::rehearsal;
   // Where most of the runs are their kernel's first, the driver compiles one shader in place of several.
   const bool saves_compiles = 2 * std::ranges::count(runs, 0U, &Run::run_number) > std::ssize(runs);
   return excess < 0 && (is_asked || saves_compiles);
@@ -124,7 +124,7 @@ Variant* FusedShaders::compile(DeviceState& device, std::span<const Run> runs, c
   } catch (const CompileError& error) {  // The kernels together may pass a limit that each keeps.
     return decline(Severity::remark, error.diagnostics().front().message);
   } catch (const InternalError& error) {
-    if (device.shared.options.tune == Tune::always) throw;
+    if (runs.front().variant->owner.tune() == Tune::always) throw;
     return decline(Severity::warning, error.what());
   }
 }

@@ -99,12 +99,28 @@ class Invocation {
         run_.call.arguments.push_back({.values = arguments[i]->values(), .varies = varies});
       }
     }
-    for (const Array& constant : member_.bound_constants) add_array(constant, "a constant");
+    add_constants(types);
     types.overwrites = overwritten_parameter();
     for (const auto& [name, receiver] : options_.into) {
       if (receiver.element() == Element::f32) types.float_outputs.push_back(name);
     }
     return types;
+  }
+
+  /// In the order of Signature::bound_constants, which is that of their names.
+  void add_constants(CallTypes& types) {
+    std::map<std::string_view, const Argument*> constants;
+    for (const auto& [name, constant] : member_.bound_constants) constants[name] = &constant;
+    for (const auto& [name, constant] : options_.constants) {
+      if (!constant.array()) throw ArgumentError(fmt::format("the constant '{}' of a run must be an array", name));
+      constants[name] = &constant;
+    }
+    for (const auto& [name, constant] : constants) {
+      add_array(constant->array(), name);
+      if (!options_.constants.contains(std::string(name))) continue;
+      ParameterType& type = types.constants[std::string(name)] = constant->type();
+      type.whole_bits = run_.inputs.back()->whole_bits();
+    }
   }
 
   void add_array(const Array& array, std::string_view name) {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "kernelc/formats.hpp"
 #include "run/invoke.hpp"
 
 namespace kernelc {
@@ -29,6 +28,8 @@ Outputs invoke(KernelState& kernel, const Arguments& arguments, const RunOptions
     if (std::ranges::none_of(kernel.script().entries(), is_named))
       throw ArgumentError(fmt::format("a grid is given for a kernel '{}', which the script lacks", name));
   }
+  if (is_pipeline(kernel) && !options.constants.empty())
+    throw ArgumentError("RunOptions::constants is for a kernel; give a pipeline its constants in KernelOptions");
   if (is_pipeline(kernel)) return invoke_pipeline(kernel, matched, options, purpose);
   CheckedCall call = check_call(kernel, kernel.entry(), matched, options, purpose);
   submit(kernel, std::move(call.run));
@@ -36,10 +37,6 @@ Outputs invoke(KernelState& kernel, const Arguments& arguments, const RunOptions
 }
 
 }  // namespace
-
-Kernel Device::load(const std::filesystem::path& file, const KernelOptions& options) const {
-  return compile(read_script({file}, options.resolver), options);
-}
 
 Kernel Device::compile(std::string_view source, const KernelOptions& options) const {
   return compile(Script({{options.file_name, std::string(source)}}, options.resolver), options);

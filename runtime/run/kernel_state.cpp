@@ -73,14 +73,14 @@ const Member& KernelState::member(const Entry& kernel) {
   for (const auto& [name, key] : constants_for(kernel)) {
     if (const auto array = uploaded_.find(key); array != uploaded_.end()) {
       signature.bound_constants[name] = Argument(array->second).type();
-      member.bound_constants.push_back(array->second);
+      member.bound_constants[name] = array->second;
     } else {
       signature.constants[name] = as_constant(options_.constants.at(key));
     }
   }
   Shaders& shaders = *shaders_.object;
   KernelShaders::Settings settings{std::move(signature), device()->capabilities().target, &device()->shared,
-                                   &shaders.builds};
+                                   &shaders.builds, tune()};
   member.shaders = &shaders.kernels.emplace_back(script_, kernel, std::move(settings));
   return members_.emplace(kernel.index, std::move(member)).first->second;
 }

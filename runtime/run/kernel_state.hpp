@@ -17,7 +17,7 @@ namespace kernelc::runtime {
 /// One kernel of the script, with the constants that reach it.
 struct Member {
   KernelShaders* shaders = nullptr;
-  std::vector<Array> bound_constants;  ///< In the order of Signature::bound_constants.
+  std::map<std::string, Argument> bound_constants;
 };
 
 using Tuners = std::map<const Variant*, Tuner>;
@@ -30,6 +30,7 @@ class KernelState {
   [[nodiscard]] const Script& script() const { return script_; }
   [[nodiscard]] const KernelOptions& options() const { return options_; }
   [[nodiscard]] const Entry& entry() const { return entry_; }
+  [[nodiscard]] Tune tune() const { return options_.tune.value_or(device()->shared.options.tune); }
 
   /// The kernel itself, or one that the pipeline calls.
   const Member& member(const Entry& kernel);

@@ -38,6 +38,10 @@ Variant& KernelShaders::variant_for(const CallTypes& types, const Call* call) {
   signature.reduce = types.reduce;
   signature.overwrites = types.overwrites;
   signature.float_outputs = types.float_outputs;
+  for (const auto& [name, type] : types.constants) {
+    signature.constants.erase(name);
+    signature.bound_constants[name] = type;
+  }
   signature.host_recompiles = true;
   if (call != nullptr) {
     request.call = *call;

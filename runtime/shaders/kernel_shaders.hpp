@@ -23,6 +23,7 @@ struct CallTypes {
   std::optional<Reduce> reduce;
   std::optional<int> overwrites;
   std::vector<std::string> float_outputs;
+  std::map<std::string, ParameterType> constants;  ///< Of RunOptions::constants.
 
   bool operator==(const CallTypes&) const = default;
 };
@@ -51,6 +52,7 @@ class KernelShaders {
     Target target;
     Shared* shared = nullptr;  ///< Null for the runtime's own kernels, which report nothing and are never tuned.
     BuildLog* builds = nullptr;
+    Tune tune = Tune::off;
   };
 
   KernelShaders(Script script, Entry entry, Settings settings)
@@ -58,6 +60,7 @@ class KernelShaders {
 
   [[nodiscard]] const Entry& entry() const { return entry_; }
   [[nodiscard]] bool is_users() const { return settings_.shared != nullptr; }
+  [[nodiscard]] Tune tune() const { return settings_.tune; }
   const Usage& usage();
 
   /// A variant that serves `call`, or any of these types if that is null. It lives as long as this object. Throws

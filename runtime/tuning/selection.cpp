@@ -29,8 +29,8 @@ struct Allowance {
   int least_rounds;
 };
 
-Allowance allowance_of(const Engine& engine) {
-  if (engine.shared.options.tune == Tune::search) return {SIZE_MAX, 20, 2, 5};
+Allowance allowance_of(const Engine& engine, Tune mode) {
+  if (mode == Tune::search) return {SIZE_MAX, 20, 2, 5};
   // A software renderer compiles one shader after another, on the cores that run the kernels.
   return engine.capabilities.info.software ? Allowance{1, 1.5, 0.2, 3} : Allowance{3, 0.8, 0.1, 3};
 }
@@ -70,7 +70,7 @@ std::vector<double> time_shaders(Engine& engine, const Run& run, double operatio
   }
   if (close.size() < 2) return seconds;
 
-  const Allowance allowance = allowance_of(engine);
+  const Allowance allowance = allowance_of(engine, run.variant->owner.tune());
   const auto started = Clock::now();
   const std::vector<double> least = time_interleaved(
       close.size(), allowance.least_rounds, [&](std::size_t i) { return trial.time(*shaders[close[i]]); },
@@ -124,7 +124,7 @@ bool Selection::serves(const Call& call) const {
 
 Compiled& Selection::choose(Engine& engine, const Run& run, double operations) {
   if (is_over_) return *best_;
-  const Tune mode = engine.shared.options.tune;
+  const Tune mode = variant_.owner.tune();
   const bool is_trusted = mode == Tune::always || request_.schedule;
   const double gain = predicted_.shader().expected_gain;
   const double plain_seconds = expected_seconds(engine.capabilities, variant_.plain.pace, operations);
@@ -171,7 +171,7 @@ void Selection::start_alternatives(const Engine& engine) {
   has_alternatives_ = true;
   Request request = request_;
   for (const Schedule& alternative :
-       choose_alternatives(predicted_.shader().candidates, allowance_of(engine).alternatives)) {
+       choose_alternatives(predicted_.shader().candidates, allowance_of(engine, variant_.owner.tune()).alternatives)) {
     request.schedule = alternative;
     candidates_.push_back({Candidate::State::transpiling, transpile_in_background(variant_.owner, request)});
   }
@@ -182,7 +182,7 @@ void Selection::advance(Engine& engine, Candidate& candidate) {
   try {
     if (candidate.state == State::transpiling && has_arrived(candidate.transpiling)) {
       candidate.shader = candidate.transpiling.get();
-      const bool may_win = engine.shared.options.tune == Tune::search ||
+      const bool may_win = variant_.owner.tune() == Tune::search ||
                            candidate.shader->shader().expected_gain * hopeless > predicted_.shader().expected_gain;
       candidate.state = may_win ? State::compiling : State::dropped;
     }
@@ -200,7 +200,7 @@ void Selection::advance(Engine& engine, Candidate& candidate) {
 /// A driver's compiler may never finish, so the wait is no longer than the allowance, or than what the run would save.
 void Selection::wait_for_compiles(Engine& engine, const Run& run, double saving) {
   if (!deadline_) {
-    const double allowed = allowance_of(engine).compile_seconds;
+    const double allowed = allowance_of(engine, variant_.owner.tune()).compile_seconds;
     const double left = std::max({allowed - predicted_.build().transpile_ms / 1000, allowed / 2, saving});
     deadline_ = Clock::now() + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(left));
   }
@@ -222,7 +222,7 @@ void Selection::wait_for_compiles(Engine& engine, const Run& run, double saving)
 
 bool Selection::can_afford_trial(const Engine& engine, const Run& run, double seconds) const {
   if (!Trial::is_possible(run)) return false;
-  if (engine.shared.options.tune == Tune::search) return true;
+  if (variant_.owner.tune() == Tune::search) return true;
   constexpr double timings_each = 5;
   constexpr double most_when_asked = 2;
   const auto newcomers = static_cast<double>(count(Candidate::State::ready));
@@ -252,7 +252,7 @@ void Selection::run_trial(Engine& engine, const Run& run, double operations) {
   const Schedule& schedule = winner.shader().schedule;
   adopt(winner, remark(fmt::format("timed {} schedules, and kept the fastest: {}", shaders.size(), describe(schedule)),
                        std::move(notes)));
-  if (engine.shared.options.tune == Tune::search)
+  if (variant_.owner.tune() == Tune::search)
     engine.cache.put(key_for(run), {reinterpret_cast<const char*>(&schedule), sizeof schedule});
 }
 

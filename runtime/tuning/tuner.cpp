@@ -24,14 +24,15 @@ constexpr double least_work_to_try = 1e6;
 
 }  // namespace
 
-Tuner::Tuner(Variant& variant)
-    : variant_(variant), work_per_cell_(variant.plain.shader().work_per_cell), estimated_for_(variant.request.call) {}
+Tuner::Tuner(Variant& variant) : variant_(variant), work_per_cell_(variant.plain.shader().work_per_cell) {
+  if (variant.request.call) estimates_.push_back({*variant.request.call, work_per_cell_});
+}
 
 double Tuner::operations(const Call& call) const { return static_cast<double>(volume(call.extent)) * work_per_cell_; }
 
 Compiled& Tuner::choose(Engine& engine, const Run& run) {
   refresh_estimate(engine, run.call);
-  const Tune mode = engine.shared.options.tune;
+  const Tune mode = variant_.owner.tune();
   if (mode == Tune::off) return variant_.plain;
 
   Workload& workload = workload_for(run.call);
@@ -62,17 +63,25 @@ Compiled& Tuner::choose(Engine& engine, const Run& run) {
 void Tuner::refresh_estimate(Engine& engine, const Call& call) {
   constexpr double tolerated_growth = 4;
   constexpr double seconds_that_matter = 0.02;
-  if (estimated_for_) {
-    const double factor = growth(*estimated_for_, call);
-    const double at_worst = expected_seconds(engine.capabilities, variant_.plain.pace, operations(call) * factor);
-    if (factor <= tolerated_growth || at_worst < seconds_that_matter) return;
+  constexpr std::size_t max_estimates = 32;
+  const auto serves = [&](const Estimate& estimate) {
+    const double factor = growth(estimate.call, call);
+    const double at_worst = static_cast<double>(volume(call.extent)) * estimate.work_per_cell * factor;
+    return factor <= tolerated_growth ||
+           expected_seconds(engine.capabilities, variant_.plain.pace, at_worst) < seconds_that_matter;
+  };
+  // Earlier ones are kept, since a program's calls often come round again, as a transform's stages do.
+  const auto found = std::ranges::find_if(estimates_, serves);
+  if (found != estimates_.end()) {
+    estimates_.splice(estimates_.begin(), estimates_, found);
+  } else {
+    Request request = variant_.request;
+    request.call = call;
+    estimates_.push_front({call, variant_.owner.transpile(request).steps.front().shader.work_per_cell});
+    if (estimates_.size() > max_estimates) estimates_.pop_back();
   }
-  Request request = variant_.request;
-  request.call = call;
-  const double work = variant_.owner.transpile(request).steps.front().shader.work_per_cell;
-  if (work != work_per_cell_) variant_.plain.pace = {};
-  work_per_cell_ = work;
-  estimated_for_ = call;
+  const double work = estimates_.front().work_per_cell;
+  if (std::exchange(work_per_cell_, work) != work) variant_.plain.pace = {};
 }
 
 /// GPUs differ a hundredfold, so a run that is only guessed to be long is sampled before it waits for a compile.
@@ -118,7 +127,7 @@ void Tuner::start(Engine& engine, Workload& workload, const Run& run) {
   ++attempts_;
   ++workload.attempts;
   workload.debt = 0;
-  const Tune mode = engine.shared.options.tune;
+  const Tune mode = variant_.owner.tune();
   Request& request = workload.request = variant_.request;
   request.tuned_for = run.call;
   note_what_varies(*request.tuned_for, workload.first);

@@ -22,6 +22,11 @@ class Tuner {
   [[nodiscard]] double operations(const Call& call) const;
 
  private:
+  struct Estimate {
+    Call call;
+    double work_per_cell;
+  };
+
   /// The runs of one set of sizes.
   struct Workload {
     Call first;       ///< With a mark on each argument that has changed since.
@@ -44,8 +49,8 @@ class Tuner {
 
   Variant& variant_;
   double work_per_cell_;
-  int attempts_ = 0;  ///< Over all sizes.
-  std::optional<Call> estimated_for_;
+  int attempts_ = 0;               ///< Over all sizes.
+  std::list<Estimate> estimates_;  ///< Most recently used first.
   std::list<Workload> workloads_;  ///< Most recently run first.
 };
 

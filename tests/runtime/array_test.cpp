@@ -187,3 +187,16 @@ TEST_CASE("a wrong call on an array names its cause", "[transfer]") {
                     has_text("another device"));
   CHECK_THROWS_AS(Array().download(), ArgumentError);
 }
+
+TEST_CASE("an array is written from pieces that lie apart") {
+  const Device device = shared_device(Backend::compute);
+  const std::int64_t width = GENERATE(3, 100'001);
+  std::mt19937 random(1);
+  const HostArray first = noise(Element::i16, {width}, random);
+  const HostArray second = noise(Element::i16, {width}, random);
+  Array array = device.empty(Element::i16, {2, width});
+  array.upload_pieces(std::vector{second.bytes(), first.bytes()});
+  CHECK((bytes_of(array.download({{0}, {1}})) == bytes_of(second)));
+  CHECK((bytes_of(array.download({{1}, {1}})) == bytes_of(first)));
+  CHECK_THROWS_WITH(array.upload_pieces(std::vector{first.bytes()}), has_text("come to the array's"));
+}

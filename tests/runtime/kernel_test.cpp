@@ -240,3 +240,24 @@ TEST_CASE("devices are listed with their limits", "[transfer]") {
   CHECK((list.devices.back().backend == Backend::webgpu) == (KERNELC_HAS_WEBGPU != 0));
   CHECK_THROWS_WITH(Device({.backend = EACH_BACKEND, .device = 99}), has_text("99: this machine has"));
 }
+
+TEST_CASE("floats that are declared whole are computed with exactly, as an argument or as a run's constant") {
+  const Device device = shared_device(Backend::compute);
+  const Kernel product =
+      device.compile("a => a[0] * this.constants.b[0] + this.constants.c", {.constants = {{"b", 0}, {"c", 2}}});
+  Array array = device.upload(std::vector{4097.0F});
+  const auto run = [&] {
+    return product.run(Arguments::of(array), {.constants = {{"b", array}}}).result().download<double>();
+  };
+  CHECK(run() != std::vector{4097.0 * 4097 + 2});
+  array.declare_whole(13);
+  CHECK(run() == std::vector{4097.0 * 4097 + 2});
+  CHECK_THROWS_AS(array.declare_whole(25), ArgumentError);
+}
+
+TEST_CASE("a kernel's own tuning comes before its device's") {
+  const Device device({.backend = Backend::compute, .tune = Tune::off});
+  const Kernel kernel = device.compile("a => 2 * a[this.thread.x]", {.tune = Tune::always});
+  kernel(device.filled(Element::f32, {4096}, 1)).wait();
+  CHECK_FALSE(kernel.builds().back().schedule.empty());
+}

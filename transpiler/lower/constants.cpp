@@ -97,8 +97,10 @@ Value OuterScope::value_of(const Constant& constant, const std::string& name) {
   if (constant.kind == Constant::Kind::boolean) return scalar(ir::boolean(constant.number != 0));
   if (const auto known = values_.find(&constant); known != values_.end()) return known->second;
   const bool is_array = constant.kind == Constant::Kind::array;
-  if (auto table = is_array ? tabulate(module_, {&constant}, {}, name) : std::nullopt)
+  if (auto table = is_array ? tabulate(module_, {&constant}, {}, name) : std::nullopt) {
+    if (const Cell* cell = innermost_cell(*table)) cell->store->indexing = constant.indexing;
     return values_[&constant] = *table;
+  }
   std::vector<Value> parts(constant.items.size());
   for (std::size_t i = 0; i < parts.size(); ++i)
     parts[i] = value_of(constant.items[i], fmt::format("{}_{}", name, is_array ? std::to_string(i) : constant.keys[i]));

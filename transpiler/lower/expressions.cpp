@@ -38,8 +38,12 @@ Value Lowerer::evaluate(const Node& node) {
       case Kind::array: return literal_of(Tuple{data_list(node, 0)}, site(node));
       case Kind::object: return object_literal(node);
       case Kind::function: return Callable{node.text, &node, &scope()};
-      case Kind::member:
-      case Kind::index: return memory_.fetch_for_default(place(node), site(node));
+      case Kind::member: return memory_.fetch_for_default(place(node), site(node));
+      case Kind::index: {
+        Value element = place(node);
+        if (auto other = memory_.read_as_gpujs(element, site(node))) return *other;
+        return memory_.fetch_for_default(std::move(element), site(node));
+      }
       case Kind::call: return call(node);
       case Kind::new_: return construct(memory_, site(node), {}, [&] { return data_list(node, 1); });
       case Kind::unary: return unary(node);

@@ -28,6 +28,8 @@ struct Finding {
     defaulted,        ///< A default replaces the element that is read at `site`, if that lies outside its array.
     given_undefined,  ///< The store of this `site` and `name` is given a scalar that may be undefined.
     atomic,           ///< Atomics change input `number`.
+    indexed_in_full,  ///< Somewhere, gpu.js's array of this `name` is given an index for each axis.
+    written_vector,   ///< The kernel writes to a vector of gpu.js's array of this `name`.
     grid_axis,        ///< The kernel uses axis `number` of its grid.
     graphical,        ///< The kernel's result is a colour.
   };
@@ -80,6 +82,12 @@ class Inference {
     return guesses_.try_emplace(parameter, first).first->second;
   }
 
+  /// A read that may be flat has a guess too, with a number past any parameter's. It is a row once that has an axis.
+  int flat_read_at(Site read) {
+    return flat_reads_.try_emplace(read, first_flat_read + static_cast<int>(flat_reads_.size())).first->second;
+  }
+  [[nodiscard]] static bool is_flat_read(int guess) { return guess >= first_flat_read; }
+
   [[nodiscard]] bool has_guesses() const { return !guesses_.empty(); }
   /// The next round's guess, for the caller to change.
   ParameterType& revise(int parameter) { return revised_.try_emplace(parameter, guesses_.at(parameter)).first->second; }
@@ -105,11 +113,14 @@ class Inference {
   }
 
  private:
+  static constexpr int first_flat_read = 1 << 24;
+
   bool guesses_boldly_;
   bool is_stale_ = false;
   std::map<Finding, bool> findings_;  ///< False for one that this round has asked about in vain.
   std::map<Site, std::vector<Value>> shapes_;
   std::map<Site, int> paths_;
+  std::map<Site, int> flat_reads_;
   std::map<int, ParameterType> guesses_;
   std::map<int, ParameterType> revised_;
 };

@@ -103,7 +103,11 @@ Value Inputs::value(int index, Site site) {
   }
   input.changed = memory_.inference.holds({Finding::atomic, {}, index});
   ir::Variable* variable = add_input_array(module_, index, std::vector<int>(input.type.rank));
-  Value array = cell_of({.variable = variable, .access = Store::Access::input, .name = input.name, .guess = guess});
+  Value array = cell_of({.variable = variable,
+                         .indexing = input.type.indexing,
+                         .access = Store::Access::input,
+                         .name = input.name,
+                         .guess = guess});
   for (int axis = variable->rank() - 1; axis >= 0; --axis) {
     Expr length = module_.length(*variable, axis);
     const bool is_empty = module_.call != nullptr && value_of(length.variable->quantity, *module_.call) == 0;
@@ -111,7 +115,8 @@ Value Inputs::value(int index, Site site) {
     module_.assume(length.variable->quantity, 0, max_axis);
     array = array_of(std::move(length), std::move(array));
   }
-  return memory_.input_arrays[index] = array;
+  memory_.input_arrays[index] = array;
+  return memory_.read_as_gpujs(array, site).value_or(array);
 }
 
 int Inputs::grid_rank() {

@@ -73,6 +73,7 @@ Scalar call_sample(Memory& memory, std::vector<Value> arguments, const Node& cal
   const int axes = static_cast<int>(arguments.size()) - 1;
   if (axes < 1 || axes > 3) refuse(call.span, "this.sample takes an array and one to three coordinates");
   const Value& array = arguments.front();
+  if (Inference::is_flat_read(guess_behind(array)) && memory.inference.guess_array(array)) abandon_statement();
   if (const int guess = guess_behind(array); guess >= 0 && memory.module.reflection.inputs.at(guess).type.rank < axes) {
     memory.inference.revise(guess) = {.kind = ParameterType::Kind::array, .rank = axes};
     return undefined();

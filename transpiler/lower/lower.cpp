@@ -68,8 +68,11 @@ void Lowerer::run() {
   module_.reflection.grid_rank = inputs_.grid_rank();
   result_.usage.thread_axes = inputs_.thread_axes();
   for (const Input& input : module_.reflection.inputs) {
-    if (input.origin == Input::Origin::parameter) result_.usage.parameters.push_back(input.type);
+    if (input.origin != Input::Origin::parameter) continue;
+    if (input.changed) result_.usage.changed.push_back(static_cast<int>(result_.usage.parameters.size()));
+    result_.usage.parameters.push_back(input.type);
   }
+  result_.usage.outputs = outputs_.names();
 }
 
 void Lowerer::enter_scope(const Node& node) {

@@ -53,6 +53,11 @@ class Memory {
   [[nodiscard]] std::optional<double> constant_value(const Expr& expr) const;
   void note_if_constant(const ir::Variable* variable, const Expr& value);
 
+  // gpujs_arrays.cpp: the arrays whose Indexing is gpu.js's.
+
+  /// What gpu.js reads where JavaScript finds this element or row, if that is something else.
+  std::optional<Value> read_as_gpujs(const Value& found, Site site);
+
   // undefined.cpp: what may be undefined at run time.
 
   /// As fetch(), for a member or an index of the source, which may go on to meet a default.
@@ -106,6 +111,7 @@ class Memory {
   /// The notes for aliases.hpp that one copy leaves, by their variables' ids and their height.
   using Shares = std::map<std::tuple<int, int, int>, ir::Stmt>;
 
+  Value copy_of_vector(Value vector, Site site, int guess);
   Scalar fetch_cell(const Cell& cell, Span span);
   Value at_tuple(std::vector<Value> items, Expr index, Span span);
   /// What a RowPointer points to, with no indices. Any other value stands for itself.

@@ -61,7 +61,18 @@ std::string OuterScope::suggestion_for(const Node& unknown) const {
     for (const Binding* binding : scope->declared) visible.push_back(binding->name);
   }
   const auto near = syntax::near_miss(name, visible);
-  return near ? fmt::format("did you mean '{}'?", *near) : "";
+  if (!kernel.sees_outer_names && !near &&
+      (name.starts_with("cov_") || (name.starts_with('_') && syntax::is_callee(unknown))))
+    return "if a coverage tool or a transpiler put this here, keep the kernel's file from that tool, or give the "
+           "kernel as a string";
+  std::string spelling = near ? fmt::format("did you mean '{}'?", *near) : "";
+  if (kernel.sees_outer_names) return spelling;
+  const std::string cure = syntax::is_callee(unknown)
+                               ? fmt::format("add it with gpu.addFunction({})", name)
+                               : fmt::format("pass it as an argument, or give {} and read this.constants.{}",
+                                             spell(Setting::constant, name), name);
+  return fmt::format("{}{} kernel cannot see the names around its function; {}", spelling, near ? " If not: a" : "a",
+                     cure);
 }
 
 Value OuterScope::value_of(const script::Outer& outer, const std::string& name, const Node& use,

@@ -175,18 +175,22 @@ void Outputs::set_color(std::vector<Value> arguments, Span span) {
       ir::assignment(read(color), ir::make(Op::pack_color, Type::number, std::move(channels), span), span));
 }
 
-void Outputs::finish() {
-  const bool is_graphical = memory_.inference.holds({Finding::graphical});
+std::vector<std::string> Outputs::names() const {
   const bool only_changes_inputs =
       kernel_.parts.empty() && std::ranges::any_of(module_.reflection.inputs, &Input::changed);
-  if (returned_.empty() && !is_graphical && !only_changes_inputs) returned_ = {"result"};
-  module_.returned_outputs = returned_.size();
+  std::vector<std::string> names = returned_;
+  if (memory_.inference.holds({Finding::graphical}) || (names.empty() && !only_changes_inputs)) names = {"result"};
+  for (const auto& part : kernel_.parts) names.push_back(part.name);
+  return names;
+}
 
-  std::vector<std::string> order = is_graphical ? std::vector<std::string>{"result"} : returned_;
+void Outputs::finish() {
+  const bool is_graphical = memory_.inference.holds({Finding::graphical});
+  const std::vector<std::string> order = names();
+  module_.returned_outputs = is_graphical ? returned_.size() : order.size() - kernel_.parts.size();
   for (const auto& part : kernel_.parts) {
-    if (std::ranges::count(order, part.name) != 0)
+    if (std::ranges::count(order, part.name) > 1)
       refuse(part.function->span, fmt::format("two outputs are called '{}'", part.name));
-    order.push_back(part.name);
   }
   std::vector<Output>& outputs = module_.reflection.outputs;
   for (std::size_t i = 0; i < order.size(); ++i) {

@@ -39,6 +39,8 @@ class Outputs {
   void set_color(std::vector<Value> arguments, Span span);
   /// Adds the outputs that nothing has set, and puts all in their order.
   void finish();
+  /// Of all the outputs, in order. It may be asked after an error too.
+  [[nodiscard]] std::vector<std::string> names() const;
 
  private:
   /// A number is one component, and an array is two or more.

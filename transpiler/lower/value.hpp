@@ -47,13 +47,14 @@ struct Store {
   ir::Variable* variable = nullptr;
   ir::Variable* tags = nullptr;  ///< If it is mixed, which values are booleans: `===` can tell.
   bool holds_booleans = false;
-  bool is_mixed = false;              ///< It holds both booleans and numbers.
-  bool is_unnamed = false;            ///< `new` made it, and its variable takes the first name that it is given.
+  bool is_mixed = false;    ///< It holds both booleans and numbers.
+  bool is_unnamed = false;  ///< `new` made it, and its variable takes the first name that it is given.
+  Indexing indexing = Indexing::javascript;
   const TypedArray* typed = nullptr;  ///< Set if it holds the elements of one.
   Access access = Access::writable;
   std::string name;
   Site site;
-  int guess = -1;  ///< The parameter whose type was guessed, if its numbers come from one.
+  int guess = -1;  ///< The parameter of guessed type, or the flat read, that its numbers come from.
 };
 
 /// A number, a boolean or undefined.

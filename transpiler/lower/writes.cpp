@@ -12,7 +12,7 @@ constexpr int longest_unrolled_copy = 16;
 void require_writable(const Store& store, Span span) {
   if (store.access == Store::Access::input) {
     refuse(span, fmt::format("'{}' is an input, and inputs are read-only", store.name),
-           "copy what you need into a local variable, and return the new value");
+           "copy what you need into a local array, as in [...row], and return the new value");
   }
   if (store.access == Store::Access::constant) {
     refuse(span, fmt::format("'{}' is a constant that all threads share, so it is read-only", store.name),
@@ -83,6 +83,8 @@ void Memory::assign(Value place, Value value, Site site) {
   if (place.is<Scalar>()) refuse(span, "this is read-only", "copy it into a variable, and change that");
   // The storage is another's. In the next round, the literal has its own.
   if (place.borrowed) return inference.learn({Finding::copied, *place.borrowed});
+  if (const auto* cell = place.as<Cell>(); cell != nullptr && cell->store->indexing == Indexing::gpujs_vectors)
+    inference.learn({.topic = Finding::written_vector, .name = cell->store->name});
   if (place.is<Choice>()) {
     if (first_defined(place).is_undefined()) {
       refuse(span, "this array is empty, and an array cannot grow: its length is fixed",

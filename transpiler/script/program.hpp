@@ -1,5 +1,5 @@
 // What the compiler needs to know of the script around a kernel. The reader (reader.hpp) works it out from the text of
-// files. A binding to a JavaScript engine can instead give the function's text and the running program's values.
+// files. A binding to a JavaScript engine gives functions' text and the running program's values instead (live.cpp).
 #pragma once
 
 #include "kernelc/script.hpp"
@@ -44,6 +44,7 @@ struct KernelDefinition {
   std::vector<Part> parts;  ///< A kernel map's.
   /// The names of its constants and of the functions added to it, for near-miss suggestions.
   std::vector<std::string> constant_names, function_names;
+  bool sees_outer_names = true;  ///< False if all that is known of it is its own text.
 };
 
 /// Immutable once made; any thread may use it.
@@ -72,6 +73,9 @@ class Program {
   /// Whether a name stands anywhere in the script, as a variable, a key or a string.
   [[nodiscard]] virtual bool mentions(const std::string& name) const = 0;
 };
+
+/// Lists a function's parameters in its entry.
+void describe_parameters(const syntax::Node& function, Entry& entry);
 
 /// A warning for each of the signature's constants whose name stands nowhere in the script. Given under a wrong name,
 /// it would leave the script's own value in force, in silence.

@@ -18,15 +18,6 @@ bool has_plain_kernel(const Reader& reader) {
          std::ranges::any_of(reader.project.name("thread").members, is_thread);
 }
 
-void describe_parameters(const Node& function, Entry& entry) {
-  for (std::size_t i = 1; i < function.children.size(); ++i) {
-    const bool is_optional = function[i].kind == Kind::assign || function[i].kind == Kind::spread;
-    const Node& target = is_optional ? function[i][0] : function[i];
-    entry.parameters.push_back(target.kind == Kind::identifier ? target.text : fmt::format("arg{}", i - 1));
-    if (!is_optional) entry.required_parameters = i;
-  }
-}
-
 Outer to_outer(const JsValue& value, Span span) try {
   if (value.function() != nullptr) return value.function();
   if (value.kernel() != nullptr) return NotConstant{span, "it is a kernel, and one kernel cannot call another", false};
@@ -39,6 +30,15 @@ Outer to_outer(const JsValue& value, Span span) try {
 }
 
 }  // namespace
+
+void describe_parameters(const Node& function, Entry& entry) {
+  for (std::size_t i = 1; i < function.children.size(); ++i) {
+    const bool is_optional = function[i].kind == Kind::assign || function[i].kind == Kind::spread;
+    const Node& target = is_optional ? function[i][0] : function[i];
+    entry.parameters.push_back(target.kind == Kind::identifier ? target.text : fmt::format("arg{}", i - 1));
+    if (!is_optional) entry.required_parameters = i;
+  }
+}
 
 Reader::Reader(std::vector<SourceFile> files, const Resolver& resolver) : project(std::move(files), resolver) {
   find_gpu_kernels(*this);
@@ -157,7 +157,8 @@ const Entry& Script::find(std::string_view selector) const { return program_->fi
 
 std::vector<Entry> Script::roots() const {
   std::vector<Entry> roots = entries();
-  std::erase_if(roots, [&](const Entry& entry) { return !script::Reader::of(*this).runnables[entry.index].is_root; });
+  if (const auto* reader = dynamic_cast<const script::Reader*>(program_.get()))
+    std::erase_if(roots, [&](const Entry& entry) { return !reader->runnables[entry.index].is_root; });
   return roots;
 }
 

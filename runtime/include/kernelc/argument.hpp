@@ -22,7 +22,7 @@ class Argument {
   /// Not given: the parameter takes its default.
   Argument() = default;
 
-  Argument(Array array);
+  Argument(Array array, Indexing indexing = Indexing::javascript);
 
   template <class T>
   requires std::is_arithmetic_v<T> Argument(T value)

@@ -100,6 +100,10 @@ class Array {
   /// The same, but never blocks and makes no copy: leave the bytes of `values` unchanged until a later wait returns.
   void upload_async(HostArray values, const Axes& offset = {});
 
+  /// Writes the whole array from pieces of one length that lie anywhere, such as the rows of a nested array. They hold
+  /// the elements' own bytes. Large ones are read where they lie, which waits until the device has taken earlier calls.
+  void upload_pieces(std::span<const std::span<const std::byte>> pieces);
+
   void upload_image(std::span<const std::uint8_t> pixels, const ImageLayout& layout = {});
 
   /// Sets every element to the nearest value that it holds.
@@ -110,6 +114,10 @@ class Array {
 
   /// Copies `region` of `source`, which has this element type and rank, to `offset`.
   void copy_from(const Array& source, const Region& region = {}, const Axes& offset = {});
+
+  /// Promises that these floats are whole numbers or NaN, of at most 2^bits, until they are next written. Kernels then
+  /// compute exactly with them. `bits` is 1 to 24.
+  void declare_whole(int bits);
 
   void set_sample_format(SampleFormat format);
 

@@ -28,13 +28,6 @@ enum class Backend { automatic, fragment, compute, webgpu };
 /// The older two have only the fragment back end. `automatic` falls back to them.
 enum class GlVersion { automatic, gl_3_3, es_3_0 };
 
-enum class Tune {
-  off,        ///< One cell per invocation.
-  automatic,  ///< A tuned shader follows when the work is large or repeats.
-  always,     ///< The tuned shader at any size, for tests.
-  search,     ///< Times several schedules, and remembers the winner on disk.
-};
-
 /// "auto", "fragment", "compute" or "webgpu".
 std::string_view name_of(Backend backend);
 

@@ -38,6 +38,13 @@ struct ConstantValue {
   std::variant<Constant, HostArray> value;
 };
 
+enum class Tune {
+  off,        ///< One cell per invocation.
+  automatic,  ///< A tuned shader follows when the work is large or repeats.
+  always,     ///< The tuned shader at any size, for tests.
+  search,     ///< Times several schedules, and remembers the winner on disk.
+};
+
 struct KernelOptions {
   /// Which kernel or pipeline of the file: NAME or ":LINE". May be empty if the file has one.
   std::string kernel{};
@@ -52,6 +59,7 @@ struct KernelOptions {
   std::string file_name = "kernel.js";
   /// Reads imports. Without one, Device::load reads them from disk and Device::compile follows none.
   Resolver resolver{};
+  std::optional<Tune> tune{};  ///< By default, the device's.
 };
 
 struct RunOptions {
@@ -69,6 +77,8 @@ struct RunOptions {
   std::map<std::string, Grid> grids{};
   /// The scalar parameters whose values will change from run to run, so that no shader is tuned for just this one.
   std::vector<std::string> varying{};
+  /// Arrays for `this.constants` in this run alone. They hide the kernel's own. Not for a pipeline.
+  std::map<std::string, Argument> constants{};
 };
 
 /// What a kernel's text shows about a parameter. All of a pipeline's appear as scalars, and take anything.

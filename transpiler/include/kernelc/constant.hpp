@@ -18,6 +18,7 @@ struct Constant {
   std::vector<Constant> items{};     ///< An array's elements, or an object's values.
   std::vector<std::string> keys{};   ///< An object's keys, one for each item.
   std::optional<Element> element{};  ///< Set on the innermost arrays of a typed array.
+  Indexing indexing = Indexing::javascript;
 
   static Constant of(double value) { return {.kind = Kind::number, .number = value}; }
   static Constant of(bool value) { return {.kind = Kind::boolean, .number = value ? 1.0 : 0.0}; }

@@ -15,6 +15,14 @@ namespace kernelc {
 /// infinite. A kernel reads it exactly at either precision, whereas it reads an `f64` as the precision's float.
 enum class Element : std::uint8_t { u8, i8, u16, i16, u32, i32, f16, f32, f64, unorm8, i53 };
 
+/// What an array's indices mean. In the two that are gpu.js's, fewer indices than axes read the array flat, unless the
+/// kernel uses that as a row.
+enum class Indexing : std::uint8_t {
+  javascript,
+  gpujs_numbers,
+  gpujs_vectors,  ///< The last axis is a cell's vector or pixel. A kernel that writes to one changes its own copy.
+};
+
 /// An array's sizes, outermost axis first, as in NumPy.
 using Shape = std::vector<std::int64_t>;
 

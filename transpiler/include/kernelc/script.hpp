@@ -78,6 +78,25 @@ struct PipelineValue::Field {
 /// that is a Constant, the runner puts the new numbers there.
 using KernelRunner = std::function<PipelineValue(const Entry& kernel, std::vector<PipelineValue>& arguments)>;
 
+/// One kernel as a running JavaScript program has it: the text of functions, and values. Each text is one function's,
+/// and sees none of the variables that stood around it.
+struct LiveKernel {
+  struct Function {
+    std::vector<std::string> names;  ///< Those by which the others call it.
+    SourceFile source;
+    std::optional<std::string> part{};  ///< Its output's name, if it is a kernel map's part.
+  };
+
+  std::string name;
+  SourceFile source;
+  std::vector<Function> functions{};         ///< A later one hides an earlier one of the same name.
+  std::vector<Function> native_functions{};  ///< GLSL. They hide the others.
+  std::optional<SourceFile> injected{};      ///< GLSL that native functions may use.
+  Constants constants{};
+  std::map<std::string, std::string> unusable_constants{};  ///< What each is instead, as in "a string".
+  bool graphical = false;
+};
+
 /// An immutable value; copies are cheap, and any thread may use one.
 class Script {
  public:
@@ -85,8 +104,8 @@ class Script {
   explicit Script(std::vector<SourceFile> files, const Resolver& resolver = {});
   explicit Script(std::initializer_list<SourceFile> files, const Resolver& resolver = {})
       : Script(std::vector(files), resolver) {}
-  /// For a binding, which has the kernels' text and values from the running program. See script/program.hpp.
-  explicit Script(std::shared_ptr<const script::Program> program) : program_(std::move(program)) {}
+  /// For a binding to a JavaScript engine. As in gpu.js, `Math.atan(y, x)` is `atan2`. Throws CompileError.
+  explicit Script(LiveKernel kernel);
 
   /// Everything that can be run by name, in source order.
   [[nodiscard]] const std::vector<Entry>& entries() const;

@@ -38,7 +38,8 @@ struct ParameterType {
   int rank = 0;                          ///< Of an array: 1 to 4.
   /// A vector's length. For an array, the last axis where no Call gives it; 0 if unknown.
   int last_axis = 0;
-  int whole_bits = 0;  ///< Of an array that a kernel made: its Output::whole_bits.
+  int whole_bits = 0;                        ///< Of an array that a kernel made: its Output::whole_bits.
+  Indexing indexing = Indexing::javascript;  ///< Of an array.
 
   bool operator==(const ParameterType&) const = default;
 };

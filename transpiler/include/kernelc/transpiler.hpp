@@ -78,6 +78,8 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
 struct Usage {
   std::vector<ParameterType> parameters;  ///< Floats, or arrays of floats of the rank that their use shows.
   int thread_axes = 1;                    ///< The highest axis of `this.thread` that it reads.
+  std::vector<std::string> outputs;       ///< The names of Reflection::outputs.
+  std::vector<int> changed;               ///< The positions of the parameters that it changes.
 };
 
 /// Never throws for a fault in the kernel: it reports what it could see. `signature` gives what is already known.
