@@ -26,7 +26,9 @@ endif()
 include(cmake/Targets.cmake)
 include(cmake/Embed.cmake)
 
+# fmt is compiled in, since the npm package may need no shared library and Debian has no static one.
 find_package(fmt REQUIRED)
+set(KERNELC_FMT $<BUILD_INTERFACE:fmt::fmt-header-only>)
 
 add_subdirectory(grammar)
 add_subdirectory(transpiler)
@@ -38,6 +40,7 @@ if(KERNELC_BUILD_RUNTIME AND KERNELC_BUILD_TOOLS)
   add_subdirectory(tools/kernelc)
   add_subdirectory(tools/bench)
   add_subdirectory(examples)
+  add_subdirectory(bindings/js)
 endif()
 if(KERNELC_INSTALL)
   include(cmake/Install.cmake)

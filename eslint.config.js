@@ -1,6 +1,7 @@
 'use strict';
 const js = require('@eslint/js');
 const globals = require('globals');
+const typescript = require('typescript-eslint');
 
 const pages = ['transpiler/emit/hosts/*.js', 'examples/page/*.js', 'tests/browser/page.js'];
 const kernels = [
@@ -12,10 +13,18 @@ const kernels = [
 
 module.exports = [
   // The cases and fixtures are odd JavaScript on purpose.
-  { ignores: ['build*/', 'tests/conformance/cases/', 'tests/**/fixtures/'] },
+  { ignores: ['build*/', 'dist/', 'tests/conformance/cases/', 'tests/**/fixtures/'] },
   js.configs.recommended,
   { rules: { eqeqeq: 'error', 'no-var': 'error', 'prefer-const': 'error' } },
   { ignores: [...pages, ...kernels], languageOptions: { sourceType: 'commonjs', globals: globals.node } },
+  ...typescript.configs.recommended.map((config) => ({ ...config, files: ['**/*.ts'] })),
+  {
+    files: ['**/*.ts'],
+    languageOptions: { sourceType: 'module' },
+    rules: { '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_' }] },
+  },
+  // Its kernels are written with the habits and the mistakes that the package must handle.
+  { files: ['tests/package/*.js'], rules: { 'no-undef': 'off', 'no-unused-vars': ['error', { args: 'none' }] } },
   { files: pages, languageOptions: { sourceType: 'module', globals: globals.browser } },
   // kernelc calls a kernel; nothing in its file does.
   {

@@ -28,7 +28,7 @@ foreach(package tree_sitter tree_sitter_javascript tree_sitter_typescript tree_s
   FetchContent_GetProperties(${package} SOURCE_DIR source)
   install(FILES ${source}/LICENSE DESTINATION ${licenses} RENAME ${package} OPTIONAL)
 endforeach()
-foreach(package libcli11-dev nlohmann-json3-dev python3-glad)
+foreach(package libcli11-dev libfmt-dev nlohmann-json3-dev python3-glad)
   install(FILES /usr/share/doc/${package}/copyright DESTINATION ${licenses} RENAME ${package} OPTIONAL)
 endforeach()
 
@@ -39,7 +39,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # What dpkg-shlibdeps cannot see: the driver, which is opened at run time, and what the static libraries link to.
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libegl1, libgl1-mesa-dri, libfmt-dev, libpng-dev, libjpeg-dev, libcsv-dev, libutf8proc-dev")
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libegl1, libgl1-mesa-dri, libpng-dev, libjpeg-dev, libcsv-dev, libutf8proc-dev")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "mesa-vulkan-drivers")
   include(CPack)
 endif()

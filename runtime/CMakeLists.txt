@@ -20,6 +20,7 @@ set_source_files_properties(${glad_sources} PROPERTIES COMPILE_OPTIONS -w)
 file(GLOB sources CONFIGURE_DEPENDS arrays/*.cpp collectives/*.cpp device/*.cpp gl/*.cpp run/*.cpp shaders/*.cpp tuning/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/host_array\\.cpp$")
 add_library(kernelc_runtime STATIC ${sources} ${glad_sources})
+set_source_files_properties(run/load.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_library(kernelc::kernelc ALIAS kernelc_runtime)
 set_target_properties(kernelc_runtime PROPERTIES EXPORT_NAME kernelc)
 kernelc_target_defaults(kernelc_runtime)
@@ -30,7 +31,7 @@ target_include_directories(kernelc_runtime
 target_include_directories(kernelc_runtime SYSTEM PRIVATE ${glad_dir}/include)
 target_link_libraries(kernelc_runtime
   PUBLIC kernelc::transpiler kernelc::formats
-  PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE ${KERNELC_FMT} Threads::Threads ${CMAKE_DL_LIBS})
 kernelc_embed_script(kernelc_runtime collectives/library.js)
 target_compile_definitions(kernelc_runtime PRIVATE KERNELC_VERSION="${PROJECT_VERSION}")
 

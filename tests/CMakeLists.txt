@@ -26,7 +26,7 @@ function(kernelc_add_suite name)
   target_compile_definitions(${name}_tests PRIVATE KERNELC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # Optimising the tests' own code takes longer than running it.
   target_compile_options(${name}_tests PRIVATE -O0)
-  target_link_libraries(${name}_tests PRIVATE Catch2::Catch2WithMain fmt::fmt Threads::Threads ${ARGN})
+  target_link_libraries(${name}_tests PRIVATE Catch2::Catch2WithMain ${KERNELC_FMT} Threads::Threads ${ARGN})
   kernelc_add_test(${name} LABELS sanitize COMMAND ${name}_tests)
 endfunction()
 
@@ -126,6 +126,29 @@ if(KERNELC_CHROMIUM AND EXISTS ${PROJECT_SOURCE_DIR}/node_modules/playwright-cor
   set_tests_properties(browser.wgsl browser.webgl2 PROPERTIES COST 100)
 elseif(KERNELC_REQUIRE_BROWSER)
   message(FATAL_ERROR "The browser tests need Chromium, and `npm ci` in ${PROJECT_SOURCE_DIR}")
+endif()
+
+if(TARGET kernelc_package)
+  file(GLOB package_tests CONFIGURE_DEPENDS package/*.test.js)
+  set(package_environment KERNELC_PACKAGE=${PROJECT_BINARY_DIR}/package KERNELC_HAS_WEBGPU=$<BOOL:${KERNELC_HAS_WEBGPU}>)
+  if(KERNELC_SANITIZE MATCHES address)
+    # Node is not built with the sanitizer, so its runtime is loaded ahead. Node frees little when it exits.
+    execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
+                    OUTPUT_VARIABLE asan_runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+    list(APPEND package_environment LD_PRELOAD=${asan_runtime} ASAN_OPTIONS=detect_leaks=0)
+  endif()
+  kernelc_add_test(package LABELS sanitize
+                   COMMAND ${CMAKE_COMMAND} -E env ${package_environment} ${KERNELC_NODE} --test ${package_tests})
+  kernelc_add_test(package.typings COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/typings.sh ${PROJECT_BINARY_DIR}/package)
+  kernelc_add_test(bench.package COMMAND ${CMAKE_COMMAND} -E env CALLS=1000
+                   ${KERNELC_NODE} ${PROJECT_SOURCE_DIR}/tools/bench/package.js ${PROJECT_BINARY_DIR}/package)
+  if(KERNELC_INSTALL)
+    foreach(way tarball git)
+      kernelc_add_test(install.npm_${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/install.sh ${way})
+      # Packing builds in build/, and a git URL builds everything anew.
+      set_tests_properties(install.npm_${way} PROPERTIES RUN_SERIAL ON)
+    endforeach()
+  endif()
 endif()
 
 if(KERNELC_INSTALL)

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by demo.sh, test.sh and .ci/run: installs what a Debian or Ubuntu machine lacks, and builds.
+# Sourced by the scripts beside it and by .ci/run: installs what a Debian or Ubuntu machine lacks, and builds.
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
 
@@ -44,11 +44,10 @@ install_webgpu() {
 }
 
 install_node_tools() {
-  [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --no-audit --no-fund --loglevel=error
+  [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 }
 
 install_browser() {
-  install_node_tools || return
   command -v chromium > /dev/null || install_packages chromium
 }
 

@@ -6,6 +6,7 @@ source "$(dirname "$0")/setup.sh"
 
 install_build_tools
 install_packages catch2 glslang-tools python3-numpy bsdutils dpkg-dev file git jq
+install_node_tools
 where_possible install_webgpu "the webgpu back end goes untested; it needs micromamba, mamba or conda"
 where_possible install_browser "exported modules go untested; they need Chromium"
 

@@ -13,6 +13,6 @@ target_include_directories(kernelc_transpiler
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${KERNELC_UTF8PROC_INCLUDE_DIR})
 target_link_libraries(kernelc_transpiler
-  PRIVATE kernelc_grammar fmt::fmt ${KERNELC_UTF8PROC_LIBRARY} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+  PRIVATE kernelc_grammar ${KERNELC_FMT} ${KERNELC_UTF8PROC_LIBRARY} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 kernelc_embed_bundle(kernelc_transpiler emit/hosts/webgl2.js)
 kernelc_embed_bundle(kernelc_transpiler emit/hosts/wgsl.js)

@@ -14,4 +14,4 @@ target_include_directories(kernelc_formats
   PRIVATE ${KERNELC_CSV_INCLUDE_DIR})
 target_link_libraries(kernelc_formats
   PUBLIC kernelc::transpiler
-  PRIVATE fmt::fmt PNG::PNG JPEG::JPEG ${KERNELC_CSV_LIBRARY} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+  PRIVATE ${KERNELC_FMT} PNG::PNG JPEG::JPEG ${KERNELC_CSV_LIBRARY} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -12,7 +12,7 @@ target_compile_definitions(kernelc_command_line PRIVATE KERNELC_VERSION="${PROJE
 set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 target_include_directories(kernelc_command_line INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(kernelc_command_line
-  PUBLIC kernelc::kernelc PRIVATE fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+  PUBLIC kernelc::kernelc PRIVATE ${KERNELC_FMT} CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
 
 add_executable(kernelc_command main.cpp)
 set_target_properties(kernelc_command PROPERTIES OUTPUT_NAME kernelc RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

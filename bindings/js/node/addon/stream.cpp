@@ -1,0 +1,211 @@
+#include "stream.hpp"
+
+#include <algorithm>
+
+namespace kernelc::addon {
+namespace {
+
+void download_bytes(const Array& array, std::span<std::byte> bytes) {
+  const auto as = [&]<class T>(T /*sample*/) {
+    array.download_into(std::span(reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)));
+  };
+  switch (array.element()) {
+    case Element::u8:
+    case Element::unorm8: return as(std::uint8_t{});
+    case Element::i8: return as(std::int8_t{});
+    case Element::u16:
+    case Element::f16: return as(std::uint16_t{});
+    case Element::i16: return as(std::int16_t{});
+    case Element::u32: return as(std::uint32_t{});
+    case Element::i32: return as(std::int32_t{});
+    case Element::f32: return as(float{});
+    case Element::f64:
+    case Element::i53: return as(double{});
+  }
+}
+
+Argument argument_for(const Operand& operand, Array array) {
+  const bool has_vectors = operand.declares_vectors || operand.array->has_components;
+  return {std::move(array), has_vectors ? Indexing::gpujs_vectors : Indexing::gpujs_numbers};
+}
+
+Argument argument_for(const Operand& operand) {
+  return operand.array ? argument_for(operand, operand.array->get()) : operand.scalar;
+}
+
+std::optional<ParameterType> known_type(const Operand& operand) {
+  if (operand.array && !(operand.array->is_ready && operand.array->array)) return std::nullopt;
+  const Argument argument = argument_for(operand);
+  ParameterType type = argument.type();
+  if (argument.array()) type.last_axis = static_cast<int>(argument.array().shape().back());
+  return type;
+}
+
+void run_kernel(const Program& program, const KernelCall& call, const std::vector<Future>& outputs) {
+  const Usage& usage = program.usage;
+  auto operand = call.operands.begin();
+  Arguments arguments;
+  arguments.positional.resize(program.kernel.entry().parameters.size());
+  for (Argument& argument : arguments.positional) argument = argument_for(*operand++);
+  RunOptions options{.grid = call.grid, .run_number = call.run_number};
+  for (const std::string& name : program.bound_constants) options.constants[name] = argument_for(*operand++);
+  // Others may share an array, so the kernel changes a copy.
+  for (const int position : usage.changed) {
+    Argument& argument = arguments.positional.at(position);
+    if (argument.array()) argument = argument_for(call.operands[position], argument.array().copy());
+  }
+
+  const Outputs made = program.kernel.run(arguments, options);
+  if (made.size() != outputs.size())
+    throw ArgumentError("these arguments give the kernel other outputs than it had; make a second kernel for them");
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    outputs[i]->array = i < usage.outputs.size() ? made[usage.outputs[i]] : made.arrays[i].second;
+    outputs[i]->has_components = std::ssize(outputs[i]->array.shape()) > call.grid.rank();
+  }
+}
+
+}  // namespace
+
+const Array& FutureArray::get() const {
+  if (!is_ready) throw InternalError("an array was used before it was made");
+  if (error) std::rethrow_exception(error);
+  return array;
+}
+
+Program described(Program program, const KernelCall& call) {
+  auto operand = call.operands.begin();
+  Signature signature{.grid_rank = call.grid.rank()};
+  signature.parameters.resize(program.kernel.entry().parameters.size());
+  for (auto& type : signature.parameters) type = known_type(*operand++);
+  const ParameterType any_array{.kind = ParameterType::Kind::array, .rank = call.grid.rank()};
+  for (const std::string& name : program.bound_constants)
+    signature.bound_constants[name] = known_type(*operand++).value_or(any_array);
+  program.usage = infer_usage(program.script, program.kernel.entry(), signature);
+  return program;
+}
+
+Stream::~Stream() {
+  executor_.stop();
+  device_.cancel();
+}
+
+Future Stream::upload(const Upload& data, When when) {
+  const auto& [element, shape, pieces, whole_bits] = data;
+  auto future = std::make_shared<FutureArray>();
+  Array& array = future->array = device_.empty(element, shape);
+  future->has_components = element == Element::unorm8;
+  future->is_ready = true;
+
+  // The bytes must be copied before this returns. An idle device takes them as fast as a snapshot would.
+  if (when == When::now || (executor_.is_idle() && is_device_idle_)) {
+    array.upload_pieces(pieces);
+    if (whole_bits != 0) array.declare_whole(whole_bits);
+    return future;
+  }
+  HostArray snapshot(element, shape);
+  std::span<std::byte> rest = snapshot.bytes();
+  for (const std::span<const std::byte> piece : pieces) {
+    if (piece.size() * pieces.size() != snapshot.bytes().size())
+      throw ArgumentError("the data does not fill its shape");
+    rest = {std::ranges::copy(piece, rest.begin()).out, rest.end()};
+  }
+  perform(when, [array, snapshot, bits = whole_bits]() mutable {
+    array.upload_async(std::move(snapshot));
+    if (bits != 0) array.declare_whole(bits);
+  });
+  return future;
+}
+
+std::vector<Future> Stream::run(std::shared_ptr<const Program> program, KernelCall call, When when) {
+  std::vector<Future> outputs(program->usage.outputs.size() + program->usage.changed.size());
+  if (outputs.empty()) throw InternalError("a kernel was run before it was described");
+  std::ranges::generate(outputs, [] { return std::make_shared<FutureArray>(); });
+  produce(outputs, when, [this, program = std::move(program), call = std::move(call)](const auto& to) {
+    is_device_idle_ = false;
+    run_kernel(*program, call, to);
+  });
+  return outputs;
+}
+
+Future Stream::zeros_like(Future model, When when) {
+  auto zeros = std::make_shared<FutureArray>();
+  produce({zeros}, when, [this, model = std::move(model)](const std::vector<Future>& to) {
+    to.front()->array = device_.filled(model->get().element(), model->get().shape(), 0);
+    to.front()->has_components = model->has_components;
+  });
+  return zeros;
+}
+
+void Stream::settle(Future array, Done done) {
+  consume([array = std::move(array)] { static_cast<void>(array->get()); }, std::move(done));
+}
+
+void Stream::wait(Future array, Done done) {
+  const auto work = [this, array = std::move(array)] {
+    array->get().wait();
+    is_device_idle_ = true;
+  };
+  consume(work, std::move(done));
+}
+
+void Stream::download(Future array, std::span<std::byte> bytes, Done done) {
+  const auto work = [this, array = std::move(array), bytes] {
+    download_bytes(array->get(), bytes);
+    is_device_idle_ = true;
+  };
+  consume(work, std::move(done));
+}
+
+void Stream::submit() {
+  if (!held_.empty()) executor_.post(std::exchange(held_, {}));
+}
+
+void Stream::drop(std::shared_ptr<const void> object) {
+  if (last_ == When::now || object.use_count() > 1) return object.reset();
+  std::vector<Executor::Task> tasks;
+  tasks.emplace_back([object = std::move(object)] {});
+  executor_.post(std::move(tasks));
+}
+
+void Stream::perform(When when, Executor::Task task) {
+  if (when == When::deferred) {
+    last_ = when;
+    return held_.push_back(std::move(task));
+  }
+  if (std::exchange(last_, when) == When::deferred) {
+    submit();
+    executor_.wait();
+  }
+  task();
+}
+
+void Stream::produce(std::vector<Future> outputs, When when, std::function<void(const std::vector<Future>&)> work) {
+  perform(when, [outputs = std::move(outputs), when, work = std::move(work)] {
+    try {
+      work(outputs);
+    } catch (...) {
+      if (when == When::now) throw;
+      for (const Future& output : outputs) {
+        output->array = {};
+        output->error = std::current_exception();
+      }
+    }
+    for (const Future& output : outputs) output->is_ready = true;
+  });
+}
+
+void Stream::consume(std::function<void()> work, Done done) {
+  if (!done) return perform(When::now, std::move(work));
+  perform(When::deferred, [work = std::move(work), done = std::move(done)] {
+    std::exception_ptr error;
+    try {
+      work();
+    } catch (...) {
+      error = std::current_exception();
+    }
+    done(error);
+  });
+  submit();
+}
+
+}  // namespace kernelc::addon

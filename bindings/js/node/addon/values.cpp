@@ -1,0 +1,196 @@
+#include "values.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <initializer_list>
+
+namespace kernelc::addon {
+namespace {
+
+std::string text_of(const Napi::Value& value) { return value.As<Napi::String>(); }
+
+/// The enumerator at the position of this name.
+template <class Enum>
+Enum named(const Napi::Value& value, std::initializer_list<std::string_view> names) {
+  const std::string name = text_of(value);
+  const auto* found = std::ranges::find(names, name);
+  if (found == names.end()) throw InternalError(fmt::format("the addon has no setting '{}'", name));
+  return static_cast<Enum>(found - names.begin());
+}
+
+template <class Convert>
+auto list_from(const Napi::Value& value, const Convert& convert) {
+  const auto array = value.As<Napi::Array>();
+  std::vector<std::invoke_result_t<Convert, Napi::Value>> items(array.Length());
+  for (std::uint32_t i = 0; i < items.size(); ++i) items[i] = convert(array.Get(i));
+  return items;
+}
+
+/// From a list of [name, value].
+template <class Convert>
+auto map_from(const Napi::Value& value, const Convert& convert) {
+  std::map<std::string, std::invoke_result_t<Convert, Napi::Value>> map;
+  for (const Napi::Object& pair : list_from(value, [](const Napi::Value& item) { return item.As<Napi::Object>(); }))
+    map[text_of(pair.Get(0U))] = convert(pair.Get(1U));
+  return map;
+}
+
+Element element_from(const Napi::Value& name) { return element_named(text_of(name)).value(); }
+
+SourceFile source_from(const Napi::Value& value) {
+  const auto source = value.As<Napi::Object>();
+  return {text_of(source.Get("key")), text_of(source.Get("text"))};
+}
+
+LiveKernel::Function function_from(const Napi::Value& value) {
+  const auto function = value.As<Napi::Object>();
+  const Napi::Value part = function.Get("part");
+  return {texts_from(function.Get("names")), source_from(function.Get("source")),
+          part.IsString() ? std::optional(text_of(part)) : std::nullopt};
+}
+
+Constant constant_from(const Napi::Value& value) {
+  if (value.IsBoolean()) return Constant::of(value.As<Napi::Boolean>().Value());
+  if (value.IsNumber()) return Constant::of(value.As<Napi::Number>().DoubleValue());
+  const auto collection = value.As<Napi::Object>();
+  Constant constant{
+      .kind = Constant::Kind::array,
+      .items = list_from(collection.Get("items"), constant_from),
+      .indexing = collection.Get("declaresVectors").ToBoolean() ? Indexing::gpujs_vectors : Indexing::gpujs_numbers};
+  if (collection.Has("element")) constant.element = element_from(collection.Get("element"));
+  if (collection.Has("keys")) {
+    constant.kind = Constant::Kind::object;
+    constant.keys = texts_from(collection.Get("keys"));
+  }
+  return constant;
+}
+
+/// As in ../../src/call.ts.
+enum class OperandKind { absent, number, boolean, array, vectors };
+constexpr std::size_t call_header = 5;
+
+Operand operand_from(OperandKind kind, double value, const Handles& handles) {
+  switch (kind) {
+    case OperandKind::absent: return {};
+    case OperandKind::number: return {Argument::number(value)};
+    case OperandKind::boolean: return {value != 0};
+    default:
+      return {.array = handles.get<FutureArray>(static_cast<Handle>(value)),
+              .declares_vectors = kind == OperandKind::vectors};
+  }
+}
+
+Napi::Object remark_at(Napi::Env env, const Location& location, const std::string& message) {
+  auto place = Napi::Object::New(env);
+  place["file"] = location.file;
+  place["line"] = location.line;
+  place["column"] = location.column;
+  place["length"] = location.length;
+  place["excerpt"] = location.excerpt;
+  place["excerptColumn"] = location.excerpt_column;
+  auto remark = Napi::Object::New(env);
+  remark["location"] = place;
+  remark["message"] = message;
+  return remark;
+}
+
+}  // namespace
+
+DeviceOptions device_options_from(const Napi::Object& settings) {
+  DeviceOptions options{.backend = named<Backend>(settings.Get("backend"), {"auto", "fragment", "compute", "webgpu"})};
+  if (settings.Get("device").IsNumber()) options.device = settings.Get("device").As<Napi::Number>().Int32Value();
+  return options;
+}
+
+KernelOptions kernel_options_from(const Napi::Object& definition) {
+  return {.precision = definition.Get("doubles").ToBoolean() ? Precision::double_ : Precision::single,
+          .bounds = named<Bounds>(definition.Get("bounds"), {"nan", "zero", "clamp", "error"}),
+          .seed = definition.Get("seed").As<Napi::Number>().Uint32Value(),
+          .tune = named<Tune>(definition.Get("tune"), {"off", "auto", "always", "search"})};
+}
+
+LiveKernel live_kernel_from(const Napi::Object& definition) {
+  const Napi::Value injected = definition.Get("injected");
+  return {.name = text_of(definition.Get("name")),
+          .source = source_from(definition.Get("source")),
+          .functions = list_from(definition.Get("functions"), function_from),
+          .native_functions = list_from(definition.Get("nativeFunctions"), function_from),
+          .injected = injected.IsObject() ? std::optional(source_from(injected)) : std::nullopt,
+          .constants = map_from(definition.Get("constants"), constant_from),
+          .unusable_constants = map_from(definition.Get("unusableConstants"), text_of),
+          .graphical = definition.Get("graphical").ToBoolean()};
+}
+
+std::vector<std::string> texts_from(const Napi::Value& list) { return list_from(list, text_of); }
+
+KernelCall call_from(const Napi::Value& record, const Program& program, const Handles& handles) {
+  const auto numbers = record.As<Napi::Float64Array>();
+  const std::size_t count = program.kernel.entry().parameters.size() + program.bound_constants.size();
+  if (numbers.ElementLength() != call_header + 2 * count) throw InternalError("a call does not fit its kernel");
+  Extent sizes{};
+  std::ranges::copy_n(&numbers[2], std::ssize(sizes), sizes.begin());
+  KernelCall call{.grid = Grid(std::span(sizes).first(static_cast<std::size_t>(numbers[1]))),
+                  .run_number = static_cast<std::uint32_t>(numbers[0])};
+  call.operands.reserve(count);
+  for (std::size_t at = call_header; at < numbers.ElementLength(); at += 2)
+    call.operands.push_back(
+        operand_from(static_cast<OperandKind>(static_cast<int>(numbers[at])), numbers[at + 1], handles));
+  return call;
+}
+
+std::span<std::byte> bytes_from(const Napi::Value& view) {
+  // The wrapper's ArrayBuffer() would refuse a SharedArrayBuffer.
+  void* data = nullptr;
+  if (napi_get_typedarray_info(view.Env(), view, nullptr, nullptr, &data, nullptr, nullptr) != napi_ok)
+    throw Napi::Error::New(view.Env());
+  return {static_cast<std::byte*>(data), view.As<Napi::TypedArray>().ByteLength()};
+}
+
+Upload upload_from(const Napi::Object& array) {
+  const auto size_from = [](const Napi::Value& size) { return size.As<Napi::Number>().Int64Value(); };
+  const auto piece_from = [](const Napi::Value& view) { return std::span<const std::byte>(bytes_from(view)); };
+  const Napi::Value bits = array.Get("wholeBits");
+  return {element_from(array.Get("element")), list_from(array.Get("shape"), size_from),
+          list_from(array.Get("pieces"), piece_from), bits.IsNumber() ? bits.As<Napi::Number>().Int32Value() : 0};
+}
+
+Napi::Value to_js(Napi::Env env, const Diagnostic& diagnostic) {
+  Napi::Object object = remark_at(env, diagnostic.location, diagnostic.message);
+  object["severity"] = diagnostic.severity == Severity::error ? "error" : "warning";
+  object["help"] = diagnostic.help;
+  auto notes = Napi::Array::New(env);
+  for (const Note& note : diagnostic.notes) notes.Set(notes.Length(), remark_at(env, note.location, note.message));
+  object["notes"] = notes;
+  return object;
+}
+
+Napi::Value to_js(Napi::Env env, const std::exception_ptr& error) {
+  try {
+    std::rethrow_exception(error);
+  } catch (const Napi::Error& thrown) {
+    return thrown.Value();
+  } catch (const std::exception& thrown) {
+    const auto* placed = dynamic_cast<const SourceError*>(&thrown);
+    const Napi::Object converted = Napi::Error::New(env, thrown.what()).Value();
+    converted.Set("diagnostics", to_js(env, placed != nullptr ? placed->diagnostics()
+                                                              : std::vector<Diagnostic>{{.message = thrown.what()}}));
+    return converted;
+  }
+}
+
+std::string js_wording(const Remedy& remedy) {
+  switch (remedy.setting) {
+    case Setting::constant: return fmt::format("the setting constants: {{ {} }}", remedy.first);
+    case Setting::argument_type:
+      return fmt::format("{} for '{}'", remedy.second == "i32" ? "an Int32Array" : "a typed array", remedy.first);
+    case Setting::grid: return "the setting output";
+    case Setting::double_precision:
+    case Setting::double_data: return "doubles: true";
+    case Setting::bounds: return "the setting bounds";
+    case Setting::compute_backend: return "backend: 'compute' or 'webgpu'";
+    default: return cpp_wording(remedy);  // The others are for calls that the package never makes.
+  }
+}
+
+}  // namespace kernelc::addon

@@ -1,0 +1,274 @@
+// A kernel's call on a device: its arguments go up, it runs, and its outputs stay or come down.
+import { Canvas, contextOf, paint } from './canvas';
+import { declaresVectors } from './constants';
+import { type Handle, platform } from './device';
+import { refuse, warn } from './errors';
+import { elementOf, hostArrayOf } from './host-arrays';
+import { Input } from './input';
+import type { Kernel } from './kernel';
+import { Program } from './program';
+import { download, resultOf } from './results';
+import { type Runner, named } from './runner';
+import { Intermediate } from './scope';
+import type { Session } from './session';
+import { type Task, runNow } from './task';
+import { type Maker, Texture } from './texture';
+import type { TypedArray } from './types';
+import { unobserved } from './observed';
+
+/** So many asynchronous calls may resolve at once before one waits, which lets the event loop turn. */
+const MAX_BACKLOG = 256;
+
+/** The host's arrays that an asynchronous call has changed on a device, and has not yet written back. */
+const changing = new WeakSet<object>();
+/** The scratch buffer and a program's Call serve one launch at a time. */
+let isLaunching = false;
+
+/** A run that has been queued. */
+interface Launch {
+  maker: Maker;
+  grid: number[];
+  names: string[];
+  /** One for each name, and then one for each argument that the kernel changes. */
+  handles: Handle[];
+  changed: unknown[];
+  /** A letter for each scalar's type, and a digit for each texture's rank. Undefined if it uploaded anything. */
+  kinds: string | undefined;
+}
+
+export class DeviceRunner implements Runner {
+  private maker: Maker | undefined;
+  private program: Program | undefined;
+  private isCurrent = false;
+  private readonly ownSeed = platform.randomSeed();
+  /** The kinds of the last asynchronous call that compiled. */
+  private provenKinds: string | undefined;
+  readonly textures = new Map<string, Texture>();
+  private lastPicture: Texture | undefined;
+
+  constructor(
+    private readonly kernel: Kernel,
+    private readonly session: Session,
+  ) {}
+
+  invalidate(): void {
+    this.isCurrent = false;
+  }
+
+  destroy(): void {
+    this.program?.release();
+    this.program = undefined;
+  }
+
+  *call(values: unknown[], isDeferred: boolean): Task<unknown> {
+    const launch = this.launch(values, isDeferred);
+    const { maker, names, handles, grid } = launch;
+    const { device } = maker;
+    const { scope } = this.session;
+    const { graphical, pipeline } = this.kernel;
+    // A pipeline may make many thousands of calls, so its usual one is kept short.
+    if (scope && !graphical && launch.changed.length === 0) {
+      return named(
+        names,
+        handles.map((handle) => new Intermediate(maker, scope).take(handle, grid)),
+      );
+    }
+    scope?.beforeWaiting();
+    const keeps = scope !== undefined || pipeline;
+    // All that a later call could see is done before the first wait.
+    const textures = keeps
+      ? names.map((name, i) => this.textureFor(name, maker).take(device.share(handles[i]), grid))
+      : [];
+    const canvas = graphical ? this.show(launch) : undefined;
+    try {
+      if (launch.changed.length > 0) yield* writeBack(launch);
+      if (canvas) paint(canvas, (yield* download(device, handles[0])).data, grid);
+      if (scope) return named(names, textures);
+      if (keeps || (graphical && names.length === 1)) {
+        if (isDeferred) yield* this.pace(launch);
+        return keeps ? named(names, textures) : undefined;
+      }
+      const results: unknown[] = [];
+      for (let i = 0; i < names.length; i++) results.push(yield* resultOf(device, handles[i], maker.doubles));
+      return named(names, results);
+    } catch (error) {
+      if (this.program) this.program.usage = undefined;
+      throw error;
+    } finally {
+      for (const handle of handles) device.release(handle);
+      if (!scope) warn(device.takeWarnings());
+    }
+  }
+
+  *picture(): Task<{ data: Uint8Array; height: number } | undefined> {
+    const downloaded = this.lastPicture && (yield* this.lastPicture.download());
+    return downloaded && { data: downloaded.data as Uint8Array, height: downloaded.shape[0] };
+  }
+
+  private prepare(isDeferred: boolean): Program {
+    if (this.isCurrent && this.program) return this.program;
+    const { kernel, session } = this;
+    const device = session.open(kernel);
+    const doubles = Boolean(kernel.doubles);
+    if (this.maker?.device !== device || this.maker.doubles !== doubles)
+      this.maker = { kernel, session, device, doubles };
+    this.program = new Program(this.maker, this.ownSeed, isDeferred, this.program);
+    this.provenKinds = undefined;
+    this.isCurrent = true;
+    return this.program;
+  }
+
+  private launch(values: unknown[], isDeferred: boolean): Launch {
+    const { kernel } = this;
+    const program = this.prepare(isDeferred);
+    const maker = this.maker as Maker;
+    const { device } = maker;
+    const { call, parameters, bound } = program;
+    const uploads: Handle[] = [];
+    let kinds = '';
+    if (isLaunching) refuse("a kernel cannot be called by a getter of another's argument", 'call it beforehand');
+    isLaunching = true;
+    try {
+      for (let i = 0; i < parameters.length + bound.length; i++) {
+        const isArgument = i < parameters.length;
+        const name = isArgument ? parameters[i] : bound[i - parameters.length];
+        const value = isArgument ? values[i] : (program.arrays.get(name) ?? kernel.constants?.[name]);
+        if (isArgument && (typeof value === 'number' || typeof value === 'boolean' || value === undefined)) {
+          call.setScalar(i, value);
+          kinds += (typeof value)[0];
+          continue;
+        }
+        let handle = this.residentHandle(value);
+        if (handle === undefined) {
+          handle = this.upload(value, `the ${isArgument ? 'argument' : 'constant'} '${name}'`, isDeferred);
+          uploads.push(handle);
+        }
+        kinds += value instanceof Texture ? value.output.length : 'c';
+        const type = isArgument ? kernel.declaredType(parameters, i) : kernel.constantTypes?.[name];
+        call.setArray(i, handle, declaresVectors(type));
+      }
+      const grid = kernel.gridFor(values);
+      call.setRun(kernel.runs, grid);
+
+      // A call that fails may have shown less than the next will.
+      const usage = program.usage ?? device.describe(program.handle, call.numbers);
+      const first = device.run(program.handle, call.numbers, isDeferred);
+      program.usage = usage;
+      kernel.runs = (kernel.runs + 1) >>> 0;
+      const changed = usage.changed.map((position) => values[position]);
+      const handles = [first];
+      while (handles.length < usage.outputs.length + changed.length) handles.push(first + handles.length);
+      return {
+        maker,
+        grid,
+        names: usage.outputs,
+        handles,
+        changed,
+        kinds: uploads.length > 0 ? undefined : kinds,
+      };
+    } finally {
+      isLaunching = false;
+      for (const handle of uploads) device.release(handle);
+    }
+  }
+
+  /** Of a live texture on this kernel's device, or of a canvas that shows one. */
+  private residentHandle(given: unknown): Handle | undefined {
+    const value = given instanceof Canvas ? given.picture : given;
+    const isHere =
+      value instanceof Texture && value.maker.session === this.session && value.maker.device === this.maker?.device;
+    return isHere && value.isLive() ? value.handle : undefined;
+  }
+
+  private upload(given: unknown, what: string, isDeferred: boolean): Handle {
+    const maker = this.maker as Maker;
+    const { device, session, doubles } = maker;
+    const value =
+      given instanceof Canvas ? (given.picture ?? refuse(`${what} is a canvas that nothing has drawn on`)) : given;
+    if (value instanceof Texture) {
+      if (value.maker.session !== session)
+        refuse(`${what} is a texture of another GPU`, 'make both kernels with one GPU, or pass texture.toArray()');
+      value.live(what);
+      // Kernels that chose different devices exchange their textures through the host.
+      const { element, shape, data } = runNow(value.download());
+      return device.upload({ element, shape, pieces: [data] }, isDeferred);
+    }
+    if (changing.has(flatOf(value) as object))
+      refuse(
+        `${what} is still being changed by an earlier call's Atomics`,
+        'await that call first, or keep the counts in a texture',
+      );
+    if (session.scope) return session.scope.upload(maker, value, what);
+    return device.upload(hostArrayOf(value, what, doubles), isDeferred);
+  }
+
+  private textureFor(name: string, maker: Maker): Texture {
+    const { scope } = this.session;
+    if (scope) return new Intermediate(maker, scope);
+    if (this.kernel.immutable) return new Texture(maker);
+    let texture = this.textures.get(name);
+    if (texture?.handle === undefined || texture.maker !== maker)
+      this.textures.set(name, (texture = new Texture(maker)));
+    return texture;
+  }
+
+  /** Keeps the picture. Gives the kernel's canvas if that is the user's own, and must be painted. */
+  private show({ maker, handles, grid }: Launch): unknown {
+    if (this.lastPicture?.maker !== maker) this.lastPicture = new Texture(maker);
+    this.lastPicture.take(maker.device.share(handles[0]), grid);
+    this.session.scope?.pictures.add(this.lastPicture);
+    const canvas = this.kernel.sizedCanvas(grid);
+    if (canvas instanceof Canvas) canvas.picture = this.lastPicture;
+    return contextOf(canvas) ? canvas : undefined;
+  }
+
+  /**
+   * Decides when an asynchronous call with nothing to download resolves. A chain of them is fastest if each resolves at
+   * once. But one with new kinds of arguments may not compile, and must wait to see whether it should reject.
+   */
+  private *pace({ maker: { device }, handles, kinds }: Launch): Task<void> {
+    const { session } = this;
+    if (!session.isAsync || kinds === undefined) {
+      // Here toArray() blocks, so there must be little left for it to wait for. And uploads must not pile up.
+      yield (done) => device.wait(handles[0], done);
+    } else if (kinds !== this.provenKinds || ++session.backlog >= MAX_BACKLOG) {
+      session.backlog = 0;
+      yield (done) => device.settle(handles[0], done);
+      this.provenKinds = kinds;
+    } else {
+      device.submit();
+    }
+  }
+}
+
+function flatOf(given: unknown): unknown {
+  const value = unobserved(given);
+  return value instanceof Input ? unobserved(value.value) : value;
+}
+
+/** Gives each argument that Atomics changed its new contents. */
+function* writeBack({ maker, names, handles, changed }: Launch): Task<void> {
+  const { device, session } = maker;
+  const arrays = new Map<TypedArray, Handle>();
+  changed.forEach((value, i) => {
+    const handle = handles[names.length + i];
+    if (!(value instanceof Texture)) {
+      session.scope?.forget(value);
+      arrays.set(flatOf(value) as TypedArray, handle);
+    } else if (value.maker.device === device) {
+      value.take(device.share(handle), value.output);
+    } else {
+      refuse('Atomics cannot change a texture of another device', 'give both kernels the same backend and device');
+    }
+  });
+  try {
+    for (const array of arrays.keys()) changing.add(array);
+    for (const [array, handle] of arrays) {
+      const { data } = yield* download(device, handle);
+      if (elementOf(array)) array.set(data);
+      else data.forEach((number, at) => (array[at] = number));
+    }
+  } finally {
+    for (const array of arrays.keys()) changing.delete(array);
+  }
+}

@@ -1,0 +1,119 @@
+// What the package needs of the platform that it runs on. Nothing else in this folder knows which that is.
+import type { Diagnostic, Location } from './errors';
+import type { HostArray } from './host-arrays';
+import type { Source } from './source';
+import type { Backend, Bounds, DeviceInfo, Tune } from './types';
+
+/** An array or a kernel on a device. An array's contents never change. */
+export type Handle = number;
+
+export type Element = 'u8' | 'i8' | 'u16' | 'i16' | 'u32' | 'i32' | 'i53' | 'f32' | 'f64' | 'unorm8';
+
+/** A constant that is compiled into the shader. A collection with keys is an object. */
+export type Constant =
+  | number
+  | boolean
+  | { items: Constant[]; keys?: string[]; element?: Element; declaresVectors?: boolean };
+
+export interface NamedFunction {
+  names: string[];
+  source: Source;
+  /** Its output's name, if it is a kernel map's part. */
+  part?: string;
+}
+
+export interface Definition {
+  name: string;
+  source: Source;
+  functions: NamedFunction[];
+  nativeFunctions: NamedFunction[];
+  injected: Source | undefined;
+  constants: [string, Constant][];
+  /** What each is instead, as in "a string". */
+  unusableConstants: [string, string][];
+  /** The names of those that each call gives, as arrays. */
+  boundConstants: string[];
+  graphical: boolean;
+  doubles: boolean;
+  bounds: Bounds;
+  tune: Tune;
+  seed: number;
+}
+
+export interface Usage {
+  outputs: string[];
+  /** The positions of the arguments that the kernel changes. */
+  changed: number[];
+}
+
+export interface Layout {
+  element: Element;
+  /** Outermost axis first. */
+  shape: number[];
+  /** The last axis is a cell's vector or colour. */
+  hasComponents: boolean;
+}
+
+export type Done = (error?: unknown) => void;
+
+/**
+ * Operations take effect in order. One that is deferred never blocks, starts at the next submit() or wait, and reports
+ * its error through whatever waits for its result. A method that takes `done` blocks if it is given none.
+ */
+export interface Device {
+  info(): DeviceInfo;
+
+  compile(definition: Definition): { handle: Handle; parameters: string[] };
+  /** Must come before the kernel's first run. These two take the numbers of a Call. */
+  describe(kernel: Handle, call: Float64Array): Usage;
+  /** Gives the first of consecutive handles: the outputs, and then the new contents of each changed argument. */
+  run(kernel: Handle, call: Float64Array, isDeferred: boolean): Handle;
+  submit(): void;
+
+  /** The pieces are copied before this returns. */
+  upload(array: HostArray, isDeferred: boolean): Handle;
+  zerosLike(array: Handle, isDeferred: boolean): Handle;
+  /** Another handle to the same array. */
+  share(array: Handle): Handle;
+
+  /** Waits until the array's run has been compiled and queued. Until then it has no layout. */
+  settle(array: Handle, done?: Done): void;
+  layout(array: Handle): Layout | undefined;
+  /** Waits until the device has computed it. */
+  wait(array: Handle, done?: Done): void;
+  download(array: Handle, into: ArrayBufferView, done?: Done): void;
+
+  /** Releases the handle once `holder` has been collected, or with the rest of its group. */
+  watch(handle: Handle, holder: object, group: number, expectedBytes: number): void;
+  release(handle: Handle): void;
+  releaseGroup(group: number): void;
+
+  takeWarnings(): Diagnostic[] | undefined;
+}
+
+export interface DeviceChoice {
+  backend: Backend;
+  device: number | undefined;
+}
+
+export interface Platform {
+  /** The same choice gives the same device. Throws an error that has the cause and the cure. */
+  open(choice: DeviceChoice): Device;
+  /** Where a place in a source's text stands in the user's own file. */
+  locate(source: Source, place: Location): Location;
+  /** The user's line that is calling the package, going by an Error's stack. */
+  caller(stack: string): Location | undefined;
+  /** A buffer of its own, with any contents. Zeroing one takes longer than a download into it. */
+  allocate(bytes: number): ArrayBufferLike;
+  /** 32 bits. They are not Math.random()'s, which a program may have seeded for its own use. */
+  randomSeed(): number;
+  sameBytes(a: ArrayBufferView, b: ArrayBufferView): boolean;
+  /** Lets the event loop turn. */
+  nextTurn(): Promise<void>;
+}
+
+export let platform: Platform;
+
+export function setPlatform(chosen: Platform): void {
+  platform = chosen;
+}

@@ -1,0 +1,183 @@
+/* eslint-disable @typescript-eslint/no-explicit-any -- gpu.js's typings leave these open. */
+import { kindOf, oneOf, refuse } from './errors';
+import { addedFunction, addedFunctions, nativeFunction, nativeFunctions, subKernels } from './functions';
+import { fromJSON } from './json';
+import { CPUKernel, Kernel } from './kernel';
+import { combine, createPipeline } from './pipeline';
+import { BOUNDS, TUNES } from './program';
+import { refuseContext } from './refusals';
+import { BACKENDS, Session, isDeviceAvailable } from './session';
+import type * as T from './types';
+
+const MODES = ['gpu', 'cpu', 'dev', 'async', 'webgpu', 'webasm', 'headlessgl', 'webgl', 'webgl2'];
+/** These leave the choice of a device to the package. The others fail where there is none. */
+const OPEN_MODES = [undefined, 'async', 'webasm'];
+
+let hasAnnouncedCpu = false;
+
+export class GPU {
+  static get isGPUSupported(): boolean {
+    return isDeviceAvailable();
+  }
+  static get isHeadlessGLSupported(): boolean {
+    return isDeviceAvailable();
+  }
+  static get isKernelMapSupported(): boolean {
+    return isDeviceAvailable();
+  }
+  static get isSinglePrecisionSupported(): boolean {
+    return isDeviceAvailable();
+  }
+  /** The mode `webgpu` runs on any device. */
+  static get isWebGPUSupported(): boolean {
+    return isDeviceAvailable();
+  }
+  static async isWebGPUAvailable(): Promise<boolean> {
+    return isDeviceAvailable();
+  }
+
+  static readonly isWebAssemblySupported: boolean = true;
+  // These are a page's.
+  static readonly isCanvasSupported: boolean = false;
+  static readonly isOffscreenCanvasSupported: boolean = false;
+  static readonly isWebGLSupported: boolean = false;
+  static readonly isWebGL2Supported: boolean = false;
+  static readonly isGPUHTMLImageArraySupported: boolean = false;
+
+  /** Arguments are always checked. */
+  static disableValidation(): void {}
+  static enableValidation(): void {}
+
+  /** 'cpu' if there was no device. */
+  mode: string;
+  /** Undefined on the CPU. */
+  readonly deviceInfo: T.DeviceInfo | undefined;
+  Kernel: typeof Kernel;
+  kernels: Kernel[] = [];
+  functions: T.GPUFunction[];
+  nativeFunctions: T.IGPUNativeFunction[];
+  injectedNative: string | null;
+  canvas: any;
+  context: any = null;
+
+  /** @internal */
+  readonly session: Session;
+  /** @internal */
+  readonly options: Required<Omit<T.Options, 'device'>> & { device: number | undefined };
+
+  constructor(given?: T.IGPUSettings) {
+    const settings = given ?? {};
+    const mode = settings.mode ? oneOf('mode', settings.mode as string, MODES) : undefined;
+    if (settings.context) refuseContext();
+    this.options = {
+      bounds: oneOf('bounds', settings.bounds ?? 'zero', BOUNDS),
+      tune: oneOf('tune', settings.tune ?? 'auto', TUNES),
+      backend: oneOf('backend', settings.backend ?? 'auto', BACKENDS),
+      device: settings.device,
+      doubles: Boolean(settings.doubles),
+    };
+    this.canvas = settings.canvas ?? null;
+    this.functions = addedFunctions(settings.functions);
+    this.nativeFunctions = nativeFunctions(settings.nativeFunctions);
+    this.injectedNative = settings.injectedNative ?? null;
+    this.session = new Session(mode === 'async' || mode === 'webgpu');
+
+    this.mode = mode ?? 'gpu';
+    if (mode !== 'cpu' && mode !== 'dev') {
+      try {
+        this.deviceInfo = this.session.open(this.options).info();
+      } catch (error) {
+        if (!OPEN_MODES.includes(mode) || this.options.backend !== 'auto' || this.options.device !== undefined)
+          refuse((error as Error).message);
+        if (!hasAnnouncedCpu)
+          console.warn(`kernelc: kernels run in cpu mode, as plain JavaScript, because ${(error as Error).message}`);
+        hasAnnouncedCpu = true;
+        this.mode = 'cpu';
+      }
+    }
+    this.Kernel = this.deviceInfo ? Kernel : CPUKernel;
+  }
+
+  createKernel(source: string | T.IKernelJSON, settings?: T.IGPUKernelSettings): T.IKernelRunShortcut;
+  createKernel<Args extends T.ThreadKernelVariable[], Constants extends T.IConstantsThis>(
+    source: T.KernelFunction<Args, Constants>,
+    settings?: T.IGPUKernelSettings,
+  ): T.IKernelRunShortcut;
+  createKernel<Body extends T.KernelFunction>(source: Body, settings?: T.IGPUKernelSettings): T.TypedKernel<Body>;
+  createKernel<Args extends any[], Constants = any>(
+    source: (this: T.IKernelFunctionThis<Constants>, ...values: Args) => unknown,
+    settings?: T.IGPUKernelSettings,
+  ): T.IKernelRunShortcut;
+  createKernel(source: unknown, settings?: T.IGPUKernelSettings): unknown {
+    this.session.requireAlive('this new kernel');
+    const saved = typeof source === 'object' && source !== null ? fromJSON(source as T.IKernelJSON) : undefined;
+    const kernel = new this.Kernel(saved?.source ?? source, { ...saved?.settings, ...settings }, this);
+    this.kernels.push(kernel);
+    return kernel;
+  }
+
+  /** The kernel gives `{ result, NAME, ... }`, where each part holds what its function last returned in that thread. */
+  createKernelMap<Args extends T.ThreadKernelVariable[], Constants = null>(
+    parts: T.ISubKernelObject | T.ISubKernelArray,
+    source: T.ThreadFunction<Args, Constants> | string,
+    settings?: T.IGPUKernelSettings,
+  ): ((this: unknown, ...values: Args) => T.IMappedKernelResult) & T.IKernelMapRunShortcut<T.ISubKernelObject> {
+    return this.createKernel(source as string, { ...settings, subKernels: subKernels(parts) }) as any;
+  }
+
+  /** The last argument calls the others. What they give each other stays on the device. */
+  combineKernels(...kernels: T.KernelFunction[]): T.IKernelRunShortcut;
+  combineKernels<Body extends T.KernelFunction>(...kernels: Body[]): T.TypedKernel<Body>;
+  combineKernels(...kernels: ((...values: any[]) => unknown)[]): T.IKernelRunShortcut;
+  combineKernels(...kernels: unknown[]): unknown {
+    const body = kernels.at(-1);
+    if (typeof body !== 'function')
+      refuse(`the last argument of combineKernels is ${kindOf(body)}`, 'give the function that calls the kernels');
+    return combine(this.session, body as T.AnyFunction);
+  }
+
+  /**
+   * The same for a function that may call any kernels of this GPU. It gives a promise, and waits only if the function
+   * reads a result.
+   */
+  createPipeline(body: T.PipelineFunction, settings?: T.IPipelineSettings): T.IPipelineRunShortcut {
+    this.session.requireAlive('this new pipeline');
+    return createPipeline(this.session, body, settings ?? {});
+  }
+
+  /** For the kernels that are made after this. */
+  addFunction<Args extends T.ThreadKernelVariable[] = T.ThreadKernelVariable[], Constants = any>(
+    source: T.GPUFunction<Args, Constants>,
+    settings?: T.IFunctionSettings,
+  ): this {
+    this.functions.push(addedFunction(source, settings));
+    return this;
+  }
+
+  addNativeFunction(name: string, source: string, _settings?: T.IGPUFunctionSettings): this {
+    this.nativeFunctions.push(nativeFunction(name, source));
+    return this;
+  }
+
+  setFunctions(functions: unknown): this {
+    this.functions = addedFunctions(functions);
+    return this;
+  }
+
+  setNativeFunctions(functions: T.IGPUNativeFunction[]): this {
+    this.nativeFunctions = nativeFunctions(functions);
+    return this;
+  }
+
+  injectNative(source: string): this {
+    this.injectedNative = source;
+    return this;
+  }
+
+  /** Frees its kernels and textures, once the calls that are under way have finished. */
+  async destroy(): Promise<void> {
+    const finished = this.session.destroy();
+    for (const kernel of [...this.kernels]) kernel.destroy();
+    await finished;
+  }
+}

@@ -1,0 +1,146 @@
+// createPipeline and combineKernels. The JavaScript engine runs their functions at every call.
+import type { Handle } from './device';
+import { kindOf, refuse, warn } from './errors';
+import { isList } from './host-arrays';
+import { Input } from './input';
+import { resultOf } from './results';
+import { Scope } from './scope';
+import type { Session } from './session';
+import { type Task, runNow } from './task';
+import { Texture } from './texture';
+import type {
+  AnyFunction,
+  IConstants,
+  IPipeline,
+  IPipelineRunShortcut,
+  IPipelineSettings,
+  PipelineResult,
+} from './types';
+import { unobserved, observed } from './observed';
+
+const isPlain = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && [null, Object.prototype].includes(Object.getPrototypeOf(value));
+
+/** Whether comparing it with its upload would take longer than a kernel's call does. */
+function isLarge(value: unknown): boolean {
+  if (unobserved(value) !== value) return false;
+  let count = 1;
+  let list = value instanceof Input ? value.value : value;
+  for (let axis = 0; axis < 4 && isList(list); axis++, list = list[0]) count *= list.length;
+  return count > 1024;
+}
+
+/** A copy of a list or an object, with something else in place of each texture in it. */
+function mapTextures(given: unknown, replace: (texture: Texture) => unknown): unknown {
+  const value = unobserved(given);
+  if (value instanceof Texture) return replace(value);
+  if (Array.isArray(value)) return value.map((item) => mapTextures(item, replace));
+  if (!isPlain(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapTextures(item, replace)]));
+}
+
+/** Runs the function, and then reads each texture that it returns. */
+function* orchestrate(session: Session, scope: Scope, body: () => unknown): Task<unknown> {
+  const results = new Map<Texture, Texture>();
+  try {
+    let returned: unknown;
+    session.scope = scope;
+    try {
+      returned = body();
+      if (returned instanceof Promise) {
+        returned.catch(() => undefined); // It will fail for the same reason.
+        refuse("a pipeline's function cannot be async", 'call its kernels without await');
+      }
+      returned = mapTextures(
+        returned,
+        (texture) => results.get(texture) ?? results.set(texture, texture.clone()).get(texture),
+      );
+    } finally {
+      session.scope = undefined;
+      scope.close();
+      for (const device of session.devices) device.submit();
+    }
+    for (const { maker, handle } of scope.pictures) yield (done) => maker.device.wait(handle as Handle, done);
+    const values = new Map<Texture, unknown>();
+    for (const texture of results.values()) {
+      // Not by texture.read(), since the GPU may have been destroyed meanwhile.
+      const { device, doubles } = texture.maker;
+      values.set(texture, yield* resultOf(device, texture.handle as Handle, doubles));
+      warn(device.takeWarnings());
+    }
+    return mapTextures(returned, (texture) => values.get(texture));
+  } finally {
+    for (const texture of results.values()) texture.delete();
+  }
+}
+
+export function combine(session: Session, body: AnyFunction): (...values: unknown[]) => unknown {
+  return function combined(this: unknown, ...values: unknown[]): unknown {
+    session.requireAlive('this combined kernel');
+    const call = (): unknown => Reflect.apply(body, this, values);
+    if (session.scope) return call();
+    const task = orchestrate(session, new Scope(session.isAsync), call);
+    return session.isAsync ? session.runLater(task) : runNow(task);
+  };
+}
+
+class Pipeline implements IPipeline {
+  constants: IConstants;
+  destroyed = false;
+  readonly executorKind = 'generic';
+  readonly fallbackReason = null;
+  readonly plan = null;
+
+  constructor(
+    private readonly session: Session,
+    private readonly body: AnyFunction,
+    settings: IPipelineSettings,
+  ) {
+    this.constants = settings.constants ?? {};
+  }
+
+  /** Within another pipeline it is one more function, and gives textures. */
+  call(values: ArrayLike<unknown>): Promise<PipelineResult> {
+    const { session } = this;
+    const run = (): unknown => {
+      session.requireAlive('this pipeline');
+      if (this.destroyed) refuse('this pipeline has been destroyed', 'call destroy() after its last use');
+      const proxies = new Map<unknown, unknown>();
+      for (const value of session.devices.size > 0 ? Array.from(values).filter(isLarge) : [])
+        proxies.set(value, observed(value as object));
+      const handed = Array.from(values, (value) => proxies.get(value) ?? value);
+      return Reflect.apply(this.body, { constants: this.constants }, handed);
+    };
+    return (
+      session.scope ? run() : session.runLater(orchestrate(session, new Scope(true), run))
+    ) as Promise<PipelineResult>;
+  }
+
+  setConstants(constants: IConstants): this {
+    this.constants = constants;
+    return this;
+  }
+
+  async destroy(): Promise<void> {
+    this.destroyed = true;
+  }
+}
+
+export function createPipeline(session: Session, body: unknown, settings: IPipelineSettings): IPipelineRunShortcut {
+  if (typeof body !== 'function') refuse(`a pipeline must be a function, and this is ${kindOf(body)}`);
+  const pipeline = new Pipeline(session, body as AnyFunction, settings);
+  const { executorKind, fallbackReason, plan } = pipeline;
+  const run: IPipelineRunShortcut = Object.assign((...values: unknown[]) => pipeline.call(values), {
+    pipeline,
+    backend: session.devices.size > 0 ? 'gpu' : 'cpu',
+    executorKind,
+    fallbackReason,
+    plan,
+    setConstants(constants: IConstants): IPipelineRunShortcut {
+      pipeline.setConstants(constants);
+      return run;
+    },
+    destroy: () => pipeline.destroy(),
+  });
+  return run;
+}
