@@ -49,8 +49,10 @@ test('workers compute side by side, and may be terminated at work', () => {
 const { once } = require('node:events');
 const run = async (workerData) => {
   const worker = new Worker('./worker.js', { workerData });
+  // A worker that has already ended gives its message and its exit in one turn.
+  const exited = once(worker, 'exit');
   const [result] = await once(worker, 'message');
-  await (workerData.isEndless ? worker.terminate() : once(worker, 'exit'));
+  await (workerData.isEndless ? worker.terminate() : exited);
   return result.join();
 };
 Promise.all(['gpu', 'async'].flatMap((mode) => [false, true].map((isEndless) => run({ mode, isEndless }))))
