@@ -11,6 +11,13 @@ namespace {
 constexpr std::size_t max_expanded_nodes = 400'000;
 constexpr std::size_t max_notes = 6;
 
+/// The host binds one argument for each parameter, so a kernel's own rest parameter could not gather the others.
+void refuse_rest_parameter(const Node& last) {
+  if (last.kind != Kind::spread) return;
+  if (last[0].binding != nullptr && last[0].binding->references.empty()) return;
+  refuse(last.span, "a kernel cannot have a rest parameter", "name each parameter, or pass the values as one array");
+}
+
 Lowered lower_with(Inference& inference, const script::Program& program, const Entry& kernel, const Request& request) {
   Lowered result;
   inference.run_to_fixed_point([&] {
@@ -61,6 +68,7 @@ void Lowerer::run() {
              "use single precision, or the compute or fragment back end on GL 4");
     }
     std::vector<Value> arguments(function.children.size() - 1);
+    if (!arguments.empty()) refuse_rest_parameter(*function.children.back());
     for (int i = 0; i < std::ssize(arguments); ++i) arguments[i] = inputs_.value(i, site(function[i + 1]));
     function_body(function, std::move(arguments));
     if (refusals_ == 0) outputs_.finish();

@@ -51,7 +51,8 @@ std::string OuterScope::suggestion_for(const Node& unknown) const {
   const script::KernelDefinition& kernel = program_.definition(entry_);
   if (script::math_function(name) != nullptr) return fmt::format("did you mean 'Math.{}'?", name);
   if (name == "parseInt") return "a kernel has no strings; to drop a fraction, use Math.trunc";
-  if (name == "arguments") return "use a rest parameter, as in function (...values)";
+  if (name == "arguments")
+    return "name each parameter; a helper may also have a rest parameter, as in function (...values)";
   if (name == "thread" || name == "output" || name == "constants") return fmt::format("did you mean 'this.{}'?", name);
   if (module_.signature.constants.contains(name) || std::ranges::count(kernel.constant_names, name) != 0)
     return fmt::format("did you mean 'this.constants.{}'?", name);
