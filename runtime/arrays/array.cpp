@@ -107,7 +107,7 @@ HostRows image_rows(const Array& array, std::span<const std::uint8_t> pixels, co
 /// Queues work that writes the array.
 template <class Work>
 void post_write(const ArrayState& array, Work work) {
-  array.object->whole_bits() = 0;
+  array.object->hold_numbers();
   array.device->post([to = array.object, work = std::move(work)](Engine& engine) {
     engine.attempt({&to, 1}, [&] { work(engine, *to); });
   });
@@ -125,7 +125,7 @@ void upload_rows(const ArrayState& array, const Slice& slice, const HostRows& ro
       upload(engine, to, slice, HostRows::of(copy));
     });
   }
-  array.object->whole_bits() = 0;
+  array.object->hold_numbers();
   array.device->call([&](Engine& engine) {
     try {
       upload(engine, *array.object, slice, rows);
@@ -145,6 +145,7 @@ void download_rows(const ArrayState& array, const Slice& slice, const HostRows& 
 Array Device::upload(const HostArray& values) const {
   Array array = empty(values.element(), values.shape());
   array.upload(values);
+  array.declare_booleans(values.booleans());
   return array;
 }
 
@@ -258,6 +259,7 @@ Array Array::copy(const Region& region) const {
   Array result = Access::new_array(state_->device, element(), sizes, "an array");
   result.copy_from(*this, region);
   result.state_->object->whole_bits() = state_->object->whole_bits().load();
+  result.declare_booleans(state_->object->booleans());
   return result;
 }
 
@@ -276,6 +278,8 @@ void Array::declare_whole(int bits) {
     throw ArgumentError(fmt::format("floats hold whole numbers of 1 to 24 bits, not {}", bits));
   state_->object->whole_bits() = bits;
 }
+
+void Array::declare_booleans(Booleans booleans) { Access::state(*this)->object->booleans() = booleans; }
 
 void Array::set_sample_format(SampleFormat format) {
   DeviceArray* array = Access::state(*this)->object;

@@ -83,12 +83,16 @@ auto with_stored_type(Element element, const Use& use) {
 }
 
 Constant nest(const HostArray& array, std::span<const std::int64_t> shape, std::size_t& next) {
-  if (shape.empty()) return Constant::of(array.get(next++));
+  if (shape.empty()) {
+    const std::size_t index = next++;
+    return array.is_boolean(index) ? Constant::of(array.get(index) != 0) : Constant::of(array.get(index));
+  }
   Constant list{.kind = Constant::Kind::array};
   for (std::int64_t i = 0; i < shape.front(); ++i) list.items.push_back(nest(array, shape.subspan(1), next));
   // JavaScript has no typed array of the other two.
   const bool is_typed = array.element() != Element::unorm8 && array.element() != Element::f16;
-  if (shape.size() == 1 && is_typed) list.element = array.element();
+  const auto is_number = [](const Constant& item) { return item.kind == Constant::Kind::number; };
+  if (shape.size() == 1 && is_typed && std::ranges::all_of(list.items, is_number)) list.element = array.element();
   return list;
 }
 
@@ -110,6 +114,7 @@ double HostArray::get(std::size_t index) const {
 }
 
 void HostArray::set(std::size_t index, double value) {
+  if (marks_) (*marks_)[index] = false;
   if (element_ == Element::f16) value = to_half(value);
   if (element_ == Element::unorm8) value *= 255;
   if (element_ == Element::i53) value = std::round(value);
@@ -120,6 +125,17 @@ void HostArray::set(std::size_t index, double value) {
     stored = static_cast<T>(value);
     std::memcpy(bytes_.get() + index * sizeof stored, &stored, sizeof stored);
   });
+}
+
+void HostArray::mark_booleans(std::vector<bool> marks) {
+  if (marks.size() != size_) throw Error(fmt::format("{} marks are given for {} elements", marks.size(), size_));
+  const bool has_booleans = std::find(marks.begin(), marks.end(), true) != marks.end();
+  marks_ = has_booleans ? std::make_shared<std::vector<bool>>(std::move(marks)) : nullptr;
+}
+
+Booleans HostArray::booleans() const {
+  const std::size_t count = marks_ ? std::count(marks_->begin(), marks_->end(), true) : 0;
+  return count == 0 ? Booleans::none : count == size_ ? Booleans::all : Booleans::some;
 }
 
 bool holds(Element element, double value) {

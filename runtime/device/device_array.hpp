@@ -13,6 +13,7 @@
 
 #include "device/buffer_pool.hpp"
 #include "device/faults.hpp"
+#include "kernelc/signature.hpp"
 
 namespace kernelc::runtime {
 
@@ -74,8 +75,22 @@ struct DeviceArray {
     mark_written(whole());
   }
 
-  /// Output::whole_bits, until anything else is written. It is the callers' threads that keep it, as they queue work.
+  /// These two hold until anything else is written. It is the callers' threads that keep them, as they queue work.
   [[nodiscard]] std::atomic_ref<int> whole_bits() { return std::atomic_ref(whole_bits_); }
+  [[nodiscard]] std::atomic_ref<Booleans> booleans() { return std::atomic_ref(booleans_); }
+
+  /// Its new contents are numbers. `bits` is as Output::whole_bits.
+  void hold_numbers(int bits = 0) {
+    whole_bits() = bits;
+    booleans() = Booleans::none;
+  }
+
+  /// The type, with what is known of these contents.
+  [[nodiscard]] ParameterType refine(ParameterType type) {
+    type.whole_bits = whole_bits();
+    type.booleans = booleans();
+    return type;
+  }
 
   Element element;
   Shape shape;
@@ -86,6 +101,7 @@ struct DeviceArray {
 
  private:
   int whole_bits_ = 0;
+  Booleans booleans_ = Booleans::none;
 };
 
 }  // namespace kernelc::runtime

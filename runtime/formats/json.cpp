@@ -69,7 +69,11 @@ class ArrayReader final : public nlohmann::json_sax<Json> {
     if (!std::exchange(seen_null_, true)) source_.warn(fmt::format("{} is null; every null is read as NaN", place()));
     return add(NAN);
   }
-  bool boolean(bool value) override { return add(value ? 1 : 0); }
+  bool boolean(bool value) override {
+    numbers_.booleans.resize(numbers_.values.size());
+    numbers_.booleans.push_back(true);
+    return add(value ? 1 : 0);
+  }
   // The parser calls this only for a number with a minus sign.
   bool number_integer(number_integer_t value) override {
     return add(-std::abs(static_cast<double>(value)), std::to_string(value));

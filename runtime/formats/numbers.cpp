@@ -66,8 +66,14 @@ Locator by_subscripts(const Shape& shape) {
 }
 
 HostArray to_array(const Numbers& numbers, const Source& source) {
-  return fill(choose_element(numbers, source), numbers.shape, numbers.locate, source,
-              [&](std::size_t i) { return numbers.values[i]; });
+  HostArray array = fill(choose_element(numbers, source), numbers.shape, numbers.locate, source,
+                         [&](std::size_t i) { return numbers.values[i]; });
+  // An element type that was asked for makes booleans numbers, as a typed array does.
+  if (numbers.booleans.empty() || source.options().element) return array;
+  std::vector<bool> marks = numbers.booleans;
+  marks.resize(array.size());
+  array.mark_booleans(std::move(marks));
+  return array;
 }
 
 HostArray convert(const HostArray& array, Element to, const Source& source) {

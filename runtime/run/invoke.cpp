@@ -73,7 +73,7 @@ class Invocation {
     // A rehearsal changes none of the caller's arrays, but its new ones must have the types that a run's would.
     const bool marks_outputs = purpose == Run::Purpose::run || options_.into.empty();
     for (std::size_t i = 0; marks_outputs && i < run_.outputs.size(); ++i)
-      run_.outputs[i]->whole_bits() = options_.reduce ? 0 : reflection.outputs[i].whole_bits;
+      run_.outputs[i]->hold_numbers(options_.reduce ? 0 : reflection.outputs[i].whole_bits);
     set_purpose(purpose);
     return {std::move(run_), std::move(outputs_)};
   }
@@ -92,7 +92,7 @@ class Invocation {
       types.parameters.push_back(arguments[i]->type());
       if (arguments[i]->array()) {
         add_array(arguments[i]->array(), entry_.parameters[i]);
-        types.parameters.back().whole_bits = run_.inputs.back()->whole_bits();
+        types.parameters.back() = run_.inputs.back()->refine(arguments[i]->type());
       } else {
         run_.inputs.push_back(nullptr);
         const bool varies = std::ranges::count(options_.varying, entry_.parameters[i]) > 0;
@@ -117,9 +117,8 @@ class Invocation {
     }
     for (const auto& [name, constant] : constants) {
       add_array(constant->array(), name);
-      if (!options_.constants.contains(std::string(name))) continue;
-      ParameterType& type = types.constants[std::string(name)] = constant->type();
-      type.whole_bits = run_.inputs.back()->whole_bits();
+      if (options_.constants.contains(std::string(name)))
+        types.constants[std::string(name)] = run_.inputs.back()->refine(constant->type());
     }
   }
 

@@ -72,7 +72,7 @@ const Member& KernelState::member(const Entry& kernel) {
                       .turn_limit = options_.turn_limit};
   for (const auto& [name, key] : constants_for(kernel)) {
     if (const auto array = uploaded_.find(key); array != uploaded_.end()) {
-      signature.bound_constants[name] = Argument(array->second).type();
+      signature.bound_constants[name] = Access::state(array->second)->object->refine(Argument(array->second).type());
       member.bound_constants[name] = array->second;
     } else {
       signature.constants[name] = as_constant(options_.constants.at(key));

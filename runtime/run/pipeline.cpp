@@ -41,6 +41,7 @@ struct NumberTable {
   bool add(const Constant& item, std::size_t axis) {
     if (axis == shape.size()) {
       values.push_back(item.number);
+      booleans.push_back(item.kind == Constant::Kind::boolean);
       return item.kind == Constant::Kind::number || item.kind == Constant::Kind::boolean;
     }
     if (axis + 1 == shape.size()) row_elements.insert(item.element.value_or(Element::f64));
@@ -54,11 +55,13 @@ struct NumberTable {
   [[nodiscard]] HostArray as(Element element) const {
     HostArray array(element, shape);
     for (std::size_t i = 0; i < values.size(); ++i) array.set(i, values[i]);
+    array.mark_booleans(booleans);
     return array;
   }
 
   Shape shape;
   std::vector<double> values;
+  std::vector<bool> booleans;
   std::set<Element> row_elements;
 };
 

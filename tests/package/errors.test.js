@@ -236,3 +236,30 @@ describe("the user's own place", () => {
     );
   });
 });
+
+test('a kernel that would lose arguments, or take true for 1, is refused', () => {
+  const make = (body) => new GPU().createKernel(body, { output: [1] });
+  assert.throws(() => make((...values) => values[0] + values[1])(1, 2), /cannot have a rest parameter/);
+  assert.throws(() => make((a) => a[0] === true)([true, 2]), /'a' holds both numbers and booleans/);
+});
+
+test('ids and time stamps that floats would spoil are refused, and other large numbers are not', () => {
+  const gap = (rows) => rows[1][0] - rows[0][0];
+  const prices = [1700000000.25, 1700000001.25].map((time) => [time, 0.5]);
+  const kernel = new GPU().createKernel(gap, { output: [1] });
+  assert.throws(
+    () => kernel(prices),
+    /errors.test.js:\d+[^]*'rows' .* cannot tell its 1700000000.25 from 1700000001.25/,
+  );
+  same(new GPU({ doubles: true }).createKernel(gap, { output: [1] })(prices), [1]);
+  same(kernel(prices.map((row) => Float32Array.from(row))), [0]);
+  const beside = (other) => [16777216, 16777217].map((id) => [id, other]);
+  assert.throws(() => kernel(beside(0.5)), /would make its 16777217 16777216/);
+  same(kernel(beside(Infinity)), [1]);
+  for (const others of [
+    [999999999, 2 ** 31 - 1, Number.MAX_SAFE_INTEGER, 1.496e11],
+    [123456789, 4.5e12 + 0.25],
+    [Number.MAX_VALUE],
+  ])
+    same(kernel([1, 3].map((first) => [first, 0.5, ...others])), [2]);
+});

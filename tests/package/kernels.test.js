@@ -2,7 +2,7 @@
 'use strict';
 const assert = require('node:assert/strict');
 const { describe, test } = require('node:test');
-const { GPU, alias, input, same, utils } = require('./support');
+const { GPU, alias, input, plain, same, utils } = require('./support');
 
 const settings = [{}, { backend: 'fragment' }, { mode: 'cpu' }];
 if (process.env.KERNELC_HAS_WEBGPU === '1') settings.push({ backend: 'webgpu' });
@@ -75,6 +75,21 @@ for (const options of settings) {
       same(kernel(Buffer.from('abc')), [97, 98, 99]);
       same(kernel(new Float32Array(new SharedArrayBuffer(12)).fill(4)), [4, 4, 4]);
       same(kernel([true, false, 0.5]), [1, 0, 0.5]);
+    });
+
+    test("an array's booleans stay booleans, from call to call", () => {
+      const kinds = function (a) {
+        const value = a[this.thread.x];
+        return value === true ? 1 : value === false ? 2 : value === 1 ? 3 : 4;
+      };
+      const kernel = make(kinds, [2]);
+      same(kernel([true, false]), [1, 2]);
+      same(kernel([1, 0]), [3, 4]);
+      same(kernel(input([false, true], [2])), [2, 1]);
+      const gpu = new GPU(options);
+      const step = gpu.createKernel(kinds, { output: [2] });
+      const thrice = gpu.combineKernels(step, (a) => [step(a), step(a), step(a.fill(1))]);
+      same(plain(thrice([true, true])).flat(), [1, 1, 1, 1, 3, 3]);
     });
 
     test('rows may be of any kinds and lengths, and lie anywhere', () => {

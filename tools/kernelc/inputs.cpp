@@ -116,8 +116,7 @@ Data load_data(const Assignment& given, const Options& options, bool is_constant
 
   HostArray array = load_array(given, options);
   const std::size_t axes = array.shape().size();
-  if (axes == 0) return Constant::of(array.get(0));
-  if (is_constant && array.size() <= max_inline_constant) return constant_of(array);
+  if (axes == 0 || (is_constant && array.size() <= max_inline_constant)) return constant_of(array);
   if (axes > 4) throw Error(fmt::format("{}: it has {} axes, and a kernel takes 1 to 4", origin_of(given), axes));
   return array;
 }

@@ -16,12 +16,13 @@ struct Described {
 };
 
 /// An axis of length 0 is one whose length is not given.
-Described describe_array(Element element, const Shape& shape) {
+Described describe_array(Element element, const Shape& shape, Booleans booleans = Booleans::none) {
   if (shape.size() > 4) throw Error(fmt::format("an array has {} axes, and a kernel takes 1 to 4", shape.size()));
   Described array{{.kind = ParameterType::Kind::array,
                    .element = element,
                    .rank = static_cast<int>(shape.size()),
-                   .last_axis = shape.back() <= max_short_axis ? static_cast<int>(shape.back()) : 0}};
+                   .last_axis = shape.back() <= max_short_axis ? static_cast<int>(shape.back()) : 0,
+                   .booleans = booleans}};
   if (std::ranges::count(shape, 0) == 0) array.known = Call::Argument{.shape = shape};
   return array;
 }
@@ -51,7 +52,8 @@ Described describe(const Assignment& given, const Options& options, bool is_cons
   if (const auto shape = random_shape(given.text); shape && !is_constant)
     return describe_array(given.element.value_or(Element::f32), *shape);
   const Data data = load_data(given, options, is_constant);
-  if (const auto* array = std::get_if<HostArray>(&data)) return describe_array(array->element(), array->shape());
+  if (const auto* array = std::get_if<HostArray>(&data))
+    return describe_array(array->element(), array->shape(), array->booleans());
   if (is_constant) return {.compiled_in = std::get<Constant>(data)};
   const Argument scalar = to_argument(std::get<Constant>(data));
   return {scalar.type(), Call::Argument{.values = scalar.values()}};

@@ -104,7 +104,9 @@ Scalar Memory::fetch_cell(const Cell& cell, Span span) {
   if (store.variable->space == ir::AddressSpace::table) {
     if (const auto entry = table_entry(*store.variable, cell.indices)) value.expr = ir::number(*entry);
   }
-  value.is_boolean = store.is_mixed ? read(store.tags, cell.indices, span) : ir::boolean(store.holds_booleans);
+  value.is_boolean = !store.is_mixed                        ? ir::boolean(store.holds_booleans)
+                     : store.access == Store::Access::input ? read(store.tags)
+                                                            : read(store.tags, cell.indices, span);
   // The store has just turned out to be mixed. Passing that on saves a round for each variable that the value reaches.
   if (!store.is_mixed && store.typed == nullptr && inference.holds({Finding::mixed, store.site}))
     value.is_boolean = ir::any(Type::boolean);

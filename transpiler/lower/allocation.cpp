@@ -28,12 +28,13 @@ Cell Memory::add_cell(const Value& like, Site site, const std::string& name, std
   }
   store.is_mixed = store.typed == nullptr && (store.is_mixed || inference.holds({Finding::mixed, site}));
   // An array's booleans are kept as numbers, so that a read outside it can be NaN.
-  const Type type = store.holds_booleans && !store.is_mixed && shape.empty() ? Type::boolean : Type::number;
+  const bool is_flag =
+      store.holds_booleans && !store.is_mixed && shape.empty() && !inference.holds({Finding::holds_nan, site});
   if (store.is_mixed) {
     store.tags = module.add_mutable(name + "_isBoolean", Type::boolean);
     store.tags->shape = shape;
   }
-  store.variable = module.add_mutable(name, type);
+  store.variable = module.add_mutable(name, is_flag ? Type::boolean : Type::number);
   store.variable->shape = std::move(shape);
   return cell_of(std::move(store));
 }

@@ -55,7 +55,7 @@ Value Lowerer::assignment(const Node& node, bool is_used) {
   return store([&] {
     const Memory::Mark mark = memory_.mark();
     Value operand = evaluate(node[1]);
-    return binary(op, memory_.as_at(std::move(old), mark, site(node[0])), std::move(operand), node);
+    return binary(module_, op, memory_.as_at(std::move(old), mark, site(node[0])), std::move(operand), node);
   });
 }
 

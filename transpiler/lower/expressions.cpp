@@ -145,7 +145,7 @@ Value Lowerer::binary_chain(const Node& node, bool is_condition) {
     } else {
       const Memory::Mark mark = memory_.mark();
       Value right = data(link[1]);
-      left = binary(link.text, memory_.as_at(std::move(left), mark, site(link)), std::move(right), link);
+      left = binary(module_, link.text, memory_.as_at(std::move(left), mark, site(link)), std::move(right), link);
     }
     if (i % longest_chain == longest_chain - 1) left = memory_.hold(std::move(left), site(link), "partial");
   }
@@ -197,12 +197,16 @@ Value Lowerer::place(const Node& node) {
   if (node[1].kind == Kind::string) return member(std::move(object), node[1].text, node);
   const Memory::Mark mark = memory_.mark();
   Value key = evaluate(node[1]);
-  if (as_scalar(key, node[1].span).is_boolean.is(1)) {
+  Expr is_property = is_boolean(module_, as_scalar(key, node[1].span), node[1].span);
+  if (is_property.is(1)) {
     refuse(node[1].span, "a boolean is not an index: JavaScript would look for a property named 'true' or 'false'",
            "write test ? 1 : 0");
   }
   object = memory_.as_at(std::move(object), mark, site(node));
-  return memory_.at(std::move(object), truncated(to_number(std::move(key), node[1].span)), node.span);
+  Expr index = truncated(to_number(std::move(key), node[1].span));
+  // One that is a boolean only at times, as `test && i` is, then lies outside the array.
+  if (!is_property.is(0)) index = ir::select(std::move(is_property), undefined().expr, std::move(index));
+  return memory_.at(std::move(object), std::move(index), node.span);
 }
 
 Value Lowerer::member(Value object, const std::string& key, const Node& node) {

@@ -20,6 +20,7 @@ inline constexpr int max_input_rank = 4;
 struct Finding {
   enum Topic {
     mixed,            ///< The storage made at `site` holds both booleans and numbers.
+    holds_nan,        ///< The storage made at `site` is given an array's boolean, which is NaN outside the array.
     copied,           ///< The name or literal at `site` must copy its array, whose place is later given another.
     tested,           ///< The truth of the array or object made at `site` is tested, or that of a copy of it.
     blank,            ///< What stands `number` above the store of this `site` and `name` may stand for undefined.

@@ -103,7 +103,13 @@ Value Inputs::value(int index, Site site) {
   }
   input.changed = memory_.inference.holds({Finding::atomic, {}, index});
   ir::Variable* variable = add_input_array(module_, index, std::vector<int>(input.type.rank));
+  // Nothing says which elements of a mixed input are booleans. One tag stands for all, and is_boolean() refuses to read
+  // it.
+  const bool is_mixed = input.type.booleans == Booleans::some;
   Value array = cell_of({.variable = variable,
+                         .tags = is_mixed ? memory_.code.var("isBoolean", ir::boolean(false)).variable : nullptr,
+                         .holds_booleans = input.type.booleans == Booleans::all,
+                         .is_mixed = is_mixed,
                          .indexing = input.type.indexing,
                          .access = Store::Access::input,
                          .name = input.name,

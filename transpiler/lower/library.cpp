@@ -150,7 +150,7 @@ Value call_builtin(Memory& memory, const std::string& name, std::vector<Value> a
     return scalar(call_math(memory, *script::math_function(key), std::move(arguments), call.span));
   arguments.resize(1, name == "Number" ? scalar(ir::number(0)) : undefined());
   if (name == "Boolean") return scalar(memory.to_boolean(std::move(arguments.front()), call.span));
-  const Expr is_boolean = as_scalar(arguments.front(), call.span).is_boolean;
+  const Scalar given = as_scalar(arguments.front(), call.span);
   Expr value = to_number(std::move(arguments.front()), call.span);
   if (name == "Number") return scalar(std::move(value));
   if (!key.starts_with("is")) {
@@ -159,8 +159,9 @@ Value call_builtin(Memory& memory, const std::string& name, std::vector<Value> a
   }
   const Op op = key == "isNaN" ? Op::is_nan : key == "isFinite" ? Op::is_finite : Op::is_integer;
   Expr test = arithmetic(op, std::move(value), call.span);
-  // Number's tests do not convert: a boolean fails them all.
-  return scalar(name.starts_with("Number.") ? !is_boolean && std::move(test) : std::move(test));
+  // Number's tests do not convert: a boolean fails them all, as 0 and 1 already fail isNaN.
+  if (!name.starts_with("Number.") || op == Op::is_nan) return scalar(std::move(test));
+  return scalar(!is_boolean(memory.module, given, call.span) && std::move(test));
 }
 
 Value call_native(Memory& memory, const script::NativeFunction& native, std::vector<Value> arguments, Site call) {

@@ -1,5 +1,6 @@
 #include "lower/operators.hpp"
 
+#include "kernelc/wording.hpp"
 #include "lower/slots.hpp"
 
 namespace kernelc::lower {
@@ -44,20 +45,32 @@ Expr to_element(const TypedArray& type, Expr value, ir::Builder& code) {
   }
 }
 
-Expr strictly_equal(const Value& left, const Value& right, Span span) {
+Expr is_boolean(const ir::Module& module, const Scalar& value, Span span) {
+  for (const Input& input : module.reflection.inputs) {
+    if (value.is_boolean.is_constant() || input.type.booleans != Booleans::some) continue;
+    refuse(span,
+           fmt::format("'{}' holds both numbers and booleans, and a kernel cannot tell which this is", input.name),
+           fmt::format("write +value, which takes true for 1; or make them all numbers, with {}",
+                       spell(Setting::argument_type, input.name, "f32")));
+  }
+  return value.is_boolean;
+}
+
+Expr strictly_equal(const ir::Module& module, const Value& left, const Value& right, Span span) {
   if (left.is_aggregate() || right.is_aggregate())
     refuse(span, "arrays and objects cannot be compared", "compare their elements");
   const Scalar& a = as_scalar(left, span);
   const Scalar& b = as_scalar(right, span);
   const bool is_known = a.is_boolean.is_constant() && b.is_boolean.is_constant();
   if (is_known && a.expr.type == Type::boolean && b.expr.type == Type::boolean) return ir::equal(a.expr, b.expr);
-  return ir::equal(a.is_boolean, b.is_boolean) && arithmetic(Op::equal, to_number(a, span), to_number(b, span), span);
+  return ir::equal(is_boolean(module, a, span), is_boolean(module, b, span)) &&
+         arithmetic(Op::equal, to_number(a, span), to_number(b, span), span);
 }
 
-Value binary(std::string_view op, Value left, Value right, const Node& node) {
-  if (op == "===") return scalar(strictly_equal(left, right, node.span));
+Value binary(const ir::Module& module, std::string_view op, Value left, Value right, const Node& node) {
+  if (op == "===") return scalar(strictly_equal(module, left, right, node.span));
   if (op == "!==") {
-    Expr same = strictly_equal(left, right, node.span);
+    Expr same = strictly_equal(module, left, right, node.span);
     if (same.op != Op::equal) return scalar(!std::move(same));
     same.op = Op::not_equal;
     return scalar(std::move(same));

@@ -18,9 +18,11 @@ Expr truncated(Expr value);
 /// What an element of a typed array holds once it is given `value`.
 Expr to_element(const TypedArray& type, Expr value, ir::Builder& code);
 
-Expr strictly_equal(const Value& left, const Value& right, Span span);
+/// For the few operations that tell true from 1. Refuses a value that may come from an input which holds both.
+Expr is_boolean(const ir::Module& module, const Scalar& value, Span span);
+Expr strictly_equal(const ir::Module& module, const Value& left, const Value& right, Span span);
 /// Any binary operator that evaluates both sides. `node` has them as its children.
-Value binary(std::string_view op, Value left, Value right, const Node& node);
+Value binary(const ir::Module& module, std::string_view op, Value left, Value right, const Node& node);
 /// `&&`, `||` and `??`.
 Value logical(Memory& memory, Site site, std::string_view op, Value left, const Lazy& right);
 /// `test ? yes : no`.

@@ -67,7 +67,7 @@ Value Returns::call(std::vector<Expr> arguments, Span span) {
   Expr invocation = ir::call(&function_, std::move(arguments), span);
   Scalar result =
       scalar(function_.is_pure ? std::move(invocation) : memory_.code.let("returned", std::move(invocation)));
-  if (store.is_mixed) result.is_boolean = read(store.tags);
+  result.is_boolean = store.is_mixed ? read(store.tags) : ir::boolean(store.holds_booleans);
   result.guess = store.guess;
   result.may_be_undefined = memory_.may_hold_undefined(store);
   return result;

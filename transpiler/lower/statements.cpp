@@ -181,7 +181,7 @@ void Lowerer::cases_in_turn(const Node& node, const Value& subject) {
     const Node& branch = node[i];
     const auto test = [&] {
       return scalar(branch.children[0] == nullptr ? ir::boolean(true)
-                                                  : strictly_equal(subject, data(branch[0]), branch.span));
+                                                  : strictly_equal(module_, subject, data(branch[0]), branch.span));
     };
     matches = logical(memory_, site(branch), "||", std::move(matches), test);
     if (branch.children.size() == 1) {
@@ -204,7 +204,7 @@ void Lowerer::cases_falling_through(const Node& node, const Value& subject) {
   ir::Block search = code_.collect([&] {
     for (std::size_t i = 1; i < node.children.size(); ++i) {
       if (is_default(node.children[i])) continue;
-      code_.when(strictly_equal(subject, data(node[i][0]), node[i].span), [&] {
+      code_.when(strictly_equal(module_, subject, data(node[i][0]), node[i].span), [&] {
         code_.set(first, static_cast<double>(i));
         code_.add(ir::leave(found));
       });

@@ -39,6 +39,8 @@ Expr Memory::prepare_store(const Cell& cell, Value value, Span span) {
     code.add(ir::assignment(read(store.tags, cell.indices, span), std::move(given.is_boolean), span));
   } else if (!given.is_boolean.is(store.holds_booleans ? 1 : 0)) {
     inference.learn({Finding::mixed, store.site});
+  } else if (store.holds_booleans && given.expr.type != Type::boolean && module.signature.bounds == Bounds::nan) {
+    inference.learn({Finding::holds_nan, store.site});
   }
   return store.variable->type == Type::boolean ? to_boolean(std::move(value), span) : to_number(std::move(value), span);
 }

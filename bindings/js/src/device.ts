@@ -50,8 +50,6 @@ export interface Layout {
   element: Element;
   /** Outermost axis first. */
   shape: number[];
-  /** The last axis is a cell's vector or colour. */
-  hasComponents: boolean;
 }
 
 export type Done = (error?: unknown) => void;

@@ -15,6 +15,10 @@ export interface HostArray {
   pieces: TypedArray[];
   /** Set if these floats are whole numbers or NaN, of at most 2 to this power. A kernel computes exactly with them. */
   wholeBits?: number;
+  /** Set if some or all of its 0s and 1s stand for booleans. */
+  booleans?: 'some' | 'all';
+  /** The numbers past 2^24 that became floats, as they were. A device refuses them if they are time stamps. */
+  large?: { values: Float64Array; what: string };
 }
 
 export interface TypedArrayClass {
@@ -146,25 +150,69 @@ function piecesOf(rows: TypedArray[], element: Element): TypedArray[] {
   return [data];
 }
 
-function copyNumbers(from: Rows, element: Element): TypedArray {
+/** A float holds every whole number up to 2^24. */
+const isLarge = (number: number): boolean => Math.abs(number) > 2 ** 24 && Number.isFinite(number);
+
+function copyNumbers(from: Rows, element: Element): Pick<HostArray, 'pieces' | 'booleans' | 'large'> {
   const data = scratchArray(element, product(from.shape));
   let at = 0;
+  let booleans = 0;
+  let hasLarge = false;
   for (const row of from.rows) {
     for (let i = 0; i < row.length; i++, at++) {
       const item = row[i];
-      if (typeof item !== 'number' && typeof item !== 'boolean') {
+      if (typeof item === 'boolean') {
+        booleans++;
+      } else if (typeof item !== 'number') {
         const help = isList(item) ? 'give every row the same shape' : 'an array may hold only numbers and booleans';
         refuse(`${from.place(at, from.shape.length)} is ${kindOf(item)}, not a number`, help);
+      } else if (isLarge(item)) {
+        hasLarge = true;
       }
       data[at] = +item;
     }
   }
-  return data;
+  return {
+    pieces: [data],
+    booleans: booleans === 0 ? undefined : booleans === at ? 'all' : 'some',
+    large: hasLarge && element === 'f32' ? largeNumbers(from) : undefined,
+  };
 }
 
-/** Undefined unless the rows hold only whole numbers and NaN. */
-function wholeRange({ rows }: Rows): { low: number; high: number; hasNaN: boolean } | undefined {
-  let [low, high, hasNaN] = [0, 0, false];
+/** Whether a float would lose digits that matter: it is no magnitude like 149600000, and no limit like 2^31 - 1. */
+function isRoundedId(whole: number): boolean {
+  if (Math.fround(whole) === whole || Number(whole.toPrecision(6)) === whole) return false;
+  return ![2, 10].some((base) => /^10*$/.test((Math.abs(whole) + 1).toString(base)));
+}
+
+function largeNumbers({ rows, shape, what }: Rows): HostArray['large'] {
+  const room = new Float64Array(product(shape));
+  let count = 0;
+  for (const row of rows as ArrayLike<number>[])
+    for (let i = 0; i < row.length; i++) if (isLarge(row[i])) room[count++] = row[i];
+  const values = room.subarray(0, count);
+  // Computed magnitudes are whole now and then, by chance. Ids always are.
+  const isNewId = (value: number, i: number): boolean => value !== values[i - 1] && isRoundedId(value);
+  const id = values.every(Number.isSafeInteger) ? values.find(isNewId) : undefined;
+  if (id !== undefined) {
+    refuse(
+      `${what} has fractions, so it is read as 32-bit floats, which would make its ${id} ${Math.fround(id)}`,
+      'keep the whole numbers in an array of their own, set doubles: true, or accept the rounding with a Float32Array',
+    );
+  }
+  return { values, what };
+}
+
+interface WholeRange {
+  low: number;
+  high: number;
+  hasNaN: boolean;
+  hasInfinity: boolean;
+}
+
+/** Undefined if the rows hold a fraction. */
+function wholeRange({ rows }: Rows): WholeRange | undefined {
+  let [low, high, hasNaN, hasInfinity] = [0, 0, false, false];
   for (const row of rows) {
     for (let i = 0; i < row.length; i++) {
       const item = row[i];
@@ -173,24 +221,27 @@ function wholeRange({ rows }: Rows): { low: number; high: number; hasNaN: boolea
         high = Math.max(high, item as number);
       } else if (Number.isNaN(item)) {
         hasNaN = true;
+      } else if (item === Infinity || item === -Infinity) {
+        hasInfinity = true;
       } else if (typeof item !== 'boolean') {
         return undefined;
       }
     }
   }
-  return { low, high, hasNaN };
+  return { low, high, hasNaN, hasInfinity };
 }
 
 /** JavaScript's own numbers have no type. They become floats, as in gpu.js, but whole ones stay exact. */
 function typeOfNumbers(rows: Rows, doubles: boolean): Pick<HostArray, 'element' | 'wholeBits'> {
   const range = doubles ? undefined : wholeRange(rows);
   if (!range) return { element: doubles ? 'f64' : 'f32' };
-  const { low, high, hasNaN } = range;
+  const { low, high, hasNaN, hasInfinity } = range;
   // Each count of bits has a shader of its own, so there are few.
   const wholeBits = [4, 8, 12, 16, 24].find((bits) => Math.max(-low, high) <= 2 ** bits);
-  if (wholeBits) return { element: 'f32', wholeBits };
-  if (!hasNaN && low >= -(2 ** 31) && high < 2 ** 31) return { element: 'i32' };
-  return { element: !hasNaN && low >= 0 && high < 2 ** 32 ? 'u32' : 'i53' };
+  if (wholeBits) return { element: 'f32', wholeBits: hasInfinity ? undefined : wholeBits };
+  if (hasNaN || hasInfinity) return { element: 'i53' };
+  if (low >= -(2 ** 31) && high < 2 ** 31) return { element: 'i32' };
+  return { element: low >= 0 && high < 2 ** 32 ? 'u32' : 'i53' };
 }
 
 function fromLists(list: ArrayLike<unknown>, what: string, doubles: boolean): HostArray {
@@ -201,7 +252,7 @@ function fromLists(list: ArrayLike<unknown>, what: string, doubles: boolean): Ho
     return { element: typed, shape, pieces: piecesOf(rows as TypedArray[], typed) };
   }
   const type = typeOfNumbers(found, doubles);
-  return { ...type, shape, pieces: [copyNumbers(found, type.element)] };
+  return { ...type, shape, ...copyNumbers(found, type.element) };
 }
 
 function pixelsOf(image: unknown, { width, height }: ImageLike, what: string): ArrayLike<number> {

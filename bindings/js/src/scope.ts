@@ -78,6 +78,7 @@ interface Upload {
 
 const areSame = (a: HostArray, b: HostArray): boolean =>
   a.element === b.element &&
+  a.booleans === b.booleans &&
   String(a.shape) === String(b.shape) &&
   a.pieces.length === b.pieces.length &&
   a.pieces.every((piece, i) => platform.sameBytes(piece, b.pieces[i]));

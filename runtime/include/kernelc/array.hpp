@@ -118,6 +118,8 @@ class Array {
   /// Promises that these floats are whole numbers or NaN, of at most 2^bits, until they are next written. Kernels then
   /// compute exactly with them. `bits` is 1 to 24.
   void declare_whole(int bits);
+  /// Says that its 0s and 1s stand for booleans, until they are next written.
+  void declare_booleans(Booleans booleans);
 
   void set_sample_format(SampleFormat format);
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "kernelc/constant.hpp"
 #include "kernelc/element.hpp"
@@ -28,11 +29,17 @@ class HostArray {
   /// Stores the nearest value that the element type holds.
   void set(std::size_t index, double value);
 
+  /// Says, with a mark for each element, which of them stand for booleans. set() makes one a number again.
+  void mark_booleans(std::vector<bool> marks);
+  [[nodiscard]] bool is_boolean(std::size_t index) const { return marks_ && (*marks_)[index]; }
+  [[nodiscard]] Booleans booleans() const;
+
  private:
   Element element_;
   Shape shape_;
   std::size_t size_;
   std::shared_ptr<std::byte> bytes_;
+  std::shared_ptr<std::vector<bool>> marks_;  ///< Null in an array of numbers.
 };
 
 /// Whether an element of this type can take the value. A float takes any, and may round it.

@@ -23,6 +23,9 @@ enum class Indexing : std::uint8_t {
   gpujs_vectors,  ///< The last axis is a cell's vector or pixel. A kernel that writes to one changes its own copy.
 };
 
+/// How many of an array's elements stand for booleans. They are stored as 0 and 1, but `true === 1` is false.
+enum class Booleans : std::uint8_t { none, some, all };
+
 /// An array's sizes, outermost axis first, as in NumPy.
 using Shape = std::vector<std::int64_t>;
 

@@ -40,6 +40,7 @@ struct ParameterType {
   int last_axis = 0;
   int whole_bits = 0;                        ///< Of an array that a kernel made: its Output::whole_bits.
   Indexing indexing = Indexing::javascript;  ///< Of an array.
+  Booleans booleans = Booleans::none;        ///< Of an array.
 
   bool operator==(const ParameterType&) const = default;
 };

@@ -168,7 +168,6 @@ class NodeDevice : public Napi::ObjectWrap<NodeDevice> {
     auto object = Napi::Object::New(call.Env());
     object["element"] = std::string(kernelc::info(future->get().element()).name);
     object["shape"] = to_js(call.Env(), future->get().shape());
-    object["hasComponents"] = future->has_components;
     return object;
   }
 

@@ -90,16 +90,20 @@ Stream::~Stream() {
 }
 
 Future Stream::upload(const Upload& data, When when) {
-  const auto& [element, shape, pieces, whole_bits] = data;
+  const auto& [element, shape, pieces, whole_bits, booleans] = data;
   auto future = std::make_shared<FutureArray>();
   Array& array = future->array = device_.empty(element, shape);
   future->has_components = element == Element::unorm8;
   future->is_ready = true;
 
+  const auto declare = [bits = whole_bits, booleans = booleans](Array& written) {
+    if (bits != 0) written.declare_whole(bits);
+    written.declare_booleans(booleans);
+  };
   // The bytes must be copied before this returns. An idle device takes them as fast as a snapshot would.
   if (when == When::now || (executor_.is_idle() && is_device_idle_)) {
     array.upload_pieces(pieces);
-    if (whole_bits != 0) array.declare_whole(whole_bits);
+    declare(array);
     return future;
   }
   HostArray snapshot(element, shape);
@@ -109,9 +113,9 @@ Future Stream::upload(const Upload& data, When when) {
       throw ArgumentError("the data does not fill its shape");
     rest = {std::ranges::copy(piece, rest.begin()).out, rest.end()};
   }
-  perform(when, [array, snapshot, bits = whole_bits]() mutable {
+  perform(when, [array, snapshot, declare]() mutable {
     array.upload_async(std::move(snapshot));
-    if (bits != 0) array.declare_whole(bits);
+    declare(array);
   });
   return future;
 }

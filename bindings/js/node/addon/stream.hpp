@@ -32,6 +32,7 @@ struct Upload {
   Shape shape;
   std::vector<std::span<const std::byte>> pieces;  ///< Of one length.
   int whole_bits = 0;                              ///< For Array::declare_whole(), or 0.
+  Booleans booleans = Booleans::none;
 };
 
 struct Operand {

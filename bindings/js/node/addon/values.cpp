@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "kernelc/time_stamps.hpp"
+
 namespace kernelc::addon {
 namespace {
 
@@ -81,6 +83,17 @@ Operand operand_from(OperandKind kind, double value, const Handles& handles) {
   }
 }
 
+/// Takes a HostArray's `large`.
+void refuse_time_stamps(const Napi::Object& large) {
+  const auto numbers = large.Get("values").As<Napi::Float64Array>();
+  const auto merged = find_merged_time_stamps({numbers.Data(), numbers.ElementLength()});
+  if (!merged) return;
+  throw CompileError(
+      {{.message = fmt::format("{} is read as 32-bit floats, which cannot tell its {} from {}",
+                               text_of(large.Get("what")), numbers[merged->first], numbers[merged->second]),
+        .help = "subtract an offset first, set doubles: true, or accept the rounding with a Float32Array"}});
+}
+
 Napi::Object remark_at(Napi::Env env, const Location& location, const std::string& message) {
   auto place = Napi::Object::New(env);
   place["file"] = location.file;
@@ -150,9 +163,12 @@ std::span<std::byte> bytes_from(const Napi::Value& view) {
 Upload upload_from(const Napi::Object& array) {
   const auto size_from = [](const Napi::Value& size) { return size.As<Napi::Number>().Int64Value(); };
   const auto piece_from = [](const Napi::Value& view) { return std::span<const std::byte>(bytes_from(view)); };
+  if (const Napi::Value large = array.Get("large"); large.IsObject()) refuse_time_stamps(large.As<Napi::Object>());
   const Napi::Value bits = array.Get("wholeBits");
+  const Napi::Value booleans = array.Get("booleans");
   return {element_from(array.Get("element")), list_from(array.Get("shape"), size_from),
-          list_from(array.Get("pieces"), piece_from), bits.IsNumber() ? bits.As<Napi::Number>().Int32Value() : 0};
+          list_from(array.Get("pieces"), piece_from), bits.IsNumber() ? bits.As<Napi::Number>().Int32Value() : 0,
+          booleans.IsString() ? named<Booleans>(booleans, {"none", "some", "all"}) : Booleans::none};
 }
 
 Napi::Value to_js(Napi::Env env, const Diagnostic& diagnostic) {
