@@ -150,57 +150,50 @@ function piecesOf(rows: TypedArray[], element: Element): TypedArray[] {
   return [data];
 }
 
-/** A float holds every whole number up to 2^24. */
-const isLarge = (number: number): boolean => Math.abs(number) > 2 ** 24 && Number.isFinite(number);
-
-function copyNumbers(from: Rows, element: Element): Pick<HostArray, 'pieces' | 'booleans' | 'large'> {
-  const data = scratchArray(element, product(from.shape));
-  let at = 0;
-  let booleans = 0;
-  let hasLarge = false;
-  for (const row of from.rows) {
-    for (let i = 0; i < row.length; i++, at++) {
-      const item = row[i];
-      if (typeof item === 'boolean') {
-        booleans++;
-      } else if (typeof item !== 'number') {
-        const help = isList(item) ? 'give every row the same shape' : 'an array may hold only numbers and booleans';
-        refuse(`${from.place(at, from.shape.length)} is ${kindOf(item)}, not a number`, help);
-      } else if (isLarge(item)) {
-        hasLarge = true;
-      }
-      data[at] = +item;
-    }
-  }
-  return {
-    pieces: [data],
-    booleans: booleans === 0 ? undefined : booleans === at ? 'all' : 'some',
-    large: hasLarge && element === 'f32' ? largeNumbers(from) : undefined,
-  };
-}
-
 /** Whether a float would lose digits that matter: it is no magnitude like 149600000, and no limit like 2^31 - 1. */
 function isRoundedId(whole: number): boolean {
   if (Math.fround(whole) === whole || Number(whole.toPrecision(6)) === whole) return false;
   return ![2, 10].some((base) => /^10*$/.test((Math.abs(whole) + 1).toString(base)));
 }
 
-function largeNumbers({ rows, shape, what }: Rows): HostArray['large'] {
-  const room = new Float64Array(product(shape));
-  let count = 0;
-  for (const row of rows as ArrayLike<number>[])
-    for (let i = 0; i < row.length; i++) if (isLarge(row[i])) room[count++] = row[i];
-  const values = room.subarray(0, count);
+function refuseIds(large: number[], what: string): void {
   // Computed magnitudes are whole now and then, by chance. Ids always are.
-  const isNewId = (value: number, i: number): boolean => value !== values[i - 1] && isRoundedId(value);
-  const id = values.every(Number.isSafeInteger) ? values.find(isNewId) : undefined;
-  if (id !== undefined) {
-    refuse(
-      `${what} has fractions, so it is read as 32-bit floats, which would make its ${id} ${Math.fround(id)}`,
-      'keep the whole numbers in an array of their own, set doubles: true, or accept the rounding with a Float32Array',
-    );
+  const id = large.every(Number.isSafeInteger) ? large.find(isRoundedId) : undefined;
+  if (id === undefined) return;
+  refuse(
+    `${what} has fractions, so it is read as 32-bit floats, which would make its ${id} ${Math.fround(id)}`,
+    'keep the whole numbers in an array of their own, set doubles: true, or accept the rounding with a Float32Array',
+  );
+}
+
+function copyNumbers(from: Rows, element: Element): Pick<HostArray, 'pieces' | 'booleans' | 'large'> {
+  const data = scratchArray(element, product(from.shape));
+  // A float holds every whole number up to 2^24.
+  const kept = element === 'f32' ? 2 ** 24 : Infinity;
+  const large: number[] = [];
+  let lastLarge = NaN;
+  let booleans = 0;
+  let at = 0;
+  for (const row of from.rows) {
+    for (let i = 0; i < row.length; i++, at++) {
+      const item = row[i];
+      if (typeof item === 'number') {
+        if (Math.abs(item) > kept && item !== lastLarge && Number.isFinite(item)) large.push((lastLarge = item));
+      } else if (typeof item === 'boolean') {
+        booleans++;
+      } else {
+        const help = isList(item) ? 'give every row the same shape' : 'an array may hold only numbers and booleans';
+        refuse(`${from.place(at, from.shape.length)} is ${kindOf(item)}, not a number`, help);
+      }
+      data[at] = +item;
+    }
   }
-  return { values, what };
+  refuseIds(large, from.what);
+  return {
+    pieces: [data],
+    booleans: booleans === 0 ? undefined : booleans === at ? 'all' : 'some',
+    large: large.length > 1 ? { values: new Float64Array(large), what: from.what } : undefined,
+  };
 }
 
 interface WholeRange {
