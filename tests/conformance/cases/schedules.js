@@ -52,6 +52,39 @@ module.exports = [
     },
   },
   {
+    name: 'a-few-long-sums', size: [7], args: { a: floats([7, 2051], 9), v: floats([2051], 10) },
+    kernel: function (a, v) {
+      let sum = 0;
+      for (let k = 0; k < v.length; k++) sum += a[this.thread.x][k] * v[k];
+      return sum;
+    },
+  },
+  {
+    name: 'a-maximum-that-a-row-shares', size: [261, 9], args: { a: typed('f32', integers([9, 261], 11, -9000, 9000)) },
+    kernel: function (a) {
+      const row = a[this.thread.y];
+      let most = -Infinity;
+      for (let k = 0; k < row.length; k++) most = Math.max(most, row[k]);
+      return most - row[this.thread.x];
+    },
+  },
+  {
+    name: 'a-transpose', size: [70, 67], args: { a: typed('f32', grid([70, 67], (y, x) => 100 * y + x)) },
+    kernel: function (a) { return a[this.thread.x][this.thread.y]; },
+  },
+  {
+    name: 'sparse-rows', size: [300],
+    args: {
+      starts: typed('i32', grid([301], (row) => 20 * row + row % 7)), columns: typed('i32', integers([6010], 12, 0, 60)),
+      values: floats([6010], 13), v: floats([60], 14),
+    },
+    kernel: function (starts, columns, values, v) {
+      let sum = 0;
+      for (let k = starts[this.thread.x]; k < starts[this.thread.x + 1]; k++) sum += values[k] * v[columns[k]];
+      return sum;
+    },
+  },
+  {
     name: 'counts-from-several-workgroups', size: [levels.length], backends: withAtomics,
     args: { levels: typed('u16', levels), bins: typed('i32', grid([300], (bin) => bin)) },
     kernel: function (levels, bins) { Atomics.add(bins, levels[this.thread.x], 1); },
