@@ -24,11 +24,15 @@ constexpr double least_work_to_try = 1e6;
 
 }  // namespace
 
-Tuner::Tuner(Variant& variant) : variant_(variant), work_per_cell_(variant.plain.shader().work_per_cell) {
-  if (variant.request.call) estimates_.push_back({*variant.request.call, work_per_cell_});
+Tuner::Tuner(Variant& variant) : variant_(variant) {
+  if (variant.request.call) estimates_.push_back({*variant.request.call, work_per_cell()});
 }
 
-double Tuner::operations(const Call& call) const { return static_cast<double>(volume(call.extent)) * work_per_cell_; }
+double Tuner::work_per_cell() const {
+  return estimates_.empty() ? variant_.plain.shader().work_per_cell : estimates_.front().work_per_cell;
+}
+
+double Tuner::operations(const Call& call) const { return static_cast<double>(volume(call.extent)) * work_per_cell(); }
 
 Compiled& Tuner::choose(Engine& engine, const Run& run) {
   refresh_estimate(engine, run.call);
@@ -70,7 +74,8 @@ void Tuner::refresh_estimate(Engine& engine, const Call& call) {
     return factor <= tolerated_growth ||
            expected_seconds(engine.capabilities, variant_.plain.pace, at_worst) < seconds_that_matter;
   };
-  // Earlier ones are kept, since a program's calls often come round again, as a transform's stages do.
+  const double work_before = work_per_cell();
+  // Earlier estimates are kept, since a program's calls often come round again, as a transform's stages do.
   const auto found = std::ranges::find_if(estimates_, serves);
   if (found != estimates_.end()) {
     estimates_.splice(estimates_.begin(), estimates_, found);
@@ -80,8 +85,7 @@ void Tuner::refresh_estimate(Engine& engine, const Call& call) {
     estimates_.push_front({call, variant_.owner.transpile(request).steps.front().shader.work_per_cell});
     if (estimates_.size() > max_estimates) estimates_.pop_back();
   }
-  const double work = estimates_.front().work_per_cell;
-  if (std::exchange(work_per_cell_, work) != work) variant_.plain.pace = {};
+  if (work_per_cell() != work_before) variant_.plain.pace = {};
 }
 
 /// GPUs differ a hundredfold, so a run that is only guessed to be long is sampled before it waits for a compile.

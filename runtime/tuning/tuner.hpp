@@ -39,6 +39,7 @@ class Tuner {
     std::list<Selection> selections;  ///< One for each attempt, newest first.
   };
 
+  [[nodiscard]] double work_per_cell() const;
   void refresh_estimate(Engine& engine, const Call& call);
   void check_guess(Engine& engine, const Run& run);
   Workload& workload_for(const Call& call);
@@ -48,7 +49,6 @@ class Tuner {
   void give_up(Workload& workload, const Error& error);
 
   Variant& variant_;
-  double work_per_cell_;
   int attempts_ = 0;               ///< Over all sizes.
   std::list<Estimate> estimates_;  ///< Most recently used first.
   std::list<Workload> workloads_;  ///< Most recently run first.

@@ -46,8 +46,9 @@ Expr to_element(const TypedArray& type, Expr value, ir::Builder& code) {
 }
 
 Expr is_boolean(const ir::Module& module, const Scalar& value, Span span) {
+  if (value.is_boolean.is_constant()) return value.is_boolean;
   for (const Input& input : module.reflection.inputs) {
-    if (value.is_boolean.is_constant() || input.type.booleans != Booleans::some) continue;
+    if (input.type.booleans != Booleans::some) continue;
     refuse(span,
            fmt::format("'{}' holds both numbers and booleans, and a kernel cannot tell which this is", input.name),
            fmt::format("write +value, which takes true for 1; or make them all numbers, with {}",

@@ -1,4 +1,5 @@
 // What a graphical kernel draws on where there is no page.
+import { refuse } from './errors';
 import { copyUpsideDown } from './host-arrays';
 import type { Texture } from './texture';
 import type { ImageLike, TypedArray } from './types';
@@ -16,6 +17,10 @@ export class Canvas {
   height = 0;
   picture: Texture | Pixels | undefined = undefined;
 }
+
+/** For a canvas that is an argument or a constant. `what` names it in a message. */
+export const pictureOn = (canvas: Canvas, what: string): Texture | Pixels =>
+  canvas.picture ?? refuse(`${what} is a canvas that nothing has drawn on`);
 
 /** A kernel's bytes, bottom row first, in the order of getPixels(). */
 export function orderedPixels(

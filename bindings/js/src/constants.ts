@@ -2,7 +2,7 @@
 import { Canvas } from './canvas';
 import type { Constant } from './device';
 import { kindOf, refuse } from './errors';
-import { elementOf, isImage, isList } from './host-arrays';
+import { elementOf, isImageOrImages, isList } from './host-arrays';
 import { Input, product, rowsOf } from './input';
 import { Texture } from './texture';
 import { unobserved } from './observed';
@@ -76,12 +76,7 @@ export function sortConstants(
     const count = value instanceof Input ? value.value.length : countIfRegular(value);
     if (value instanceof Texture || value instanceof Canvas) {
       sorted.textures.push(name);
-    } else if (
-      count > MAX_INLINE_NUMBERS ||
-      (count === 0 && ArrayBuffer.isView(value)) ||
-      isImage(value) ||
-      (Array.isArray(value) && isImage(value[0]))
-    ) {
+    } else if (count > MAX_INLINE_NUMBERS || (count === 0 && ArrayBuffer.isView(value)) || isImageOrImages(value)) {
       sorted.arrays.push([name, value]);
     } else {
       const constant = constantOf(value, name, 0);

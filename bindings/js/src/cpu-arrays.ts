@@ -1,7 +1,7 @@
 // Arguments and textures in the modes `cpu` and `dev`, where the kernel's function reads them itself.
-import { Canvas } from './canvas';
-import { kindOf, refuse, refuseDeleted } from './errors';
-import { copyOfTyped, hostArrayOf, isImage, isList } from './host-arrays';
+import { Canvas, type Pixels, pictureOn } from './canvas';
+import { kindOf, refuseDeleted } from './errors';
+import { copyOfTyped, hostArrayOf, isImageOrImages, isList } from './host-arrays';
 import { Input, product, rowsOf } from './input';
 import { nested } from './results';
 import { runNow } from './task';
@@ -36,6 +36,8 @@ function pixelsFrom(bytes: TypedArray, [count, ...inner]: number[], first = 0): 
   return Array.from({ length: count }, (_, i) => pixelsFrom(bytes, inner, first * count + i));
 }
 
+export const rowsOfPixels = ({ width, height, data }: Pixels): unknown[] => pixelsFrom(data, [height, width, 4]);
+
 const copyOf = (value: unknown): unknown =>
   Array.isArray(value) ? value.map(copyOf) : isList(value) ? copyOfTyped(value as TypedArray) : value;
 
@@ -52,10 +54,8 @@ export function cpuArgument(value: unknown, what: string, copies: boolean, indic
   if (value instanceof Texture) return runNow(value.read());
   if (storages.get(value as object)?.isDeleted) refuseDeleted(what);
   if (value instanceof Canvas) {
-    const picture = value.picture ?? refuse(`${what} is a canvas that nothing has drawn on`);
-    if (picture instanceof Texture) return runNow(picture.read());
-    const { width, height, data } = picture;
-    return pixelsFrom(data, [height, width, 4]);
+    const picture = pictureOn(value, what);
+    return picture instanceof Texture ? runNow(picture.read()) : rowsOfPixels(picture);
   }
   const { element, shape, pieces } = hostArrayOf(value, what, true);
   if (element === 'unorm8') return pixelsFrom(pieces[0], shape);
@@ -65,12 +65,7 @@ export function cpuArgument(value: unknown, what: string, copies: boolean, indic
 
 /** Arrays are copied, since constants are fixed at the first call. A texture is read at each. */
 export function cpuConstant(value: unknown, name: string, indices: number): unknown {
-  if (
-    value instanceof Input ||
-    value instanceof Texture ||
-    isImage(value) ||
-    (Array.isArray(value) && isImage(value[0]))
-  ) {
+  if (value instanceof Input || value instanceof Texture || isImageOrImages(value)) {
     return cpuArgument(value, `the constant '${name}'`, true, indices);
   }
   if (storages.has(value as object)) return value;

@@ -1,11 +1,11 @@
 // The modes `cpu` and `dev`: the JavaScript engine calls the kernel's function once for each thread.
 import { Canvas, type Pixels, contextOf, paint } from './canvas';
 import { entriesOf } from './constants';
-import { cpuArgument, cpuConstant, cpuTexture, sample } from './cpu-arrays';
+import { cpuArgument, cpuConstant, cpuTexture, rowsOfPixels, sample } from './cpu-arrays';
 import { type Linked, indicesOn, isJavaScript, link } from './cpu-link';
 import type { NamedFunction } from './device';
 import { kindOf, refuse } from './errors';
-import { calledFunctions } from './functions';
+import { calledFunctions, isMentioned } from './functions';
 import { isList } from './host-arrays';
 import { product } from './input';
 import type { Kernel } from './kernel';
@@ -136,16 +136,14 @@ export class CpuRunner implements Runner {
   private fix(): Fixed {
     const { text, functions, nativeFunctions, subKernels, constants } = this.kernel;
     const helpers = calledFunctions(text, [...functions, ...nativeFunctions.filter(isJavaScript)], subKernels);
-    const sources = [text, ...helpers.map(({ source }) => source)];
     for (const { name } of nativeFunctions) {
-      if (helpers.some(({ names }) => names.includes(name)) || !sources.some((source) => source.mentions(name)))
-        continue;
+      if (helpers.some(({ names }) => names.includes(name)) || !isMentioned(name, text, helpers)) continue;
       refuse(
         `the native function '${name}' is GLSL, which cannot run on the CPU`,
         'add one of the same name in JavaScript too, with addFunction()',
       );
     }
-    const all = sources.map((source) => source.text).join('\n');
+    const all = [text.text, ...helpers.map(({ source }) => source.text)].join('\n');
     const fixed = entriesOf(constants ?? {}).map(([name, value]) => [
       name,
       cpuConstant(value, name, indicesOn(`constants.${name}`, all)),
@@ -165,8 +163,7 @@ export class CpuRunner implements Runner {
     const keeps = kernel.pipeline && !session.scope;
     const givesPicture = kernel.pipeline || session.scope !== undefined;
     // A deferred call goes on after its caller has, so it needs its own copies. Atomics need the arrays themselves.
-    const pauses =
-      isDeferred && ![kernel.text, ...helpers.map(({ source }) => source)].some((source) => source.mentions('Atomics'));
+    const pauses = isDeferred && !isMentioned('Atomics', kernel.text, helpers);
     const values = given.map((value, i) => cpuArgument(value, `argument ${i + 1}`, pauses, parameters[i]));
     const thread = new Thread(grid, constants);
     const linked = link(kernel.text, helpers, thread, (part, result) =>
@@ -194,8 +191,7 @@ export class CpuRunner implements Runner {
     const parts = helpers.flatMap(({ part }) => (part === undefined ? [] : [thread.outputNamed(part, 0)]));
     if (graphical) {
       const picture = this.show(thread);
-      if (parts.length === 0)
-        return givesPicture ? cpuArgument(Object.assign(new Canvas(), { picture }), 'the picture', false) : undefined;
+      if (parts.length === 0) return givesPicture ? rowsOfPixels(picture) : undefined;
     }
     const returned = [...thread.outputs.values()].filter((output) => !parts.includes(output));
     const outputs = [...(returned.length > 0 ? returned : [thread.outputNamed('result')]), ...parts];

@@ -1,5 +1,5 @@
 // A kernel's call on a device: its arguments go up, it runs, and its outputs stay or come down.
-import { Canvas, contextOf, paint } from './canvas';
+import { Canvas, contextOf, paint, pictureOn } from './canvas';
 import { declaresVectors } from './constants';
 import { type Handle, platform } from './device';
 import { refuse, warn } from './errors';
@@ -183,8 +183,7 @@ export class DeviceRunner implements Runner {
   private upload(given: unknown, what: string, isDeferred: boolean): Handle {
     const maker = this.maker as Maker;
     const { device, session, doubles } = maker;
-    const value =
-      given instanceof Canvas ? (given.picture ?? refuse(`${what} is a canvas that nothing has drawn on`)) : given;
+    const value = given instanceof Canvas ? pictureOn(given, what) : given;
     if (value instanceof Texture) {
       if (value.maker.session !== session)
         refuse(`${what} is a texture of another GPU`, 'make both kernels with one GPU, or pass texture.toArray()');

@@ -59,6 +59,10 @@ export function subKernels(parts: unknown): ISubKernel[] {
   }));
 }
 
+/** Whether the word stands in the kernel or in a function that it calls. */
+export const isMentioned = (word: string, kernel: Source, called: NamedFunction[]): boolean =>
+  kernel.mentions(word) || called.some(({ source }) => source.mentions(word));
+
 /** Those of the added functions that the kernel may reach, and all its parts. A later one hides an earlier one. */
 export function calledFunctions(kernel: Source, added: AddedFunction[], parts: ISubKernel[]): NamedFunction[] {
   const ofParts = parts.map(({ name, source, property }) => {

@@ -78,6 +78,9 @@ export function isImage(value: unknown): value is ImageLike {
   );
 }
 
+export const isImageOrImages = (value: unknown): boolean =>
+  isImage(value) || (Array.isArray(value) && isImage(value[0]));
+
 let scratch = new WeakRef(new ArrayBuffer(0));
 
 /** Filling new pages takes longer than copying into used ones, so one buffer serves again until it is collected. */

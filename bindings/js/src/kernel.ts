@@ -166,12 +166,14 @@ export class Kernel extends Callable {
   invoke(values: unknown[]): unknown {
     const { session } = this.gpu;
     const isDeferred = session.scope?.isDeferred ?? this.asyncMode;
-    const task =
-      this.isDestroyed || session.isDestroyed
-        ? this.refusal()
-        : this.runner.call(values, isDeferred && !(session.scope && this instanceof CPUKernel));
+    const task = this.taskFor(values, isDeferred && !(session.scope && this instanceof CPUKernel));
     this.built = true;
     return isDeferred && !session.scope ? session.runLater(task) : runNow(task);
+  }
+
+  /** @internal */
+  private taskFor(values: unknown[], isDeferred: boolean): Task<unknown> {
+    return this.isDestroyed || this.gpu.session.isDestroyed ? this.refusal() : this.runner.call(values, isDeferred);
   }
 
   /** @internal A task, so that an asynchronous call rejects. */
@@ -195,7 +197,7 @@ export class Kernel extends Callable {
   exec(...values: T.KernelVariable[]): Promise<any> {
     const { session } = this.gpu;
     if (session.scope) refuse('exec() cannot be used inside a pipeline', 'call the kernel itself');
-    return session.runLater(this.isDestroyed || session.isDestroyed ? this.refusal() : this.runner.call(values, true));
+    return session.runLater(this.taskFor(values, true));
   }
 
   /** The last picture's bytes: red, green, blue and alpha, top row first. With `flip`, the bottom row is first. */

@@ -3,7 +3,7 @@ import { Call } from './call';
 import { sortConstants } from './constants';
 import type { Definition, Handle, Usage } from './device';
 import { oneOf } from './errors';
-import { calledFunctions } from './functions';
+import { calledFunctions, isMentioned } from './functions';
 import { hostArrayOf } from './host-arrays';
 import type { Kernel } from './kernel';
 import { Source } from './source';
@@ -53,18 +53,16 @@ export class Program {
   ) {
     const { kernel, device, doubles, session } = maker;
     const functions = calledFunctions(kernel.text, kernel.functions, kernel.subKernels);
-    const isMentioned = (name: string): boolean =>
-      kernel.text.mentions(name) || functions.some(({ source }) => source.mentions(name));
     const constants = sortConstants(
       kernel.constants ?? {},
       kernel.constantTypes ?? {},
-      (name) => isMentioned(name) || !/^[\w$]+$/.test(name),
+      (name) => isMentioned(name, kernel.text, functions) || !/^[\w$]+$/.test(name),
     );
     this.bound = [...constants.textures, ...constants.arrays.map(([name]) => name)];
     this.definition = definitionOf(kernel, {
       functions,
       nativeFunctions: kernel.nativeFunctions
-        .filter(({ name }) => isMentioned(name))
+        .filter(({ name }) => isMentioned(name, kernel.text, functions))
         .map(({ name, source }) => ({ names: [name], source: Source.ofText(source) })),
       constants: constants.inline,
       unusableConstants: constants.unusable,

@@ -82,6 +82,9 @@ class Array {
     read(std::as_writable_bytes(std::span(values)), element_of<std::ranges::range_value_t<R>>(), region);
   }
 
+  /// For a caller that knows the element type only at run time. `bytes` gets the elements as they are stored.
+  void download_bytes(std::span<std::byte> bytes) const { read(bytes, element(), {}); }
+
   /// Returns at once. The future gives the contents as of this call, whatever is written later.
   [[nodiscard]] std::future<HostArray> download_async(const Region& region = {}) const;
 

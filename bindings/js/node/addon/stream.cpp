@@ -5,25 +5,6 @@
 namespace kernelc::addon {
 namespace {
 
-void download_bytes(const Array& array, std::span<std::byte> bytes) {
-  const auto as = [&]<class T>(T /*sample*/) {
-    array.download_into(std::span(reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)));
-  };
-  switch (array.element()) {
-    case Element::u8:
-    case Element::unorm8: return as(std::uint8_t{});
-    case Element::i8: return as(std::int8_t{});
-    case Element::u16:
-    case Element::f16: return as(std::uint16_t{});
-    case Element::i16: return as(std::int16_t{});
-    case Element::u32: return as(std::uint32_t{});
-    case Element::i32: return as(std::int32_t{});
-    case Element::f32: return as(float{});
-    case Element::f64:
-    case Element::i53: return as(double{});
-  }
-}
-
 Argument argument_for(const Operand& operand, Array array) {
   const bool has_vectors = operand.declares_vectors || operand.array->has_components;
   return {std::move(array), has_vectors ? Indexing::gpujs_vectors : Indexing::gpujs_numbers};
@@ -154,7 +135,7 @@ void Stream::wait(Future array, Done done) {
 
 void Stream::download(Future array, std::span<std::byte> bytes, Done done) {
   const auto work = [this, array = std::move(array), bytes] {
-    download_bytes(array->get(), bytes);
+    array->get().download_bytes(bytes);
     is_device_idle_ = true;
   };
   consume(work, std::move(done));
