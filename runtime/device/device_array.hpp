@@ -75,11 +75,12 @@ struct DeviceArray {
     mark_written(whole());
   }
 
-  /// These two hold until anything else is written. It is the callers' threads that keep them, as they queue work.
+  /// What is known of the contents, until they are next written; see ParameterType. The callers' threads update both
+  /// as they queue work, and not the device's thread.
   [[nodiscard]] std::atomic_ref<int> whole_bits() { return std::atomic_ref(whole_bits_); }
   [[nodiscard]] std::atomic_ref<Booleans> booleans() { return std::atomic_ref(booleans_); }
 
-  /// Its new contents are numbers. `bits` is as Output::whole_bits.
+  /// Call this when the array is written: it now holds plain numbers. `bits` is their Output::whole_bits, if known.
   void hold_numbers(int bits = 0) {
     whole_bits() = bits;
     booleans() = Booleans::none;

@@ -81,7 +81,7 @@ struct Numbers {
   Shape shape;
   std::vector<double> values;
   std::vector<Spelling> spellings;  ///< One for each value.
-  std::vector<bool> booleans;       ///< Which values are booleans. It ends at the last of them.
+  std::vector<bool> booleans;       ///< Which values are booleans. Any past its end are numbers.
   Locator locate;
 
   /// `value` is the double nearest to `text`, which may be empty.

@@ -204,7 +204,7 @@ Value Lowerer::place(const Node& node) {
   }
   object = memory_.as_at(std::move(object), mark, site(node));
   Expr index = truncated(to_number(std::move(key), node[1].span));
-  // One that is a boolean only at times, as `test && i` is, then lies outside the array.
+  // An index such as `test && i` may turn out to be a boolean. It then becomes NaN, which lies outside every array.
   if (!is_property.is(0)) index = ir::select(std::move(is_property), undefined().expr, std::move(index));
   return memory_.at(std::move(object), std::move(index), node.span);
 }

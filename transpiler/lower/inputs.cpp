@@ -103,8 +103,8 @@ Value Inputs::value(int index, Site site) {
   }
   input.changed = memory_.inference.holds({Finding::atomic, {}, index});
   ir::Variable* variable = add_input_array(module_, index, std::vector<int>(input.type.rank));
-  // Nothing says which elements of a mixed input are booleans. One tag stands for all, and is_boolean() refuses to read
-  // it.
+  // The shader is not told which elements of a mixed input are booleans. So their tag is a placeholder, and
+  // is_boolean() in operators.cpp refuses any operation that would depend on it.
   const bool is_mixed = input.type.booleans == Booleans::some;
   Value array = cell_of({.variable = variable,
                          .tags = is_mixed ? memory_.code.var("isBoolean", ir::boolean(false)).variable : nullptr,

@@ -159,7 +159,7 @@ Value call_builtin(Memory& memory, const std::string& name, std::vector<Value> a
   }
   const Op op = key == "isNaN" ? Op::is_nan : key == "isFinite" ? Op::is_finite : Op::is_integer;
   Expr test = arithmetic(op, std::move(value), call.span);
-  // Number's tests do not convert: a boolean fails them all, as 0 and 1 already fail isNaN.
+  // Number's tests do not convert: a boolean fails them all. isNaN needs no check, since 0 and 1 fail it too.
   if (!name.starts_with("Number.") || op == Op::is_nan) return scalar(std::move(test));
   return scalar(!is_boolean(memory.module, given, call.span) && std::move(test));
 }

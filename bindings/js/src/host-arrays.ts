@@ -153,14 +153,14 @@ function piecesOf(rows: TypedArray[], element: Element): TypedArray[] {
   return [data];
 }
 
-/** Whether a float would lose digits that matter: it is no magnitude like 149600000, and no limit like 2^31 - 1. */
+/** Whether a float would round it, unless it has few digits, as 149600000000 has, or is a limit such as 2^31 - 1. */
 function isRoundedId(whole: number): boolean {
   if (Math.fround(whole) === whole || Number(whole.toPrecision(6)) === whole) return false;
   return ![2, 10].some((base) => /^10*$/.test((Math.abs(whole) + 1).toString(base)));
 }
 
 function refuseIds(large: number[], what: string): void {
-  // Computed magnitudes are whole now and then, by chance. Ids always are.
+  // A large measurement may be whole by chance, so look for ids only if all the large numbers are whole.
   const id = large.every(Number.isSafeInteger) ? large.find(isRoundedId) : undefined;
   if (id === undefined) return;
   refuse(

@@ -83,7 +83,7 @@ Operand operand_from(OperandKind kind, double value, const Handles& handles) {
   }
 }
 
-/// Takes a HostArray's `large`.
+/// Throws if floats would make different time stamps equal. See `large` in ../../src/host-arrays.ts.
 void refuse_time_stamps(const Napi::Object& large) {
   const auto numbers = large.Get("values").As<Napi::Float64Array>();
   const auto merged = find_merged_time_stamps({numbers.Data(), numbers.ElementLength()});
