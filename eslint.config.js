@@ -4,11 +4,12 @@ const globals = require('globals');
 const typescript = require('typescript-eslint');
 
 const pages = ['transpiler/emit/hosts/*.js', 'examples/page/*.js', 'tests/browser/page.js'];
+const prelude = ['transpiler/lower/prelude/*.js'];
 const kernels = [
   'kernels/*.js',
   'examples/*.js',
   'runtime/collectives/library.js',
-  'tools/bench/{kernels,general,field,chain,collective,heat}.js',
+  'tools/bench/{kernels,general,field,chain,collective,heat,modern,vectors}.js',
 ];
 
 module.exports = [
@@ -16,7 +17,7 @@ module.exports = [
   { ignores: ['build*/', 'dist/', 'tests/conformance/cases/', 'tests/**/fixtures/'] },
   js.configs.recommended,
   { rules: { eqeqeq: 'error', 'no-var': 'error', 'prefer-const': 'error' } },
-  { ignores: [...pages, ...kernels], languageOptions: { sourceType: 'commonjs', globals: globals.node } },
+  { ignores: [...pages, ...prelude, ...kernels], languageOptions: { sourceType: 'commonjs', globals: globals.node } },
   ...typescript.configs.recommended.map((config) => ({ ...config, files: ['**/*.ts'] })),
   {
     files: ['**/*.ts'],
@@ -26,6 +27,7 @@ module.exports = [
   // Its kernels are written with the habits and the mistakes that the package must handle.
   { files: ['tests/package/*.js'], rules: { 'no-undef': 'off', 'no-unused-vars': ['error', { args: 'none' }] } },
   { files: pages, languageOptions: { sourceType: 'module', globals: globals.browser } },
+  { files: prelude, languageOptions: { sourceType: 'module' } },
   // kernelc calls a kernel; nothing in its file does.
   {
     files: kernels,

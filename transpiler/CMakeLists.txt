@@ -16,3 +16,6 @@ target_link_libraries(kernelc_transpiler
   PRIVATE kernelc_grammar ${KERNELC_FMT} ${KERNELC_UTF8PROC_LIBRARY} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 kernelc_embed_bundle(kernelc_transpiler emit/hosts/webgl2.js)
 kernelc_embed_bundle(kernelc_transpiler emit/hosts/wgsl.js)
+foreach(name arrays bigints errors)
+  kernelc_embed_script(kernelc_transpiler lower/prelude/${name}.js)
+endforeach()

@@ -67,7 +67,9 @@ void decide_meaning(const Script& script, const Entry& kernel, PassRunner& run) 
   run("short-loops", quirks::assume_short_loops, module);              // before numbers, which counts each loop's turns
   module.phase = ir::Phase::typed;
   run("numbers", infer_numbers, module);
+  run("trap-nan", trap_nan, module);  // before contract-fma, while each operation has its own place
   run("contract-fma", contract_fma, module);
+  run("callbacks", inline_callbacks, module);  // after it, so that an element is rounded as if it had been stored
   run("turn-limit", limit_turns, module);
   run("in-place", decide_in_place, module);
   check_local_memory(module);
@@ -107,6 +109,7 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   run("mapping", map_cells, module, request, shader);
 
   // Legalising, with the quirks in between. First come operations and arrays.
+  run("logs", write_logs, routines);
   run("buffer-indices", quirks::hide_buffer_indices, routines);  // these four before builtins, while the facts hold
   run("trip-counts", quirks::hide_trip_counts, routines);
   run("double-clamps", quirks::hide_double_clamps, routines);

@@ -30,6 +30,7 @@ std::string cpp_wording(const Remedy& remedy) {
     case Setting::double_data: return "ReadOptions::expect_doubles and KernelOptions::precision = Precision::double_";
     case Setting::bounds: return "KernelOptions::bounds";
     case Setting::turn_limit: return "KernelOptions::turn_limit";
+    case Setting::capacity: return "KernelOptions::capacity";
     case Setting::rgba8: return "DeviceOptions::rgba8";
     case Setting::compute_backend: return "DeviceOptions::backend = Backend::compute or Backend::webgpu";
     case Setting::compute_target: return R"(target_named("compute") or "wgsl")";

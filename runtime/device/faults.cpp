@@ -27,7 +27,11 @@ std::exception_ptr error_of(const Status& status, const std::vector<FaultSite>& 
   if (index >= sites.size()) return std::make_exception_ptr(InternalError("a shader reported an unknown fault"));
   const FaultSite& site = sites[index];
   std::string message = site.message;
-  if (const auto hole = message.find("{}"); hole != std::string::npos) {
+  if (site.own) {
+    std::vector<std::uint32_t> words(status.begin() + status_header_words - 1, status.end());
+    words.front() = status[1];
+    message = to_text(*site.own, words);
+  } else if (const auto hole = message.find("{}"); hole != std::string::npos) {
     message.replace(hole, 2, std::to_string(status[1]));
   }
   for (int axis = 0; axis < grid_rank; ++axis) {

@@ -21,8 +21,7 @@ namespace kernelc::runtime {
 inline constexpr std::size_t word_bytes = 4;
 /// WebGPU's alignment for a binding's offset and for the rows of a texture upload. It satisfies GL too.
 inline constexpr std::size_t api_alignment = 256;
-/// A fault's site + 1, its detail, and the thread's x, y and z.
-inline constexpr std::size_t status_words = 5;
+static_assert(status_words * word_bytes <= api_alignment);
 inline constexpr std::size_t max_staging_bytes = std::size_t{8} << 20;
 
 constexpr std::int64_t volume(const Extent& extent) { return extent[0] * extent[1] * extent[2]; }
@@ -173,7 +172,7 @@ inline constexpr const char* how_to_install_wgpu =
 inline bool is_written(const Binding& binding, const Reflection& reflection) {
   if (binding.kind == Binding::Kind::input) return reflection.inputs[binding.index].changed;
   return binding.kind == Binding::Kind::output || binding.kind == Binding::Kind::scratch ||
-         binding.kind == Binding::Kind::status;
+         binding.kind == Binding::Kind::status || binding.kind == Binding::Kind::log;
 }
 
 }  // namespace kernelc::runtime

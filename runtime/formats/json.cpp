@@ -177,8 +177,15 @@ class ConstantReader {
   };
 
   void fill(Constant& constant, const Json& json, const std::string& place, const std::string& path) {
+    // JSON has no NaN or Infinity, so a string may stand for one.
+    if (json.is_null() || (json.is_string() && !is_number_in_quotes(json.get<std::string>()))) {
+      constant = json.is_null() ? Constant{.kind = Constant::Kind::null} : Constant::string(json.get<std::string>());
+      return;
+    }
     if (!json.is_structured()) {
-      constant = json.is_boolean() ? Constant::of(json.get<bool>()) : Constant::of(number_in(json, place));
+      constant = json.is_boolean()
+                     ? Constant::of(json.get<bool>())
+                     : Constant::of(json.is_number() ? json.get<double>() : *number_named(json.get<std::string>()));
       Group& group = groups_[path];
       group.numbers.add(constant.number, json.is_number_integer() ? json.dump() : "", source_.options());
       group.places.push_back(place);
@@ -196,10 +203,8 @@ class ConstantReader {
       groups_[path + "[]"].lists.push_back(&constant);
   }
 
-  [[nodiscard]] double number_in(const Json& json, const std::string& place) const {
-    if (json.is_number()) return json.get<double>();
-    if (const auto value = json.is_string() ? number_named(json.get<std::string>()) : std::nullopt) return *value;
-    source_.fail(fmt::format("{} is {}, not a number", place, json.is_null() ? "null" : "a string"));
+  static bool is_number_in_quotes(const std::string& text) {
+    return text == "NaN" || text == "Infinity" || text == "-Infinity";
   }
 
   const Source& source_;

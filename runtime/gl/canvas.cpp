@@ -166,7 +166,7 @@ void Canvas::find_fault(const GlTexture& status, const Call& call, const GlTextu
                 {"origin_x", call.origin[0]},
                 {"origin_y", call.origin[1]},
                 {"origin_z", call.origin[2]}},
-               target, is_last ? first : 0, is_last ? std::int64_t{status_words} : survivors);
+               target, is_last ? first : 0, is_last ? std::int64_t{status_header_words} : survivors);
     candidates = &target;
     count = survivors;
   }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernelc/columns.hpp"
+#include "kernelc/device.hpp"
 #include "kernelc/errors.hpp"
 
 namespace kernelc {
@@ -60,6 +62,81 @@ Argument Argument::number(double value) {
 
 Argument Argument::vector(std::span<const double> values) {
   return {ParameterType::Kind::vector, values, ScalarType::real};
+}
+
+Argument Argument::object(const Fields& fields) {
+  Argument whole;
+  whole.type_.kind = ParameterType::Kind::object;
+  for (const auto& [key, field] : fields) {
+    const int position = static_cast<int>(whole.parts_.size());
+    if (std::ranges::count(whole.type_.fields, key, &ParameterType::Field::key) != 0)
+      throw ArgumentError(fmt::format("the field '{}' is given twice", key));
+    whole.type_.fields.push_back({key, position});
+    whole.parts_.push_back(field);
+    std::ranges::move(std::exchange(whole.parts_.back().parts_, {}), std::back_inserter(whole.parts_));
+    for (Argument& part : std::span(whole.parts_).subspan(position)) part.type_.shift_fields(position + 1);
+  }
+  return whole;
+}
+
+Argument Argument::records(const Fields& columns) {
+  if (columns.empty()) throw ArgumentError("an array of objects needs at least one field");
+  for (const auto& [key, column] : columns) {
+    if (!column.array() || column.array().shape().empty())
+      throw ArgumentError(fmt::format("the field '{}' needs an array, with an element for each object", key));
+    const auto& [first_key, first] = columns.front();
+    if (column.array().shape()[0] != first.array().shape()[0]) {
+      throw ArgumentError(fmt::format("the field '{}' has {} elements, and '{}' has {}", key, column.array().shape()[0],
+                                      first_key, first.array().shape()[0]));
+    }
+  }
+  Argument list = object(columns);
+  list.type_.rank = 1;
+  return list;
+}
+
+Argument Argument::string(std::string text) {
+  Argument tag = 0;
+  tag.type_.strings = {std::move(text)};
+  return tag;
+}
+
+Argument Argument::as_typed_array(std::string name) const {
+  Argument typed = *this;
+  typed.type_.typed_array = std::move(name);
+  return typed;
+}
+
+Argument Argument::part(const Argument& which) const {
+  Argument own = which;
+  if (!which.type_.fields.empty()) own.parts_ = parts_;
+  return own;
+}
+
+Shape Argument::shape() const {
+  if (array_ || type_.rank == 0) return array_ ? array_.shape() : Shape{};
+  for (const ParameterType::Field& field : type_.fields) {
+    const Shape column = part(parts_.at(field.parameter)).shape();
+    if (!column.empty()) return {column.begin(), column.begin() + type_.rank};
+  }
+  return {};
+}
+
+Argument Device::upload_data(const Constant& data, Precision precision) const {
+  std::vector<Argument> parts;
+  for (const Column& column : columns_of(data, precision)) {
+    const bool is_boolean = column.type.scalar == ScalarType::boolean;
+    Argument& part = parts.emplace_back(column.array ? upload(*column.array)
+                                        : is_boolean ? Argument(column.number != 0)
+                                                     : Argument::number(column.number));
+    const ScalarType scalar = part.type_.scalar;
+    part.type_ = column.type;
+    part.type_.scalar = scalar;
+    part.type_.shift_fields(-1);
+  }
+  Argument whole = std::move(parts.front());
+  whole.parts_.assign(parts.begin() + 1, parts.end());
+  return whole;
 }
 
 void Arguments::set(std::string_view name, Argument value) {

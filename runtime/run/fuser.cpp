@@ -80,7 +80,7 @@ void Fuser::add(Run run, const Matched& arguments, const Outputs& outputs) {
   }
   for (std::size_t i = 0; i < run.outputs.size(); ++i)
     group.hold({outputs.arrays[i].second, run.outputs[i], true, group.load.failing > 0});
-  const bool is_urgent = changes_argument(run);
+  const bool is_urgent = changes_argument(run) || reflection_of(run).log_words > 0;
   group.runs.push_back(std::move(run));
 
   take_producers(group);
@@ -100,6 +100,9 @@ std::string_view Fuser::obstacle(const Run& run) const {
   const Target& target = kernel_.device()->capabilities().target;
   if (target.stage != Stage::compute) return "only the compute back ends fuse";
   if (changes_argument(run)) return "one of them changes an argument";
+  if (reflection_of(run).log_words > 0) return "one of them logs";
+  if (std::ranges::count(reflection_of(run).inputs, Input::Origin::field, &Input::origin) != 0)
+    return "one of them takes an object";
   if (is_packed(run)) return "their results are packed into 8 or 16 bits";
   if (!reflection_of(run).native_code.empty()) return "one of them has GLSL of its own";
   return {};

@@ -89,15 +89,23 @@ class Invocation {
     run_.inputs.reserve(count);
     run_.call.arguments.reserve(count);
     for (std::size_t i = 0; i < arguments.size(); ++i) {
+      const std::string_view name = i < entry_.parameters.size() ? std::string_view(entry_.parameters[i]) : "(a field)";
       types.parameters.push_back(arguments[i]->type());
       if (arguments[i]->array()) {
-        add_array(arguments[i]->array(), entry_.parameters[i]);
+        add_array(arguments[i]->array(), name);
         types.parameters.back() = run_.inputs.back()->refine(arguments[i]->type());
       } else {
         run_.inputs.push_back(nullptr);
-        const bool varies = std::ranges::count(options_.varying, entry_.parameters[i]) > 0;
+        const bool varies = std::ranges::count(options_.varying, name) > 0;
         run_.call.arguments.push_back({.values = arguments[i]->values(), .varies = varies});
       }
+    }
+    auto first_part = static_cast<int>(entry_.parameters.size());
+    for (std::size_t i = 0; i < entry_.parameters.size(); ++i) {
+      const std::size_t parts = arguments[i]->parts().size();
+      types.parameters[i].shift_fields(first_part);
+      for (ParameterType& type : std::span(types.parameters).subspan(first_part, parts)) type.shift_fields(first_part);
+      first_part += static_cast<int>(parts);
     }
     add_constants(types);
     types.overwrites = overwritten_parameter();
@@ -217,19 +225,22 @@ Matched match_arguments(const Entry& entry, const Arguments& arguments) {
       throw ArgumentError(fmt::format("the argument '{}' of {} is missing", names[i], call_form(entry)));
     }
   }
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    for (const Argument& part : matched[i]->parts()) matched.push_back(&part);
+  }
   return matched;
 }
 
 Grid default_grid(KernelState& kernel, const Entry& entry, const Matched& arguments) {
   if (!entry.output.empty()) return Grid(entry.output);
   if (entry.output_error) throw CompileError({*entry.output_error});
-  const auto first = std::ranges::find_if(arguments, [](const Argument* a) { return bool(a->array()); });
-  if (first == arguments.end()) {
+  const auto first = std::ranges::find_if(arguments, [](const Argument* a) { return a->type().rank > 0; });
+  if (first - arguments.begin() >= std::ssize(entry.parameters)) {
     throw ArgumentError(
         fmt::format("{} has no output size, and no array to take one from; {}", call_form(entry), grid_remedy()));
   }
   const std::string& name = entry.parameters[first - arguments.begin()];
-  const Shape& shape = (*first)->array().shape();
+  const Shape shape = (*first)->shape();
   const int axes = kernel.member(entry).shaders->usage().thread_axes;
   if (axes > std::ssize(shape)) {
     throw ArgumentError(fmt::format("{} uses {} thread axes, but its first array, '{}', has {}; {}", call_form(entry),

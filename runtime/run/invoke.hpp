@@ -8,7 +8,8 @@
 
 namespace kernelc::runtime {
 
-/// One for each parameter, of the kind `absent` where it takes its default. Throws ArgumentError.
+/// One for each parameter, of the kind `absent` where it takes its default; and then the parts of those that are
+/// objects. Throws ArgumentError.
 using Matched = std::vector<const Argument*>;
 Matched match_arguments(const Entry& entry, const Arguments& arguments);
 

@@ -31,6 +31,8 @@ KernelState::KernelState(const std::shared_ptr<DeviceState>& device, Script scri
     throw ArgumentError(
         fmt::format("a result cannot be {}; choose f32, f64 or an integer type", info(*options_.result).name));
   }
+  if (options_.capacity < 1)
+    throw ArgumentError(fmt::format("a capacity must be at least 1, not {}", options_.capacity));
   for (const auto& [key, value] : options_.constants) {
     const std::string kernel = split_key(key).first;
     if (!kernel.empty() && std::ranges::count(script_.entries(), kernel, &Entry::name) == 0) {
@@ -69,7 +71,9 @@ const Member& KernelState::member(const Entry& kernel) {
   Signature signature{.result = options_.result,
                       .precision = options_.precision,
                       .bounds = options_.bounds,
-                      .turn_limit = options_.turn_limit};
+                      .turn_limit = options_.turn_limit,
+                      .capacity = options_.capacity,
+                      .traps_nan = options_.trap_nan};
   for (const auto& [name, key] : constants_for(kernel)) {
     if (const auto array = uploaded_.find(key); array != uploaded_.end()) {
       signature.bound_constants[name] = Access::state(array->second)->object->refine(Argument(array->second).type());

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "collectives/reduce.hpp"
+#include "kernelc/columns.hpp"
 #include "kernelc/wording.hpp"
 #include "run/fuser.hpp"
 
@@ -65,27 +66,6 @@ struct NumberTable {
   std::set<Element> row_elements;
 };
 
-/// The narrowest element in which a kernel at single precision reads these whole numbers exactly. Among fractions they
-/// stay floats.
-Element exact_element(const std::vector<double>& values) {
-  const auto is_whole = [](double value) { return holds(Element::i53, value); };
-  const auto is_kept = [](double value) { return !(std::abs(value) <= 0x1p53) || static_cast<float>(value) == value; };
-  if (!std::ranges::all_of(values, is_whole) || std::ranges::all_of(values, is_kept)) return Element::f32;
-  const auto is_no_integer = [](double value) { return std::isnan(value) || (value == 0 && std::signbit(value)); };
-  if (std::ranges::any_of(values, is_no_integer)) return Element::i53;
-  return narrowest_whole_element(std::ranges::min(values), std::ranges::max(values));
-}
-
-/// Whether floats make two whole numbers past 2^24 equal, as they do time stamps.
-bool floats_merge(const std::vector<double>& values) {
-  std::vector<double> large;
-  const auto is_large = [](double value) { return std::abs(value) >= 0x1p24 && std::abs(value) <= 0x1p53; };
-  std::ranges::copy_if(values, std::back_inserter(large), is_large);
-  std::ranges::sort(large);
-  const auto merge = [](double a, double b) { return b - a >= 1 && static_cast<float>(a) == static_cast<float>(b); };
-  return std::ranges::adjacent_find(large, merge) != large.end();
-}
-
 /// Ends a rehearsal at a kernel that changes a host array. It does not run, and the pipeline might loop on its result.
 struct EndOfRehearsal {};
 
@@ -122,6 +102,7 @@ class Pipeline {
   PipelineValue value_of(const Array& array) { return {handle_of(array)}; }
 
   std::vector<PipelineValue> values_of(Matched arguments) {
+    arguments.resize(kernel_.entry().parameters.size());
     while (!arguments.empty() && is_absent(arguments.back())) arguments.pop_back();
     std::vector<PipelineValue> values;
     for (std::size_t i = 0; i < arguments.size(); ++i) {
@@ -129,12 +110,34 @@ class Pipeline {
       if (is_absent(arguments[i])) {
         throw ArgumentError(fmt::format("the argument '{}' is missing, and a later one is given", name));
       }
-      values.push_back(value_of_argument(*arguments[i], name));
+      values.push_back(value_of_argument(*arguments[i], *arguments[i], name));
     }
     return values;
   }
 
-  PipelineValue value_of_argument(const Argument& argument, const std::string& name) {
+  /// `argument` is `whole`, or one of its parts.
+  PipelineValue value_of_argument(const Argument& argument, const Argument& whole, const std::string& name) {
+    const ParameterType& type = argument.type();
+    if (type.kind == ParameterType::Kind::object && type.rank == 0) {
+      PipelineValue::Fields fields;
+      for (const ParameterType::Field& field : type.fields) {
+        if (field.absences)
+          throw ArgumentError(
+              fmt::format("a pipeline cannot take '{}.{}', which has null among its elements", name, field.key));
+        fields.push_back({field.key, value_of_argument(whole.parts().at(field.parameter), whole, name)});
+      }
+      return {std::move(fields)};
+    }
+    if (type.kind == ParameterType::Kind::object || type.kind == ParameterType::Kind::unusable ||
+        (argument.array() && !type.strings.empty())) {
+      // The function can only pass it on to a kernel, or take its length.
+      const auto opaque = std::make_shared<Argument>(whole.part(argument));
+      opaque_.insert(opaque);
+      return {Handle{opaque, opaque->shape()}};
+    }
+    if (!type.strings.empty()) return {Constant::string(type.strings.front())};
+    if (type.kind == ParameterType::Kind::null || is_absent(&argument))
+      return {Constant{.kind = is_absent(&argument) ? Constant::Kind::undefined : Constant::Kind::null}};
     if (argument.array()) {
       Access::on_device(argument.array(), *kernel_.device(), name);
       return value_of(argument.array());
@@ -194,14 +197,13 @@ class Pipeline {
 
   /// An array that the pipeline made, as its kernels are to read it.
   [[nodiscard]] HostArray host_array(const NumberTable& table, const std::string& name) const {
-    if (table.element() != Element::f64 || kernel_.options().precision != Precision::single)
-      return table.as(table.element());
-    const Element element = exact_element(table.values);
-    if (element == Element::f32 && floats_merge(table.values)) {
+    const auto element =
+        table.element() != Element::f64 ? table.element() : element_for(table.values, kernel_.options().precision);
+    if (!element) {
       refuse(fmt::format("this pipeline passes numbers as '{}' that floats cannot tell apart", name),
              "keep the whole numbers in an array of their own, or use " + spell(Setting::double_precision));
     }
-    return table.as(element);
+    return table.as(*element);
   }
 
   [[noreturn]] void refuse(std::string message, std::string help) const {
@@ -210,25 +212,35 @@ class Pipeline {
   }
 
   Argument argument_of(const PipelineValue& value, const std::string& name) {
-    if (const auto* handle = std::get_if<PipelineValue::Handle>(&value.value)) return array_of(*handle);
+    if (const auto* handle = std::get_if<PipelineValue::Handle>(&value.value))
+      return opaque_.contains(handle->array) ? *std::static_pointer_cast<Argument>(handle->array) : array_of(*handle);
     if (const auto* constant = std::get_if<Constant>(&value.value)) {
       if (constant->kind == Constant::Kind::boolean) return constant->number != 0;
       if (constant->kind == Constant::Kind::number) return Argument::number(constant->number);
-      if (const auto table = NumberTable::of(*constant)) return device_.upload(host_array(*table, name));
+      if (const auto table = NumberTable::of(*constant))
+        return Argument(device_.upload(host_array(*table, name))).as_typed_array(constant->text);
+      return device_.upload_data(*constant, kernel_.options().precision);
     }
-    refuse(fmt::format("this pipeline passes an object or an uneven list as '{}'", name),
-           "a kernel takes numbers, booleans and arrays; pass one field or one result");
+    Argument::Fields fields;
+    for (const auto& [key, field] : std::get<PipelineValue::Fields>(value.value))
+      fields.emplace_back(key, argument_of(field, name));
+    return Argument::object(fields);
   }
 
   void flatten(const PipelineValue& value, const std::string& path, Outputs& outputs) {
     const std::string name = path.empty() ? "result" : path;
     const std::string prefix = path.empty() ? "" : path + ".";
     if (const auto* handle = std::get_if<PipelineValue::Handle>(&value.value)) {
+      if (opaque_.contains(handle->array))
+        refuse(fmt::format("this pipeline returns objects or strings as '{}'", name), "return arrays of numbers");
       outputs.arrays.emplace_back(name, array_of(*handle));
     } else if (const auto* fields = std::get_if<PipelineValue::Fields>(&value.value)) {
       for (const auto& [key, field] : *fields) flatten(field, prefix + key, outputs);
     } else if (const auto& constant = std::get<Constant>(value.value); const auto table = NumberTable::of(constant)) {
       outputs.arrays.emplace_back(name, device_.upload(table->as(table->element())));
+    } else if (constant.kind != Constant::Kind::array && constant.kind != Constant::Kind::object) {
+      refuse(fmt::format("this pipeline returns what is no number or array as '{}'", name),
+             "return the results of its kernels");
     } else {
       for (std::size_t i = 0; i < constant.items.size(); ++i) {
         flatten({constant.items[i]}, prefix + (constant.keys.empty() ? std::to_string(i) : constant.keys[i]), outputs);
@@ -285,6 +297,7 @@ class Pipeline {
   const RunOptions& options_;
   Run::Purpose purpose_;
   bool has_true_arrays_ = true;  ///< A rehearsal skips atomics, and what it copies may never have been written.
+  std::set<std::shared_ptr<void>> opaque_;  ///< The handles that hold an Argument, and no array.
   Fuser fuser_{kernel_};
 };
 

@@ -8,6 +8,8 @@
 #include <list>
 #include <map>
 
+#include "shaders/log.hpp"
+
 namespace kernelc::runtime {
 
 namespace {
@@ -32,10 +34,11 @@ class Launch {
     }
     if (!Faults::has_failed(taint)) {
       Dispatch dispatch = bind();
-      if (!reflection_.faults.empty()) {
+      if (can_fail()) {
         taint = engine_.faults.watch(dispatch, taint, shader_.fault_sites(), run_.purpose == Run::Purpose::trial);
       }
       run_in_bands(engine_, dispatch, run_, shader_.pace, operations);
+      if (log_ != nullptr && run_.purpose == Run::Purpose::run) print_log(engine_, reflection_, *log_);
       for (auto& [array, spare] : spares_) array->replace_with(std::move(spare));
     }
     for (DeviceArray* array : run_.outputs) mark(*array, taint);
@@ -48,6 +51,12 @@ class Launch {
   static void mark(DeviceArray& array, const Taint& taint) {
     array.taint = taint;
     array.mark_written(array.whole());
+  }
+
+  [[nodiscard]] bool can_fail() const {
+    // A shader that logs lists its sites whether or not it can fail.
+    if (log_ == nullptr) return !reflection_.faults.empty();
+    return std::ranges::count(reflection_.bindings, Binding::Kind::status, &Binding::kind) != 0;
   }
 
   DeviceArray& input(int index) {
@@ -91,6 +100,7 @@ class Launch {
       case Binding::Kind::pool: return &pool(binding.pooled);
       case Binding::Kind::output: return dispatch.outputs[binding.index];
       case Binding::Kind::scratch: return &scratch(dispatch);
+      case Binding::Kind::log: return log_ = &*pools_.emplace_back(open_log(engine_, reflection_));
       default: return nullptr;
     }
   }
@@ -144,6 +154,7 @@ class Launch {
   std::list<std::pair<DeviceArray*, DeviceArray>> spares_;
   std::vector<BufferPool::Lease> pools_;
   std::map<int, std::size_t> pool_offsets_;
+  Buffer* log_ = nullptr;
 };
 
 /// A plan's scratch arrays, by number.

@@ -21,6 +21,12 @@ async function checkArguments(site) {
   if (site.target === 'webgl2') assert.equal(await site.attempt(packed), null);
 }
 
+async function checkRefusals(site) {
+  const refusal = async (c) => (await site.exportCase({ size: [1], ...c })).stderr;
+  assert.match(await refusal({ source: 'function k() { console.log(1); return 0; }' }), /kernel\.js:1:16: error: .*log/);
+  assert.match(await refusal({ source: 'function k(o) { return o.a; }', args: { o: { a: 1 } } }), /only numbers and arrays/);
+}
+
 async function checkCalls(site) {
   const scale = {
     source: 'function k(a, gain = 2) { return a[this.thread.x] * gain * this.constants.N; }',
@@ -186,6 +192,7 @@ async function checkExamplePage(site) {
 // A check with a `target` is for that one alone. The example page comes last, since it leaves the blank one.
 module.exports = [
   { id: 'modules/arguments', check: checkArguments },
+  { id: 'modules/refusals', check: checkRefusals },
   { id: 'modules/calls', check: checkCalls },
   { id: 'modules/whole-numbers', check: checkWholeNumbers },
   { id: 'modules/pixels', check: checkPixels },

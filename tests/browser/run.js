@@ -23,11 +23,16 @@ const { values: options } = parseArgs({
 });
 const { target } = options;
 
+/** An empty list counts, since only its kernel can tell what it would hold. */
+const holdsObjects = (value) => (Array.isArray(value) ? value.length === 0 || value.some(holdsObjects) : value?.constructor === Object);
+
 /** Pipelines, steps and reductions need a host, neither target has doubles, WebGL has no atomics, and WGSL is not GLSL. */
 function fitsTarget(c) {
   const flags = c.flags ?? [];
   const source = sourceOf(c);
   if (/createPipeline|combineKernels/.test(source) || ['--reduce', '--steps', 'double'].some((flag) => flags.includes(flag))) return false;
+  // A module refuses a kernel that logs or takes objects, which modules.js checks.
+  if (/console\.(log|assert)/.test(c.script ? '' : source) || Object.values(c.args ?? {}).some(holdsObjects)) return false;
   if (target === 'wgsl' && source.includes('addNativeFunction')) return false;
   // These two refusals are `kernelc run`'s: a page gives the size itself, and its own driver judges native GLSL.
   if (c.error && (c.error.says.source.includes('--size') || source.includes('addNativeFunction'))) return false;

@@ -45,7 +45,8 @@ class TranscriptsTest(unittest.TestCase):
                                               capture_output=True, text=True, check=False)
                         shows_error = "error:" in output
                         self.assertEqual(done.returncode != 0, shows_error, done.stderr)
-                        self.assertEqual(done.stderr if shows_error else done.stdout, output)
+                        errors = re.sub(r"note: no GPU.*\n", "", done.stderr)  # It depends on the machine.
+                        self.assertEqual(errors if shows_error else done.stdout, output)
 
     def test_every_kernel_is_run_by_some_page(self) -> None:
         commands = " ".join(command for page in PAGES for command, _ in transcripts(page))

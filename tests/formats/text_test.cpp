@@ -133,7 +133,7 @@ TEST_CASE("a constant may be an object") {
   REQUIRE(constant.keys == std::vector<std::string>{"on", "at"});
   CHECK(constant.items[0].kind == Constant::Kind::boolean);
   CHECK(constant.items[1].items.at(0).number == 0.1);
-  CHECK_THROWS_WITH(parse_constant(R"({"name": "x"})", "c"), has_text("[name] is a string"));
+  CHECK(parse_constant(R"({"name": "x"})", "c").items.at(0).text == "x");
   CHECK_THROWS_WITH(parse_constant("{\n a: 1}", "c"), has_text("not valid JSON") && has_text("line 2, column 2"));
   CHECK_THROWS_WITH(parse_constant(R"({"a": 1e999})", "c"), has_text("overflows"));
 }

@@ -62,7 +62,7 @@ class Side {
       : kernel_(device.compile(entrant.script, entrant.options.kernel)), options_(entrant.options.run) {
     for (const auto& [name, data] : entrant.data) {
       const auto* array = std::get_if<HostArray>(&data);
-      arguments_.set(name, array != nullptr ? device.upload(*array) : command::to_argument(std::get<Constant>(data)));
+      arguments_.set(name, array != nullptr ? device.upload(*array) : device.upload_data(std::get<Constant>(data)));
     }
     device.wait();
     compile_ms_ = milliseconds([&] { kernel_.prepare(arguments_, options_); });

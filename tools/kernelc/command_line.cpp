@@ -33,6 +33,7 @@ std::string flag_wording(const Remedy& remedy) {
     case Setting::double_data: return "--precision double";
     case Setting::bounds: return "--bounds";
     case Setting::turn_limit: return "--turn-limit";
+    case Setting::capacity: return "--capacity N";
     case Setting::rgba8: return "--packing rgba8";
     case Setting::compute_backend: return "--backend compute or webgpu";
     case Setting::compute_target: return "--target compute or wgsl";

@@ -73,18 +73,20 @@ HostArray load_array(const Assignment& given, const Options& options) {
   if (text.find_first_of("[{\"") == 0) return parse_array(text, Format::json, origin_of(given), read);
   throw UsageError(
       fmt::format("the value of '{}' is not understood: '{}'\n"
-                  "help: give a number such as 2.5, true or false, JSON such as [1,2,3], "
+                  "help: give a number such as 2.5, true or false, JSON such as [1,2,3] or {{\"k\":2}}, "
                   "a .npy, .json, .csv, .tsv, .txt, .png or .jpg file, or random:ROWS,COLUMNS",
                   given.name, text));
 }
 
-/// The JSON that the text is or names. A long file gives none, and is read as an array, which needs no tree of values.
-std::string short_json(const std::string& text) {
-  constexpr std::size_t max_bytes = std::size_t{16} << 20;
-  if (!format_of(text)) return text;
+/// The JSON that the text is or names, if it has an object or is one string. Any other is read as an array of numbers,
+/// which needs no tree of values.
+std::string json_with_objects(const std::string& text) {
+  constexpr std::size_t max_bytes = std::size_t{256} << 20;
+  if (!format_of(text)) return text.starts_with('"') || text.find('{') != std::string::npos ? text : "";
   std::error_code unreadable;
-  const bool is_short = format_of(text) == Format::json && std::filesystem::file_size(text, unreadable) <= max_bytes;
-  return is_short ? read_text(text, max_bytes) : "";
+  if (format_of(text) != Format::json || std::filesystem::file_size(text, unreadable) > max_bytes) return "";
+  std::string json = read_text(text, max_bytes);
+  return json.find('{') != std::string::npos ? json : "";
 }
 
 }  // namespace
@@ -111,7 +113,7 @@ Data load_data(const Assignment& given, const Options& options, bool is_constant
     if (can_store(given.element.value_or(Element::f64), *number)) return Constant::of(*number);
     throw Error(fmt::format("'{}' is {}, which {} cannot hold", given.name, text, info(*given.element).name));
   }
-  if (const std::string json = is_constant ? short_json(text) : ""; json.find('{') != std::string::npos)
+  if (const std::string json = json_with_objects(text); !json.empty())
     return parse_constant(json, origin_of(given), read_options(given, options));
 
   HostArray array = load_array(given, options);
@@ -119,10 +121,6 @@ Data load_data(const Assignment& given, const Options& options, bool is_constant
   if (axes == 0 || (is_constant && array.size() <= max_inline_constant)) return constant_of(array);
   if (axes > 4) throw Error(fmt::format("{}: it has {} axes, and a kernel takes 1 to 4", origin_of(given), axes));
   return array;
-}
-
-Argument to_argument(const Constant& scalar) {
-  return scalar.kind == Constant::Kind::boolean ? Argument(scalar.number != 0) : Argument::number(scalar.number);
 }
 
 std::optional<Shape> random_shape(const std::string& text) {

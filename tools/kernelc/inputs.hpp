@@ -15,14 +15,11 @@ struct Sources {
 
 Sources load_sources(const Options& options);
 
-/// A number, a boolean or an object is a Constant.
+/// A scalar, and anything with an object in it, is a Constant.
 using Data = std::variant<Constant, HostArray>;
 
-/// Reads or makes the value of one --arg or --const. A constant may be an object, and is a Constant if it is short.
+/// Reads or makes the value of one --arg or --const. A constant array is a Constant too if it is short.
 Data load_data(const Assignment& given, const Options& options, bool is_constant);
-
-/// A number is whole if its value is.
-Argument to_argument(const Constant& scalar);
 
 /// The shape in "random:ROWS,COLUMNS"; nothing for any other text.
 std::optional<Shape> random_shape(const std::string& text);

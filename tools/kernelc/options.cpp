@@ -127,6 +127,10 @@ class Flags {
            {Reduce::sum, Reduce::min, Reduce::max, Reduce::argmin, Reduce::argmax});
     whole("--turn-limit", options.kernel.turn_limit, 0, 4294967295.0,
           "Fail a thread that runs more loop turns than this");
+    whole("--capacity", options.kernel.capacity, 1, 16384,
+          "Room in an array that grows, where the kernel sets no bound");
+    app_->add_flag("--trap-nan", options.kernel.trap_nan, "Fail at the operation that first makes a NaN")
+        ->group(group_);
     group_ = "The shader";
     choice("--tune", "off|auto|always|search", options.tune, "When to use the optimiser",
            {Tune::off, Tune::automatic, Tune::always, Tune::search});

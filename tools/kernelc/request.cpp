@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "inputs.hpp"
+#include "kernelc/columns.hpp"
 
 namespace kernelc::command {
 namespace {
@@ -13,6 +14,7 @@ struct Described {
   ParameterType type;
   std::optional<Call::Argument> known{};
   std::optional<Constant> compiled_in{};  ///< For a constant that the host need not bind.
+  std::vector<Described> parts{};         ///< Of an object, as Argument::parts().
 };
 
 /// An axis of length 0 is one whose length is not given.
@@ -55,8 +57,21 @@ Described describe(const Assignment& given, const Options& options, bool is_cons
   if (const auto* array = std::get_if<HostArray>(&data))
     return describe_array(array->element(), array->shape(), array->booleans());
   if (is_constant) return {.compiled_in = std::get<Constant>(data)};
-  const Argument scalar = to_argument(std::get<Constant>(data));
-  return {scalar.type(), Call::Argument{.values = scalar.values()}};
+  std::vector<Described> parts;
+  for (Column& column : columns_of(std::get<Constant>(data), options.kernel.precision)) {
+    if (column.type.scalar != ScalarType::boolean) column.type.scalar = Argument::number(column.number).type().scalar;
+    column.type.shift_fields(-1);
+    parts.push_back({column.type, column.array ? Call::Argument{.shape = column.array->shape()}
+                                               : Call::Argument{.values = {column.number}}});
+  }
+  Described whole = parts.front();
+  whole.parts.assign(parts.begin() + 1, parts.end());
+  // An array of objects has the leading axes of its fields.
+  const auto column =
+      std::ranges::find_if(whole.parts, [](const Described& part) { return !part.known->shape.empty(); });
+  if (column != whole.parts.end())
+    whole.known->shape.assign(column->known->shape.begin(), column->known->shape.begin() + whole.type.rank);
+  return whole;
 }
 
 /// The flags' files are read once, for all of a script's kernels.
@@ -83,6 +98,13 @@ std::optional<Call> add_inputs(Signature& signature, const Entry& kernel, const 
       call.arguments.emplace_back();
       signature.parameters.emplace_back();
     }
+  }
+  for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
+    if (!given.arguments.contains(kernel.parameters[i])) continue;
+    const auto first_part = static_cast<int>(signature.parameters.size());
+    signature.parameters[i]->shift_fields(first_part);
+    for (const Described& part : given.arguments.at(kernel.parameters[i]).parts)
+      signature.parameters.emplace_back(add(part))->shift_fields(first_part);
   }
   // "NAME" reaches every kernel, and "KERNEL.NAME" overrides it in one.
   std::map<std::string, Described> reached;
@@ -159,7 +181,9 @@ std::vector<Request> requests_for(const Script& script, const std::vector<Entry>
                                .precision = options.kernel.precision,
                                .bounds = options.kernel.bounds,
                                .reduce = options.run.reduce,
-                               .turn_limit = options.kernel.turn_limit},
+                               .turn_limit = options.kernel.turn_limit,
+                               .capacity = options.kernel.capacity,
+                               .traps_nan = options.kernel.trap_nan},
                  .target = target_named(options.target).value(),
                  .keep_ir = options.emit == Emit::ir,
                  .ir_after = options.after_pass};

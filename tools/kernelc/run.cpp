@@ -39,6 +39,7 @@ Device open_device(const Options& options) {
   wanted.on_diagnostic = [explain = options.explain](const Diagnostic& diagnostic) {
     if (explain || diagnostic.severity != Severity::remark) say(diagnostic);
   };
+  wanted.on_log = [](const std::string& line) { say(line + "\n"); };
   if (options.command == run_command && options.stepping.steps == 1 && !options.sweep)
     wanted.on_progress = show_progress;
   Device device = options.open_device(wanted);
@@ -71,7 +72,8 @@ class Simulation {
     kernel_ = device.compile(script, wanted);
     for (auto& [name, data] : loaded) {
       const auto* array = std::get_if<HostArray>(&data);
-      arguments_.set(name, array != nullptr ? device.upload(*array) : to_argument(std::get<Constant>(data)));
+      arguments_.set(name, array != nullptr ? device.upload(*array)
+                                            : device.upload_data(std::get<Constant>(data), wanted.precision));
       data = {};  // The host's copy is not needed again.
     }
   }

@@ -49,6 +49,18 @@ std::string es_module(const Shader& shader, const Request& request, const Shape&
   if (!target.is_for_page) throw Error("an ES module needs the target wgsl or webgl2");
   if (signature.reduce || signature.overwrites || signature.host_recompiles)
     throw Error("an ES module cannot reduce, overwrite an argument, or compile again");
+  for (const FaultSite& site : shader.reflection.faults) {
+    if (site.is_log && shader.reflection.log_words > 0)
+      throw CompileError({{.location = site.location,
+                           .message = "an ES module cannot log",
+                           .help = "remove this, or put it under a constant that is false"}});
+  }
+  for (const Input& input : shader.reflection.inputs) {
+    if (input.type.kind > ParameterType::Kind::absent || !input.type.strings.empty())
+      throw Error(fmt::format(
+          "an ES module takes only numbers and arrays, and '{}' is neither\nhelp: give each field a parameter",
+          input.name));
+  }
   return fmt::format(module_form, template_literal(shader.text), reflection_json(shader.reflection, -1),
                      size.empty() ? "null" : fmt::format("[{}]", fmt::join(size, ", ")),
                      template_literal(spell(Setting::parameter_type, "NAME", "TYPE")),

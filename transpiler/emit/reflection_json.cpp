@@ -15,9 +15,13 @@ const char* json_name(Enum value, std::initializer_list<const char*> names) {
   return names.begin()[static_cast<std::size_t>(value)];
 }
 
+const char* kind_name(const ParameterType& type) {
+  return json_name(type.kind, {"scalar", "vector", "array", "absent", "null", "object", "unusable"});
+}
+
 /// "i32", "u8[][]", "unorm8[][][4]".
 std::string type_text(const ParameterType& type) {
-  if (type.kind == ParameterType::Kind::absent) return "absent";
+  if (type.kind >= ParameterType::Kind::absent) return kind_name(type);
   const bool is_array = type.kind == ParameterType::Kind::array;
   std::string text(is_array ? info(type.element).name : json_name(type.scalar, {"bool", "f32", "i32", "u32", "i53"}));
   if (type.kind == ParameterType::Kind::scalar) return text;
@@ -38,8 +42,8 @@ static void to_json(Json& json, const Quantity& quantity) {
 static void to_json(Json& json, const Input& input) {
   const ParameterType& type = input.type;
   json = {{"name", input.name},
-          {"origin", json_name(input.origin, {"parameter", "constant", "table"})},
-          {"kind", json_name(type.kind, {"scalar", "vector", "array", "absent"})},
+          {"origin", json_name(input.origin, {"parameter", "field", "constant", "table"})},
+          {"kind", kind_name(type)},
           {"type", type_text(type)}};
   if (type.kind == ParameterType::Kind::array) {
     json.update({{"element", info(type.element).name},
@@ -62,8 +66,8 @@ static void to_json(Json& json, const Output& output) {
 }
 
 static void to_json(Json& json, const Binding& binding) {
-  json = {{"kind",
-           json_name(binding.kind, {"input", "pool", "sampled", "sampler", "output", "status", "scratch", "texels"})},
+  json = {{"kind", json_name(binding.kind,
+                             {"input", "pool", "sampled", "sampler", "output", "status", "log", "scratch", "texels"})},
           {"name", binding.name},
           {"index", binding.index}};
   if (binding.kind == Binding::Kind::pool) json["pooled"] = binding.pooled;
@@ -81,10 +85,22 @@ static void to_json(Json& json, const Assumption& assumption) {
   json = {{"quantity", assumption.quantity}, {"low", assumption.low}, {"high", assumption.high}};
 }
 
+static void to_json(Json& json, const Message::Piece& piece) {
+  json = piece.value ? Json{{"value", *piece.value}} : Json{{"text", piece.text}};
+  if (piece.shown_if) json["shown_if"] = *piece.shown_if;
+  if (piece.decimals) json["decimals"] = *piece.decimals;
+  if (!piece.strings.empty()) json["strings"] = piece.strings;
+}
+
 static void to_json(Json& json, const FaultSite& site) {
   const Location& at = site.location;
   json = {{"file", at.file},     {"line", at.line},         {"column", at.column},
           {"length", at.length}, {"message", site.message}, {"help", site.help}};
+  if (!site.own) return;
+  json["pieces"] = site.own->pieces;
+  json["values"] = Json::array();
+  for (const Uniform::Type type : site.own->values)
+    json["values"].push_back(json_name(type, {"i32", "u32", "f32", "f64"}));
 }
 
 std::string reflection_json(const Reflection& reflection, int indent) {

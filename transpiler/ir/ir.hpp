@@ -127,7 +127,7 @@ struct Stmt {
     block,  ///< body, which a `leave` with the same label ends.
     leave,
     return_,  ///< value, if it exists.
-    fault,    ///< Fails the run; the value is an array of the site and the detail. The thread goes on.
+    fault,    ///< Fails the run, or logs; the value is an array of the site and its details. The thread goes on.
     barrier,
     discard,
     // Notes from lowering to the check of its copies; see lower/aliases.hpp.
@@ -159,7 +159,8 @@ struct Function {
   std::vector<Variable*> parameters;
   Variable* result = nullptr;  ///< Stands for the returned value, whose type it has. Null if there is none.
   Block body;
-  bool is_pure = false;  ///< A call changes nothing that is named outside it.
+  bool is_pure = false;        ///< A call changes nothing that is named outside it.
+  bool is_array_glue = false;  ///< It is one of the array methods, or a function that one calls.
 };
 
 /// A tuned invocation runs several cells in step, and cannot tell which one failed. So it only notes that one may have,
@@ -236,6 +237,7 @@ class Module {
   std::vector<Variable*> results;    ///< One for each of reflection.outputs.
   std::size_t returned_outputs = 0;  ///< How many of them, from the first, a `return` of the kernel gives.
   Variable* fault_mode = nullptr;    ///< A FaultMode, in a tuned shader that can fail.
+  bool tracks_absence = false;       ///< The kernel tests for undefined, so it may mean to read outside an array.
   std::vector<Native> natives;
   Reflection reflection;  ///< Filled in as the passes decide.
   std::vector<Diagnostic> diagnostics;

@@ -15,6 +15,11 @@ struct ById {
 };
 
 inline bool is_loop(const Stmt& stmt) { return stmt.kind == Stmt::Kind::loop; }
+inline bool is_log(const Module& module, const Stmt& stmt) {
+  const Expr* site = stmt.kind == Stmt::Kind::fault ? &stmt.value.args.front() : nullptr;
+  return site != nullptr && site->is_constant() &&
+         module.reflection.faults.at(static_cast<std::size_t>(site->value)).is_log;
+}
 inline bool is_guarded_read(const Expr& e) { return e.op == Op::load && !e.args.empty() && !e.is_inside; }
 
 /// The functions that `root` reaches, each after all that it calls; `root` is last.

@@ -3,48 +3,11 @@
 
 #include "kernelc/wording.hpp"
 #include "lower/memory.hpp"
+#include "lower/views.hpp"
+#include "syntax/classes.hpp"
 
 namespace kernelc::lower {
 namespace {
-
-/// Whether a choice's selector numbers one of the parts from `first` up to `end`.
-Expr selects(const Expr& selector, std::size_t first, std::size_t end) {
-  if (end == first + 1) return ir::equal(selector, static_cast<double>(first));
-  return selector >= static_cast<double>(first) && selector < static_cast<double>(end);
-}
-
-Expr either(Expr test, Expr yes, Expr no) {
-  if (yes.is_constant() && ir::same_code(yes, no)) return no;
-  return ir::select(std::move(test), std::move(yes), std::move(no));
-}
-
-/// `each` of the chosen part, if that is among those from `first` up to `end`; by default, all of them.
-Expr select_among(const Choice& choice, const std::function<Expr(const Value&)>& each, std::size_t first = 0,
-                  std::size_t end = SIZE_MAX) {
-  end = std::min(end, choice.parts.size());
-  if (end - first > most_tests_in_turn) {
-    const std::size_t middle = std::midpoint(first, end);
-    Expr lower = select_among(choice, each, first, middle);
-    return either(selects(choice.selector, first, middle), std::move(lower), select_among(choice, each, middle, end));
-  }
-  Expr result = each(choice.parts[end - 1]);
-  for (std::size_t i = end - 1; i-- > first;)
-    result = either(selects(choice.selector, i, i + 1), each(choice.parts[i]), std::move(result));
-  return result;
-}
-
-Scalar merge_scalars(const Choice& choice, Span span) {
-  Scalar merged{.guess = as_scalar(choice.parts.front(), span).guess};
-  bool all_boolean = true;
-  for (const Value& part : choice.parts) {
-    all_boolean = as_scalar(part, span).expr.type == Type::boolean && all_boolean;
-    merged.may_be_undefined = merged.may_be_undefined || part.as<Scalar>()->may_be_undefined;
-  }
-  merged.expr =
-      select_among(choice, [&](const Value& v) { return all_boolean ? v.as<Scalar>()->expr : to_number(v, span); });
-  merged.is_boolean = select_among(choice, [](const Value& v) { return v.as<Scalar>()->is_boolean; });
-  return merged;
-}
 
 std::optional<double> table_entry(const ir::Variable& table, const std::vector<Expr>& indices) {
   double position = 0;
@@ -63,10 +26,15 @@ Value with_index(Value element, const Expr& index) {
 
 bool is_from_input(const Value& value) { return value.is<Scalar>() && value.as<Scalar>()->input >= 0; }
 
+/// A class may declare a field and give it no value.
+bool declares(const Record& record, const std::string& key) {
+  return record.class_ && syntax::find_member(*record.class_->source, key, syntax::Role::field) != nullptr;
+}
+
 [[noreturn]] void refuse_non_array(const ir::Module& module, const Value& value, Span span) {
   if (!is_from_input(value)) {
     refuse(span, fmt::format("this is {}, not an array", describe(value)),
-           value.is<Record>() ? "an object's fields are fixed: name one, as in point.x" : "");
+           value.is<Record>() ? "name one of its fields, as in point.x" : "");
   }
   const Input& input = module.reflection.inputs.at(value.as<Scalar>()->input);
   const int rank = input.type.rank;
@@ -86,33 +54,47 @@ Value Memory::fetch(Value place, Span span) {
     for (const Value& index : place.parts()) row = with_index(std::move(row), fetch_cell(*index.as<Cell>(), span).expr);
     return row;
   }
+  if (place.is<Variant>()) {
+    const Cell& selector = *place.parts().front().as<Cell>();
+    Value chosen = chosen_holder(fetch_cell(selector, span).expr, place.parts().subspan(1), span);
+    if (selector.indices.empty() || module.signature.bounds == Bounds::clamp) return chosen;
+    return Choice{ir::select(is_inside(selector), ir::number(0), ir::number(1)),
+                  ir::list_of<Value>(std::move(chosen), undefined())};
+  }
   auto* choice = place.as<Choice>();
   if (choice == nullptr) return place;
   for (Value& part : choice->parts) part = fetch(std::move(part), span);
-  const auto aggregate = std::ranges::find_if(choice->parts, &Value::is_aggregate);
-  if (aggregate == choice->parts.end()) return merge_scalars(*choice, span);
-  if (std::ranges::all_of(choice->parts, [](const Value& v) { return v.is_aggregate() || v.is_undefined(); }))
-    return place;
-  for (const Value& part : choice->parts) inference.guess_alike(part, *aggregate);
+  const auto reference = std::ranges::find_if(choice->parts, &Value::is_reference);
+  if (reference == choice->parts.end()) return merge_scalars(*choice, span);
+  const auto may_stand_beside = [](const Value& v) {
+    return v.is_reference() || v.is_absent() || category_of(v) == Category::string;
+  };
+  if (std::ranges::all_of(choice->parts, may_stand_beside)) return place;
+  for (const Value& part : choice->parts) inference.guess_alike(part, *reference);
   refuse(span, "this is a number on one path and an array or object on another", "keep the two in separate variables");
 }
 
-Scalar Memory::fetch_cell(const Cell& cell, Span span) {
-  borrows.use(cell);
-  const Store& store = *cell.store;
-  Scalar value = scalar(read(store.variable, cell.indices, span));
+Scalar Memory::fetch_cell(const Cell& given, Span span) {
+  borrows.use(given);
+  const Store& store = *given.store;
+  Cell cell = given;
+  // The tags repeat the indices, and a function may have only one call.
+  for (Expr& index : cell.indices) {
+    const bool is_repeated = store.is_packed || tracks_absence();
+    if (is_repeated && ir::any_node(index, [](const Expr& e) { return e.op == Op::call; }))
+      index = settle(std::move(index), "index");
+  }
+  Scalar value = scalar(store.is_packed ? read_packed(cell, span) : read(store.variable, cell.indices, span));
   if (store.variable->space == ir::AddressSpace::table) {
     if (const auto entry = table_entry(*store.variable, cell.indices)) value.expr = ir::number(*entry);
   }
-  value.is_boolean = !store.is_mixed                        ? ir::boolean(store.holds_booleans)
-                     : store.access == Store::Access::input ? read(store.tags)
-                                                            : read(store.tags, cell.indices, span);
-  // The store has just turned out to be mixed. Passing that on saves a round for each variable that the value reaches.
-  if (!store.is_mixed && store.typed == nullptr && inference.holds({Finding::mixed, store.site}))
-    value.is_boolean = ir::any(Type::boolean);
+  if (store.string_table != nullptr)
+    value.expr = read(store.string_table, ir::list(arithmetic(Op::to_index, std::move(value.expr))), span);
+  for (const Tag tag : all_tags) value.tags[tag] = tag_in(cell, tag, span);
+  if (store.absences != nullptr)
+    value.expr = ir::select(value.tags[Tag::undefined], undefined().expr, std::move(value.expr));
+  value.is_absent = value.tags[Tag::null].is(1) || value.tags[Tag::undefined].is(1);
   value.guess = store.guess;
-  value.may_be_undefined =
-      may_hold_undefined(store) || (!cell.indices.empty() && module.signature.bounds == Bounds::nan);
   if (store.access == Store::Access::input) value.input = store.variable->index;
   return value;
 }
@@ -126,19 +108,22 @@ const Value& Memory::row_of(const Value& value) const {
 
 Value Memory::at(Value list, Expr index, Span span) {
   if (list.literal) list = materialise(std::move(list), "items");
-  if (list.is_undefined()) return list;
+  list = require_present(std::move(list), "an element", false, span);
+  if (list.is_absent()) return undefined();
   if (inference.guess_array(list)) return undefined();
+  if (const auto* grown = list.as<List>()) return at_list(*grown, std::move(index), span);
+  if (const auto* view = list.as<View>()) return at_view(*view, std::move(index), span);
   if (auto* tuple = list.as<Tuple>()) return at_tuple(std::move(tuple->parts), std::move(index), span);
   if (list.is<Choice>()) {
     index = settle(std::move(index), "index");
-    for (Value& part : list.parts()) part = at(fetch(std::move(part), span), index, span);
-    return list;
+    return element_of_chosen(
+        std::move(list), [&](Value part) { return at(std::move(part), index, span); }, span);
   }
   if (!list.is<Array>()) refuse_non_array(module, list, span);
   if (index.op != Op::to_index) index = arithmetic(Op::to_index, std::move(index), span);
   // An index that serves several variables gets a name: repeating it could give a function two calls.
   const Cell* cell = innermost_cell(list);
-  if (cell == nullptr || cell->store->is_mixed) index = settle(std::move(index), "index");
+  if (cell == nullptr || cell->store->is_mixed()) index = settle(std::move(index), "index");
   return with_index(std::move(list.parts().front()), index);
 }
 
@@ -159,33 +144,66 @@ Value Memory::at_tuple(std::vector<Value> items, Expr index, Span span) {
     selector = settle(read(positions, ir::list(index), span), "index");
   }
   Scalar outside = undefined();
-  if (bounds == Bounds::zero) outside.expr = ir::number(0);
+  if (bounds == Bounds::zero) {
+    outside.expr = ir::number(0);
+    outside.tags[Tag::undefined] = ir::boolean(count > 0 && !items.front().is<Scalar, Cell>());
+  }
   items.emplace_back(std::move(outside));
   return Choice{std::move(selector), std::move(items), std::move(index)};
 }
 
-Value Memory::field(Value object, const std::string& key, Span span) {
-  if (object.is_undefined()) return object;
+Value Memory::field(Value object, const std::string& key, Span span, Missing missing) {
+  object = require_present(std::move(object), fmt::format("'{}'", key), false, span);
+  if (object.is_absent()) return undefined();
   if (object.is<Choice>()) {
-    for (Value& part : object.parts()) part = field(fetch(std::move(part), span), key, span);
+    for (Value& part : object.parts()) part = fetch(std::move(part), span);
+    const auto has_key = [&](const Value& v) { return v.is<Record>() && v.as<Record>()->field(key) != nullptr; };
+    if (missing == Missing::refuse && any_option(object, has_key)) missing = Missing::is_undefined;
+    for (Value& part : object.parts()) part = field(std::move(part), key, span, missing);
     return object;
   }
   if (object.is<Record>()) {
     if (object.literal) object = materialise(std::move(object), "object");
-    if (const Value* found = object.as<Record>()->field(key)) return *found;
-    const auto near = syntax::near_miss(key, object.as<Record>()->keys);
+    const Record& record = *object.as<Record>();
+    if (const Value* found = record.field(key)) return *found;
+    if (record.unusable.contains(key))
+      refuse(span, fmt::format("a kernel cannot read the field '{}': {}", key, record.unusable.at(key)),
+             "pass what the kernel needs of it as numbers");
+    if (record.guess >= 0) {
+      inference.guess_field(record.guess, 0, key, first_field);
+      return undefined();
+    }
+    const bool comes_later = record.is_unfinished && inference.holds({Finding::constructed, *object.origin, 0, key});
+    if (object.origin && (missing == Missing::add || comes_later)) {
+      inference.add_key(*object.origin, key);
+      return undefined();
+    }
+    if (missing == Missing::add) refuse(span, "this object is read-only", "copy it first, as in { ...object }");
+    if (missing == Missing::is_undefined || declares(record, key)) return undefined();
+    const auto near = syntax::near_miss(key, record.keys);
     refuse(span, fmt::format("this object has no field '{}'", key),
            near ? fmt::format("did you mean '{}'?", *near)
-                : "an object's fields are fixed: list them all where it is made");
+                : fmt::format("give it one; or, where it may be missing, write .{} ?? fallback", key));
   }
   if (key == "length") return scalar(length(object, span));
   if (const auto channel = std::string_view("rgba").find(key); key.size() == 1 && channel != std::string_view::npos)
     return at(std::move(object), ir::number(static_cast<double>(channel)), span);
+  if (const int guess = guess_behind(object);
+      guess >= 0 && !Inference::is_flat_read(guess) && !syntax::near_miss(key, {"length"})) {
+    const int axes = object.is_input() ? static_cast<int>(innermost_cell(object)->indices.size())
+                                       : module.reflection.inputs.at(guess).type.rank;
+    inference.guess_field(guess, axes, key, first_field);
+    return undefined();
+  }
+  // An empty array does not tell what its elements would be.
+  if (is_from_input(object) && module.reflection.inputs.at(object.as<Scalar>()->input).type.rank > 0 &&
+      assumed_value(length(input_arrays.at(object.as<Scalar>()->input), span), 0))
+    return undefined();
   std::string help;
-  if (object.is<Array, Tuple>()) {
+  if (category_of(object) == Category::array) {
     help = syntax::near_miss(key, {"length"}) ? "did you mean 'length'?" : "use an index, as in v[0]";
   } else if (is_from_input(object)) {
-    help = "an input holds only numbers: give it one more axis in place of the fields, and use an index";
+    help = "give the kernel an array of objects for it, or use an index";
   }
   refuse(span, fmt::format("{} has no property '{}'", describe(object), key), help);
 }
@@ -193,86 +211,92 @@ Value Memory::field(Value object, const std::string& key, Span span) {
 Expr Memory::length(const Value& list, Span span) {
   if (const auto* array = list.as<Array>()) return array->length;
   if (list.is<Tuple>()) return ir::number(static_cast<double>(list.parts().size()));
-  if (list.is_undefined() || inference.guess_array(list)) return ir::number(ir::not_a_number);
+  if (const auto* grown = list.as<List>()) return fetch_cell(*grown->count().as<Cell>(), span).expr;
+  if (const auto* view = list.as<View>()) {
+    if (view->array->length) return *view->array->length;
+    const Expr count = code.var("count", ir::number(0));
+    for_each_element(list, span, [&](const Value&, const Expr&) { code.set(count, count + 1); });
+    return settle(count, "length");
+  }
+  if (list.is_absent() || inference.guess_array(list)) return ir::number(ir::not_a_number);
   if (!list.is<Choice>()) refuse_non_array(module, list, span);
   const Value& defined = first_defined(list);
-  return select_among(*list.as<Choice>(),
-                      [&](const Value& v) { return length(fetch(v.is_undefined() ? defined : v, span), span); });
+  return select_among(list, [&](const Value& v) { return length(fetch(v.is_absent() ? defined : v, span), span); });
 }
 
 int Memory::fixed_length(const Value& list, Span span) {
   if (list.is<Choice>()) {
     std::set<int> lengths;
     for (const Value& part : list.parts()) {
-      if (!part.is_undefined()) lengths.insert(fixed_length(fetch(part, span), span));
+      if (!part.is_absent()) lengths.insert(fixed_length(fetch(part, span), span));
     }
     if (lengths.size() == 1) return *lengths.begin();
     refuse(span, "this array's length is known only at run time", "give every alternative the same length");
   }
+  if (list.is<List>()) return counted_length(list, span);
   const Expr size = length(list, span);
   if (size.is_constant()) return std::isnan(size.value) ? 0 : static_cast<int>(size.value);
-
-  const Quantity quantity = size.variable->quantity;
-  const Input& input = module.reflection.inputs.at(quantity.input);
-  std::int64_t known = quantity.axis + 1 == input.type.rank ? input.type.last_axis : 0;
-  if (module.call != nullptr) known = static_cast<std::int64_t>(value_of(quantity, *module.call));
-  if (known == 0) {
+  if (const auto known = assumed_value(size, max_components)) return static_cast<int>(*known);
+  if (!size.is_scalar_load() || size.variable->space != ir::AddressSpace::uniform) {
+    refuse(span,
+           fmt::format("this array is used as a whole, so its length must be known before the run, and at most {}",
+                       max_components),
+           "list the elements that you want, as in Array.from({ length: 3 }, (_, i) => values[i])");
+  }
+  const Input& input = module.reflection.inputs.at(size.variable->quantity.input);
+  if (module.call == nullptr) {
     std::string outer_axes;
     for (int axis = 1; axis < input.type.rank; ++axis) outer_axes += "[]";
     refuse(span, fmt::format("'{}' is used as a whole here, so its length must be known", input.name),
            "give it a value or a length, as in " + spell(Setting::argument_shape, input.name, outer_axes + "[4]"));
   }
-  if (known > max_short_axis) {
-    refuse(span,
-           fmt::format("'{}' has {} elements here, and at most {} can be used as a whole", input.name, known,
-                       max_short_axis),
-           "read its elements one at a time, with an index");
-  }
-  module.assume(quantity, static_cast<double>(known), static_cast<double>(known));
-  return static_cast<int>(known);
+  refuse(span,
+         fmt::format("'{}' has {} elements here, and at most {} can be used as a whole", input.name,
+                     value_of(size.variable->quantity, *module.call), max_components),
+         "read its elements one at a time, with an index");
 }
 
 std::vector<Value> Memory::elements(Value list, Span span) {
   if (list.literal && list.is<Tuple>()) return std::move(list.as<Tuple>()->parts);
+  list = require_present(std::move(list), "the elements", false, span);
+  if (const auto* view = list.as<View>(); view != nullptr && view->array->length) {
+    fixed_length(list, span);
+    require_elements(*view);
+  }
   std::vector<Value> items(fixed_length(list, span));
   settle_all(list, "index");
-  for (int i = 0; i < std::ssize(items); ++i) items[i] = fetch(at(list, ir::number(i), span), span);
+  for (int i = 0; i < std::ssize(items); ++i) items[i] = fetch(item(list, ir::number(i), span), span);
   return items;
 }
 
 Expr Memory::to_boolean(Value value, Span span) {
-  if (const auto* choice = value.as<Choice>())
-    return select_among(*choice, [&](const Value& v) { return to_boolean(v, span); });
+  if (value.is<Choice>())
+    return (tracks_absence() ? test_among : select_among)(value, [&](const Value& v) { return to_boolean(v, span); });
+  if (category_of(value) == Category::bigint) {
+    Expr has_bit = ir::boolean(false);
+    for (const Value& word : value.parts()) has_bit = std::move(has_bit) || to_boolean(fetch(word, span), span);
+    return has_bit;
+  }
+  if (value.is<Text>()) as_scalar(value, span);
   if (value.is_aggregate()) return is_present(value, span);
   if (!value.is<Scalar>()) return ir::boolean(true);
+  if (value.is_absent() && tracks_absence()) return ir::boolean(false);
   Expr& expr = value.as<Scalar>()->expr;
   if (expr.type == Type::boolean) return std::move(expr);
   return expr.op == Op::convert ? std::move(expr.args[0]) : arithmetic(Op::truthy, std::move(expr));
 }
 
-void Memory::for_each_alternative(const Value& value, const std::function<void(const Value&)>& emit) {
-  if (!value.is<Choice>()) return emit(value);
-  const Expr selector = settle(value.as<Choice>()->selector, "which");
-  const std::function<void(std::size_t, std::size_t)> among = [&](std::size_t first, std::size_t end) {
-    if (end == first + 1) return for_each_alternative(value.parts()[first], emit);
-    const std::size_t middle = end - first > most_tests_in_turn ? std::midpoint(first, end) : first + 1;
-    code.when(
-        selects(selector, first, middle), [&] { among(first, middle); }, [&] { among(middle, end); });
-  };
-  among(0, value.parts().size());
-}
-
-std::optional<double> Memory::constant_value(const Expr& expr) const {
-  if (expr.is_constant()) return expr.value;
-  if (const auto known = constants_.find(expr.variable); known != constants_.end()) return known->second;
-  if (ir::info(expr.op).fold == nullptr) return std::nullopt;
-  const auto first = constant_value(expr.args.front());
-  const auto last = first && expr.args.size() > 1 ? constant_value(expr.args.back()) : first;
-  return last ? std::optional(ir::info(expr.op).fold(*first, *last)) : std::nullopt;
-}
-
-void Memory::note_if_constant(const ir::Variable* variable, const Expr& value) {
-  if (const auto known = constant_value(value)) constants_[variable] = *known;
+bool Memory::is_short(const Value& list) {
+  if (list.is<List, View>()) return false;
+  if (list.is<Choice>()) {
+    std::set<std::optional<int>> lengths;
+    for_each_option(list, [&](const Value& v) {
+      if (category_of(v) == Category::array)
+        lengths.insert(is_short(v) ? std::optional(fixed_length(v, {})) : std::nullopt);
+    });
+    return lengths.size() <= 1 && !lengths.contains(std::nullopt);
+  }
+  return !list.is<Array>() || local_length(list) || assumed_value(list.as<Array>()->length, max_short_axis);
 }
 
 }  // namespace kernelc::lower

@@ -2,6 +2,27 @@
 #include "lower/lowerer.hpp"
 
 namespace kernelc::lower {
+namespace {
+
+/// `this.key = ...` as one of a constructor's own statements, which every `new` must pass.
+bool is_unconditional_field(const Node& target) {
+  if (target[0].kind != Kind::this_) return false;
+  const Node* statement = target.parent;
+  const auto passes_on = [](const Node& node) {
+    return (node.kind == Kind::assign && node.text == "=") || node.kind == Kind::array || node.kind == Kind::object ||
+           node.kind == Kind::property || node.kind == Kind::sequence;
+  };
+  while (passes_on(*statement)) statement = statement->parent;
+  const Node* member = syntax::enclosing_member(target);
+  if (statement->kind != Kind::expression_statement || member == nullptr || member->text != "constructor") return false;
+  const Node& constructor = (*member)[0];
+  const auto may_leave = [&](const Node& node) {
+    return node.kind == Kind::return_ && syntax::enclosing_function(node) == &constructor;
+  };
+  return statement->parent == &constructor[0] && !syntax::any_node(constructor, may_leave);
+}
+
+}  // namespace
 
 Lowerer::Reference Lowerer::reference(const Node& node) {
   if (node.kind == Kind::identifier) {
@@ -12,14 +33,68 @@ Lowerer::Reference Lowerer::reference(const Node& node) {
            "declare a variable inside the kernel");
   }
   if (node.kind != Kind::member && node.kind != Kind::index) refuse(node.span, "this cannot be assigned");
-  if (node.kind == Kind::member && node.text == "length")
-    refuse(node.span, "an array's length is fixed: it cannot grow or shrink", "make it large enough, and keep a count");
-  Value target = place(node);
-  if (target.is<Builtin, Callable>()) refuse(node.span, "this is read-only");
-  return {.place = std::move(target)};
+  if (node.kind == Kind::index && node[1].kind != Kind::string) return element_reference(node);
+  const std::string& key = node.kind == Kind::member ? node.text : node[1].text;
+  if (const Environment* owner = scope().owner_of_this();
+      is_unconditional_field(node) && !method_of(*owner->receiver, key, syntax::Role::setter))
+    return {.set = [this, self = owner->receiver, key, &node](Value value) {
+      define_field(*self, key, std::move(value), node);
+    }};
+  return member_reference(evaluate(node[0]), key, node);
+}
+
+Lowerer::Reference Lowerer::member_reference(Value object, const std::string& key, const Node& node) {
+  const auto accessor_of = [this, key](const Value& option) {
+    const auto setter = method_of(option, key, syntax::Role::setter);
+    return setter ? setter : method_of(option, key, syntax::Role::getter);
+  };
+  const bool is_length = key == "length" && category_of(object) == Category::array;
+  if (!is_length && !any_option(object, [&](const Value& option) { return accessor_of(option).has_value(); })) {
+    if (const auto* view = object.as<View>()) memory_.require_elements(*view);
+    Value target = category_of(object) == Category::object
+                       ? memory_.field(std::move(object), key, node.span, Memory::Missing::add)
+                       : member(std::move(object), key, node, Memory::Missing::refuse);
+    return {.place = std::move(target)};
+  }
+  object = memory_.hold(std::move(object), site(node), "object");
+  const auto set = [=, this, &node](Value value) {
+    if (is_length) return memory_.set_length(object, to_number(std::move(value), node.span), node.span);
+    value = memory_.hold(std::move(value), site(node[0]), "value");
+    dispatch(object, node, accessor_of, [&](Value subject, const std::optional<Callable>& accessor) {
+      if (accessor && accessor->source->children.size() == 1)
+        refuse(node.span, fmt::format("'{}' has a getter and no setter", key));
+      if (accessor)
+        invoke(*accessor, std::make_shared<Value>(std::move(subject)), {value}, node);
+      else
+        memory_.assign(memory_.field(std::move(subject), key, node.span, Memory::Missing::add), value, site(node));
+      return undefined();
+    });
+  };
+  return {
+      .get = [=, this, &node] { return memory_.fetch(member(object, key, node, Memory::Missing::refuse), node.span); },
+      .set = set};
+}
+
+Lowerer::Reference Lowerer::element_reference(const Node& node) {
+  Value object = evaluate(node[0]);
+  const Memory::Mark mark = memory_.mark();
+  Value key = evaluate(node[1]);
+  object = memory_.as_at(std::move(object), mark, site(node));
+  if (const auto name = known_string(key)) return member_reference(std::move(object), *name, node);
+  for_each_option(object, [&](const Value& option) {
+    if (const auto* view = option.as<View>()) memory_.require_elements(*view);
+  });
+  // An array that starts empty can only be meant to grow.
+  const auto grows = [](const Value& option) { return option.is<List>() || local_length(option) == 0; };
+  if (!any_option(object, grows)) return {.place = element(std::move(object), std::move(key), node)};
+  object = memory_.hold(std::move(object), site(node), "list");
+  const Expr index = memory_.settle(index_of(std::move(key), node), "index");
+  return {.get = [=, this, &node] { return memory_.fetch(memory_.at(object, index, node.span), node.span); },
+          .set = [=, this, &node](Value value) { memory_.store_in_list(object, index, std::move(value), site(node)); }};
 }
 
 void Lowerer::write(const Reference& target, Value value, const Node& node) {
+  if (target.set) return target.set(std::move(value));
   if (target.slot == nullptr) return memory_.assign(target.place, std::move(value), site(node));
   const Node& name = node.kind == Kind::assign ? node[0] : node;
   if (target.slot->is_new_shape(value) && starts_live_range(name)) *target.slot = Slot(memory_, site(name), name.text);
@@ -55,19 +130,28 @@ Value Lowerer::assignment(const Node& node, bool is_used) {
   return store([&] {
     const Memory::Mark mark = memory_.mark();
     Value operand = evaluate(node[1]);
-    return binary(module_, op, memory_.as_at(std::move(old), mark, site(node[0])), std::move(operand), node);
+    return operate(op, memory_.as_at(std::move(old), mark, site(node[0])), std::move(operand), node);
   });
 }
 
 /// The target's indices are evaluated once, for both the read and the write.
 Value Lowerer::read_before_write(Reference& target, Span span) {
+  if (target.get) return target.get();
   memory_.settle_all(target.place, "index");
   return target.slot != nullptr ? target.slot->read(span) : memory_.fetch(target.place, span);
 }
 
 Value Lowerer::update(const Node& node, bool is_used) {
   Reference target = reference(node[0]);
-  Expr old = to_number(read_before_write(target, node[0].span), node[0].span);
+  Value before = read_before_write(target, node[0].span);
+  if (category_of(before) == Category::bigint) {
+    before = memory_.hold(std::move(before), site(node[0]), "before");
+    const Value one = bigint_of({scalar(ir::number(1)), scalar(ir::number(0)), scalar(ir::number(0))});
+    const Value after = operate_on_bigints(node.text.substr(1), before, one, node);
+    write(target, after, node);
+    return node.is_prefix ? after : before;
+  }
+  Expr old = to_number(std::move(before), node[0].span);
   // A variable steps from itself, and not from the copy, so that the `n` of `a[n++]` is seen to be a counter.
   Expr from = old;
   if (is_used && !node.is_prefix) old = memory_.settle(std::move(old), "before");
@@ -94,7 +178,10 @@ void Lowerer::bind(const Node& pattern, Value value, bool declares) {
 }
 
 void Lowerer::bind_list(const Node& pattern, Value list, bool declares) {
-  if (!list.literal) list = memory_.hold(std::move(list), site(pattern), "items");
+  if (category_of(list) == Category::string) list = characters(std::move(list), false, pattern);
+  if (!list.literal)
+    list = memory_.hold(memory_.require_present(std::move(list), "the elements", false, pattern.span), site(pattern),
+                        "items");
   memory_.length(list, pattern.span);  // Refuses what is no array.
   const std::span<Value> parts = list.parts();
   // Every value is read before any is written.
@@ -106,11 +193,20 @@ void Lowerer::bind_list(const Node& pattern, Value list, bool declares) {
   for (int i = 0; i < std::ssize(pattern.children); ++i) {
     if (pattern.children[i] == nullptr) continue;
     const Node& target = pattern[i];
+    if (target.kind == Kind::spread && !memory_.is_short(list))
+      return bind(
+          target[0],
+          call_prelude(Prelude::arrays, "from",
+                       {undefined(), call_prelude(Prelude::arrays, "slice", {list, scalar(ir::number(i))}, target)},
+                       target),
+          declares);
     if (target.kind == Kind::spread) return bind_rest(target, memory_.elements(list, target.span), i, declares);
     Value item = undefined();
     if (list.literal) {
       if (i < std::ssize(parts)) item = std::move(parts[i]);
       if (declares) item = memory_.as_at(std::move(item), mark, site(target));
+    } else if (target.kind == Kind::assign && !memory_.is_short(list)) {
+      item = call_prelude(Prelude::arrays, "at", {list, scalar(ir::number(i))}, target);
     } else if (target.kind != Kind::assign || i < memory_.fixed_length(list, target.span)) {
       item = memory_.fetch(memory_.at(list, ir::number(i), target.span), target.span);
     }
@@ -127,27 +223,22 @@ void Lowerer::bind_rest(const Node& rest, std::vector<Value> items, std::ptrdiff
 void Lowerer::bind_record(const Node& pattern, Value object, bool declares) {
   object = memory_.hold(std::move(object), site(pattern), "object");
   const auto* record = object.as<Record>();
-  const bool is_constants = object.is<Builtin>() && object.as<Builtin>()->name == "this.constants";
   std::set<std::string> named;
   for (const Node* property : pattern.children) {
     const auto field = [&](const std::string& key) {
-      return memory_.fetch(member(object, key, *property), property->span);
+      return memory_.fetch(member(object, key, *property, missing_at(*property)), property->span);
     };
     if (property->kind == Kind::spread) {
       if (record == nullptr) refuse(property->span, "only a plain object has a rest here", "name each field");
       Record others;
       for (const std::string& key : record->keys) {
-        if (!named.contains(key)) others.set(key, field(key));
+        if (!named.contains(key) && !(record->class_ && key.starts_with('#'))) others.set(key, field(key));
       }
       return bind((*property)[0], literal_of(std::move(others), site(*property)), declares);
     }
     if (property->children.size() > 1 && property->children[1] != nullptr)
       refuse(property->span, "a computed field name is not supported", "name the field");
-    const std::string& key = *named.insert(property->text).first;
-    const bool takes_default =
-        (*property)[0].kind == Kind::assign &&
-        (record != nullptr ? record->field(key) == nullptr : is_constants && !outer_.has_constant(key));
-    bind((*property)[0], takes_default ? undefined() : field(key), declares);
+    bind((*property)[0], field(*named.insert(property->text).first), declares);
   }
 }
 

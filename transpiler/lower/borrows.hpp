@@ -3,7 +3,8 @@
 //
 //   const old = v;  v = next(v);  return old[0];
 //
-// This watches for such a use, and learns that the name must copy. In the next round, it does.
+// This watches for such a use, and learns that the name must copy. In the next round, it does. A view is
+// watched in the same way, for any write to what its elements are computed from.
 #pragma once
 
 #include <set>
@@ -39,7 +40,28 @@ class Borrows {
     });
   }
 
-  void enter_loop() { loops_.push_back({.earlier_borrows = static_cast<int>(borrows_.size())}); }
+  /// The view that was made at `site` and `time` reads the variable now.
+  void depend(const ir::Variable* variable, Site site, int time) {
+    borrows_.push_back({variable, any_write, site, time, -1});
+    check(static_cast<int>(borrows_.size()) - 1);
+  }
+  void note_write(const ir::Variable* variable) { replaced_at_[variable][any_write] = ++clock_; }
+
+  /// `turns` bounds the loop, if that is known.
+  void enter_loop(std::optional<Expr> turns = {}) { loops_.push_back({++clock_, std::move(turns)}); }
+  void set_turns(Expr turns) { loops_.back().turns = std::move(turns); }
+  /// The turns of each loop that is being lowered and was entered after that time.
+  [[nodiscard]] std::vector<std::optional<Expr>> loops_since(int time) const {
+    std::vector<std::optional<Expr>> turns;
+    for (const Loop& loop : loops_) {
+      if (loop.time > time) turns.push_back(loop.turns);
+    }
+    return turns;
+  }
+  /// Whether a loop that was entered between the two times is still being lowered.
+  [[nodiscard]] bool is_loop_between(int before, int after) const {
+    return std::ranges::any_of(loops_, [&](const Loop& loop) { return before < loop.time && loop.time <= after; });
+  }
 
   /// The next turn uses the same names again, after all that this turn has replaced.
   void leave_loop() {
@@ -49,7 +71,7 @@ class Borrows {
   }
 
   [[nodiscard]] bool is_in_loop() const { return !loops_.empty(); }
-  /// Time is the count of replacements so far, in the order of lowering.
+  /// Time is the count of writes and loops so far, in the order of lowering.
   [[nodiscard]] int now() const { return clock_; }
 
   /// Whether the value's place, or one that is `levels` or more around it, was given another since then.
@@ -68,15 +90,18 @@ class Borrows {
     int lender;  ///< The borrow that it was made from, as `b` is from `a` in `const b = a`; or -1.
   };
   struct Loop {
-    int earlier_borrows;  ///< How many were made before it.
-    std::set<int> used;   ///< Those of them that it uses.
+    int time;
+    std::optional<Expr> turns;
+    std::set<int> used{};  ///< The borrows from before it that it uses.
   };
+
+  static constexpr int any_write = -1;  ///< A height below all.
 
   /// Learns that the name must copy if its storage is no longer what it named. The loop around a use must check again.
   void check(int borrow) {
     const Borrow& name = borrows_.at(borrow);
     if (is_replaced(name.variable, name.height, name.time)) inference_.learn({Finding::copied, name.site});
-    if (is_in_loop() && borrow < loops_.back().earlier_borrows) loops_.back().used.insert(borrow);
+    if (is_in_loop() && name.time < loops_.back().time) loops_.back().used.insert(borrow);
   }
 
   /// A lower replacement, such as of one row of a borrowed matrix, does not count: the name should see it.

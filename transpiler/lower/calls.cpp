@@ -1,128 +1,250 @@
-// Lowerer: calls. Each call of a helper gets its own copy, lowered with that call's values.
+// Lowerer: finding what a call reaches, and its `this`.
 #include "lower/library.hpp"
 #include "lower/lowerer.hpp"
-#include "syntax/walk.hpp"
+#include "script/queries.hpp"
 
 namespace kernelc::lower {
 namespace {
-
-constexpr std::size_t max_call_depth = 64;
 
 /// `new Array(n).fill(value)`, whose elements are never undefined, and so take their type from the value.
 bool is_filled_array(const Node& call) {
   if (call[0].kind != Kind::member || call[0].text != "fill" || call.children.size() != 2) return false;
   const Node& array = call[0][0];
-  return (array.kind == Kind::new_ || array.kind == Kind::call) && array[0].kind == Kind::identifier &&
-         array[0].text == "Array";
+  return (array.kind == Kind::new_ || array.kind == Kind::call) && syntax::is_global(array[0], "Array");
 }
 
-/// Replaces what the arguments know only at run time with parameters of the function, and gives what to pass for those.
-std::vector<Expr> parameterise(Memory& memory, std::vector<Value>& arguments, ir::Function& function) {
-  std::vector<Expr> passed;
-  for (Value& argument : arguments) {
-    const Expr* number = argument.is<Scalar>() && !argument.is_undefined() ? &argument.as<Scalar>()->expr : nullptr;
-    for_each_expr(argument, [&](Expr& e) {
-      if (e.is_constant() && &e != number) return;
-      ir::Variable* parameter =
-          memory.module.add_variable(number != nullptr ? "argument" : "index", e.type, {}, ir::AddressSpace::parameter);
-      memory.note_if_constant(parameter, e);
-      function.parameters.push_back(parameter);
-      passed.push_back(std::exchange(e, read(parameter)));
-    });
-  }
-  return passed;
+bool needs_receiver(const Node& function) {
+  return !function.is_arrow &&
+         syntax::any_node(function, [](const Node& node) { return node.kind == Kind::this_ || node.is("super"); });
+}
+
+bool is_value(const std::optional<script::Outer>& outer) {
+  return outer && !std::holds_alternative<script::NotConstant>(*outer);
 }
 
 }  // namespace
 
 Value Lowerer::call(const Node& node) {
   const Node& target = node[0];
-  const Arguments arguments = [&] { return data_list(node, 1); };
-  if (is_filled_array(node))
-    return construct(memory_, site(target[0]), data(node[1]), [&] { return data_list(target[0], 1); });
-  Value callee;
-  const auto outer = target.kind == Kind::member ? outer_path(target) : std::nullopt;
-  if (target.kind == Kind::member && (!outer || std::holds_alternative<std::shared_ptr<const Constant>>(*outer))) {
-    Value object = evaluate(target[0]);
-    if (!object.is<Builtin>()) return call_method(memory_, std::move(object), arguments, site(node));
-    callee = member(std::move(object), target.text, target);
-  } else {
-    callee = evaluate(target);
+  if (is_filled_array(node)) {
+    std::vector<Value> length = data_list(target[0], 1);
+    const Memory::Mark mark = memory_.mark();
+    Value filling = data(node[1]);
+    if (length.size() == 1) length.front() = memory_.as_at(std::move(length.front()), mark, site(target));
+    if (length.size() == 1) return new_array("Array", std::move(filling), std::move(length), target[0]);
+    return call_prelude(Prelude::arrays, "fill", {new_array("Array", {}, std::move(length), target[0]), filling}, node);
   }
-  if (const auto* function = callee.as<Callable>()) {
-    if (function->native != nullptr) return call_native(memory_, *function->native, arguments(), site(node));
-    return outputs_.record_part(*function->source, call_helper(*function, data_list(node, 1, true), node), site(node));
+  if (target.is("super") || (target.kind == Kind::member && target[0].is("super"))) return call_super(node);
+  if (target.kind == Kind::member) {
+    // A function in a module or in an object of helpers is known without that object, which may be no constant.
+    const auto outer = outer_path(target);
+    const auto* constant = outer ? std::get_if<std::shared_ptr<const Constant>>(&*outer) : nullptr;
+    const Node* const* plain = outer ? std::get_if<const Node*>(&*outer) : nullptr;
+    const Node* function = plain != nullptr ? *plain : constant != nullptr ? (*constant)->code : nullptr;
+    const bool is_method = function != nullptr && needs_receiver(*function) &&
+                           (syntax::enclosing_member(*function) != nullptr || is_value(outer_path(target[0])));
+    const bool is_native = outer && std::holds_alternative<const script::NativeFunction*>(*outer);
+    if (!is_native && (function == nullptr || is_method)) return call_method(node);
   }
-  if (!callee.is<Builtin>())
+  Value callee = evaluate(target);
+  if (callee.is<Choice>()) memory_.settle_all(callee, "which");
+  if (category_of(callee) != Category::function && !callee.is_absent())
     refuse(target.span, fmt::format("'{}' is {}, not a function", module_.sources.text(target.span), describe(callee)));
-  const std::string& name = callee.as<Builtin>()->name;
-  if (name == "Array") return construct(memory_, site(node), {}, arguments);
-  std::vector<Value> given = arguments();
+  const bool is_for_helper = !callee.is<Callable>() ? !callee.is<Builtin>() : callee.as<Callable>()->native == nullptr;
+  return call_value(std::move(callee), nullptr, data_list(node, 1, is_for_helper), node);
+}
+
+Value Lowerer::call_method(const Node& node) {
+  const Node& target = node[0];
+  const std::string& key = target.text;
+  Value object = evaluate(target[0]);
+  if (category_of(object) == Category::builtin || (object.is<Builtin>() && !syntax::is_one_of(key, "call apply"))) {
+    const Value callee = member(std::move(object), key, target, Memory::Missing::refuse);
+    if (category_of(callee) != Category::function)
+      refuse(target.span,
+             fmt::format("'{}' is {}, not a function", module_.sources.text(target.span), describe(callee)));
+    const auto combine = [&](Value list) {
+      return call_prelude(Prelude::arrays, "spreadInto", {std::move(list), callee}, node);
+    };
+    const bool is_variadic =
+        callee.is<Builtin>() && syntax::is_one_of(callee.as<Builtin>()->name, "Math.min Math.max Math.hypot");
+    return call_value(callee, nullptr,
+                      is_variadic ? data_list(node, 1, false, combine) : data_list(node, 1, !callee.is<Builtin>()),
+                      node);
+  }
+  if (!syntax::is_one_of(key, "toFixed toString") && memory_.inference.guess_array(object)) return undefined();
+  object = memory_.require_present(std::move(object), fmt::format("the method '{}'", key), true, target.span);
+  if (object.is_absent()) return undefined();
+  if (category_of(object) == Category::array) return call_on_array(std::move(object), node);
+  if (object.is<Scalar, Text>()) return call_on_scalar(std::move(object), node);
+
+  const Memory::Mark mark = memory_.mark();
+  std::vector<Value> arguments = data_list(node, 1, true);
+  object = memory_.as_at(std::move(object), mark, site(target));
+  const auto is_class = [](const Value& option) {
+    return option.is<Callable>() && option.as<Callable>()->source && syntax::is_class(*option.as<Callable>()->source);
+  };
+  if (category_of(object) == Category::function && !any_option(object, is_class)) {
+    if (key != "call" && key != "apply")
+      refuse(target.span, fmt::format("a function has no method '{}' in a kernel", key),
+             "wrap it in an arrow function");
+    arguments.resize(std::max<std::size_t>(arguments.size(), 1), undefined());
+    const bool is_kernels = arguments.front().is_absent() || category_of(arguments.front()) == Category::builtin;
+    const Receiver self = is_kernels ? nullptr : std::make_shared<Value>(std::move(arguments.front()));
+    arguments.erase(arguments.begin());
+    if (key == "apply" && !arguments.empty()) arguments = memory_.elements(Value(arguments.front()), node.span);
+    return call_value(std::move(object), self, std::move(arguments), node);
+  }
+  if (object.literal) object = memory_.hold(std::move(object), site(target), "object");
+  if (auto* record = object.as<Record>(); record != nullptr && !record->class_ && !object.origin)
+    record->holds_helpers = true;
+  const auto method = [&](const Value& option) { return method_of(option, key, syntax::Role::method); };
+  if (object.is<Choice>()) {
+    for (Value& argument : arguments)
+      argument = memory_.hold(std::move(argument), {memory_.inference.path_through(site(node)), &node}, "argument");
+  }
+  const bool is_known = any_option(object, [&](const Value& option) { return method(option).has_value(); });
+  return dispatch(std::move(object), node, method, [&](Value subject, const std::optional<Callable>& found) {
+    const auto missing = is_known ? Memory::Missing::is_undefined : Memory::Missing::refuse;
+    Value callee = found ? *found : memory_.fetch(member(subject, key, target, missing), target.span);
+    return call_value(std::move(callee), std::make_shared<Value>(std::move(subject)), arguments, node);
+  });
+}
+
+Value Lowerer::call_value(Value callee, const Receiver& self, std::vector<Value> arguments, const Node& node) {
+  if (const auto* builtin = callee.as<Builtin>()) return call_global(builtin->name, std::move(arguments), node);
+  if (const auto* function = callee.as<Callable>()) {
+    if (function->native != nullptr) return call_native(memory_, *function->native, std::move(arguments), site(node));
+    if (syntax::is_class(*function->source))
+      refuse(node.span, fmt::format("'{}' is a class", function->name), "put new before it");
+    return outputs_.record_part(*function->source, invoke(*function, self, std::move(arguments), node), site(node));
+  }
+  if (category_of(callee) != Category::function && !callee.is_absent())
+    refuse(node.span, fmt::format("this calls {}, which is not a function", describe(callee)));
+  memory_.settle_all(callee, "which");
+  fail_if(code_, Memory::test_among(callee, [](const Value& option) { return ir::boolean(option.is_absent()); }),
+          shown(node).span, "this calls null or undefined, which is not a function",
+          "test the value first, or write ?.() for the call");
+  if (callee.is_absent()) return undefined();
+
+  // Each function that it may be is lowered with the same arguments, which are computed once.
+  const Site own{memory_.inference.path_through(site(node)), &node};
+  for (Value& argument : arguments) argument = memory_.hold(std::move(argument), own, "argument");
+  std::deque<Node> builtins;
+  const auto identity = [&](const Value& option) -> std::optional<Callable> {
+    if (option.is<Callable>()) return *option.as<Callable>();
+    const auto known = std::ranges::find(builtins, option.as<Builtin>()->name, &Node::text);
+    return Callable{
+        .source = known != builtins.end() ? &*known : &builtins.emplace_back(Node{.text = option.as<Builtin>()->name})};
+  };
+  return dispatch(Memory::present(std::move(callee)), node, identity,
+                  [&](Value same, const std::optional<Callable>& /*key*/) {
+                    while (same.is<Choice>()) same = Value(same.parts().front());
+                    return call_value(std::move(same), self, arguments, node);
+                  });
+}
+
+Value Lowerer::call_prelude(Prelude file, std::string_view name, std::vector<Value> arguments, const Node& node) {
+  return invoke(prelude(file, name).value(), nullptr, std::move(arguments), node);
+}
+
+Value Lowerer::call_global(const std::string& name, std::vector<Value> arguments, const Node& node) {
+  const std::string object = name.substr(0, name.find('.'));
+  const std::string key = name.substr(std::min(object.size() + 1, name.size()));
+  const Value first = arguments.empty() || object == "Math" ? undefined() : arguments.front();
+  if (object == "intrinsic") return call_intrinsic(key, std::move(arguments), node);
+  if (object == "Object" && !key.empty()) return call_on_objects(key, std::move(arguments), node);
   if (name == "Math.random") return inputs_.random(node.span);
-  if (name != "this.color") return call_builtin(memory_, name, std::move(given), node);
-  outputs_.set_color(std::move(given), node.span);
+  if (name == "Array") return new_array(name, {}, std::move(arguments), node);
+  if (name == "String") return concatenate(arguments.empty() ? arguments : std::vector{first}, node);
+  if (name == "Array.isArray") {
+    return scalar(Memory::test_among(first, [](const Value& v) {
+      return ir::boolean(category_of(v) == Category::array && species_of(v) == nullptr);
+    }));
+  }
+  if (key == "of") {
+    Value list = literal_of(Tuple{std::move(arguments)}, site(node));
+    return object == "Array" ? list : typed_copy(*script::typed_array_named(object), std::move(list), node);
+  }
+  if (key == "from") {
+    if (category_of(first) == Category::string) arguments.front() = characters(first, false, node);
+    if (!arguments.empty() && memory_.inference.guess_array(arguments.front())) return undefined();
+    if (category_of(first) == Category::object) {
+      // A literal's length is known as it stands, and no longer once it is stored.
+      const Value* length =
+          first.is<Record>() && first.parts().size() == 1 ? first.as<Record>()->field("length") : nullptr;
+      if (length == nullptr)
+        refuse(node.span, fmt::format("{} takes an array here, or an object with only a length", name));
+      arguments.front() = memory_.fetch(*length, node.span);
+    } else if (category_of(first) != Category::array && category_of(first) != Category::string) {
+      refuse(node.span, fmt::format("{} is given {}", name, describe(first)), "give it an array, or { length: N }");
+    }
+    arguments.insert(arguments.begin(), Builtin{object});
+    return call_prelude(Prelude::arrays, "from", std::move(arguments), node);
+  }
+  if (object == "BigInt" || (name == "Number" && category_of(first) == Category::bigint)) {
+    arguments.resize(key.empty() ? 1 : 2, undefined());
+    const bool is_bigint = category_of(arguments.back()) == Category::bigint;
+    if (name == "BigInt" && is_bigint) return arguments.front();
+    if (!key.empty() && !is_bigint)
+      refuse(node.span, fmt::format("{} takes a count of bits and a BigInt", name), "write BigInt(value)");
+    return call_prelude(Prelude::bigints,
+                        !key.empty() ? key
+                        : is_bigint  ? "toNumber"
+                                     : "fromNumber",
+                        std::move(arguments), node);
+  }
+  if (object == "console") {
+    log(key, std::move(arguments), shown(node));
+  } else if (name == "this.color") {
+    outputs_.set_color(std::move(arguments), node.span);
+  } else {
+    return call_builtin(memory_, name, std::move(arguments), node);
+  }
   return undefined();
 }
 
-Value Lowerer::call_helper(Callable callee, std::vector<Value> arguments, const Node& node) {
-  const Node& source = *callee.source;
-  if (callee.name.empty()) callee.name = "function";
-  if (std::ranges::any_of(frames_, [&](const Frame& frame) { return frame.callee.source == &source; })) {
-    refuse(node.span, fmt::format("'{}' calls itself, and a GPU has no recursion", callee.name),
-           "write it as a loop, with a local array as the stack if it needs one");
-  }
-  if (frames_.size() > max_call_depth)
-    refuse(node.span, fmt::format("calls nest more than {} deep here", max_call_depth));
-
-  std::string words;
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    // Literals get their storage in the caller.
-    const Node& argument = node[std::min(i + 1, node.children.size() - 1)];
-    if (arguments[i].is_aggregate()) arguments[i] = memory_.hold(std::move(arguments[i]), site(argument), "argument");
-    words += (i == 0 ? " with " : ", ") + describe(arguments[i]);
-  }
-  ir::Function& function = *module_.add_function("user_" + callee.name);
-  std::vector<Expr> passed = parameterise(memory_, arguments, function);
-  const int path = memory_.inference.path_through(site(node));
-  Returns returns(memory_, function, callee.name, {path, &source});
-  const std::size_t refusals_before = refusals_;
-  frames_.push_back({callee, &node, words, path, &returns, callee.environment});
-  function.body = code_.collect([&] { attempt([&] { function_body(source, std::move(arguments)); }); });
-  frames_.pop_back();
-  Value result = returns.call(std::move(passed), node.span);
-  if (refusals_ != refusals_before) abandon_statement();
-  return result;
-}
-
-void Lowerer::function_body(const Node& function, std::vector<Value> arguments) {
-  if (function.is_coroutine) refuse(function.span, "async functions and generators cannot run in a kernel");
-  enter_scope(function);
-  for (int i = 0; i + 1 < std::ssize(function.children); ++i) {
-    const Node& parameter = function[i + 1];
-    if (parameter.kind == Kind::spread) {
-      bind_rest(parameter, std::exchange(arguments, {}), i, true);
-    } else {
-      bind(parameter, i < std::ssize(arguments) ? std::move(arguments[i]) : undefined(), true);
+/// `Object.assign`, `entries`, `keys` and `values`.
+Value Lowerer::call_on_objects(const std::string& name, std::vector<Value> arguments, const Node& node) {
+  const auto own_site = [&] { return Site{memory_.inference.path_through(site(node)), &node}; };
+  for (Value& argument : arguments) argument = memory_.hold(std::move(argument), own_site(), "object");
+  if (arguments.empty()) arguments.emplace_back(undefined());
+  Tuple listed;
+  for (const Value& source : name == "assign" ? std::span(arguments).subspan(1) : std::span(arguments).first(1)) {
+    const auto* record = source.as<Record>();
+    const auto is_index = [](const std::string& key) {
+      return !key.empty() && std::isdigit(static_cast<unsigned char>(key.front())) != 0;
+    };
+    if (record == nullptr || (source.origin && !memory_.inference.added_keys(*source.origin).empty()) ||
+        !record->unusable.empty() || std::ranges::any_of(record->keys, is_index))
+      refuse(node.span, fmt::format("Object.{} needs an object whose fields are all named where it is made", name),
+             "name each field");
+    for (const std::string& key : record->keys) {
+      if (record->class_ && key.starts_with('#')) continue;
+      Value value = memory_.fetch(*record->field(key), node.span);
+      if (name == "assign") write(member_reference(arguments.front(), key, node), value, node);
+      listed.parts.push_back(name == "keys"     ? string(key)
+                             : name == "values" ? value
+                                                : literal_of(Tuple{{string(key), value}}, own_site()));
     }
   }
-  const Node& body = function[0];
-  if (body.kind != Kind::block) return add_return(data(body), body);
-  statement(body);
-  if (ir::falls_through(code_.block())) add_return(undefined(), function);
+  return name == "assign" ? arguments.front() : literal_of(std::move(listed), site(node));
 }
 
-void Lowerer::add_return(Value value, const Node& node) {
-  Returns* returns = frames_.back().returns;
-  returns != nullptr ? returns->add(std::move(value), site(node)) : outputs_.add_return(std::move(value), site(node));
-}
-
-/// A helper has the kernel's `this`. In JavaScript a method has its object, so that must lack what is asked of `this`,
-/// as a module of helpers does.
+/// A helper has the kernel's `this`. In JavaScript a method has its object, so where that is not known, it must lack
+/// what is asked of `this`, as a module of helpers does.
 Value Lowerer::this_value(const Node& node) {
-  const Node* owner = syntax::enclosing_function(node);
-  while (owner != nullptr && owner->is_arrow) owner = syntax::enclosing_function(*owner);
-  const auto frame = std::ranges::find(frames_, owner, [](const Frame& f) { return f.callee.source; });
-  if (frame == frames_.end() || frame->call == nullptr || (*frame->call)[0].kind != Kind::member)
+  const Environment* owner = scope().owner_of_this();
+  if (owner != nullptr && owner->receiver) return *owner->receiver;
+  const auto is_owners = [&](const Frame& frame) { return owner != nullptr && frame.path == owner->site().path; };
+  const auto frame = std::ranges::find_if(frames_, is_owners);
+  if (frame != frames_.end() && syntax::enclosing_member(node) != nullptr &&
+      frame->callee.source->parent == syntax::enclosing_member(node)) {
+    refuse(node.span, fmt::format("'{}' is called without its object, so it has no 'this'", frame->callee.name),
+           fmt::format("pass an arrow function that calls it, as in (x) => object.{}(x)", frame->callee.name));
+  }
+  if (frame == frames_.end() || frame->call == nullptr || frame->call->kind != Kind::call ||
+      (*frame->call)[0].kind != Kind::member || !outer_path((*frame->call)[0]))
     return Builtin{"this"};
 
   Node member = (*frame->call)[0];
@@ -132,7 +254,7 @@ Value Lowerer::this_value(const Node& node) {
     if (!outer_.find(member)) continue;
     const std::string_view object = module_.sources.text(member[0].span);
     refuse(node.span,
-           fmt::format("'{}' is called as a method, so 'this' is '{}' here, and a kernel has only its own 'this'",
+           fmt::format("'{}' is called as a method, so 'this' is '{}' here, which is not a constant",
                        frame->callee.name, object),
            fmt::format("write {0}.{1} in place of this.{1}", object, key));
   }

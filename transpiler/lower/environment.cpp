@@ -1,5 +1,7 @@
 #include "lower/environment.hpp"
 
+#include "syntax/walk.hpp"
+
 namespace kernelc::lower {
 namespace {
 
@@ -29,20 +31,54 @@ const Node* declarator_of(const Binding& binding) {
 }
 
 Environment::Environment(Memory& memory, Environment* parent, Site scope)
-    : memory_(memory), parent_(parent), path_(scope.path) {
+    : memory_(memory), parent_(parent), site_(scope), since_(memory.borrows.now()) {
   for (const Binding* binding : scope.node->declared) {
     Meaning& meaning = bindings_[binding];
-    if (binding->kind == Binding::Kind::function) meaning.emplace<Value>(Callable{binding->name, binding->value, this});
-    if (binding->kind != Binding::Kind::var || declare_function(*binding)) continue;
+    if (binding->kind == Binding::Kind::function)
+      meaning.emplace<Value>(Callable{binding->name, binding->value, site_, since_});
+    if (binding->kind != Binding::Kind::var) continue;
+    if (binding->value != nullptr && binding->value->kind == Kind::function && !binding->reassigned) {
+      meaning.emplace<Value>(Callable{binding->name, binding->value, site_, since_});
+      continue;
+    }
     if (acts_as_let(*binding) && !memory.inference.holds(hoisted(*binding))) continue;
-    const Site site{path_, binding->declaration};
+    const Site site{site_.path, binding->declaration};
     meaning.emplace<Slot>(memory, site, binding->name).assign(undefined(), site);
   }
 }
 
-Environment* Environment::close() {
-  bindings_.clear();
-  return parent_;
+/// A function that uses nothing of the scopes nearest to it is the same function each time that they are entered.
+Callable Environment::close_over(std::string name, const Node& source) const {
+  std::set<const Binding*> used;
+  bool uses_this = false;
+  syntax::any_node(source, [&](const Node& node) {
+    uses_this = uses_this || (source.is_arrow && (node.kind == Kind::this_ || node.is("super")));
+    used.insert(node.binding);
+    return false;
+  });
+  for (const Environment* scope = this; scope != nullptr; scope = scope->parent_) {
+    const auto is_used = [&](const auto& declared) { return used.contains(declared.first); };
+    if (syntax::is_class(source) || (uses_this && scope->has_this) || std::ranges::any_of(scope->bindings_, is_used))
+      return {std::move(name), &source, scope->site_, scope->since_};
+  }
+  return {std::move(name), &source};
+}
+
+Environment* Environment::of(const Node* node) {
+  return site_.node == node ? this : parent_ != nullptr ? parent_->of(node) : nullptr;
+}
+
+Environment* Environment::owner_of_this() {
+  return has_this ? this : parent_ != nullptr ? parent_->owner_of_this() : nullptr;
+}
+
+Environment* Environments::around(const Callable& function) {
+  if (!function.scope) return nullptr;
+  if (const auto found = by_site_.find(*function.scope); found != by_site_.end()) return found->second;
+  refuse({},
+         "this calls a function that an earlier turn of the loop has made, and a GPU has only one copy of the "
+         "variables that it uses",
+         "keep the values that it needs in its place, and pass them to one function");
 }
 
 Environment::Meaning* Environment::find(const Binding* binding) {
@@ -67,7 +103,7 @@ Value Environment::read(const Node& name) {
 
 void Environment::declare(const Node& name, Value value) {
   const Binding& binding = *name.binding;
-  const Site site{path_, &name};
+  const Site site{site_.path, &name};
   Meaning& meaning = *find(&binding);
   if (auto* hoisted_slot = std::get_if<Slot>(&meaning)) return hoisted_slot->assign(std::move(value), site);
   meaning = Poisoned{};  // It stays so if the value is refused.
@@ -94,7 +130,7 @@ void Environment::declare(const Node& name, Value value) {
 
 bool Environment::declare_function(const Binding& binding) {
   if (binding.value == nullptr || binding.value->kind != Kind::function || binding.reassigned) return false;
-  find(&binding)->emplace<Value>(Callable{binding.name, binding.value, this});
+  find(&binding)->emplace<Value>(close_over(binding.name, *binding.value));
   return true;
 }
 
@@ -105,7 +141,8 @@ Slot& Environment::assignable(const Node& name) {
   if (auto* slot = std::get_if<Slot>(meaning)) return *slot;
   if (std::holds_alternative<Poisoned>(*meaning)) abandon_statement();
   if (std::holds_alternative<Value>(*meaning))
-    refuse(name.span, fmt::format("'{}' is a function, and functions are not values", name.text));
+    refuse(name.span, fmt::format("'{}' is declared as a function, and cannot be assigned", name.text),
+           "declare it with let");
   if (name.binding->kind == Binding::Kind::var) memory_.inference.learn(hoisted(*name.binding));
   refuse(name.span, fmt::format("'{}' is assigned before its declaration", name.text),
          "move the declaration above this use");

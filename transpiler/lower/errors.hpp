@@ -24,9 +24,9 @@ struct Refusal {
 [[noreturn]] void abandon_statement();
 /// Refuses syntax that no kernel may use, saying what to write instead.
 [[noreturn]] void refuse_unsupported(const syntax::Node& node);
-/// Refuses a comparison, at `span`, if this operand of it is written as undefined.
-void require_comparable(const syntax::Node& operand, ir::Span span);
 
+/// The thread goes on, with results that nobody will see.
+void fail(ir::Builder& code, ir::Span span, std::string message, std::string help);
 void fail_if(ir::Builder& code, ir::Expr condition, ir::Span span, std::string message, std::string help);
 /// Throws CompileError for a failure that every thread must reach, so that the user need not run to see it.
 void refuse_certain_failure(const ir::Module& module);

@@ -2,8 +2,9 @@
 //
 // An expression is lowered to a pure IR expression, and its effects to statements ahead of it. So when a later operand
 // has effects, an earlier one may have to be saved first: that is Memory::as_at().
-#include "lower/library.hpp"
 #include "lower/lowerer.hpp"
+#include "lower/views.hpp"
+#include "script/queries.hpp"
 
 namespace kernelc::lower {
 namespace {
@@ -12,17 +13,14 @@ namespace {
 constexpr int max_expression_depth = 600;
 
 bool is_and_or(const Node& node) { return node.kind == Kind::binary && (node.text == "&&" || node.text == "||"); }
-bool is_grid(const Builtin& object) { return object.name == "this.thread" || object.name == "this.output"; }
+
+/// A test of what kind a value is. The side that does not run may make no sense for that value.
+bool tests_type(const Node& node) {
+  return node.text == "typeof" || node.text == "instanceof" || node.text == "isArray" || node.is("null") ||
+         syntax::is_global(node, "undefined");
+}
 
 }  // namespace
-
-void require_no_function(const Value& value, Span span) {
-  if (!value.is<Callable>()) return;
-  const std::string& name = value.as<Callable>()->name;
-  refuse(span,
-         (name.empty() ? "this" : "'" + name + "'") + " is a function, and a kernel cannot use functions as values",
-         "call it by name; to choose between two, put an if around the calls");
-}
 
 Value Lowerer::evaluate(const Node& node) {
   spend(node);
@@ -30,32 +28,40 @@ Value Lowerer::evaluate(const Node& node) {
     refuse(node.span, fmt::format("expressions and calls nest more than {} deep here", max_expression_depth),
            "name some parts with variables");
   Value value = [&]() -> Value {
+    if (const auto& tested = frames_.back().evaluated; tested.contains(&node)) return tested.at(&node);
     switch (node.kind) {
       case Kind::number: return scalar(ir::number(node.number));
       case Kind::boolean: return scalar(ir::boolean(node.number != 0));
+      case Kind::string: return string(node.text);
       case Kind::identifier: return scope().has(node) ? scope().read(node) : outer_.read(node);
       case Kind::this_: return this_value(node);
-      case Kind::array: return literal_of(Tuple{data_list(node, 0)}, site(node));
+      case Kind::array: return array_literal(node);
       case Kind::object: return object_literal(node);
-      case Kind::function: return Callable{node.text, &node, &scope()};
-      case Kind::member: return memory_.fetch_for_default(place(node), site(node));
+      case Kind::function: return scope().close_over(script::function_name(node), node);
+      case Kind::member: return memory_.fetch(place(node), node.span);
       case Kind::index: {
         Value element = place(node);
-        if (auto other = memory_.read_as_gpujs(element, site(node))) return *other;
-        return memory_.fetch_for_default(std::move(element), site(node));
+        if (auto other = node.span.known() ? memory_.read_as_gpujs(element, site(node)) : std::nullopt) return *other;
+        return memory_.fetch(std::move(element), node.span);
       }
       case Kind::call: return call(node);
-      case Kind::new_: return construct(memory_, site(node), {}, [&] { return data_list(node, 1); });
+      case Kind::new_: return new_value(node);
       case Kind::unary: return unary(node);
       case Kind::update: return update(node, true);
       case Kind::binary: return binary_chain(node, false);
       case Kind::assign: return assignment(node, true);
-      case Kind::conditional: return choose(memory_, site(node), condition(node[0]), lazy(node[1]), lazy(node[2]));
+      case Kind::conditional: return conditional(node);
       case Kind::sequence:
         std::for_each(node.children.begin(), node.children.end() - 1, [&](const Node* part) { discard(*part); });
         return evaluate(*node.children.back());
-      default: refuse_unsupported(node);
+      default: break;
     }
+    if (node.is("null")) return memory_.null();
+    if (node.is(syntax::form::bigint)) return bigint_literal(node);
+    if (node.is(syntax::form::optional_chain)) return optional_chain(node[0]);
+    if (node.is(syntax::form::template_string)) return concatenate(data_list(node, 0), node);
+    if (node.is(syntax::form::class_expression)) return define_class(node);
+    refuse_unsupported(node);
   }();
   --expression_depth_;
   return value;
@@ -63,14 +69,14 @@ Value Lowerer::evaluate(const Node& node) {
 
 Value Lowerer::data(const Node& node, bool is_for_helper) {
   Value value = evaluate(node);
-  require_no_function(value, node.span);
-  const auto* object = value.as<Builtin>();
-  if (object == nullptr || (is_for_helper && (object->name == "this" || object->name == "this.constants")))
-    return value;
-  return is_grid(*object) ? Value(inputs_.whole_grid(object->name, node.span)) : as_scalar(value, node.span);
+  if (category_of(value) != Category::builtin) return value;
+  const std::string& name = value.as<Builtin>()->name;
+  if (is_for_helper && (name == "this" || name == "this.constants")) return value;
+  return Inputs::is_grid(name) ? Value(inputs_.whole_grid(name, node.span)) : as_scalar(value, node.span);
 }
 
-std::vector<Value> Lowerer::data_list(const Node& parent, std::size_t first, bool is_for_helper) {
+std::vector<Value> Lowerer::data_list(const Node& parent, std::size_t first, bool is_for_helper,
+                                      const std::function<Value(Value)>& condense) {
   std::vector<Memory::Operand> operands;
   for (const Node* node : std::span(parent.children).subspan(first)) {
     if (node == nullptr || node->kind != Kind::spread) {
@@ -78,14 +84,19 @@ std::vector<Value> Lowerer::data_list(const Node& parent, std::size_t first, boo
                           site(node != nullptr ? *node : parent)});
       continue;
     }
-    for (Value& item : memory_.elements(data((*node)[0]), node->span))
-      operands.push_back({std::move(item), memory_.mark(), site(*node)});
+    Value list = iterable((*node)[0]);
+    if (list.is<View>() && list.as<View>()->array->is_iterator)
+      list = call_prelude(Prelude::arrays, "from", {undefined(), list}, *node);
+    std::vector<Value> items = condense && !memory_.is_short(list) ? ir::list_of<Value>(condense(std::move(list)))
+                                                                   : memory_.elements(std::move(list), node->span);
+    for (Value& item : items) operands.push_back({std::move(item), memory_.mark(), site(*node)});
   }
   return memory_.as_at(std::move(operands));
 }
 
 void Lowerer::discard(const Node& node) {
   const auto when = [&](Expr test, const Node& yes, const Node* no) {
+    if (const auto holds = decided(node[0], test)) return *holds ? discard(yes) : no != nullptr ? discard(*no) : void();
     ir::Block first = code_.collect([&] { discard(yes); });
     ir::Block second = no != nullptr ? code_.collect([&] { discard(*no); }) : ir::Block{};
     code_.add(ir::branch(std::move(test), std::move(first), std::move(second), node.span));
@@ -109,16 +120,47 @@ Expr Lowerer::condition(const Node& node) {
   return is_and_or(node) ? std::get<Scalar>(binary_chain(node, true)).expr : memory_.to_boolean(data(node), node.span);
 }
 
+std::optional<bool> Lowerer::decided(const Node& test, const Expr& condition) {
+  const auto known = memory_.constant_value(condition);
+  if (!known || !(frames_.back().is_specialised || syntax::any_node(test, tests_type))) return std::nullopt;
+  return *known != 0;
+}
+
+Value Lowerer::conditional(const Node& node) {
+  Expr test = condition(node[0]);
+  if (const auto holds = decided(node[0], test)) return data(node[*holds ? 1 : 2]);
+  return choose(memory_, site(node), std::move(test), lazy(node[1]), lazy(node[2]));
+}
+
+Value Lowerer::type_of(const Node& node) {
+  const Value value = memory_.hold(evaluate(node[0]), site(node), "typed");
+  const auto name = [&](const char* type) { return string(type).expr; };
+  Expr type = Memory::select_among(value, [&](const Value& option) {
+    const Category category = category_of(option);
+    if (category == Category::function || category == Category::bigint)
+      return name(category == Category::function ? "function" : "bigint");
+    const auto has = [&](Tag tag) { return memory_.has_tag(option, tag, node.span); };
+    Expr found = name(option.is<Scalar>() ? "number" : "object");
+    if (option.is<Scalar>())
+      found = ir::select(is_boolean(module_, *option.as<Scalar>(), node.span), name("boolean"), found);
+    found = ir::select(has(Tag::null), name("object"), ir::select(has(Tag::string), name("string"), found));
+    return ir::select(has(Tag::undefined), name("undefined"), found);
+  });
+  return tagged(std::move(type), Tag::string);
+}
+
 Value Lowerer::unary(const Node& node) {
-  if (node.text == "typeof")
-    refuse(node.span, "typeof is not supported: a kernel has no strings, and each value has one type");
-  if (node.text == "delete") refuse(node.span, "delete is not supported: an object's fields are fixed");
+  if (node.text == "typeof") return type_of(node);
+  if (node.text == "delete") refuse(node.span, "delete is not supported in a kernel", "assign undefined or null");
   if (node.text == "!") return scalar(!condition(node[0]));
   if (node.text == "void") {
     discard(node[0]);
     return undefined();
   }
-  Expr operand = to_number(evaluate(node[0]), node[0].span);
+  Value given = evaluate(node[0]);
+  if (category_of(given) == Category::bigint && node.text != "+")
+    return call_prelude(Prelude::bigints, node.text == "-" ? "negate" : "not", {given}, node);
+  Expr operand = to_number(std::move(given), node[0].span);
   if (node.text == "+") return scalar(std::move(operand));
   if (node.text == "-") return scalar(arithmetic(Op::negate, std::move(operand), node.span));
   if (operand.op == Op::bit_not) return scalar(arithmetic(Op::to_int32, std::move(operand.args[0]), node.span));
@@ -137,23 +179,49 @@ Value Lowerer::binary_chain(const Node& node, bool is_condition) {
   Value left = operand(*first);
   for (std::size_t i = 0; i < links.size(); ++i) {
     const Node& link = *links[i];
-    if (link.text.starts_with("==") || link.text.starts_with("!=")) {
-      for (const Node* side : link.children) require_comparable(*side, link.span);
+    if (is_and_or(link) && left.is<Scalar>()) {
+      // Where the left side decides, the right may make no sense.
+      const auto holds = decided(link[0], memory_.to_boolean(left, link.span));
+      if (holds == (link.text == "||")) continue;
     }
     if (is_and_or(link) || link.text == "??") {
       left = logical(memory_, site(link), link.text, std::move(left), [&] { return operand(link[1]); });
     } else {
       const Memory::Mark mark = memory_.mark();
       Value right = data(link[1]);
-      left = binary(module_, link.text, memory_.as_at(std::move(left), mark, site(link)), std::move(right), link);
+      left = operate(link.text, memory_.as_at(std::move(left), mark, site(link)), std::move(right), link);
     }
     if (i % longest_chain == longest_chain - 1) left = memory_.hold(std::move(left), site(link), "partial");
   }
   return left;
 }
 
+Value Lowerer::operate(std::string_view op, Value left, Value right, const Node& node) {
+  if (op == "instanceof") return instance_of(left, right, node);
+  const auto either_is = [&](Category category) {
+    return category_of(left) == category || category_of(right) == category;
+  };
+  if (op == "+" && either_is(Category::string))
+    return concatenate(ir::list_of<Value>(std::move(left), std::move(right)), node);
+  if (either_is(Category::bigint) && !left.is_absent() && !right.is_absent())
+    return operate_on_bigints(op, std::move(left), std::move(right), node);
+  return binary(memory_, op, std::move(left), std::move(right), node);
+}
+
+Value Lowerer::array_literal(const Node& node) {
+  std::optional<Value> copy;
+  const auto copy_whole = [&](Value list) {
+    copy = call_prelude(Prelude::arrays, "from", ir::list_of<Value>(undefined(), std::move(list)), node);
+    return Value{undefined()};
+  };
+  std::vector<Value> items = node.children.size() == 1 ? data_list(node, 0, false, copy_whole) : data_list(node, 0);
+  if (std::ranges::count(node.children, nullptr) != 0) memory_.inference.learn({Finding::holes, site(node)});
+  return copy ? std::move(*copy) : literal_of(Tuple{std::move(items)}, site(node));
+}
+
 Value Lowerer::object_literal(const Node& node) {
   std::vector<std::string> keys;
+  std::map<std::string, std::string> unusable;
   std::vector<Memory::Operand> operands;
   const auto add = [&](const std::string& key, Value value) {
     keys.push_back(key);
@@ -164,9 +232,19 @@ Value Lowerer::object_literal(const Node& node) {
       const Value source = memory_.hold(data((*property)[0]), site(*property), "object");
       const auto* record = source.as<Record>();
       if (record == nullptr) refuse(property->span, "only a plain object can be spread here", "name each field");
-      for (const std::string& key : record->keys) add(key, memory_.fetch(*record->field(key), property->span));
+      for (const std::string& key : record->keys) {
+        if (source.origin && memory_.inference.added_keys(*source.origin).contains(key) &&
+            std::ranges::count(keys, key) != 0)
+          refuse(property->span, fmt::format("this object may or may not have been given its '{}'", key),
+                 "give it one where it is made");
+        if (!record->class_ || !key.starts_with('#')) add(key, memory_.fetch(*record->field(key), property->span));
+      }
+      unusable.insert(record->unusable.begin(), record->unusable.end());
     } else if (property->kind != Kind::property) {
       refuse_unsupported(*property);
+    } else if ((*property)[0].is(syntax::form::accessor)) {
+      refuse(property->span, "in a kernel, only a class can have a getter or a setter",
+             "make it a method, or write a class");
     } else if (property->children.size() > 1 && property->children[1] != nullptr) {
       refuse(property->span, "an object's fields are fixed, so a name cannot be computed", "use an array");
     } else {
@@ -174,51 +252,10 @@ Value Lowerer::object_literal(const Node& node) {
     }
   }
   std::vector<Value> values = memory_.as_at(std::move(operands));
-  Record record;
+  Record record{.unusable = std::move(unusable)};
   for (std::size_t i = 0; i < keys.size(); ++i) record.set(keys[i], std::move(values[i]));
+  memory_.add_later_fields(record, site(node));
   return literal_of(std::move(record), site(node));
-}
-
-std::optional<script::Outer> Lowerer::outer_path(const Node& node) const {
-  const Node* root = &node;
-  while (root->kind == Kind::member) root = root->children[0];
-  return root->kind == Kind::identifier && root->binding != nullptr && !scope().has(*root) ? outer_.find(node)
-                                                                                           : std::nullopt;
-}
-
-Value Lowerer::place(const Node& node) {
-  if (node.kind == Kind::member) {
-    // A module or an object of helpers is not a value, but its members may be.
-    const auto outer = outer_path(node);
-    if (outer && !std::holds_alternative<script::NotConstant>(*outer)) return outer_.value_of(*outer, node.text, node);
-    return member(evaluate(node[0]), node.text, node);
-  }
-  Value object = evaluate(node[0]);
-  if (node[1].kind == Kind::string) return member(std::move(object), node[1].text, node);
-  const Memory::Mark mark = memory_.mark();
-  Value key = evaluate(node[1]);
-  Expr is_property = is_boolean(module_, as_scalar(key, node[1].span), node[1].span);
-  if (is_property.is(1)) {
-    refuse(node[1].span, "a boolean is not an index: JavaScript would look for a property named 'true' or 'false'",
-           "write test ? 1 : 0");
-  }
-  object = memory_.as_at(std::move(object), mark, site(node));
-  Expr index = truncated(to_number(std::move(key), node[1].span));
-  // An index such as `test && i` may turn out to be a boolean. It then becomes NaN, which lies outside every array.
-  if (!is_property.is(0)) index = ir::select(std::move(is_property), undefined().expr, std::move(index));
-  return memory_.at(std::move(object), std::move(index), node.span);
-}
-
-Value Lowerer::member(Value object, const std::string& key, const Node& node) {
-  if (const auto* builtin = object.as<Builtin>()) {
-    if (builtin->name == "this.constants") return outer_.constant(key, node);
-    if (is_grid(*builtin)) return inputs_.grid_member(builtin->name, key, node.span);
-    return builtin_member(module_, builtin->name, key, node.span);
-  }
-  // A helper that was given this.thread uses the grid's axes as the kernel itself would.
-  if (const auto* record = object.as<Record>(); record != nullptr && !record->grid.empty())
-    inputs_.grid_member(record->grid, key, node.span);
-  return memory_.field(std::move(object), key, node.span);
 }
 
 }  // namespace kernelc::lower

@@ -65,6 +65,17 @@ Inputs::Inputs(Memory& memory, const Entry& entry, const Node& kernel)
                       .type = is_type_given(signature, i) ? *signature.parameters[i]
                                                           : memory.inference.guess(i, first_guess(kernel[i + 1]))});
   }
+  memory.first_field = static_cast<int>(std::max(inputs.size(), signature.parameters.size()));
+  for (auto i = static_cast<int>(inputs.size()); i < memory.first_field + memory.inference.field_guesses(); ++i) {
+    inputs.push_back({.origin = Input::Origin::field,
+                      .type = is_type_given(signature, i) ? *signature.parameters[i] : memory.inference.guess(i, {})});
+  }
+  for (const Input& object : inputs) {
+    for (const ParameterType::Field& field : object.type.fields) {
+      inputs.at(field.parameter).name = fmt::format("{}.{}", object.name, field.key);
+      if (field.absences) inputs.at(*field.absences).name = fmt::format("{}.{}.absences", object.name, field.key);
+    }
+  }
   for (const auto& [name, type] : signature.bound_constants) {
     inputs.push_back({.name = name, .origin = Input::Origin::constant, .type = type});
     bound_constants_[name] = value(static_cast<int>(inputs.size()) - 1, {.node = &kernel});
@@ -73,14 +84,20 @@ Inputs::Inputs(Memory& memory, const Entry& entry, const Node& kernel)
 
 Value Inputs::value(int index, Site site) {
   Input& input = module_.reflection.inputs.at(index);
-  const int guess = input.origin == Input::Origin::parameter && !is_type_given(module_.signature, index) ? index : -1;
+  const int guess = input.origin != Input::Origin::constant && !is_type_given(module_.signature, index) ? index : -1;
   const auto component = [&](int axis) {
     Expr number = read(module_.uniform({.kind = Quantity::Kind::scalar, .input = index, .axis = axis}));
     return scalar(input.type.scalar == ScalarType::boolean ? arithmetic(Op::truthy, number) : number);
   };
   switch (input.type.kind) {
     case ParameterType::Kind::absent: return undefined();
+    case ParameterType::Kind::null: return memory_.null();
+    case ParameterType::Kind::unusable:
+      refuse(site.node->span, fmt::format("a kernel cannot read '{}': {}", input.name, input.type.strings.at(0)));
+    case ParameterType::Kind::object: return object(index, guess, site);
     case ParameterType::Kind::scalar: {
+      if (!input.type.strings.empty())
+        return tagged(ir::number(memory_.inference.intern(input.type.strings.front())), Tag::string);
       Scalar number = component(0);
       number.guess = guess;
       number.input = index;
@@ -106,14 +123,17 @@ Value Inputs::value(int index, Site site) {
   // The shader is not told which elements of a mixed input are booleans. So their tag is a placeholder, and
   // is_boolean() in operators.cpp refuses any operation that would depend on it.
   const bool is_mixed = input.type.booleans == Booleans::some;
-  Value array = cell_of({.variable = variable,
-                         .tags = is_mixed ? memory_.code.var("isBoolean", ir::boolean(false)).variable : nullptr,
-                         .holds_booleans = input.type.booleans == Booleans::all,
-                         .is_mixed = is_mixed,
-                         .indexing = input.type.indexing,
-                         .access = Store::Access::input,
-                         .name = input.name,
-                         .guess = guess});
+  Store store{.variable = variable,
+              .indexing = input.type.indexing,
+              .species = script::typed_array_named(input.type.typed_array),
+              .access = Store::Access::input,
+              .name = input.name,
+              .guess = guess};
+  if (is_mixed) store.tags[Tag::boolean] = memory_.code.var("isBoolean", ir::boolean(false)).variable;
+  store.holds[Tag::boolean] = input.type.booleans == Booleans::all;
+  store.holds[Tag::string] = !input.type.strings.empty();
+  if (store.holds[Tag::string]) store.string_table = string_table(input.type.strings);
+  Value array = cell_of(std::move(store));
   for (int axis = variable->rank() - 1; axis >= 0; --axis) {
     Expr length = module_.length(*variable, axis);
     const bool is_empty = module_.call != nullptr && value_of(length.variable->quantity, *module_.call) == 0;
@@ -123,6 +143,44 @@ Value Inputs::value(int index, Site site) {
   }
   memory_.input_arrays[index] = array;
   return memory_.read_as_gpujs(array, site).value_or(array);
+}
+
+ir::Variable* Inputs::string_table(const std::vector<std::string>& strings) {
+  ir::Variable* table =
+      module_.add_variable("strings", Type::number, {static_cast<int>(strings.size())}, ir::AddressSpace::table);
+  for (const std::string& text : strings)
+    table->fact = ir::join(table->fact, ir::Fact::of(table->data.emplace_back(memory_.inference.intern(text))));
+  return table;
+}
+
+/// An array of objects arrives as an array for each field. This turns that inside out.
+Value Inputs::object(int index, int guess, Site site) {
+  const ParameterType type = module_.reflection.inputs.at(index).type;
+  Record record{.guess = guess};
+  std::vector<Expr> lengths(type.rank);
+  for (const ParameterType::Field& field : type.fields) {
+    if (const ParameterType& own = module_.reflection.inputs.at(field.parameter).type;
+        own.kind == ParameterType::Kind::unusable) {
+      record.unusable[field.key] = own.strings.at(0);
+      continue;
+    }
+    Value part = value(field.parameter, site);
+    if (field.absences) {
+      memory_.inference.learn({Finding::tracks_absence});
+      innermost_cell(part)->store->absences = innermost_cell(value(*field.absences, site))->store->variable;
+    }
+    for (Expr& length : lengths) {
+      if (!length.exists()) length = part.as<Array>()->length;
+      part = Value(part.parts().front());
+    }
+    record.set(field.key, std::move(part));
+  }
+  if (type.rank > 0 && record.keys.empty())
+    refuse(site.node->span, fmt::format("the objects in '{}' have no field that a kernel can read",
+                                        module_.reflection.inputs.at(index).name));
+  Value whole = std::move(record);
+  for (auto length = lengths.rbegin(); length != lengths.rend(); ++length) whole = array_of(*length, std::move(whole));
+  return whole;
 }
 
 int Inputs::grid_rank() {

@@ -14,6 +14,7 @@ class Inputs {
   Value value(int index, Site site);
   [[nodiscard]] const std::map<std::string, Value>& bound_constants() const { return bound_constants_; }
 
+  static bool is_grid(const std::string& object) { return object == "this.thread" || object == "this.output"; }
   /// A member of `object`, which is "this.thread" or "this.output"; or all its members.
   Scalar grid_member(const std::string& object, const std::string& key, Span span);
   Record whole_grid(const std::string& object, Span span);
@@ -25,6 +26,9 @@ class Inputs {
   Scalar random(Span span);
 
  private:
+  Value object(int index, int guess, Site site);
+  ir::Variable* string_table(const std::vector<std::string>& strings);
+
   Memory& memory_;
   ir::Module& module_;
   int stated_rank_;

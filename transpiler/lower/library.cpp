@@ -16,7 +16,7 @@ Expr call_math(Memory& memory, const ir::OpInfo& function, std::vector<Value> ar
   const Op op = function.op;
   const bool is_variadic = op == Op::min || op == Op::max || op == Op::hypot;
   // GLSL's atan is the one function of Math that has a longer form, and gpu.js passes a call on as it stands.
-  if (op == Op::atan && arguments.size() > 1) {
+  if (op == Op::atan && arguments.size() > 1 && span.known()) {
     refuse(span, "Math.atan takes one argument: JavaScript ignores a second, though gpu.js on a GPU does not",
            "for the angle of a point, write Math.atan2(y, x)");
   }
@@ -118,6 +118,11 @@ Expr native_argument(Memory& memory, const std::string& function, NativeType par
 std::vector<std::string> members_of(const std::string& object) {
   if (object == "this") return {"thread", "output", "constants", "color", "sample"};
   if (object == "Number") return {"isNaN", "isFinite", "isInteger"};
+  if (object == "Array") return {"from", "of", "isArray"};
+  if (script::typed_array_named(object) != nullptr) return {"from", "of"};
+  if (object == "BigInt") return {"asUintN", "asIntN"};
+  if (object == "Object") return {"assign", "entries", "keys", "values"};
+  if (object == "console") return {"log", "info", "debug", "warn", "error", "assert"};
   if (object == "Atomics") return {atomic_names.begin(), atomic_names.end()};
   if (object != "Math") return {};
   std::vector<std::string> names{"random"};
@@ -137,9 +142,7 @@ Value builtin_member(const ir::Module& module, const std::string& object, const 
   }
   const auto near = syntax::near_miss(key, members);
   refuse(span, fmt::format("a kernel has no '{}'", name),
-         near                           ? fmt::format("did you mean '{}.{}'?", object, *near)
-         : key == "from" || key == "of" ? "write new Array(N).fill(value), and set its elements in a loop"
-                                        : "");
+         near ? fmt::format("did you mean '{}.{}'?", object, *near) : "");
 }
 
 Value call_builtin(Memory& memory, const std::string& name, std::vector<Value> arguments, const Node& call) {
@@ -160,8 +163,9 @@ Value call_builtin(Memory& memory, const std::string& name, std::vector<Value> a
   const Op op = key == "isNaN" ? Op::is_nan : key == "isFinite" ? Op::is_finite : Op::is_integer;
   Expr test = arithmetic(op, std::move(value), call.span);
   // Number's tests do not convert: a boolean fails them all. isNaN needs no check, since 0 and 1 fail it too.
-  if (!name.starts_with("Number.") || op == Op::is_nan) return scalar(std::move(test));
-  return scalar(!is_boolean(memory.module, given, call.span) && std::move(test));
+  if (!name.starts_with("Number.")) return scalar(std::move(test));
+  if (op == Op::is_nan) return scalar(memory.tracks_absence() ? !given.tags[Tag::undefined] && std::move(test) : test);
+  return scalar(!is_boolean(memory.module, given, call.span) && !given.tags[Tag::null] && std::move(test));
 }
 
 Value call_native(Memory& memory, const script::NativeFunction& native, std::vector<Value> arguments, Site call) {

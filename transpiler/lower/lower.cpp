@@ -56,7 +56,8 @@ Lowerer::Lowerer(const script::Program& program, const Entry& entry, Lowered& re
       memory_(code_, inference),
       inputs_(memory_, entry, *kernel_.function),
       outputs_(memory_, kernel_),
-      outer_(program, entry, module_, inputs_) {}
+      environments_(memory_),
+      outer_(program, entry, memory_, inputs_, environments_) {}
 
 void Lowerer::run() {
   const Node& function = *kernel_.function;
@@ -70,9 +71,12 @@ void Lowerer::run() {
     std::vector<Value> arguments(function.children.size() - 1);
     if (!arguments.empty()) refuse_rest_parameter(*function.children.back());
     for (int i = 0; i < std::ssize(arguments); ++i) arguments[i] = inputs_.value(i, site(function[i + 1]));
-    function_body(function, std::move(arguments));
-    if (refusals_ == 0) outputs_.finish();
+    function_body(function, nullptr, std::move(arguments));
+    if (refusals_ != 0) return;
+    memory_.finish_views();
+    outputs_.finish();
   });
+  module_.tracks_absence = memory_.tracks_absence();
   module_.reflection.grid_rank = inputs_.grid_rank();
   result_.usage.thread_axes = inputs_.thread_axes();
   for (const Input& input : module_.reflection.inputs) {
@@ -84,12 +88,12 @@ void Lowerer::run() {
 }
 
 void Lowerer::enter_scope(const Node& node) {
-  frames_.back().scope = &environments_.emplace_back(memory_, frames_.back().scope, site(node));
+  frames_.back().scope = &environments_.enter(frames_.back().scope, site(node));
 }
 
 bool Lowerer::attempt(const Body& body) {
   Frame& frame = frames_.back();
-  const Environment* scope = frame.scope;
+  Environment* scope = frame.scope;
   const std::size_t targets = frame.targets.size();
   const int depth = expression_depth_;
   bool is_lowered = true;
@@ -101,31 +105,41 @@ bool Lowerer::attempt(const Body& body) {
     expression_depth_ = depth;
     is_lowered = false;
   }
-  while (frame.scope != scope) frame.scope = frame.scope->close();
+  frame.scope = scope;
   return is_lowered;
 }
 
 void Lowerer::report(const Refusal& refusal) {
   ++refusals_;
   if (refusal.is_reported || result_.errors.size() == syntax::max_errors) return;
-  Diagnostic error =
-      module_.sources.error(refusal.span.known() ? refusal.span : module_.span, refusal.message, refusal.help);
+  const Span span = refusal.span.known() ? refusal.span : shown(Node{}).span;
+  Diagnostic error = module_.sources.error(span, refusal.message, refusal.help);
   const auto is_same = [&](const Diagnostic& other) {
     return other.message == error.message && other.location.line == error.location.line &&
            other.location.column == error.location.column;
   };
   if (std::ranges::any_of(result_.errors, is_same)) return;
   for (auto frame = frames_.rbegin(); frame->call != nullptr && error.notes.size() < max_notes; ++frame) {
-    error.notes.push_back({module_.sources.locate(frame->call->span),
-                           fmt::format("in '{}', called here{}", frame->callee.name, frame->arguments)});
+    if (!frame->call->span.known() || frame->call->span == span) continue;
+    std::string given;
+    for (const Value& argument : frame->arguments) given += (given.empty() ? " with " : ", ") + describe(argument);
+    error.notes.push_back(
+        {module_.sources.locate(frame->call->span), fmt::format("in '{}', called here{}", frame->callee.name, given)});
   }
   result_.errors.push_back(std::move(error));
+}
+
+const Node& Lowerer::shown(const Node& node) const {
+  if (node.span.known()) return node;
+  const auto is_users = [](const Frame& frame) { return frame.call != nullptr && frame.call->span.known(); };
+  const auto frame = std::find_if(frames_.rbegin(), frames_.rend(), is_users);
+  return frame != frames_.rend() ? *frame->call : *kernel_.function;
 }
 
 void Lowerer::spend(const Node& node) {
   if (++spent_ <= max_expanded_nodes) return;
   const std::string limit = fmt::format("it passes the limit of {} operations", max_expanded_nodes);
-  module_.refuse(node.span, "the kernel is too large: with each call replaced by its helper, " + limit,
+  module_.refuse(shown(node).span, "the kernel is too large: with each call replaced by its helper, " + limit,
                  "a GPU inlines every call; turn repeated calls into a loop");
 }
 

@@ -8,7 +8,10 @@
 #include "lower/lower.hpp"
 #include "lower/operators.hpp"
 #include "lower/outer_scope.hpp"
+#include "lower/prelude.hpp"
 #include "lower/results.hpp"
+#include "syntax/classes.hpp"
+#include "syntax/text.hpp"
 
 namespace kernelc::lower {
 
@@ -31,15 +34,28 @@ class Lowerer {
     int continue_label = 0;
   };
 
+  /// The `this` of a call. Null stands for the kernel's own.
+  using Receiver = std::shared_ptr<Value>;
+
+  /// The loop that a call becomes if it ends in another of the same function.
+  struct TailLoop {
+    ir::Variable* again = nullptr;
+    std::vector<std::optional<Slot>> parameters;  ///< Those that change from turn to turn.
+  };
+
   /// The kernel, or a call that is being lowered.
   struct Frame {
     Callable callee;
     const Node* call = nullptr;  ///< Null for the kernel.
-    std::string arguments;       ///< What it was given, in words.
+    std::vector<Value> arguments{};
     int path = 0;
     Returns* returns = nullptr;
     Environment* scope = nullptr;  ///< The innermost one.
-    std::vector<JumpTarget> targets;
+    /// Its tests of constants are decided as it is lowered: a recursion ends that way, and the prelude chooses by type.
+    bool is_specialised = false;
+    TailLoop* loop = nullptr;
+    std::vector<JumpTarget> targets{};
+    std::map<const Node*, Value> evaluated{};  ///< The links of an optional chain that have been tested.
   };
 
   // lower.cpp
@@ -51,12 +67,15 @@ class Lowerer {
   bool attempt(const Body& body);
   void report(const Refusal& refusal);
   void spend(const Node& node);
+  /// The node itself or, if it is the prelude's, the user's call that led to it.
+  [[nodiscard]] const Node& shown(const Node& node) const;
 
   // statements.cpp
   void statements(const Node& parent, std::size_t first = 0);
   void statement(const Node& node);
   void labelled_statement(const Node& node, Labels labels);
   void declaration(const Node& node);
+  void if_statement(const Node& node);
   void with_target(const Node& node, const Labels& labels, const Body& body);
   void loop(const Node& node, const Labels& labels);
   void for_of(const Node& node, const Labels& labels);
@@ -69,27 +88,47 @@ class Lowerer {
 
   // expressions.cpp
   Value evaluate(const Node& node);
-  /// Evaluates something that may be stored: not a function. A helper may also be given `this` or `this.constants`.
+  /// Evaluates something that may be stored. A helper may also be given `this` or `this.constants`.
   Value data(const Node& node, bool is_for_helper = false);
-  std::vector<Value> data_list(const Node& parent, std::size_t first, bool is_for_helper = false);
+  /// `condense` may replace a long array that is spread by one value.
+  std::vector<Value> data_list(const Node& parent, std::size_t first, bool is_for_helper = false,
+                               const std::function<Value(Value)>& condense = {});
   Lazy lazy(const Node& node) { return std::bind_front(&Lowerer::data, this, std::cref(node), false); }
   void discard(const Node& node);
   Expr condition(const Node& node);
+  /// Whether a test holds, if only the side that runs should be lowered.
+  std::optional<bool> decided(const Node& test, const Expr& condition);
+  Value conditional(const Node& node);
   Value unary(const Node& node);
+  Value type_of(const Node& node);
   Value binary_chain(const Node& node, bool is_condition);
+  Value operate(std::string_view op, Value left, Value right, const Node& node);
+  Value array_literal(const Node& node);
   Value object_literal(const Node& node);
+
+  // members.cpp
   /// What the script has for a chain of members on a name from around the kernel.
   [[nodiscard]] std::optional<script::Outer> outer_path(const Node& node) const;
   Value place(const Node& node);
-  Value member(Value object, const std::string& key, const Node& node);
+  Value element(Value object, Value key, const Node& node);
+  Expr index_of(Value key, const Node& node);
+  Value member(Value object, const std::string& key, const Node& node, Memory::Missing missing);
+  Value optional_chain(const Node& top);
+  /// Lowers `each` once for each group of the subject's options. Those in a group have one key, or none.
+  Value dispatch(Value subject, const Node& node, const std::function<std::optional<Callable>(const Value&)>& key_of,
+                 const std::function<Value(Value, const std::optional<Callable>&)>& each);
 
   // assignments.cpp
-  /// What an assignment writes: a variable, or else an element or field.
+  /// What an assignment writes: a variable, an element or a field, or else something with a `set` of its own.
   struct Reference {
     Slot* slot = nullptr;
     Value place = undefined();
+    Lazy get{};
+    std::function<void(Value)> set{};
   };
   Reference reference(const Node& node);
+  Reference member_reference(Value object, const std::string& key, const Node& node);
+  Reference element_reference(const Node& node);
   Value read_before_write(Reference& target, Span span);
   void write(const Reference& target, Value value, const Node& node);
   Value assignment(const Node& node, bool is_used);
@@ -99,12 +138,79 @@ class Lowerer {
   void bind_rest(const Node& rest, std::vector<Value> items, std::ptrdiff_t first, bool declares);
   void bind_record(const Node& pattern, Value object, bool declares);
 
-  // calls.cpp
+  // calls.cpp: finding what is called.
   Value call(const Node& node);
-  Value call_helper(Callable callee, std::vector<Value> arguments, const Node& node);
-  void function_body(const Node& function, std::vector<Value> arguments);
-  void add_return(Value value, const Node& node);
+  Value call_method(const Node& node);
+  Value call_value(Value callee, const Receiver& self, std::vector<Value> arguments, const Node& node);
+  Value call_global(const std::string& name, std::vector<Value> arguments, const Node& node);
+  Value call_prelude(Prelude file, std::string_view name, std::vector<Value> arguments, const Node& node);
+  Value call_on_objects(const std::string& name, std::vector<Value> arguments, const Node& node);
   Value this_value(const Node& node);
+
+  // helpers.cpp: lowering a call of a function in JavaScript.
+  Value invoke(const Callable& callee, const Receiver& self, std::vector<Value> arguments, const Node& node);
+  Value call_helper(Callable callee, Receiver self, std::vector<Value> arguments, const Node& node,
+                    TailLoop* loop = nullptr);
+  Value call_in_loop(const Callable& callee, const Receiver& self, std::vector<Value> arguments, const Node& node);
+  bool try_tail_call(std::size_t running, const Receiver& self, std::vector<Value>& arguments, const Node& node);
+  void function_body(const Node& function, const Receiver& self, std::vector<Value> arguments);
+  void add_return(Value value, const Node& node);
+
+  // classes.cpp
+  Value define_class(const Node& node);
+  std::optional<Callable> base_of(const Callable& definition);
+  /// The function of a method, a getter or a setter that a class has or inherits.
+  std::optional<Callable> inherited(std::optional<Callable> definition, const std::string& key, syntax::Role role,
+                                    bool is_static);
+  /// The same for an object or a class, unless a field of its own hides it.
+  std::optional<Callable> method_of(const Value& object, const std::string& key, syntax::Role role);
+  Value static_member(const Callable& definition, const std::string& key, const Node& node, Memory::Missing missing);
+  /// Lowers part of a class that is no function of it, with this `this`.
+  void within(const Callable& definition, const Receiver& self, const Node& node, const Body& body);
+  Value instantiate(const Callable& definition, std::vector<Value> arguments, const Node& node);
+  void construct(const Callable& definition, const Receiver& self, std::vector<Value> arguments, const Node& node);
+  void initialise_fields(const Callable& definition, const Receiver& self, const Node& node);
+  void define_field(Value& object, const std::string& key, Value value, const Node& node);
+  /// The class that `super` means here, and the one that it stands in.
+  std::pair<Callable, Callable> super_class(const Node& node);
+  Value call_super(const Node& node);
+  Value instance_of(const Value& value, const Value& kind, const Node& node);
+
+  // local_arrays.cpp
+  Value new_value(const Node& node);
+  /// `filling` is that of `new Array(n).fill(filling)`.
+  Value new_array(const std::string& name, std::optional<Value> filling, std::vector<Value> arguments,
+                  const Node& node);
+  Value typed_copy(const TypedArray& type, Value list, const Node& node);
+
+  // array_methods.cpp
+  Value call_on_array(Value list, const Node& node);
+  Value iterator_of(Value list, const Node& node);
+  void require_no_holes(const Value& list, const Node& node);
+  /// What `for...of` or a spread goes through.
+  Value iterable(const Node& node);
+
+  // intrinsics.cpp
+  Value call_intrinsic(const std::string& name, std::vector<Value> arguments, const Node& node);
+  Value make_view(const std::string& name, std::vector<Value> arguments, const Node& node);
+
+  // strings.cpp
+  Scalar string(const std::string& text);
+  std::optional<std::string> known_string(const Value& value);
+  /// A string's UTF-16 units, as an array of their numbers or of strings.
+  Value characters(Value text, bool as_numbers, const Node& node);
+  Value call_on_scalar(Value subject, const Node& node);
+  Value field_by_string(Value object, Value key, const Node& node);
+
+  // messages.cpp
+  /// The values as text, end to end.
+  Value concatenate(std::vector<Value> parts, const Node& node);
+  void log(const std::string& method, std::vector<Value> arguments, const Node& node);
+  void throw_statement(const Node& node);
+
+  // bigints.cpp
+  static Value bigint_literal(const Node& node);
+  Value operate_on_bigints(std::string_view op, Value left, Value right, const Node& node);
 
   Lowered& result_;
   ir::Module& module_;
@@ -113,16 +219,19 @@ class Lowerer {
   Memory memory_;
   Inputs inputs_;
   Outputs outputs_;
+  Environments environments_;
   OuterScope outer_;
-  std::deque<Environment> environments_;  ///< All that there have been, since a function may outlive its own.
   std::deque<Frame> frames_;
+  std::map<std::pair<std::string, bool>, Value> characters_;
   int expression_depth_ = 0;
   int statement_depth_ = 0;
   std::size_t spent_ = 0;
-  std::size_t refusals_ = 0;  ///< Those that repeat an error too.
+  std::size_t refusals_ = 0;   ///< Those that repeat an error too.
+  bool has_run_away_ = false;  ///< A recursion has not ended, and its other branches would not either.
 };
 
-/// Refuses a function where a value must stand.
-void require_no_function(const Value& value, Span span);
+/// A field that no object has is most likely misspelt, unless what reads it, a member or a pattern's property, goes on
+/// to test it.
+Memory::Missing missing_at(const Node& read);
 
 }  // namespace kernelc::lower

@@ -13,9 +13,23 @@ Expr clamped_byte(Expr value, ir::Builder& code) {
   return nearest & ir::select(ir::equal(nearest - clamped, 0.5), ir::number(254), ir::number(255));
 }
 
-bool may_be_number(const Node& node) {
-  return node.kind != Kind::array && node.kind != Kind::object && node.kind != Kind::new_ &&
-         node.kind != Kind::function && node.kind != Kind::string && node.kind != Kind::other;
+/// `a == b`, which converts.
+Expr loosely_equal(Memory& memory, const Value& left, const Value& right, const Node& node) {
+  if (left.is_absent() || right.is_absent())
+    return memory.is_absent(left, node.span) && memory.is_absent(right, node.span);
+  if (category_of(left) == Category::string && category_of(right) == Category::string)
+    return strictly_equal(memory, left, right, node.span);
+  const Expr same = arithmetic(Op::equal, to_number(left, node[0].span), to_number(right, node[1].span), node.span);
+  if (!memory.tracks_absence()) return same;
+  const Expr a = memory.is_absent(left, node.span);
+  const Expr b = memory.is_absent(right, node.span);
+  return (a && b) || (!a && !b && same);
+}
+
+Expr negated(Expr test) {
+  if (test.op != Op::equal) return !std::move(test);
+  test.op = Op::not_equal;
+  return test;
 }
 
 }  // namespace
@@ -46,7 +60,8 @@ Expr to_element(const TypedArray& type, Expr value, ir::Builder& code) {
 }
 
 Expr is_boolean(const ir::Module& module, const Scalar& value, Span span) {
-  if (value.is_boolean.is_constant()) return value.is_boolean;
+  const Expr& tag = value.tags[Tag::boolean];
+  if (tag.is_constant()) return tag;
   for (const Input& input : module.reflection.inputs) {
     if (input.type.booleans != Booleans::some) continue;
     refuse(span,
@@ -54,27 +69,40 @@ Expr is_boolean(const ir::Module& module, const Scalar& value, Span span) {
            fmt::format("write +value, which takes true for 1; or make them all numbers, with {}",
                        spell(Setting::argument_type, input.name, "f32")));
   }
-  return value.is_boolean;
+  return tag;
 }
 
-Expr strictly_equal(const ir::Module& module, const Value& left, const Value& right, Span span) {
-  if (left.is_aggregate() || right.is_aggregate())
-    refuse(span, "arrays and objects cannot be compared", "compare their elements");
+Expr strictly_equal(Memory& memory, const Value& left, const Value& right, Span span) {
+  if (right.is_absent() && !left.is_absent()) return strictly_equal(memory, right, left, span);
+  if (left.is_absent()) {
+    const auto both = [&](Tag tag) {
+      const Expr first = left.as<Scalar>()->tags[tag];
+      return first.is(0) ? first : first && memory.has_tag(right, tag, span);
+    };
+    return both(Tag::null) || both(Tag::undefined);
+  }
+  if (left.is_reference() || right.is_reference()) {
+    refuse(span,
+           fmt::format("{} cannot be compared, except with null or undefined",
+                       describe(left.is_reference() ? left : right)),
+           "compare elements or fields, such as an id");
+  }
   const Scalar& a = as_scalar(left, span);
   const Scalar& b = as_scalar(right, span);
-  const bool is_known = a.is_boolean.is_constant() && b.is_boolean.is_constant();
+  const bool is_known = a.tags[Tag::boolean].is_constant() && b.tags[Tag::boolean].is_constant();
   if (is_known && a.expr.type == Type::boolean && b.expr.type == Type::boolean) return ir::equal(a.expr, b.expr);
-  return ir::equal(is_boolean(module, a, span), is_boolean(module, b, span)) &&
-         arithmetic(Op::equal, to_number(a, span), to_number(b, span), span);
+  Expr same = ir::equal(is_boolean(memory.module, a, span), is_boolean(memory.module, b, span));
+  for (const Tag tag : {Tag::string, Tag::null}) same = std::move(same) && ir::equal(a.tags[tag], b.tags[tag]);
+  same = std::move(same) &&
+         arithmetic(Op::equal, ir::convert(Type::number, a.expr), ir::convert(Type::number, b.expr), span);
+  return memory.tracks_absence() ? std::move(same) || (a.tags[Tag::undefined] && b.tags[Tag::undefined]) : same;
 }
 
-Value binary(const ir::Module& module, std::string_view op, Value left, Value right, const Node& node) {
-  if (op == "===") return scalar(strictly_equal(module, left, right, node.span));
-  if (op == "!==") {
-    Expr same = strictly_equal(module, left, right, node.span);
-    if (same.op != Op::equal) return scalar(!std::move(same));
-    same.op = Op::not_equal;
-    return scalar(std::move(same));
+Value binary(Memory& memory, std::string_view op, Value left, Value right, const Node& node) {
+  if (op.starts_with("==") || op.starts_with("!=")) {
+    Expr same =
+        op.size() == 3 ? strictly_equal(memory, left, right, node.span) : loosely_equal(memory, left, right, node);
+    return scalar(op.starts_with('!') ? negated(std::move(same)) : std::move(same));
   }
   const script::Operator* row = script::row_named(script::binary_operators, op);
   if (row == nullptr) refuse(node.span, fmt::format("the operator '{}' is not supported in a kernel", op));
@@ -91,8 +119,10 @@ Value binary(const ir::Module& module, std::string_view op, Value left, Value ri
 
 Value logical(Memory& memory, Site site, std::string_view op, Value left, const Lazy& right) {
   if (op == "??") {
-    refuse(site.node->span, "'?\?' is not supported: undefined is NaN here, and there is no null",
-           "write isNaN(x) ? fallback : x");
+    left = memory.hold(std::move(left), site, "left");
+    Expr is_absent = memory.is_absent(left, site.node->span);
+    if (is_absent.is_constant()) return is_absent.is(1) ? right() : left;
+    return choose(memory, site, std::move(is_absent), right, [&] { return Memory::present(left); });
   }
   const bool is_and = op == "&&";
   if (auto* test = left.as<Scalar>(); test != nullptr && test->expr.type == Type::boolean) {
@@ -107,15 +137,18 @@ Value logical(Memory& memory, Site site, std::string_view op, Value left, const 
   }
   left = memory.hold(std::move(left), site, "left");
   Expr test = memory.to_boolean(left, site.node->span);
-  const Lazy same = [&] { return left; };
-  if (!is_and) return choose(memory, site, std::move(test), same, right);
-  // In `a[y] && a[y][x]`, a row that is falsy is undefined, which may stand beside a number.
+  if (!is_and)
+    return choose(
+        memory, site, std::move(test), [&] { return memory.tracks_absence() ? Memory::present(left) : left; }, right);
+  // In `a[y] && a[y][x]`, a row that is falsy is absent, and so may stand beside a number.
   const auto if_true = [&] {
     Value value = right();
-    if (left.is_aggregate() && !value.is_aggregate()) left = undefined();
+    if (left.is_reference() && category_of(left) != Category::bigint &&
+        (!value.is_aggregate() || memory.tracks_absence()))
+      left = absent(memory.has_tag(left, Tag::null, site.node->span));
     return value;
   };
-  return choose(memory, site, std::move(test), if_true, same);
+  return choose(memory, site, std::move(test), if_true, [&] { return left; });
 }
 
 Value choose(Memory& memory, Site site, Expr test, const Lazy& yes, const Lazy& no) {
@@ -128,11 +161,18 @@ Value choose(Memory& memory, Site site, Expr test, const Lazy& yes, const Lazy& 
     code.add(std::move(blocks.at(taken)));
     return std::move(values.at(taken));
   }
+  // An arm that throws, or ends in a tail call, has no value.
+  for (const std::size_t left : {0U, 1U}) {
+    if (ir::falls_through(blocks.at(left))) continue;
+    code.add(ir::branch(left == 0 ? std::move(test) : !std::move(test), std::move(blocks.at(left)), {}, span));
+    code.add(std::move(blocks.at(1 - left)));
+    return std::move(values.at(1 - left));
+  }
   const auto finish_arms = [&](const std::function<void(Value&)>& finish) {
     for (std::size_t i = 0; i < 2; ++i) ir::append(blocks.at(i), code.collect([&] { finish(values.at(i)); }));
     code.add(ir::branch(std::move(test), std::move(blocks[0]), std::move(blocks[1]), span));
   };
-  if (values[0].is_aggregate() || values[1].is_aggregate()) {
+  if (values[0].is_reference() || values[1].is_reference()) {
     Merge merge(memory, "chosen");
     finish_arms([&](Value& value) { merge.add(std::move(value), site); });
     return merge.value();
@@ -142,23 +182,26 @@ Value choose(Memory& memory, Site site, Expr test, const Lazy& yes, const Lazy& 
   if (a.expr.type != b.expr.type) {
     for (Scalar* arm : {&a, &b}) arm->expr = ir::convert(Type::number, std::move(arm->expr));
   }
-  const bool same_tag = a.is_boolean.is_constant() && b.is_boolean.is(a.is_boolean.value);
-  Scalar result{.is_boolean = a.is_boolean, .guess = std::max(a.guess, b.guess)};
-  result.may_be_undefined =
-      a.may_be_undefined || b.may_be_undefined || a.is_outside != nullptr || b.is_outside != nullptr;
+  Scalar result{.tags = a.tags, .is_absent = a.is_absent && b.is_absent, .guess = std::max(a.guess, b.guess)};
+  std::vector<Tag> differing;
+  for (const Tag tag : all_tags) {
+    if (a.tags[tag].is_constant() && b.tags[tag].is(a.tags[tag].value)) continue;
+    result.tags[tag] = ir::any(Type::boolean);
+    if (memory.keeps(tag) && is_kept(a.tags[tag]) && is_kept(b.tags[tag])) differing.push_back(tag);
+  }
   if (blocks[0].empty() && blocks[1].empty()) {
-    if (!same_tag) {
-      test = memory.settle(std::move(test), "test");
-      result.is_boolean = ir::select(test, std::move(a.is_boolean), std::move(b.is_boolean));
-    }
+    if (!differing.empty()) test = memory.settle(std::move(test), "test");
+    for (const Tag tag : differing) result.tags[tag] = ir::select(test, std::move(a.tags[tag]), std::move(b.tags[tag]));
     result.expr = ir::select(std::move(test), std::move(a.expr), std::move(b.expr));
     return result;
   }
   result.expr = read(memory.module.add_variable("chosen", a.expr.type));
-  if (!same_tag) result.is_boolean = read(memory.module.add_variable("chosenIsBoolean", Type::boolean));
+  for (const Tag tag : differing)
+    result.tags[tag] =
+        read(memory.module.add_variable(tag == Tag::boolean ? "chosenIsBoolean" : "chosenTag", Type::boolean));
   finish_arms([&](Value& value) {
     code.set(result.expr, std::move(value.as<Scalar>()->expr));
-    if (!same_tag) code.set(result.is_boolean, std::move(value.as<Scalar>()->is_boolean));
+    for (const Tag tag : differing) code.set(result.tags[tag], std::move(value.as<Scalar>()->tags[tag]));
   });
   return result;
 }
@@ -166,34 +209,15 @@ Value choose(Memory& memory, Site site, Expr test, const Lazy& yes, const Lazy& 
 Value or_default(Memory& memory, Site pattern, Value value, const Lazy& fallback) {
   if (value.is_undefined()) return fallback();
   const Span span = pattern.node->span;
-  const auto fail_if_undefined = [&](Expr test) {
-    fail_if(memory.code, std::move(test), span,
-            "this default cannot replace a value that turns out to be undefined at run time",
-            "choose the value before it comes here, as in i < a.length ? a[i] : fallback");
-  };
-  if (!value.is<Scalar>()) {
-    fail_if_undefined(!memory.to_boolean(value, span));
+  if (const auto known = value.is<Scalar>() ? memory.constant_value(value.as<Scalar>()->expr) : std::nullopt;
+      known && !std::isnan(*known))
     return value;
-  }
-  Scalar& given = *value.as<Scalar>();
-  if (const auto known = memory.constant_value(given.expr); known && !std::isnan(*known)) return value;
-  memory.inference.learn({Finding::has_default});
-  if (given.read_at) memory.inference.learn({Finding::defaulted, *given.read_at});
-  if (given.is_outside == nullptr && !given.may_be_undefined) return value;
-
-  memory.settle_all(value, "given");
-  const Expr is_outside = given.is_outside != nullptr ? read(given.is_outside) : ir::boolean(false);
-  if (given.may_be_undefined && given.expr.type != Type::boolean) {
-    fail_if(memory.code, !is_outside && arithmetic(Op::is_nan, given.expr), span,
-            "this value is NaN or undefined, and a kernel cannot tell which, so its default may or may not apply",
-            "drop the default, and write isNaN(x) ? fallback : x, or x alone");
-  }
-  given.is_outside = nullptr;
-  given.may_be_undefined = false;
-  if (is_outside.is(0)) return value;
-  if (may_be_number((*pattern.node)[1])) return choose(memory, pattern, is_outside, fallback, [&] { return value; });
-  fail_if_undefined(is_outside);
-  return value;
+  if (value.literal || memory.has_tag(value, Tag::undefined, span).is(0)) return value;
+  value = memory.hold(std::move(value), pattern, "given");
+  return choose(memory, pattern, memory.has_tag(value, Tag::undefined, span), fallback, [&] {
+    if (auto* given = value.as<Scalar>()) given->tags[Tag::undefined] = ir::boolean(false);
+    return Memory::narrowed(value, std::not_fn(&Value::is_undefined));
+  });
 }
 
 }  // namespace kernelc::lower

@@ -20,9 +20,9 @@ Expr to_element(const TypedArray& type, Expr value, ir::Builder& code);
 
 /// For the few operations that tell true from 1. Refuses a value that may come from an input which holds both.
 Expr is_boolean(const ir::Module& module, const Scalar& value, Span span);
-Expr strictly_equal(const ir::Module& module, const Value& left, const Value& right, Span span);
+Expr strictly_equal(Memory& memory, const Value& left, const Value& right, Span span);
 /// Any binary operator that evaluates both sides. `node` has them as its children.
-Value binary(const ir::Module& module, std::string_view op, Value left, Value right, const Node& node);
+Value binary(Memory& memory, std::string_view op, Value left, Value right, const Node& node);
 /// `&&`, `||` and `??`.
 Value logical(Memory& memory, Site site, std::string_view op, Value left, const Lazy& right);
 /// `test ? yes : no`.

@@ -3,15 +3,18 @@
 #include "kernelc/wording.hpp"
 #include "lower/environment.hpp"
 #include "lower/library.hpp"
+#include "lower/prelude.hpp"
 #include "syntax/walk.hpp"
 
 namespace kernelc::lower {
 namespace {
 
-constexpr std::array global_objects{"Math", "Number", "Boolean", "Atomics", "Array", "isNaN", "isFinite"};
+constexpr std::array global_objects{"Math",     "Number",      "Boolean", "Atomics", "Array",  "isNaN",
+                                    "isFinite", "ArrayBuffer", "BigInt",  "Object",  "String", "console"};
 
-// No option can supply a function or a string.
-constexpr const char* number_help = "make it a number or a boolean in the script, or an array or object of those";
+// No option can supply a function or a class.
+constexpr const char* number_help =
+    "make it plain data in the script, or a function or a class that the script does not change";
 constexpr const char* function_help = "declare it in the script as a plain function, and call that by its name";
 
 /// "sin" for the names in `const sin = Math.sin` and `const { sin } = Math`.
@@ -31,6 +34,7 @@ std::optional<std::string> math_alias(const Binding& binding) {
 Value OuterScope::read(const Node& name) {
   const std::string& text = name.text;
   if (name.binding != nullptr) {
+    if (name.span.file == syntax::prelude_file) return prelude_variable(*name.binding);
     if (const auto key = math_alias(*name.binding)) return builtin_member(module_, "Math", *key, name.span);
   } else {
     if (text == "undefined") return undefined();
@@ -42,7 +46,7 @@ Value OuterScope::read(const Node& name) {
     return value_of(*outer, text, name, "pass it as an argument, or give " + spell(Setting::constant, text));
   }
   if (std::ranges::count(global_objects, text) != 0 || script::typed_array_named(text) != nullptr) return Builtin{text};
-  if (text == "console") refuse(name.span, "a kernel has no console", "return the value that you want to see");
+  if (const auto error = text.ends_with("Error") ? prelude(Prelude::errors, text) : std::nullopt) return *error;
   refuse(name.span, fmt::format("unknown name '{}'", text), suggestion_for(name));
 }
 
@@ -50,7 +54,7 @@ std::string OuterScope::suggestion_for(const Node& unknown) const {
   const std::string& name = unknown.text;
   const script::KernelDefinition& kernel = program_.definition(entry_);
   if (script::math_function(name) != nullptr) return fmt::format("did you mean 'Math.{}'?", name);
-  if (name == "parseInt") return "a kernel has no strings; to drop a fraction, use Math.trunc";
+  if (name == "parseInt") return "a kernel parses no text; to drop a fraction, use Math.trunc";
   if (name == "arguments")
     return "name each parameter; a helper may also have a rest parameter, as in function (...values)";
   if (name == "thread" || name == "output" || name == "constants") return fmt::format("did you mean 'this.{}'?", name);
@@ -78,7 +82,8 @@ std::string OuterScope::suggestion_for(const Node& unknown) const {
 
 Value OuterScope::value_of(const script::Outer& outer, const std::string& name, const Node& use,
                            const std::string& help) {
-  if (const auto* function = std::get_if<const Node*>(&outer)) return Callable{name, *function};
+  if (const auto* function = std::get_if<const Node*>(&outer))
+    return Callable{syntax::is_class(**function) ? class_name(**function) : name, *function};
   if (const auto* native = std::get_if<const script::NativeFunction*>(&outer))
     return Callable{.name = name, .native = *native};
   if (const auto* known = std::get_if<std::shared_ptr<const Constant>>(&outer))

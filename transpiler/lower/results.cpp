@@ -32,15 +32,20 @@ Returns::Returns(Memory& memory, ir::Function& function, std::string name, Site 
 
 void Returns::add(Value value, Site site) {
   const Span span = site.node->span;
-  if (value.is_aggregate() ? scalar_.has_value() : !value.is_undefined() && aggregate_.value().is_aggregate()) {
+  const bool is_merged = value.is_reference() || value.is_absent();
+  if (value.is_reference() ? scalar_.has_value() : !is_merged && aggregate_.has_reference()) {
     memory_.inference.guess_alike(value, scalar_ ? *scalar_ : aggregate_.value());
     refuse(span, fmt::format("'{}' returns a number on one path and an array or object on another", name_),
-           "return one shape on every path");
+           "return one shape on every path, or null for none");
   }
-  if (value.is_aggregate() || value.is_undefined()) {
-    // Which kind of function this is may not be known yet. If it gives scalars, call() gives a bare return its NaN.
+  is_reached_ = true;
+  if (is_merged) {
+    // Which kind of function this is may not be known yet, so call() completes the `return`.
+    Expr pending = ir::any(Type::number);
+    pending.value = static_cast<double>(pending_.size());
+    pending_.push_back(value.is_absent() ? value : Value{});
     aggregate_.add(std::move(value), site);
-    return memory_.code.give();
+    return memory_.code.give(std::move(pending));
   }
   if (!scalar_) scalar_ = memory_.add_cell(value, body_, function_.name + "_result");
   memory_.code.add(
@@ -48,28 +53,33 @@ void Returns::add(Value value, Site site) {
 }
 
 Value Returns::call(std::vector<Expr> arguments, Span span) {
+  ir::rewrite(function_.body, [&](ir::Stmt& stmt, ir::Block& out) {
+    if (stmt.kind == ir::Stmt::Kind::return_ && stmt.value.op == Op::any) {
+      const Value& given = pending_.at(static_cast<std::size_t>(std::exchange(stmt.value, {}).value));
+      if (scalar_ && given.is_absent()) {
+        ir::append(out, memory_.code.collect([&] { stmt.value = memory_.prepare_store(*scalar_, given, span); }));
+      } else if (scalar_) {
+        stmt.value = ir::constant(scalar_->store->variable->type, 0);
+      }
+    }
+    out.push_back(std::move(stmt));
+  });
   if (!scalar_) {
     memory_.code.evaluate(ir::call(&function_, std::move(arguments), span));
     return aggregate_.value();
   }
   const Store& store = *scalar_->store;
   function_.result = store.variable;
-  ir::rewrite(function_.body, [&](ir::Stmt& stmt, ir::Block& out) {
-    if (stmt.kind == ir::Stmt::Kind::return_ && !stmt.value.exists())
-      ir::append(out, memory_.code.collect([&] { stmt.value = memory_.prepare_store(*scalar_, undefined(), span); }));
-    out.push_back(std::move(stmt));
-  });
   const auto is_own = [&](const ir::Variable* v) {
     return v->id >= first_own_variable_ && v->space == ir::AddressSpace::local;
   };
-  function_.is_pure = !store.is_mixed && std::ranges::all_of(ir::writes_of(function_.body), is_own);
+  function_.is_pure = !store.is_mixed() && std::ranges::all_of(ir::writes_of(function_.body), is_own);
 
   Expr invocation = ir::call(&function_, std::move(arguments), span);
   Scalar result =
       scalar(function_.is_pure ? std::move(invocation) : memory_.code.let("returned", std::move(invocation)));
-  result.is_boolean = store.is_mixed ? read(store.tags) : ir::boolean(store.holds_booleans);
+  for (const Tag tag : all_tags) result.tags[tag] = memory_.tag_in(*scalar_, tag, span);
   result.guess = store.guess;
-  result.may_be_undefined = memory_.may_hold_undefined(store);
   return result;
 }
 
@@ -81,15 +91,16 @@ Outputs::Outputs(Memory& memory, const script::KernelDefinition& kernel)
 std::vector<Expr> Outputs::components_of(Value value, Span span) {
   if (category_of(value) == Category::object)
     refuse(span, "an output cannot hold an object", "return one object whose fields are numbers or arrays");
-  const bool is_array = value.is_aggregate();
+  const bool is_array = category_of(value) == Category::array;
   std::vector<Value> items = is_array ? memory_.elements(std::move(value), span) : ir::list_of<Value>(std::move(value));
-  if (is_array && (items.size() < 2 || items.size() > max_short_axis)) {
-    refuse(span, fmt::format("a result array has 2 to {} numbers, and this has {}", max_short_axis, items.size()),
+  if (is_array && (items.size() < 2 || items.size() > max_components)) {
+    refuse(span, fmt::format("a result array has 2 to {} numbers, and this has {}", max_components, items.size()),
            "give the grid another axis for a longer result");
   }
   std::vector<Expr> components;
   for (Value& item : items) {
-    if (item.is_aggregate()) refuse(span, "a result array holds numbers, not arrays or objects", "flatten it");
+    if (item.is_aggregate() && category_of(item) != Category::bigint)
+      refuse(span, "a result array holds numbers, not arrays or objects", "flatten it");
     components.push_back(as_result(to_number(std::move(item), span), memory_.code));
   }
   return components;
@@ -115,14 +126,23 @@ std::size_t Outputs::declare(const std::string& name, std::size_t components, Sp
 void Outputs::add_return(Value value, Site site) {
   const Span span = site.node->span;
   if (value.is_undefined() || memory_.inference.holds({Finding::graphical})) return memory_.code.give();
+  if (value.is_reference()) memory_.inference.learn({Finding::returns_several});
+  if (value.is_absent() && memory_.inference.holds({Finding::returns_several})) return memory_.code.give();
   if (value.is<Choice>()) value = memory_.hold(std::move(value), site, "result");
+  // In place of an array or an object, null gives NaN for each number, as undefined does.
+  if (value.is<Choice>() && any_option(value, [](const Value& v) { return category_of(v) == Category::null; })) {
+    memory_.code.give_if(memory_.is_absent(value, span));
+    value = Memory::present(std::move(value));
+  }
   if (!first_result_) first_result_ = value;
   memory_.inference.guess_alike(*first_result_, value);
 
   const Value* sample = &value;
   while (sample->is<Choice>() && category_of(*sample) == Category::object) sample = &first_defined(*sample);
-  const Record* object = sample->as<Record>();
-  const std::vector<std::string> names = object != nullptr ? object->keys : std::vector<std::string>{"result"};
+  const Record* object = category_of(*sample) == Category::object ? sample->as<Record>() : nullptr;
+  std::vector<std::string> names = object != nullptr ? object->keys : std::vector<std::string>{"result"};
+  std::erase_if(names,
+                [&](const std::string& name) { return object != nullptr && object->class_ && name.starts_with('#'); });
   if (names.empty()) refuse(span, "this object has no fields, so the kernel would have no output");
   std::map<std::string, std::vector<Expr>> outputs;
   for (const std::string& name : names) {

@@ -14,6 +14,8 @@ class Returns {
   void add(Value value, Site site);
   /// Calls the function, whose body is now complete, and gives the value of the call.
   Value call(std::vector<Expr> arguments, Span span);
+  /// False if every path throws, or ends in a tail call.
+  [[nodiscard]] bool is_reached() const { return is_reached_; }
 
  private:
   Memory& memory_;
@@ -23,12 +25,16 @@ class Returns {
   int first_own_variable_;
   std::optional<Cell> scalar_;
   Merge aggregate_;
+  /// By the number on its Op::any: what a `return` gives if the helper turns out to give scalars. The first is for one
+  /// whose value nobody reads.
+  std::vector<Value> pending_{Value{}};
+  bool is_reached_ = false;
 };
 
 /// The kernel's outputs: returned values, a colour, and a kernel map's parts.
 ///
 /// The returned outputs come first in Module::results, and a `return` of the kernel carries all their components, end
-/// to end, or nothing for undefined. The returns pass stores them.
+/// to end, nothing for undefined, or Op::any after a fault. The returns pass stores them.
 class Outputs {
  public:
   Outputs(Memory& memory, const script::KernelDefinition& kernel);

@@ -5,10 +5,18 @@ namespace {
 
 bool is_all_owned(const Value& value) { return !value.borrowed && std::ranges::all_of(value.parts(), is_all_owned); }
 
+/// As in `total = add(total, v)`, where `add` changes its argument and returns it.
+bool is_same_place(const Value& holder, const Value& value) {
+  return holder.home == value.home && value.is<List>() && own_cell(holder)->store == own_cell(value)->store;
+}
+
+bool is_absence(Category category) { return category == Category::undefined || category == Category::null; }
+
 bool can_share_place(Category first, Category second) {
-  const auto is_scalar = [](Category c) { return c == Category::number || c == Category::boolean; };
-  return first == second || first == Category::undefined || second == Category::undefined ||
-         (is_scalar(first) && is_scalar(second));
+  const auto is_scalar = [](Category c) {
+    return c == Category::number || c == Category::boolean || c == Category::string;
+  };
+  return first == second || is_absence(first) || is_absence(second) || (is_scalar(first) && is_scalar(second));
 }
 
 void require_category(const std::string& subject, Category first, const Value& second, Span span) {
@@ -20,13 +28,14 @@ void require_category(const std::string& subject, Category first, const Value& s
 void require_same_length(const std::string& subject, std::optional<int> first, std::optional<int> second, Span span) {
   if (!first || !second || first == second) return;
   refuse(span, fmt::format("{} an array of {} on one path and of {} on another", subject, *first, *second),
-         "a local array's length is fixed: give both the same length");
+         "give both the same length, or keep one array and change it with push and pop");
 }
 
 }  // namespace
 
-Slot::Slot(Memory& memory, Site site, std::string name) : memory_(&memory), site_(site), name_(std::move(name)) {
-  for (const Value& like : memory.inference.shapes_of(site)) add_holder(like);
+Slot::Slot(Memory& memory, Site site, std::string name)
+    : memory_(&memory), site_(site), name_(std::move(name)), since_(memory.borrows.now()) {
+  for (const Value& like : memory.inference.shapes_of({site})) add_holder(like);
 }
 
 void Slot::add_holder(const Value& like) {
@@ -36,15 +45,12 @@ void Slot::add_holder(const Value& like) {
 
 Value Slot::read(Span span) const {
   if (holders_.size() == 1) return memory_->fetch(holders_.front(), span);
-  Choice choice{lower::read(selector_), holders_};
-  // Beside an array, a scalar holder can only hold undefined.
-  std::ranges::replace_if(choice.parts, &Value::is<Cell>, Value(undefined()));
-  return memory_->fetch(std::move(choice), span);
+  return memory_->chosen_holder(lower::read(selector_), holders_, span);
 }
 
 bool Slot::is_new_shape(const Value& value) const {
   const Value& sample = first_defined(value);
-  if (category_ == Category::undefined || sample.is_undefined()) return false;
+  if (is_absence(category_) || sample.is_absent()) return false;
   return !can_share_place(category_, category_of(sample)) ||
          std::ranges::none_of(holders_, [&](const Value& holder) { return memory_->fits(holder, sample); });
 }
@@ -55,7 +61,8 @@ void Slot::assign(Value value, Site site) {
   const std::string subject = fmt::format("'{}' holds", name_);
   for (const Value& holder : holders_) memory.inference.guess_alike(holder, value);
   require_category(subject, category_, value, span);
-  if (category_ == Category::undefined) category_ = category_of(value);
+  if (is_absence(category_)) category_ = category_of(value);
+  memory.require_lasting(value, since_, span);
   if (memory.inference.holds({Finding::tested, site_})) value = memory.if_present(value, value, span);
   memory.for_each_alternative(value, [&](const Value& option) {
     const auto fits = [&](const Value& holder) { return memory.fits(holder, option); };
@@ -65,25 +72,30 @@ void Slot::assign(Value value, Site site) {
       add_holder(option);
       if (!fits(holders_.back())) refuse(span, subject + " values of different shapes", "use one shape on every path");
       // The assignments so far did not set the selector, so the next round starts with every holder.
-      if (chosen > 0) memory.inference.learn_shapes(site_, holders_);
+      if (chosen > 0) {
+        memory.sample_of(option, site);  // Refuses shapes that would grow from round to round.
+        memory.inference.learn_shapes({site_}, holders_);
+      }
     }
     if (const auto* cell = holders_[chosen].as<Cell>()) {
       memory.write(*cell, option, span);
-    } else {
+    } else if (!is_same_place(holders_[chosen], option)) {
       memory.overwrite(holders_[chosen], option, whole_variable, site);
     }
-    if (selector_ != nullptr) memory.code.add(ir::assignment(selector_, ir::number(static_cast<double>(chosen))));
+    if (selector_ == nullptr) return;
+    memory.code.add(ir::assignment(selector_, ir::number(static_cast<double>(chosen))));
+    memory.borrows.note_write(selector_);
   });
 }
 
 void Merge::add(Value value, Site site) {
-  const auto defined = std::ranges::find(alternatives_, false, &Value::is_undefined);
+  const auto defined = std::ranges::find(alternatives_, false, &Value::is_absent);
   if (defined != alternatives_.end()) {
     memory_.inference.guess_alike(*defined, value);
     require_category("this is", category_of(*defined), value, site.node->span);
   }
   std::size_t chosen = alternatives_.size();
-  if (value.is_all_literal()) {
+  if (value.is_all_literal() && memory_.inference.growth_of(value) == nullptr) {
     for (const std::size_t i : owned_) chosen = memory_.fits(alternatives_[i], value) ? i : chosen;
   }
   if (chosen < alternatives_.size()) {
@@ -103,8 +115,10 @@ void Merge::add(Value value, Site site) {
 }
 
 Value Merge::value() const {
-  if (std::ranges::none_of(alternatives_, &Value::is_aggregate)) return undefined();
-  return alternatives_.size() == 1 ? alternatives_.front() : Choice{read(selector_), alternatives_};
+  if (std::ranges::all_of(alternatives_, &Value::is_undefined)) return undefined();
+  if (alternatives_.size() == 1) return alternatives_.front();
+  Choice choice{read(selector_), alternatives_};
+  return has_reference() ? Value(std::move(choice)) : memory_.merge_scalars(choice, {});
 }
 
 }  // namespace kernelc::lower

@@ -21,12 +21,13 @@ class Slot {
   Memory* memory_;
   Site site_;
   std::string name_;
+  int since_;
   std::vector<Value> holders_;
   ir::Variable* selector_ = nullptr;
-  Category category_ = Category::undefined;  ///< Of its first value that was not undefined.
+  Category category_ = Category::undefined;  ///< Of its first value that was not absent.
 };
 
-/// The arrays or objects that one `?:` or one call may give. It copies none of them.
+/// The arrays, objects or functions that one `?:` or one call may give. It copies none of them.
 class Merge {
  public:
   Merge(Memory& memory, std::string name) : memory_(memory), name_(std::move(name)) {}
@@ -35,6 +36,7 @@ class Merge {
   void add(Value value, Site site);
   /// Undefined if there is none yet.
   [[nodiscard]] Value value() const;
+  [[nodiscard]] bool has_reference() const { return std::ranges::any_of(alternatives_, &Value::is_reference); }
 
  private:
   Memory& memory_;

@@ -10,7 +10,10 @@ namespace kernelc::lower {
 Expr Memory::settle(Expr expr, const std::string& name) {
   // `i` is as settled as `to_index(i)`, and reads better.
   if (expr.op == Op::to_index) return arithmetic(Op::to_index, settle(std::move(expr.args[0]), name), expr.span);
-  return code.let(name, std::move(expr));
+  if (expr.is_constant() || (expr.is_scalar_load() && !expr.variable->is_mutable)) return expr;
+  Expr named = code.let(name, std::move(expr));
+  note_if_constant(named.variable, code.block().back().value);
+  return named;
 }
 
 void Memory::settle_all(Value& value, const std::string& name) {

@@ -1,5 +1,6 @@
 // Lowerer: statements and control flow.
 #include "lower/lowerer.hpp"
+#include "lower/swaps.hpp"
 #include "syntax/walk.hpp"
 
 namespace kernelc::lower {
@@ -42,6 +43,16 @@ void refuse_closures_in_header(const Node& loop) {
   }
 }
 
+/// `for (let i = a; i < b; i++)`, where nothing else writes to `i`.
+bool is_counting(const Node& loop) {
+  if (loop.kind != Kind::for_ || loop.declared.size() != 1 || loop.children[1] == nullptr ||
+      loop.children[2] == nullptr)
+    return false;
+  const Binding* counter = loop.declared.front();
+  return loop[2].text == "++" && loop[2][0].binding == counter && counter->writes.size() == 1 &&
+         loop[1].text.starts_with('<') && loop[1].kind == Kind::binary && loop[1][0].binding == counter;
+}
+
 /// A child that may be null or left off.
 const Node* optional_child(const Node& node, std::size_t i) {
   return i < node.children.size() ? node.children[i] : nullptr;
@@ -50,7 +61,15 @@ const Node* optional_child(const Node& node, std::size_t i) {
 }  // namespace
 
 void Lowerer::statements(const Node& parent, std::size_t first) {
-  for (std::size_t i = first; i < parent.children.size() && ir::falls_through(code_.block()); ++i) statement(parent[i]);
+  for (std::size_t i = first; i < parent.children.size() && ir::falls_through(code_.block());) {
+    if (!is_swap_by_variable(std::span(parent.children).subspan(i))) {
+      statement(parent[i++]);
+      continue;
+    }
+    memory_.permute([&] {
+      for (const std::size_t end = i + 3; i < end; ++i) statement(parent[i]);
+    });
+  }
 }
 
 void Lowerer::statement(const Node& node) {
@@ -61,25 +80,36 @@ void Lowerer::statement(const Node& node) {
       refuse(node.span, fmt::format("statements and calls nest more than {} deep here", max_statement_depth));
     switch (node.kind) {
       case Kind::block: enter_scope(node); return statements(node);
-      // A lone string is a directive, as "use strict" is.
-      case Kind::expression_statement: return node[0].kind == Kind::string ? void() : discard(node[0]);
+      case Kind::expression_statement:
+        return is_swap(node[0]) ? memory_.permute([&] { discard(node[0]); }) : discard(node[0]);
       case Kind::declaration: return declaration(node);
       case Kind::function_declaration: return;
-      case Kind::if_: {
-        Expr test = ir::boolean(false);
-        attempt([&] { test = condition(node[0]); });
-        ir::Block yes = code_.collect([&] { statement(node[1]); });
-        ir::Block no = optional_child(node, 2) != nullptr ? code_.collect([&] { statement(node[2]); }) : ir::Block{};
-        return code_.add(ir::branch(std::move(test), std::move(yes), std::move(no), node.span));
-      }
+      case Kind::if_: return if_statement(node);
       case Kind::break_:
       case Kind::continue_: return jump(node);
       case Kind::return_: return add_return(optional_child(node, 0) != nullptr ? data(node[0]) : undefined(), node);
-      default: return labelled_statement(node, {});
+      default: break;
     }
+    if (node.is(syntax::form::throw_)) return throw_statement(node);
+    if (node.is(syntax::form::class_declaration)) return scope().declare(node[0], define_class(node));
+    labelled_statement(node, {});
   });
   --statement_depth_;
   if (!is_lowered && (node.kind == Kind::declaration || node.kind == Kind::other)) scope().poison(node);
+}
+
+void Lowerer::if_statement(const Node& node) {
+  Expr test = ir::boolean(false);
+  const bool is_lowered = attempt([&] { test = condition(node[0]); });
+  if (const auto holds = is_lowered ? decided(node[0], test) : std::nullopt) {
+    if (const Node* taken = optional_child(node, *holds ? 1 : 2)) statement(*taken);
+    return;
+  }
+  // The prelude's branches are not written to be lowered blindly.
+  if (!is_lowered && frames_.back().is_specialised) return memory_.end_thread();
+  ir::Block yes = code_.collect([&] { statement(node[1]); });
+  ir::Block no = optional_child(node, 2) != nullptr ? code_.collect([&] { statement(node[2]); }) : ir::Block{};
+  code_.add(ir::branch(std::move(test), std::move(yes), std::move(no), node.span));
 }
 
 /// A statement that a jump can name: a loop, a switch, or any that has labels.
@@ -100,9 +130,7 @@ void Lowerer::declaration(const Node& node) {
     const Node& target = (*declarator)[0];
     if (target.kind == Kind::identifier && scope().declare_function(*target.binding)) continue;
     if (const Node* value = optional_child(*declarator, 1)) {
-      Value initial = evaluate(*value);
-      require_no_function(initial, value->span);
-      bind(target, std::move(initial), true);
+      bind(target, evaluate(*value), true);
     } else if (node.text != "var") {
       bind(target, undefined(), true);
     }
@@ -121,6 +149,7 @@ void Lowerer::add_loop(const Node& node, const Labels& labels, const std::functi
                        const Body& step) {
   with_target(node, labels, [&] {
     memory_.borrows.enter_loop();
+    scope().renew();
     ir::Stmt loop{.kind = ir::Stmt::Kind::loop, .span = node.span};
     loop.body = code_.collect([&] { loop.value = test(); });
     if (!loop.body.empty()) loop.body.push_back(ir::break_unless(std::exchange(loop.value, ir::boolean(true))));
@@ -138,10 +167,17 @@ void Lowerer::loop(const Node& node, const Labels& labels) {
   refuse_closures_in_header(node);
   enter_scope(node);
   if (is_for && node.children[0] != nullptr) statement(node[0]);
+  const Expr start = is_counting(node) && !code_.block().empty() ? code_.block().back().value : Expr{};
+  const auto goes_on = [&] {
+    if (test == nullptr || node.kind == Kind::do_while) return ir::boolean(true);
+    Expr holds = condition(*test);
+    const bool is_bound = holds.op == Op::less || holds.op == Op::less_equal;
+    if (start.type == Type::number && is_bound)
+      memory_.borrows.set_turns(holds.args[1] - start + (holds.op == Op::less ? 0 : 1));
+    return holds;
+  };
   add_loop(
-      node, labels,
-      [&] { return test == nullptr || node.kind == Kind::do_while ? ir::boolean(true) : condition(*test); },
-      [&] { statement(*node.children.back()); },
+      node, labels, goes_on, [&] { statement(*node.children.back()); },
       [&] {
         if (is_for && node.children[2] != nullptr) discard(node[2]);
         if (node.kind == Kind::do_while) code_.add(ir::break_unless(condition(*test)));
@@ -151,23 +187,26 @@ void Lowerer::loop(const Node& node, const Labels& labels) {
 void Lowerer::for_of(const Node& node, const Labels& labels) {
   enter_scope(node);
   const Span span = node[1].span;
-  const Value list = memory_.hold(data(node[1]), site(node), "items");
-  const Expr length = memory_.length(list, span);
+  const Value list = memory_.hold(iterable(node[1]), site(node), "items");
+  const Memory::Walk walk = memory_.walk(list, span);
   const Expr position = code_.var("position", ir::number(0));
   const bool declares = node[0].kind == Kind::declaration;
+  const auto goes_on = [&] {
+    memory_.borrows.set_turns(walk.extent);
+    return arithmetic(Op::less, position, walk.extent);
+  };
   add_loop(
-      node, labels, [&] { return arithmetic(Op::less, position, length); },
+      node, labels, goes_on,
       [&] {
-        bind(declares ? node[0][0][0] : node[0], memory_.fetch(memory_.at(list, position, span), span), declares);
-        statement(node[2]);
+        walk.step(position, [&](Value element, const Expr& /*index*/) {
+          bind(declares ? node[0][0][0] : node[0], std::move(element), declares);
+          statement(node[2]);
+        });
       },
       [&] { code_.set(position, position + 1); });
 }
 
 void Lowerer::switch_statement(const Node& node, const Labels& labels) {
-  for (std::size_t i = 1; i < node.children.size(); ++i) {
-    if (const Node* test = node[i].children[0]) require_comparable(*test, test->span);
-  }
   const Value subject = memory_.hold(as_scalar(data(node[0]), node[0].span), site(node), "subject");
   enter_scope(node);
   with_target(node, labels,
@@ -181,7 +220,7 @@ void Lowerer::cases_in_turn(const Node& node, const Value& subject) {
     const Node& branch = node[i];
     const auto test = [&] {
       return scalar(branch.children[0] == nullptr ? ir::boolean(true)
-                                                  : strictly_equal(module_, subject, data(branch[0]), branch.span));
+                                                  : strictly_equal(memory_, subject, data(branch[0]), branch.span));
     };
     matches = logical(memory_, site(branch), "||", std::move(matches), test);
     if (branch.children.size() == 1) {
@@ -204,7 +243,7 @@ void Lowerer::cases_falling_through(const Node& node, const Value& subject) {
   ir::Block search = code_.collect([&] {
     for (std::size_t i = 1; i < node.children.size(); ++i) {
       if (is_default(node.children[i])) continue;
-      code_.when(strictly_equal(module_, subject, data(node[i][0]), node[i].span), [&] {
+      code_.when(strictly_equal(memory_, subject, data(node[i][0]), node[i].span), [&] {
         code_.set(first, static_cast<double>(i));
         code_.add(ir::leave(found));
       });

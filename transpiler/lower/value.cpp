@@ -1,5 +1,9 @@
 #include "lower/value.hpp"
 
+#include "lower/prelude.hpp"
+#include "lower/views.hpp"
+#include "syntax/text.hpp"
+
 namespace kernelc::lower {
 
 const Value* Record::field(const std::string& key) const {
@@ -14,6 +18,9 @@ void Record::set(const std::string& key, Value value) {
   parts.resize(keys.size());
   parts[position] = std::move(value);
 }
+
+const Value& List::room() const { return parts.front(); }
+const Value& List::count() const { return parts.back(); }
 
 std::span<Value> Value::parts() {
   const auto parts_of = [](auto& form) -> std::span<Value> {
@@ -35,12 +42,24 @@ bool Value::is_all_literal() const {
 Scalar scalar(Expr expr) {
   const bool is_boolean = expr.type == Type::boolean;
   if (!is_boolean) expr.type = Type::number;
-  return {std::move(expr), ir::boolean(is_boolean)};
+  Scalar value{std::move(expr)};
+  for (const Tag tag : all_tags) value.tags[tag] = ir::boolean(tag == Tag::boolean && is_boolean);
+  return value;
 }
 
-Scalar undefined() {
-  Scalar value = scalar(ir::number(ir::not_a_number));
-  value.is_undefined = value.may_be_undefined = true;
+Scalar tagged(Expr expr, Tag tag) {
+  Scalar value = scalar(std::move(expr));
+  value.tags[tag] = ir::boolean(true);
+  return value;
+}
+
+Scalar undefined() { return absent(ir::boolean(false)); }
+
+Scalar absent(Expr is_null) {
+  Scalar value = scalar(ir::select(is_null, ir::number(0), ir::number(ir::not_a_number)));
+  value.tags[Tag::undefined] = !is_null;
+  value.tags[Tag::null] = std::move(is_null);
+  value.is_absent = true;
   return value;
 }
 
@@ -50,7 +69,7 @@ Value array_of(Expr length, Value element) {
 }
 
 Value literal_of(Value parts, Site site) {
-  parts.literal = site;
+  parts.literal = parts.origin = site;
   return parts;
 }
 
@@ -67,17 +86,28 @@ Expr arithmetic(Op op, Expr a, Expr b, Span span) {
 }
 
 Category category_of(const Value& value) {
-  if (value.is_undefined()) return Category::undefined;
-  if (const auto* held = value.as<Scalar>()) return held->is_boolean.is(1) ? Category::boolean : Category::number;
-  if (const auto* cell = value.as<Cell>()) return cell->store->holds_booleans ? Category::boolean : Category::number;
+  if (value.is_absent()) return value.is_undefined() ? Category::undefined : Category::null;
+  if (value.is<Scalar, Cell>()) {
+    const auto has = [&](Tag tag) {
+      return value.is<Cell>() ? value.as<Cell>()->store->holds[tag] : value.as<Scalar>()->tags[tag].is(1);
+    };
+    return has(Tag::boolean) ? Category::boolean : has(Tag::string) ? Category::string : Category::number;
+  }
   if (value.is<Choice>()) return category_of(first_defined(value));
+  if (value.is<Variant>()) return category_of(*std::ranges::min_element(value.parts(), {}, &Value::is<Cell>));
+  if (value.is<Text>()) return Category::string;
   if (value.is<Callable>()) return Category::function;
-  if (value.is<Builtin>()) return Category::builtin;
-  return value.is<Record>() ? Category::object : Category::array;
+  if (const auto* builtin = value.as<Builtin>()) {
+    const std::string& name = builtin->name;
+    const bool is_object = syntax::is_one_of(name, "Math Atomics console this this.thread this.output this.constants");
+    return is_object ? Category::builtin : Category::function;
+  }
+  return !value.is<Record>() ? Category::array : is_bigint(value) ? Category::bigint : Category::object;
 }
 
 std::string describe(Category category) {
-  constexpr std::array words{"undefined", "a number", "a boolean", "an array", "an object", "a function", "a builtin"};
+  constexpr std::array words{"undefined", "null",     "a number",  "a boolean",  "a string",
+                             "a BigInt",  "an array", "an object", "a function", "a builtin"};
   return words.at(static_cast<std::size_t>(category));
 }
 
@@ -87,15 +117,27 @@ std::string describe(const Value& value) {
 
 const Scalar& as_scalar(const Value& value, Span span) {
   if (const auto* held = value.as<Scalar>()) return *held;
-  if (value.is<Callable, Builtin>())
-    refuse(span, describe(value) + " cannot be used as a value", "call it, or name one of its properties");
+  const Category category = category_of(value);
+  if (category == Category::function || category == Category::builtin)
+    refuse(span, fmt::format("this is {}, where a number is needed", describe(value)),
+           "call it, or name one of its properties");
+  if (category == Category::string)
+    refuse(span, "a string that is put together at run time can only be logged or thrown", "work with its numbers");
+  if (category == Category::bigint) refuse(span, "this is a BigInt, where a number is needed", "write Number(value)");
+  if (category == Category::object)
+    refuse(span, "this is an object, where a number is needed", "pick one of its fields, as in point.x");
   const std::string name = value.is_input() ? fmt::format(" of '{}'", innermost_cell(value)->store->name) : "";
   refuse(span, fmt::format("this is {}, where a number is needed", describe(value)),
          fmt::format("pick one element{} with an index, as in a[i]", name));
 }
 
 Expr to_number(Value value, Span span) {
-  as_scalar(value, span);
+  if (!as_scalar(value, span).tags[Tag::string].is(0)) {
+    refuse(span,
+           fmt::format("this {} a string, where a number is needed",
+                       category_of(value) == Category::string ? "is" : "may be"),
+           "compare it with ===, or take a character's number with charCodeAt");
+  }
   return ir::convert(Type::number, std::move(value.as<Scalar>()->expr));
 }
 
@@ -106,7 +148,26 @@ std::vector<Expr> to_numbers(std::span<Value> values, Span span) {
 }
 
 const Value& first_defined(const Value& value) {
-  return value.is<Choice>() ? *std::ranges::min_element(value.parts(), {}, &Value::is_undefined) : value;
+  return value.is<Choice>() ? *std::ranges::min_element(value.parts(), {}, &Value::is_absent) : value;
+}
+
+void for_each_option(const Value& value, const std::function<void(const Value&)>& visit) {
+  if (!value.is<Choice>()) return visit(value);
+  for (const Value& part : value.parts()) for_each_option(part, visit);
+}
+
+bool any_option(const Value& value, const std::function<bool(const Value&)>& test) {
+  return !value.is<Choice>()
+             ? test(value)
+             : std::ranges::any_of(value.parts(), [&](const Value& part) { return any_option(part, test); });
+}
+
+const TypedArray* species_of(const Value& array) {
+  if (const auto* view = array.as<View>()) return view->array->species;
+  if (array.is<Choice>()) return species_of(first_defined(array));
+  if (array.is<List>()) return species_of(array.as<List>()->room());
+  const Cell* cell = array.is<Array>() ? array.parts().front().as<Cell>() : nullptr;
+  return cell == nullptr ? nullptr : cell->store->typed != nullptr ? cell->store->typed : cell->store->species;
 }
 
 int guess_behind(const Value& value) {
@@ -116,7 +177,8 @@ int guess_behind(const Value& value) {
 
 std::optional<int> local_length(const Value& value) {
   if (value.is<Tuple>()) return static_cast<int>(value.parts().size());
-  if (value.is<Array>() && !value.is_input()) return static_cast<int>(value.as<Array>()->length.value);
+  if (value.is<Array>() && !value.is_input() && value.as<Array>()->length.is_constant())
+    return static_cast<int>(value.as<Array>()->length.value);
   return std::nullopt;
 }
 
@@ -145,7 +207,9 @@ void for_each_leaf(Value& value, const std::function<void(Value&)>& visit) {
 
 void for_each_expr(Value& value, const std::function<void(Expr&)>& visit) {
   if (auto* held = value.as<Scalar>()) {
-    visit(held->is_boolean);
+    for (Expr& tag : held->tags.each) {
+      if (is_kept(tag)) visit(tag);
+    }
     visit(held->expr);
   } else if (auto* cell = value.as<Cell>()) {
     std::ranges::for_each(cell->indices, std::cref(visit));

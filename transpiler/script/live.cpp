@@ -26,7 +26,7 @@ class LiveProgram final : public Program {
                    .graphical = kernel.graphical,
                    .sees_outer_names = false};
     for (LiveKernel::Function& given : kernel.functions) {
-      const Node* function = &parse_function(std::move(given.source));
+      const Node* function = &parse_function(std::move(given.source), !given.part);
       for (const std::string& name : given.names) functions_[name] = function;
       if (given.part) definition_.parts.push_back({*given.part, function});
     }
@@ -73,20 +73,27 @@ class LiveProgram final : public Program {
     return std::nullopt;
   }
 
+  [[nodiscard]] std::optional<Outer> static_field(const Entry& /*kernel*/, const Node& /*field*/,
+                                                  const Signature& /*signature*/) const override {
+    return std::nullopt;
+  }
+
  private:
   Span add(SourceFile file) {
     const std::uint32_t number = sources_.add(std::move(file));
     return {number, 0, static_cast<std::uint32_t>(sources_.file(number).text.size())};
   }
 
-  const Node& parse_function(SourceFile file) {
+  const Node& parse_function(SourceFile file, bool may_be_class = false) {
     const Span whole = add(std::move(file));
     Node& program = syntax::parse(sources_, whole, syntax::Language::javascript, arena_);
     drop_name_calls(program);
     syntax::resolve_names({{&program, false}}, sources_, arena_);
     std::erase_if(program.children, [](const Node* statement) { return statement->children.empty(); });
     const Node* function = program.children.size() == 1 ? program[0].children.back() : nullptr;
-    if (function != nullptr && function->kind == Kind::function) return *function;
+    if (function != nullptr && may_be_class && is_class(program[0])) return program[0];
+    if (function != nullptr && (function->kind == Kind::function || (may_be_class && is_class(*function))))
+      return *function;
     throw CompileError({sources_.error(whole, "this text is not one function")});
   }
 
@@ -111,7 +118,8 @@ class LiveProgram final : public Program {
     Node& callee = call[0].kind == Kind::sequence ? *call[0].children.back() : *call.children[0];
     if (callee.kind != Kind::member || callee[0].kind != Kind::identifier || callee[0].binding != nullptr) return;
     if (callee[0].text == "Math" && callee.text == "atan" && call.children.size() > 2) callee.text = "atan2";
-    if (!is_one_of(callee[0].text, "Math Number Atomics Array") && functions_.contains(callee.text)) {
+    if (!is_one_of(callee[0].text, "Math Number Atomics Array BigInt console") && functions_.contains(callee.text) &&
+        !functions_.contains(callee[0].text)) {
       callee.kind = Kind::identifier;
       callee.children.clear();
     }

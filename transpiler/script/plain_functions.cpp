@@ -33,6 +33,14 @@ void collect_functions(const Node& node, std::set<const Node*>& functions) {
   }
 }
 
+bool is_exported(const Node& use) {
+  const Node* value = &use;
+  while (value->parent->kind == Kind::property || value->parent->kind == Kind::object) value = value->parent;
+  const Node& parent = *value->parent;
+  if (parent.kind != Kind::assign) return parent.text.starts_with("export_");
+  return is_exports(parent[0]) || (parent[0].kind == Kind::member && is_exports(parent[0][0]));
+}
+
 Runnable plain_kernel(Reader& reader, const Node& function) {
   Runnable kernel{.definition = {.function = &function}, .site = &function, .evaluator = &reader.shared};
   kernel.names = {name_given_to(function), function.text};
@@ -72,6 +80,14 @@ void find_plain_functions(Reader& reader, const std::vector<const Node*>& defaul
         std::ranges::any_of(pipelines, [&](Span pipeline) { return pipeline.contains(call->span); });
     if ((enclosing_function(*call) != nullptr && !is_chained) || !uses_this(*callee)) roots.erase(callee);
   }
+  // So is one that another function takes as a value, as in `row.map(square)`.
+  std::erase_if(roots, [&](const Node* function) {
+    const Binding* binding = binding_of(*function);
+    return binding != nullptr && std::ranges::any_of(binding->references, [&](const Node* use) {
+             return !function->span.contains(use->span) && !is_callee(*use) &&
+                    (!uses_this(*function) || runs_only_in_kernels(reader.project, *use)) && !is_exported(*use);
+           });
+  });
   // Where all call one another, or the top of the file calls them all, any may be meant.
   const auto has_this = [](const Node* function) { return uses_this(*function); };
   if (roots.empty()) std::ranges::copy_if(functions, std::inserter(roots, roots.end()), has_this);

@@ -26,11 +26,11 @@ struct NativeFunction {
 struct NotConstant {
   syntax::Span span;
   std::string reason;        ///< Completes "'NAME' is not a constant: ...".
-  bool can_be_given = true;  ///< False for what no constant can be: a string, null, a function, a kernel, a class.
+  bool can_be_given = true;  ///< False for what the caller cannot supply: a function, a kernel, a class.
   std::string name{};        ///< In a pipeline: the constant or variable whose value is wanted.
 };
 
-/// A function node, a native function or a value. Pointers live as long as the Program.
+/// The node of a function or a class, a native function or a value. Pointers live as long as the Program.
 using Outer = std::variant<const syntax::Node*, const NativeFunction*, std::shared_ptr<const Constant>, NotConstant>;
 
 struct KernelDefinition {
@@ -69,6 +69,11 @@ class Program {
   /// The script's `this.constants.NAME`: a value, or NotConstant. Nothing if it surely gives none.
   [[nodiscard]] virtual std::optional<Outer> constant(const Entry& kernel, const std::string& name,
                                                       const Signature& signature = {}) const = 0;
+
+  /// The value of a static field, given as its property, of a class around the kernel. Nothing if all that is known of
+  /// the class is its text.
+  [[nodiscard]] virtual std::optional<Outer> static_field(const Entry& kernel, const syntax::Node& field,
+                                                          const Signature& signature) const = 0;
 
   /// Whether a name stands anywhere in the script, as a variable, a key or a string.
   [[nodiscard]] virtual bool mentions(const std::string& name) const = 0;

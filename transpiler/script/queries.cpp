@@ -85,8 +85,8 @@ bool uses_this(const Node& function) {
 bool has_implicit_calls(const Node& object) {
   return std::ranges::any_of(object.children, [](const Node* part) {
     const Node& value = (*part)[0];
-    if (part->text == "__proto__" || (value.is("accessor") && value[0].children.size() > 1)) return true;
-    const bool is_implicit = is_one_of(part->text, "toString valueOf toJSON then") || value.is("accessor");
+    if (part->text == "__proto__" || (value.is(form::accessor) && value[0].children.size() > 1)) return true;
+    const bool is_implicit = is_one_of(part->text, "toString valueOf toJSON then") || value.is(form::accessor);
     return part->kind == Kind::property && (is_implicit || literal_key(*part).empty()) && uses_this(value);
   });
 }

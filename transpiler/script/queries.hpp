@@ -4,14 +4,15 @@
 #include <string>
 #include <string_view>
 
+#include "syntax/classes.hpp"
 #include "syntax/text.hpp"
-#include "syntax/walk.hpp"
 
 namespace kernelc::script {
 
 namespace form = syntax::form;
 using syntax::Binding, syntax::Kind, syntax::Node, syntax::Span;
-using syntax::enclosing_function, syntax::is_callee, syntax::is_global, syntax::is_one_of, syntax::is_written;
+using syntax::enclosing_function, syntax::is_callee, syntax::is_class, syntax::is_global, syntax::is_one_of,
+    syntax::is_written;
 
 /// "f" for `f(x)`, `a.b.f(x)` and `new a.f(x)`; else empty.
 std::string_view callee_name(const Node& call);
@@ -29,7 +30,6 @@ inline bool is_exports(const Node& node) { return is_one_of(global_path(node), "
 /// tsc begins a module with `exports.a = exports.b = void 0`.
 bool is_placeholder(const Node& value);
 
-inline bool is_class(const Node& node) { return node.is(form::class_declaration) || node.is(form::class_expression); }
 /// The function, class or program that gives `this` and `arguments` their meaning at a node.
 const Node& owner_of_this(const Node& node);
 bool uses_this(const Node& function);

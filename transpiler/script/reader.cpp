@@ -19,8 +19,11 @@ bool has_plain_kernel(const Reader& reader) {
 }
 
 Outer to_outer(const JsValue& value, Span span) try {
-  if (value.function() != nullptr) return value.function();
   if (value.kernel() != nullptr) return NotConstant{span, "it is a kernel, and one kernel cannot call another", false};
+  if (value.function() != nullptr || value.class_() != nullptr) {
+    Constant code = to_constant(value, span);
+    return code.items.empty() ? Outer(code.code) : std::make_shared<const Constant>(std::move(code));
+  }
   Collection* collection = value.collection();
   if (collection == nullptr) return std::make_shared<const Constant>(to_constant(value, span));
   if (!collection->converted) collection->converted = std::make_shared<const Constant>(to_constant(value, span));
@@ -117,8 +120,12 @@ std::optional<Outer> Reader::outer(const Entry& kernel, const Node& name, const 
     return added && is_callee(name) && !value.is<Builtin>() && root->text != "Atomics" ? added : std::nullopt;
   }
   if (value.is<Undefined>() && root != &name) return std::nullopt;
-  return to_outer(value.is<Undefined>() ? JsValue{double{NAN}} : value,
-                  root->binding ? root->binding->declaration->span : name.span);
+  return to_outer(value, root->binding ? root->binding->declaration->span : name.span);
+}
+
+std::optional<Outer> Reader::static_field(const Entry& kernel, const Node& field, const Signature& signature) const {
+  const std::lock_guard lock(mutex);
+  return to_outer(as_compiled(kernel, signature).evaluator->constant(field[0]), field.span);
 }
 
 std::optional<Outer> Reader::constant(const Entry& kernel, const std::string& name, const Signature& signature) const {

@@ -52,6 +52,7 @@ class Reader final : public Program {
   std::optional<Outer> outer(const Entry& kernel, const Node& name, const Signature& signature) const override;
   std::optional<Outer> constant(const Entry& kernel, const std::string& name,
                                 const Signature& signature) const override;
+  std::optional<Outer> static_field(const Entry& kernel, const Node& field, const Signature& signature) const override;
   bool mentions(const std::string& name) const override { return project.names.contains(name); }
 
   /// For an evaluator in which the caller's constants replace the variables of their names. A name that the kernel

@@ -1,5 +1,5 @@
-// Our syntax tree. It holds any JavaScript, since a kernel can stand anywhere in a script; what no kernel may use is
-// an `other` node. Parentheses, comments and TypeScript's types leave no node.
+// Our syntax tree. It holds any JavaScript, since a kernel can stand anywhere in a script; the rarer forms are
+// `other` nodes. Parentheses, comments and TypeScript's types leave no node.
 #pragma once
 
 #include <cstdint>
@@ -71,16 +71,22 @@ inline constexpr std::string_view export_default = "export_default";
 /// source?, property...   The key is the exported name. The value is an identifier or, with a source, a string: the
 /// name in that module, or "*". With no property, it is `export * from source`.
 inline constexpr std::string_view export_list = "export_clause";
-/// name?, base?, member...   A method or field is a property.
+/// name?, base?, member...   A method or field is a property. A field with no value has `void 0`.
 inline constexpr std::string_view class_declaration = "class_declaration";
 inline constexpr std::string_view class_expression = "class";
+/// function   The value of a getter's or a setter's property. A setter has a parameter.
+inline constexpr std::string_view accessor = "accessor";
+/// string   It has the literal's digits.
+inline constexpr std::string_view bigint = "bigint";
+/// value
+inline constexpr std::string_view throw_ = "throw_statement";
 /// parameter?, block
 inline constexpr std::string_view catch_clause = "catch_clause";
 /// As for_of; `for await` is one too, with `is_coroutine` set.
 inline constexpr std::string_view for_in = "for_in_statement";
 /// Its strings and substitutions, in order.
 inline constexpr std::string_view template_string = "template_string";
-/// A whole chain of members, indices and calls that has `?.` in it.
+/// A whole chain of members, indices and calls that has `?.` in it; see Node::is_optional.
 inline constexpr std::string_view optional_chain = "optional_chain";
 /// operand
 inline constexpr std::string_view await = "await_expression";
@@ -93,6 +99,9 @@ struct Node {
   bool is_arrow = false;
   bool is_prefix = false;     ///< Of an update.
   bool is_coroutine = false;  ///< An async function or a generator.
+  bool is_optional = false;   ///< A member, an index or a call with `?.` before it.
+  bool is_static = false;     ///< Of a class's property.
+  bool is_field = false;      ///< Of a class's property: it is no method.
   Span span;
   std::string text;
   double number = 0;
@@ -116,7 +125,7 @@ struct Binding {
   std::string name;
   const Node* declaration = nullptr;  ///< The identifier that first declares it.
   const Node* scope = nullptr;        ///< The node that lists it in `declared`.
-  const Node* value = nullptr;        ///< Its function, or the initialiser of a declarator that is just this name.
+  const Node* value = nullptr;  ///< Its function or class, or the initialiser of a declarator that is just this name.
   /// It is the target of an assignment, an update or a bare for-of, or a second declaration gives it a value.
   bool reassigned = false;
   std::vector<const Node*> references;  ///< Every identifier that names it, but `declaration`.

@@ -1,9 +1,10 @@
-// The values of number and string literals.
+// The values of number, BigInt and string literals.
 #include <algorithm>
 #include <charconv>
 #include <cstdint>
 #include <limits>
 
+#include "syntax/bigint.hpp"
 #include "syntax/parse_steps.hpp"
 #include "syntax/unicode.hpp"
 
@@ -66,6 +67,18 @@ double number_value(std::string_view literal) {
     if (text.find_first_not_of("01234567") == std::string::npos) return in_base(text, 8);
   }
   return decimal(text);
+}
+
+std::optional<BigInt> bigint_value(std::string_view digits) {
+  const int prefix = digits.size() > 2 && digits[0] == '0' ? digits[1] | 0x20 : 0;
+  const int base = prefix == 'x' ? 16 : prefix == 'o' ? 8 : prefix == 'b' ? 2 : 10;
+  BigInt value = 0;
+  for (const char& c : digits.substr(base == 10 ? 0 : 2)) {
+    int digit = 0;
+    if (std::from_chars(&c, &c + 1, digit, base).ec == std::errc{}) value = value * base + digit;
+    if (!fits_three_words(value)) return std::nullopt;
+  }
+  return value;
 }
 
 std::string unescape(std::string_view raw) {

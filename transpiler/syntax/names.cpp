@@ -71,7 +71,9 @@ class Binder {
       declare_parameters(node);
     } else if (node.is(form::import)) {
       for (std::size_t i = 1; i < node.children.size(); ++i) declare_other(node.children[i]);
-    } else if (node.is(form::class_declaration) || node.is(form::class_expression) || node.is(form::catch_clause)) {
+    } else if (is_class(node) && node.children[0] != nullptr) {
+      declare(*current_, *node.children[0], Binding::Kind::other, &node);
+    } else if (node.is(form::catch_clause)) {
       declare_other(node.children[0]);
     }
   }
@@ -208,8 +210,8 @@ class Binder {
   std::unordered_set<const Node*> vars_with_values_;
 };
 
-/// After `const { sin } = Math` or `const sin = Math.sin`, rewrites each `sin` as `Math.sin`. No later stage then
-/// needs functions as values.
+/// After `const { sin } = Math` or `const sin = Math.sin`, rewrites each `sin` that is called as `Math.sin`. The
+/// call is then known even where the declaration is not.
 void expand_math_alias(const Node& declarator, Arena& arena) {
   const auto expand = [&](const Node& name, const std::string& member) {
     if (name.kind != Kind::identifier || name.binding->reassigned || name.binding->declaration != &name) return;

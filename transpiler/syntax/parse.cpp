@@ -225,7 +225,9 @@ class Converter {
   }
 
   Node* scalar(const Cst& cst) {
-    if (cst.text().ends_with('n')) return make(Kind::other, cst.span(), "bigint");
+    if (const std::string_view text = cst.text(); text.ends_with('n'))
+      return make(Kind::other, cst.span(), form::bigint,
+                  {make(Kind::string, cst.span(), text.substr(0, text.size() - 1))});
     Node* node = make(cst.type() == "number" ? Kind::number : Kind::boolean, cst.span());
     node->number = cst.type() == "number" ? number_value(cst.text()) : cst.type() == "true" ? 1 : 0;
     return node;
@@ -294,8 +296,31 @@ class Converter {
 
   Node* method(const Cst& cst) {
     Node* value = function(cst);
-    if (cst.child("get") || cst.child("set")) value = make(Kind::other, cst.span(), "accessor", {value});
-    return property(cst, cst.field("name"), value);
+    if (cst.child("get") || cst.child("static get") || cst.child("set"))
+      value = make(Kind::other, cst.span(), form::accessor, {value});
+    Node* node = property(cst, cst.field("name"), value);
+    node->is_static = cst.child("static") || cst.child("static get");
+    if (node->text == "constructor") assign_parameter_properties(cst.field("parameters"), *value->children[0]);
+    return node;
+  }
+
+  /// TypeScript's `constructor(public x)` also means `this.x = x`, at the start or after the call of `super`.
+  void assign_parameter_properties(const Cst& parameters, Node& body) {
+    const auto calls_super = [](const Node* statement) {
+      return statement->kind == Kind::expression_statement && (*statement)[0].kind == Kind::call &&
+             (*statement)[0][0].is("super");
+    };
+    auto next = std::ranges::find_if(body.children, calls_super);
+    next = next == body.children.end() ? body.children.begin() : next + 1;
+    for (const Cst& parameter : parameters.named_children()) {
+      if (!parameter.child("accessibility_modifier") && !parameter.child("readonly")) continue;
+      const Span span = parameter.span();
+      Node* value = identifier(parameter.field("pattern"));
+      Node* target = make(Kind::member, span, value->text, {make(Kind::this_, span)});
+      Node* statement = make(Kind::expression_statement, span, {}, {make(Kind::assign, span, "=", {target, value})});
+      statement->parent = &body;
+      next = body.children.insert(next, statement) + 1;
+    }
   }
 
   Node* function(const Cst& cst) {
@@ -319,6 +344,7 @@ class Converter {
   Node* link(const Cst& cst, Node* access) {
     // TypeScript's grammar has no field for a call's `?.`.
     bool is_optional = cst.field("optional_chain") || (access->kind == Kind::call && cst.child("?."));
+    access->is_optional = is_optional;
     Node*& object = access->children[0];
     const bool is_in_parentheses = object->span.begin != access->span.begin;
     if (object->is(form::optional_chain) && (!is_in_parentheses || access->kind == Kind::call)) {
@@ -412,15 +438,22 @@ class Converter {
 
   Node* class_definition(const Cst& cst) {
     const Cst own_name = cst.field("name");
+    const Cst heritage = cst.child("class_heritage");
+    const Cst clause = heritage.child("extends_clause");  // Only TypeScript's grammar has one.
     Node* node = make(Kind::other, cst.span(), cst.type() == "class" ? form::class_expression : form::class_declaration,
-                      {own_name ? identifier(own_name) : nullptr, convert(cst.child("class_heritage"))});
+                      {own_name ? identifier(own_name) : nullptr, inside(clause ? clause : heritage)});
     adopt(*node, convert_children(cst.field("body")));
     return node;
   }
 
   Node* class_field(const Cst& cst) {
-    if (!cst.field("value")) return nullptr;
-    return property(cst, cst.field(cst.type() == "field_definition" ? "property" : "name"), field(cst, "value"));
+    if (cst.child("declare") || cst.child("abstract")) return nullptr;
+    Node* value = cst.field("value") ? field(cst, "value")
+                                     : make(Kind::unary, cst.span(), "void", {make(Kind::number, cst.span())});
+    Node* node = property(cst, cst.field(cst.type() == "field_definition" ? "property" : "name"), value);
+    node->is_field = true;
+    node->is_static = bool(cst.child("static"));
+    return node;
   }
 
   /// `enum E { a, b = 4 }` is read as `const E = { a: 0, b: 4 }`.

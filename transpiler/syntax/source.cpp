@@ -105,6 +105,7 @@ std::uint32_t Sources::add(SourceFile file) {
 }
 
 std::string_view Sources::text(Span span) const {
+  if (span.file == prelude_file) return {};
   return std::string_view(file(span.file).text).substr(span.begin, span.end - span.begin);
 }
 

@@ -25,13 +25,16 @@ inline constexpr std::size_t max_open_tags = 30'000;
 /// The errors reported for one file.
 inline constexpr std::size_t max_errors = 20;
 
-/// Byte offsets into one file. An empty span at 0 is no place.
+/// The file of the compiler's own JavaScript, which is none of the user's.
+inline constexpr std::uint32_t prelude_file = UINT32_MAX;
+
+/// Byte offsets into one file. An empty span at 0 is no place, and nor is one in the prelude.
 struct Span {
   std::uint32_t file = 0;
   std::uint32_t begin = 0;
   std::uint32_t end = 0;
 
-  [[nodiscard]] bool known() const { return end != 0; }
+  [[nodiscard]] bool known() const { return end != 0 && file != prelude_file; }
   [[nodiscard]] bool contains(Span inner) const {
     return file == inner.file && begin <= inner.begin && inner.end <= end;
   }

@@ -85,6 +85,8 @@ inline bool is_loop(const Node& node) {
          node.kind == Kind::do_while || node.is(form::for_in);
 }
 
+inline bool is_class(const Node& node) { return node.is(form::class_declaration) || node.is(form::class_expression); }
+
 inline bool is_callee(const Node& node) { return is_first_child(node) && node.parent->kind == Kind::call; }
 
 /// An identifier with this name that the script does not declare.

@@ -1,15 +1,14 @@
 // A kernel's constants, sorted by how each reaches the shader.
 import { Canvas } from './canvas';
 import type { Constant } from './device';
-import { kindOf, refuse } from './errors';
-import { elementOf, isImageOrImages, isList } from './host-arrays';
-import { Input, product, rowsOf } from './input';
+import { isUnusable, treeOf } from './data';
+import { isImageOrImages, isList } from './host-arrays';
+import { Input, product } from './input';
 import { Texture } from './texture';
 import { unobserved } from './observed';
 
 /** A longer array is uploaded and bound like an argument, as the compiler would do with it. */
 const MAX_INLINE_NUMBERS = 64;
-const MAX_DEPTH = 16;
 
 export interface SortedConstants {
   /** Compiled in. */
@@ -38,25 +37,6 @@ function countIfRegular(value: unknown): number {
   return fits(value, 0) ? product(shape) : NaN;
 }
 
-/** Undefined for what no kernel can read. An object's fields of that kind are left out. */
-function constantOf(given: unknown, name: string, depth: number): Constant | undefined {
-  if (depth > MAX_DEPTH) refuse(`the constant '${name}' nests more than ${MAX_DEPTH} deep, or holds itself`);
-  const value = given instanceof Input ? rowsOf(given) : given;
-  if (typeof value === 'number' || typeof value === 'boolean') return value;
-  if (isList(value)) {
-    const items = Array.from(value, (item) => constantOf(item, name, depth + 1));
-    if (!items.every((item) => item !== undefined)) return undefined;
-    const element = elementOf(value);
-    return element && element !== 'f64' ? { items, element } : { items };
-  }
-  if (kindOf(value) !== 'an object' && (depth > 0 || typeof value !== 'object' || value === null)) return undefined;
-  const fields = Object.entries(value as object).flatMap(([key, field]) => {
-    const item = constantOf(field, name, depth + 1);
-    return item === undefined ? [] : [{ key, item }];
-  });
-  return { keys: fields.map(({ key }) => key), items: fields.map(({ item }) => item) };
-}
-
 /** Inherited ones too, as in gpu.js. */
 export function entriesOf(constants: object): [string, unknown][] {
   const entries: [string, unknown][] = [];
@@ -79,14 +59,13 @@ export function sortConstants(
     } else if (count > MAX_INLINE_NUMBERS || (count === 0 && ArrayBuffer.isView(value)) || isImageOrImages(value)) {
       sorted.arrays.push([name, value]);
     } else {
-      const constant = constantOf(value, name, 0);
-      if (typeof constant === 'object') constant.declaresVectors = declaresVectors(types[name]);
-      if (constant !== undefined) sorted.inline.push([name, constant]);
-      else
-        sorted.unusable.push([
-          name,
-          Array.isArray(value) ? 'an array with something besides numbers in it' : kindOf(value),
-        ]);
+      const constant = treeOf(value, `the constant '${name}'`);
+      if (isUnusable(constant) || constant === undefined) {
+        sorted.unusable.push([name, constant?.unusable ?? 'undefined']);
+        continue;
+      }
+      if (typeof constant === 'object' && constant !== null) constant.declaresVectors = declaresVectors(types[name]);
+      sorted.inline.push([name, constant]);
     }
   }
   return sorted;

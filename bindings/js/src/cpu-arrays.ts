@@ -1,5 +1,6 @@
 // Arguments and textures in the modes `cpu` and `dev`, where the kernel's function reads them itself.
 import { Canvas, type Pixels, pictureOn } from './canvas';
+import { isRecord, isTree } from './data';
 import { kindOf, refuseDeleted } from './errors';
 import { copyOfTyped, hostArrayOf, isImageOrImages, isList } from './host-arrays';
 import { Input, product, rowsOf } from './input';
@@ -56,6 +57,19 @@ export function cpuArgument(value: unknown, what: string, copies: boolean, indic
   if (value instanceof Canvas) {
     const picture = pictureOn(value, what);
     return picture instanceof Texture ? runNow(picture.read()) : rowsOfPixels(picture);
+  }
+  if (isTree(value)) return value;
+  if (isRecord(value)) {
+    const read = (field: unknown): unknown =>
+      field instanceof Texture || field instanceof Input || isImageOrImages(field)
+        ? cpuArgument(field, what, copies)
+        : copies
+          ? copyOf(field)
+          : field;
+    return Object.assign(
+      Object.create(Object.getPrototypeOf(value)),
+      Object.fromEntries(Object.entries(value).map(([key, field]) => [key, read(field)])),
+    );
   }
   const { element, shape, pieces } = hostArrayOf(value, what, true);
   if (element === 'unorm8') return pixelsFrom(pieces[0], shape);

@@ -12,6 +12,8 @@ export interface Linked {
 /** For the CPU, gpu.js takes a native function in JavaScript. */
 export const isJavaScript = ({ source }: { source: string }): boolean => /^\s*function\b/.test(source);
 
+const isClass = ({ text }: Source): boolean => /^\s*class\b/.test(text);
+
 /** Whether calling it as a method gives every `this` in it the kernel's. An arrow or an inner function has another. */
 function takesThis(source: Source): boolean {
   return (
@@ -33,7 +35,7 @@ export function link(
   const isPlain = ({ source, names, part }: NamedFunction): boolean =>
     source.original !== undefined &&
     part === undefined &&
-    !source.mentions('this') &&
+    (!source.mentions('this') || isClass(source)) &&
     !names.some((name) => name in globalThis);
   if (kernel.original && takesThis(kernel) && helpers.every(isPlain)) {
     return {
@@ -47,9 +49,13 @@ export function link(
     __name: (named: unknown) => named,
   });
   const remake = ({ text }: Source): AnyFunction => {
+    // A class or a method has a `this` of its own, so only the kernel's members mark the kernel's.
+    const ofKernel = /\bclass\b|\bthis\.(?!thread|output|constants|color|sample)/.test(text)
+      ? /\bthis(?=\.(?:thread|output|constants|color|sample)\b)/g
+      : /\bthis\b/g;
     const code = text
       .replace(/^\s*function\b[^(]*/, 'function ')
-      .replace(/\bthis\b/g, 'kernelThis')
+      .replace(ofKernel, 'kernelThis')
       // A transpiler calls an imported function through its module.
       .replace(/\(0, *[\w$]+\.([\w$]+)\)/g, (call, name: string) =>
         helpers.some(({ names }) => names.includes(name)) ? name : call,

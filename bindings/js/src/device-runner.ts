@@ -1,9 +1,11 @@
 // A kernel's call on a device: its arguments go up, it runs, and its outputs stay or come down.
+import { Call } from './call';
 import { Canvas, contextOf, paint, pictureOn } from './canvas';
 import { declaresVectors } from './constants';
+import { MAX_DEPTH, fieldsOf, isRecord, isTree, treeOf } from './data';
 import { type Handle, platform } from './device';
 import { refuse, warn } from './errors';
-import { elementOf, hostArrayOf } from './host-arrays';
+import { elementOf, hostArrayOf, isImage, isList } from './host-arrays';
 import { Input } from './input';
 import type { Kernel } from './kernel';
 import { Program } from './program';
@@ -66,8 +68,9 @@ export class DeviceRunner implements Runner {
     const { device } = maker;
     const { scope } = this.session;
     const { graphical, pipeline } = this.kernel;
+    const { mayLog } = this.program as Program;
     // A pipeline may make many thousands of calls, so its usual one is kept short.
-    if (scope && !graphical && launch.changed.length === 0) {
+    if (scope && !graphical && !mayLog && launch.changed.length === 0) {
       return named(
         names,
         handles.map((handle) => new Intermediate(maker, scope).take(handle, grid)),
@@ -81,6 +84,7 @@ export class DeviceRunner implements Runner {
       : [];
     const canvas = graphical ? this.show(launch) : undefined;
     try {
+      if (mayLog) yield* printLog(launch);
       if (launch.changed.length > 0) yield* writeBack(launch);
       if (canvas) paint(canvas, (yield* download(device, handles[0])).data, grid);
       if (scope) return named(names, textures);
@@ -140,8 +144,8 @@ export class DeviceRunner implements Runner {
         }
         let handle = this.residentHandle(value);
         if (handle === undefined) {
-          handle = this.upload(value, `the ${isArgument ? 'argument' : 'constant'} '${name}'`, isDeferred);
-          uploads.push(handle);
+          const what = `the ${isArgument ? 'argument' : 'constant'} '${name}'`;
+          handle = this.uploadAny(value, what, isDeferred, uploads);
         }
         kinds += value instanceof Texture ? value.output.length : 'c';
         const type = isArgument ? kernel.declaredType(parameters, i) : kernel.constantTypes?.[name];
@@ -178,6 +182,39 @@ export class DeviceRunner implements Runner {
     const isHere =
       value instanceof Texture && value.maker.session === this.session && value.maker.device === this.maker?.device;
     return isHere && value.isLive() ? value.handle : undefined;
+  }
+
+  /** Adds each handle that it makes to `uploads`. */
+  private uploadAny(given: unknown, what: string, isDeferred: boolean, uploads: Handle[], depth = 0): Handle {
+    const { device, doubles } = this.maker as Maker;
+    const value = unobserved(given);
+    const keep = (handle: Handle): Handle => (uploads.push(handle), handle);
+    if (isTree(value)) return keep(device.uploadData(treeOf(value, what), doubles));
+    if (!isRecord(value)) return keep(this.upload(given, what, isDeferred));
+    if (depth > MAX_DEPTH) refuse(`${what} nests more than ${MAX_DEPTH} deep, or holds itself`);
+    const fields = fieldsOf(value);
+    const operands = new Call(fields.length);
+    fields.forEach(([key, field], i) => {
+      if (typeof field === 'number' || typeof field === 'boolean' || field === undefined)
+        return operands.setScalar(i, field);
+      const isArray =
+        (isList(field) && field.length > 0) || isImage(field) || field instanceof Input || field instanceof Texture;
+      const unread = (): Handle => keep(device.uploadData(treeOf(field, what), doubles));
+      const name = `the field '${key}' of ${what}`;
+      // Settings often hold much that the kernel never names, which need not go to the device.
+      const handle =
+        typeof field === 'object' && field !== null && !this.program?.mentions(key)
+          ? keep(device.uploadData({ unusable: 'an array or an object that the kernel does not name' }, doubles))
+          : (this.residentHandle(field) ??
+            (isArray || isRecord(field) ? this.uploadAny(field, name, isDeferred, uploads, depth + 1) : unread()));
+      operands.setArray(i, handle, false);
+    });
+    return keep(
+      device.makeObject(
+        fields.map(([key]) => key),
+        operands.numbers,
+      ),
+    );
   }
 
   private upload(given: unknown, what: string, isDeferred: boolean): Handle {
@@ -243,6 +280,15 @@ export class DeviceRunner implements Runner {
 function flatOf(given: unknown): unknown {
   const value = unobserved(given);
   return value instanceof Input ? unobserved(value.value) : value;
+}
+
+/** A run that fails has often logged why, so its lines are printed too. */
+function* printLog({ maker: { device }, handles }: Launch): Task<void> {
+  try {
+    yield (done) => device.wait(handles[0], done);
+  } finally {
+    for (const line of device.takeLog()) console.log(line);
+  }
 }
 
 /** Gives each argument that Atomics changed its new contents. */

@@ -9,11 +9,15 @@ export type Handle = number;
 
 export type Element = 'u8' | 'i8' | 'u16' | 'i16' | 'u32' | 'i32' | 'i53' | 'f32' | 'f64' | 'unorm8';
 
-/** A constant that is compiled into the shader. A collection with keys is an object. */
+/** Data as a tree. A collection with keys is an object. An `unusable` one says what stands there instead. */
 export type Constant =
   | number
   | boolean
-  | { items: Constant[]; keys?: string[]; element?: Element; declaresVectors?: boolean };
+  | string
+  | null
+  | undefined
+  | { unusable: string }
+  | { items: Constant[]; keys?: string[]; element?: Element; typedArray?: string; declaresVectors?: boolean };
 
 export interface NamedFunction {
   names: string[];
@@ -29,7 +33,7 @@ export interface Definition {
   nativeFunctions: NamedFunction[];
   injected: Source | undefined;
   constants: [string, Constant][];
-  /** What each is instead, as in "a string". */
+  /** What each is instead, as in "a function". */
   unusableConstants: [string, string][];
   /** The names of those that each call gives, as arrays. */
   boundConstants: string[];
@@ -38,6 +42,10 @@ export interface Definition {
   bounds: Bounds;
   tune: Tune;
   seed: number;
+  capacity: number;
+  trapNaN: boolean;
+  /** It may call a method that can tell a typed array from a plain one. */
+  tellsArraysApart: boolean;
 }
 
 export interface Usage {
@@ -70,6 +78,9 @@ export interface Device {
 
   /** The pieces are copied before this returns. */
   upload(array: HostArray, isDeferred: boolean): Handle;
+  /** These two give a handle that is only for a call's argument. `fields` is a Call's, with an operand for each key. */
+  uploadData(data: Constant, doubles: boolean): Handle;
+  makeObject(keys: string[], fields: Float64Array): Handle;
   zerosLike(array: Handle, isDeferred: boolean): Handle;
   /** Another handle to the same array. */
   share(array: Handle): Handle;
@@ -87,6 +98,8 @@ export interface Device {
   releaseGroup(group: number): void;
 
   takeWarnings(): Diagnostic[] | undefined;
+  /** The lines that finished runs have logged. */
+  takeLog(): string[];
 }
 
 export interface DeviceChoice {

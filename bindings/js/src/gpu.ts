@@ -4,7 +4,7 @@ import { addedFunction, addedFunctions, nativeFunction, nativeFunctions, subKern
 import { fromJSON } from './json';
 import { CPUKernel, Kernel } from './kernel';
 import { combine, createPipeline } from './pipeline';
-import { BOUNDS, TUNES } from './program';
+import { BOUNDS, TUNES, capacityOf } from './program';
 import { refuseContext } from './refusals';
 import { BACKENDS, Session, isDeviceAvailable } from './session';
 import type * as T from './types';
@@ -75,6 +75,8 @@ export class GPU {
       backend: oneOf('backend', settings.backend ?? 'auto', BACKENDS),
       device: settings.device,
       doubles: Boolean(settings.doubles),
+      capacity: capacityOf(settings.capacity ?? 128),
+      trapNaN: Boolean(settings.trapNaN),
     };
     this.canvas = settings.canvas ?? null;
     this.functions = addedFunctions(settings.functions);

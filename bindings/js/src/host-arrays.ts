@@ -17,6 +17,8 @@ export interface HostArray {
   wholeBits?: number;
   /** Set if some or all of its 0s and 1s stand for booleans. */
   booleans?: 'some' | 'all';
+  /** The class of its rows, if they are typed arrays. */
+  typedArray?: string;
   /** The numbers past 2^24 that became floats, as they were. A device refuses them if they are time stamps. */
   large?: { values: Float64Array; what: string };
 }
@@ -56,12 +58,14 @@ const ELEMENTS: Record<string, Element | undefined> = {
 const MAX_AXES = 4;
 const LEAST_PIECE = 128;
 const KINDS_OF_ARGUMENT =
-  'give a number, a boolean, nested or typed arrays of numbers, an input(), an image or a texture';
+  'give a number, a boolean, a string, an object, nested or typed arrays, an input(), an image or a texture';
 
 /** Undefined for anything but a typed array of numbers. */
 export function elementOf(value: unknown): Element | undefined {
   return ArrayBuffer.isView(value) ? ELEMENTS[(value as TypedArray)[Symbol.toStringTag]] : undefined;
 }
+
+export const classOf = (typed: unknown): string => (typed as TypedArray)[Symbol.toStringTag];
 
 /** A Buffer's own slice() makes no copy. */
 export const copyOfTyped = (array: TypedArray): TypedArray => Uint8Array.prototype.slice.call(array);
@@ -241,6 +245,14 @@ function typeOfNumbers(rows: Rows, doubles: boolean): Pick<HostArray, 'element' 
 }
 
 function fromLists(list: ArrayLike<unknown>, what: string, doubles: boolean): HostArray {
+  const array = numbersOf(list, what, doubles);
+  let row: unknown = list;
+  while (Array.isArray(row)) row = unobserved(row[0]);
+  if (isList(row)) array.typedArray = classOf(row);
+  return array;
+}
+
+function numbersOf(list: ArrayLike<unknown>, what: string, doubles: boolean): HostArray {
   const found = new Rows(list, what);
   const { shape, rows } = found;
   const typed = elementOf(rows[0]);

@@ -26,6 +26,8 @@ const SETTINGS = [
   'bounds',
   'tune',
   'doubles',
+  'capacity',
+  'trapNaN',
 ] as const;
 
 /** What JSON lacks becomes `{ $: kind, ... }`. */

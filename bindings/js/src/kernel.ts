@@ -9,7 +9,7 @@ import type { GPU } from './gpu';
 import { hostArrayOf } from './host-arrays';
 import { sizesOf } from './input';
 import { toJSON } from './json';
-import { BOUNDS, TUNES } from './program';
+import { BOUNDS, TUNES, capacityOf } from './program';
 import { REFUSED_METHODS, type RefusedMethods, refuseClass, refuseContext, refusePlugins } from './refusals';
 import type { Runner } from './runner';
 import { BACKENDS, Session, isDeviceAvailable } from './session';
@@ -87,6 +87,8 @@ export class Kernel extends Callable {
   backend: T.Backend;
   device: number | undefined;
   doubles: boolean;
+  capacity: number;
+  trapNaN: boolean;
 
   // These only tune gpu.js, and change nothing.
   debug = false;
@@ -133,6 +135,8 @@ export class Kernel extends Callable {
       backend: this.backend,
       device: this.device,
       doubles: this.doubles,
+      capacity: this.capacity,
+      trapNaN: this.trapNaN,
     } = gpu.options);
 
     for (const [given, value] of Object.entries(settings)) {
@@ -325,6 +329,12 @@ export class Kernel extends Callable {
   }
   setDevice(device: number): this {
     return this.change({ device });
+  }
+  setCapacity(capacity: number): this {
+    return this.change({ capacity: capacityOf(capacity) });
+  }
+  setTrapNaN(trapNaN: boolean): this {
+    return this.change({ trapNaN });
   }
   setDoubles(doubles: boolean): this {
     return this.change({ doubles });

@@ -2,7 +2,7 @@
 import { Call } from './call';
 import { sortConstants } from './constants';
 import type { Definition, Handle, Usage } from './device';
-import { oneOf } from './errors';
+import { oneOf, refuse } from './errors';
 import { calledFunctions, isMentioned } from './functions';
 import { hostArrayOf } from './host-arrays';
 import type { Kernel } from './kernel';
@@ -15,6 +15,26 @@ export const TUNES: readonly Tune[] = ['auto', 'off', 'always', 'search'];
 
 /** About what a small kernel's syntax trees and shaders take. */
 const PROGRAM_BYTES = 128 << 10;
+
+const CLASS_TELLING_WORDS = [
+  'map',
+  'flatMap',
+  'flat',
+  'concat',
+  'slice',
+  'filter',
+  'sort',
+  'toSorted',
+  'toReversed',
+  'isArray',
+  'instanceof',
+  'console',
+];
+
+export function capacityOf(given: number): number {
+  if (Number.isInteger(given) && given >= 1 && given <= 16384) return given;
+  return refuse(`the setting capacity cannot be ${given}`, 'give a whole number from 1 to 16384');
+}
 
 /** Any number gives a seed of 32 bits, and a whole one that fits gives itself. */
 function seedOf(number: number): number {
@@ -41,6 +61,9 @@ export class Program {
   readonly arrays = new Map<string, Texture>();
   /** Filled in anew for each run. */
   readonly call: Call;
+  /** Whether a word stands in the kernel, or in a function that it calls. */
+  readonly mentions: (word: string) => boolean;
+  readonly mayLog: boolean;
   /** It keeps the sources alive, for messages. */
   private readonly definition: Definition;
 
@@ -59,7 +82,10 @@ export class Program {
       (name) => isMentioned(name, kernel.text, functions) || !/^[\w$]+$/.test(name),
     );
     this.bound = [...constants.textures, ...constants.arrays.map(([name]) => name)];
+    this.mentions = (word) => isMentioned(word, kernel.text, functions);
+    this.mayLog = this.mentions('console');
     this.definition = definitionOf(kernel, {
+      tellsArraysApart: CLASS_TELLING_WORDS.some(this.mentions),
       functions,
       nativeFunctions: kernel.nativeFunctions
         .filter(({ name }) => isMentioned(name, kernel.text, functions))
@@ -98,7 +124,7 @@ function definitionOf(
   kernel: Kernel,
   parts: Pick<
     Definition,
-    'functions' | 'nativeFunctions' | 'constants' | 'unusableConstants' | 'boundConstants' | 'seed'
+    'functions' | 'nativeFunctions' | 'constants' | 'unusableConstants' | 'boundConstants' | 'seed' | 'tellsArraysApart'
   >,
 ): Definition {
   return {
@@ -109,6 +135,8 @@ function definitionOf(
     graphical: Boolean(kernel.graphical),
     doubles: Boolean(kernel.doubles),
     bounds: oneOf('bounds', kernel.bounds, BOUNDS),
+    capacity: capacityOf(kernel.capacity),
+    trapNaN: Boolean(kernel.trapNaN),
     tune: oneOf('tune', kernel.tune, TUNES),
   };
 }

@@ -3,7 +3,7 @@ import { currentStack, kindOf, refuse } from './errors';
 import type { AnyFunction } from './types';
 
 const NAME = /[\p{ID_Start}$_][\p{ID_Continue}$]*/gu;
-const OWN_NAME = new RegExp(`^\\s*function\\s+(${NAME.source})`, 'u');
+const OWN_NAME = new RegExp(`^\\s*(?:function|class(?!\\s+extends\\b))\\s+(${NAME.source})`, 'u');
 /** `blur(image) { ... }`, as an object's or a class's method is written. */
 const METHOD_HEAD = /^(?!function\b|async\b|class\b)[^(=]+(?=\()/;
 
@@ -70,7 +70,7 @@ export class Source {
     return list.split(',').flatMap((parameter) => parameter.match(NAME)?.[0] ?? []);
   }
 
-  /** The name after `function`, if it has one. */
+  /** The name after `function` or `class`, if it has one. */
   get ownName(): string | undefined {
     return OWN_NAME.exec(this.text)?.[1];
   }

@@ -20,6 +20,10 @@ export interface Options {
   device?: number;
   /** Computes fractions in 64 bits, and gives Float64Arrays. */
   doubles?: boolean;
+  /** The room in an array that grows, where the kernel's text sets no bound. By default 128. */
+  capacity?: number;
+  /** Fails a call at the operation that first makes a NaN. */
+  trapNaN?: boolean;
 }
 
 export interface DeviceInfo {
@@ -68,7 +72,10 @@ export type KernelVariable =
   | UpTo3Axes<boolean>
   | Input
   | ImageLike
-  | ImageLike[];
+  | ImageLike[]
+  | string
+  | null
+  | object;
 
 export type OutputDimensions = [number] | [number, number] | [number, number, number] | Int32Array;
 export type TextureDimensions = [number, number];
@@ -90,7 +97,16 @@ export interface IKernelXYZ {
   z: number;
 }
 
-export type ThreadKernelVariable = boolean | number | TextureArrayOutput | Pixel | Pixel[][] | TypedArray;
+export type ThreadKernelVariable =
+  | boolean
+  | number
+  | TextureArrayOutput
+  | Pixel
+  | Pixel[][]
+  | TypedArray
+  | string
+  | null
+  | object;
 // eslint-disable-next-line @typescript-eslint/no-wrapper-object-types
 export type ThreadFunctionResult = number | number[] | number[][] | Pixel | Boolean;
 

@@ -16,7 +16,7 @@
 
 namespace kernelc {
 
-/// A scalar, a small vector or an array. A scalar's C++ type says whether it is whole.
+/// A scalar, a small vector, an array, or an object of those. A scalar's C++ type says whether it is whole.
 class Argument {
  public:
   /// Not given: the parameter takes its default.
@@ -38,12 +38,31 @@ class Argument {
   /// A small vector of floats, whose length is known only at run time.
   static Argument vector(std::span<const double> values);
 
+  using Fields = std::vector<std::pair<std::string, Argument>>;
+  /// An object of settings: `Argument::object({{"rest", 1.5}, {"pull", std::array{8, 2}}})`.
+  static Argument object(const Fields& fields);
+  /// An array of objects, from an array for each field. Their first axes must be equally long. Throws ArgumentError.
+  static Argument records(const Fields& columns);
+  /// Each other string needs another shader.
+  static Argument string(std::string text);
+
+  /// The same array, with rows of this JavaScript class, such as "Uint8Array".
+  [[nodiscard]] Argument as_typed_array(std::string name) const;
+
   [[nodiscard]] const ParameterType& type() const { return type_; }
   /// A scalar's one value, or a vector's.
   [[nodiscard]] const std::vector<double>& values() const { return values_; }
   [[nodiscard]] const Array& array() const { return array_; }
+  /// All that an object holds, at any depth. Their types' fields, and its own, count positions among these.
+  [[nodiscard]] const std::vector<Argument>& parts() const { return parts_; }
+  /// Itself or one of its parts, as an argument of its own.
+  [[nodiscard]] Argument part(const Argument& which) const;
+  /// Of an array, or of an array of objects. Otherwise it is empty.
+  [[nodiscard]] Shape shape() const;
 
  private:
+  friend class Device;
+
   template <class T>
   static constexpr ScalarType scalar_type() {
     if (std::is_same_v<T, bool>) return ScalarType::boolean;
@@ -56,6 +75,7 @@ class Argument {
   ParameterType type_{.kind = ParameterType::Kind::absent};
   std::vector<double> values_;
   Array array_;
+  std::vector<Argument> parts_;
 };
 
 /// Arguments by position, by name, or both: `{{"image", image}, {"radius", 3}}`.

@@ -73,9 +73,23 @@ struct DeviceOptions {
   /// By default warnings go to stderr.
   std::function<void(const Diagnostic&)> on_diagnostic{};
   /// Gets the finished share of a long run, and 1 at its end, on the device's thread. It may call only cancel().
-  /// Neither callback may own a handle to the device.
+  /// No callback may own a handle to the device.
   std::function<void(double)> on_progress{};
+  /// Gets each line that a kernel logs, on the device's thread. It must not call kernelc. By default they go to stderr.
+  std::function<void(const std::string&)> on_log{};
 };
+
+/// A struct's member, and the key by which a kernel reads it. It is a number, a bool, or a std::array of numbers.
+template <class Struct, class Member>
+struct Field {
+  std::string key;
+  Member Struct::*member;
+};
+
+template <class Struct, class Member>
+Field<Struct, Member> field(std::string key, Member Struct::*member) {
+  return {std::move(key), member};
+}
 
 /// A handle: copies are the same device, and its arrays and kernels keep it alive. Any thread may use one.
 class Device {
@@ -106,6 +120,17 @@ class Device {
 
   [[nodiscard]] Array upload(const HostArray& values) const;
 
+  /// An array of objects, from the named members of some structs: `upload_records(orders, field("cost",
+  /// &Order::cost))`.
+  template <std::ranges::sized_range R, class... Members>
+  [[nodiscard]] Argument upload_records(const R& records,
+                                        const Field<std::ranges::range_value_t<R>, Members>&... fields) const {
+    return Argument::records({{fields.key, upload_column(records, fields.member)}...});
+  }
+
+  /// Data of any shape, as JSON has it. `precision` is that of the kernels that are to read it.
+  [[nodiscard]] Argument upload_data(const Constant& data, Precision precision = Precision::single) const;
+
   /// RGBA pixels become unorm8 of the shape {height, width, 4}.
   [[nodiscard]] Array upload_image(std::span<const std::uint8_t> pixels, std::int64_t width, std::int64_t height,
                                    const ImageLayout& layout = {}) const;
@@ -122,6 +147,24 @@ class Device {
 
  private:
   friend runtime::Access;
+
+  template <class R, class Struct, class Member>
+  [[nodiscard]] Array upload_column(const R& records, Member Struct::*member) const {
+    const auto count = static_cast<std::int64_t>(std::ranges::size(records));
+    if constexpr (std::is_arithmetic_v<Member>) {
+      std::vector<std::conditional_t<std::is_same_v<Member, bool>, std::uint8_t, Member>> column;
+      for (const Struct& record : records) column.push_back(record.*member);
+      Array array = upload(column);
+      if (std::is_same_v<Member, bool>) array.declare_booleans(Booleans::all);
+      return array;
+    } else {
+      std::vector<std::ranges::range_value_t<Member>> column;
+      for (const Struct& record : records)
+        column.insert(column.end(), std::begin(record.*member), std::end(record.*member));
+      return upload(column, {count, static_cast<std::int64_t>(std::size(Member{}))});
+    }
+  }
+
   Device(std::in_place_t /*tag*/, std::shared_ptr<runtime::DeviceState> state) : state_(std::move(state)) {}
 
   std::shared_ptr<runtime::DeviceState> state_;

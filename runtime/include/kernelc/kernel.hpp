@@ -59,7 +59,9 @@ struct KernelOptions {
   std::string file_name = "kernel.js";
   /// Reads imports. Without one, Device::load reads them from disk and Device::compile follows none.
   Resolver resolver{};
-  std::optional<Tune> tune{};  ///< By default, the device's.
+  std::optional<Tune> tune{};       ///< By default, the device's.
+  int capacity = default_capacity;  ///< The room in an array that grows, where the kernel's text sets no bound.
+  bool trap_nan = false;            ///< The operation that makes a NaN fails the run.
 };
 
 struct RunOptions {

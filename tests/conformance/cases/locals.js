@@ -8,6 +8,7 @@ const fails = (name, before, line, says, more = {}) => ({
   source: lines('module.exports = function (a) {', `  const x = this.thread.x; ${before}`, `  ${line}`, '};'),
   args: { a: [1.5, NaN, 3.5] }, ...more,
 });
+const agrees = (name, before, line) => fails(name, before, line, null, { error: undefined });
 const grows = (name, before, line, more) => fails(name, before, line, /outside an array of \d+[^]*long enough/, more);
 const underBounds = (mode) => [
   grows(`write-past-the-end-under-bounds-${mode}`, 'const v = [1, 2, 3];', 'v[x] = 5; return v[0];', { flags: ['--bounds', mode] }),
@@ -89,11 +90,11 @@ module.exports = [
       return [sum, calls];
     },
   },
-  fails('default-for-a-variable-that-may-be-unassigned', 'let v; if (x > 1) v = 2;', 'const f = (n = 1) => n; return f(v);', /NaN or undefined/),
-  fails('default-for-a-variable-that-a-later-turn-leaves-undefined', 'let v = 1, s = 0;', 'const f = (n = 1) => n; for (let i = 0; i < x; i++) { s += f(v); v = a[i + 2]; } return s;', /NaN or undefined/),
+  agrees('default-for-a-variable-that-may-be-unassigned', 'let v; if (x > 1) v = 2;', 'const f = (n = 1) => n; return f(v);'),
+  agrees('default-for-a-variable-that-a-later-turn-leaves-undefined', 'let v = 1, s = 0;', 'const f = (n = 1) => n; for (let i = 0; i < x; i++) { s += f(v); v = a[i + 2]; } return s;'),
   {
     name: 'default-leaves-a-computed-nan-in-a-loop', size: [3], tolerance: 0, args: { a: [1.5, NaN, 3.5] },
     kernel: function (a) { const f = (n = 1) => n; let v = 0; for (let i = 0; i <= this.thread.x; i++) v = f(v) + a[i]; return v; },
   },
-  fails('default-for-a-row-from-outside', 'const m = [[1, 2], [3, 4]];', 'const f = (row = [0, 0]) => row[0]; return f(m[x]);', /undefined at run time/),
+  agrees('default-for-a-row-from-outside', 'const m = [[1, 2], [3, 4]];', 'const f = (row = [0, 0]) => row[0]; return f(m[x]);'),
 ];

@@ -45,6 +45,7 @@ function judge(c, status, stdout, stderr) {
   if (status !== 0 && c.orError) return judgeRefusal(c.orError, status, stderr);
   if (c.orRefused && status === 1 && /^\S+:\d+:\d+: error:/m.test(stderr)) return null;
   if (status !== 0) return `exit status ${status}: ${stderr.match(/.*error:.*/)?.[0] ?? stderr.split('\n').find((l) => !l.startsWith('note:'))}`;
+  if (c.prints && !c.prints.test(stderr)) return `stderr does not match ${c.prints}`;
   let got;
   try {
     got = JSON.parse(stdout);

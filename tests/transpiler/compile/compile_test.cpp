@@ -148,7 +148,7 @@ TEST_CASE("a result overwrites an input only if each thread reads its own cell")
 
 TEST_CASE("one run reports several errors, and not their echoes") {
   const auto errors =
-      errors_of("function k(radius) {\n  const a = raduis;\n  const b = null;\n  return a + b + Math.sine(1);\n}");
+      errors_of("function k(radius) {\n  const a = raduis;\n  const b = /a/;\n  return a + b + Math.sine(1);\n}");
   REQUIRE(errors.size() == 2);
   CHECK(errors[0].location.line == 2);
   CHECK(errors[0].help == "did you mean 'radius'?");

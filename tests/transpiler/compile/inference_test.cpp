@@ -30,7 +30,7 @@ TEST_CASE("a finding that is learnt before it is needed costs no round") {
 TEST_CASE("each finding that is learnt too late costs a round") {
   CHECK(rounds_of([](Inference& inference) {
           const bool is_graphical = inference.holds({Finding::graphical});
-          inference.holds({Finding::has_default});
-          inference.learn({is_graphical ? Finding::has_default : Finding::graphical});
+          inference.holds({Finding::tracks_absence});
+          inference.learn({is_graphical ? Finding::tracks_absence : Finding::graphical});
         }) == 3);
 }

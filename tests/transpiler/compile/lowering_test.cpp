@@ -73,8 +73,8 @@ TEST_CASE("help offers no option for a function or a string") {
   CHECK_THAT(help_for("", "this.constants.f()"), has_text("plain function"));
   CHECK_THAT(help_for("", "this.constants.g()"), has_text("plain function"));
   CHECK_THAT(help_for("const g = window.pick();", "g(1)"), has_text("plain function"));
-  CHECK_THAT(help_for("", "this.constants.s"), has_text("make it a number"));
-  CHECK_THAT(help_for("const mode = 'fast';", "mode"), has_text("make it a number"));
+  CHECK_THAT(help_for("", "this.constants.s"), has_text("charCodeAt"));
+  CHECK_THAT(help_for("const mode = 'fast';", "mode"), has_text("charCodeAt"));
 }
 
 TEST_CASE("statements that nest deeply across calls are refused before the stack runs out") {

@@ -94,7 +94,7 @@ TEST_CASE("each construct has the children that ast.hpp promises") {
            {"l: do continue l; while (a)", "(labell (do a continuel))"},
            {"if (a) b; else if (c) debugger", "(if a b (if c block _))"},
            {"new A; a?.b; 1n; null; <b/>",
-            "(new A) (!optional_chain (.b a)) !bigint !null (!jsx_self_closing_element b)"},
+            "(new A) (!optional_chain (.b a)) (!bigint str1) !null (!jsx_self_closing_element b)"},
            {"'a\\u0062\\x63\\\n'; `d${e}`", "strabc (!template_string strd e str)"},
            {"let a\n[a] = b", "(let (decl a _)) (= (array a) b)"},
            {"let a // c\n [a] = b", "(let (decl a _)) (= (array a) b)"},

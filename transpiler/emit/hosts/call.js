@@ -143,10 +143,27 @@ export function textureFor({ element }, given, { filtersFloats, longestSide }) {
   return { texels, size: [...given.shape].reverse() };
 }
 
-export function throwFault(reflection, site, detail, thread) {
-  const { file, line, column, message, help } = reflection.faults[site - 1];
+/**
+ * The text of a kernel's own `throw`.
+ * @param {{ pieces: { text?: string, value?: number, shown_if?: number, decimals?: number, strings?: string[] }[],
+ *   values: string[] }} site
+ * @param {number[]} words
+ */
+function textOf({ pieces, values }, words) {
+  const rest = [...words];
+  const numbers = values.map((type) => new ARRAY_TYPES[type](new Uint32Array(rest.splice(0, type === 'f64' ? 2 : 1)).buffer)[0]);
+  return pieces.filter((piece) => numbers[piece.shown_if] !== 0).map(({ text, value, decimals, strings }) => {
+    const number = numbers[value];
+    if (text !== undefined || strings) return text ?? strings[number];
+    return decimals !== undefined ? number.toFixed(decimals) : values[value] === 'f32' ? Number(number.toPrecision(7)) : number;
+  }).join('');
+}
+
+export function throwFault(reflection, site, details, thread) {
+  const { file, line, column, message, help, pieces, values } = reflection.faults[site - 1];
   const where = thread.slice(0, reflection.grid_rank).join(', ');
-  throw new Error(`${file}:${line}:${column}: error: ${message.replace('{}', detail | 0)} (thread ${where})\nhelp: ${help}`);
+  const text = pieces ? textOf({ pieces, values }, details) : message.replace('{}', details[0] | 0);
+  throw new Error(`${file}:${line}:${column}: error: ${text} (thread ${where})${help && `\nhelp: ${help}`}`);
 }
 
 /**

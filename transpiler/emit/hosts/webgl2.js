@@ -126,7 +126,7 @@ function checkStatus(reflection, { cells, output: [width, height] }, status) {
   for (let cell = 0; cell < cells; cell++) {
     if (!status[4 * cell]) continue;
     const thread = [cell % width, Math.floor(cell / width) % height, Math.floor(cell / width / height)];
-    throwFault(reflection, status[4 * cell], status[4 * cell + 1], thread);
+    throwFault(reflection, status[4 * cell], [status[4 * cell + 1]], thread);
   }
 }
 

@@ -1,5 +1,7 @@
 import { makeCall, resultOf, textureFor, throwFault, uniformValue, wordsOf } from './call.js';
 
+const STATUS_WORDS = 64;
+
 const pipelines = new WeakMap();
 let ownDevice;
 
@@ -66,7 +68,7 @@ function bind(device, reflection, call, owned) {
     if (kind === 'sampled') return own(makeTexture(device, input, call.inputs[index])).createView();
     const output = kind === 'output' && reflection.outputs[index];
     const words = kind === 'input' || kind === 'pool' ? wordsOf(binding, call, 4) : null;
-    const size = Math.ceil((words?.length ?? (output ? call.cells * output.words : 5)) / 4) * 16;
+    const size = Math.ceil((words?.length ?? (output ? call.cells * output.words : STATUS_WORDS)) / 4) * 16;
     const buffer = own(device.createBuffer({ size, usage: STORAGE | COPY_SRC | COPY_DST }));
     if (words) device.queue.writeBuffer(buffer, 0, words);
     if (output) wanted.push({ ...output, length: call.cells * (output.components || 1), buffer });
@@ -148,8 +150,8 @@ export async function runKernel(kernel, args, options) {
       return bound.wanted;
     });
     const arrays = await Promise.all(wanted.map(async (a) => ({ ...a, buffer: await download(device, a.buffer) })));
-    const [site, detail, ...thread] = new Uint32Array(arrays.find((a) => a.isStatus)?.buffer ?? 1);
-    if (site) throwFault(reflection, site, detail, thread);
+    const [site, detail, x, y, z, ...more] = new Uint32Array(arrays.find((a) => a.isStatus)?.buffer ?? 1);
+    if (site) throwFault(reflection, site, [detail, ...more], [x, y, z]);
     return resultOf(kernel, arrays.filter((a) => !a.isStatus));
   } finally {
     for (const object of owned) object.destroy();

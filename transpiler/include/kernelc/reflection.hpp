@@ -8,6 +8,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -34,7 +36,8 @@ struct Call {
   Extent output{1, 1, 1};  ///< The whole grid.
   Extent origin{0, 0, 0};  ///< The region that runs; results have the region's shape.
   Extent extent{1, 1, 1};
-  /// One for each of the kernel's parameters, then one for each of Signature::bound_constants, in its order.
+  /// One for each of the kernel's parameters and their fields, then one for each of Signature::bound_constants, in its
+  /// order.
   std::vector<Argument> arguments{};
 };
 
@@ -91,9 +94,10 @@ struct Ordering {
   bool operator==(const Ordering&) const = default;
 };
 
-/// The parameters, then the bound constants, then the tables. Quantity::input and Binding::index count these.
+/// The parameters and their fields, then the bound constants, then the tables. Quantity::input and Binding::index count
+/// these.
 struct Input {
-  enum class Origin { parameter, constant, table };
+  enum class Origin { parameter, field, constant, table };
 
   std::string name;
   Origin origin = Origin::parameter;
@@ -124,7 +128,8 @@ struct Binding {
     sampled,  ///< A filtered, edge-clamped texture of one channel: 3D for three axes, else 2D.
     sampler,  ///< WGSL's one linear, edge-clamping sampler.
     output,   ///< Compute only; read and write.
-    status,   ///< Compute only: five zeroed words, which a fault sets to its site + 1, a detail, and thread x, y, z.
+    status,   ///< Compute only: `status_words` zeroed words.
+    log,      ///< Compute only; see `log_layout`.
     scratch,  ///< Compute only: Reflection::scratch_bytes for each workgroup of a dispatch, with any contents.
     texels,   ///< An input as an RGBA32UI buffer texture. Only with Target::Features::buffer_textures.
   };
@@ -135,12 +140,46 @@ struct Binding {
   std::vector<int> pooled;
 };
 
-/// A place where a run can fail. "{}" in the message stands for the detail, a signed word.
+/// Text with values in it that only the run knows. A shader sends the values' words, end to end.
+struct Message {
+  struct Piece {
+    std::string text{};                  ///< Shown as it is, unless there is a value.
+    std::optional<int> value{};          ///< The position of a number to show.
+    std::optional<int> shown_if{};       ///< The position of one that hides the piece by being 0.
+    std::optional<int> decimals{};       ///< As for `toFixed`.
+    std::vector<std::string> strings{};  ///< If there are any, the value is the position of the one to show.
+  };
+
+  std::vector<Piece> pieces;
+  std::vector<Uniform::Type> values;  ///< None is `two_words`. An f64 has two words, the low one first.
+};
+
+std::string to_text(const Message& message, std::span<const std::uint32_t> words);
+
+/// A place where a run can fail, or where it logs.
 struct FaultSite {
   Location location;
-  std::string message;
+  std::string message;  ///< "{}" in it stands for the detail, a signed word.
   std::string help;
+  std::optional<Message> own{};  ///< The kernel's own words, from `throw` or `console`. They replace `message`.
+  bool is_log = false;           ///< The run goes on, and the message goes to the log binding.
 };
+
+/// The words of the status binding. A fault sets them to its site + 1, its detail, its thread's x, y and z, and the
+/// further words of its message, whose first is the detail.
+inline constexpr int status_words = 64;
+inline constexpr int status_header_words = 5;
+
+/// The log binding. Threads log in no set order, so a single list that fills up would keep any of their lines. Instead,
+/// thread number n logs to the bucket for its count of binary digits. The early buckets, having few threads, lose none.
+namespace log_layout {
+inline constexpr int buckets = 33;
+inline constexpr int bucket_lines = 1024;
+/// First comes each bucket's count of lines, in two zeroed words, the low one first. The buckets follow.
+inline constexpr int header_words = 2 * buckets;
+/// A line has its site, its thread's x, y and z, and then its message's words; Reflection::log_words in all.
+inline constexpr int line_header_words = 4;
+}  // namespace log_layout
 
 /// Lines of the shader that are the user's own GLSL, so that a driver's message can be placed in their file.
 struct NativeCode {
@@ -163,6 +202,7 @@ struct Reflection {
   std::vector<Assumption> assumptions;
   std::vector<Ordering> orderings;
   std::vector<FaultSite> faults;
+  int log_words = 0;  ///< Of each line in the log binding; 0 if there is none.
   std::vector<NativeCode> native_code;
 
   int grid_rank = 1;

@@ -19,8 +19,12 @@ enum class Reduce { sum, min, max, argmin, argmax };
 /// `real` is a float of the precision in use. `i53` is any whole number that JavaScript holds exactly.
 enum class ScalarType { boolean, real, i32, u32, i53 };
 
-/// A last axis up to this long can be used as a whole, as in `return rows[y]`.
+/// A vector is at most this long, and so is the last axis that a ParameterType states.
 inline constexpr int max_short_axis = 16;
+/// An array that a thread returns is at most this long, as is any other whose elements are all listed.
+inline constexpr int max_components = 64;
+/// The elements that a growing array has room for, where the kernel's text sets no bound.
+inline constexpr int default_capacity = 128;
 /// A constant array with more elements is bound like an input.
 inline constexpr int max_inline_constant = 64;
 
@@ -30,6 +34,18 @@ struct ParameterType {
     vector,  ///< `last_axis` scalars, passed as uniforms and read as an array.
     array,
     absent,  ///< Not given: the parameter takes its default.
+    null,
+    object,    ///< With `rank` axes, an array of objects. Each of its fields then starts with those axes too.
+    unusable,  ///< A field that no kernel can read, for the reason in `strings`.
+  };
+  /// A field is one more parameter, after the kernel's own.
+  struct Field {
+    std::string key;
+    int parameter = 0;
+    /// Where only some of an array's objects have it: a u8 array that is 1 for undefined, 2 for null, and else 0.
+    std::optional<int> absences{};
+
+    bool operator==(const Field&) const = default;
   };
 
   Kind kind = Kind::scalar;
@@ -41,12 +57,25 @@ struct ParameterType {
   int whole_bits = 0;                        ///< Of an array that a kernel made: its Output::whole_bits.
   Indexing indexing = Indexing::javascript;  ///< Of an array.
   Booleans booleans = Booleans::none;        ///< Of an array.
+  /// Of an array: the JavaScript class of its rows, such as "Uint8Array", whose `map` and `sort` differ from Array's.
+  std::string typed_array{};
+  std::vector<std::string> strings{};  ///< If there are any, each number is the position of one of them.
+  std::vector<Field> fields{};         ///< Of an object.
+
+  /// For when the parameters that its fields name have moved this far.
+  void shift_fields(int distance) {
+    for (Field& field : fields) {
+      field.parameter += distance;
+      if (field.absences) *field.absences += distance;
+    }
+  }
 
   bool operator==(const ParameterType&) const = default;
 };
 
 struct Signature {
-  /// One for each parameter. One that is missing is a float, or an array of floats whose rank follows from its use.
+  /// One for each parameter, and then for each field of those that are objects. One that is missing is a float, or an
+  /// array of floats whose rank follows from its use.
   std::vector<std::optional<ParameterType>> parameters{};
   Constants constants{};                                   ///< They override the script's.
   std::map<std::string, ParameterType> bound_constants{};  ///< Constant arrays that the host binds like inputs.
@@ -62,6 +91,8 @@ struct Signature {
   std::optional<int> positions{};   ///< For argmin and argmax, an i32 parameter that has each cell's position.
   std::optional<int> overwrites{};  ///< The parameter whose array the caller would like to receive the result.
   std::uint32_t turn_limit = 0;     ///< A thread that runs more loop turns fails the run; 0 is no limit.
+  int capacity = default_capacity;
+  bool traps_nan = false;  ///< The operation that makes a NaN fails the run.
   /// The host compiles again for a call that the shader does not serve, and checks Reflection::orderings too. So the
   /// shader may assume more about the call that it is compiled for.
   bool host_recompiles = false;

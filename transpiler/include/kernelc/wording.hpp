@@ -23,6 +23,7 @@ enum class Setting {
   double_data,  ///< The same, where a file must be read for it too.
   bounds,
   turn_limit,
+  capacity,
   rgba8,
   compute_backend,
   compute_target,

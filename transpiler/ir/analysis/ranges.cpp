@@ -178,6 +178,7 @@ class RangeAnalysis final : public Dataflow<Facts> {
       case Op::call: e.fact = called(e, facts); break;
       case Op::atomic: e.fact = e.variable->fact; break;
       case Op::native:
+      case Op::bitcast:
       case Op::sample: e.fact = fact_of(e.type); break;
       default: e.fact = result_fact(e, module_.real());
     }

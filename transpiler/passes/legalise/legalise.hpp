@@ -10,6 +10,7 @@
 namespace kernelc::passes {
 
 void check_local_memory(Module& module);     // local_arrays.cpp
+void write_logs(Routines& routines);         // logs.cpp
 void guard_index_reads(Routines& routines);  // bounds.cpp
 void expand_builtins(Routines& routines);    // builtins.cpp
 void guard_accesses(Routines& routines);     // bounds.cpp
@@ -25,6 +26,9 @@ void place_variables(Module& module);        // scopes.cpp
 void assign_names(Module& module);           // names.cpp
 
 // The parts of those that other passes and the printers use.
+
+/// A fault's site and details, as the arguments of the routine that records them.
+std::vector<Routines::Argument> fault_details(std::vector<Expr> words);
 
 /// Leaves no labelled block in the code.
 void remove_blocks(Module& module, Block& code);

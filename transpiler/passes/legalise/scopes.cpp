@@ -96,11 +96,15 @@ void place_variables(Module& module) {
       parameter->space = AddressSpace::parameter;
       prepend(function->body, assignment(global, load(parameter)));
     }
+    // A closure on a path that is never taken may name a parameter of a function that is gone.
+    const auto is_orphan = [&](const Variable* variable) {
+      return variable->space == AddressSpace::parameter && std::ranges::count(function->parameters, variable) == 0;
+    };
     for_each_mention(function->body, [&](const Expr& e) {
       AddressSpace& space = e.variable->space;
       if (shared.contains(e.variable)) {
         space = AddressSpace::global;
-      } else if (space == AddressSpace::result || space == AddressSpace::thread) {
+      } else if (space == AddressSpace::result || space == AddressSpace::thread || is_orphan(e.variable)) {
         space = AddressSpace::local;
       }
     });

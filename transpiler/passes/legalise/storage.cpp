@@ -64,7 +64,7 @@ class StorageLowering {
     });
     // A compute shader may yet need a status buffer.
     const int limit = module_.target.limits.max_bindings;
-    const auto room = limit - std::ssize(others) - (is_fragment() ? 0 : 1);
+    const auto room = limit - std::ssize(others) - std::ssize(module_.reflection.bindings) - (is_fragment() ? 0 : 1);
     if (room < (inputs.empty() ? 0 : 1)) {
       module_.refuse(
           module_.span,

@@ -56,6 +56,8 @@ std::vector<Candidate> propose(Module& module, const Request& request) {
   if (module.call == nullptr) return decline(module, "the sizes are not known; give " + spell(Setting::shapes));
   if (module.signature.reduce)
     return decline(module, "a reduction has its own schedule, so that its sum is always the same");
+  if (any_stmt(functions_from(module.kernel), [&](const Stmt& stmt) { return is_log(module, stmt); }))
+    return decline(module, "the kernel logs, and a tuned shader may run a cell twice");
   const Inlined kernel = inline_kernel(module);
   if (size_of(kernel.code) > largest_tuned_kernel)
     return decline(module, fmt::format("the kernel has more than {} operations", largest_tuned_kernel));

@@ -14,7 +14,9 @@ void store_returns(Module& module);                             // returns.cpp
 void split_small_arrays(Module& module, Function& root);        // small_arrays.cpp
 void keep_arrays_in_registers(Module& module, Function& root);  // registers.cpp
 void infer_numbers(Module& module);                             // numbers.cpp
+void trap_nan(Module& module);                                  // trap_nan.cpp
 void contract_fma(Module& module);                              // contract_fma.cpp
+void inline_callbacks(Module& module);                          // callbacks.cpp
 void limit_turns(Module& module);                               // turn_limit.cpp
 void decide_in_place(Module& module);                           // in_place.cpp
 

@@ -22,7 +22,9 @@ void store_returns(Module& module) {
   Block body = std::exchange(module.kernel->body, {});
   insert_before_each(module, body, [&](Stmt& stmt, Builder& code) {
     if (stmt.kind != Stmt::Kind::return_) return;
-    store(code, results.first(module.returned_outputs), std::exchange(stmt.value, {}).args, not_a_number, stmt.span);
+    // Nobody sees the results of a thread that has failed, and a NaN among them would change their type.
+    const double otherwise = stmt.value.exists() ? 0 : not_a_number;
+    store(code, results.first(module.returned_outputs), std::exchange(stmt.value, {}).args, otherwise, stmt.span);
   });
   if (!body.empty() && body.back().kind == Stmt::Kind::return_) body.pop_back();
 

@@ -67,8 +67,8 @@ std::size_t position_of(const Node& node) {
 struct EscapeAnalysis {
   const Project& project;
   Evaluator* callees;
-  const Node* factory;
-  const Node* factory_call;
+  const Node* factory = nullptr;
+  const Node* factory_call = nullptr;
   std::vector<std::pair<const Node*, Holder>> pending{};
   std::set<std::tuple<const Node*, const Collection*, std::vector<std::string>>> seen{};
   Uses uses{};
@@ -143,6 +143,11 @@ struct EscapeAnalysis {
   void step(const Node& node, const Holder& held) {
     const Node& parent = *node.parent;
     const bool is_first = syntax::is_first_child(node);
+    if (is_class(node) && node.children[0] != nullptr) bind_name(node[0], held);
+    if (is_class(node)) follow_this(node, true, held);
+    if (node.is(form::class_declaration)) return;
+    // A class has the static members of its base, and runs that one's constructor.
+    if (is_class(parent)) return is_first ? void() : follow(parent, held);
     if (node.kind == Kind::object && has_implicit_calls(node)) escape(held, node, "a setter may change it");
     if (node.kind == Kind::function) follow(project.name(node.text).recursions, held);
     switch (parent.kind) {
@@ -163,7 +168,8 @@ struct EscapeAnalysis {
           bind(parent[0].kind == Kind::declaration ? parent[0][0][0] : parent[0], item);
         return;
       case Kind::binary:
-        if (parent.text == "instanceof" && is_first && global_path(parent[1]).empty()) escape(held, parent);
+        if (parent.text == "instanceof" && is_first && global_path(parent[1]).empty() && !value_of(&parent[1]).class_())
+          escape(held, parent);
         return is_one_of(parent.text, "&& || ??") ? follow(parent, held) : void();
       case Kind::conditional:
       case Kind::sequence: return is_first ? void() : follow(parent, held);
@@ -184,6 +190,7 @@ struct EscapeAnalysis {
   }
 
   void spread(const Node& whole, const Holder& held, const Node& at) {
+    if (whole.kind == Kind::function) return;  // A rest parameter only declares.
     if (whole.kind == Kind::array || whole.kind == Kind::object) return follow(whole, copy_of(held, whole.kind, at));
     if (whole.kind != Kind::call && whole.kind != Kind::new_) return escape(held, at);
     for (const Holder& item : parts_of(held, "", at)) pass(whole, 0, item);
@@ -191,7 +198,15 @@ struct EscapeAnalysis {
 
   void returned(const Node* function, const Holder& held) {
     if (function != nullptr && function == factory) return follow(*factory_call, held);
-    if (function != nullptr) follow(*function, held.in(a_result));
+    if (function == nullptr) return;
+    const Node* member = syntax::enclosing_member(*function);
+    if (member == nullptr || &syntax::function_of(*member) != function || !held.value.is<Reference>())
+      return follow(*function, held.in(a_result));
+    // What a method or a getter returns comes out wherever its name is used.
+    const bool is_getter = syntax::role_of(*member) == syntax::Role::getter;
+    follow_on_host(project.name(member->text).members, is_getter ? held : held.in(a_result));
+    for (const Node* variable : project.name(member->text).destructured)
+      bind(*variable, is_getter ? held : held.in(a_result));
   }
 
   void access(const Node& member, const Holder& held) {
@@ -200,6 +215,8 @@ struct EscapeAnalysis {
     if (held.is_in(a_result) || held.itself().function() != nullptr)
       return is_one_of(key, "name length toString") ? void() : escape(held, member);
     if (held.path.empty()) uses.nodes.push_back(&member);
+    if (held.itself().class_() != nullptr) return access_class(member, key, held);
+    if (held.itself().kernel() == nullptr) follow_into_accessors(key, held);
     if (held.itself().kernel() != nullptr) {
       if (call != nullptr && (is_setter(key) || key == "bind")) return follow(*call, held);
       if (call != nullptr && key == "toJSON") return follow(*call, held.in("settings"));
@@ -216,6 +233,60 @@ struct EscapeAnalysis {
     follow(member, parts_of(held, key, member));
     const bool is_array = held.itself().array() != nullptr || held.is_in(an_item);
     if (call != nullptr && !(is_array && call_array_method(*call, key, held))) call_method(*call, key, held);
+  }
+
+  /// The script may add a static member, which a kernel then cannot read, but it may replace none.
+  void access_class(const Node& member, const std::string& key, const Holder& held) {
+    const auto is_declared = [](const FieldStore& store) { return is_class(*store.object); };
+    const bool replaces =
+        is_written(member) && (key.empty() || std::ranges::any_of(project.name(key).stores, is_declared));
+    if (replaces || key == "prototype") escape(held, member, "the script changes its class");
+  }
+
+  /// Any class's getter or setter of this key may be given the holder as its `this`.
+  void follow_into_accessors(const std::string& key, const Holder& held) {
+    if (held.is_in(an_item) || (held.path.empty() && (!held.value.is<Reference>() || !held.value.collection()->class_)))
+      return;
+    for (const Node* definition : project.classes) {
+      for (const Node* member : syntax::members_of(*definition)) {
+        if (member->kind == Kind::property && (*member)[0].is(form::accessor) && (key.empty() || member->text == key))
+          follow_on_host(project.uses_in(syntax::function_of(*member), "this"), held);
+      }
+    }
+  }
+
+  /// Each `this` in a class's static members, or in its others.
+  void follow_this(const Node& definition, bool is_static, const Holder& held) {
+    std::vector<const Node*> selves = project.name("this").globals;
+    std::erase_if(selves, [&](const Node* use) {
+      const Node* member = definition.span.contains(use->span) ? syntax::enclosing_member(*use) : nullptr;
+      return member == nullptr || member->parent != &definition || member->is_static != is_static;
+    });
+    follow_on_host(selves, held);
+  }
+
+  /// A class's member stores the value in a field of `this`: the class itself, or any of its instances.
+  void store_in_class(const Node& member, const Holder& holder) {
+    const Node& definition = *member.parent;
+    if (member.is_static) return follow(definition, holder);
+    if (!is_new(member, holder)) return;
+    const Uses of_class = EscapeAnalysis{project, callees}.run(definition, {{Made{Made::What::class_, &definition}}});
+    if (of_class.doubt) escape(holder, member, "it is stored where the script may change it");
+    for (const Node* use : of_class.nodes) {
+      if (use->kind == Kind::new_) follow(*use, holder);
+    }
+    for (const Node* own_class : project.name("constructor").members) {
+      if (own_class->parent->kind == Kind::new_) follow_on_host({own_class->parent}, holder);
+    }
+    for (const Node* other : project.classes) {
+      if (other == &definition || !project.are_apart(*other, definition)) follow_this(*other, false, holder);
+    }
+  }
+
+  void follow_on_host(const std::vector<const Node*>& expressions, const Holder& held) {
+    for (const Node* expression : expressions) {
+      if (!runs_only_in_kernels(project, *expression)) follow(*expression, held);
+    }
   }
 
   void bind(const Node& target, const Holder& held) {
@@ -235,7 +306,10 @@ struct EscapeAnalysis {
 
   void bind_name(const Node& variable, const Holder& held) {
     const Binding* binding = variable.binding;
-    follow(project.references(variable), held);
+    // A kernel's own variable may hold an argument, which atomics can change.
+    const bool is_data = held.value.is<Reference>() || held.value.class_() != nullptr;
+    const bool is_around_kernels = is_data && !runs_only_in_kernels(project, variable);
+    is_around_kernels ? follow_on_host(project.references(variable), held) : follow(project.references(variable), held);
     if (const Node* unseen = project.unseen_use(variable)) escape(held, *unseen, "unseen code may reach it");
     if (binding == nullptr || binding->scope->kind != Kind::program) return;
     const auto& exports = project.module_of(*binding->scope).exports;
@@ -248,6 +322,10 @@ struct EscapeAnalysis {
   void store(const Node& object, const std::string& key, const Holder& held, const Node& at) {
     if (is_global(object, "module") && key == "exports") return exported(at, held);
     if (is_exports(object)) return exported(at, held.in(key));
+    const Node* member = is_class(object) || object.kind == Kind::this_ ? syntax::enclosing_member(at) : nullptr;
+    const bool is_own_this =
+        member != nullptr && (is_class(object) || &owner_of_this(object) == &syntax::function_of(*member));
+    if (is_own_this && held.value.is<Reference>()) return store_in_class(*member, held.in(key));
     const Node* literal = object.binding != nullptr && !object.binding->reassigned ? object.binding->value : &object;
     if (literal != nullptr && (literal->kind == Kind::object || literal->kind == Kind::array))
       return follow(*literal, held.in(literal->kind == Kind::object ? key : an_item));
@@ -287,6 +365,20 @@ struct EscapeAnalysis {
     }
   }
 
+  /// An object that only holds the value may be of any class.
+  static bool may_be_instance(const Holder& held) {
+    return held.value.is<Reference>() &&
+           (held.path.empty() ? held.value.collection()->class_ != nullptr : !held.is_in(an_item));
+  }
+
+  [[nodiscard]] JsValues class_methods(const std::string& name) const {
+    JsValues methods;
+    for (const FieldStore& put : project.name(name).stores) {
+      if (is_class(*put.object) && !name.empty()) methods.push_back(evident_code(put.value));
+    }
+    return methods;
+  }
+
   /// The object of a method's call is the method's `this`.
   void call_method(const Node& call, const std::string& name, const Holder& held) {
     JsValues methods{value_of(&call[0])};
@@ -298,6 +390,7 @@ struct EscapeAnalysis {
         if (!name.empty() && held.path.empty() && held.value.array() == nullptr && !is_class(*put.object))
           methods.push_back(evident_code(put.value));
       }
+      if (may_be_instance(held)) std::ranges::copy(class_methods(name), std::back_inserter(methods));
     }
     if (name.empty() && methods.empty() && held.value.kernel() != nullptr) return store(call, "", held, call);
     if (methods.empty() ? name != "hasOwnProperty" : !std::ranges::all_of(methods, &JsValue::is<Made>))
@@ -309,31 +402,36 @@ struct EscapeAnalysis {
 
   /// False for any but the methods that leave an array as it is.
   bool call_array_method(const Node& call, const std::string& name, const Holder& held) {
-    const bool picks = is_one_of(name, "at find findLast reduce reduceRight");
+    // An array that only holds the value may grow, shrink and be put in order.
+    const bool only_holds = !held.path.empty();
+    const bool sorts = name == "toSorted" || (only_holds && name == "sort");
+    const bool picks =
+        is_one_of(name, "at find findLast reduce reduceRight") || (only_holds && is_one_of(name, "pop shift"));
     const bool flattens = name == "flat" && argument(call, 0) == nullptr;
-    const bool copies = flattens || is_one_of(name, "slice concat filter values toReversed");
-    const bool calls_back =
-        is_one_of(name, "map flatMap forEach filter some every find findLast findIndex reduce reduceRight");
-    // An array that only holds the value may grow.
+    const bool copies = flattens || sorts || is_one_of(name, "slice concat filter values toReversed");
+    const bool calls_back = is_one_of(
+        name, "map flatMap forEach filter some every find findLast findIndex findLastIndex reduce reduceRight");
     const bool reads =
-        is_one_of(name, "indexOf lastIndexOf includes join keys toString") || (name == "push" && !held.path.empty());
+        is_one_of(name, "indexOf lastIndexOf includes join keys toString") || (only_holds && name == "push");
     if (!(picks || copies || calls_back || reads) || project.is_replaced("Array.prototype", name)) return false;
     for (const Holder& item : parts_of(held, "", call)) {
       if (picks || copies) follow(call, picks ? item : item.in(an_item));
       if (flattens) follow(call, copy_of(item, Kind::array, call));
     }
-    if (calls_back) call_back(call, argument(call, 0), held);
+    if (calls_back || sorts) call_back(call, argument(call, 0), held);
     return true;
   }
 
-  /// A callback is given each item, its index and the array; that of `reduce` gets a total first.
+  /// A callback is given each item, its index and the array; that of `reduce` gets a total first, and that of
+  /// `sort` two items.
   void call_back(const Node& call, const Node* callback, const Holder& array) {
     if (callback == nullptr || only_reads(*callback)) return;
     const Node* function = value_of(callback).function();
     if (function == nullptr) return escape(array, *callback, is_passed);
-    const std::size_t first = callee_name(call).starts_with("reduce") ? 2 : 1;
+    const bool compares = is_one_of(callee_name(call), "sort toSorted");
+    const std::size_t first = compares || callee_name(call).starts_with("reduce") ? 2 : 1;
     for (const Holder& item : parts_of(array, "", call)) {
-      if (first == 2 && argument(call, 1) == nullptr) pass_to_function(*function, 1, item);
+      if (compares || (first == 2 && argument(call, 1) == nullptr)) pass_to_function(*function, 1, item);
       pass_to_function(*function, first, item);
     }
     pass_to_function(*function, first + 2, array);
@@ -347,10 +445,33 @@ struct EscapeAnalysis {
       if (!callee.function() && project.name("Atomics").globals.empty() && held.value.is<Reference>()) return;
     }
     if (callee.function() != nullptr) return pass_to_function(*callee.function(), position, held);
+    if (held.value.is<Reference>() && pass_to_class(call, callee, position, held)) return;
     if (is_gpu_js(call) && held.value.function() == nullptr)
       return makes_input(call) ? follow(call, held.in("")) : void();
     if (!only_reads(call[0]) && !(position != 0 && pass_to_library(call, position, held)))
       escape(held, call, is_passed);
+  }
+
+  /// False unless the call is of one of the script's constructors, or gives an instance to one of its methods.
+  bool pass_to_class(const Node& call, const JsValue& callee, std::size_t position, const Holder& held) {
+    const Node* caller = call[0].is("super") ? syntax::enclosing_member(call) : nullptr;
+    const Node* definition = caller != nullptr ? value_of(caller->parent->children[1]).class_() : callee.class_();
+    if (definition != nullptr) {
+      const Node* constructor = nullptr;
+      for (; definition != nullptr && constructor == nullptr; definition = value_of(definition->children[1]).class_())
+        constructor = syntax::find_member(*definition, "constructor", syntax::Role::method);
+      if (constructor != nullptr) pass_to_function((*constructor)[0], position, held);
+      return true;
+    }
+    // The receiver is not known. Within a class it is taken for one of the script's, unless it could be a collection.
+    const JsValues methods = class_methods(std::string(callee_name(call)));
+    const bool may_be_kept = is_one_of(callee_name(call), "push unshift splice fill concat") ||
+                             !project.name("Set").globals.empty() || !project.name("Map").globals.empty();
+    if (receiver_of(call) == nullptr || syntax::enclosing_member(call) == nullptr || may_be_kept || methods.empty() ||
+        !held.path.empty() || !may_be_instance(held) || !std::ranges::all_of(methods, &JsValue::function))
+      return false;
+    for (const JsValue& method : methods) pass_to_function(*method.function(), position, held);
+    return true;
   }
 
   void pass_to_function(const Node& function, std::size_t position, const Holder& held) {

@@ -45,6 +45,10 @@ class Evaluator {
   JsValue field(const JsValue& object, const std::string& key, Span span);
   /// The same, which may be known though the object is not. The node need not be in the tree.
   JsValue member(const JsValue& object, const Node& node);
+  /// Whether a class has or inherits a getter or a setter of this key.
+  bool has_accessor(const Node* definition, const std::string& key) {
+    return inherited(definition, key, syntax::Role::getter) || inherited(definition, key, syntax::Role::setter);
+  }
   /// Throws Unknown.
   JsValue call(const JsValue& callee, JsValues arguments, const Node& site, const JsValue& self = {});
   /// Whether a call that has the name of one of gpu.js's reaches a function of the script's instead.
@@ -86,6 +90,21 @@ class Evaluator {
   JsValue pattern_value(const Node& target);
   JsValue parameter_value(const Node& parameter);
 
+  void follow_captures(const JsValue& value);
+
+  // classes.cpp
+  JsValue class_value(const Node& definition);
+  /// Null if it extends nothing.
+  const Node* base_of(const Node& definition);
+  /// The property of this role that a class has or inherits, or null.
+  const Node* inherited(const Node* definition, const std::string& key, syntax::Role role, bool is_static = false);
+  /// A method, a getter's value or a static field, from `definition` up.
+  std::optional<JsValue> class_member(const Node* definition, const JsValue& self, const std::string& key);
+  JsValue instantiate(const Node& definition, JsValues arguments, const Node& site);
+  void construct(const Node& definition, const JsValue& self, JsValues arguments, const Node& site);
+  void initialise_fields(const Node& definition, const JsValue& self, const Node& site);
+  JsValue call_super(const Node& call);
+
   // imports.cpp
   JsValue imported(const Node& site, const std::string& name);
   JsValue exported(const SourceModule& module, const std::string& name, Span span);
@@ -98,6 +117,7 @@ class Evaluator {
   JsValue identifier(const Node& name);
   JsValues list(const Node& node, std::size_t first);
   JsValue object(const Node& node);
+  JsValue closure(const Node& function);
   JsValue access(const Node& node);
   JsValue key_of(const Node& node);
   JsValue element(const JsValue& object, const JsValue& key, Span span);

@@ -71,7 +71,7 @@ JsValue Evaluator::evaluate(const Node& node) {
       throw unknown(node.span, "'this' is known only when the script runs");
     case Kind::array: return make_array(list(node, 0));
     case Kind::object: return object(node);
-    case Kind::function: return make_function(node, frames_.empty() ? 0 : frames_.back().id);
+    case Kind::function: return frames_.empty() ? make_function(node) : closure(node);
     case Kind::member:
     case Kind::index: return access(node);
     case Kind::call:
@@ -92,6 +92,8 @@ JsValue Evaluator::evaluate(const Node& node) {
     default: break;
   }
   if (node.is("null")) return {Null{}};
+  if (is_class(node)) return class_value(node);
+  if (const auto big = node.is(form::bigint) ? syntax::bigint_value(node[0].text) : std::nullopt) return {*big};
   if (node.is(form::await)) return evaluate(node[0]);
   if (node.is(form::optional_chain)) return frames_.empty() && is_cut_short(node[0]) ? JsValue{} : evaluate(node[0]);
   if (node.is(form::template_string)) return concatenate(list(node, 0), node.span);
@@ -160,6 +162,24 @@ JsValue Evaluator::object(const Node& node) {
   return result;
 }
 
+/// A function that is made in a call. A kernel may use it after that call has ended.
+JsValue Evaluator::closure(const Node& function) {
+  Captures captures;
+  const bool may_change = syntax::any_node(function, [&](const Node& use) {
+    if (use.kind == Kind::this_)
+      return function.is_arrow && local(nullptr) != nullptr && !local(nullptr)->is<Undefined>();
+    const JsValue* value =
+        use.binding != nullptr && !function.span.contains(use.binding->scope->span) ? local(use.binding) : nullptr;
+    if (value == nullptr || options.given.contains(use.text)) return false;
+    if (std::ranges::count(captures, use.binding, &Captures::value_type::first) == 0)
+      captures.emplace_back(use.binding, *value);
+    return use.binding->reassigned || use.binding->kind == Binding::Kind::var;
+  });
+  Made made{Made::What::function, &function, frames_.back().id};
+  if (!may_change) made.captures = std::make_shared<const Captures>(std::move(captures));
+  return {made};
+}
+
 JsValue Evaluator::access(const Node& node) {
   const JsValue whole = attempt(node[0]);
   if (node.kind == Kind::index) return element(known(whole), evaluate(node[1]), node.span);
@@ -217,7 +237,8 @@ JsValue Evaluator::assign(const Node& node) {
 
 bool Evaluator::is_own_call(const Node& call) {
   const JsValue receiver = receiver_of(call) != nullptr ? constant(*receiver_of(call)) : make_object();
-  return (receiver.is<Reference>() || receiver.is<Namespace>()) && constant(call[0]).function() != nullptr;
+  const bool is_plain_object = receiver.is<Reference>() && receiver.collection()->class_ == nullptr;
+  return (is_plain_object || receiver.is<Namespace>()) && constant(call[0]).function() != nullptr;
 }
 
 JsValue Evaluator::evaluate_call(const Node& node) {
@@ -228,8 +249,10 @@ JsValue Evaluator::evaluate_call(const Node& node) {
     return call_builtin(*this, "GPU.alias", list(node, 1), node);
   if (is_global(node[0], "require") && node.children.size() == 2 && node[1].kind == Kind::string)
     return imported(node, "*");
+  if ((receiver_of(node) != nullptr ? *receiver_of(node) : node[0]).is("super")) return call_super(node);
   if (node.kind == Kind::call && node[0].kind == Kind::member) return call_method(node);
   const JsValue callee = evaluate(node[0]);
+  if (node.kind == Kind::new_ && callee.class_() != nullptr) return instantiate(*callee.class_(), list(node, 1), node);
   if (node.kind == Kind::new_ && !callee.is<Builtin>()) throw unknown(node.span, "it is made with 'new'");
   return call(callee, list(node, 1), node);
 }

@@ -12,12 +12,39 @@ constexpr int max_constant_depth = 32;
 constexpr std::size_t max_constant_parts = std::size_t{1} << 22;
 constexpr std::size_t max_text_bytes = std::size_t{1} << 20;
 
+Constant convert(const JsValue& value, Span span, int depth, std::size_t& parts);
+
+/// A variable that the function has captured and that is no constant is left out, to be looked for in the script.
+Constant convert_code(const Made& code, Span span, int depth, std::size_t& parts) {
+  Constant result{.kind = Constant::Kind::function, .code = code.node};
+  for (const auto& [binding, captured] : code.captures ? *code.captures : Captures{}) {
+    try {
+      result.items.push_back(convert(captured, span, depth + 1, parts));
+      result.keys.push_back(binding->name);
+    } catch (const Unknown&) {
+      continue;
+    }
+  }
+  return result;
+}
+
 Constant convert(const JsValue& value, Span span, int depth, std::size_t& parts) {
   if (const auto* number = value.as<double>()) return Constant::of(*number);
   if (const auto* boolean = value.as<bool>()) return Constant::of(*boolean);
+  if (const auto* text = value.as<String>(); text != nullptr && !value.is_untestable)
+    return Constant::string((*text)->text);
+  if (value.is_nullish()) return {.kind = value.is<Null>() ? Constant::Kind::null : Constant::Kind::undefined};
+  if (value.function() != nullptr || value.class_() != nullptr)
+    return convert_code(*value.as<Made>(), span, depth, parts);
+  if (const auto* big = value.as<BigInt>()) {
+    if (!syntax::fits_three_words(*big)) throw unknown(span, "it is a BigInt past 2^{}", syntax::bigint_bits - 1);
+    Constant words{.kind = Constant::Kind::bigint};
+    for (const double word : syntax::words_of(*big)) words.items.push_back(Constant::of(word));
+    return words;
+  }
   if (!known(value).is<Reference>()) {
-    const std::string reason = fmt::format("it {} {}, and a kernel can use only numbers and booleans",
-                                           depth == 0 ? "is" : "holds", describe(value));
+    const std::string reason =
+        fmt::format("it {} {}, which a kernel cannot use", depth == 0 ? "is" : "holds", describe(value));
     throw std::make_shared<const NotConstant>(NotConstant{.span = span, .reason = reason, .can_be_given = depth > 0});
   }
   const Collection& collection = fields_of(value, span);
@@ -26,7 +53,11 @@ Constant convert(const JsValue& value, Span span, int depth, std::size_t& parts)
     throw unknown(span, "it is too large or too deeply nested");
   Constant result{.kind = collection.is_array ? Constant::Kind::array : Constant::Kind::object,
                   .keys = collection.keys,
-                  .element = collection.element};
+                  .element = collection.element,
+                  .code = collection.class_};
+  for (const TypedArray& type : typed_arrays) {
+    if (type.element == collection.element && !type.clamps && !collection.is_given) result.text = type.name;
+  }
   for (const JsValue& item : collection.items) result.items.push_back(convert(item, span, depth + 1, parts));
   return result;
 }
@@ -106,9 +137,16 @@ JsValue make_string(std::string text, Span origin) {
 JsValue from_constant(const Constant& constant) {
   if (constant.kind == Constant::Kind::number) return {constant.number};
   if (constant.kind == Constant::Kind::boolean) return {constant.number != 0};
+  if (constant.kind == Constant::Kind::string) return make_string(constant.text, {});
+  if (constant.kind == Constant::Kind::null) return {Null{}};
+  if (constant.kind != Constant::Kind::array && constant.kind != Constant::Kind::object) return {};
   JsValues items;
   std::ranges::transform(constant.items, std::back_inserter(items), from_constant);
-  if (constant.kind == Constant::Kind::array) return make_array(std::move(items), constant.element);
+  if (constant.kind == Constant::Kind::array) {
+    JsValue array = make_array(std::move(items), constant.element);
+    array.array()->is_given = true;
+    return array;
+  }
   JsValue object = make_object();
   for (std::size_t i = 0; i < items.size(); ++i) object.collection()->set(constant.keys[i], items[i]);
   return object;
@@ -116,9 +154,10 @@ JsValue from_constant(const Constant& constant) {
 
 std::string describe(const JsValue& value) {
   constexpr std::array<const char*, std::variant_size_v<decltype(value.held)>> names{
-      "undefined",       "null",       "a boolean",  "a number", "a string",
-      "an object",       "a function", "a built-in", "a module", "an array on the device",
-      "an unknown value"};
+      "undefined",        "null",       "a boolean",  "a number", "a string",
+      "an object",        "a function", "a built-in", "a module", "an array on the device",
+      "an unknown value", "a BigInt"};
+  if (value.class_() != nullptr) return "a class";
   return value.array() ? "an array" : value.kernel() ? "a kernel" : value.gpu() ? "a GPU" : names[value.held.index()];
 }
 
@@ -164,7 +203,9 @@ bool strictly_equal(const JsValue& left, const JsValue& right) {
   if (left.held.index() != right.held.index()) return false;
   if (left.is<double>() || left.is<bool>()) return to_number(left, {}) == to_number(right, {});
   if (left.is<String>()) return to_text(left, {}) == to_text(right, {});
-  if (left.is<Made>()) return left.as<Made>()->node == right.as<Made>()->node;
+  if (left.is<BigInt>()) return *left.as<BigInt>() == *right.as<BigInt>();
+  if (left.is<Made>())
+    return left.as<Made>()->node == right.as<Made>()->node && left.as<Made>()->frame == right.as<Made>()->frame;
   if (left.is<Builtin>()) return left.as<Builtin>()->path == right.as<Builtin>()->path;
   if (left.is<DeviceArray>()) return *left.as<DeviceArray>() == *right.as<DeviceArray>();
   return left.is_nullish() || (left.is<Reference>() && left.collection() == right.collection());
@@ -177,6 +218,7 @@ JsValue testable(JsValue value, Span span) {
 
 bool is_truthy(const JsValue& value, Span span) {
   if (const auto* text = value.as<String>()) return !(*text)->text.empty();
+  if (value.is<BigInt>()) return *value.as<BigInt>() != 0;
   if (value.is<double>() || value.is<bool>()) return std::abs(to_number(value, span)) > 0;
   return !testable(value, span).is_nullish();
 }
@@ -220,6 +262,8 @@ Collection& writable(const JsValue& value, Span span) {
 
 JsValue apply_unary(std::string_view op, const JsValue& operand, Span span) {
   if (op == "!") return {!is_truthy(operand, span)};
+  if (const auto* big = operand.as<BigInt>(); big != nullptr && is_one_of(op, "- ~"))
+    return {op == "-" ? -*big : ~*big};
   if (op == "-") return {-to_number(operand, span)};
   if (op == "+") return {to_number(operand, span)};
   if (op == "~") return {static_cast<double>(~ir::to_int32(to_number(operand, span)))};
@@ -236,6 +280,7 @@ JsValue apply_binary(std::string_view op, const JsValue& left, const JsValue& ri
   if (op == "==" || op == "!=")
     return {loosely_equal(testable(left, span), testable(right, span), span) == (op == "==")};
   if (op == "+" && (left.is<String>() || right.is<String>())) return concatenate({left, right}, span);
+  if (left.is<BigInt>() || right.is<BigInt>()) return apply_to_bigints(op, left, right, span);
   const Operator* row = row_named(binary_operators, op);
   if (row == nullptr) throw unknown(span, "'{}' is not evaluated before the script runs", op);
   const double a = to_number(left, span);

@@ -7,6 +7,7 @@
 
 #include "script/program.hpp"
 #include "script/queries.hpp"
+#include "syntax/bigint.hpp"
 
 namespace kernelc::script {
 
@@ -23,12 +24,17 @@ struct Text {
 };
 using String = std::shared_ptr<const Text>;
 using Reference = std::shared_ptr<Collection>;
-/// A function, a kernel or a GPU. Each is known by the node that makes it.
+using syntax::BigInt;
+struct JsValue;
+using Captures = std::vector<std::pair<const Binding*, JsValue>>;
+/// A function, a class, a kernel or a GPU. Each is known by the node that makes it.
 struct Made {
-  enum class What { function, kernel, gpu } what;
+  enum class What { function, class_, kernel, gpu } what;
   const Node* node;
   std::uint64_t frame = 0;  ///< The call in which a function was made, or 0.
   String alias{};           ///< The name that gpu.js's `alias` gave it.
+  /// The values of that call's variables which the function reads, if none of them is ever given another.
+  std::shared_ptr<const Captures> captures{};
 };
 /// A part of JavaScript's library, by its path: "Math", "Array.from".
 struct Builtin {
@@ -41,7 +47,8 @@ using DeviceArray = std::shared_ptr<const PipelineValue::Handle>;
 using Unknown = std::shared_ptr<const NotConstant>;
 
 struct JsValue {
-  std::variant<Undefined, Null, bool, double, String, Reference, Made, Builtin, Namespace, DeviceArray, Unknown> held;
+  std::variant<Undefined, Null, bool, double, String, Reference, Made, Builtin, Namespace, DeviceArray, Unknown, BigInt>
+      held;
   /// It can be used but not tested, like a function from a place that the script fills at most once.
   bool is_untestable = false;
 
@@ -60,6 +67,7 @@ struct JsValue {
   [[nodiscard]] Collection* array() const;
   [[nodiscard]] const Node* made(Made::What what) const;
   [[nodiscard]] const Node* function() const { return made(Made::What::function); }
+  [[nodiscard]] const Node* class_() const { return made(Made::What::class_); }
   [[nodiscard]] const Node* kernel() const { return made(Made::What::kernel); }
   [[nodiscard]] const Node* gpu() const { return made(Made::What::gpu); }
 };
@@ -69,6 +77,8 @@ using JsValues = std::vector<JsValue>;
 struct Collection {
   bool is_array = false;
   std::optional<Element> element;  ///< Of a typed array.
+  const Node* class_ = nullptr;    ///< Of an object that `new` made.
+  bool is_given = false;           ///< By the caller, whose `element` only says how to store it.
   JsValues items;
   std::vector<std::string> keys;                           ///< An object's, one for each item.
   std::unordered_map<std::string, std::size_t> positions;  ///< The index of `keys`, which set() keeps.
@@ -91,6 +101,7 @@ struct Collection {
   /// Why its keys and items cannot be listed, or null.
   [[nodiscard]] Unknown doubt() const;
   [[nodiscard]] std::string key(std::size_t i) const { return is_array ? std::to_string(i) : keys[i]; }
+  [[nodiscard]] bool is_private(std::size_t i) const { return class_ != nullptr && keys[i].starts_with('#'); }
   /// Where in `items` a field or an element is.
   [[nodiscard]] std::optional<std::size_t> find(const std::string& key) const;
 };
@@ -145,6 +156,8 @@ Collection& writable(const JsValue& value, Span span);
 /// JavaScript's operators, on the host and in doubles: any but the short-circuiting ones.
 JsValue apply_unary(std::string_view op, const JsValue& operand, Span span);
 JsValue apply_binary(std::string_view op, const JsValue& left, const JsValue& right, Span span);
+/// Where an operand is a BigInt; in bigints.cpp.
+JsValue apply_to_bigints(std::string_view op, const JsValue& left, const JsValue& right, Span span);
 /// A string of all the parts, as text.
 JsValue concatenate(const JsValues& parts, Span span);
 

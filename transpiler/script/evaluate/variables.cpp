@@ -7,7 +7,7 @@ namespace kernelc::script {
 namespace {
 
 constexpr std::string_view library_globals =
-    "Math Number Boolean Array Object isNaN isFinite parseInt parseFloat console";
+    "Math Number BigInt Boolean Array Object isNaN isFinite parseInt parseFloat console";
 
 /// Whether a prototype may have the key.
 bool may_inherit(const Collection& collection, const std::string& key) {
@@ -51,7 +51,8 @@ bool share(const JsValue& value, Span span) {
   bool has_closure = false;
   for_each_collection(value, [&](Collection& collection) {
     if (std::exchange(collection.is_shared, true)) return false;
-    for (const JsValue& item : collection.items) has_closure |= item.is<Made>() && item.as<Made>()->frame != 0;
+    for (const JsValue& item : collection.items)
+      has_closure |= item.is<Made>() && item.as<Made>()->frame != 0 && !item.as<Made>()->captures;
     made.push_back(&collection);
     return true;
   });
@@ -76,7 +77,28 @@ JsValue Evaluator::constant(const Node& expression) {
   const JsValue value = attempt(expression);
   frames_ = std::move(waiting);
   if (share(value, expression.span)) follow(expression, value);
+  follow_captures(value);
   return constants_[&expression] = value;
+}
+
+/// A closure reaches the arrays and objects that it has captured through their variables.
+void Evaluator::follow_captures(const JsValue& value) {
+  std::set<const void*> seen;
+  for (JsValues pending{value}; !pending.empty();) {
+    const JsValue next = std::move(pending.back());
+    pending.pop_back();
+    if (const Collection* collection = next.collection(); collection != nullptr && seen.insert(collection).second) {
+      const auto may_capture = [](const JsValue& item) { return item.is<Reference>() || item.is<Made>(); };
+      std::ranges::copy_if(collection->items, std::back_inserter(pending), may_capture);
+    }
+    const Captures* captures = next.is<Made>() ? next.as<Made>()->captures.get() : nullptr;
+    if (captures == nullptr || !seen.insert(captures).second) continue;
+    for (const auto& [binding, captured] : *captures) {
+      if (share(captured, binding->declaration->span) || captured.is<Reference>())
+        follow(*binding->declaration, captured);
+      pending.push_back(captured);
+    }
+  }
 }
 
 /// A variable has the value of its declaration, if nothing writes to it.
@@ -132,8 +154,7 @@ JsValue Evaluator::pattern_value(const Node& target) {
     const JsValue given = testable(pattern_value(parent), parent.span);
     return given.is<Undefined>() ? constant(parent[1]) : given;
   }
-  throw unknown(target.span, "'{}' {}", project.sources.text(target.span),
-                is_class(parent) ? "is a class" : "is given its value when the script runs");
+  throw unknown(target.span, "'{}' is given its value when the script runs", project.sources.text(target.span));
 }
 
 /// A parameter is constant where every call of its function gives the same value.
@@ -157,7 +178,13 @@ JsValue Evaluator::parameter_value(const Node& parameter) {
 }
 
 JsValue Evaluator::field(const JsValue& object, const std::string& key, Span span) {
+  if (object.class_() != nullptr) {
+    return class_member(object.class_(), object, key)
+        .value_or(JsValue{unknown(span, "its class does not declare '{}'", key)});
+  }
   if (const Collection* collection = object.collection()) {
+    const bool may_be_own = collection->find(key) || collection->changed || collection->changed_keys.contains(key);
+    if (const auto member = may_be_own ? std::nullopt : class_member(collection->class_, object, key)) return *member;
     if (collection->find(key) || !(may_inherit(*collection, key) || project.is_replaced("Object.prototype", key)))
       return collection->get(key);
     return {unknown(span, "it reads '{}', which {} inherits", key, describe(object))};

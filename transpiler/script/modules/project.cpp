@@ -43,7 +43,7 @@ void index_member(Project& project, SourceModule& module, const Node& member) {
   const std::string key = literal_key(member);
   const Node& parent = *member.parent;
   project.names[key].members.push_back(&member);
-  if (hides_uses(member) && (is_global_object(member[0]) || key == "constructor"))
+  if (hides_uses(member) && (is_global_object(member[0]) || (key == "constructor" && member[0].kind != Kind::this_)))
     project.unseen_code.push_back(&member);
   if (!is_written(member)) return;
   const Node* value = parent.kind == Kind::assign && parent.text == "=" ? &parent[1] : nullptr;
@@ -102,7 +102,8 @@ void index_export(SourceModule& module, const Node& statement) {
 /// Classes, `with`, imports and exports.
 void index_other(Project& project, SourceModule& module, const Node& node) {
   if (node.is("with_statement")) project.unseen_code.push_back(&node);
-  if (is_class(node)) project.names[class_of(node)].is_class = true;
+  if (node.is("super")) project.names["this"].globals.push_back(&node);
+  if (is_class(node)) project.names[class_of(*project.classes.emplace_back(&node))].is_class = true;
   if (is_class(node) && node.children[1] != nullptr)
     syntax::walk(*node.children[1], [&](const Node& base) { project.names[base.text].is_base = true; });
   if (node.is(form::import) || node.text.starts_with("export_")) module.is_classic = false;

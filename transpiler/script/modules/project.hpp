@@ -66,6 +66,7 @@ struct Project {
   std::unordered_map<std::string, NameUses> names;
   std::set<std::string> replaced;  ///< "Math.floor", ".parseInt", and "Math." for any member.
   std::vector<const Node*> unseen_code;
+  std::vector<const Node*> classes;
   const Node* computed_require = nullptr;
 
   [[nodiscard]] const SourceModule& module_of(const Node& node) const;
@@ -84,5 +85,8 @@ struct Project {
   /// or else a variable that `is_own`: the script made it without that field.
   [[nodiscard]] const Node* only_value_of(const Node& member, bool is_own) const;
 };
+
+/// Whether only kernels run the code at a node, so that the script cannot change a constant there; kernel_code.cpp.
+bool runs_only_in_kernels(const Project& project, const Node& node);
 
 }  // namespace kernelc::script

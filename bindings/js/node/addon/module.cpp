@@ -44,24 +44,38 @@ void ask_for_huge_pages(std::span<std::byte> bytes) {
 class NodeDevice : public Napi::ObjectWrap<NodeDevice> {
  public:
   static Napi::Function define(Napi::Env env) {
-    return DefineClass(
-        env, "Device",
-        {method<&NodeDevice::info>("info"), method<&NodeDevice::compile>("compile"),
-         method<&NodeDevice::describe>("describe"), method<&NodeDevice::run>("run"),
-         method<&NodeDevice::upload>("upload"), method<&NodeDevice::zeros_like>("zerosLike"),
-         method<&NodeDevice::share>("share"), method<&NodeDevice::submit>("submit"),
-         method<&NodeDevice::settle>("settle"), method<&NodeDevice::wait>("wait"),
-         method<&NodeDevice::layout>("layout"), method<&NodeDevice::download>("download"),
-         method<&NodeDevice::watch>("watch"), method<&NodeDevice::release>("release"),
-         method<&NodeDevice::release_group>("releaseGroup"), method<&NodeDevice::release_collected>("releaseCollected"),
-         method<&NodeDevice::take_warnings>("takeWarnings")});
+    return DefineClass(env, "Device",
+                       {method<&NodeDevice::info>("info"),
+                        method<&NodeDevice::compile>("compile"),
+                        method<&NodeDevice::describe>("describe"),
+                        method<&NodeDevice::run>("run"),
+                        method<&NodeDevice::upload>("upload"),
+                        method<&NodeDevice::zeros_like>("zerosLike"),
+                        method<&NodeDevice::share>("share"),
+                        method<&NodeDevice::submit>("submit"),
+                        method<&NodeDevice::settle>("settle"),
+                        method<&NodeDevice::wait>("wait"),
+                        method<&NodeDevice::layout>("layout"),
+                        method<&NodeDevice::download>("download"),
+                        method<&NodeDevice::watch>("watch"),
+                        method<&NodeDevice::release>("release"),
+                        method<&NodeDevice::release_group>("releaseGroup"),
+                        method<&NodeDevice::release_collected>("releaseCollected"),
+                        method<&NodeDevice::take_warnings>("takeWarnings"),
+                        method<&NodeDevice::take_log>("takeLog"),
+                        method<&NodeDevice::upload_data>("uploadData"),
+                        method<&NodeDevice::make_object>("makeObject")});
   }
 
   explicit NodeDevice(const Info& call) try : ObjectWrap(call) {
     DeviceOptions options = device_options_from(call[0].As<Napi::Object>());
     options.on_diagnostic = [this](const Diagnostic& diagnostic) {
-      const std::lock_guard lock(warnings_mutex_);
+      const std::lock_guard lock(messages_mutex_);
       if (diagnostic.severity != Severity::remark) warnings_.push_back(diagnostic);
+    };
+    options.on_log = [this](const std::string& line) {
+      const std::lock_guard lock(messages_mutex_);
+      log_.push_back(line);
     };
     handles_.emplace(call.Env(), stream_.emplace(options));
     // It lives as long as its thread does. Its own threads must end before Node frees what they write to and call.
@@ -120,8 +134,9 @@ class NodeDevice : public Napi::ObjectWrap<NodeDevice> {
     Kernel kernel = stream_->device().compile(script, kernel_options_from(definition));
     auto object = Napi::Object::New(call.Env());
     object["parameters"] = to_js(call.Env(), kernel.entry().parameters);
-    object["handle"] = handles_->add(std::make_shared<const Program>(
-        Program{script, std::move(kernel), texts_from(definition.Get("boundConstants"))}));
+    object["handle"] = handles_->add(
+        std::make_shared<const Program>(Program{script, std::move(kernel), texts_from(definition.Get("boundConstants")),
+                                                definition.Get("tellsArraysApart").ToBoolean()}));
     return object;
   }
 
@@ -147,6 +162,15 @@ class NodeDevice : public Napi::ObjectWrap<NodeDevice> {
   Handle upload(const Info& call) {
     return handles_->add(stream_->upload(upload_from(call[0].As<Napi::Object>()), when_from(call[1])));
   }
+
+  Handle upload_data(const Info& call) {
+    auto future = std::make_shared<FutureArray>();
+    future->data = stream_->device().upload_data(constant_from(call[0]),
+                                                 call[1].ToBoolean() ? Precision::double_ : Precision::single);
+    return handles_->add(std::move(future));
+  }
+
+  Handle make_object(const Info& call) { return handles_->add(object_from(call[0], call[1], *handles_)); }
 
   Handle zeros_like(const Info& call) { return handles_->add(stream_->zeros_like(array(call[0]), when_from(call[1]))); }
   Handle share(const Info& call) { return handles_->add(array(call[0])); }
@@ -193,8 +217,13 @@ class NodeDevice : public Napi::ObjectWrap<NodeDevice> {
   }
 
   Napi::Value take_warnings(const Info& call) {
-    const std::lock_guard lock(warnings_mutex_);
+    const std::lock_guard lock(messages_mutex_);
     return warnings_.empty() ? call.Env().Undefined() : to_js(call.Env(), std::exchange(warnings_, {}));
+  }
+
+  Napi::Value take_log(const Info& call) {
+    const std::lock_guard lock(messages_mutex_);
+    return to_js(call.Env(), std::exchange(log_, {}));
   }
 
   /// Ends the device's threads.
@@ -215,8 +244,9 @@ class NodeDevice : public Napi::ObjectWrap<NodeDevice> {
     return devices;
   }
 
-  std::mutex warnings_mutex_;
+  std::mutex messages_mutex_;
   std::vector<Diagnostic> warnings_;
+  std::vector<std::string> log_;
   std::optional<Stream> stream_;
   std::optional<Handles> handles_;
 };

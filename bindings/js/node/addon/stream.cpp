@@ -10,16 +10,40 @@ Argument argument_for(const Operand& operand, Array array) {
   return {std::move(array), has_vectors ? Indexing::gpujs_vectors : Indexing::gpujs_numbers};
 }
 
-Argument argument_for(const Operand& operand) {
-  return operand.array ? argument_for(operand, operand.array->get()) : operand.scalar;
+Argument argument_for(const Program& program, const Operand& operand) {
+  if (!operand.array) return operand.scalar;
+  const FutureArray& given = *operand.array;
+  if (given.data) return *given.data;
+  if (given.fields) {
+    Argument::Fields fields;
+    for (const auto& [key, field] : *given.fields) fields.emplace_back(key, argument_for(program, field));
+    return Argument::object(fields);
+  }
+  const Argument array = argument_for(operand, given.get());
+  const bool is_typed = given.typed_array != "Float32Array" || array.type().element == Element::f32;
+  return program.tells_arrays_apart && is_typed ? array.as_typed_array(given.typed_array) : array;
 }
 
-std::optional<ParameterType> known_type(const Operand& operand) {
-  if (operand.array && !(operand.array->is_ready && operand.array->array)) return std::nullopt;
-  const Argument argument = argument_for(operand);
-  ParameterType type = argument.type();
-  if (argument.array()) type.last_axis = static_cast<int>(argument.array().shape().back());
-  return type;
+bool is_known(const Operand& operand) {
+  if (!operand.array || operand.array->data) return true;
+  if (!operand.array->fields) return operand.array->is_ready && operand.array->array;
+  return std::ranges::all_of(*operand.array->fields, [](const auto& field) { return is_known(field.second); });
+}
+
+/// The types of an object's parts are added to `parameters`.
+std::optional<ParameterType> known_type(const Program& program, const Operand& operand,
+                                        std::vector<std::optional<ParameterType>>& parameters) {
+  if (!is_known(operand)) return std::nullopt;
+  const Argument argument = argument_for(program, operand);
+  const auto first_part = static_cast<int>(parameters.size());
+  const auto type_of = [&](const Argument& part) {
+    ParameterType type = part.type();
+    type.shift_fields(first_part);
+    if (part.array()) type.last_axis = static_cast<int>(part.array().shape().back());
+    return type;
+  };
+  std::ranges::transform(argument.parts(), std::back_inserter(parameters), type_of);
+  return type_of(argument);
 }
 
 void run_kernel(const Program& program, const KernelCall& call, const std::vector<Future>& outputs) {
@@ -27,9 +51,9 @@ void run_kernel(const Program& program, const KernelCall& call, const std::vecto
   auto operand = call.operands.begin();
   Arguments arguments;
   arguments.positional.resize(program.kernel.entry().parameters.size());
-  for (Argument& argument : arguments.positional) argument = argument_for(*operand++);
+  for (Argument& argument : arguments.positional) argument = argument_for(program, *operand++);
   RunOptions options{.grid = call.grid, .run_number = call.run_number};
-  for (const std::string& name : program.bound_constants) options.constants[name] = argument_for(*operand++);
+  for (const std::string& name : program.bound_constants) options.constants[name] = argument_for(program, *operand++);
   // Others may share an array, so the kernel changes a copy.
   for (const int position : usage.changed) {
     Argument& argument = arguments.positional.at(position);
@@ -57,10 +81,13 @@ Program described(Program program, const KernelCall& call) {
   auto operand = call.operands.begin();
   Signature signature{.grid_rank = call.grid.rank()};
   signature.parameters.resize(program.kernel.entry().parameters.size());
-  for (auto& type : signature.parameters) type = known_type(*operand++);
+  for (std::size_t i = 0; i < program.kernel.entry().parameters.size(); ++i) {
+    auto type = known_type(program, *operand++, signature.parameters);
+    signature.parameters[i] = std::move(type);
+  }
   const ParameterType any_array{.kind = ParameterType::Kind::array, .rank = call.grid.rank()};
   for (const std::string& name : program.bound_constants)
-    signature.bound_constants[name] = known_type(*operand++).value_or(any_array);
+    signature.bound_constants[name] = known_type(program, *operand++, signature.parameters).value_or(any_array);
   program.usage = infer_usage(program.script, program.kernel.entry(), signature);
   return program;
 }
@@ -71,10 +98,11 @@ Stream::~Stream() {
 }
 
 Future Stream::upload(const Upload& data, When when) {
-  const auto& [element, shape, pieces, whole_bits, booleans] = data;
+  const auto& [element, shape, pieces, whole_bits, booleans, typed_array] = data;
   auto future = std::make_shared<FutureArray>();
   Array& array = future->array = device_.empty(element, shape);
   future->has_components = element == Element::unorm8;
+  future->typed_array = typed_array;
   future->is_ready = true;
 
   const auto declare = [bits = whole_bits, booleans = booleans](Array& written) {

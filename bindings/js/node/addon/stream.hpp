@@ -5,6 +5,7 @@
 #include <atomic>
 #include <exception>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,6 +16,15 @@
 
 namespace kernelc::addon {
 
+struct FutureArray;
+using Future = std::shared_ptr<FutureArray>;
+
+struct Operand {
+  Argument scalar;
+  Future array;
+  bool declares_vectors = false;
+};
+
 /// An array that may not have been made yet. Once it is ready, neither it nor its contents change.
 struct FutureArray {
   /// Throws the error of the operation that should have made it.
@@ -22,10 +32,14 @@ struct FutureArray {
 
   Array array;
   bool has_components = false;  ///< Its last axis is a cell's vector or colour.
+  /// The class of its rows in JavaScript, or empty for Array. A texture's are Float32Arrays.
+  std::string typed_array = "Float32Array";
+  /// In place of an array, one call's argument may be data that is already uploaded, or an object of other operands.
+  std::optional<Argument> data;
+  std::optional<std::vector<std::pair<std::string, Operand>>> fields;
   std::exception_ptr error;
   std::atomic<bool> is_ready = false;
 };
-using Future = std::shared_ptr<FutureArray>;
 
 struct Upload {
   Element element;
@@ -33,12 +47,7 @@ struct Upload {
   std::vector<std::span<const std::byte>> pieces;  ///< Of one length.
   int whole_bits = 0;                              ///< For Array::declare_whole(), or 0.
   Booleans booleans = Booleans::none;
-};
-
-struct Operand {
-  Argument scalar;
-  Future array;
-  bool declares_vectors = false;
+  std::string typed_array;
 };
 
 struct KernelCall {
@@ -51,6 +60,8 @@ struct Program {
   Script script;
   Kernel kernel;
   std::vector<std::string> bound_constants;
+  /// It has a method such as `map`, which can tell a typed array from a plain one. Any other needs one shader for both.
+  bool tells_arrays_apart = false;
   Usage usage;
 };
 

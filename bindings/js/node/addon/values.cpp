@@ -52,22 +52,6 @@ LiveKernel::Function function_from(const Napi::Value& value) {
           part.IsString() ? std::optional(text_of(part)) : std::nullopt};
 }
 
-Constant constant_from(const Napi::Value& value) {
-  if (value.IsBoolean()) return Constant::of(value.As<Napi::Boolean>().Value());
-  if (value.IsNumber()) return Constant::of(value.As<Napi::Number>().DoubleValue());
-  const auto collection = value.As<Napi::Object>();
-  Constant constant{
-      .kind = Constant::Kind::array,
-      .items = list_from(collection.Get("items"), constant_from),
-      .indexing = collection.Get("declaresVectors").ToBoolean() ? Indexing::gpujs_vectors : Indexing::gpujs_numbers};
-  if (collection.Has("element")) constant.element = element_from(collection.Get("element"));
-  if (collection.Has("keys")) {
-    constant.kind = Constant::Kind::object;
-    constant.keys = texts_from(collection.Get("keys"));
-  }
-  return constant;
-}
-
 /// As in ../../src/call.ts.
 enum class OperandKind { absent, number, boolean, array, vectors };
 constexpr std::size_t call_header = 5;
@@ -110,6 +94,28 @@ Napi::Object remark_at(Napi::Env env, const Location& location, const std::strin
 
 }  // namespace
 
+Constant constant_from(const Napi::Value& value) {
+  if (value.IsString()) return Constant::string(text_of(value));
+  if (value.IsNull() || value.IsUndefined())
+    return {.kind = value.IsNull() ? Constant::Kind::null : Constant::Kind::undefined};
+  if (value.IsBoolean()) return Constant::of(value.As<Napi::Boolean>().Value());
+  if (value.IsNumber()) return Constant::of(value.As<Napi::Number>().DoubleValue());
+  const auto collection = value.As<Napi::Object>();
+  if (collection.Has("unusable"))
+    return {.kind = Constant::Kind::function, .text = text_of(collection.Get("unusable"))};
+  Constant constant{
+      .kind = Constant::Kind::array,
+      .items = list_from(collection.Get("items"), constant_from),
+      .indexing = collection.Get("declaresVectors").ToBoolean() ? Indexing::gpujs_vectors : Indexing::gpujs_numbers};
+  if (collection.Has("element")) constant.element = element_from(collection.Get("element"));
+  if (collection.Has("typedArray")) constant.text = text_of(collection.Get("typedArray"));
+  if (collection.Has("keys")) {
+    constant.kind = Constant::Kind::object;
+    constant.keys = texts_from(collection.Get("keys"));
+  }
+  return constant;
+}
+
 DeviceOptions device_options_from(const Napi::Object& settings) {
   DeviceOptions options{.backend = named<Backend>(settings.Get("backend"), {"auto", "fragment", "compute", "webgpu"})};
   if (settings.Get("device").IsNumber()) options.device = settings.Get("device").As<Napi::Number>().Int32Value();
@@ -120,7 +126,9 @@ KernelOptions kernel_options_from(const Napi::Object& definition) {
   return {.precision = definition.Get("doubles").ToBoolean() ? Precision::double_ : Precision::single,
           .bounds = named<Bounds>(definition.Get("bounds"), {"nan", "zero", "clamp", "error"}),
           .seed = definition.Get("seed").As<Napi::Number>().Uint32Value(),
-          .tune = named<Tune>(definition.Get("tune"), {"off", "auto", "always", "search"})};
+          .tune = named<Tune>(definition.Get("tune"), {"off", "auto", "always", "search"}),
+          .capacity = definition.Get("capacity").As<Napi::Number>().Int32Value(),
+          .trap_nan = definition.Get("trapNaN").ToBoolean()};
 }
 
 LiveKernel live_kernel_from(const Napi::Object& definition) {
@@ -152,6 +160,20 @@ KernelCall call_from(const Napi::Value& record, const Program& program, const Ha
   return call;
 }
 
+Future object_from(const Napi::Value& keys, const Napi::Value& record, const Handles& handles) {
+  const auto numbers = record.As<Napi::Float64Array>();
+  const std::vector<std::string> names = texts_from(keys);
+  if (numbers.ElementLength() != call_header + 2 * names.size()) throw InternalError("an object does not fit its keys");
+  auto object = std::make_shared<FutureArray>();
+  auto& fields = object->fields.emplace();
+  for (const std::string& key : names) {
+    const std::size_t at = call_header + 2 * fields.size();
+    fields.emplace_back(
+        key, operand_from(static_cast<OperandKind>(static_cast<int>(numbers[at])), numbers[at + 1], handles));
+  }
+  return object;
+}
+
 std::span<std::byte> bytes_from(const Napi::Value& view) {
   // The wrapper's ArrayBuffer() would refuse a SharedArrayBuffer.
   void* data = nullptr;
@@ -166,9 +188,12 @@ Upload upload_from(const Napi::Object& array) {
   if (const Napi::Value large = array.Get("large"); large.IsObject()) refuse_time_stamps(large.As<Napi::Object>());
   const Napi::Value bits = array.Get("wholeBits");
   const Napi::Value booleans = array.Get("booleans");
-  return {element_from(array.Get("element")), list_from(array.Get("shape"), size_from),
-          list_from(array.Get("pieces"), piece_from), bits.IsNumber() ? bits.As<Napi::Number>().Int32Value() : 0,
-          booleans.IsString() ? named<Booleans>(booleans, {"none", "some", "all"}) : Booleans::none};
+  return {element_from(array.Get("element")),
+          list_from(array.Get("shape"), size_from),
+          list_from(array.Get("pieces"), piece_from),
+          bits.IsNumber() ? bits.As<Napi::Number>().Int32Value() : 0,
+          booleans.IsString() ? named<Booleans>(booleans, {"none", "some", "all"}) : Booleans::none,
+          array.Has("typedArray") ? text_of(array.Get("typedArray")) : ""};
 }
 
 Napi::Value to_js(Napi::Env env, const Diagnostic& diagnostic) {
@@ -204,6 +229,7 @@ std::string js_wording(const Remedy& remedy) {
     case Setting::double_precision:
     case Setting::double_data: return "doubles: true";
     case Setting::bounds: return "the setting bounds";
+    case Setting::capacity: return "the setting capacity";
     case Setting::compute_backend: return "backend: 'compute' or 'webgpu'";
     default: return cpp_wording(remedy);  // The others are for calls that the package never makes.
   }

@@ -16,6 +16,9 @@ KernelOptions kernel_options_from(const Napi::Object& definition);
 LiveKernel live_kernel_from(const Napi::Object& definition);
 std::vector<std::string> texts_from(const Napi::Value& list);
 /// From the numbers of a Call.
+Constant constant_from(const Napi::Value& value);
+/// `record` is a call's, with an operand for each key.
+Future object_from(const Napi::Value& keys, const Napi::Value& record, const Handles& handles);
 KernelCall call_from(const Napi::Value& record, const Program& program, const Handles& handles);
 Upload upload_from(const Napi::Object& array);
 /// A typed array's.

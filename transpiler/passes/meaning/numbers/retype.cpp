@@ -34,13 +34,40 @@ struct Retyper {
       }
       Variable* target = stmt.kind == Stmt::Kind::return_ ? function.result : stmt.target.variable;
       if (stmt.kind == Stmt::Kind::fault) {
-        for (Expr& part : stmt.value.args) part = constant(Type::i32, part.value);
-        stmt.value.type = Type::i32;
+        retype_fault(stmt.value);
       } else if (stmt.value.exists()) {
         stmt.value = target != nullptr ? stored(std::move(stmt.value), target)
                                        : realised(std::move(stmt.value), {Need::nearest});
       }
     });
+  }
+
+  /// A fault's details become words. Those of a message keep their types, which its site records.
+  void retype_fault(Expr& details) {
+    std::vector<FaultSite>& sites = module.reflection.faults;
+    details.type = Type::i32;
+    FaultSite site = sites.at(static_cast<std::size_t>(details.args.front().value));
+    if (!site.own) {
+      for (Expr& part : details.args) part = constant(Type::i32, part.value);
+      return;
+    }
+    // Each copy that unrolling has made may have other types.
+    std::vector<Expr> words = list(integer(std::ssize(sites)));
+    for (Expr& part : std::span(details.args).subspan(1)) {
+      const Expr value = realised(std::move(part), {Need::exact});
+      const Expr exact = value.is_constant() ? constant(value.type, value.value) : value;
+      const bool is_double = exact.type == Type::f64 || exact.type == Type::wide;
+      site.own->values.push_back(is_double                 ? Uniform::Type::f64
+                                 : exact.type == Type::f32 ? Uniform::Type::f32
+                                 : exact.type == Type::u32 ? Uniform::Type::u32
+                                                           : Uniform::Type::i32);
+      if (!is_double) words.push_back(convert(Type::i32, is_word(exact.type) ? exact : bitcast(Type::u32, exact)));
+      for (int half = 0; is_double && half < 2; ++half)
+        words.push_back(convert(Type::i32, lane(make(Op::double_bits, Type::wide, list(exact)), half)));
+    }
+    if (words.size() == 1) words.push_back(integer(0));
+    details.args = std::move(words);
+    sites.push_back(std::move(site));
   }
 
   Type type_of(Variable* variable) { return types.try_emplace(variable, typing.type_of(*variable)).first->second; }
@@ -116,6 +143,10 @@ struct Retyper {
     if (e.op == Op::native || e.op == Op::vector || e.op == Op::lane ||
         (e.type == Type::boolean && first.type == Type::boolean))
       return e;
+    // A word that is a NaN or an infinity must not be a constant, which WGSL would refuse.
+    if (e.op == Op::bitcast && e.type == Type::f32)
+      return bitcast(e.type, coerced(std::move(first), Type::u32, true) | module.hidden_zero());
+    if (e.op == Op::bitcast) return bitcast(e.type, coerced(std::move(first), Type::f32, false));
     if (e.op == Op::convert) return coerced(std::move(first), e.type == Type::number ? Type::i32 : e.type, true);
     if (is_rounding(e.op) && operands_are_integral) return std::move(first);
     if (e.op == Op::to_index && is_word(first.type) && first.fact.fits_i32())

@@ -68,7 +68,7 @@ void Typing::collect(const Stmt& stmt, const Variable* result) {
   for (int axis = 0; axis < std::ssize(stmt.target.args); ++axis)
     work_.emplace_back(&stmt.target.args[axis], demand_for_operand(*stmt.target.variable, axis));
   if (!stmt.value.exists()) return;
-  Demand demand = nearest;
+  Demand demand = stmt.kind == Stmt::Kind::fault ? Demand{Need::exact} : nearest;
   if (const Variable* target = stmt.kind == Stmt::Kind::return_ ? result : stmt.target.variable) {
     Fact& contents = needs_[target].contents;
     if (target->rank() > 0 || target == result) contents = join(contents, stmt.value.fact);
@@ -255,6 +255,7 @@ Method Typing::method(const Expr& e, Demand asked) const {
     }
     case Op::sign: return uniformly(Type::none, {Need::small, Purpose::order});
     case Op::fround: return uniformly(module_.real(), e.args[0].fact.is_integral() ? Demand{Need::exact} : nearest);
+    case Op::bitcast: return uniformly(Type::none, e.type == Type::f32 ? low_bits : nearest);
     case Op::pack_color: return uniformly(Type::f32, nearest);
     default: return uniformly(module_.real(), nearest);
   }

@@ -1,0 +1,20 @@
+// What the library's functions and the methods of an array have in common.
+#pragma once
+
+#include "script/evaluate/evaluator.hpp"
+
+namespace kernelc::script {
+
+inline constexpr Undefined hole{.is_hole = true};
+
+inline JsValue nth(const JsValues& arguments, std::size_t i) {
+  return i < arguments.size() ? known(arguments[i]) : JsValue{};
+}
+
+inline bool is_hole(const JsValue& value) { return value.is<Undefined>() && value.as<Undefined>()->is_hole; }
+
+std::size_t to_length(const JsValue& value, Span span);
+/// A typed array, if there is an element type.
+JsValue array_of(JsValues items, std::optional<Element> element, Span span);
+
+}  // namespace kernelc::script
