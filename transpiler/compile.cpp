@@ -123,6 +123,7 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   run("samples", expand_samples, routines);
   run("storage", lower_storage, routines);  // after those two, which need each array's axes
   run("double-digits", quirks::hold_doubles_as_words, routines);
+  run("shared-booleans", quirks::share_booleans_as_words, module);
   run("fills", expand_fills, module);
   run("early-counters", quirks::compute_local_indices, module);  // after fills, which makes loops over arrays
   run("scratch", quirks::move_long_arrays_to_scratch, module);

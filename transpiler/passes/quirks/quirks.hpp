@@ -32,6 +32,7 @@ void hide_buffer_indices(Routines& routines);        // buffer_indices.cpp
 void clamp_local_indices(Module& module);            // constant_indices.cpp
 void hold_doubles_as_words(Routines& routines);      // double_digits.cpp
 bool is_safe_double_literal(double value);           // double_digits.cpp, for the GLSL printer
+void share_booleans_as_words(Module& module);        // shared_booleans.cpp
 void hide_double_clamps(Routines& routines);         // double_modifiers.cpp
 void hide_mirrored_differences(Routines& routines);  // mirrored_differences.cpp
 void hide_double_conversions(Routines& routines);    // double_modifiers.cpp; misfolds_conversions
