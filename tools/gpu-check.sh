@@ -82,6 +82,8 @@ fuzz compute wholes off 2
 fuzz compute language always 4
 fuzz compute jumps off 7
 fuzz compute jumps always 3
+fuzz compute modern off 3
+fuzz compute modern always 2
 fuzz compute loops always 1
 fuzz compute tiles always 1
 for kind in folds rows locals transposes tables gathers layers routines narrow; do fuzz compute "$kind" always 1; done
@@ -92,7 +94,7 @@ for backend in "${backends[@]}"; do
   done
 done
 for backend in "${backends[@]:1}"; do
-  for family in language jumps wholes; do fuzz "$backend" "$family" off 2; done
+  for family in language jumps wholes modern; do fuzz "$backend" "$family" off 2; done
 done
 [[ $devices != *WebGPU* ]] || fuzz webgpu field always 1
 for precision in single double; do check "accuracy, $precision" accuracy --precision "$precision"; done

@@ -8,6 +8,7 @@ const { KINDS, fieldCase } = require('./lib/field');
 const { jumpsCase } = require('./lib/jumps');
 const { languageCase } = require('./lib/language');
 const { loopCase } = require('./lib/loops');
+const { modernCase } = require('./lib/modern');
 const { expectedOf, repair } = require('./lib/oracle');
 const { Random } = require('./lib/random');
 const { CaseRunner, TOO_SLOW } = require('./lib/runner');
@@ -47,6 +48,7 @@ const FAMILIES = {
   bits: { make: (random) => loopCase(random, { inexact: true }), tune: 'always' },
   jumps: { make: jumpsCase, tune: 'off' },
   wholes: { make: wholesCase, tune: 'off' },
+  modern: { make: modernCase, tune: 'off' },
   field: field(),
   ...Object.fromEntries(Object.keys(KINDS).map((kind) => [kind, field(kind)])),
 };
@@ -69,7 +71,7 @@ function toNumbers(value) {
   return typeof value === 'object' ? Object.fromEntries(Object.entries(value).map(([key, part]) => [key, toNumbers(part)])) : Number(value);
 }
 
-/** { kind, detail } for a failure; `isVoid` for an edit that has left what is promised. */
+/** { kind, detail } for a failure; `isVoid` for an edit that has left what is promised; `isRefused` for a documented limit. */
 async function judge(c, runner) {
   const given = conformanceCase(c);
   let expected;
@@ -82,6 +84,7 @@ async function judge(c, runner) {
     if (expected === null) return { isVoid: true };
   }
   const { result, remarks, error } = await runner.run(given, options.tune ?? family.tune);
+  if (error && c.mayBeRefused?.test(error)) return { isRefused: true };
   if (error) return { kind: kindOf(error), detail: error, expected };
   const detail = difference(result, expected, { ...given, sameBits: c.isInexact });
   return { kind: detail && 'wrong answer', detail, expected, remarks };
@@ -92,16 +95,16 @@ async function main() {
   const seeds = Array.from({ length: Number(options.count) }, (_, i) => Number(options.seed) + i);
   if (options.print) return seeds.forEach((seed) => console.log(conformanceCase(generate(seed)).source));
 
-  const outcomes = { agreed: 0, failed: 0 };
+  const outcomes = { agreed: 0, refused: 0, failed: 0 };
   const schedules = new ScheduleCounts();
   const work = async (runner) => {
     while (seeds.length && outcomes.failed < Number(options['max-failures'])) {
       const seed = seeds.shift();
       const c = generate(seed);
-      const { kind, remarks } = await judge(c, runner);
-      outcomes[kind ? 'failed' : 'agreed'] += 1;
+      const { kind, remarks, isRefused } = await judge(c, runner);
+      outcomes[kind ? 'failed' : isRefused ? 'refused' : 'agreed'] += 1;
       if (!kind) {
-        schedules.add(remarks);
+        schedules.add(remarks ?? '');
         continue;
       }
       console.error(`seed ${seed}: ${kind}`);
@@ -114,8 +117,9 @@ async function main() {
   };
   await Promise.all(Array.from({ length: Number(options.jobs) }, () => work(new CaseRunner(options))));
   const ranAll = schedules.report(options['require-schedules']);
-  console.log(`${outcomes.agreed} agreed, ${outcomes.failed} failed`);
-  process.exitCode = outcomes.agreed > 0 && outcomes.failed === 0 && ranAll ? 0 : 1;
+  const refused = outcomes.refused > 0 ? `, ${outcomes.refused} refused as documented` : '';
+  console.log(`${outcomes.agreed} agreed, ${outcomes.failed} failed${refused}`);
+  process.exitCode = outcomes.agreed > 9 * outcomes.refused && outcomes.failed === 0 && ranAll ? 0 : 1;
 }
 
 main();

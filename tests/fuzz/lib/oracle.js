@@ -36,7 +36,7 @@ function evaluate(c, code) {
   let colour;
   const self = { output: { x, y, z }, constants: mapValues(c.constants, seen), color: (...rgba) => { colour = [...rgba, 1].slice(0, 4); } };
   const module = {};
-  new Function('R', 'T', 'module', code.replaceAll('this', 'T'))(R, self, module);
+  new Function('R', 'T', 'module', c.hasClasses ? code : code.replaceAll('this', 'T'))(R, self, module);
 
   const args = Object.values(c.args).map(seen);
   const stored = (v) => {
@@ -49,7 +49,7 @@ function evaluate(c, code) {
     self.thread = { x: tx, y: ty, z: tz };
     colour = [0, 0, 0, 0];
     R.beginThread();
-    const value = module.exports(...args);
+    const value = module.exports.apply(self, args);
     return c.graphical ? colour.map(toByte) : value ?? (c.width && Array(c.width).fill(NaN));
   });
   const output = (take) => grid(shape, (...at) => stored(take(at.reduce((part, i) => part[i], cells))));

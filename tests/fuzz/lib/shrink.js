@@ -47,7 +47,7 @@ function conformanceCase(c) {
 function shown(value) {
   if (value instanceof Typed) return `typed('${value.type}', ${shown(value.values)})`;
   if (Array.isArray(value)) return `[${value.map(shown).join(', ')}]`;
-  if (typeof value !== 'object') return inspect(value, { breakLength: Infinity });
+  if (typeof value !== 'object' || value === null) return inspect(value, { breakLength: Infinity });
   return `{ ${Object.entries(value).map(([key, field]) => `${key}: ${shown(field)}`).join(', ')} }`;
 }
 

@@ -3,7 +3,10 @@
 'use strict';
 
 /** Types that the shrinker may replace, with their simplest values. */
-const SIMPLEST = { number: ['0', '1'], whole: ['0', '1'], boolean: ['false', 'true'], statement: [''] };
+const SIMPLEST = {
+  number: ['0', '1'], whole: ['0', '1'], boolean: ['false', 'true'], statement: [''],
+  maybe: ['null', '0'], array: ['bytes'], function: ['Math.abs'], shape: ['SCENE[0]'], optional: ['SCENE[x]'], tag: ["'a'"],
+};
 
 /** `text` is a template, or [plain, checked]. */
 function node(type, text, ...children) {
@@ -22,7 +25,7 @@ const checked = (check, text) => [text, `R.${check}(#, ${text})`];
 function print(root, way, numbered = []) {
   const number = numbered.push(root) - 1;
   const isNoted = way === 'checked' && (root.type === 'number' || root.type === 'whole');
-  return (isNoted ? `R.note(${root[way]})` : root[way]).replace(/@(\d+)|#/g, (_, i) => (i === undefined ? number : print(root.children[i], way, numbered)));
+  return (isNoted ? `R.note(${root[way]})` : root[way]).replace(/@(\d+)|#(?![a-z])/g, (_, i) => (i === undefined ? number : print(root.children[i], way, numbered)));
 }
 
 /** Makes `target` into `other`, and returns how to undo that. */
