@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Callable, Iterator
 
 import numpy as np
@@ -125,6 +126,30 @@ def stepping(bench: Bench) -> Iterator[Row]:
                  "the kernel alone, back to back", steps * single["queued_ms"])
 
 
+def modern(bench: Bench) -> Iterator[Row]:
+    """Array methods and classes, beside the plain loops that give the same result."""
+    result = bench.scratch / "result.npy"
+
+    def compare(name: str, files: tuple[Path, Path], flags: list[str], tolerance: float, wrong_share: float = 0) -> Row:
+        times, results = [], []
+        for file in files:
+            times.append(bench.time_kernelc(file, *flags, "-o", result)["median_ms"])
+            results.append(bench.take(result).astype(np.float32))
+        check(results[0], results[1], tolerance, wrong_share)
+        return figure(name, times[0], "ms", "the plain form", times[1])
+
+    n = 256 if bench.software else 4096
+    a = bench.save("a", random_floats((n, n), 0))
+    yield compare(f"{n}² matrix product by reduce", (HERE / "modern.js", HERE / "kernels.js"),
+                  ["--kernel", "matmul", "--size", f"{n},{n}", "--arg", f"a={a}", "--arg", f"b={a}"], 1e-6)
+    x, y = (256, 64) if bench.software else (1024, 8192)
+    yield compare("softmax by map and reduce", (HERE / "modern.js", HERE / "field.js"),
+                  ["--kernel", "softmax", "--size", f"{x},{y}", "--arg", f"scores={bench.save('scores', random_floats((y, x), 0))}"],
+                  1e-6)
+    yield compare("ray tracer with classes", (HERE / "vectors.js", HERE.parent.parent / "kernels" / "raytrace.js"),
+                  ["--kernel", "raytrace", "--size", "192,108" if bench.software else "3840,2160"], 0.01, 0.001)
+
+
 def transpiler(bench: Bench) -> Iterator[Row]:
     short, long = (bench.probe("transpile", lines)["ms"] for lines in (100, 1000))
     yield figure("source to GLSL, 100 lines", short, "ms")
@@ -152,5 +177,5 @@ def files(bench: Bench) -> Iterator[Row]:
 
 SECTIONS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     section.__name__: section
-    for section in (transfers, calls, memory, reduction, histogram, pipeline, stepping, transpiler, files)
+    for section in (transfers, calls, memory, reduction, histogram, pipeline, stepping, modern, transpiler, files)
 }
