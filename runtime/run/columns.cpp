@@ -109,9 +109,16 @@ class Splitter {
         field->second[i] = &objects[i]->items[k];
       }
     }
+    columns[own].type.has_one_order =
+        std::ranges::all_of(objects, [&](const Constant* object) { return object->keys == keys; });
     for (const std::string& key : keys) {
-      ParameterType::Field field = add(fields.at(key), shape);
+      const Items& values = fields.at(key);
+      const auto lacking = std::ranges::count(values, &missing);
+      const bool is_ambiguous = lacking > 0 && std::ranges::count(values, Kind::undefined, &Constant::kind) > lacking;
+      ParameterType::Field field =
+          is_ambiguous ? unusable("it is missing in some objects, and set to undefined in others") : add(values, shape);
       field.key = key;
+      field.is_optional = lacking > 0;
       columns[own].type.fields.push_back(std::move(field));
     }
   }

@@ -130,7 +130,13 @@ Expr Memory::is_present(const Value& aggregate, Span span) {
   if (may_be_blank(aggregate)) refuse_blank(inference, span);
   note_tested(aggregate);
   const Cell* cell = own_cell(aggregate);
-  return cell == nullptr || module.signature.bounds == Bounds::clamp ? ir::boolean(true) : is_inside(*cell);
+  if (cell == nullptr || module.signature.bounds == Bounds::clamp) return ir::boolean(true);
+  for (int axis = 0; axis < std::ssize(cell->indices); ++axis) {
+    const auto index = constant_value(cell->indices[axis]);
+    if (!index || !(*index >= 0 && *index < module.length(*cell->store->variable, axis).fact.low))
+      return is_inside(*cell);
+  }
+  return ir::boolean(true);
 }
 
 Value Memory::if_present(const Value& source, Value kept, Span span) {

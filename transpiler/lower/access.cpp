@@ -241,7 +241,8 @@ int Memory::fixed_length(const Value& list, Span span) {
     refuse(span,
            fmt::format("this array is used as a whole, so its length must be known before the run, and at most {}",
                        max_components),
-           "list the elements that you want, as in Array.from({ length: 3 }, (_, i) => values[i])");
+           "list the elements that you want, as in Array.from({ length: 3 }, (_, i) => values[i]); to join two arrays, "
+           "use concat");
   }
   const Input& input = module.reflection.inputs.at(size.variable->quantity.input);
   if (module.call == nullptr) {

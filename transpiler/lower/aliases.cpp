@@ -156,7 +156,8 @@ class AliasFlow final : public ir::Dataflow<Aliases> {
   [[noreturn]] void refuse(const Staleness& staleness, std::string message, Span read) const {
     const syntax::Sources& sources = module_.sources;
     Diagnostic error = sources.error(staleness.written, std::move(message),
-                                     "assign a copy, as in [...values], or bind the second name once, with const");
+                                     "assign a copy, as in [...values]; or bind the second name once, with const; or "
+                                     "write through the first, as in list[i].x = 0");
     error.notes.push_back({sources.locate(staleness.assigned), "the alias is made here"});
     if (read.known()) error.notes.push_back({sources.locate(read), "and it is read through the other name here"});
     throw CompileError({std::move(error)});

@@ -20,6 +20,10 @@ bool may_vary(const Value& place, const Value& value) {
   return value.is_absent() || (category_of(place) == category_of(value) && category_of(value) != Category::array);
 }
 
+bool holds_string(const Value& value) {
+  return value.is<Cell>() ? value.as<Cell>()->store->holds[Tag::string] : category_of(value) == Category::string;
+}
+
 }  // namespace
 
 Cell Memory::add_cell(const Value& like, Site site, const std::string& name, std::vector<int> shape) {
@@ -121,7 +125,11 @@ Value Memory::allocate_shape(const Value& like, Site site, const std::string& na
     if (like.origin) add_later_fields(*record, *like.origin);
   }
   const std::span<Value> parts = place.parts();
-  const auto is_like_first = [&](const Value& part) { return fits(parts.front(), part); };
+  const auto is_like_first = [&](const Value& part) {
+    // In a pair such as ['width', 3], the number should not turn into something that may be a string.
+    return fits(parts.front(), part) &&
+           (holds_string(part) == holds_string(parts.front()) || part.is_absent() || parts.front().is_absent());
+  };
   if (like.is<Array>() || (like.is<Tuple>() && !parts.empty() && std::ranges::all_of(parts, is_like_first))) {
     std::vector<int> inner = shape;
     inner.push_back(*local_length(like));
@@ -288,7 +296,10 @@ bool Memory::fits(const Value& place, const Value& value, bool copies_rows) {
   }
   if (const auto* record = place.as<Record>()) {
     const auto* given = value.as<Record>();
-    return given != nullptr && record->class_ == given->class_ && record->keys.size() == given->keys.size() &&
+    if (given == nullptr || !std::ranges::includes(record->optional_keys, given->optional_keys)) return false;
+    const bool is_reordered = record->has_one_order && (!given->has_one_order || record->keys != given->keys);
+    if (is_reordered && inference.holds({Finding::lists_keys})) return false;
+    return record->class_ == given->class_ && record->keys.size() == given->keys.size() &&
            std::ranges::all_of(record->keys, [&](const std::string& key) {
              return given->field(key) != nullptr && fits(*record->field(key), *given->field(key), copies_rows);
            });

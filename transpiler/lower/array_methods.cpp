@@ -10,7 +10,7 @@ namespace {
 constexpr std::string_view blind_to_holes =
     "at entries fill find findIndex findLast findLastIndex includes keys pop push values";
 constexpr std::string_view calling_back =
-    "every filter find findIndex findLast findLastIndex flatMap forEach map reduce reduceRight some";
+    "every filter find findIndex findLast findLastIndex flatMap map reduce reduceRight some";
 /// What these give or do depends on whether the array is typed, and how.
 constexpr std::string_view telling_types_apart = "filter map slice sort toReversed toSorted";
 
@@ -26,6 +26,7 @@ bool is_walked_at_once(const Node& call) {
 Value Lowerer::call_on_array(Value list, const Node& node) {
   const std::string& name = node[0].text;
   const std::size_t count = node.children.size() - 1;
+  if (syntax::is_one_of(name, "at find findLast pop shift")) memory_.inference.learn({Finding::tracks_absence});
   const TypedArray* species = species_of(list);
   const auto is_like_first = [&](const Value& option) { return species_of(option) == species; };
   const auto is_unlike = [&](const Value& option) { return !option.is_absent() && !is_like_first(option); };
@@ -97,7 +98,11 @@ Value Lowerer::iterator_of(Value list, const Node& node) {
     if (name != "entries") return name == "keys" ? scalar(index) : std::move(element);
     return literal_of(Tuple{ir::list_of<Value>(scalar(index), std::move(element))}, own);
   };
-  return memory_.offer(follow_source(memory_, std::move(view), node.span), site(node));
+  view = follow_source(memory_, std::move(view), node.span);
+  // A method, unlike for...of, does not visit what is pushed while it runs.
+  if (!node.span.known() && view.length && any_option(view.source, &Value::is<List>))
+    view.length = ir::minimum(*view.length, memory_.settle(*view.length, "length"));
+  return memory_.offer(std::move(view), site(node));
 }
 
 void Lowerer::require_no_holes(const Value& list, const Node& node) {

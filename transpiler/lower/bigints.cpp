@@ -35,6 +35,10 @@ Value Lowerer::bigint_literal(const Node& node) {
 }
 
 Value Lowerer::operate_on_bigints(std::string_view op, Value left, Value right, const Node& node) {
+  for (Value* side : {&left, &right}) {
+    if (category_of(*side) == Category::number && syntax::is_one_of(op, "< <= > >= == !="))
+      *side = call_prelude(Prelude::bigints, "fromNumber", {*side}, node);
+  }
   if (category_of(left) != category_of(right))
     refuse(node.span,
            fmt::format("'{}' is given a BigInt and {}", op,

@@ -204,33 +204,6 @@ Value Lowerer::call_global(const std::string& name, std::vector<Value> arguments
   return undefined();
 }
 
-/// `Object.assign`, `entries`, `keys` and `values`.
-Value Lowerer::call_on_objects(const std::string& name, std::vector<Value> arguments, const Node& node) {
-  const auto own_site = [&] { return Site{memory_.inference.path_through(site(node)), &node}; };
-  for (Value& argument : arguments) argument = memory_.hold(std::move(argument), own_site(), "object");
-  if (arguments.empty()) arguments.emplace_back(undefined());
-  Tuple listed;
-  for (const Value& source : name == "assign" ? std::span(arguments).subspan(1) : std::span(arguments).first(1)) {
-    const auto* record = source.as<Record>();
-    const auto is_index = [](const std::string& key) {
-      return !key.empty() && std::isdigit(static_cast<unsigned char>(key.front())) != 0;
-    };
-    if (record == nullptr || (source.origin && !memory_.inference.added_keys(*source.origin).empty()) ||
-        !record->unusable.empty() || std::ranges::any_of(record->keys, is_index))
-      refuse(node.span, fmt::format("Object.{} needs an object whose fields are all named where it is made", name),
-             "name each field");
-    for (const std::string& key : record->keys) {
-      if (record->class_ && key.starts_with('#')) continue;
-      Value value = memory_.fetch(*record->field(key), node.span);
-      if (name == "assign") write(member_reference(arguments.front(), key, node), value, node);
-      listed.parts.push_back(name == "keys"     ? string(key)
-                             : name == "values" ? value
-                                                : literal_of(Tuple{{string(key), value}}, own_site()));
-    }
-  }
-  return name == "assign" ? arguments.front() : literal_of(std::move(listed), site(node));
-}
-
 /// A helper has the kernel's `this`. In JavaScript a method has its object, so where that is not known, it must lack
 /// what is asked of `this`, as a module of helpers does.
 Value Lowerer::this_value(const Node& node) {

@@ -219,43 +219,4 @@ Value Lowerer::array_literal(const Node& node) {
   return copy ? std::move(*copy) : literal_of(Tuple{std::move(items)}, site(node));
 }
 
-Value Lowerer::object_literal(const Node& node) {
-  std::vector<std::string> keys;
-  std::map<std::string, std::string> unusable;
-  std::vector<Memory::Operand> operands;
-  const auto add = [&](const std::string& key, Value value) {
-    keys.push_back(key);
-    operands.push_back({std::move(value), memory_.mark(), site(node)});
-  };
-  for (const Node* property : node.children) {
-    if (property->kind == Kind::spread) {
-      const Value source = memory_.hold(data((*property)[0]), site(*property), "object");
-      const auto* record = source.as<Record>();
-      if (record == nullptr) refuse(property->span, "only a plain object can be spread here", "name each field");
-      for (const std::string& key : record->keys) {
-        if (source.origin && memory_.inference.added_keys(*source.origin).contains(key) &&
-            std::ranges::count(keys, key) != 0)
-          refuse(property->span, fmt::format("this object may or may not have been given its '{}'", key),
-                 "give it one where it is made");
-        if (!record->class_ || !key.starts_with('#')) add(key, memory_.fetch(*record->field(key), property->span));
-      }
-      unusable.insert(record->unusable.begin(), record->unusable.end());
-    } else if (property->kind != Kind::property) {
-      refuse_unsupported(*property);
-    } else if ((*property)[0].is(syntax::form::accessor)) {
-      refuse(property->span, "in a kernel, only a class can have a getter or a setter",
-             "make it a method, or write a class");
-    } else if (property->children.size() > 1 && property->children[1] != nullptr) {
-      refuse(property->span, "an object's fields are fixed, so a name cannot be computed", "use an array");
-    } else {
-      add(property->text, data((*property)[0]));
-    }
-  }
-  std::vector<Value> values = memory_.as_at(std::move(operands));
-  Record record{.unusable = std::move(unusable)};
-  for (std::size_t i = 0; i < keys.size(); ++i) record.set(keys[i], std::move(values[i]));
-  memory_.add_later_fields(record, site(node));
-  return literal_of(std::move(record), site(node));
-}
-
 }  // namespace kernelc::lower

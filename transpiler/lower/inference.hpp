@@ -29,6 +29,7 @@ struct Finding {
     still_blank,      ///< The same, though the kernel tracks absence.
     hoisted,          ///< The `var` declared at `site` is used before its declaration has run.
     tracks_absence,   ///< The kernel can tell undefined from NaN.
+    lists_keys,       ///< The kernel can tell the order of an object's keys.
     holes,            ///< The array made at `site` starts with holes, or is a copy of one that does.
     packed,           ///< Typed arrays share the buffer of the one made at `site`.
     constructed,      ///< A constructor gives the field `name` to the object made at `site`.

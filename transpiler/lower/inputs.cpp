@@ -174,7 +174,9 @@ Value Inputs::object(int index, int guess, Site site) {
       part = Value(part.parts().front());
     }
     record.set(field.key, std::move(part));
+    if (field.is_optional) record.optional_keys.insert(field.key);
   }
+  record.has_one_order = type.has_one_order;
   if (type.rank > 0 && record.keys.empty())
     refuse(site.node->span, fmt::format("the objects in '{}' have no field that a kernel can read",
                                         module_.reflection.inputs.at(index).name));

@@ -210,7 +210,8 @@ int Memory::counted_length(const Value& list, Span span) {
     refuse(span,
            fmt::format("this array is used as a whole, so its length must be known before the run, and at most {}",
                        max_components),
-           "list the elements that you want, as in Array.from({ length: 3 }, (_, i) => values[i])");
+           "list the elements that you want, as in Array.from({ length: 3 }, (_, i) => values[i]); to join two arrays, "
+           "use concat");
   }
   fail_if(code, ir::not_equal(length(list, span), tally->count), span,
           fmt::format("this array is used as a whole, and it lacks some of the {} elements that might be pushed",

@@ -104,7 +104,16 @@ class Lowerer {
   Value binary_chain(const Node& node, bool is_condition);
   Value operate(std::string_view op, Value left, Value right, const Node& node);
   Value array_literal(const Node& node);
+
+  // objects.cpp
+  struct SpreadField {
+    std::string key;
+    Value value;
+    Expr is_present;
+  };
+  std::vector<SpreadField> fields_to_spread(const Value& source, const Node& node);
   Value object_literal(const Node& node);
+  Value call_on_objects(const std::string& name, std::vector<Value> arguments, const Node& node);
 
   // members.cpp
   /// What the script has for a chain of members on a name from around the kernel.
@@ -144,7 +153,6 @@ class Lowerer {
   Value call_value(Value callee, const Receiver& self, std::vector<Value> arguments, const Node& node);
   Value call_global(const std::string& name, std::vector<Value> arguments, const Node& node);
   Value call_prelude(Prelude file, std::string_view name, std::vector<Value> arguments, const Node& node);
-  Value call_on_objects(const std::string& name, std::vector<Value> arguments, const Node& node);
   Value this_value(const Node& node);
 
   // helpers.cpp: lowering a call of a function in JavaScript.

@@ -81,6 +81,7 @@ Expr strictly_equal(Memory& memory, const Value& left, const Value& right, Span 
     };
     return both(Tag::null) || both(Tag::undefined);
   }
+  if (left.is<Text>() || right.is<Text>()) as_scalar(left.is<Text>() ? left : right, span);
   if (left.is_reference() || right.is_reference()) {
     refuse(span,
            fmt::format("{} cannot be compared, except with null or undefined",

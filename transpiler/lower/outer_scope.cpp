@@ -55,6 +55,10 @@ std::string OuterScope::suggestion_for(const Node& unknown) const {
   const script::KernelDefinition& kernel = program_.definition(entry_);
   if (script::math_function(name) != nullptr) return fmt::format("did you mean 'Math.{}'?", name);
   if (name == "parseInt") return "a kernel parses no text; to drop a fraction, use Math.trunc";
+  if (name == "Map" || name == "Set") return "a GPU has no heap; keep the items in an array, and use includes or find";
+  if (name == "DataView")
+    return "for a number's bits, let two typed arrays share a buffer, as in new Uint32Array(floats.buffer)";
+  if (name == "structuredClone") return "copy with [...array] or { ...object }";
   if (name == "arguments")
     return "name each parameter; a helper may also have a rest parameter, as in function (...values)";
   if (name == "thread" || name == "output" || name == "constants") return fmt::format("did you mean 'this.{}'?", name);

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <variant>
 
@@ -143,6 +144,8 @@ struct Record {
   bool holds_helpers = false;
   int guess = -1;                                 ///< As Store::guess.
   std::map<std::string, std::string> unusable{};  ///< The fields of an input that no kernel can read, and why.
+  std::set<std::string> optional_keys{};          ///< Where one of these is undefined, the object has no such key.
+  bool has_one_order = true;                      ///< Its keys are in the order of `keys` in every thread.
 
   [[nodiscard]] const Value* field(const std::string& key) const;
   void set(const std::string& key, Value value);

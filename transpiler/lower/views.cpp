@@ -197,7 +197,7 @@ Memory::Walk Memory::walk(const Value& list, Span span) {
       });
     });
   };
-  return {inner.extent, step};
+  return {view->length.value_or(inner.extent), step};
 }
 
 void Memory::for_each_element(const Value& list, Span span, const Visit& visit) {

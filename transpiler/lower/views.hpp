@@ -1,7 +1,7 @@
 // An array whose elements are computed where they are read, so that a chain of methods is one loop:
 //
-//   row.map(square).filter(isSmall).reduce(add, 0)      for (i...) { v = square(row[i]); if (isSmall(v)) s = add(s, v)
-//   }
+//   before: row.map(square).filter(isSmall).reduce(add, 0)
+//   after:  for (i...) { v = square(row[i]); if (isSmall(v)) total = add(total, v) }
 //
 // JavaScript computes them all at once. Nothing can tell the difference while the computation has no effect, what it
 // reads stays the same, and nothing writes to the array. Where one of those fails, the view learns `copied`, and in the

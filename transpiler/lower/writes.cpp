@@ -11,8 +11,9 @@ constexpr int longest_unrolled_copy = 16;
 
 void require_writable(const Store& store, Span span) {
   if (store.access == Store::Access::input) {
-    refuse(span, fmt::format("'{}' is an input, and inputs are read-only", store.name),
-           "copy what you need into a local array, as in [...row], and return the new value");
+    refuse(
+        span, fmt::format("'{}' is an input, and inputs are read-only", store.name),
+        "copy what you need into a local array or object, as in [...row] or { ...record }, and return the new value");
   }
   if (store.access == Store::Access::constant) {
     refuse(span, fmt::format("'{}' is a constant that all threads share, so it is read-only", store.name),

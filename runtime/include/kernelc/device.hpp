@@ -120,8 +120,8 @@ class Device {
 
   [[nodiscard]] Array upload(const HostArray& values) const;
 
-  /// An array of objects, from the named members of some structs: `upload_records(orders, field("cost",
-  /// &Order::cost))`.
+  /// An array of objects, from the named members of some structs:
+  /// `upload_records(orders, field("cost", &Order::cost))`.
   template <std::ranges::sized_range R, class... Members>
   [[nodiscard]] Argument upload_records(const R& records,
                                         const Field<std::ranges::range_value_t<R>, Members>&... fields) const {

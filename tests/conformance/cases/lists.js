@@ -53,4 +53,26 @@ module.exports = [
   exact('bigints-in-arrays-and-counters', function () { const state = [1n, TABLE[this.thread.x % 2]]; let bits = 0; for (let i = 0n; i < 64n; i++) if ((state[1] >> i) & 1n) bits++; state[0] <<= BigInt(bits); return [bits, Number(state[0]), [5, 6][state[0] & 1n]]; }, { helpers: ['const TABLE = [0xdeadbeefcafen, 3n ** 30n];'] }),
   exact('lost-bits-fail-the-run', function () { const v = (BigInt(this.thread.x) << 60n) * (1n << 60n); return Number(v >> 100n); }, { error: { line: 1, says: /2\^95[^]*asUintN/ } }),
   exact('a-bigint-and-a-number-do-not-mix', function () { return Number(1n + this.thread.x); }, { error: { line: 1, says: /BigInt and a number/ } }),
+  make('a-binary-heap-of-objects', function () {
+    const heap = [];
+    for (let n = 0; n < 7; n++) {
+      heap.push({ cost: (n * 5 + this.thread.x) % 7, id: n });
+      for (let i = heap.length - 1; i > 0 && heap[i].cost < heap[(i - 1) >> 1].cost; i = (i - 1) >> 1) [heap[i], heap[(i - 1) >> 1]] = [heap[(i - 1) >> 1], heap[i]];
+    }
+    let order = 0;
+    while (heap.length > 0) {
+      const top = heap[0], last = heap.pop();
+      if (heap.length > 0) heap[0] = last;
+      for (let i = 0, c = 1; c < heap.length; i = c, c = 2 * c + 1) {
+        if (c + 1 < heap.length && heap[c + 1].cost < heap[c].cost) c++;
+        if (heap[i].cost <= heap[c].cost) break;
+        [heap[i], heap[c]] = [heap[c], heap[i]];
+      }
+      order = (order * 7 + top.id) % 100003;
+    }
+    return order;
+  }),
+  make('for-each-skips-what-it-pushes-and-what-it-pops', function () { const b = [1, 2, 3]; let s = 0; b.forEach((v) => { s = 10 * s + v; if (this.thread.x === 1) b.pop(); else b.push(v); }); return [s, b.length]; }),
+  make('two-empty-stacks-pop-the-same', function () { const s = [], t = []; if (this.thread.x) { s.push(1); t.push(this.thread.x); } return s.pop() === t.pop(); }),
+  exact('a-bigint-is-compared-with-a-number', function () { const v = BigInt(this.thread.x); return [v > 0, 2 == v]; }),
 ];

@@ -3,6 +3,7 @@ const orders = [{ units: 2, cost: 4.5, kind: 'tea', paid: true, size: [1, 2], to
   { units: 1, cost: 10, kind: 'cake', paid: false, size: [3, 4], to: { x: 3, y: 4 }, id: 2 ** 31 + 2, notes: [1] },
   { cost: 0.25, units: 7, kind: 'tea', paid: true, size: [5, 6], to: { x: 5, y: 6 }, off: null, id: 2 ** 31 + 3, notes: [1, 2] }];
 const make = (name, kernel, more) => ({ name, size: [3], args: { orders }, kernel, ...more });
+const some = { size: [3], args: { p: [{ v: 2, w: 2 }, { v: 1 }, { v: 3, w: null }] } };
 
 module.exports = [
   make('fields-of-each-kind', function (orders) { const o = orders[this.thread.x]; return [o.kind === 'tea', o.paid === true, o.size[1], o.to.y, o.id % 10, o.kind.length]; }),
@@ -26,4 +27,12 @@ const total = gpu.createKernel(function (orders, { rate, base }) { return orders
 const add = gpu.createKernel(function (both) { return both.totals[this.thread.x] + both.k; }, { output: [3] });
 const run = gpu.createPipeline(function (orders, settings) { return add({ totals: total(orders, { rate: settings.rate + 1, base: 1 }), k: orders.length }); });`,
   },
+  make('defaults-fill-what-a-record-lacks', function (p) { const r = p[this.thread.x]; return [{ w: 5, ...r }.w, Object.assign({ w: 6 }, r).w, { w: 7, ...{ ...r } }.w]; }, some),
+  make('a-copy-still-lacks-its-key', function (p) { let r = { v: 0, w: 9 }; for (let i = 0; i < this.thread.x; i++) r = p[i]; return { w: 5, ...r }.w; }, some),
+  make('keys-that-vary-are-not-listed', function (p) { return Object.keys(p[this.thread.x]).length; }, { ...some, error: { line: 1, says: /same fields/ } }),
+  make('nor-are-keys-in-two-orders', function (p) { return Object.values(p[this.thread.x]); }, { size: [2], args: { p: [{ a: 1, b: 2 }, { b: 3, a: 4 }] }, error: { line: 1, says: /same order/ } }),
+  make('nor-those-of-literals-in-two-orders', function () { let r = { a: 1, b: 2 }; if (this.thread.x) r = { b: 3, a: 4 }; return Object.values(r); }, { args: {}, size: [2], error: { line: 1, says: /same order/ } }),
+  make('a-spread-is-chosen', function () { const x = this.thread.x; const { k, j } = { k: 1, j: 2, ...(x ? { k: 3 } : {}), ...(x > 1 ? { j: undefined } : null) }; return [k, j ?? 7]; }, { args: {}, size: [3] }),
+  make('entries-keep-their-numbers', function () { let s = 0; for (const [name, v] of Object.entries({ p: 1, q: this.thread.x })) s += name === 'q' ? 10 * v : v; return s; }, { args: {}, size: [3] }),
+  make('a-short-list-is-sorted', function (p) { return [p.toSorted((a, b) => a.v - b.v)[this.thread.x].v, [...p].sort((a, b) => b.v - a.v)[this.thread.x].w ?? -1]; }, some),
 ];

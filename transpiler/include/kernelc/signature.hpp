@@ -44,6 +44,7 @@ struct ParameterType {
     int parameter = 0;
     /// Where only some of an array's objects have it: a u8 array that is 1 for undefined, 2 for null, and else 0.
     std::optional<int> absences{};
+    bool is_optional = false;  ///< Where it is undefined, the object has no such key.
 
     bool operator==(const Field&) const = default;
   };
@@ -61,6 +62,7 @@ struct ParameterType {
   std::string typed_array{};
   std::vector<std::string> strings{};  ///< If there are any, each number is the position of one of them.
   std::vector<Field> fields{};         ///< Of an object.
+  bool has_one_order = true;           ///< Of an array of objects: each has its keys in the order of `fields`.
 
   /// For when the parameters that its fields name have moved this far.
   void shift_fields(int distance) {
