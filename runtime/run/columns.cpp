@@ -35,7 +35,7 @@ class Splitter {
 
   /// Gives the field's place. Only a field can have absent values.
   ParameterType::Field add(const Items& items, const Shape& shape) {
-    const ParameterType::Field place{.parameter = static_cast<int>(columns.size())};
+    ParameterType::Field place{.parameter = static_cast<int>(columns.size())};
     const auto found = std::ranges::find_if_not(items, is_absent);
     const Kind kind = found == items.end() ? Kind::number : kind_of(**found);
     const auto is_other = [&](const Constant* item) {
@@ -91,7 +91,7 @@ class Splitter {
     }
     shape.push_back(std::ssize(first.items));
     if (shape.size() > most_axes) return unusable(fmt::format("it has more than {} axes", most_axes));
-    const ParameterType::Field place = add(elements, shape);
+    ParameterType::Field place = add(elements, shape);
     if (!first.text.empty()) columns[place.parameter].type.typed_array = first.text;
     return place;
   }

@@ -120,7 +120,7 @@ Expr Memory::is_inside(const Cell& cell) {
     const Expr index = is_repeatable ? given : settle(given, "index");
     Expr length = scalar(module.length(*cell.store->variable, axis)).expr;
     if (cell.store->is_packed)
-      length = std::move(length) * static_cast<double>(4 / info(cell.store->typed->element).bytes);
+      length = std::move(length) * (4.0 / static_cast<double>(info(cell.store->typed->element).bytes));
     inside = std::move(inside) && index >= 0 && index < std::move(length);
   }
   return inside;

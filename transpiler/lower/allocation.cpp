@@ -66,7 +66,7 @@ Value Memory::allocate(const Value& like, Site site, const std::string& name, co
   for (const Value& sample : inference.shapes_of(*home)) gather(sample);
   const auto is_scalar = [](const Value* option) { return option->is_absent() || option->is<Cell>(); };
   if (like.is<Choice, Variant>() || may_vary(like, *options.back()))
-    std::ranges::stable_partition(options, std::not_fn(is_scalar));
+    std::stable_partition(options.begin(), options.end(), std::not_fn(is_scalar));
 
   std::vector<Value> holders{allocate_shape(*options.front(), site, name, shape)};
   for (const Value* option : std::span(options).subspan(1)) {

@@ -26,7 +26,8 @@ bool is_walked_at_once(const Node& call) {
 Value Lowerer::call_on_array(Value list, const Node& node) {
   const std::string& name = node[0].text;
   const std::size_t count = node.children.size() - 1;
-  if (syntax::is_one_of(name, "at find findLast pop shift")) memory_.inference.learn({Finding::tracks_absence});
+  if (syntax::is_one_of(name, "at find findLast includes pop shift"))
+    memory_.inference.learn({Finding::tracks_absence});
   const TypedArray* species = species_of(list);
   const auto is_like_first = [&](const Value& option) { return species_of(option) == species; };
   const auto is_unlike = [&](const Value& option) { return !option.is_absent() && !is_like_first(option); };

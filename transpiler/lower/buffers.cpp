@@ -20,7 +20,7 @@ struct Packing {
     if (width == 32) return;
     const Expr index = word.back();
     word.back() = arithmetic(Op::to_index, bits(Op::shift_right, index, ir::number(width == 8 ? 2 : 1)));
-    shift = bits(Op::bit_and, index, ir::number(32 / width - 1)) * width;
+    shift = bits(Op::bit_and, index, ir::number(width == 8 ? 3 : 1)) * width;
   }
 
   int width;
@@ -65,7 +65,8 @@ std::optional<Value> Memory::view_of_buffer(const Value& buffer, const TypedArra
   store.typed = &type;
   store.is_packed = true;
   store.is_unnamed = false;
-  return array_of(ir::number(4 * store.variable->shape.back() / bytes), cell_of(std::move(store)));
+  const auto length = 4 * store.variable->shape.back() / bytes;
+  return array_of(ir::number(length), cell_of(std::move(store)));
 }
 
 Expr Memory::read_packed(const Cell& cell, Span span) {

@@ -103,10 +103,10 @@ Value Lowerer::call_helper(Callable callee, Receiver self, std::vector<Value> ar
 
   Environment* around = environments_.around(callee);
   const int path = memory_.inference.path_through(site(node));
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
+  for (Value& argument : arguments) {
     // Literals get their storage in the caller.
     const Site given{memory_.inference.path_through({path, &node}), &node};
-    if (arguments[i].is_aggregate()) arguments[i] = memory_.hold(std::move(arguments[i]), given, "argument");
+    if (argument.is_aggregate()) argument = memory_.hold(std::move(argument), given, "argument");
   }
   // A constructor adds fields to the very receiver that it was given. Any other function gets one of its own.
   const bool owns_receiver = self && !(self->is<Record>() && self->as<Record>()->is_unfinished);

@@ -101,7 +101,7 @@ class Inference {
     return array.origin && growths_.contains(*array.origin) ? &growths_.at(*array.origin) : nullptr;
   }
 
-  void learn_growth(Site origin, Growth more) {
+  void learn_growth(Site origin, const Growth& more) {
     const auto [entry, is_new] = growths_.try_emplace(origin);
     Growth& known = entry->second;
     is_stale_ = is_stale_ || is_new || (more.element && !known.element) || more.most > known.most ||

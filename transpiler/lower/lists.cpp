@@ -133,7 +133,7 @@ void Memory::push(const Value& list, Value element, Span span, Site site) {
     }
     growth.is_unbounded = !pushes;
   }
-  inference.learn_growth(*list.origin, std::move(growth));
+  inference.learn_growth(*list.origin, growth);
   if (grown == nullptr || !has_storage(*grown)) return;
   if (element.is<Scalar>()) settle_all(element, "pushed");
   const Expr position = settle(length(list, span), "position");

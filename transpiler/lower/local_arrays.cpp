@@ -75,7 +75,7 @@ Value Lowerer::new_array(const std::string& name, std::optional<Value> filling, 
   const Expr count = memory_.settle(size, "length");
   fail_if(code_, !(count >= 0) || !arithmetic(Op::is_integer, count), span,
           "an array's length must be a whole number, and not negative", "round it, as in Math.max(Math.floor(n), 0)");
-  const Value list = memory_.new_list(type != nullptr ? cell_of({.typed = type}) : first, std::nullopt, site(node));
+  Value list = memory_.new_list(type != nullptr ? cell_of({.typed = type}) : first, std::nullopt, site(node));
   memory_.set_count(list, ir::maximum(arithmetic(Op::to_int32, ir::minimum(count, ir::i32_max)), 0), span);
   const Value& room = list.as<List>()->room();
   code_.count("i", ir::number(0), memory_.length(room, span), 1,

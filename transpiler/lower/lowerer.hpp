@@ -208,7 +208,7 @@ class Lowerer {
   /// A string's UTF-16 units, as an array of their numbers or of strings.
   Value characters(Value text, bool as_numbers, const Node& node);
   Value call_on_scalar(Value subject, const Node& node);
-  Value field_by_string(Value object, Value key, const Node& node);
+  Value field_by_string(Value object, const Value& key, const Node& node);
 
   // messages.cpp
   /// The values as text, end to end.

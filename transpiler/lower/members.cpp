@@ -69,7 +69,7 @@ Value Lowerer::place(const Node& node) {
 }
 
 Value Lowerer::element(Value object, Value key, const Node& node) {
-  if (category_of(key) == Category::string) return field_by_string(std::move(object), std::move(key), node);
+  if (category_of(key) == Category::string) return field_by_string(std::move(object), key, node);
   if (object.is<Scalar>() && !object.as<Scalar>()->tags[Tag::string].is(0))
     object = characters(std::move(object), false, node);
   Expr index = index_of(std::move(key), node);

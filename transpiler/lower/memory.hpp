@@ -205,7 +205,7 @@ class Memory {
   using Shares = std::map<std::tuple<int, int, int>, ir::Stmt>;
 
   Value copy_of_vector(Value vector, Site site, int guess);
-  Scalar fetch_cell(const Cell& cell, Span span);
+  Scalar fetch_cell(const Cell& given, Span span);
   Value at_list(const List& list, Expr index, Span span);
   Value element_of_chosen(Value choice, const std::function<Value(Value)>& element_of, Span span);
   Value at_view(const View& view, Expr index, Span span);
@@ -217,7 +217,7 @@ class Memory {
                       std::vector<int> shape);
   void require_room(const List& list, const Expr& count, Span span);
   Expr read_packed(const Cell& cell, Span span);
-  void write_packed(const Cell& cell, Expr value, Span span);
+  void write_packed(const Cell& place, Expr value, Span span);
   Value at_tuple(std::vector<Value> items, Expr index, Span span);
   /// What a RowPointer points to, with no indices. Any other value stands for itself.
   [[nodiscard]] const Value& row_of(const Value& value) const;

@@ -19,7 +19,7 @@ Expr loosely_equal(Memory& memory, const Value& left, const Value& right, const 
     return memory.is_absent(left, node.span) && memory.is_absent(right, node.span);
   if (category_of(left) == Category::string && category_of(right) == Category::string)
     return strictly_equal(memory, left, right, node.span);
-  const Expr same = arithmetic(Op::equal, to_number(left, node[0].span), to_number(right, node[1].span), node.span);
+  Expr same = arithmetic(Op::equal, to_number(left, node[0].span), to_number(right, node[1].span), node.span);
   if (!memory.tracks_absence()) return same;
   const Expr a = memory.is_absent(left, node.span);
   const Expr b = memory.is_absent(right, node.span);
@@ -90,6 +90,9 @@ Expr strictly_equal(Memory& memory, const Value& left, const Value& right, Span 
   }
   const Scalar& a = as_scalar(left, span);
   const Scalar& b = as_scalar(right, span);
+  if (!a.tags[Tag::string].is(0) && !b.tags[Tag::string].is(0) && !is_kept(a.tags[Tag::undefined]) &&
+      !is_kept(b.tags[Tag::undefined]))
+    memory.inference.learn({Finding::tracks_absence});
   const bool is_known = a.tags[Tag::boolean].is_constant() && b.tags[Tag::boolean].is_constant();
   if (is_known && a.expr.type == Type::boolean && b.expr.type == Type::boolean) return ir::equal(a.expr, b.expr);
   Expr same = ir::equal(is_boolean(memory.module, a, span), is_boolean(memory.module, b, span));

@@ -73,7 +73,7 @@ Value Lowerer::call_on_scalar(Value subject, const Node& node) {
 }
 
 /// `table[kind]`, for a string that is known only at run time.
-Value Lowerer::field_by_string(Value object, Value key, const Node& node) {
+Value Lowerer::field_by_string(Value object, const Value& key, const Node& node) {
   object = memory_.hold(std::move(object), site(node), "object");
   const auto* record = object.as<Record>();
   if (record == nullptr || record->class_ || !record->unusable.empty())

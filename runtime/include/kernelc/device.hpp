@@ -153,6 +153,7 @@ class Device {
     const auto count = static_cast<std::int64_t>(std::ranges::size(records));
     if constexpr (std::is_arithmetic_v<Member>) {
       std::vector<std::conditional_t<std::is_same_v<Member, bool>, std::uint8_t, Member>> column;
+      column.reserve(std::ranges::size(records));
       for (const Struct& record : records) column.push_back(record.*member);
       Array array = upload(column);
       if (std::is_same_v<Member, bool>) array.declare_booleans(Booleans::all);

@@ -33,4 +33,6 @@ module.exports = [
     kernel: function () { const leaf = this.thread.x === 1 ? null : NODES[this.thread.x].leaf; return leaf ? leaf.at.x : -1; } },
   { name: 'a-field-that-starts-as-null-takes-a-row', size: [4], args: { a: [[1, 2], [3, 4]] },
     kernel: function (a) { const best = { row: null }; if (this.thread.x > 0) best.row = a[this.thread.x - 1]; return [best.row ? best.row[1] : 0, best.row === null, best.row?.length ?? 9]; } },
+  make('strings-past-the-end-are-equal', function () { const x = this.thread.x, tags = ['a', 'b']; return [tags[x] === tags[x + 1], 'ab'[x] === 'ab'[x + 1]]; }),
+  make('undefined-is-no-nan-to-includes', function () { const v = [1, 2, 3]; return [0, 1].map((i) => v[i + this.thread.x]).includes(NaN); }),
 ];

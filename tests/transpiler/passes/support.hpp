@@ -10,10 +10,10 @@
 
 namespace kernelc::passes_test {
 
-inline constexpr ParameterType real{};
-inline constexpr ParameterType whole{.scalar = ScalarType::i32};
+inline const ParameterType real{};
+inline const ParameterType whole{.scalar = ScalarType::i32};
 
-constexpr ParameterType array(int rank, Element element = Element::f32) {
+inline ParameterType array(int rank, Element element = Element::f32) {
   return {.kind = ParameterType::Kind::array, .element = element, .rank = rank};
 }
 

@@ -56,6 +56,7 @@ void record_in_attachment(Builder& code, const Expr& site, const Expr& detail) {
 
 std::vector<Routines::Argument> fault_details(std::vector<Expr> words) {
   std::vector<Routines::Argument> details;
+  details.reserve(words.size());
   for (Expr& word : words) details.push_back({details.empty() ? "site" : "detail", std::move(word)});
   return details;
 }

@@ -90,7 +90,7 @@ JsValue Evaluator::call_super(const Node& node) {
   const Node* member = syntax::enclosing_member(node);
   const Node* base = member != nullptr ? base_of(*member->parent) : nullptr;
   if (base == nullptr || local(nullptr) == nullptr) throw unknown(node.span, "kernelc does not evaluate this 'super'");
-  const JsValue self = *local(nullptr);
+  JsValue self = *local(nullptr);
   if (node[0].kind == Kind::member) {
     const JsValue method = class_member(base, self, node[0].text).value_or(JsValue{});
     return call(method, list(node, 1), node, self);

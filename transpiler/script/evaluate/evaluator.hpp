@@ -103,7 +103,7 @@ class Evaluator {
   JsValue instantiate(const Node& definition, JsValues arguments, const Node& site);
   void construct(const Node& definition, const JsValue& self, JsValues arguments, const Node& site);
   void initialise_fields(const Node& definition, const JsValue& self, const Node& site);
-  JsValue call_super(const Node& call);
+  JsValue call_super(const Node& node);
 
   // imports.cpp
   JsValue imported(const Node& site, const std::string& name);
