@@ -70,21 +70,21 @@ function fill(scope, hole, depth) {
 
 const GRAMMAR = {
   number: {
-    leaves: [[3, 'x'], [2, '%n'], [8, '$number'], [1, 'a[x][%n]'], [1, '$shape.size'], [1, '$array.length'], [1, 'orders[x].units']],
+    leaves: [[3, 'x'], [2, '%n'], [8, '$number'], [1, 'a[x][%n]'], [1, '$shape.size'], [1, '$items.length'], [1, 'orders[x].units']],
     forms: [
       [3, '((@0 + @1) % 97)', 'number', 'number'], [1, '((@0 * @1) % 53)', 'number', 'number'], [1, '((@0 - @1) % 97)', 'number', 'number'],
       [1.5, '(@0 ? @1 : @2)', 'boolean', 'number', 'number'],
       [1.5, '($counter = (@0 + $counter) % 89)', 'number'],
       [4, '(@0 ?? @1)', 'maybe', 'number'],
       [3, '@0(@1)', 'function', 'number'],
-      [3, '@0.reduce((s, v, i) => (s + @1(v, i)) % 101, @2)', 'array', '2 number', 'number'],
-      [1, '@0.reduceRight(@1, 1)', 'array', '2 number'], [0.5, '@0.concat(1).reduce(@1)', 'array', '2 number'],
-      [1, '@0.length', 'array'], [1, '@0.findIndex(@1)', 'array', '2 boolean'], [0.5, '@0.findLastIndex(@1)', 'array', '1 boolean'],
-      [0.5, '@0.indexOf(@1)', 'array', 'number'], [0.5, '@0.lastIndexOf(@1)', 'array', 'number'], [0.7, 'Math.max(0, ...@0)', 'array'],
+      [3, '@0.reduce((s, v, i) => (s + @1(v, i)) % 101, @2)', 'items', '2 number', 'number'],
+      [1, '@0.reduceRight(@1, 1)', 'items', '2 number'], [0.5, '@0.concat(1).reduce(@1)', 'items', '2 number'],
+      [1, '@0.length', 'items'], [1, '@0.findIndex(@1)', 'items', '2 boolean'], [0.5, '@0.findLastIndex(@1)', 'items', '1 boolean'],
+      [0.5, '@0.indexOf(@1)', 'items', 'number'], [0.5, '@0.lastIndexOf(@1)', 'items', 'number'], [0.7, 'Math.max(0, ...@0)', 'items'],
       [2, '(@0.area(@1) % 97)', 'shape', 'number'], [1, '@0.twice', 'shape'], [1, '$own.use()'],
       [0.5, 'gcd(Math.abs(@0), Math.abs(@1))', 'number', 'number'], [0.3, 'nest(@0, @1, 2)', 'function', 'number'],
       [0.5, '@0.length', 'tag'], [0.5, '((v = @0) => v ?? 3)(@1)', 'number', 'maybe'],
-      [0.5, '@0.map((v, i) => new Ring(v, i)).filter((r) => r.size > r.hole).reduce((s, r) => (s + r.area(1)) % 97, 0)', 'array'],
+      [0.5, '@0.map((v, i) => new Ring(v, i)).filter((r) => r.size > r.hole).reduce((s, r) => (s + r.area(1)) % 97, 0)', 'items'],
     ],
   },
   boolean: {
@@ -93,7 +93,7 @@ const GRAMMAR = {
       [3, '(@0 < @1)', 'number', 'number'], [1, '(@0 && @1)', 'boolean', 'boolean'], [1, '(!@0 || @1)', 'boolean', 'boolean'],
       [1, '(@0 === null)', 'maybe'], [1, '(@0 === undefined)', 'maybe'], [1, '(@0 != null)', 'maybe'], [1, '(@0 === 0)', 'maybe'],
       [0.5, '(!@0)', 'maybe'], [0.5, "(typeof @0 === 'number')", 'maybe'], [1, '(!@0)', 'optional'], [1, '(@0 === null)', 'optional'],
-      [1, '@0.some(@1)', 'array', '2 boolean'], [1, '@0.every(@1)', 'array', '1 boolean'], [0.5, '@0.includes(@1)', 'array', 'number'],
+      [1, '@0.some(@1)', 'items', '2 boolean'], [1, '@0.every(@1)', 'items', '1 boolean'], [0.5, '@0.includes(@1)', 'items', 'number'],
       [1, '(@0 instanceof Ring)', 'optional'], [1, '(@0 === @1)', 'tag', 'tag'],
     ],
   },
@@ -101,19 +101,19 @@ const GRAMMAR = {
     leaves: [[1, 'null'], [1, 'undefined'], [3, '$maybe'], [2, 'a[x][x * %n * 4]'], [1, 'TABLE[x % 3].v'], [1, 'TABLE[x]?.w'], [1, 'orders[x].off']],
     forms: [
       [2, '(@0 ? @1 : @2)', 'boolean', 'maybe', 'number'], [1, '(@0 ? @1 : @2)', 'boolean', 'maybe', 'maybe'],
-      [4, '@0[@1]', 'array', 'number'], [1, '@0.at(@1 - 3)', 'array', 'number'], [1, '@0.find(@1)', 'array', '1 boolean'],
-      [0.5, '@0.findLast(@1)', 'array', '2 boolean'], [1.5, '$stack.pop()'], [1, '$stack.shift()'],
+      [4, '@0[@1]', 'items', 'number'], [1, '@0.at(@1 - 3)', 'items', 'number'], [1, '@0.find(@1)', 'items', '1 boolean'],
+      [0.5, '@0.findLast(@1)', 'items', '2 boolean'], [1.5, '$stack.pop()'], [1, '$stack.shift()'],
       [2, '@0?.size', 'optional'], [1, '@0?.area(@1)', 'optional', 'number'], [1, '@0?.hole', 'optional'], [1, '@0.next?.size', 'shape'],
       [1, '(@0 && @1)', 'maybe', 'number'], [1, '(@0 || @1)', 'maybe', 'maybe'],
     ],
   },
-  array: {
-    leaves: [[3, 'a[x]'], [1, 'bytes'], [6, '$array'], [1, '[x, %n, 2]'], [0.5, 'orders.map((o) => o.units)']],
+  items: {
+    leaves: [[3, 'a[x]'], [1, 'bytes'], [6, '$items'], [1, '[x, %n, 2]'], [0.5, 'orders.map((o) => o.units)']],
     forms: [
-      [4, '@0.map(@1)', 'array', '2 number'], [1, '@0.map((v) => @1(v))', 'array', 'function'], [3, '@0.filter(@1)', 'array', '2 boolean'],
-      [1, '@0.slice(@1)', 'array', 'number'], [1, '@0.slice(%n - 3, @1)', 'array', 'number'], [1, '[@0, @1]', 'number', 'number'],
-      [1, '[...@0].reverse()', 'array'], [0.7, '[...@0].sort((p, q) => p - q)', 'array'], [0.5, '[...@0.keys()]', 'array'],
-      [0.5, '@0.concat(@1)', 'array', 'array'], [1, '(@0 ? @1 : @2)', 'boolean', 'array', 'array'],
+      [4, '@0.map(@1)', 'items', '2 number'], [1, '@0.map((v) => @1(v))', 'items', 'function'], [3, '@0.filter(@1)', 'items', '2 boolean'],
+      [1, '@0.slice(@1)', 'items', 'number'], [1, '@0.slice(%n - 3, @1)', 'items', 'number'], [1, '[@0, @1]', 'number', 'number'],
+      [1, '[...@0].reverse()', 'items'], [0.7, '[...@0].sort((p, q) => p - q)', 'items'], [0.5, '[...@0.keys()]', 'items'],
+      [0.5, '@0.concat(@1)', 'items', 'items'], [1, '(@0 ? @1 : @2)', 'boolean', 'items', 'items'],
       [1, 'Array.from({ length: 1 + %n * 3 }, (_, i) => @0(i))', '1 number'], [0.5, 'Array.from({ length: x }, (_, i) => @0(i))', '1 number'],
     ],
   },
@@ -139,9 +139,9 @@ const GRAMMAR = {
 
 /** [keyword, template, the type of its hole, ...the variable's types] */
 const DECLARATIONS = [
-  ['let', '@0', 'number', 'number', 'counter'], ['let', '@0', 'number', 'number', 'counter'], ['const', '@0', 'array', 'array'],
-  ['const', '@0', 'array', 'array'], ['const', '[...@0]', 'array', 'array', 'writable'], ['const', '@0.map((v) => v + 1)', 'array', 'array', 'writable'],
-  ['const', '[@0]', 'number', 'array', 'stack'], ['const', '[]', 'number', 'array', 'stack'], ['const', '@0', 'function', 'function'],
+  ['let', '@0', 'number', 'number', 'counter'], ['let', '@0', 'number', 'number', 'counter'], ['const', '@0', 'items', 'items'],
+  ['const', '@0', 'items', 'items'], ['const', '[...@0]', 'items', 'items', 'writable'], ['const', '@0.map((v) => v + 1)', 'items', 'items', 'writable'],
+  ['const', '[@0]', 'number', 'items', 'stack'], ['const', '[]', 'number', 'items', 'stack'], ['const', '@0', 'function', 'function'],
   ['let', '@0', 'function', 'function', 'changingFunction'], ['const', 'new Shape(@0)', 'number', 'shape', 'own'],
   ['const', 'new Ring(@0)', 'number', 'shape', 'own'], ['const', '@0', 'shape', 'shape'], ['let', '@0', 'optional', 'optional'],
   ['let', '@0', 'maybe', 'maybe'], ['let', '@0', 'tag', 'tag'],
@@ -175,8 +175,8 @@ function step(scope, depth) {
     }]),
     [1.5, () => depth > 0 && nested('if (@1) {\n@0\n}', null, part('boolean'))],
     [1, () => depth > 0 && nested('for (let NAME = 0; NAME < 3; NAME++) {\n@0\n}', ['number'])],
-    [1, () => depth > 0 && nested('for (const NAME of @1) {\n@0\n}', ['number'], part('array'))],
-    [0.7, () => depth > 0 && nested('@1.forEach((NAME) => {\n@0\n});', ['number'], part('array'))],
+    [1, () => depth > 0 && nested('for (const NAME of @1) {\n@0\n}', ['number'], part('items'))],
+    [0.7, () => depth > 0 && nested('@1.forEach((NAME) => {\n@0\n});', ['number'], part('items'))],
   ]);
 }
 

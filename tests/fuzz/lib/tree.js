@@ -5,7 +5,7 @@
 /** Types that the shrinker may replace, with their simplest values. */
 const SIMPLEST = {
   number: ['0', '1'], whole: ['0', '1'], boolean: ['false', 'true'], statement: [''],
-  maybe: ['null', '0'], array: ['bytes'], function: ['Math.abs'], shape: ['SCENE[0]'], optional: ['SCENE[x]'], tag: ["'a'"],
+  maybe: ['null', '0'], items: ['bytes'], function: ['Math.abs'], shape: ['SCENE[0]'], optional: ['SCENE[x]'], tag: ["'a'"],
 };
 
 /** `text` is a template, or [plain, checked]. */
