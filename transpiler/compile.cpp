@@ -117,6 +117,7 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   run("minus-ones", quirks::hide_minus_ones, routines);
   run("zero-sums", quirks::hide_zero_sums, routines);
   run("mirrors", quirks::hide_mirrored_differences, routines);
+  run("chained-extremes", quirks::break_chained_extremes, routines);
   run("index-reads", guard_index_reads, routines);  // before builtins, which spells to_index out
   run("builtins", expand_builtins, routines);       // before bounds, whose routines are already in the GPU's terms
   run("bounds", guard_accesses, routines);

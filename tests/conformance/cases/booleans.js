@@ -85,4 +85,5 @@ module.exports = [
     args: { rows: table }, flags: ['--arg-type', 'rows=f32'],
     kernel: function (rows) { return rows[this.thread.x][1] === 1; },
   },
+  { name: 'a-boolean-or-a-negation-is-among-three-in-a-minimum', size: [3, 2], tolerance: 0, kernel: function () { const { x, y } = this.thread, held = +(x > 0); return [Math.min(x, -y, 5 - x), Math.min(x, x <= 5, 0), Math.min(Math.min(x, held), 2 - x)]; } },
 ];

@@ -28,6 +28,7 @@ void move_long_arrays_to_scratch(Module& module);  // long_arrays.cpp; max_priva
 void pack_long_arrays(Routines& routines);         // long_arrays.cpp; refuses by local_array_slots
 
 // NVIDIA's driver, in nvidia/.
+void break_chained_extremes(Routines& routines);     // chained_extremes.cpp
 void hide_buffer_indices(Routines& routines);        // buffer_indices.cpp
 void clamp_local_indices(Module& module);            // constant_indices.cpp
 void hold_doubles_as_words(Routines& routines);      // double_digits.cpp
