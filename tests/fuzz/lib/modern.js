@@ -11,7 +11,7 @@ const PRELUDE = `class Shape {
   area(k) { return this.size + k; }
   use() { return ++this.#uses; }
   get twice() { return 2 * this.size; }
-  set twice(v) { this.size = v >> 1; }
+  set twice(v) { this.size = (v >> 1) % 97; }
   grown(k) { return new Shape((this.size + k) % 50); }
 }
 class Ring extends Shape {
