@@ -143,7 +143,7 @@ Value Memory::allocate_shape(const Value& like, Site site, const std::string& na
 }
 
 Value Memory::sample_of(const Value& value, Site site) {
-  constexpr int deepest = 12;
+  constexpr int deepest = 8;
   Value sample;
   code.collect([&] { sample = allocate(value, site, "sample"); });
   if (any_cell(sample, [](const Cell& /*cell*/, int height) { return height > deepest; })) {

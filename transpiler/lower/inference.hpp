@@ -30,6 +30,7 @@ struct Finding {
     hoisted,          ///< The `var` declared at `site` is used before its declaration has run.
     tracks_absence,   ///< The kernel can tell undefined from NaN.
     lists_keys,       ///< The kernel can tell the order of an object's keys.
+    given_scalar,     ///< The variable declared at `site` is given a scalar that is not surely absent.
     holes,            ///< The array made at `site` starts with holes, or is a copy of one that does.
     packed,           ///< Typed arrays share the buffer of the one made at `site`.
     constructed,      ///< A constructor gives the field `name` to the object made at `site`.

@@ -44,8 +44,13 @@ void Slot::add_holder(const Value& like) {
 }
 
 Value Slot::read(Span span) const {
-  if (holders_.size() == 1) return memory_->fetch(holders_.front(), span);
-  return memory_->chosen_holder(lower::read(selector_), holders_, span);
+  if (holders_.size() != 1) return memory_->chosen_holder(lower::read(selector_), holders_, span);
+  Value value = memory_->fetch(holders_.front(), span);
+  // What holds only null and undefined is absent, though only the run knows which.
+  auto* held = value.as<Scalar>();
+  if (held != nullptr && !held->is_absent && is_absence(category_) && memory_->tracks_absence())
+    held->is_absent = !memory_->inference.holds({Finding::given_scalar, site_});
+  return value;
 }
 
 bool Slot::is_new_shape(const Value& value) const {
@@ -62,6 +67,7 @@ void Slot::assign(Value value, Site site) {
   for (const Value& holder : holders_) memory.inference.guess_alike(holder, value);
   require_category(subject, category_, value, span);
   if (is_absence(category_)) category_ = category_of(value);
+  if (value.is<Scalar>() && !value.is_absent()) memory.inference.learn({Finding::given_scalar, site_});
   memory.require_lasting(value, since_, span);
   if (memory.inference.holds({Finding::tested, site_})) value = memory.if_present(value, value, span);
   memory.for_each_alternative(value, [&](const Value& option) {

@@ -35,4 +35,6 @@ module.exports = [
     kernel: function (a) { const best = { row: null }; if (this.thread.x > 0) best.row = a[this.thread.x - 1]; return [best.row ? best.row[1] : 0, best.row === null, best.row?.length ?? 9]; } },
   make('strings-past-the-end-are-equal', function () { const x = this.thread.x, tags = ['a', 'b']; return [tags[x] === tags[x + 1], 'ab'[x] === 'ab'[x + 1]]; }),
   make('undefined-is-no-nan-to-includes', function () { const v = [1, 2, 3]; return [0, 1].map((i) => v[i + this.thread.x]).includes(NaN); }),
+  make('null-or-undefined-is-no-number', function () { const x = this.thread.x; let v = x ? null : undefined; v = v; const first = v?.k ?? 7; for (let i = 0; i < x; i++) v = i ? { k: i } : v; return [first, v?.k ?? -1, v === null]; }),
+  make('null-or-undefined-becomes-a-number-in-a-later-turn', function () { const x = this.thread.x; let v = x & 1 ? null : undefined, s = 0; for (let i = 0; i < x; i++) { s += v ?? 100; v = i; } return s; }),
 ];
