@@ -19,7 +19,7 @@ module.exports = [
   logs('each-step-logs', function (n) { if (this.thread.x === 0) console.log('step', n); return 0; }, /^step 0\nstep 1$/m, { args: { n: 0 }, flags: ['--steps', '2', '--counter', 'n'], expected: [0, 0, 0] }),
   { name: 'a-fragment-shader-cannot-log', size: [1], backends: ['fragment'], kernel: function () { console.log(1); return 0; }, error: { line: 1, says: /nowhere to log/ } },
 
-  fails('a-throw-ends-its-thread', 'function check(m) {\n  if (m < 0) throw new TypeError("{} is " + m);\n  return m;\n}\nfunction k(v) {\n  let m = check(v[this.thread.x]);\n  while (m !== 0) m--;\n  return m;\n}\n', 2, /TypeError: \{\} is -9.*thread (x = )?1/),
+  fails('a-throw-ends-its-thread', 'function check(m) {\n  if (m < 0) throw new TypeError("{} is " + m);\n  return m;\n}\nfunction k(v) {\n  let m = check(v[this.thread.x]);\n  while (m < 0 || m > 0) m--;\n  return m;\n}\n', 2, /TypeError: \{\} is -9.*thread (x = )?1/),
   fails('a-helper-throws-its-argument', 'function need(ok, why) {\n  if (!ok) throw new Error(why);\n}\nfunction k(v) {\n  need(v[this.thread.x] > 0, `${v[this.thread.x]} at ${this.thread.x} of ${2 ** 40 + this.thread.x}`);\n  return 1;\n}\n', 2, /Error: -9 at 1 of 1099511627777/, { backends: ['compute', 'webgpu'] }),
   fails('an-error-of-ones-own', 'class Negative extends RangeError {\n  constructor(m) { super(`got ${m}`); }\n}\nfunction k(v) {\n  if (v[this.thread.x] < 0) throw new Negative(v[this.thread.x]);\n  return 1;\n}\n', 5, /got -9/),
   fails('a-string-is-thrown-in-a-callback', 'function k(v) {\n  const roots = v.map((m) => {\n    if (m < 0) throw "negative";\n    return Math.sqrt(m);\n  });\n  return roots[0];\n}\n', 3, /negative/),
