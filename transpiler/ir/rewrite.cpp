@@ -96,4 +96,9 @@ void hoist(Module& module, Block& block, const HoistTest& test) {
   });
 }
 
+Block labelled_if_left(int label, Block body) {
+  if (!body.empty() && body.back().kind == Stmt::Kind::leave && body.back().label == label) body.pop_back();
+  return has_leave(body, label) ? block_of(labelled(label, std::move(body))) : std::move(body);
+}
+
 }  // namespace kernelc::ir

@@ -34,4 +34,7 @@ using HoistTest = std::function<bool(const Expr&, HoistContext)>;
 /// A select that passes the test becomes an `if`.
 void hoist(Module& module, Block& block, const HoistTest& test);
 
+/// The body as a labelled block; or as it stands, if no `leave` skips any of it.
+Block labelled_if_left(int label, Block body);
+
 }  // namespace kernelc::ir

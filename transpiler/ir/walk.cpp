@@ -56,6 +56,10 @@ VariableSet writes_of(const Block& block) {
 
 bool has_effect(const Expr& root) { return root.op == Op::atomic || (root.op == Op::call && !root.callee->is_pure); }
 
+bool has_leave(const Block& code, int label) {
+  return any_stmt(code, [&](const Stmt& stmt) { return stmt.kind == Stmt::Kind::leave && stmt.label == label; });
+}
+
 bool falls_through(const Block& block) {
   if (block.empty()) return true;
   const Stmt& last = block.back();
@@ -64,9 +68,7 @@ bool falls_through(const Block& block) {
     case Stmt::Kind::loop:
       return !last.value.is(1) || has_own_jump(last.body, Stmt::Kind::break_) ||
              has_own_jump(last.other, Stmt::Kind::break_);
-    case Stmt::Kind::block:
-      return falls_through(last.body) ||
-             any_stmt(last.body, [&](const Stmt& s) { return s.kind == Stmt::Kind::leave && s.label == last.label; });
+    case Stmt::Kind::block: return falls_through(last.body) || has_leave(last.body, last.label);
     default: return !last.is_jump();
   }
 }

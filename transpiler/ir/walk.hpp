@@ -135,6 +135,9 @@ bool falls_through(const Block& block);
 /// Whether the block has a `break` or `continue` of the loop around it.
 bool has_own_jump(const Block& loop_body, Stmt::Kind kind);
 
+/// Whether the code has a `leave` of the block with this label.
+bool has_leave(const Block& code, int label);
+
 /// The same operations on the same variables.
 bool same_code(const Expr& a, const Expr& b);
 

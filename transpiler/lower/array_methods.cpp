@@ -34,7 +34,7 @@ Value Lowerer::call_on_array(Value list, const Node& node) {
   if (syntax::is_one_of(name, telling_types_apart) && any_option(list, is_unlike)) {
     memory_.settle_all(list, "which");
     return choose(
-        memory_, {memory_.inference.path_through(site(node)), &node},
+        memory_, fresh_site(node),
         Memory::test_among(list, [&](const Value& option) { return ir::boolean(is_unlike(option)); }),
         [&] { return call_on_array(Memory::narrowed(list, is_unlike), node); },
         [&] { return call_on_array(Memory::narrowed(list, std::not_fn(is_unlike)), node); });
@@ -49,9 +49,8 @@ Value Lowerer::call_on_array(Value list, const Node& node) {
   std::vector<Value> arguments = data_list(node, 1, true);
   if (name == "push") {
     for (Value& element : arguments)
-      element = element.is<Scalar>() && count == 1
-                    ? element
-                    : memory_.hold(std::move(element), {memory_.inference.path_through(site(node)), &node}, "pushed");
+      element =
+          element.is<Scalar>() && count == 1 ? element : memory_.hold(std::move(element), fresh_site(node), "pushed");
     for (Value& element : arguments) memory_.push(list, std::move(element), node.span, site(node));
     return scalar(memory_.length(list, node.span));
   }

@@ -87,7 +87,7 @@ Lowerer::Reference Lowerer::element_reference(const Node& node) {
   // An array that starts empty can only be meant to grow.
   const auto grows = [](const Value& option) { return option.is<List>() || local_length(option) == 0; };
   if (!any_option(object, grows)) return {.place = element(std::move(object), std::move(key), node)};
-  object = memory_.hold(std::move(object), {memory_.inference.path_through(site(node)), &node}, "list");
+  object = memory_.hold(std::move(object), fresh_site(node), "list");
   const Expr index = memory_.settle(index_of(std::move(key), node), "index");
   return {.get = [=, this, &node] { return memory_.fetch(memory_.at(object, index, node.span), node.span); },
           .set = [=, this, &node](Value value) { memory_.store_in_list(object, index, std::move(value), site(node)); }};

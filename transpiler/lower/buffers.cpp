@@ -33,7 +33,7 @@ struct Packing {
 Value Memory::new_buffer(double bytes, Site site) {
   if (std::fmod(bytes, 4) != 0 || bytes < 4)
     refuse(site.node->span, "a shared buffer must be a whole number of 32-bit words", "make it longer");
-  const Site words{inference.path_through(site), site.node};
+  const Site words = inference.fresh_site(site);
   return Record{{words_key},
                 ir::list_of<Value>(new_array(static_cast<int>(bytes / 4), script::typed_array_named("Uint32Array"),
                                              scalar(ir::number(0)), words))};

@@ -100,8 +100,7 @@ Value Lowerer::call_method(const Node& node) {
     record->holds_helpers = true;
   const auto method = [&](const Value& option) { return method_of(option, key, syntax::Role::method); };
   if (object.is<Choice>()) {
-    for (Value& argument : arguments)
-      argument = memory_.hold(std::move(argument), {memory_.inference.path_through(site(node)), &node}, "argument");
+    for (Value& argument : arguments) argument = memory_.hold(std::move(argument), fresh_site(node), "argument");
   }
   const bool is_known = any_option(object, [&](const Value& option) { return method(option).has_value(); });
   return dispatch(std::move(object), node, method, [&](Value subject, const std::optional<Callable>& found) {
@@ -128,7 +127,7 @@ Value Lowerer::call_value(Value callee, const Receiver& self, std::vector<Value>
   if (callee.is_absent()) return undefined();
 
   // Each function that it may be is lowered with the same arguments, which are computed once.
-  const Site own{memory_.inference.path_through(site(node)), &node};
+  const Site own = fresh_site(node);
   for (Value& argument : arguments) argument = memory_.hold(std::move(argument), own, "argument");
   std::deque<Node> builtins;
   const auto identity = [&](const Value& option) -> std::optional<Callable> {

@@ -129,7 +129,7 @@ Value Lowerer::instantiate(const Callable& definition, std::vector<Value> argume
     refuse(node.span, fmt::format("'{}' is a function, and in a kernel new takes a class", definition.name),
            "write it as a class");
   const Receiver self = std::make_shared<Value>(Record{.class_ = definition, .is_unfinished = true});
-  self->origin = Site{memory_.inference.path_through(site(node)), &node};
+  self->origin = fresh_site(node);
   for (Value& argument : arguments) {
     // The fields' initialisers run before the constructor reads its arguments.
     if (argument.is<Scalar>() && std::ranges::any_of(syntax::members_of(*definition.source), &Node::is_field))

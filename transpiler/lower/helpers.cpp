@@ -105,7 +105,7 @@ Value Lowerer::call_helper(Callable callee, Receiver self, std::vector<Value> ar
   const int path = memory_.inference.path_through(site(node));
   for (Value& argument : arguments) {
     // Literals get their storage in the caller.
-    const Site given{memory_.inference.path_through({path, &node}), &node};
+    const Site given = memory_.inference.fresh_site({path, &node});
     if (argument.is_aggregate()) argument = memory_.hold(std::move(argument), given, "argument");
   }
   // A constructor adds fields to the very receiver that it was given. Any other function gets one of its own.
@@ -148,7 +148,7 @@ Value Lowerer::call_in_loop(const Callable& callee, const Receiver& self, std::v
   TailLoop loop{code_.var("again", ir::boolean(false)).variable};
   for (int i = 0; i < std::ssize(arguments); ++i) {
     std::optional<Slot>& slot = loop.parameters.emplace_back();
-    const Site own{memory_.inference.path_through({path, &node}), &node};
+    const Site own = memory_.inference.fresh_site({path, &node});
     if (memory_.inference.holds({Finding::tail_called, site(node), i + 1})) {
       slot.emplace(memory_, own, source[i + 1].kind == Kind::identifier ? source[i + 1].text : "argument")
           .assign(std::move(arguments[i]), own);
@@ -207,7 +207,7 @@ bool Lowerer::try_tail_call(std::size_t running, const Receiver& self, std::vect
   for (std::size_t i = 0; i < count; ++i) {
     if (!changes[i]) continue;
     memory_.inference.learn({Finding::tail_called, first_call, static_cast<int>(i) + 1});
-    arguments[i] = memory_.hold(std::move(arguments[i]), {memory_.inference.path_through(site(node)), &node}, "next");
+    arguments[i] = memory_.hold(std::move(arguments[i]), fresh_site(node), "next");
   }
   for (std::size_t i = 0; i < count && target.loop != nullptr; ++i) {
     if (changes[i] && target.loop->parameters[i])

@@ -129,6 +129,8 @@ class Inference {
   int path_through(Site call) {
     return paths_.try_emplace({call, visits_[call]++}, static_cast<int>(paths_.size()) + 1).first->second;
   }
+  /// Another site at the same node, for when one node makes several things whose findings must stay apart.
+  Site fresh_site(Site like) { return {path_through(like), like.node}; }
 
   // A parameter whose type the signature leaves open has a guess. Its numbers remember where they came from, so one
   // that is used as an array gives the parameter one more axis in the next round.

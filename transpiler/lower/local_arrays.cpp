@@ -18,8 +18,7 @@ Value Lowerer::new_value(const Node& node) {
   memory_.settle_all(kind, "which");
   std::vector<Value> arguments = data_list(node, 1, true);
   for (Value& argument : arguments) {
-    if (kind.is<Choice>())
-      argument = memory_.hold(std::move(argument), {memory_.inference.path_through(site(node)), &node}, "argument");
+    if (kind.is<Choice>()) argument = memory_.hold(std::move(argument), fresh_site(node), "argument");
   }
   return dispatch(
       std::move(kind), node, [](const Value& option) { return *option.as<Callable>(); },

@@ -60,6 +60,7 @@ class Lowerer {
 
   // lower.cpp
   [[nodiscard]] Site site(const Node& node) const { return {frames_.back().path, &node}; }
+  Site fresh_site(const Node& node) { return memory_.inference.fresh_site(site(node)); }
   [[nodiscard]] Environment& scope() const { return *frames_.back().scope; }
   /// The scope lasts until the attempt() around it ends.
   void enter_scope(const Node& node);

@@ -135,7 +135,7 @@ Value Lowerer::dispatch(Value subject, const Node& node,
   const auto has_key = [&](const Value& option) { return key_of(option) == key; };
   if (!any_option(subject, std::not_fn(has_key))) return each(std::move(subject), key);
   memory_.settle_all(subject, "which");
-  const Site own{memory_.inference.path_through(site(node)), &node};
+  const Site own = fresh_site(node);
   return choose(
       memory_, own, Memory::test_among(subject, [&](const Value& option) { return ir::boolean(has_key(option)); }),
       [&] { return memory_.fetch(each(Memory::narrowed(subject, has_key), key), node.span); },

@@ -41,7 +41,7 @@ Value Lowerer::concatenate(std::vector<Value> parts, const Node& node) {
   const bool must_be_text = !parts.empty() && parts.back().is<Text>();
   TextWriter writer(memory_, node.span);
   for (Value& part : parts) {
-    part = memory_.hold(std::move(part), {memory_.inference.path_through(site(node)), &node}, "part");
+    part = memory_.hold(std::move(part), fresh_site(node), "part");
     if (const auto method = method_of(part, "toString", syntax::Role::method))
       part = invoke(*method, std::make_shared<Value>(part), {}, node);
     if (category_of(part) == Category::object)
@@ -59,8 +59,7 @@ void Lowerer::log(const std::string& method, std::vector<Value> arguments, const
     refuse(node.span, "a fragment shader can write only its own cell, and so has nowhere to log to",
            "use " + spell(Setting::compute_backend));
   }
-  for (Value& argument : arguments)
-    argument = memory_.hold(std::move(argument), {memory_.inference.path_through(site(node)), &node}, "logged");
+  for (Value& argument : arguments) argument = memory_.hold(std::move(argument), fresh_site(node), "logged");
   const bool is_assertion = method == "assert";
   const Expr is_logged =
       !is_assertion || arguments.empty() ? ir::boolean(true) : !memory_.to_boolean(arguments.front(), node.span);

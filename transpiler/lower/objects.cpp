@@ -78,7 +78,7 @@ Value Lowerer::object_literal(const Node& node) {
     } else {
       if (earlier == nullptr) record.optional_keys.insert(keys[i]);
       value = choose(
-          memory_, {memory_.inference.path_through(site(node)), &node}, is_present, [&] { return value; },
+          memory_, fresh_site(node), is_present, [&] { return value; },
           [&] { return earlier != nullptr ? *earlier : undefined(); });
     }
     record.set(keys[i], std::move(value));
@@ -94,8 +94,7 @@ Value Lowerer::object_literal(const Node& node) {
 
 /// `Object.assign`, `entries`, `keys` and `values`.
 Value Lowerer::call_on_objects(const std::string& name, std::vector<Value> arguments, const Node& node) {
-  const auto own_site = [&] { return Site{memory_.inference.path_through(site(node)), &node}; };
-  for (Value& argument : arguments) argument = memory_.hold(std::move(argument), own_site(), "object");
+  for (Value& argument : arguments) argument = memory_.hold(std::move(argument), fresh_site(node), "object");
   if (arguments.empty()) arguments.emplace_back(undefined());
   if (name == "assign") {
     for (const Value& source : std::span(arguments).subspan(1)) {
@@ -124,7 +123,7 @@ Value Lowerer::call_on_objects(const std::string& name, std::vector<Value> argum
   for (SpreadField& field : fields_to_spread(source, node)) {
     listed.parts.push_back(name == "keys"     ? string(field.key)
                            : name == "values" ? field.value
-                                              : literal_of(Tuple{{string(field.key), field.value}}, own_site()));
+                                              : literal_of(Tuple{{string(field.key), field.value}}, fresh_site(node)));
   }
   return literal_of(std::move(listed), site(node));
 }

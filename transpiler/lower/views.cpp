@@ -127,7 +127,7 @@ Value Memory::at_view(const View& view, Expr index, Span span) {
     is_scalar = element.is<Scalar>();
     return element;
   };
-  const Site site{inference.path_through(array.site), array.site.node};
+  const Site site = inference.fresh_site(array.site);
   return choose(*this, site, index >= 0 && index < *array.length, inside,
                 [&] { return is_scalar ? outside() : undefined(); });
 }
@@ -144,7 +144,7 @@ Value Memory::element_of_chosen(Value choice, const std::function<Value(Value)>&
     return option.is<View>() && option.as<View>()->array == view->array;
   };
   if (!any_option(choice, std::not_fn(is_that))) return element_of(*view);
-  const Site site{inference.path_through(view->array->site), view->array->site.node};
+  const Site site = inference.fresh_site(view->array->site);
   return choose(
       *this, site, test_among(choice, [&](const Value& option) { return ir::boolean(is_that(option)); }),
       [&] { return fetch(element_of(*view), span); },
@@ -186,7 +186,7 @@ Memory::Walk Memory::walk(const Value& list, Span span) {
       }
       Expr is_kept;
       compute([&] {
-        element = hold(std::move(element), {inference.path_through(view->site), view->site.node}, "element");
+        element = hold(std::move(element), inference.fresh_site(view->site), "element");
         is_kept = view->keeps(element, index);
         return Tuple{ir::list_of<Value>(element, scalar(is_kept))};
       });

@@ -75,9 +75,7 @@ class Forwarder {
 /// Dissolves the blocks that nothing leaves.
 void open_blocks(Block& code) {
   rewrite(code, [](Stmt& stmt, Block& out) {
-    const auto leaves_it = [&](const Stmt& s) { return s.kind == Stmt::Kind::leave && s.label == stmt.label; };
-    if (stmt.kind == Stmt::Kind::block && !stmt.body.empty() && leaves_it(stmt.body.back())) stmt.body.pop_back();
-    if (stmt.kind == Stmt::Kind::block && !any_stmt(stmt.body, leaves_it)) return append(out, std::move(stmt.body));
+    if (stmt.kind == Stmt::Kind::block) return append(out, labelled_if_left(stmt.label, std::move(stmt.body)));
     out.push_back(std::move(stmt));
   });
 }

@@ -24,18 +24,24 @@ void for_each_definition(const std::vector<Function*>& functions, const Visit& v
   }
 }
 
+/// Adds each variable that is given a value which passes the test, until there are no more. The test may read `found`.
+template <typename Test>
+void find_receivers(const std::vector<Function*>& functions, VariableSet& found, const Test& test) {
+  for (bool has_grown = true; std::exchange(has_grown, false);) {
+    for_each_definition(functions, [&](const Expr& value, const Variable* target) {
+      if (!found.contains(target) && test(value, *target)) has_grown = found.insert(target).second;
+    });
+  }
+}
+
 /// The values into which something from outside the shader flows.
 class RunTimeValues {
  public:
   explicit RunTimeValues(const Module& module) : is_tuned_(module.reflection.fixed_groups != 0) {
-    const std::vector<Function*> functions = builtins::visible_functions(module);
-    for (bool has_grown = true; std::exchange(has_grown, false);) {
-      for_each_definition(functions, [&](const Expr& value, const Variable* target) {
-        if (target->space == AddressSpace::thread || reached_.contains(target)) return;
-        if (includes(value) || any_node(value, [](const Expr& e) { return e.op == Op::random; }))
-          has_grown = reached_.insert(target).second;
-      });
-    }
+    find_receivers(builtins::visible_functions(module), reached_, [&](const Expr& value, const Variable& target) {
+      return target.space != AddressSpace::thread &&
+             (includes(value) || any_node(value, [](const Expr& e) { return e.op == Op::random; }));
+    });
   }
 
   [[nodiscard]] bool includes(const Expr& value) const {

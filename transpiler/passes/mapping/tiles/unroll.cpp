@@ -16,8 +16,7 @@ void replace_loop(Module& module, Stmt& loop, Block& out, const std::function<vo
   Stmt block = labelled(label, {});
   Builder code(module, block.body);
   write(code);
-  const bool is_left =
-      any_stmt(block.body, [&](const Stmt& stmt) { return stmt.kind == Stmt::Kind::leave && stmt.label == label; });
+  const bool is_left = has_leave(block.body, label);
   append(out, is_left ? block_of(std::move(block)) : std::move(block.body));
 }
 

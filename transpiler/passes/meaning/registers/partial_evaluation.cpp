@@ -132,9 +132,7 @@ class PartialEvaluator {
 
   static void add_block(int label, Block body, Progress& at, Block& out) {
     if (auto left = at.leaving.extract(label)) meet(at.constants, std::move(left.mapped()));
-    const auto leaves = [&](const Stmt& stmt) { return stmt.kind == Stmt::Kind::leave && stmt.label == label; };
-    if (!body.empty() && leaves(body.back())) body.pop_back();
-    append(out, any_stmt(body, leaves) ? block_of(labelled(label, std::move(body))) : std::move(body));
+    append(out, labelled_if_left(label, std::move(body)));
   }
 
   void add_loop(const Stmt& loop, Progress& at, Block& out) {

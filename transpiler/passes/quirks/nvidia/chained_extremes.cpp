@@ -15,11 +15,7 @@ class DerivedValues {
 
   DerivedValues(const std::vector<Function*>& functions, Test is_origin, Test passes_on)
       : is_origin_(std::move(is_origin)), passes_on_(std::move(passes_on)) {
-    for (bool has_grown = true; std::exchange(has_grown, false);) {
-      for_each_definition(functions, [&](const Expr& value, const Variable* target) {
-        if (includes(value) && holders_.insert(target).second) has_grown = true;
-      });
-    }
+    find_receivers(functions, holders_, [&](const Expr& value, const Variable& /*target*/) { return includes(value); });
   }
 
   [[nodiscard]] bool includes(const Expr& e) const {
