@@ -19,7 +19,8 @@ namespace {
          "let the element or field start as null");
 }
 
-/// Most that is blank in one round is a Variant in the next, if that tracks absence.
+/// Tracking absence turns most blank places into Variants. So a round that tracks it keeps its own finding, and ignores
+/// what earlier rounds found blank.
 Finding blank_above(Inference& inference, const Cell& cell, int height) {
   return {inference.holds({Finding::tracks_absence}) ? Finding::still_blank : Finding::blank, cell.store->site, height,
           cell.store->name};

@@ -192,7 +192,7 @@ Value Memory::item(Value list, Expr index, Span span) {
   }
   const auto* grown = list.as<List>();
   if (grown == nullptr) return without_outside(at(std::move(list), std::move(index), span));
-  // The range analysis may not know the count, and would then allow for a NaN from outside.
+  // The clamp proves that the read is inside. Without it, the range analysis would allow for a NaN from outside.
   return at(grown->room(), ir::minimum(ir::maximum(std::move(index), 0), capacity_of(*grown) - 1), span);
 }
 

@@ -105,7 +105,7 @@ void Lowerer::if_statement(const Node& node) {
     if (const Node* taken = optional_child(node, *holds ? 1 : 2)) statement(*taken);
     return;
   }
-  // The prelude's branches are not written to be lowered blindly.
+  // The prelude picks a branch by type, so the one that does not run may not be valid for these arguments.
   if (!is_lowered && frames_.back().is_specialised) return memory_.end_thread();
   ir::Block yes = code_.collect([&] { statement(node[1]); });
   ir::Block no = optional_child(node, 2) != nullptr ? code_.collect([&] { statement(node[2]); }) : ir::Block{};

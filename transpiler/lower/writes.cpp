@@ -268,7 +268,7 @@ void Memory::exchange(const Value& one, const Value& other, Site site) {
       assign(one, fetch(other, span), site);
       return assign(other, held, site);
     }
-    // An assignment would allow for a row from outside the array.
+    // Both lie inside the array, so this avoids assign(), which also allows for a row from outside it.
     for_each_cell(one, [&](const Cell& cell, int /*height*/) { require_writable(*cell.store, span); });
     const std::array held{allocate_for(one, site, "first"), allocate_for(other, site, "second")};
     overwrite(held[0], one, whole_variable, site);

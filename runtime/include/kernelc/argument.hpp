@@ -43,7 +43,7 @@ class Argument {
   static Argument object(const Fields& fields);
   /// An array of objects, from an array for each field. Their first axes must be equally long. Throws ArgumentError.
   static Argument records(const Fields& columns);
-  /// Each other string needs another shader.
+  /// The text is compiled in, so each different string has a shader of its own.
   static Argument string(std::string text);
 
   /// The same array, with rows of this JavaScript class, such as "Uint8Array".

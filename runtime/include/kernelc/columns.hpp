@@ -17,8 +17,8 @@ struct Column {
   double number = 0;
 };
 
-/// The first is the whole, and its fields count positions among them all. What no kernel can read is `unusable`, which
-/// is an error only where one tries to.
+/// The first column describes all of `data`, and each Field::parameter is a position in the list. A field that no
+/// kernel can read has the kind `unusable`, which is an error only where a kernel reads it.
 std::vector<Column> columns_of(const Constant& data, Precision precision);
 
 /// The element in which a kernel reads these numbers with no whole one rounded, except among fractions. Nothing if

@@ -39,7 +39,8 @@ void merge_functions(Module& module) {
       if (e.op == Op::call) e.callee = merged.at(e.callee);
     });
     merged[function] = seen.try_emplace({function->name, fingerprint(*function)}, function).first->second;
-    merged[function]->is_pure = merged[function]->is_pure || function->is_pure;  // an effect may have been dead code
+    // The two have the same code, so if one is pure, the other's effects must have been removed as dead.
+    merged[function]->is_pure = merged[function]->is_pure || function->is_pure;
   }
 }
 
