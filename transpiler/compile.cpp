@@ -11,6 +11,7 @@
 #include <deque>
 #include <iterator>
 
+#include "collectives/blocks.hpp"
 #include "emit/printer.hpp"
 #include "kernelc/transpiler.hpp"
 #include "lower/lower.hpp"
@@ -90,23 +91,11 @@ void decide_fused_meaning(const Script& script, PassRunner& run) {
   run("fuse", passes::fuse_kernels, *run.module, request.fusion, stages);
 }
 
-}  // namespace
-
-Shader compile(const Script& script, const Entry& kernel, const Request& request) {
-  PassRunner run{request};
-  if (request.fusion.stages.empty()) {
-    decide_meaning(script, kernel, run);
-  } else {
-    decide_fused_meaning(script, run);
-  }
+void legalise_and_print(PassRunner& run, Shader& shader) {
+  const Request& request = run.request;
   ir::Module& module = *run.module;
   passes::Routines routines(module);
-  Shader shader;
   using namespace passes;
-
-  // Mapping: which invocation computes it.
-  module.phase = ir::Phase::mapped;
-  run("mapping", map_cells, module, request, shader);
 
   // Legalising, with the quirks in between. First come operations and arrays.
   run("logs", write_logs, routines);
@@ -161,9 +150,39 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   shader.text = request.target.dialect == Dialect::wgsl ? emit::print_wgsl(module) : emit::print_glsl(module);
   for (const ir::Stmt& stmt : module.entry->body) shader.code_size += quirks::inlined_size(stmt);
   shader.reflection = std::move(module.reflection);
+}
+
+}  // namespace
+
+Shader compile(const Script& script, const Entry& kernel, const Request& request) {
+  PassRunner run{request};
+  if (request.fusion.stages.empty()) {
+    decide_meaning(script, kernel, run);
+  } else {
+    decide_fused_meaning(script, run);
+  }
+  ir::Module& module = *run.module;
+  Shader shader;
+
+  // Mapping: which invocation computes it.
+  module.phase = ir::Phase::mapped;
+  run("mapping", passes::map_cells, module, request, shader);
+
+  legalise_and_print(run, shader);
   shader.diagnostics = script::unused_constants(script.program(), kernel, request.signature);
   std::ranges::move(module.diagnostics, std::back_inserter(shader.diagnostics));
   return shader;
+}
+
+Shader compile(const BlockShader& shader, const Target& target) {
+  const Request request{.signature = {.bounds = Bounds::zero}, .target = target};
+  const syntax::Sources no_sources;
+  PassRunner run{request, std::make_unique<ir::Module>(no_sources, request.signature, request.target, nullptr)};
+  run.module->phase = ir::Phase::mapped;
+  run("mapping", collectives::write_block_shader, *run.module, shader);
+  Shader compiled;
+  legalise_and_print(run, compiled);
+  return compiled;
 }
 
 Usage infer_usage(const Script& script, const Entry& kernel, const Signature& signature) {

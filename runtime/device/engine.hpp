@@ -13,10 +13,12 @@
 
 #include "device/device_array.hpp"
 #include "device/disk_cache.hpp"
+#include "kernelc/collective.hpp"
 #include "kernelc/plan.hpp"
 
 namespace kernelc::runtime {
 
+class Compiled;
 class KernelShaders;
 
 /// What a device's thread shares with its callers.
@@ -68,6 +70,7 @@ struct Engine : NonCopyable {
   std::map<std::string, std::pair<std::shared_ptr<const Plan::Step>, std::shared_ptr<Executable>>> later_steps;
   /// The runtime's own kernels that have run here, by their name, result and precision.
   std::map<std::tuple<std::string, Element, Precision>, std::shared_ptr<KernelShaders>> library;
+  std::map<BlockShader, std::shared_ptr<Compiled>> block_shaders;
   std::deque<PendingDownload> downloads;
 };
 

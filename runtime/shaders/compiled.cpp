@@ -12,16 +12,15 @@ std::string binary_key(const Shader& shader) { return "program\n" + shader.text;
 
 }  // namespace
 
-Compiled::Compiled(KernelShaders& owner, const Request& request) : owner_(owner), rgba8_(request.target.rgba8) {
+Compiled::Compiled(KernelShaders& owner, const Request& request) : owner_(&owner), rgba8_(request.target.rgba8) {
   const auto started = Clock::now();
   std::vector<Plan::Step> steps = owner.transpile(request).steps;
   step_ = std::make_shared<const Plan::Step>(std::move(steps.front()));
-  for (Plan::Step& later : std::span(steps).subspan(1)) later_steps.emplace_back(owner, std::move(later));
+  for (Plan::Step& later : std::span(steps).subspan(1)) later_steps.emplace_back(std::move(later));
   transpile_ms_ = 1000 * seconds_since(started);
 }
 
-Compiled::Compiled(KernelShaders& owner, Plan::Step step)
-    : owner_(owner), step_(std::make_shared<const Plan::Step>(std::move(step))) {}
+Compiled::Compiled(Plan::Step step) : step_(std::make_shared<const Plan::Step>(std::move(step))) {}
 
 void Compiled::start(Engine& engine) {
   if (executable_) return;
@@ -60,11 +59,9 @@ Executable& Compiled::executable(Engine& engine) {
     if (const std::string binary = executable_->binary(); !binary.empty())
       engine.cache.put(binary_key(shader()), binary);
   }
-  if (!step_->reads.empty()) {
-    engine.later_steps[shader().text] = {step_, executable_};
-    return *executable_;  // The user's log has only the kernel's own shaders.
-  }
-  if (shader().candidates.empty()) owner_.log(shader(), build());  // A tuned one is logged if it comes to serve.
+  if (!step_->reads.empty()) engine.later_steps[shader().text] = {step_, executable_};
+  // A tuned one is logged if it comes to serve.
+  if (owner_ != nullptr && shader().candidates.empty()) owner_->log(shader(), build());
   return *executable_;
 }
 

@@ -23,7 +23,8 @@ class Compiled {
  public:
   /// Runs the transpiler. Throws CompileError.
   Compiled(KernelShaders& owner, const Request& request);
-  Compiled(KernelShaders& owner, Plan::Step step);
+  /// One of the runtime's own shaders, which no kernel's log shows.
+  explicit Compiled(Plan::Step step);
 
   [[nodiscard]] const Plan::Step& step() const { return *step_; }
   [[nodiscard]] const Shader& shader() const { return step_->shader; }
@@ -45,7 +46,7 @@ class Compiled {
  private:
   void start(Engine& engine);
 
-  KernelShaders& owner_;
+  KernelShaders* owner_ = nullptr;
   std::shared_ptr<const Plan::Step> step_;
   bool rgba8_ = false;
   double transpile_ms_ = 0;

@@ -35,7 +35,8 @@ class Launch {
     if (!Faults::has_failed(taint)) {
       Dispatch dispatch = bind();
       if (can_fail()) {
-        taint = engine_.faults.watch(dispatch, taint, shader_.fault_sites(), run_.purpose == Run::Purpose::trial);
+        const Faults::Sites sites = run_.fault_sites ? run_.fault_sites : shader_.fault_sites();
+        taint = engine_.faults.watch(dispatch, taint, sites, run_.purpose == Run::Purpose::trial);
       }
       run_in_bands(engine_, dispatch, run_, shader_.pace, operations);
       if (log_ != nullptr && run_.purpose == Run::Purpose::run) print_log(engine_, reflection_, *log_);

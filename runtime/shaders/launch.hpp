@@ -29,7 +29,8 @@ struct Run {
   Purpose purpose = Purpose::run;
   /// False once a pipeline's rehearsal has left an input unlike what a real run would read.
   bool has_true_inputs = true;
-  std::int64_t sample = 0;  ///< A trial may send only this many of its workgroups; 0 for all.
+  Faults::Sites fault_sites{};  ///< In place of the shader's own, so that a helper's fault names its caller.
+  std::int64_t sample = 0;      ///< A trial may send only this many of its workgroups; 0 for all.
 };
 
 /// The shape of an output over the call's region.

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <future>
 #include <memory>
+#include <optional>
 #include <ranges>
 #include <span>
 #include <type_traits>
@@ -117,6 +118,24 @@ class Array {
 
   /// Copies `region` of `source`, which has this element type and rank, to `offset`.
   void copy_from(const Array& source, const Region& region = {}, const Axes& offset = {});
+
+  // Each of these queues its work, and gives a new array. Axes count from the outermost, and negative ones from the
+  // last. An axis that the array lacks throws ArgumentError.
+
+  /// With no axis, of all the elements: an array of no axes. A sum of whole numbers is an i53, and is exact or fails.
+  [[nodiscard]] Array sum(std::optional<int> axis = {}) const;
+  [[nodiscard]] Array mean(std::optional<int> axis = {}) const;
+  /// NaN, if there is one.
+  [[nodiscard]] Array min(std::optional<int> axis = {}) const;
+  [[nodiscard]] Array max(std::optional<int> axis = {}) const;
+  /// The i32 place along the axis. The first of equal elements wins, and so does the first NaN.
+  [[nodiscard]] Array argmin(int axis = -1) const;
+  [[nodiscard]] Array argmax(int axis = -1) const;
+  /// The running totals along the last axis.
+  [[nodiscard]] Array cumsum() const;
+  /// Along the last axis: stable and ascending, with NaN last. argsort() gives the i32 places that sort() takes from.
+  [[nodiscard]] Array sort() const;
+  [[nodiscard]] Array argsort() const;
 
   /// Promises that these floats are whole numbers or NaN, of at most 2^bits, until they are next written. Kernels then
   /// compute exactly with them. `bits` is 1 to 24.

@@ -138,6 +138,9 @@ class Device {
   /// The contents are unspecified. Throws LimitError.
   [[nodiscard]] Array empty(Element element, const Axes& shape) const;
   [[nodiscard]] Array filled(Element element, const Axes& shape, double value) const;
+  [[nodiscard]] Array zeros(const Axes& shape, Element element = Element::f32) const {
+    return filled(element, shape, 0);
+  }
 
   /// Waits for all that is queued. Throws the first fault since the last wait() that no other call has thrown.
   void wait() const;
