@@ -11,6 +11,8 @@ namespace kernelc::runtime {
 
 /// An argument of one of them.
 struct Operand {
+  /// Leaves a parameter to its default.
+  Operand() : type{.kind = ParameterType::Kind::absent} {}
   /// The array's bytes, seen as any element type and shape.
   Operand(DeviceArray& bytes, Element element, const Shape& shape)
       : type{.kind = ParameterType::Kind::array, .element = element, .rank = static_cast<int>(shape.size())},

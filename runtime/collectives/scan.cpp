@@ -25,6 +25,7 @@ DeviceArray running_totals(Engine& engine, const Lines& rows, const Fold& fold, 
   const std::int64_t count = rows.array->count();
   if (block == chunk_size) {
     operands.insert(operands.begin(), Operand(checks ? "addExactly" : "add"));
+    if (!offsets) operands.emplace_back();
     return run_library(engine, "runningTotal", {.threads = count, .result = fold.result, .caller = fold.must_be_exact},
                        operands);
   }
