@@ -9,7 +9,7 @@ set(glad_files ${glad_sources} ${glad_dir}/include/glad/egl.h ${glad_dir}/includ
 add_custom_command(
   OUTPUT ${glad_files}
   COMMAND ${KERNELC_GLAD} --quiet --reproducible --merge --api gl:core=4.5,gles2=3.0,egl=1.5
-          --extensions EGL_EXT_device_base,EGL_EXT_device_enumeration,EGL_EXT_device_query,EGL_EXT_platform_base,EGL_EXT_platform_device,GL_ARB_sparse_buffer,GL_KHR_shader_subgroup,GL_KHR_parallel_shader_compile,GL_ARB_robustness,GL_EXT_robustness,GL_KHR_robustness
+          --extensions EGL_EXT_device_base,EGL_EXT_device_enumeration,EGL_EXT_device_query,EGL_EXT_platform_base,EGL_EXT_platform_device,GL_ARB_sparse_buffer,GL_KHR_shader_subgroup,GL_NV_shader_atomic_float,GL_NV_shader_atomic_float64,GL_KHR_parallel_shader_compile,GL_ARB_robustness,GL_EXT_robustness,GL_KHR_robustness
           --out-path ${glad_dir} c --loader --mx
   # A static library hides nothing, so these symbols would clash with those of a host's own glad.
   COMMAND sed -i -E [[s/\b(gladLoad|glad_egl|GLAD_EGL_)/kernelc_&/g]] ${glad_files}

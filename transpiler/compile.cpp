@@ -63,7 +63,8 @@ void decide_meaning(const Script& script, const Entry& kernel, PassRunner& run) 
 
   run.finish("lower");
   run("returns", store_returns, module);
-  run("small-arrays", split_small_arrays, module, *module.kernel);     // before numbers: each element gets its own type
+  run("small-arrays", split_small_arrays, module, *module.kernel);  // before numbers: each element gets its own type
+  run("writes", order_writes, module);  // before registers, which unrolls loops and so hides their counters
   run("registers", keep_arrays_in_registers, module, *module.kernel);  // likewise; after tables, whose entries it reads
   run("short-loops", quirks::assume_short_loops, module);              // before numbers, which counts each loop's turns
   module.phase = ir::Phase::typed;
@@ -110,8 +111,9 @@ void legalise_and_print(PassRunner& run, Shader& shader) {
   run("index-reads", guard_index_reads, routines);  // before builtins, which spells to_index out
   run("builtins", expand_builtins, routines);       // before bounds, whose routines are already in the GPU's terms
   run("bounds", guard_accesses, routines);
+  run("changed-arrays", expand_changed_arrays, routines);  // after bounds, so that a loop of atomics is guarded once
   run("samples", expand_samples, routines);
-  run("storage", lower_storage, routines);  // after those two, which need each array's axes
+  run("storage", lower_storage, routines);  // after those three, which need each array's axes
   run("double-digits", quirks::hold_doubles_as_words, routines);
   run("shared-booleans", quirks::share_booleans_as_words, module);
   run("fills", expand_fills, module);

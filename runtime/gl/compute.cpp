@@ -39,6 +39,8 @@ class ComputeDriver final : public GlDriver {
     target.limits.max_bindings = std::min(context_->integer(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS),
                                           context_->integer(GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS));
     target.features.subgroup_size = subgroup_size();
+    target.features.float_atomics = gl_.NV_shader_atomic_float != 0;
+    target.features.double_atomics = gl_.NV_shader_atomic_float64 != 0;
     target.features.buffer_textures =
         context_->integer(GL_MAX_TEXTURE_BUFFER_SIZE) >= result.info.limits.array_bytes / texel_bytes;
     for (GLuint axis = 0; axis < 3; ++axis) {

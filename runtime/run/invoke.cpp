@@ -69,7 +69,7 @@ class Invocation {
       }
     }
     for (const auto& receiver : options_.into) static_cast<void>(outputs_[receiver.first]);
-    add_changed_inputs(reflection, arguments);
+    add_changed_inputs(reflection, arguments, purpose);
     // A rehearsal changes none of the caller's arrays, but its new ones must have the types that a run's would.
     const bool marks_outputs = purpose == Run::Purpose::run || options_.into.empty();
     for (std::size_t i = 0; marks_outputs && i < run_.outputs.size(); ++i)
@@ -172,16 +172,17 @@ class Invocation {
     run_.reduce = options_.reduce;
   }
 
-  void add_changed_inputs(const Reflection& reflection, const Matched& arguments) {
+  void add_changed_inputs(const Reflection& reflection, const Matched& arguments, Run::Purpose purpose) {
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       const Input& input = reflection.inputs[i];
       if (!input.changed) continue;
       if (std::ranges::count(run_.inputs, run_.inputs[i]) + std::ranges::count(run_.outputs, run_.inputs[i]) > 1) {
         throw ArgumentError(
-            fmt::format("atomics change '{}', so that array can have no other part in the run; "
+            fmt::format("the kernel changes '{}', so that array can have no other part in the run; "
                         "pass a copy",
                         input.name));
       }
+      if (purpose == Run::Purpose::run) run_.inputs[i]->whole_bits() = input.whole_bits_after;
       outputs_.arrays.emplace_back(input.name, arguments[i]->array());
     }
   }

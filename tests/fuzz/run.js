@@ -14,6 +14,7 @@ const { Random } = require('./lib/random');
 const { CaseRunner, TOO_SLOW } = require('./lib/runner');
 const { conformanceCase, printCase, shrink } = require('./lib/shrink');
 const { wholesCase } = require('./lib/wholes');
+const { RACE, writesCase } = require('./lib/writes');
 
 const { values: options } = parseArgs({
   options: {
@@ -49,6 +50,7 @@ const FAMILIES = {
   jumps: { make: jumpsCase, tune: 'off' },
   wholes: { make: wholesCase, tune: 'off' },
   modern: { make: modernCase, tune: 'off' },
+  writes: { make: (random) => writesCase(random, { doubles }), tune: 'always' },
   field: field(),
   ...Object.fromEntries(Object.keys(KINDS).map((kind) => [kind, field(kind)])),
 };
@@ -58,7 +60,7 @@ const family = FAMILIES[options.family];
 function generate(seed) {
   for (let attempt = 0; attempt < 100; attempt++) {
     const c = family.make(new Random(`${seed}/${attempt}`));
-    if (c.isInexact || repair(c) !== null) return c;
+    if (c.isInexact || (c.oracle ?? repair)(c) !== null) return c;
   }
   throw new Error(`seed ${seed} gives no exact kernel`);
 }
@@ -80,10 +82,11 @@ async function judge(c, runner) {
     if (plain.error) return { kind: `untuned ${kindOf(plain.error)}`, detail: plain.error };
     expected = toNumbers(plain.result);
   } else {
-    expected = expectedOf(c);
+    expected = (c.oracle ?? expectedOf)(c);
     if (expected === null) return { isVoid: true };
   }
   const { result, remarks, error } = await runner.run(given, options.tune ?? family.tune);
+  if (expected === RACE) return /another thread/.test(error) ? {} : { kind: 'a race was not refused', detail: error ?? 'it ran' };
   if (error && c.mayBeRefused?.test(error)) return { isRefused: true };
   if (error) return { kind: kindOf(error), detail: error, expected };
   const detail = difference(result, expected, { ...given, sameBits: c.isInexact });

@@ -84,7 +84,7 @@ TEST_CASE("atomics change their array in place, and it is a named output") {
   count.run(arguments, {.grid = {1000}});
   CHECK(count.run(arguments, {.grid = {1000}})["bins"] == bins);
   CHECK(bins.download<std::uint32_t>() == std::vector<std::uint32_t>{668, 666, 666});
-  CHECK_THROWS_WITH(count(bins, bins), has_text("atomics change 'bins'"));
+  CHECK_THROWS_WITH(count(bins, bins), has_text("the kernel changes 'bins'"));
 }
 
 TEST_CASE("a sampled volume follows every kind of write") {

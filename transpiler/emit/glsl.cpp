@@ -19,6 +19,10 @@ class GlslPrinter final : public Printer {
     line(glsl_preamble(module_.target.dialect));
     if (any_expr(module_.entry->body, [](const Expr& e) { return e.op == Op::shuffle_xor; }))
       line("#extension GL_KHR_shader_subgroup_shuffle : require");
+    for (const Type type : {Type::f32, Type::f64}) {
+      if (any_expr(module_.entry, [&](const Expr& e) { return e.op == Op::atomic && e.type == type; }))
+        line(fmt::format("#extension GL_NV_shader_atomic_float{} : require", type == Type::f64 ? "64" : ""));
+    }
     if (module_.target.stage == Stage::compute) {
       const auto& size = module_.reflection.workgroup;
       line(fmt::format("layout(local_size_x = {}{}) in;", size[0],
@@ -136,7 +140,8 @@ class GlslPrinter final : public Printer {
       case Op::sample:
         return fmt::format("textureLod({}, vec{}({}), 0.0).r", e.variable->name, e.args.size(), arguments(e.args));
       case Op::atomic: {
-        constexpr std::array names{"Add", "", "And", "Or", "Xor", "Exchange", "CompSwap"};
+        if (atomic_kind(e) == Atomic::fence) return "memoryBarrierBuffer()";
+        constexpr std::array names{"Add", "", "And", "Or", "Xor", "Exchange", "CompSwap", "", "", "Min", "Max"};
         return fmt::format("atomic{}({}[{}], {})", names.at(static_cast<std::size_t>(e.value)), e.variable->name,
                            expression(e.args[0]), arguments({e.args.begin() + 1, e.args.end()}));
       }

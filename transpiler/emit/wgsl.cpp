@@ -10,9 +10,7 @@ using namespace ir;
 
 namespace {
 
-bool is_compare_exchange(const Expr& e) {
-  return e.op == Op::atomic && static_cast<Atomic>(e.value) == Atomic::compare_exchange;
-}
+bool is_compare_exchange(const Expr& e) { return e.op == Op::atomic && atomic_kind(e) == Atomic::compare_exchange; }
 
 class WgslPrinter final : public Printer {
  public:
@@ -170,7 +168,7 @@ fn swap_{0}(i: i32, expected: {1}, value: {1}) -> {1} {{
                            e.args.size(), arguments(e.args));
       case Op::atomic: {
         if (is_compare_exchange(e)) return fmt::format("swap_{}({})", e.variable->name, arguments(e.args));
-        constexpr std::array names{"Add", "", "And", "Or", "Xor", "Exchange"};
+        constexpr std::array names{"Add", "", "And", "Or", "Xor", "Exchange", "", "", "Store", "Min", "Max"};
         return fmt::format("atomic{}(&{}[{}], {})", names.at(static_cast<std::size_t>(e.value)), e.variable->name,
                            expression(e.args[0]), expression(e.args[1]));
       }

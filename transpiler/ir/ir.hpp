@@ -67,13 +67,14 @@ struct Variable {
   std::string name;
   Type type = Type::number;
   AddressSpace space = AddressSpace::local;
-  std::vector<int> shape;   ///< Empty for a scalar. An axis that only the host knows is 0.
-  Fact fact;                ///< Of the values that come from outside: an input's, a table's, a uniform's, a thread's.
-  bool is_mutable = false;  ///< It may change after it is first set.
-  bool is_atomic = false;
-  bool is_precise = false;  ///< The driver may not regroup the arithmetic that is assigned to it.
-  bool is_raw = false;      ///< A view of an array's words, or of vectors of them, whatever its elements are.
-  int index = 0;            ///< Of an input, a binding or an attachment; a thread's axis; a Builtin.
+  std::vector<int> shape;     ///< Empty for a scalar. An axis that only the host knows is 0.
+  Fact fact;                  ///< Of the values that come from outside: an input's, a table's, a uniform's, a thread's.
+  bool is_mutable = false;    ///< It may change after it is first set.
+  bool is_atomic = false;     ///< Other threads may change it. So they may any input that the kernel writes.
+  bool holds_counts = false;  ///< Floats to which threads only add whole constants, so a sum must not pass 2^24.
+  bool is_precise = false;    ///< The driver may not regroup the arithmetic that is assigned to it.
+  bool is_raw = false;        ///< A view of an array's words, or of vectors of them, whatever its elements are.
+  int index = 0;              ///< Of an input, a binding or an attachment; a thread's axis; a Builtin.
   Quantity quantity;
   std::vector<double> data;
 
@@ -96,6 +97,7 @@ struct Expr {
   Op op = Op::any;
   Type type = Type::none;
   bool is_inside = false;  ///< A load or an atomic whose indices need no guard.
+  bool is_update = false;  ///< An atomic for `a[i] += v` or its kin. Outside its array it is dropped, as a store is.
   Span span;
   /// A constant's. On a subtraction, it says that this is a whole number's remainder by so much; see remainders.cpp.
   double value = 0;
@@ -110,6 +112,7 @@ struct Expr {
   [[nodiscard]] bool exists() const { return op != Op::any || type != Type::none; }
 };
 
+inline Atomic atomic_kind(const Expr& e) { return static_cast<Atomic>(e.value); }
 inline bool is_whole_array(const Expr& e) { return e.op == Op::array || e.op == Op::fill; }
 
 struct Stmt;

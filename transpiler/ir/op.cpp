@@ -166,6 +166,19 @@ Op rounding_of(Op whole_quotient) {
   return whole_quotient == Op::ceil_divide ? Op::ceil : Op::trunc;
 }
 
+std::optional<Op> commuting_operation(Atomic kind) {
+  switch (kind) {
+    case Atomic::add:
+    case Atomic::sub: return Op::add;
+    case Atomic::and_: return Op::bit_and;
+    case Atomic::or_: return Op::bit_or;
+    case Atomic::xor_: return Op::bit_xor;
+    case Atomic::min: return Op::min;
+    case Atomic::max: return Op::max;
+    default: return std::nullopt;
+  }
+}
+
 std::int32_t to_int32(double x) {
   if (!std::isfinite(x)) return 0;
   return static_cast<std::int32_t>(static_cast<std::int64_t>(std::fmod(x, u32_max + 1)));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -15,7 +16,7 @@ enum class Op : std::uint8_t {
   load,      // Expr::variable, with one index for each of its axes
   call,      // Expr::callee
   native,    // the user's own GLSL function number Expr::value
-  atomic,    // the Atomic in Expr::value, on Expr::variable: index, operand...
+  atomic,    // the Atomic in Expr::value, on Expr::variable: index..., operand...
   sample,    // Expr::variable, filtered: coordinate..., x first
   array,     // a whole array's elements, as the value of an assignment
   fill,      // likewise, all the same
@@ -55,7 +56,24 @@ bool operator<=(Op, Op) = delete;
 bool operator>(Op, Op) = delete;
 bool operator>=(Op, Op) = delete;
 
-enum class Atomic : std::uint8_t { add, sub, and_, or_, xor_, exchange, compare_exchange, load, store };
+/// `Atomics` has all but the last three. A fence makes the thread's earlier atomics seen before its later ones.
+enum class Atomic : std::uint8_t {
+  add,
+  sub,
+  and_,
+  or_,
+  xor_,
+  exchange,
+  compare_exchange,
+  load,
+  store,
+  min,
+  max,
+  fence
+};
+
+/// The operation that an atomic applies to its cell, if any number of them give one answer in every order.
+std::optional<Op> commuting_operation(Atomic kind);
 
 /// `wide` arithmetic has this as its Expr::value when nothing reads the low bits of its result. Past 2^53 it then
 /// rounds, and does not fail the run.

@@ -123,7 +123,8 @@ class AliasFlow final : public ir::Dataflow<Aliases> {
     for (const auto& [other, sharing] : partners(aliases, target)) {
       if (sharing.height > note.height) {
         const Staleness staleness{sharing.assigned, note.span};
-        if (!other->is_private()) refuse(staleness, "this writes to an input or a constant, which is read-only", {});
+        if (!other->is_private())
+          refuse(staleness, "this writes to a copy of part of an input or a constant, which is read-only here", {});
         aliases.stale.emplace(other, staleness);
       } else if (is_whole) {
         aliases.pairs.erase({target, other});

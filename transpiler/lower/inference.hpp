@@ -36,7 +36,7 @@ struct Finding {
     constructed,      ///< A constructor gives the field `name` to the object made at `site`.
     recursive,        ///< The function at `site` is called while it runs, other than as its own last act.
     tail_called,      ///< The call at `site` ends in another of the same function.
-    atomic,           ///< Atomics change input `number`.
+    changed,          ///< The kernel writes to input `number`.
     indexed_in_full,  ///< Somewhere, gpu.js's array of this `name` is given an index for each axis.
     written_vector,   ///< The kernel writes to a vector of gpu.js's array of this `name`.
     grid_axis,        ///< The kernel uses axis `number` of its grid.

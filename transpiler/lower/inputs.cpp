@@ -41,13 +41,15 @@ bool is_type_given(const Signature& signature, int parameter) {
 ir::Variable* add_input_array(ir::Module& module, int index, std::vector<int> shape) {
   const Input& input = module.reflection.inputs.at(index);
   const Element element = input.type.element;
-  const Type type = element == Element::i53     ? module.wide()
-                    : !info(element).is_integer ? module.real()
-                    : element == Element::u32   ? Type::u32
-                                                : Type::i32;
+  // What is stored in an array of doubles keeps all its digits, at either precision.
+  const bool takes_doubles = input.changed && element == Element::f64;
+  const Type type = element == Element::i53 || takes_doubles ? module.wide()
+                    : !info(element).is_integer              ? module.real()
+                    : element == Element::u32                ? Type::u32
+                                                             : Type::i32;
   ir::Variable* variable = module.add_variable("user_" + input.name, type, std::move(shape), ir::AddressSpace::input);
   variable->index = index;
-  variable->fact = element_fact(input.type);
+  variable->fact = element_fact(input.changed ? ParameterType{.element = element} : input.type);
   variable->is_mutable = variable->is_atomic = input.changed;
   return variable;
 }
@@ -118,7 +120,7 @@ Value Inputs::value(int index, Site site) {
                    fmt::format("'{}' holds 64-bit floats, which are read as 32-bit ones", input.name),
                    fmt::format("set {} to keep all their digits", spell(Setting::double_precision)));
   }
-  input.changed = memory_.inference.holds({Finding::atomic, {}, index});
+  input.changed = memory_.inference.holds({Finding::changed, {}, index});
   ir::Variable* variable = add_input_array(module_, index, std::vector<int>(input.type.rank));
   // The shader is not told which elements of a mixed input are booleans. So their tag is a placeholder, and
   // is_boolean() in operators.cpp refuses any operation that would depend on it.

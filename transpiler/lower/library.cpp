@@ -56,7 +56,7 @@ Scalar call_atomics(Memory& memory, const std::string& name, std::vector<Value> 
     refuse(call[1].span, "Atomics work on an argument that is an i32 or u32 array of one axis",
            input != nullptr ? "give it that type, as with " + spell(Setting::argument_type, input->name, "i32") : "");
   }
-  memory.inference.learn({Finding::atomic, {}, array->index});
+  memory.inference.learn({Finding::changed, {}, array->index});
   Expr operation{
       .op = Op::atomic, .type = Type::number, .span = call.span, .value = static_cast<double>(kind), .variable = array};
   operation.args = to_numbers(std::span(arguments).subspan(1), call.span);
@@ -82,7 +82,7 @@ Scalar call_sample(Memory& memory, std::vector<Value> arguments, const Node& cal
     refuse(call[1].span, "this.sample takes a whole input array", "pass the array as an argument");
   const Store& store = *innermost_cell(array)->store;
   if (store.variable->is_atomic)
-    refuse(call.span, fmt::format("'{}' is changed by Atomics, so it cannot be sampled", store.name));
+    refuse(call.span, fmt::format("'{}' is changed by the kernel, so it cannot be sampled", store.name));
   if (const int rank = store.variable->rank(); rank != axes)
     refuse(call.span, fmt::format("'{}' has {} axes, and this.sample is given {} coordinates", store.name, rank, axes));
   Expr result{.op = Op::sample, .type = Type::number, .span = call.span, .variable = store.variable};

@@ -234,6 +234,8 @@ class Memory {
   bool widen(const Value& place, const Value& value, Site site);
   Value allocate_for(const Value& value, Site site, const std::string& name);
   Value clone(const Value& value, Site site, const std::string& name);
+  /// argument_writes.cpp
+  void write_argument(const Cell& cell, Value value, Span span);
   void require_inside(Value& place, Span span);
   void detach(Value& value, const Value& place, Site site);
   void copy(const Value& place, const Value& value, int shared_height, Shares& shares, Span span);

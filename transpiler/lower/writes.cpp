@@ -11,9 +11,10 @@ constexpr int longest_unrolled_copy = 16;
 
 void require_writable(const Store& store, Span span) {
   if (store.access == Store::Access::input) {
-    refuse(
-        span, fmt::format("'{}' is an input, and inputs are read-only", store.name),
-        "copy what you need into a local array or object, as in [...row] or { ...record }, and return the new value");
+    refuse(span,
+           fmt::format("'{}' is an input, so a kernel cannot replace its rows, or store anything but a number",
+                       store.name),
+           "assign the numbers one at a time; or copy what you need, as in [...row] or { ...record }");
   }
   if (store.access == Store::Access::constant) {
     refuse(span, fmt::format("'{}' is a constant that all threads share, so it is read-only", store.name),
@@ -102,13 +103,16 @@ void Memory::assign(Value place, Value value, Site site) {
   // The storage is another's. In the next round, the literal has its own.
   if (place.borrowed) return inference.learn({Finding::copied, *place.borrowed});
   if (const auto* cell = place.as<Cell>(); cell != nullptr && cell->store->indexing == Indexing::gpujs_vectors)
-    inference.learn({.topic = Finding::written_vector, .name = cell->store->name});
+    return inference.learn({.topic = Finding::written_vector, .name = cell->store->name});
   if (place.is<Choice>()) {
     if (place.parts().size() == 1) return assign(place.parts().front(), std::move(value), site);
     value = hold(std::move(value), site, "value");
     require_inside(place, span);
     return for_each_alternative(place, [&](const Value& option) { assign(option, value, site); });
   }
+  if (const auto* cell = place.as<Cell>();
+      cell != nullptr && cell->store->access == Store::Access::input && value.is<Scalar>())
+    return write_argument(*cell, std::move(value), span);
   if (place.is_input()) require_writable(*innermost_cell(place)->store, span);
   require_inside(place, span);
   const Cell* cell = place.as<Cell>();

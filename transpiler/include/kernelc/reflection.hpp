@@ -102,9 +102,10 @@ struct Input {
   std::string name;
   Origin origin = Origin::parameter;
   ParameterType type;
-  bool changed = false;         ///< Atomics change it in place, and it is a named output.
+  bool changed = false;         ///< The kernel changes it in place, and it is a named output.
   std::vector<std::byte> data;  ///< A table's: a large constant array of the script, which the host uploads once.
   bool is_cellwise = true;      ///< A thread reads no element but those at its own coordinates.
+  int whole_bits_after = 0;     ///< Of one that is changed: as Output::whole_bits.
 };
 
 struct Output {

@@ -25,6 +25,8 @@ struct Target {
     bool fused_double_multiply_add = true;  ///< So it does for doubles, which a driver may emulate.
     bool exact_division = false;            ///< `/` and sqrt() are IEEE's.
     int subgroup_size = 0;                  ///< With GL_KHR_shader_subgroup_shuffle; 0 without.
+    bool float_atomics = false;             ///< GL_NV_shader_atomic_float.
+    bool double_atomics = false;            ///< GL_NV_shader_atomic_float64.
     bool buffer_textures = false;           ///< The host can bind any array as Binding::Kind::texels.
   };
 

@@ -25,9 +25,11 @@ Expr is_outside(Module& module, const Variable& array, int axis, const Expr& ind
   return convert(Type::u32, index) >= convert(Type::u32, module.size(array, axis));
 }
 
+bool is_call_of_atomics(const Expr& access) { return access.op == Op::atomic && !access.is_update; }
+
 int add_site(Module& module, const Expr& access) {
   const std::string& name = access.variable->name;
-  const std::string other_cure = access.op == Op::atomic ? "" : ", or choose another " + spell(Setting::bounds);
+  const std::string other_cure = is_call_of_atomics(access) ? "" : ", or choose another " + spell(Setting::bounds);
   return module.add_fault(
       access.span,
       fmt::format("index {{}} is outside {}", name.starts_with("user_") ? "'" + name.substr(5) + "'" : "the array"),
@@ -91,7 +93,8 @@ Expr guarded_read(Routines& routines, Expr read, int axes, bool is_index = false
       read.fact);
 }
 
-/// A write outside is dropped, as in a typed array. An atomic outside fails the run, as it throws in JavaScript.
+/// A write outside is dropped, as in a typed array, though one to an argument fails under Bounds::error. A call of
+/// `Atomics` outside always fails the run, as it throws in JavaScript.
 void guard_statement(Module& module, Stmt& stmt, Block& out) {
   Expr& access = stmt.value.op == Op::atomic ? stmt.value : stmt.target;
   const int axes = doubtful_axes(module, access);
@@ -99,18 +102,23 @@ void guard_statement(Module& module, Stmt& stmt, Block& out) {
   const Variable& array = *access.variable;
   Builder code(module, out);
   Expr outside = boolean(false);
+  Expr culprit;
   for (int axis = 0; axis < array.rank(); ++axis) {
     if ((axes >> axis & 1) == 0) continue;
     access.args[axis] = code.let("index", std::move(access.args[axis]));
     const Expr& index = access.args[axis];
+    culprit = culprit.exists() ? select(outside, std::move(culprit), index) : index;
     outside = index.fact.high < 0 ? boolean(true) : std::move(outside) || is_outside(module, array, axis, index);
   }
   access.is_inside = true;
   Block otherwise;
+  const bool is_strict = module.signature.bounds == Bounds::error;
+  if (is_call_of_atomics(access) || (is_strict && array.is_atomic))
+    otherwise.push_back(fault(integer(add_site(module, access)), std::move(culprit)));
   if (access.op == Op::atomic) {
-    otherwise.push_back(fault(integer(add_site(module, access)), access.args[0]));
     if (stmt.assigns()) otherwise.push_back(assignment(stmt.target, constant(stmt.target.type, 0)));
-  } else if (has_effect(stmt.value) || module.signature.bounds == Bounds::error) {
+    if (is_strict && access.is_update) access.args.back() = code.let("value", std::move(access.args.back()));
+  } else if (has_effect(stmt.value) || is_strict) {
     stmt.value = code.let("value", std::move(stmt.value));
   }
   // Where the index is surely outside, only `otherwise` is added: a driver refuses such an access even in dead code.

@@ -58,7 +58,9 @@ Expr expand_float(Routines& r, Expr e) {
   return e;
 }
 
-Expr expand(Routines& r, Expr e) {
+}  // namespace
+
+Expr builtins::expand(Routines& r, Expr e) {
   if (e.is_constant() && e.type == Type::wide) return builtins::two_word_constant(e.value);
   if (has(e.op, trait::structural) || e.op == Op::select) return e;
   if (e.op == Op::opaque) return builtins::hidden(r, std::move(e.args[0]));
@@ -69,8 +71,6 @@ Expr expand(Routines& r, Expr e) {
   if (e.op == Op::to_index) return builtins::to_index(r, std::move(e.args[0]));
   return is_float(operand) ? expand_float(r, std::move(e)) : expand_integer(r, std::move(e));
 }
-
-}  // namespace
 
 std::vector<Routines::Argument> builtins::named(const std::vector<const char*>& names, std::vector<Expr> values) {
   std::vector<Routines::Argument> arguments(values.size());
@@ -85,7 +85,7 @@ void expand_builtins(Routines& routines) {
     for_each_expr(function->body, [&](Expr& e) {
       if (has(e.op, trait::structural) && e.type != Type::wide) return;
       const Fact fact = e.fact;
-      e = expand(routines, std::move(e));
+      e = builtins::expand(routines, std::move(e));
       if (!e.is_constant()) e.fact = fact;
     });
     builtins::share_sine_pairs(routines.module, function->body);

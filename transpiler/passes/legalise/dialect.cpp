@@ -15,12 +15,15 @@ namespace {
 
 constexpr std::size_t largest_cheap_function = 40;
 
-void rewrite_atomic(Expr& e) {
+void rewrite_atomic(Expr& e, Dialect dialect) {
   const auto become = [&](Atomic kind) { e.value = static_cast<double>(kind); };
-  switch (static_cast<Atomic>(e.value)) {
+  switch (atomic_kind(e)) {
     case Atomic::sub: e.args[1] = 0 - std::move(e.args[1]); return become(Atomic::add);
     case Atomic::load: e.args.push_back(constant(e.type, 0)); return become(Atomic::or_);
-    case Atomic::store: return become(Atomic::exchange);
+    case Atomic::store:
+      if (dialect != Dialect::wgsl) return become(Atomic::exchange);
+      e.type = Type::none;
+      return;
     default: return;
   }
 }
@@ -68,8 +71,8 @@ void fit_wgsl(Routines& routines) {
 }  // namespace
 
 void fit_dialect(Routines& routines) {
-  for_each_expr(routines.module.entry, [](Expr& e) {
-    if (e.op == Op::atomic) rewrite_atomic(e);
+  for_each_expr(routines.module.entry, [&](Expr& e) {
+    if (e.op == Op::atomic) rewrite_atomic(e, routines.module.target.dialect);
   });
   if (routines.module.target.dialect == Dialect::wgsl) fit_wgsl(routines);
 }

@@ -9,23 +9,27 @@
 
 namespace kernelc::passes {
 
-void check_local_memory(Module& module);     // local_arrays.cpp
-void write_logs(Routines& routines);         // logs.cpp
-void guard_index_reads(Routines& routines);  // bounds.cpp
-void expand_builtins(Routines& routines);    // builtins.cpp
-void guard_accesses(Routines& routines);     // bounds.cpp
-void expand_samples(Routines& routines);     // sampling.cpp
-void lower_storage(Routines& routines);      // storage.cpp
-void expand_fills(Module& module);           // local_arrays.cpp
-void report_faults(Routines& routines);      // faults.cpp
-void split_into_draws(Module& module);       // draws.cpp
-void fit_dialect(Routines& routines);        // dialect.cpp
-void structure_jumps(Module& module);        // jumps.cpp
-void end_with_returns(Module& module);       // jumps.cpp
-void place_variables(Module& module);        // scopes.cpp
-void assign_names(Module& module);           // names.cpp
+void check_local_memory(Module& module);         // local_arrays.cpp
+void write_logs(Routines& routines);             // logs.cpp
+void guard_index_reads(Routines& routines);      // bounds.cpp
+void expand_builtins(Routines& routines);        // builtins.cpp
+void guard_accesses(Routines& routines);         // bounds.cpp
+void expand_changed_arrays(Routines& routines);  // changed_arrays.cpp
+void expand_samples(Routines& routines);         // sampling.cpp
+void lower_storage(Routines& routines);          // storage.cpp
+void expand_fills(Module& module);               // local_arrays.cpp
+void report_faults(Routines& routines);          // faults.cpp
+void split_into_draws(Module& module);           // draws.cpp
+void fit_dialect(Routines& routines);            // dialect.cpp
+void structure_jumps(Module& module);            // jumps.cpp
+void end_with_returns(Module& module);           // jumps.cpp
+void place_variables(Module& module);            // scopes.cpp
+void assign_names(Module& module);               // names.cpp
 
 // The parts of those that other passes and the printers use.
+
+/// The position of an element among all its array's. It takes the indices, which come first among an access's operands.
+Expr flat_index(Module& module, const Variable& array, std::vector<Expr>& indices);
 
 /// A fault's site and details, as the arguments of the routine that records them.
 std::vector<Routines::Argument> fault_details(std::vector<Expr> words);

@@ -11,13 +11,6 @@
 namespace kernelc::passes {
 namespace {
 
-Expr flat_index(Module& module, const Variable& array, std::vector<Expr>& indices) {
-  Expr position = std::move(indices.front());
-  for (int axis = 1; axis < array.rank(); ++axis)
-    position = std::move(position) * module.size(array, axis) + std::move(indices[axis]);
-  return position;
-}
-
 bool holds_vectors(const Variable& array) { return is_quad(array.type) || (array.is_raw && array.type == Type::wide); }
 
 class StorageLowering {
@@ -68,9 +61,7 @@ class StorageLowering {
     if (room < (inputs.empty() ? 0 : 1)) {
       module_.refuse(
           module_.span,
-          fmt::format(
-              "this kernel needs more than the device's limit of {} arrays for its outputs, atomics and samples",
-              limit),
+          fmt::format("this kernel needs more than the device's limit of {} arrays to write or to sample", limit),
           "put several numbers in one output, as an array");
     }
     if (std::ssize(inputs) > room) pooled_.assign(std::next(inputs.begin(), room - 1), inputs.end());
@@ -175,7 +166,7 @@ class StorageLowering {
   void read_input(Expr& access) {
     const Variable& input = *access.variable;
     const Element element = module_.reflection.inputs.at(input.index).type.element;
-    if (access.op == Op::atomic) {
+    if (input.is_atomic) {
       access.variable = buffer_of(input, input.type);
       return;
     }
@@ -206,6 +197,13 @@ class StorageLowering {
 };
 
 }  // namespace
+
+Expr flat_index(Module& module, const Variable& array, std::vector<Expr>& indices) {
+  Expr position = std::move(indices.front());
+  for (int axis = 1; axis < array.rank(); ++axis)
+    position = std::move(position) * module.size(array, axis) + std::move(indices[axis]);
+  return position;
+}
 
 void lower_storage(Routines& routines) { StorageLowering(routines).run(); }
 

@@ -1,8 +1,8 @@
 // Threads that count into a small array all wait for the same few words of memory. Where no thread looks at the old
 // values, a workgroup can count many cells into a copy in shared memory, and add that to the array once.
 //
-//   before: Atomics.add(bins, i, 1)
-//   after:  clear copy; barrier; for each cell { Atomics.add(copy, i, 1) }; barrier; add copy to bins
+//   before: bins[i] += v
+//   after:  clear copy; barrier; for each cell { copy[i] += v }; barrier; add copy to bins
 #include "ir/analysis/accesses.hpp"
 #include "ir/analysis/ranges.hpp"
 #include "passes/cleanup/cleanup.hpp"
@@ -15,12 +15,34 @@ constexpr int counting_width = 256;  ///< Invocations in a workgroup.
 constexpr std::size_t largest_unrolled_kernel = 100;
 constexpr std::int64_t wanted_groups = 4096;
 
+/// Lanes that add floats to one word of shared memory take turns, so a short array of them gets several copies.
+constexpr int most_replicas = 32;
+constexpr int words_for_replicas = 2048;
+
 /// How the atomics on one array can be privatised.
 struct Privatisation {
   Atomic merge = Atomic::add;  ///< Combines a word of the copy with the array's.
   Span span;
-  std::string obstacle{};  ///< Why they cannot be.
+  std::string obstacle{};    ///< Why they cannot be.
+  std::vector<int> shape{};  ///< The array's, and then the number of its replicas.
 };
+
+/// Integer atomics are faster than any others, so counts are integers here.
+Type type_of_copy(const Variable& array) { return array.holds_counts ? Type::i32 : array.type; }
+
+void make_room(Module& module, const Variable& array, Privatisation& plan, SharedMemory& memory) {
+  double length = 1;
+  for (int axis = 0; axis < array.rank(); ++axis)
+    length *= plan.shape.emplace_back(static_cast<int>(module.size(array, axis).value));
+  const auto words = static_cast<int>(std::min(length, i32_max));
+  int replicas = 1;
+  while (type_of_copy(array) == Type::f32 && replicas < most_replicas &&
+         2 * replicas * length <= std::min(words_for_replicas, memory.room / 4))
+    replicas *= 2;
+  plan.shape.push_back(replicas);
+  if (words == 0 || !memory.reserve(words * replicas))
+    plan.obstacle = fmt::format("it has {} elements, and there is room for {}", words, memory.room);
+}
 
 /// In the order of the parameters. Only one kind of operation, which commutes, may touch an array.
 std::map<Variable*, Privatisation, ById> privatisations(Module& module) {
@@ -28,20 +50,25 @@ std::map<Variable*, Privatisation, ById> privatisations(Module& module) {
   for (const auto& [array, accesses] : array_uses(module.kernel)) {
     if (!array->is_atomic) continue;
     for (const ArrayAccess& access : accesses) {
-      const auto operation = static_cast<Atomic>(access.node->value);
-      const Atomic merge = operation == Atomic::sub ? Atomic::add : operation;
+      const Atomic merge = atomic_kind(*access.node) == Atomic::sub ? Atomic::add : atomic_kind(*access.node);
       const Span span = access.node->span;
       Privatisation& plan = found.try_emplace(array, Privatisation{merge, span}).first->second;
-      if (access.kind != ArrayAccess::Kind::update) plan = {merge, span, "its values are read here"};
-      if (plan.obstacle.empty() && (merge != plan.merge || merge > Atomic::xor_))
+      if (access.kind != ArrayAccess::Kind::update)
+        plan = {merge, span,
+                access.kind == ArrayAccess::Kind::write ? "a thread stores to it here" : "its values are read here"};
+      if (!plan.obstacle.empty()) continue;
+      const std::optional<Op> operation = commuting_operation(merge);
+      if (merge != plan.merge || !operation) {
         plan = {merge, span, "the order of its operations matters"};
+      } else if (const Type type = type_of_copy(*array);
+                 type == Type::f64 || (type == Type::f32 && is_bit_operator(*operation))) {
+        plan = {merge, span, "shared memory has no such atomic for its type"};
+      }
     }
   }
   SharedMemory memory(module.target);
   for (auto& [array, plan] : found) {
-    const auto length = static_cast<int>(module.size(*array, 0).value);
-    if (plan.obstacle.empty() && (length == 0 || !memory.reserve(length)))
-      plan.obstacle = fmt::format("it has {} elements, and there is room for {}", length, memory.room);
+    if (plan.obstacle.empty()) make_room(module, *array, plan, memory);
   }
   return found;
 }
@@ -50,21 +77,66 @@ struct PrivateCopy {
   Variable* array;
   Variable* copy;
   Atomic merge;
+  Span span;
 
-  [[nodiscard]] Expr identity() const { return constant(array->type, merge == Atomic::and_ ? -1 : 0); }
+  [[nodiscard]] int replicas() const { return copy->shape.back(); }
+
+  [[nodiscard]] Expr identity() const {
+    const Fact all = fact_of(copy->type);
+    return constant(copy->type, merge == Atomic::min    ? all.high
+                                : merge == Atomic::max  ? all.low
+                                : merge == Atomic::and_ ? -1
+                                                        : 0);
+  }
+
+  /// The indices of the array's element number `i`.
+  [[nodiscard]] std::vector<Expr> indices_at(Expr i) const {
+    std::vector<Expr> indices(array->rank());
+    for (int axis = array->rank() - 1; axis > 0; --axis) {
+      indices[axis] = with_fact(i % copy->shape[axis], Fact::whole(0, copy->shape[axis] - 1));
+      i = with_fact(i / copy->shape[axis], i.fact);
+    }
+    indices.front() = std::move(i);
+    return indices;
+  }
+
+  [[nodiscard]] Expr cell(const Expr& i, int replica) const {
+    Expr cell = load(copy, indices_at(i));
+    cell.args.push_back(integer(replica));
+    cell.is_inside = true;
+    return cell;
+  }
+
+  /// Applies element number `i` of every replica to the array.
+  void merge_element(Builder& code, const Expr& i) const {
+    Expr total = cell(i, 0);
+    for (int replica = 1; replica < replicas(); ++replica)
+      total = apply(commuting_operation(merge).value(), std::move(total), cell(i, replica));
+    total = code.let("total", std::move(total));
+    Expr update = atomic(merge, array, indices_at(i));
+    update.args.push_back(convert(array->type, total));
+    update.is_update = true;
+    update.span = span;
+    code.when(not_equal(total, identity()), [&] { code.evaluate(std::move(update)); });
+  }
 };
 
-/// Points the kernel's atomics at copies in shared memory.
-std::vector<PrivateCopy> redirect_atomics(Module& module) {
+/// Points the kernel's atomics at copies in shared memory. `lane` picks the replica.
+std::vector<PrivateCopy> redirect_atomics(Module& module, const Expr& lane) {
   std::vector<PrivateCopy> copies;
   for (const auto& [array, plan] : privatisations(module)) {
     if (!plan.obstacle.empty()) continue;
-    Variable* copy = module.copy_variable(*array);
-    copy->space = AddressSpace::shared;
-    copy->shape = {static_cast<int>(module.size(*array, 0).value)};
-    copies.push_back({array, copy, plan.merge});
+    Variable* copy = module.add_variable(array->name, type_of_copy(*array), plan.shape, AddressSpace::shared);
+    copy->is_atomic = copy->is_mutable = true;
+    const PrivateCopy& own = copies.emplace_back(PrivateCopy{array, copy, plan.merge, plan.span});
+    const Expr replica =
+        own.replicas() == 1 ? integer(0) : with_fact(lane & (own.replicas() - 1), Fact::whole(0, own.replicas() - 1));
     for_each_expr(module.kernel, [&](Expr& e) {
-      if (e.variable == copies.back().array) e.variable = copy;
+      if (e.variable != own.array) return;
+      e.variable = copy;
+      e.type = copy->type;
+      e.args.back() = convert(copy->type, std::move(e.args.back()));
+      e.args.insert(e.args.end() - 1, replica);
     });
   }
   return copies;
@@ -112,18 +184,18 @@ std::vector<Candidate> propose_privatised_atomics(Module& module) {
 }
 
 void write_main(Module& module, schedule::PrivatisedAtomics atomics) {
-  const std::vector<PrivateCopy> copies = redirect_atomics(module);
   const int cells = atomics.rounds * atomics.unroll * counting_width;
   module.reflection.cells_per_group = cells;
   Builder code(module, start_main(module, {counting_width, 1, 1}));
-  const auto for_each_word = [&](const std::function<void(const PrivateCopy&, const Expr&)>& body) {
+  const std::vector<PrivateCopy> copies = redirect_atomics(module, code.let("lane", local_index(module)));
+  const auto for_each_element = [&](const std::function<void(const PrivateCopy&, const Expr&)>& body) {
     for (const PrivateCopy& own : copies) {
-      code.count("i", local_index(module), integer(own.copy->element_count()), counting_width,
+      code.count("i", local_index(module), integer(own.copy->element_count() / own.replicas()), counting_width,
                  [&](const Expr& i) { body(own, i); });
     }
   };
-  for_each_word([&](const PrivateCopy& own, const Expr& i) {
-    code.evaluate(atomic(Atomic::store, own.copy, list(i, own.identity())));
+  for_each_element([&](const PrivateCopy& own, const Expr& i) {
+    for (int replica = 0; replica < own.replicas(); ++replica) code.set(own.cell(i, replica), own.identity());
   });
   code.barrier();
   const Expr group = code.let("group", group_number(module));
@@ -132,10 +204,7 @@ void write_main(Module& module, schedule::PrivatisedAtomics atomics) {
       group < cell_count(module) / cells, [&] { run_rounds(code, first, atomics.rounds, atomics.unroll, false); },
       [&] { run_rounds(code, first, atomics.rounds * atomics.unroll, 1, true); });
   code.barrier();
-  for_each_word([&](const PrivateCopy& own, const Expr& i) {
-    const Expr total = code.let("total", element(own.copy, i));
-    code.when(not_equal(total, own.identity()), [&] { code.evaluate(atomic(own.merge, own.array, list(i, total))); });
-  });
+  for_each_element([&](const PrivateCopy& own, const Expr& i) { own.merge_element(code, i); });
 }
 
 }  // namespace kernelc::passes

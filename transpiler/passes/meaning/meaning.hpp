@@ -12,6 +12,7 @@ inline constexpr int most_split_elements = 128;
 
 void store_returns(Module& module);                             // returns.cpp
 void split_small_arrays(Module& module, Function& root);        // small_arrays.cpp
+void order_writes(Module& module);                              // writes.cpp
 void keep_arrays_in_registers(Module& module, Function& root);  // registers.cpp
 void infer_numbers(Module& module);                             // numbers.cpp
 void trap_nan(Module& module);                                  // trap_nan.cpp

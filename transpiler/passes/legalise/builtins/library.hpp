@@ -16,6 +16,9 @@
 
 namespace kernelc::passes::builtins {
 
+/// One operation with JavaScript's meaning, whose operands are in the GPU's terms already.
+Expr expand(Routines& r, Expr e);
+
 /// Gives each value the name of its parameter. The last name serves for any further values.
 std::vector<Routines::Argument> named(const std::vector<const char*>& names, std::vector<Expr> values);
 

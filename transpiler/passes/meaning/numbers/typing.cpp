@@ -168,7 +168,7 @@ Demand Typing::demand_on(const Variable& variable) const {
 }
 
 Demand Typing::demand_for_operand(const Variable& array, int axis) const {
-  if (axis >= array.rank()) return low_bits;
+  if (axis >= array.rank()) return demand_for(array);
   return {module_.length(array, axis).fact.high <= f32_whole_max ? Need::small : Need::exact, Purpose::index};
 }
 
