@@ -56,6 +56,8 @@ function oracle(c) {
   const context = {};
   const module = {};
   const code = print(c.tree, 'checked');
+  // Shrinking may have taken a statement out of its loop.
+  if (code.split(/^for [^]*?^}/m).some((outside) => /\bk\b/.test(outside))) return null;
   new Function('R', 'module', code)({ note: (value) => value }, module);
   const args = Object.entries(c.args).map(([key, value]) => (c.written.includes(key) ? new WatchedArray(value, context) : value instanceof Typed ? value.values : value));
   const [width, height = 1] = c.size;
@@ -119,7 +121,7 @@ class WritingKernel extends Builder {
     // A spin lock is too slow for thousands of threads on a software renderer.
     this.args[key] = typed(type === 'f64' && this.threads > 256 ? 'f32' : type, grid(layout.shape, () => random.int(0, 12)));
     const place = (cell) => key + cell.map((i) => `[${i}]`).join('');
-    const given = () => node('number', random.pick(['1', 'v[t]', 't % 5', 'v[t] + (x & 1)', ...(type[0] === 'f' ? ['v[t] / 4'] : [])]));
+    const given = () => node('number', random.pick(['1', 'v[t]', 't % 5', '(v[t] + (x & 1))', ...(type[0] === 'f' ? ['v[t] / 4'] : [])]));
     const read = (cell = layout.cell()) => node('number', [place(cell), `${key}.read([${cell}])`]);
     const store = (value, cell = layout.cell()) => statement([`${place(cell)} = @0;`, `${key}.store([${cell}], @0);`], value);
     const update = (operation, cell = layout.cell()) => {
@@ -138,7 +140,7 @@ class WritingKernel extends Builder {
     };
     const guarded = () => statement(`if (${random.pick(['true', 'true', 'true', 'v[t] > 2', 'x % 3 !== 1'])}) @0`, one());
     const body = isShared && random.chance(0.15) ? store(node('number', '7')) : statements(random.several(1, 3, guarded));
-    return layout.loop ? node('loop', `for (${layout.loop}) {\n@0\n}`, body) : body;
+    return layout.loop ? statement(`for (${layout.loop}) {\n@0\n}`, body) : body;
   }
 
   build() {
