@@ -46,6 +46,7 @@ FusedShaders::Wiring FusedShaders::wiring_of(std::span<const Run> runs, const st
 Run FusedShaders::joined(std::span<const Run> runs, const Wiring& wiring) {
   const Run& first = runs.front();
   Run fused{.call = {.output = first.call.output, .extent = first.call.extent},
+            .reduce = runs.back().reduce,
             .cancellations = first.cancellations,
             .purpose = first.purpose,
             .has_true_inputs = first.has_true_inputs};
@@ -115,7 +116,8 @@ Variant* FusedShaders::compile(DeviceState& device, std::span<const Run> runs, c
   request.call = joined(runs, wiring).call;
   request.fusion = fusion_of(runs, wiring);
   try {
-    Variant& variant = variants_.emplace_back(Variant{last.owner, {.grid_rank = last.types.grid_rank}, request});
+    Variant& variant = variants_.emplace_back(
+        Variant{last.owner, {.grid_rank = last.types.grid_rank, .reduce = last.types.reduce}, request});
     if (variant.plain.shader().may_spend_loop_budget)
       return decline(Severity::remark, "together, their loops may take more turns than the driver allows a thread");
     device.call([&](Engine& engine) { variant.plain.executable(engine); });

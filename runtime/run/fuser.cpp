@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
+
+#include "collectives/reduce.hpp"
 
 namespace kernelc::runtime {
 
@@ -17,6 +20,8 @@ constexpr double max_fused_work = 500;
 constexpr double max_work_of_one = 5000;
 /// Besides the largest kernel. A driver's compile time grows faster than the code does.
 constexpr double max_fused_code = 800;
+/// A reduction has its own schedule. Cells that take more work would lose more by that than their array costs.
+constexpr double max_reduced_work = 100;
 constexpr std::size_t max_open_groups = 8;
 /// A closed group waits for this many later runs, since the variables that hold its results may yet go out of scope.
 constexpr int patience_in_runs = 16;
@@ -59,6 +64,20 @@ void Fuser::Group::release(const DeviceArray* array) {
   if (found != arrays.end() && --found->uses == 0) found->handle = {};
 }
 
+void Fuser::Group::take(const Run& run, const Group& whole) {
+  for (DeviceArray* input : run.inputs) {
+    if (input != nullptr && std::ranges::count(whole.arrays, input, &Held::array) > 0)
+      hold({whole.held(input).handle, input});
+  }
+  for (DeviceArray* output : run.outputs) hold({whole.held(output).handle, output, true, whole.held(output).may_fail});
+  runs.push_back(run);
+  load = load + Load::of(run);
+}
+
+const Fuser::Held& Fuser::Group::held(const DeviceArray* array) const {
+  return *std::ranges::find(arrays, array, &Held::array);
+}
+
 bool Fuser::Group::gives(const DeviceArray* array) const {
   return std::ranges::any_of(arrays, [&](const Held& held) { return held.array == array && held.is_result; });
 }
@@ -93,6 +112,71 @@ void Fuser::add(Run run, const Matched& arguments, const Outputs& outputs) {
 void Fuser::flush() {
   closed_ = groups_.size();
   send_closed(-1);
+}
+
+/// Closes a group ahead of the other open ones, and gives its new place.
+Fuser::Groups::iterator Fuser::close(const Groups::iterator& group) {
+  const auto first_open = groups_.begin() + static_cast<std::ptrdiff_t>(closed_);
+  if (group < first_open) return group;
+  std::rotate(first_open, group, group + 1);
+  ++closed_;
+  return first_open;
+}
+
+void Fuser::flush_for(const Array& array) {
+  const auto gives_it = [&](const Group& group) { return group.gives(Access::state(array)->object); };
+  const auto maker = std::ranges::find_if(groups_, gives_it);
+  if (maker == groups_.end()) return;
+  close(maker);
+  send_closed(-1);
+}
+
+/// The second group has the last run, and those whose results go nowhere but into that. The first has the others.
+std::pair<Fuser::Group, Fuser::Group> Fuser::split_at_kept_results(const Group& group) {
+  std::set<const DeviceArray*> kept;
+  for (const Held& held : group.arrays) {
+    if (held.may_fail || Access::state(held.handle).use_count() > 1) kept.insert(held.array);
+  }
+  const auto makes_kept = [&](const Run& run) {
+    const auto is_kept = [&](const DeviceArray* output) { return kept.contains(output); };
+    return &run != &group.runs.back() && std::ranges::any_of(run.outputs, is_kept);
+  };
+  for (auto run = group.runs.rbegin(); run != group.runs.rend(); ++run) {
+    if (makes_kept(*run)) kept.insert(run->inputs.begin(), run->inputs.end());
+  }
+  std::pair<Group, Group> parts;
+  for (const Run& run : group.runs) (makes_kept(run) ? parts.first : parts.second).take(run, group);
+  return parts;
+}
+
+Array Fuser::reduce(const Array& values, Reduce kind) {
+  const DeviceArray* array = Access::state(values)->object;
+  const auto ends_in_it = [&](const Group& group) { return std::ranges::count(group.runs.back().outputs, array) > 0; };
+  const auto maker = std::ranges::find_if(groups_, ends_in_it);
+  constexpr int own_handles = 2;  // The caller's, and the group's.
+  if (maker == groups_.end() || Access::state(values).use_count() > own_handles) return {};
+  const std::vector<Output>& outputs = reflection_of(maker->runs.back()).outputs;
+  if (outputs.size() != 1 || outputs.front().components > 0 || !obstacle(maker->runs.back()).empty()) return {};
+  auto [stored, reduced] = split_at_kept_results(*maker);
+  if (reduced.load.work.sum > max_reduced_work) return {};
+
+  Run& last = reduced.runs.back();
+  CallTypes types = last.variant->types;
+  types.reduce = last.reduce = kind;
+  last.variant = &last.variant->owner.variant_for(types, &last.call);
+  const Output& total = reflection_of(last).outputs.front();
+  auto [element, shape] = answer_type(kind, total.element, total.whole_bits, types.grid_rank);
+  Array answer = Access::new_array(kernel_.device(), element, std::move(shape), "the result");
+  last.outputs = {Access::state(answer)->object};
+  *std::ranges::find(reduced.arrays, array, &Held::array) = {answer, last.outputs.front(), true};
+
+  const auto place = close(maker);
+  *place = std::move(reduced);
+  if (!stored.runs.empty()) {
+    groups_.insert(place, std::move(stored));
+    ++closed_;
+  }
+  return answer;
 }
 
 /// Why the run can share a shader with no other; empty if it can.

@@ -1,6 +1,7 @@
 // Holds back a pipeline's runs, so that those which pass arrays on cell by cell can go to the device as one:
 //
 //   t = scale(a); u = shift(t); return blur(u)      [scale, shift] [blur], and t is never stored
+//   return this.sum(times(a, b))                    [times, sum], and the products are never stored
 //
 // It sees only runs, and knows nothing of who makes them. An array needs storing if anybody else still has a handle to
 // it when its run is sent.
@@ -22,8 +23,14 @@ class Fuser {
   /// Takes a run in place of submit(). Its outputs must be new arrays. One that changes an argument is sent at once.
   void add(Run run, const Matched& arguments, const Outputs& outputs);
 
-  /// Sends all that is held. This must come before anything but a run uses the outputs.
+  /// Sends all that is held. This must come before anything but a run changes an array.
   void flush();
+  /// Sends at least the runs that make this array. This must come before anything but a run reads it.
+  void flush_for(const Array& array);
+
+  /// Has the run that was to make `values` reduce them instead, and gives the answer. If anybody else has a handle to
+  /// them, or the run is better off alone, it gives no array and changes nothing.
+  Array reduce(const Array& values, Reduce kind);
 
  private:
   /// A figure of several runs, added up.
@@ -63,6 +70,9 @@ class Fuser {
     void append(Group later);
     /// Lets go of an array after its last use, so that its memory can serve the next run.
     void release(const DeviceArray* array);
+    /// Adds a run of `whole`, with its arrays.
+    void take(const Run& run, const Group& whole);
+    [[nodiscard]] const Held& held(const DeviceArray* array) const;
     [[nodiscard]] bool gives(const DeviceArray* array) const;
     [[nodiscard]] int count_inputs_besides(const Group& producers) const;
 
@@ -71,8 +81,12 @@ class Fuser {
     Load load;
   };
 
+  using Groups = std::deque<Group>;
+
+  Groups::iterator close(const Groups::iterator& group);
   [[nodiscard]] std::string_view obstacle(const Run& run) const;
   [[nodiscard]] std::string_view obstacle(const Group& producers, const Group& consumers) const;
+  [[nodiscard]] static std::pair<Group, Group> split_at_kept_results(const Group& group);
   void take_producers(Group& consumers);
   void explain(const Run& producer, const Run& consumer, std::string_view why) const;
   void send_closed(int most_later_runs);
@@ -81,7 +95,7 @@ class Fuser {
   KernelState& kernel_;
   /// In the order in which they will be sent. The first `closed_` take no more runs. The others are open, and none of
   /// them reads another's results, so any may move to the back.
-  std::deque<Group> groups_;
+  Groups groups_;
   std::size_t closed_ = 0;
 };
 

@@ -65,7 +65,10 @@ std::map<std::string, std::string> KernelState::constants_for(const Entry& entry
 
 const Member& KernelState::member(const Entry& kernel) {
   const std::lock_guard lock(mutex_);
-  if (const auto found = members_.find(kernel.index); found != members_.end()) return found->second;
+  for (auto [each, end] = members_.equal_range(kernel.index); each != end; ++each) {
+    const auto& own = each->second.shaders->entry().constants;
+    if (own && kernel.constants ? *own == *kernel.constants : own == kernel.constants) return each->second;
+  }
 
   Member member;
   Signature signature{.result = options_.result,
@@ -75,6 +78,7 @@ const Member& KernelState::member(const Entry& kernel) {
                       .capacity = options_.capacity,
                       .traps_nan = options_.trap_nan};
   for (const auto& [name, key] : constants_for(kernel)) {
+    if (kernel.constants && kernel.constants->contains(name)) continue;
     if (const auto array = uploaded_.find(key); array != uploaded_.end()) {
       signature.bound_constants[name] = Access::state(array->second)->object->refine(Argument(array->second).type());
       member.bound_constants[name] = array->second;
@@ -86,7 +90,7 @@ const Member& KernelState::member(const Entry& kernel) {
   KernelShaders::Settings settings{std::move(signature), device()->capabilities().target, &device()->shared,
                                    &shaders.builds, tune()};
   member.shaders = &shaders.kernels.emplace_back(script_, kernel, std::move(settings));
-  return members_.emplace(kernel.index, std::move(member)).first->second;
+  return members_.emplace(kernel.index, std::move(member))->second;
 }
 
 }  // namespace kernelc::runtime

@@ -59,7 +59,7 @@ class KernelState {
   Remote<Shaders> shaders_;
   std::mutex mutex_;
   std::map<std::string, Array> uploaded_;
-  std::map<std::size_t, Member> members_;
+  std::multimap<std::size_t, Member> members_;  ///< An entry has one more for each set of constants from a pipeline.
 };
 
 }  // namespace kernelc::runtime

@@ -3,22 +3,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
-#include <set>
 #include <utility>
 
+#include "arrays/operations.hpp"
 #include "collectives/reduce.hpp"
-#include "kernelc/columns.hpp"
 #include "kernelc/wording.hpp"
-#include "run/fuser.hpp"
+#include "run/number_table.hpp"
+#include "run/pipeline_arrays.hpp"
 
 namespace kernelc::runtime {
 
 namespace {
-
-using Handle = PipelineValue::Handle;
-
-Array array_of(const Handle& handle) { return Access::array(std::static_pointer_cast<ArrayState>(handle.array)); }
 
 /// The position of the argument that an output is, because the kernel changed it in place.
 std::optional<std::size_t> changed_argument(const Outputs::Named& output, const Entry& kernel,
@@ -28,57 +25,23 @@ std::optional<std::size_t> changed_argument(const Outputs::Named& output, const 
   return is_changed ? std::optional(i) : std::nullopt;
 }
 
-/// A pipeline's number, or its nested lists of numbers whose rows are equally long.
-struct NumberTable {
-  static std::optional<NumberTable> of(const Constant& constant) {
-    NumberTable table;
-    for (const Constant* list = &constant; list->kind == Constant::Kind::array; list = list->items.data()) {
-      table.shape.push_back(std::ssize(list->items));
-      if (list->items.empty()) break;
-    }
-    return table.add(constant, 0) ? std::optional(std::move(table)) : std::nullopt;
-  }
+/// Whether no sum of these elements can fail for being past what a double holds exactly.
+bool has_safe_sum(DeviceArray& array) {
+  if (reduced_element(Reduce::sum, array.element, array.whole_bits()) != Element::i53) return true;
+  const int bits =
+      info(array.element).is_integer ? static_cast<int>(8 * info(array.element).bytes) : array.whole_bits().load();
+  return array.element != Element::i53 && std::ldexp(array.count(), bits) <= std::ldexp(1, DBL_MANT_DIG);
+}
 
-  bool add(const Constant& item, std::size_t axis) {
-    if (axis == shape.size()) {
-      values.push_back(item.number);
-      booleans.push_back(item.kind == Constant::Kind::boolean);
-      return item.kind == Constant::Kind::number || item.kind == Constant::Kind::boolean;
-    }
-    if (axis + 1 == shape.size()) row_elements.insert(item.element.value_or(Element::f64));
-    return item.kind == Constant::Kind::array && std::ssize(item.items) == shape[axis] &&
-           std::ranges::all_of(item.items, [&](const Constant& inner) { return add(inner, axis + 1); });
-  }
-
-  /// Plain rows, and typed rows of several types, are doubles.
-  [[nodiscard]] Element element() const { return row_elements.size() == 1 ? *row_elements.begin() : Element::f64; }
-
-  [[nodiscard]] HostArray as(Element element) const {
-    HostArray array(element, shape);
-    for (std::size_t i = 0; i < values.size(); ++i) array.set(i, values[i]);
-    array.mark_booleans(booleans);
-    return array;
-  }
-
-  Shape shape;
-  std::vector<double> values;
-  std::vector<bool> booleans;
-  std::set<Element> row_elements;
-};
-
-/// Ends a rehearsal at a kernel that changes a host array. It does not run, and the pipeline might loop on its result.
-struct EndOfRehearsal {};
-
-class Pipeline {
+class Pipeline final : public PipelineHost {
  public:
   Pipeline(KernelState& kernel, const RunOptions& options, Run::Purpose purpose)
       : kernel_(kernel), device_(Access::device(kernel.device())), options_(options), purpose_(purpose) {}
 
-  Outputs run(const Matched& arguments) {
+  Outputs invoke(const Matched& arguments) {
     if (options_.region) throw ArgumentError("a pipeline cannot run on a region of a grid");
-    const auto runner = [this](const Entry& entry, std::vector<PipelineValue>& values) { return call(entry, values); };
     const PipelineValue returned =
-        kernel_.script().run_pipeline(kernel_.entry(), values_of(arguments), kernel_.pipeline_constants(), runner);
+        kernel_.script().run_pipeline(kernel_.entry(), values_of(arguments), kernel_.pipeline_constants(), *this);
     fuser_.flush();  // The function has ended, so only what it returned is stored.
     Outputs outputs;
     flatten(returned, "", outputs);
@@ -87,19 +50,65 @@ class Pipeline {
     return outputs;
   }
 
- private:
-  [[nodiscard]] bool is_rehearsal() const { return purpose_ == Run::Purpose::rehearsal; }
-
-  Handle handle_of(const Array& array) {
-    const auto copy = [this](const Handle& original) {
-      fuser_.flush();
-      if (is_rehearsal()) has_true_arrays_ = false;
-      return handle_of(array_of(original).copy());
-    };
-    return {Access::state(array), array.shape(), copy};
+  PipelineValue run(const Entry& kernel, PipelineCall& call, const Location& at) override {
+    return at_line<PipelineValue>(
+        at, [&] { return call.constants ? run_with_constants(kernel, call) : run_kernel(kernel, call, {}); });
   }
 
-  PipelineValue value_of(const Array& array) { return {handle_of(array)}; }
+  PipelineValue operate(Collective operation, PipelineValue array, std::optional<int> axis,
+                        const Location& at) override {
+    return at_line<PipelineValue>(at, [&] {
+      const Array values = arrays_.array_of(std::exchange(array, {}), std::string(name_of(operation)));
+      return result_of({operation, axis, kernel_.options().precision, at}, values);
+    });
+  }
+
+  Handle zeros(const Shape& shape, std::optional<Element> element, const Location& at) override {
+    return at_line<Handle>(at,
+                           [&] { return PipelineArrays::handle_of(device_.zeros(shape, element.value_or(floats()))); });
+  }
+
+  Handle copy(const Handle& array, const Location& at) override {
+    return at_line<Handle>(at, [&] { return arrays_.copy(array); });
+  }
+
+  PipelineValue read(const Handle& element, const Location& at) override {
+    return at_line<PipelineValue>(at, [&] { return arrays_.read(element); });
+  }
+
+  void fill(const Handle& part, double value, const Location& at) override {
+    at_line<void>(at, [&] { arrays_.fill(part, value); });
+  }
+
+ private:
+  [[nodiscard]] bool is_rehearsal() const { return purpose_ == Run::Purpose::rehearsal; }
+  [[nodiscard]] Element floats() const {
+    return kernel_.options().precision == Precision::double_ ? Element::f64 : Element::f32;
+  }
+
+  /// Does what one place in the pipeline asks for, and has any error name that place.
+  template <class Result, class Work>
+  Result at_line(const Location& at, const Work& work) {
+    // The function may loop for ever, and no queued run would end that.
+    if (kernel_.device()->shared.cancellations != cancellations_) throw Cancelled();
+    try {
+      return work();
+    } catch (const ArgumentError& error) {
+      throw CompileError({{.location = at, .message = error.what()}});
+    } catch (const LimitError& error) {
+      throw LimitError(fmt::format("{}:{}:{}: {}", at.file, at.line, at.column, error.what()));
+    } catch (const RunError& error) {
+      std::vector<Diagnostic> faults = error.diagnostics();
+      if (const Location& own = faults.front().location; own.line != at.line || own.column != at.column)
+        faults.front().notes.push_back({at, "the pipeline needs the result here"});
+      throw RunError(std::move(faults));
+    }
+  }
+
+  [[noreturn]] void refuse(std::string message, std::string help) const {
+    throw CompileError(
+        {{.location = kernel_.entry().location, .message = std::move(message), .help = std::move(help)}});
+  }
 
   std::vector<PipelineValue> values_of(Matched arguments) {
     arguments.resize(kernel_.entry().parameters.size());
@@ -110,72 +119,96 @@ class Pipeline {
       if (is_absent(arguments[i])) {
         throw ArgumentError(fmt::format("the argument '{}' is missing, and a later one is given", name));
       }
-      values.push_back(value_of_argument(*arguments[i], *arguments[i], name));
+      values.push_back(arrays_.value_of(*arguments[i], name));
     }
     return values;
   }
 
-  /// `argument` is `whole`, or one of its parts.
-  PipelineValue value_of_argument(const Argument& argument, const Argument& whole, const std::string& name) {
-    const ParameterType& type = argument.type();
-    if (type.kind == ParameterType::Kind::object && type.rank == 0) {
-      PipelineValue::Fields fields;
-      for (const ParameterType::Field& field : type.fields) {
-        if (field.absences)
-          throw ArgumentError(
-              fmt::format("a pipeline cannot take '{}.{}', which has null among its elements", name, field.key));
-        fields.push_back({field.key, value_of_argument(whole.parts().at(field.parameter), whole, name)});
-      }
-      return {std::move(fields)};
+  /// Constants that are on the device are bound, and the others are compiled in.
+  PipelineValue run_with_constants(Entry kernel, PipelineCall& call) {
+    // The kernel has one stream of random numbers, whatever its constants.
+    RunOptions options{.run_number = options_.run_number};
+    if (!options.run_number && !is_rehearsal()) options.run_number = kernel_.member(kernel).shaders->runs++;
+    Constants constants;
+    for (const auto& [name, value] : *call.constants) {
+      const auto* constant = std::get_if<Constant>(&value.value);
+      constants[name] = constant != nullptr ? *constant : Constant{.kind = Constant::Kind::undefined};
+      if (constant == nullptr) options.constants[name] = arrays_.array_of(value, name);
     }
-    if (type.kind == ParameterType::Kind::object || type.kind == ParameterType::Kind::unusable ||
-        (argument.array() && !type.strings.empty())) {
-      // The function can only pass it on to a kernel, or take its length.
-      const auto opaque = std::make_shared<Argument>(whole.part(argument));
-      opaque_.insert(opaque);
-      return {Handle{opaque, opaque->shape()}};
-    }
-    if (!type.strings.empty()) return {Constant::string(type.strings.front())};
-    if (type.kind == ParameterType::Kind::null || is_absent(&argument))
-      return {Constant{.kind = is_absent(&argument) ? Constant::Kind::undefined : Constant::Kind::null}};
-    if (argument.array()) {
-      Access::on_device(argument.array(), *kernel_.device(), name);
-      return value_of(argument.array());
-    }
-    Constant list{.kind = Constant::Kind::array};
-    for (const double value : argument.values()) {
-      list.items.push_back(argument.type().scalar == ScalarType::boolean ? Constant::of(value != 0)
-                                                                         : Constant::of(value));
-    }
-    return {argument.type().kind == ParameterType::Kind::vector ? list : list.items.front()};
+    kernel.constants = std::make_shared<const Constants>(std::move(constants));
+    return run_kernel(kernel, call, std::move(options));
   }
 
-  PipelineValue call(const Entry& entry, std::vector<PipelineValue>& values) {
+  PipelineValue run_kernel(const Entry& entry, PipelineCall& call, RunOptions options) {
     Arguments arguments;
-    // As in JavaScript, arguments past the last parameter are dropped.
-    for (std::size_t i = 0; i < std::min(values.size(), entry.parameters.size()); ++i) {
-      arguments.positional.push_back(argument_of(values[i], entry.parameters[i]));
-    }
-    const RunOptions options{.grid = grid_for(entry), .run_number = options_.run_number};
+    arguments.positional.reserve(call.arguments.size());
+    std::vector<PipelineArrays::Passed> passed;
+    for (std::size_t i = 0; i < call.arguments.size(); ++i)
+      arguments.positional.push_back(arrays_.argument_of(call.arguments[i], entry.parameters[i], passed));
+    options.grid = call.output ? Grid(*call.output) : grid_for(entry);
+    if (!options.run_number) options.run_number = options_.run_number;
     const Matched matched = match_arguments(entry, arguments);
     auto [run, outputs] = check_call(kernel_, entry, matched, options, purpose_);
-    run.has_true_inputs = has_true_arrays_;
-    fuser_.add(std::move(run), matched, outputs);
-    // The pipeline's own arrays live on the host, where it may read them, so it waits for what a kernel changes there.
-    bool returns_nothing = true;
-    for (const Outputs::Named& output : outputs) {
-      const std::optional<std::size_t> i = changed_argument(output, entry, arguments);
-      returns_nothing &= i.has_value();
-      if (i && is_rehearsal()) has_true_arrays_ = false;
-      if (!i || !std::holds_alternative<Constant>(values[*i].value)) continue;
-      if (is_rehearsal()) throw EndOfRehearsal{};
-      values[*i] = {constant_of(output.second.download())};
+
+    const std::size_t own_outputs = run.outputs.size();
+    std::vector<PipelineArrays::Passed> changed;
+    for (const auto& [name, array] : std::span(outputs.arrays).subspan(own_outputs)) {
+      const auto found = std::ranges::find(passed, array, &PipelineArrays::Passed::array);
+      if (found != passed.end()) arrays_.check_change(changed.emplace_back(*found), passed, name);
     }
-    if (!returns_nothing) drop_changed_arguments(outputs, entry, arguments);
-    if (outputs.size() == 1 && outputs.begin()->first == "result") return value_of(outputs.result());
+    run.has_true_inputs = arrays_.are_true();
+    // The fuser has no handles to constants, so it must not hold back a run that has some.
+    if (!options.constants.empty()) fuser_.flush();
+    fuser_.add(std::move(run), matched, outputs);
+    if (!options.constants.empty()) fuser_.flush();
+    if (outputs.size() > own_outputs) arrays_.note_write();
+    for (const PipelineArrays::Passed& array : changed) arrays_.take_change(array);
+
+    if (own_outputs > 0) outputs.arrays.resize(own_outputs);
+    if (outputs.size() == 1 && outputs.begin()->first == "result") return {PipelineArrays::handle_of(outputs.result())};
     PipelineValue::Fields fields;
-    for (const auto& [name, array] : outputs) fields.push_back({name, value_of(array)});
+    for (const auto& [name, array] : outputs) fields.push_back({name, {PipelineArrays::handle_of(array)}});
     return {std::move(fields)};
+  }
+
+  PipelineValue result_of(Operation operation, const Array& values) {
+    const Collective collective = operation.collective;
+    const auto rank = static_cast<int>(values.shape().size());
+    if (keeps_shape(collective) && operation.axis && *operation.axis != -1 && *operation.axis != rank - 1)
+      throw ArgumentError(fmt::format("'{}' works along the last axis, and takes no other", name_of(collective)));
+    const bool gives_place = collective == Collective::argmin || collective == Collective::argmax;
+    if (!operation.axis && (gives_place || keeps_shape(collective))) operation.axis = -1;
+
+    // The host divides in doubles, as JavaScript does.
+    DeviceArray& array = *Access::state(values)->object;
+    const bool divides = collective == Collective::mean && !operation.axis && has_safe_sum(array);
+    if (divides) operation.collective = Collective::sum;
+    const auto count = static_cast<double>(array.count());
+    Array result = operation.axis ? Array() : fused(operation.collective, values);
+    if (!result) result = applied(operation, values);
+    if (!result.shape().empty()) return {PipelineArrays::handle_of(result)};
+    const double number = std::get<Constant>(arrays_.read({Access::state(result), {}}).value).number;
+    return {Constant::of(divides ? number / count : number)};
+  }
+
+  /// The reduction as a part of the run that makes the values, where that gives the same bits. Otherwise, no array.
+  Array fused(Collective operation, const Array& values) {
+    DeviceArray& array = *Access::state(values)->object;
+    const bool is_whole = info(array.element).is_integer || (array.element == Element::f32 && array.whole_bits() != 0);
+    if (!is_whole && (array.element != floats() || array.whole_bits() != 0)) return {};
+    if (operation == Collective::sum && has_safe_sum(array)) return fuser_.reduce(values, Reduce::sum);
+    if (operation != Collective::min && operation != Collective::max) return {};
+    return fuser_.reduce(values, operation == Collective::min ? Reduce::min : Reduce::max);
+  }
+
+  Array applied(const Operation& operation, const Array& values) {
+    fuser_.flush_for(values);
+    if (!is_rehearsal()) return apply(operation, values);
+    // A rehearsal has left the array unwritten, and a sum of whatever lies there could fail.
+    arrays_.note_write();
+    const Array stand_in = device_.zeros(values.shape(), values.element());
+    Access::state(stand_in)->object->whole_bits() = Access::state(values)->object->whole_bits().load();
+    return apply(operation, stand_in);
   }
 
   /// The run's grid gives only what the script leaves open: `setOutput([n, 3])` keeps its two axes, and its 3.
@@ -195,45 +228,14 @@ class Pipeline {
     return sizes.empty() ? options_.grid : Grid(sizes);
   }
 
-  /// An array that the pipeline made, as its kernels are to read it.
-  [[nodiscard]] HostArray host_array(const NumberTable& table, const std::string& name) const {
-    const auto element =
-        table.element() != Element::f64 ? table.element() : element_for(table.values, kernel_.options().precision);
-    if (!element) {
-      refuse(fmt::format("this pipeline passes numbers as '{}' that floats cannot tell apart", name),
-             "keep the whole numbers in an array of their own, or use " + spell(Setting::double_precision));
-    }
-    return table.as(*element);
-  }
-
-  [[noreturn]] void refuse(std::string message, std::string help) const {
-    throw CompileError(
-        {{.location = kernel_.entry().location, .message = std::move(message), .help = std::move(help)}});
-  }
-
-  Argument argument_of(const PipelineValue& value, const std::string& name) {
-    if (const auto* handle = std::get_if<PipelineValue::Handle>(&value.value))
-      return opaque_.contains(handle->array) ? *std::static_pointer_cast<Argument>(handle->array) : array_of(*handle);
-    if (const auto* constant = std::get_if<Constant>(&value.value)) {
-      if (constant->kind == Constant::Kind::boolean) return constant->number != 0;
-      if (constant->kind == Constant::Kind::number) return Argument::number(constant->number);
-      if (const auto table = NumberTable::of(*constant))
-        return Argument(device_.upload(host_array(*table, name))).as_typed_array(constant->text);
-      return device_.upload_data(*constant, kernel_.options().precision);
-    }
-    Argument::Fields fields;
-    for (const auto& [key, field] : std::get<PipelineValue::Fields>(value.value))
-      fields.emplace_back(key, argument_of(field, name));
-    return Argument::object(fields);
-  }
-
   void flatten(const PipelineValue& value, const std::string& path, Outputs& outputs) {
     const std::string name = path.empty() ? "result" : path;
     const std::string prefix = path.empty() ? "" : path + ".";
     if (const auto* handle = std::get_if<PipelineValue::Handle>(&value.value)) {
-      if (opaque_.contains(handle->array))
+      if (handle->shape.empty()) return flatten(arrays_.read(*handle), path, outputs);
+      if (arrays_.is_data(*handle))
         refuse(fmt::format("this pipeline returns objects or strings as '{}'", name), "return arrays of numbers");
-      outputs.arrays.emplace_back(name, array_of(*handle));
+      outputs.arrays.emplace_back(name, arrays_.array_of(value, name));
     } else if (const auto* fields = std::get_if<PipelineValue::Fields>(&value.value)) {
       for (const auto& [key, field] : *fields) flatten(field, prefix + key, outputs);
     } else if (const auto& constant = std::get<Constant>(value.value); const auto table = NumberTable::of(constant)) {
@@ -296,9 +298,9 @@ class Pipeline {
   Device device_;
   const RunOptions& options_;
   Run::Purpose purpose_;
-  bool has_true_arrays_ = true;  ///< A rehearsal skips atomics, and what it copies may never have been written.
-  std::set<std::shared_ptr<void>> opaque_;  ///< The handles that hold an Argument, and no array.
+  const std::uint64_t cancellations_ = kernel_.device()->shared.cancellations;
   Fuser fuser_{kernel_};
+  PipelineArrays arrays_{kernel_, fuser_, purpose_};
 };
 
 }  // namespace
@@ -317,7 +319,7 @@ void drop_changed_arguments(Outputs& outputs, const Entry& kernel, const Argumen
 Outputs invoke_pipeline(KernelState& kernel, const Matched& arguments, const RunOptions& options,
                         Run::Purpose purpose) {
   try {
-    return Pipeline(kernel, options, purpose).run(arguments);
+    return Pipeline(kernel, options, purpose).invoke(arguments);
   } catch (const EndOfRehearsal&) {
     return {};
   }

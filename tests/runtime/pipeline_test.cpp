@@ -1,6 +1,7 @@
 // What passes between a pipeline's function, which runs on the host, and its kernels.
 #include <algorithm>
 #include <cmath>
+#include <future>
 
 #include "runtime/devices.hpp"
 
@@ -77,6 +78,103 @@ TEST_CASE("a pipeline sees what atomics leave in its arrays") {
   before.prepare({{"a", bins}});
   CHECK(before(bins).download<std::int32_t>() == Words{1});
   CHECK(bins.download<std::int32_t>() == Words{3});
+}
+
+TEST_CASE("what a pipeline asks of an array and cannot have is an error at its line") {
+  const Device& device = shared_device(Backend::compute);
+  const Array a = device.upload(Words{1, 2, 3, 4, 5, 6}, {2, 3});
+  for (const auto& [body, says] : std::vector<std::pair<std::string, std::string>>{
+           {"return this.sum(a, 2);", "the axis 2"},
+           {"return this.cumsum(a, 0);", "along the last axis"},
+           {"return this.max(this.zeros([0]));", "at least one element"},
+           {"return this.sort([[1], [2, 3]]);", "rows have one length"},
+           {"return this.zeros([1, 1, 1, 1, 1]);", "limit of 4 axes"},
+           {"a[0][0] = 0.5; return a;", "cannot hold 0.5"},
+           {"return add(a[0], a);", "given those elements twice"},
+           {"const b = new Int32Array(1); return add(b, [b]);", "that array twice"},
+       }) {
+    CAPTURE(body);
+    const std::string add =
+        "const add = gpu.createKernel((to, from) => Atomics.add(to, 0, from[0][0]), { output: [1] });";
+    CHECK_THROWS_WITH(pipeline_of(device, add, body)(a), has_text("kernel.js:2:") && has_text(says));
+  }
+}
+
+TEST_CASE("a fault ends a pipeline where it reads the result, and names both lines") {
+  const Device& device = EACH_DEVICE;
+  const Kernel pipeline = pipeline_of(
+      device,
+      "const k = gpu.createKernel(function (n) { if (n > 2) throw new Error('far'); return 0.5; }, { output: [4] });",
+      "while (this.sum(k(a)) > 0) a++; return a;");
+  CHECK_THROWS_AS(pipeline(0), RunError);
+  CHECK_THROWS_WITH(pipeline(0), has_text("kernel.js:1:") && has_text("far") && has_text("kernel.js:2:"));
+}
+
+TEST_CASE("a rehearsal ends where a pipeline reads, and changes none of its arrays") {
+  const Device& device = EACH_DEVICE;
+  const Kernel pipeline = pipeline_of(device, "", "a[0] = 5; a.fill(7, 1); return this.cumsum(a);");
+  const Array a = device.upload(Words{1, 2, 3});
+  pipeline.prepare({{"a", a}});
+  CHECK(a.download<std::int32_t>() == Words{1, 2, 3});
+  CHECK(pipeline(a).download<double>() == std::vector<double>{5, 12, 19});
+  CHECK(a.download<std::int32_t>() == Words{5, 7, 7});
+}
+
+TEST_CASE("what a pipeline sets wins over the options, and lasts for one run") {
+  const Device& device = shared_device(Backend::compute);
+  const Kernel pipeline = device.compile(
+      "const k = gpu.createKernel(function () { return this.constants.c + this.constants.d; }).setOutput([1]);\n"
+      "const p = gpu.createPipeline(() => ({ before: k(), after: k.setOutput([3]).setConstants({ c: 5 })() }));",
+      {.constants = {{"c", 1}, {"d", 10}}});
+  for (int run = 0; run < 2; ++run) {
+    const Outputs outputs = pipeline.run({}, {.grids = {{"k", Grid{2}}}});
+    CHECK(outputs["before"].download<float>() == Floats{11, 11});
+    CHECK(outputs["after"].download<float>() == Floats{15, 15, 15});
+  }
+}
+
+TEST_CASE("a kernel draws new random numbers after its constants are set") {
+  const Outputs outputs =
+      pipeline_of(shared_device(Backend::compute), "const k = gpu.createKernel(() => Math.random()).setOutput([4]);",
+                  "return [k(), k.setConstants({ a })()];")
+          .run({{"a", 0}});
+  CHECK(outputs["0"].download<float>() != outputs["1"].download<float>());
+}
+
+TEST_CASE("a reduction joins the kernels whose results nothing else needs, and keeps its bits") {
+  const Device& device = EACH_COMPUTE_DEVICE;
+  constexpr int count = 20011;
+  Floats values(count);
+  for (int i = 0; i < count; ++i) values[i] = std::sin(static_cast<float>(i));
+  const Array a = device.upload(values);
+  const auto compile = [&](Tune tune) {
+    return device.compile(
+        "function scale(a, k) { return k * a[this.thread.x]; }\n"
+        "function times(a, b) { return a[this.thread.x] * b[this.thread.x]; }\n"
+        "createPipeline(function (a, k) {\n"
+        "  const kept = scale(a, k);\n"
+        "  return { total: this.sum(times(kept, scale(kept, k))), least: this.min(times(a, kept)), kept };\n"
+        "});",
+        {.tune = tune});
+  };
+  const Kernel joined = compile(Tune::automatic);
+  const Outputs fused = joined.run({{"a", a}, {"k", 0.3}});
+  const Outputs apart = compile(Tune::off).run({{"a", a}, {"k", 0.3}});
+  for (const auto& [name, array] : apart) CHECK(fused[name].download<double>() == array.download<double>());
+  const auto has_workgroup_fold = [](const Build& build) { return build.shader.find("partials") != std::string::npos; };
+  CHECK(std::ranges::count_if(joined.builds(), has_workgroup_fold) == 2);
+
+  const std::size_t builds = joined.builds().size();
+  for (const double k : {0.7, -1e9 + 0.5, 1e-20}) joined.run({{"a", a}, {"k", k}});
+  CHECK(joined.builds().size() == builds);
+}
+
+TEST_CASE("cancelling ends a pipeline that would loop for ever") {
+  const Device device({.backend = Backend::compute});
+  const Kernel pipeline = pipeline_of(device, "", "const z = this.zeros([1]); while (z[0] === 0) {} return z;");
+  auto running = std::async(std::launch::async, [&] { return pipeline(0); });
+  while (running.wait_for(std::chrono::milliseconds(1)) != std::future_status::ready) device.cancel();
+  CHECK_THROWS_AS(running.get(), Cancelled);
 }
 
 TEST_CASE("a call by position of a kernel that only changes its arguments gives the first") {

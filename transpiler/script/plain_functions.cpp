@@ -64,10 +64,7 @@ void find_plain_functions(Reader& reader, const std::vector<const Node*>& defaul
   for (const SourceModule& module : reader.project.modules) {
     if (module.is_given) collect_functions(*module.program, functions);
   }
-  std::vector<Span> pipelines;
-  for (const Runnable& made : reader.runnables) {
-    if (made.is_pipeline()) pipelines.push_back(made.definition.function->span);
-  }
+  const std::vector<Span> pipelines = reader.pipeline_functions();
   std::erase_if(functions, [&](const Node* function) {
     return std::ranges::any_of(pipelines, [&](Span pipeline) { return function->span.contains(pipeline); });
   });

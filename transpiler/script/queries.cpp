@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "kernelc/collective.hpp"
+
 namespace kernelc::script {
 namespace {
 
@@ -133,6 +135,23 @@ bool makes_kernel(const Node& node) {
 const Node* function_argument(const Node& make) {
   if (callee_name(make) == "combineKernels") return make.children.back();
   return argument(make, callee_name(make) == "createKernelMap" ? 1 : 0);
+}
+
+bool is_operation(std::string_view name) { return name == "zeros" || std::ranges::count(collective_names, name) > 0; }
+
+bool is_pipeline_operation(const Node& call) {
+  if (!is_operation(callee_name(call)) || receiver_of(call) == nullptr || receiver_of(call)->kind != Kind::this_)
+    return false;
+  const auto is_given_as_pipeline = [](const Node* use) {
+    return makes_kernel(*use->parent) && !callee_name(*use->parent).starts_with("createKernel");
+  };
+  for (const Node* function = enclosing_function(call); function != nullptr; function = enclosing_function(*function)) {
+    const Binding* binding = binding_of(*function);
+    if (is_given_as_pipeline(function) || (binding && std::ranges::any_of(binding->references, is_given_as_pipeline)))
+      return true;
+    if (!function->is_arrow) break;
+  }
+  return false;
 }
 
 bool makes_input(const Node& node) { return is_one_of(callee_name(node), "input Input") && node.children.size() == 3; }

@@ -49,6 +49,10 @@ inline constexpr std::string_view kernel_makers = "createKernel createKernelMap 
 /// A call of one of those.
 bool makes_kernel(const Node& node);
 const Node* function_argument(const Node& make);
+/// A method that a GPU and a pipeline's `this` both have, such as "sum".
+bool is_operation(std::string_view name);
+/// A call such as `this.sum(a)`, in a function that is given to createPipeline or combineKernels.
+bool is_pipeline_operation(const Node& call);
 /// gpu.js's `input(flat, [x, y, z])` or `new Input(...)`.
 bool makes_input(const Node& node);
 /// A method of gpu.js that changes its kernel or GPU, and returns it.

@@ -53,9 +53,11 @@ Reader::Reader(std::vector<SourceFile> files, const Resolver& resolver) : projec
   if (has_plain_kernel(*this) || runnables.empty()) {
     // Those of the given files' kernels that cannot be read stay, to be reported.
     std::erase_if(runnables, [&](const Runnable& kernel) { return !project.module_of(*kernel.site).is_given; });
-    for (Runnable& pipeline : runnables) pipeline.is_default = pipeline.is_pipeline() && defaults.empty();
     find_plain_functions(*this, defaults);
   }
+  // A file that has a pipeline most likely has its kernels for that.
+  for (Runnable& pipeline : runnables)
+    pipeline.is_default = pipeline.is_pipeline() && defaults.empty() && project.module_of(*pipeline.site).is_given;
 
   std::ranges::stable_sort(runnables, {}, [](const Runnable& kernel) { return kernel.site->span; });
   for (Runnable& kernel : runnables) {
@@ -73,6 +75,14 @@ const KernelDefinition& Reader::definition(const Entry& kernel) const {
   const Runnable& runnable = runnables.at(kernel.index);
   if (runnable.refusal) throw CompileError({*runnable.refusal});
   return runnable.definition;
+}
+
+std::vector<Span> Reader::pipeline_functions() const {
+  std::vector<Span> spans;
+  for (const Runnable& made : runnables) {
+    if (made.is_pipeline()) spans.push_back(made.definition.function->span);
+  }
+  return spans;
 }
 
 Evaluator::Options Reader::with_constants(const Runnable& kernel, const Signature& signature) const {
@@ -129,6 +139,11 @@ std::optional<Outer> Reader::static_field(const Entry& kernel, const Node& field
 }
 
 std::optional<Outer> Reader::constant(const Entry& kernel, const std::string& name, const Signature& signature) const {
+  if (kernel.constants) {
+    const auto set = kernel.constants->find(name);
+    if (set == kernel.constants->end() || set->second.kind == Constant::Kind::undefined) return std::nullopt;
+    return std::shared_ptr<const Constant>(kernel.constants, &set->second);
+  }
   const std::lock_guard lock(mutex);
   const Runnable& runnable = as_compiled(kernel, signature);
   const JsValue value = constant_of(runnable, name);

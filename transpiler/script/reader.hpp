@@ -38,7 +38,7 @@ struct Runnable {
   [[nodiscard]] bool is_pipeline() const { return entry.kind == Entry::Kind::pipeline; }
 };
 
-struct PipelineRun;
+class PipelineRun;
 
 class Reader final : public Program {
  public:
@@ -58,6 +58,7 @@ class Reader final : public Program {
   /// For an evaluator in which the caller's constants replace the variables of their names. A name that the kernel
   /// reads from `this.constants` means that instead.
   Evaluator::Options with_constants(const Runnable& kernel, const Signature& signature) const;
+  [[nodiscard]] std::vector<Span> pipeline_functions() const;
 
   Project project;
   std::vector<Runnable> runnables;
@@ -84,9 +85,15 @@ void find_plain_functions(Reader& reader, const std::vector<const Node*>& defaul
 /// Adds the kernels and pipelines of a gpu.js script.
 void find_gpu_kernels(Reader& reader);
 
+/// The misspelt kernels, and the calls of what the script does not show, in a pipeline and the functions that it calls.
+std::vector<Diagnostic> unknown_callees(const Reader& reader, const Runnable& pipeline);
+
 // gpujs/settings.cpp
 /// Fills `uses` and `sure_uses`.
-void find_uses(Runnable& kernel);
+void find_uses(Runnable& kernel, const std::vector<Span>& pipelines);
+/// An output's sizes, with 0 for each that only running the script would tell. Empty if it would tell their count too,
+/// and nothing for an output that gpu.js refuses.
+std::optional<Shape> sizes_of(const JsValue& output);
 /// Those that a setting may have when the kernel runs. One is Unknown if the kernel escapes.
 std::vector<SettingValue> values_of(const Runnable& kernel, const std::string& name);
 void read_settings(Runnable& kernel);

@@ -1,4 +1,5 @@
 // Which kernels a script has, with what settings, and how its pipelines run.
+#include "kernelc/pipeline.hpp"
 #include "support.hpp"
 
 using namespace kernelc;
@@ -21,23 +22,26 @@ std::string output_of(const std::string& text) {
 }
 
 /// Runs the pipeline `p` on a host whose arrays are the text of how they were made.
-struct Host {
+struct Host final : PipelineHost {
   int alive = 0;
   int most_alive = 0;
+  int reads = 0;
 
-  PipelineValue array(std::string text) {
+  PipelineValue array(std::string text, Shape shape = {3}) {
     most_alive = std::max(most_alive, ++alive);
     const auto release = [this](const std::string* held) {
       --alive;
       delete held;
     };
-    return {PipelineValue::Handle{std::shared_ptr<std::string>(new std::string(std::move(text)), release), {3}}};
+    return {PipelineValue::Handle{std::shared_ptr<std::string>(new std::string(std::move(text)), release),
+                                  std::move(shape)}};
   }
 
   static std::string text(const PipelineValue& value) {
     if (const auto* constant = std::get_if<Constant>(&value.value)) return shown(*constant);
     if (const auto* handle = std::get_if<PipelineValue::Handle>(&value.value))
-      return *static_cast<std::string*>(handle->array.get());
+      return *static_cast<std::string*>(handle->array.get()) +
+             (handle->indices.empty() ? "" : fmt::format("[{}]", fmt::join(handle->indices, "][")));
     std::string fields;
     for (const auto& [key, field] : std::get<PipelineValue::Fields>(value.value))
       fields += "<" + key + "=" + text(field) + ">";
@@ -49,15 +53,36 @@ struct Host {
         script_of("const f = gpu.createKernel((a, b = 0) => 0), two = gpu.createKernel((a) => 0);\n" + source);
     std::vector<PipelineValue> arguments;
     arguments.push_back(array("u"));
-    return text(script.run_pipeline(
-        script.find("p"), std::move(arguments), constants, [&](const Entry& kernel, const auto& given) {
-          std::string call = kernel.name + "(";
-          for (const PipelineValue& argument : given)
-            call += (call.back() == '(' ? "" : ",") + text(argument).substr(0, 60);
-          if (kernel.name != "two") return array(call + ")");
-          return PipelineValue{PipelineValue::Fields{{"x", array(call + ").x")}, {"y", array(call + ").y")}}};
-        }));
+    return text(script.run_pipeline(script.find("p"), std::move(arguments), constants, *this));
   }
+
+  PipelineValue run(const Entry& kernel, PipelineCall& given, const Location& /*at*/) override {
+    std::string call = kernel.name + (given.output ? fmt::format("<{}>", fmt::join(*given.output, ",")) : "") +
+                       (given.constants ? text({*given.constants}) : "") + "(";
+    for (const PipelineValue& argument : given.arguments)
+      call += (call.back() == '(' ? "" : ",") + text(argument).substr(0, 60);
+    if (kernel.name != "two") return array(call + ")");
+    return {PipelineValue::Fields{{"x", array(call + ").x")}, {"y", array(call + ").y")}}};
+  }
+
+  PipelineValue operate(Collective operation, PipelineValue values, std::optional<int> axis,
+                        const Location& /*at*/) override {
+    return array(fmt::format("{}({}{})", name_of(operation), text(values), axis ? fmt::format(",{}", *axis) : ""));
+  }
+
+  Handle zeros(const Shape& shape, std::optional<Element> element, const Location& /*at*/) override {
+    return std::get<Handle>(array(fmt::format("zeros{}", element ? info(*element).name : ""), shape).value);
+  }
+
+  Handle copy(const Handle& original, const Location& /*at*/) override { return original; }
+
+  /// An element's value is its last index.
+  PipelineValue read(const Handle& element, const Location& /*at*/) override {
+    ++reads;
+    return {Constant::of(static_cast<double>(element.indices.back()))};
+  }
+
+  void fill(const Handle& /*part*/, double /*value*/, const Location& /*at*/) override {}
 };
 
 }  // namespace
@@ -333,17 +358,69 @@ TEST_CASE("a pipeline computes, branches and loops on the host") {
 }
 
 TEST_CASE("what a pipeline cannot do is an error at its line") {
-  for (const auto& [body, says] : Cases{{"return f(u, u[0]);", "on the device"},
-                                        {"if (u > 0) return u;", "used as a number"},
-                                        {"return f(u, Math.random());", "Math.random"},
-                                        {"return f();", "gives no 'a'"},
-                                        {"f.setOutput([2]);", "cannot change"},
-                                        {"f(u);", "returns nothing"},
-                                        {"return f(u, this.constants.c);", "'c' has no value"}}) {
+  for (const auto& [body, says] :
+       Cases{{"return f(u, u.width);", "on the device"},
+             {"u[3] = 1;", "whose length is 3"},
+             {"u[0] = [1];", "writes an array into"},
+             {"this.zeros([2, 2])[0] = u;", "replaces a row"},
+             {"u.push(1);", "cannot change its length"},
+             {"return this.summ(u);", "'summ', and a pipeline's 'this' has only constants, sum,"},
+             {"return this.sum(1);", "is given a number"},
+             {"return this.sum(u, 0.5);", "0.5 as its axis"},
+             {"return this.zeros(3);", "a list of sizes"},
+             {"return this.zeros([-1]);", "the size -1"},
+             {"return this.zeros([1], 'int');", "'int' as its type"},
+             {"f.setOutput([u.length / 2]);", "whole sizes"},
+             {"while (true) {}", "steps"},
+             {"if (u > 0) return u;", "used as a number"},
+             {"return f(u, Math.random());", "Math.random"},
+             {"return f();", "gives no 'a'"},
+             {"f.setGraphical(true);", "only a kernel's output and constants"},
+             {"f(u);", "returns nothing"},
+             {"return f(u, this.constants.c);", "'c' has no value"}}) {
     CAPTURE(body);
     CHECK_THROWS_WITH(Host().run("const p = gpu.createPipeline(function (u) {" + body + "})"),
                       has_text("k.js:2:") && has_text(says));
   }
+}
+
+TEST_CASE("a pipeline takes shapes and rows without reading, and reads only the elements that it uses") {
+  Host host;
+  const auto result_of = [&](const std::string& body) {
+    return host.run("const p = gpu.createPipeline(function (u) { const z = this.zeros([2, 5], 'i32'); " + body + "})");
+  };
+  CHECK(result_of("const [, row] = z; return f(row, z[0].length + z.length);") == "f(zerosi32[1],7)");
+  CHECK(result_of("for (const row of z) u = f(row, z[2] === undefined && row === z[1]); return u;") ==
+        "f(zerosi32[1],true)");
+  CHECK(result_of("const { sort } = this; return this.max(sort(z.at(-1)), -1);") == "max(sort(zerosi32[1]),-1)");
+  CHECK(host.reads == 0);
+  CHECK(result_of("return f(u, z[1][4] + z[0].find((v) => v > 1));") == "f(u,6)");
+  CHECK(host.reads == 4);
+}
+
+TEST_CASE("what a pipeline sets holds for its later calls of that kernel, and nowhere else") {
+  CHECK(Host().run("const p = gpu.createPipeline((u) => f.setConstants({ u })(f.setOutput([u.length, 2])(f(u))))") ==
+        "f<3,2><u=u>(f<3,2>(f(u)))");
+  CHECK(Host().run("const make = () => gpu.createKernel((a) => 0), g = make(), h = make();\n"
+                   "const p = gpu.createPipeline((u) => h(g.setOutput([2])(u)))") == "make(make<2>(u))");
+  const std::string kernel = "const k = gpu.createKernel(() => 0).setOutput([4]);\n";
+  CHECK(output_of(kernel + "gpu.createPipeline((u) => k.setOutput([u.length])())") == "4");
+  CHECK(output_of(kernel + "function p(u) { return k.setOutput([2])(); } gpu.createPipeline(p);") == "4");
+  CHECK(output_of(kernel + "function p(u) { return k.setOutput([2])(); } p();") == "computed");
+}
+
+TEST_CASE("a pipeline's operations leave the script's arrays constant") {
+  CHECK(Host().run("const w = [1, 2], shape = [4]; function sum() {}\n"
+                   "const p = gpu.createPipeline(function (u) { return f(this.sum(w), this.zeros(shape)); })") ==
+        "f(sum([1,2]),zeros)");
+  CHECK(Host().run("const gpu = new GPU(), w = [1, 2], p = gpu.combineKernels(f, (u) => f(gpu.sort(w)))") ==
+        "f(sort([1,2]))");
+}
+
+TEST_CASE("a file's only pipeline is its default") {
+  CHECK(script_of("function k(a) { return a[this.thread.x]; }\nconst p = createPipeline((a) => k(a));").find().name ==
+        "p");
+  CHECK(script_of("const k = gpu.createKernel(() => 0), p = gpu.createPipeline(() => k());").find().name == "p");
 }
 
 TEST_CASE("a pipeline lets go of an array as soon as it cannot reach it") {

@@ -10,7 +10,6 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <variant>
 #include <vector>
 
 #include "kernelc/constant.hpp"
@@ -21,6 +20,8 @@ namespace kernelc {
 namespace script {
 class Program;
 }
+struct PipelineValue;
+class PipelineHost;
 
 /// The name's extension chooses JavaScript, TypeScript or HTML.
 struct SourceFile {
@@ -48,6 +49,8 @@ struct Entry {
   std::optional<Diagnostic> output_error;    ///< For a run with no grid, if the script's is computed or impossible.
   std::vector<std::int64_t> partial_output;  ///< The axes of a computed grid, if known: 0 for each unknown size.
   std::optional<std::uint32_t> seed;         ///< The script's `randomSeed`.
+  /// Where a pipeline has called the kernel's `setConstants`: what replaces the script's.
+  std::shared_ptr<const Constants> constants{};
 };
 
 /// The help of every error about a run that has no grid.
@@ -55,28 +58,6 @@ std::string grid_remedy();
 
 /// "blur(image, radius)", for messages.
 std::string call_form(const Entry& entry);
-
-/// What a pipeline function handles: a constant, one of the host's arrays, or a list or record of those.
-struct PipelineValue {
-  struct Handle {
-    std::shared_ptr<void> array;  ///< The host's own object, released when the pipeline can no longer reach it.
-    Shape shape;
-    std::function<Handle(const Handle&)> copy{};  ///< For `clone()`. Not needed if no kernel changes an array.
-  };
-  struct Field;
-  using Fields = std::vector<Field>;
-
-  std::variant<Constant, Handle, Fields> value;
-};
-
-struct PipelineValue::Field {
-  std::string key;  ///< A list's keys are "0", "1", ...
-  PipelineValue value;
-};
-
-/// Runs one kernel for a pipeline. A kernel with several outputs gives Fields. Where the kernel changes an argument
-/// that is a Constant, the runner puts the new numbers there.
-using KernelRunner = std::function<PipelineValue(const Entry& kernel, std::vector<PipelineValue>& arguments)>;
 
 /// One kernel as a running JavaScript program has it: the text of functions, and values. Each text is one function's,
 /// and sees none of the variables that stood around it.
@@ -120,9 +101,9 @@ class Script {
   /// Throws CompileError if a pipeline, on any of its paths, calls what is no function or kernel of the script.
   void check_pipeline(const Entry& pipeline) const;
 
-  /// Interprets a pipeline function. `constants` override the script's. Throws CompileError.
+  /// Interprets a pipeline function; see pipeline.hpp. `constants` override the script's. Throws CompileError.
   [[nodiscard]] PipelineValue run_pipeline(const Entry& pipeline, std::vector<PipelineValue> arguments,
-                                           const Constants& constants, const KernelRunner& run) const;
+                                           const Constants& constants, PipelineHost& host) const;
 
   /// For the compiler's later stages.
   [[nodiscard]] const script::Program& program() const { return *program_; }

@@ -3,17 +3,25 @@
 
 #include <list>
 
+#include "script/evaluate/device_arrays.hpp"
+
 namespace kernelc::script {
 namespace {
 
 constexpr double max_length = 1 << 21;
 
 /// Appends the items of those values that are plain arrays, and the others as they are.
-JsValue flattened(const JsValues& values, Span span) {
+JsValue flattened(Evaluator& evaluator, const JsValues& values, Span span) {
   JsValues result;
   for (const JsValue& value : values) {
-    const bool is_plain = known(value).array() != nullptr && !value.array()->element;
-    std::ranges::copy(is_plain ? items_of(value, span) : JsValues{value}, std::back_inserter(result));
+    const auto* on_device = known(value).is<DeviceArray>() ? value.as<DeviceArray>()->get() : nullptr;
+    if (on_device != nullptr && !on_device->shape.empty()) {
+      std::ranges::move(device_items(evaluator, *on_device, span), std::back_inserter(result));
+    } else if (value.array() != nullptr && !value.array()->element) {
+      std::ranges::copy(items_of(value, span), std::back_inserter(result));
+    } else {
+      result.push_back(value);
+    }
     to_length({static_cast<double>(result.size())}, span);
   }
   return make_array(std::move(result));
@@ -26,35 +34,6 @@ JsValue joined(const JsValues& items, const JsValue& separator, Span span) {
     parts.push_back(item);
   }
   return concatenate(parts, span);
-}
-
-/// The methods that call a function for each item.
-JsValue visit_items(Evaluator& evaluator, const JsValue& array, const JsValues& arguments, const Node& call) {
-  const std::string& name = call[0].text;
-  const JsValues& items = array.array()->items;
-  const std::size_t length = items.size();
-  const bool reduces = name.starts_with("reduce");
-  const bool starts_at_first = reduces && arguments.size() < 2;
-  if (starts_at_first && length == 0) throw unknown(call.span, "it reduces an empty array");
-  JsValue total = reduces && !starts_at_first ? arguments[1] : JsValue{};
-  JsValues results;
-  for (std::size_t turn = 0; turn < length; ++turn) {
-    if (items.size() < length) throw unknown(call.span, "the function given to '{}' shortens its array", name);
-    const std::size_t i = name == "reduceRight" || name.starts_with("findLast") ? length - 1 - turn : turn;
-    const JsValue item = items[i];
-    const JsValue index{static_cast<double>(i)};
-    JsValues passed{item, index, array};
-    if (reduces) passed.insert(passed.begin(), std::move(total));
-    total = starts_at_first && turn == 0 ? item : evaluator.call(nth(arguments, 0), std::move(passed), call);
-    if (name == "map" || name == "flatMap") results.push_back(total);
-    if (name == "filter" && is_truthy(total, call.span)) results.push_back(item);
-    if (name.starts_with("find") && is_truthy(total, call.span)) return name.ends_with("Index") ? index : known(item);
-    if (is_one_of(name, "some every") && is_truthy(total, call.span) == (name == "some")) return {name == "some"};
-  }
-  if (is_one_of(name, "some every")) return {name == "every"};
-  if (name.starts_with("find")) return name.ends_with("Index") ? JsValue{-1.0} : JsValue{};
-  if (reduces || name == "forEach") return reduces ? total : JsValue{};
-  return name == "flatMap" ? flattened(results, call.span) : array_of(results, array.array()->element, call.span);
 }
 
 /// indexOf, lastIndexOf and includes, of which only the last finds NaN.
@@ -97,6 +76,41 @@ JsValue array_of(JsValues items, std::optional<Element> element, Span span) {
   return make_array(std::move(items), element);
 }
 
+double position_in(double length, const JsValue& argument, double absent, Span span) {
+  const double given = argument.is<Undefined>() ? absent : std::trunc(to_number(argument, span));
+  return std::isnan(given) ? 0 : given < 0 ? given + length : given;
+}
+
+JsValue visit_items(Evaluator& evaluator, const JsValue& array, const JsValues& arguments, const Node& call) {
+  const std::string& name = call[0].text;
+  const Collection* own = array.array();
+  const std::size_t length = length_of(array, call.span);
+  const bool reduces = name.starts_with("reduce");
+  const bool starts_at_first = reduces && arguments.size() < 2;
+  if (starts_at_first && length == 0) throw unknown(call.span, "it reduces an empty array");
+  JsValue total = reduces && !starts_at_first ? arguments[1] : JsValue{};
+  JsValues results;
+  for (std::size_t turn = 0; turn < length; ++turn) {
+    if (own != nullptr && own->items.size() < length)
+      throw unknown(call.span, "the function given to '{}' shortens its array", name);
+    const std::size_t i = name == "reduceRight" || name.starts_with("findLast") ? length - 1 - turn : turn;
+    const JsValue item = item_of(evaluator, array, i, call.span);
+    const JsValue index{static_cast<double>(i)};
+    JsValues passed{item, index, array};
+    if (reduces) passed.insert(passed.begin(), std::move(total));
+    total = starts_at_first && turn == 0 ? item : evaluator.call(nth(arguments, 0), std::move(passed), call);
+    if (name == "map" || name == "flatMap") results.push_back(total);
+    if (name == "filter" && is_truthy(total, call.span)) results.push_back(item);
+    if (name.starts_with("find") && is_truthy(total, call.span)) return name.ends_with("Index") ? index : known(item);
+    if (is_one_of(name, "some every") && is_truthy(total, call.span) == (name == "some")) return {name == "some"};
+  }
+  if (is_one_of(name, "some every")) return {name == "every"};
+  if (name.starts_with("find")) return name.ends_with("Index") ? JsValue{-1.0} : JsValue{};
+  if (reduces || name == "forEach") return reduces ? total : JsValue{};
+  return name == "flatMap" ? flattened(evaluator, results, call.span)
+                           : array_of(results, own != nullptr ? own->element : std::nullopt, call.span);
+}
+
 JsValue call_array_method(Evaluator& evaluator, const JsValue& array, const JsValues& arguments, const Node& call) {
   const std::string& name = call[0].text;
   const Span span = call.span;
@@ -119,8 +133,7 @@ JsValue call_array_method(Evaluator& evaluator, const JsValue& array, const JsVa
     return known(taken);
   }
   evaluator.spend(items.size() / 4, span);
-  const bool calls_back =
-      is_one_of(name, "map flatMap filter forEach reduce reduceRight some every find findIndex findLast findLastIndex");
+  const bool calls_back = is_one_of(name, visiting_methods);
   const bool searches = is_one_of(name, "indexOf lastIndexOf includes") && arguments.size() == 1;
   const bool sorts = is_one_of(name, "sort toSorted") && !nth(arguments, 0).is<Undefined>();
   if ((calls_back || searches || sorts) && std::ranges::any_of(items, is_hole))
@@ -134,10 +147,8 @@ JsValue call_array_method(Evaluator& evaluator, const JsValue& array, const JsVa
     return array;
   }
 
-  // A negative position counts from the end.
   const auto position = [&](std::size_t i, double absent) {
-    const double given = nth(arguments, i).is<Undefined>() ? absent : std::trunc(to_number(arguments[i], span));
-    return std::isnan(given) ? 0 : given < 0 ? given + length : given;
+    return position_in(length, nth(arguments, i), absent, span);
   };
   if (name == "at") return known(array.array()->at(position(0, 0)));
   if (name == "slice" || name == "fill") {
@@ -153,12 +164,12 @@ JsValue call_array_method(Evaluator& evaluator, const JsValue& array, const JsVa
     std::ranges::reverse(writable(array, span).items);
     return array;
   }
-  if (name == "flat" && arguments.empty()) return flattened(items, span);
+  if (name == "flat" && arguments.empty()) return flattened(evaluator, items, span);
   if (name == "join") return joined(items, nth(arguments, 0), span);
   if (name == "concat") {
     JsValues parts = arguments;
     parts.insert(parts.begin(), array);
-    return flattened(parts, span);
+    return flattened(evaluator, parts, span);
   }
   if (name != "keys") throw unknown(call[0].span, "kernelc does not evaluate an array's '{}'", name);
   JsValues indices;

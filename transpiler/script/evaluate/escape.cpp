@@ -441,8 +441,7 @@ struct EscapeAnalysis {
     JsValue callee = value_of(&call[0]);
     if (const Node* kernel = callee.kernel()) {
       callee = value_of(makes_kernel(*kernel) ? function_argument(*kernel) : nullptr);
-      // Only a pipeline or an atomic can change an argument.
-      if (!callee.function() && project.name("Atomics").globals.empty() && held.value.is<Reference>()) return;
+      if (!callee.function() && held.value.is<Reference>() && !may_kernels_write()) return;
     }
     if (callee.function() != nullptr) return pass_to_function(*callee.function(), position, held);
     if (held.value.is<Reference>() && pass_to_class(call, callee, position, held)) return;
@@ -450,6 +449,13 @@ struct EscapeAnalysis {
       return makes_input(call) ? follow(call, held.in("")) : void();
     if (!only_reads(call[0]) && !(position != 0 && pass_to_library(call, position, held)))
       escape(held, call, is_passed);
+  }
+
+  /// Whether a kernel whose function is not evident might change an argument.
+  [[nodiscard]] bool may_kernels_write() const {
+    const auto is_in_kernel = [&](const FieldStore& put) { return runs_only_in_kernels(project, *put.object); };
+    const auto writes = [&](const auto& name) { return std::ranges::any_of(name.second.stores, is_in_kernel); };
+    return !project.name("Atomics").globals.empty() || std::ranges::any_of(project.names, writes);
   }
 
   /// False unless the call is of one of the script's constructors, or gives an instance to one of its methods.
@@ -487,6 +493,7 @@ struct EscapeAnalysis {
   [[nodiscard]] bool is_gpu_js(const Node& call) const {
     const std::string_view name = callee_name(call);
     const Node* receiver = receiver_of(call);
+    if (is_operation(name) && (is_pipeline_operation(call) || value_of(receiver).gpu() != nullptr)) return true;
     const bool is_free = !project.name(std::string(name)).is_function;
     if (is_one_of(name, "setOutput setDimensions setConstants setFunctions setNativeFunctions addFunction"))
       return is_free || value_of(receiver).kernel() != nullptr || value_of(receiver).gpu() != nullptr;

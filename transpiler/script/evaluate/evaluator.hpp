@@ -19,6 +19,25 @@ struct Uses {
   bool is_stored = false;
 };
 
+/// What a pipeline adds to JavaScript: its kernels, the methods of its `this`, and the host of its arrays.
+class RunningPipeline {
+ public:
+  virtual ~RunningPipeline() = default;
+
+  /// Whether calling this runs a kernel or another pipeline. A plain function may be a kernel.
+  [[nodiscard]] virtual bool is_kernel(const JsValue& callee) const = 0;
+  virtual JsValue launch(const Made& kernel, JsValues arguments, const Node& call) = 0;
+  /// `kernel.setOutput(value)` and its kin.
+  virtual void call_setter(const Made& kernel, const JsValue& value, const Node& call) = 0;
+  /// `this.sum(...)` and its kin.
+  virtual JsValue call_operation(std::string_view name, JsValues arguments, const Node& call) = 0;
+  virtual PipelineHost& host() = 0;
+  virtual const Location& locate(Span span) = 0;
+};
+
+/// The start of the path of a Builtin that is a method of a pipeline's `this`.
+inline constexpr std::string_view operation_prefix = "this.";
+
 class Evaluator {
  public:
   struct Options {
@@ -29,10 +48,7 @@ class Evaluator {
     const Node* calling_context = nullptr;
     /// The caller's values, which replace the script's variables of these names. An empty one is on the device.
     std::map<std::string, std::optional<Constant>> given{};
-    /// Runs a pipeline's kernel.
-    std::function<JsValue(const Node& kernel, const JsValues&, const Node& call)> launch{};
-    /// The plain functions that a pipeline launches as kernels.
-    std::set<const Node*> plain_kernels{};
+    RunningPipeline* pipeline = nullptr;
   };
 
   Evaluator(const Project& script, Options chosen);
@@ -55,6 +71,11 @@ class Evaluator {
   bool is_own_call(const Node& call);
   /// Counts work, and throws Unknown past the limit.
   void spend(std::size_t steps, Span span);
+  /// The limit is for code that gets nowhere, so it starts afresh whenever a pipeline turns to its host.
+  RunningPipeline& turn_to_host() {
+    steps_ = 0;
+    return *options.pipeline;
+  }
 
   /// Follows the value of `origin`, and marks the arrays and objects in it that are changed or escape. A module is
   /// followed from its program. A kernel that a factory returns goes only to `factory_call`.
@@ -129,6 +150,9 @@ class Evaluator {
   // statements.cpp
   /// False while a variable around the pipeline is being worked out.
   [[nodiscard]] bool is_in_pipeline() const { return !frames_.empty() && frames_.front().site->kind == Kind::function; }
+  [[nodiscard]] bool is_kernel(const JsValue& callee) const {
+    return options.pipeline != nullptr ? options.pipeline->is_kernel(callee) : callee.kernel() != nullptr;
+  }
   JsValue* local(const Binding* binding);
   void open_scope(const Node& scope);
   Completion execute(const Node& statement);
@@ -143,6 +167,7 @@ class Evaluator {
   std::unordered_map<const Node*, JsValue> constants_;
   std::vector<Frame> frames_;
   std::uint64_t frames_made_ = 0;
+  std::uint64_t kernels_made_ = 0;
   std::size_t steps_ = 0;
   int depth_ = 0;
 };
@@ -150,6 +175,9 @@ class Evaluator {
 // library.cpp: the part of JavaScript's library that constants are built with. These throw Unknown.
 JsValue call_builtin(Evaluator& evaluator, const std::string& path, const JsValues& arguments, const Node& site);
 JsValue call_array_method(Evaluator& evaluator, const JsValue& array, const JsValues& arguments, const Node& call);
+/// These two take an array of the host or of the device. The index is below the length.
+std::size_t length_of(const JsValue& array, Span span);
+JsValue item_of(Evaluator& evaluator, const JsValue& array, std::size_t index, Span span);
 /// What `[...source]` holds.
 JsValues iterate(Evaluator& evaluator, const JsValue& source, Span span);
 /// `object[key] = value`

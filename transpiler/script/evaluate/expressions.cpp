@@ -1,10 +1,11 @@
 // Evaluates expressions.
-#include "script/evaluate/evaluator.hpp"
+#include "script/evaluate/arrays.hpp"
+#include "script/evaluate/device_arrays.hpp"
 
 namespace kernelc::script {
 namespace {
 
-/// For one constant, or between two runs of a pipeline's kernels.
+/// For one constant, or between two turns of a pipeline to its host.
 constexpr std::size_t max_evaluation_steps = 4'000'000;
 constexpr int max_evaluation_depth = 600;
 constexpr std::size_t text_bytes_per_step = 512;
@@ -26,7 +27,7 @@ JsValue string_of(const Node& node, std::string_view raw) {
 /// Whether leaving this out of an argument of `console.log` could change what follows.
 bool has_effect(const Node& node) {
   if (node.kind != Kind::call) return node.kind == Kind::assign || node.kind == Kind::update || node.text == "delete";
-  return global_path(node[0]).empty() ? !is_one_of(callee_name(node), "toFixed toArray join")
+  return global_path(node[0]).empty() ? !is_one_of(callee_name(node), "toFixed toExponential toPrecision toArray join")
                                       : node[0].text == "assign";
 }
 
@@ -200,6 +201,8 @@ JsValue Evaluator::key_of(const Node& node) {
 
 JsValue Evaluator::element(const JsValue& object, const JsValue& key, Span span) {
   if (object.array() != nullptr && key.is<double>()) return known(object.array()->at(*key.as<double>()));
+  if (object.is<DeviceArray>() && key.is<double>())
+    return device_item(*this, **object.as<DeviceArray>(), *key.as<double>(), span);
   return known(field(object, to_text(key, span), span));
 }
 
@@ -242,7 +245,8 @@ bool Evaluator::is_own_call(const Node& call) {
 }
 
 JsValue Evaluator::evaluate_call(const Node& node) {
-  if (project.factory_calls.contains(&node) || (makes_kernel(node) && !is_own_call(node))) return make_kernel(node);
+  if (project.factory_calls.contains(&node) || (makes_kernel(node) && !is_own_call(node)))
+    return make_kernel(node, ++kernels_made_);
   if (node.kind == Kind::new_ && callee_name(node) == "GPU") return {Made{Made::What::gpu, &node}};
   if (makes_input(node) && !is_own_call(node)) return call_builtin(*this, "GPU.input", list(node, 1), node);
   if (callee_name(node) == "alias" && node.children.size() == 3 && !is_own_call(node))
@@ -260,16 +264,19 @@ JsValue Evaluator::evaluate_call(const Node& node) {
 JsValue Evaluator::call_method(const Node& node) {
   const std::string& name = node[0].text;
   JsValue self = attempt(node[0][0]);
-  if ((self.kernel() != nullptr || self.gpu() != nullptr) && is_setter(name)) {
-    if (is_in_pipeline()) throw unknown(node[0].span, "a kernel's settings cannot change while a pipeline runs");
+  if ((is_kernel(self) || self.gpu() != nullptr) && is_setter(name)) {
+    if (!is_in_pipeline()) return self;
+    if (self.gpu() != nullptr) throw unknown(node[0].span, "a GPU's settings cannot change while a pipeline runs");
+    const JsValues arguments = list(node, 1);
+    options.pipeline->call_setter(*self.as<Made>(), nth(arguments, 0), node);
     return self;
   }
-  if (const auto* array = self.as<DeviceArray>(); array != nullptr && is_one_of(name, "clone toArray"))
-    return (*array)->copy ? JsValue{std::make_shared<const PipelineValue::Handle>((*array)->copy(**array))} : self;
-  // These change nothing that a kernel's source or its result means, but what they give must not be compared.
+  if (self.gpu() != nullptr && is_in_pipeline() && is_operation(name))
+    return turn_to_host().call_operation(name, list(node, 1), node);
+  if (self.is<DeviceArray>()) return call_device_method(*this, self, list(node, 1), node);
+  // These change nothing that a kernel's source means, but what they give must not be compared.
   const bool is_source = self.function() || (self.is<String>() && to_text(self, {}).find('{') != std::string::npos);
-  if (is_source ? is_one_of(name, "toString trim") : self.is<DeviceArray>() && name == "delete")
-    return {.held = self.held, .is_untestable = true};
+  if (is_source && is_one_of(name, "toString trim")) return {.held = self.held, .is_untestable = true};
 
   if (self.array() != nullptr) return call_array_method(*this, self, list(node, 1), node);
   if (self.is<Builtin>() && self.as<Builtin>()->path == "console") {

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "script/evaluate/arrays.hpp"
+#include "script/evaluate/device_arrays.hpp"
 
 namespace kernelc::script {
 namespace {
@@ -111,7 +112,17 @@ JsValue call_builtin(Evaluator& evaluator, const std::string& path, const JsValu
   return listed_fields(*first.collection(), path == "Object.keys", site.span);
 }
 
+std::size_t length_of(const JsValue& array, Span span) {
+  return array.is<DeviceArray>() ? device_length(**array.as<DeviceArray>(), span) : items_of(array, span).size();
+}
+
+JsValue item_of(Evaluator& evaluator, const JsValue& array, std::size_t index, Span span) {
+  if (array.array() != nullptr) return array.array()->items[index];
+  return device_item(evaluator, **array.as<DeviceArray>(), static_cast<double>(index), span);
+}
+
 JsValues iterate(Evaluator& evaluator, const JsValue& source, Span span) {
+  if (const auto* array = source.as<DeviceArray>()) return device_items(evaluator, **array, span);
   JsValues items = items_of(source, span);
   evaluator.spend(items.size(), span);
   std::ranges::replace_if(items, is_hole, JsValue{});
@@ -119,6 +130,7 @@ JsValues iterate(Evaluator& evaluator, const JsValue& source, Span span) {
 }
 
 void store(Evaluator& evaluator, const JsValue& object, const JsValue& key, const JsValue& value, Span span) {
+  if (const auto* array = object.as<DeviceArray>()) return store_on_device(evaluator, **array, key, value, span);
   Collection& collection = writable(object, span);
   if (collection.class_ != nullptr && evaluator.has_accessor(collection.class_, to_text(key, span)))
     throw unknown(span, "it assigns through a setter");

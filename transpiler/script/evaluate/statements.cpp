@@ -15,12 +15,13 @@ bool aims_at(const Node& jump, const Node& statement) {
 }  // namespace
 
 JsValue Evaluator::call(const JsValue& callee, JsValues arguments, const Node& site, const JsValue& self) {
-  if (const auto* builtin = callee.as<Builtin>()) return call_builtin(*this, builtin->path, arguments, site);
-  const Node* kernel = options.plain_kernels.contains(callee.function()) ? callee.function() : callee.kernel();
-  if (kernel != nullptr) {
+  if (const auto* builtin = callee.as<Builtin>()) {
+    if (!builtin->path.starts_with(operation_prefix)) return call_builtin(*this, builtin->path, arguments, site);
+    return turn_to_host().call_operation(builtin->path.substr(operation_prefix.size()), std::move(arguments), site);
+  }
+  if (is_kernel(callee)) {
     if (!is_in_pipeline()) throw unknown(site.span, "it is a kernel's result");
-    steps_ = 0;
-    return options.launch(*kernel, arguments, site);
+    return turn_to_host().launch(*callee.as<Made>(), std::move(arguments), site);
   }
   if (callee.function() == nullptr) throw unknown(site.span, "{} is called as a function", describe(known(callee)));
   const Node& function = *callee.function();
@@ -95,10 +96,13 @@ JsValue Evaluator::destructured(const JsValue& whole, const Node& part) {
   const Node& pattern = *part.parent;
   if (part.kind == Kind::property) return field(whole, to_text(key_of(part), part.span), part.span);
   if (pattern.kind != Kind::object) {
-    const JsValues& items = items_of(whole, part.span);
+    const std::size_t length = length_of(whole, part.span);
     const auto parts = pattern.children.begin() + (pattern.kind == Kind::function ? 1 : 0);
-    const auto item = items.begin() + std::min(std::ranges::find(pattern.children, &part) - parts, std::ssize(items));
-    return part.kind == Kind::spread ? make_array({item, items.end()}) : item != items.end() ? *item : JsValue{};
+    const auto first = static_cast<std::size_t>(std::ranges::find(pattern.children, &part) - parts);
+    if (part.kind != Kind::spread) return first < length ? item_of(*this, whole, first, part.span) : JsValue{};
+    JsValues rest;
+    for (std::size_t i = first; i < length; ++i) rest.push_back(item_of(*this, whole, i, part.span));
+    return make_array(std::move(rest));
   }
   const Collection& object = fields_of(whole, part.span);
   JsValue rest = make_object();
@@ -156,9 +160,9 @@ Evaluator::Completion Evaluator::execute_loop(const Node& loop) {
   const JsValue iterated = loop.kind == Kind::for_of ? evaluate(loop[1]) : JsValue{};
   for (std::size_t turn = 0;; ++turn) {
     if (loop.kind == Kind::for_of) {
-      if (turn >= items_of(iterated, loop[1].span).size()) return {};
+      if (turn >= length_of(iterated, loop[1].span)) return {};
       const bool declares = loop[0].kind == Kind::declaration;
-      bind(declares ? loop[0][0][0] : loop[0], JsValue(iterated.array()->items[turn]), declares);
+      bind(declares ? loop[0][0][0] : loop[0], item_of(*this, iterated, turn, loop[1].span), declares);
     } else if (const Node* condition = loop.children[is_for ? 1 : 0]; loop.kind != Kind::do_while || turn > 0) {
       if (condition != nullptr && !is_truthy(evaluate(*condition), condition->span)) return {};
     }

@@ -207,7 +207,7 @@ bool strictly_equal(const JsValue& left, const JsValue& right) {
   if (left.is<Made>())
     return left.as<Made>()->node == right.as<Made>()->node && left.as<Made>()->frame == right.as<Made>()->frame;
   if (left.is<Builtin>()) return left.as<Builtin>()->path == right.as<Builtin>()->path;
-  if (left.is<DeviceArray>()) return *left.as<DeviceArray>() == *right.as<DeviceArray>();
+  if (left.is<DeviceArray>()) return **left.as<DeviceArray>() == **right.as<DeviceArray>();
   return left.is_nullish() || (left.is<Reference>() && left.collection() == right.collection());
 }
 
@@ -268,6 +268,7 @@ JsValue apply_unary(std::string_view op, const JsValue& operand, Span span) {
   if (op == "+") return {to_number(operand, span)};
   if (op == "~") return {static_cast<double>(~ir::to_int32(to_number(operand, span)))};
   if (op == "void") return {};
+  if (op == "typeof" && testable(operand, span).is<DeviceArray>()) return make_string("object", span);
   // In the order of JsValue's first alternatives.
   constexpr std::array types{"undefined", "object", "boolean", "number", "string", "object", "function"};
   if (op == "typeof" && testable(operand, span).held.index() < types.size() && operand.gpu() == nullptr)

@@ -5,6 +5,7 @@
 
 #include <unordered_map>
 
+#include "kernelc/pipeline.hpp"
 #include "script/program.hpp"
 #include "script/queries.hpp"
 #include "syntax/bigint.hpp"
@@ -35,6 +36,7 @@ struct Made {
   String alias{};           ///< The name that gpu.js's `alias` gave it.
   /// The values of that call's variables which the function reads, if none of them is ever given another.
   std::shared_ptr<const Captures> captures{};
+  std::uint64_t serial = 0;  ///< Tells apart the kernels that one node makes.
 };
 /// A part of JavaScript's library, by its path: "Math", "Array.from".
 struct Builtin {
@@ -82,7 +84,8 @@ struct Collection {
   JsValues items;
   std::vector<std::string> keys;                           ///< An object's, one for each item.
   std::unordered_map<std::string, std::size_t> positions;  ///< The index of `keys`, which set() keeps.
-  Unknown other_keys;  ///< Why an object may have more: something unknown was spread into it.
+  /// Why an object may have more: something unknown was spread into it. With no span, the fault is its reader's.
+  Unknown other_keys;
 
   /// A variable of the script holds it, so a function that is being evaluated may no longer write to it.
   bool is_shared = false;
@@ -118,7 +121,12 @@ inline JsValue make_object() { return {std::make_shared<Collection>()}; }
 inline JsValue make_function(const Node& node, std::uint64_t frame = 0) {
   return {Made{Made::What::function, &node, frame}};
 }
-inline JsValue make_kernel(const Node& site) { return {Made{Made::What::kernel, &site}}; }
+inline JsValue make_kernel(const Node& site, std::uint64_t serial = 0) {
+  return {Made{.what = Made::What::kernel, .node = &site, .serial = serial}};
+}
+inline JsValue make_device_array(PipelineValue::Handle handle) {
+  return {std::make_shared<const PipelineValue::Handle>(std::move(handle))};
+}
 JsValue make_array(JsValues items = {}, std::optional<Element> element = {});
 JsValue make_string(std::string text, Span origin);
 JsValue from_constant(const Constant& constant);

@@ -1,7 +1,7 @@
 // The values of the script's variables, parameters and fields, each worked out from where it is given.
 #include <utility>
 
-#include "script/evaluate/evaluator.hpp"
+#include "script/evaluate/device_arrays.hpp"
 
 namespace kernelc::script {
 namespace {
@@ -185,6 +185,8 @@ JsValue Evaluator::field(const JsValue& object, const std::string& key, Span spa
   if (const Collection* collection = object.collection()) {
     const bool may_be_own = collection->find(key) || collection->changed || collection->changed_keys.contains(key);
     if (const auto member = may_be_own ? std::nullopt : class_member(collection->class_, object, key)) return *member;
+    if (const Unknown& why = collection->other_keys; why && !may_be_own && why->span == Span{})
+      return {unknown(span, "it reads '{}', and {}", key, why->reason)};
     if (collection->find(key) || !(may_inherit(*collection, key) || project.is_replaced("Object.prototype", key)))
       return collection->get(key);
     return {unknown(span, "it reads '{}', which {} inherits", key, describe(object))};
@@ -196,10 +198,7 @@ JsValue Evaluator::field(const JsValue& object, const std::string& key, Span spa
     // Whether the library has any but Math's functions shows only when it is called.
     return {.held = Builtin{path}, .is_untestable = builtin->path != "Math" || math_function(key) == nullptr};
   }
-  if (const auto* array = object.as<DeviceArray>()) {
-    if (key == "length" && !(*array)->shape.empty()) return {static_cast<double>((*array)->shape[0])};
-    return {unknown(span, "an array that is on the device can only be passed to a kernel, or returned")};
-  }
+  if (const auto* array = object.as<DeviceArray>()) return device_field(*this, **array, key, span);
   if (const auto* module = object.as<Namespace>()) return exported(**module, key, span);
   return object.is<Unknown>() ? object : JsValue{unknown(span, "it reads '{}' of {}", key, describe(object))};
 }

@@ -104,8 +104,9 @@ void find_gpu_kernels(Reader& reader) {
   constexpr std::string_view adders = "addFunction addNativeFunction setFunctions setNativeFunctions injectNative";
   std::vector<const Node*> gpu_calls = reader.project.calls;
   std::erase_if(gpu_calls, [&](const Node* call) { return !is_one_of(callee_name(*call), adders); });
+  const std::vector<Span> pipelines = reader.pipeline_functions();
   for (Runnable& kernel : reader.runnables) {
-    find_uses(kernel);
+    find_uses(kernel, pipelines);
     std::erase_if(gpu_calls, [&](const Node* call) { return kernel.sure_uses.contains(&(*call)[0]); });
     const Node* gpu = receiver_of(*kernel.make);
     if (wrapped && (gpu == nullptr || !kernel.evaluator->constant(*gpu).gpu())) kernel.uses.doubt = wrapped;

@@ -37,24 +37,6 @@ bool may_run_before(const Runnable& kernel, const Node& setter) {
          std::ranges::any_of(kernel.evaluator->project.calls, is_between);
 }
 
-/// An output's sizes, with 0 for each that only running the script would tell. Empty if it would tell their count too,
-/// and nothing for an output that gpu.js refuses.
-std::optional<Shape> sizes_of(const JsValue& output) {
-  const Collection* object = output.collection();
-  if (output.is<Unknown>() || (object != nullptr && object->doubt())) return Shape{};
-  if (object == nullptr) return std::nullopt;
-  JsValues values = object->is_array ? object->items : JsValues{object->get("x"), object->get("y"), object->get("z")};
-  while (!values.empty() && values.back().is<Undefined>()) values.pop_back();
-  Shape sizes;
-  for (const JsValue& value : values) {
-    const double size = value.is<double>() ? *value.as<double>() : 0;
-    if (!value.is<Unknown>() && !value.is<String>() && !(size >= 1 && size < 0x1p53 && size == std::floor(size)))
-      return std::nullopt;
-    sizes.push_back(static_cast<std::int64_t>(size));
-  }
-  return sizes.empty() || sizes.size() > 3 ? std::nullopt : std::optional(sizes);
-}
-
 void read_output(const syntax::Sources& sources, Runnable& kernel) {
   std::optional<Diagnostic>& error = kernel.entry.output_error;
   const std::vector<SettingValue> outputs = values_of(kernel, "output");
@@ -90,10 +72,31 @@ void read_graphical(const Project& project, Runnable& kernel) {
 
 }  // namespace
 
-void find_uses(Runnable& kernel) {
+std::optional<Shape> sizes_of(const JsValue& output) {
+  const Collection* object = output.collection();
+  if (output.is<Unknown>() || (object != nullptr && object->doubt())) return Shape{};
+  if (object == nullptr) return std::nullopt;
+  JsValues values = object->is_array ? object->items : JsValues{object->get("x"), object->get("y"), object->get("z")};
+  while (!values.empty() && values.back().is<Undefined>()) values.pop_back();
+  Shape sizes;
+  for (const JsValue& value : values) {
+    const double size = value.is<double>() ? *value.as<double>() : 0;
+    if (!value.is<Unknown>() && !value.is<String>() && !(size >= 1 && size < 0x1p53 && size == std::floor(size)))
+      return std::nullopt;
+    sizes.push_back(static_cast<std::int64_t>(size));
+  }
+  return sizes.empty() || sizes.size() > 3 ? std::nullopt : std::optional(sizes);
+}
+
+void find_uses(Runnable& kernel, const std::vector<Span>& pipelines) {
   const Node& site = *kernel.site;
   kernel.uses = kernel.evaluator->follow(*kernel.make, make_kernel(site), &site != kernel.make ? &site : nullptr);
   add_uses_of_unknown_objects(kernel);
+  // What a pipeline sets holds only in its own run, which sees to it.
+  std::erase_if(kernel.uses.nodes, [&](const Node* use) {
+    const auto is_around = [&](Span pipeline) { return pipeline.contains(use->span) && !pipeline.contains(site.span); };
+    return is_setter(use->text) && std::ranges::any_of(pipelines, is_around);
+  });
   const Span chain = end_of_chain(*kernel.make).span;
   const auto is_chained = [&](const Node* use) { return chain.contains(use->span) && use->span.begin == chain.begin; };
   const auto order = [&](const Node* use) { return std::tuple(!is_chained(use), use->span.file, use->span.end); };
