@@ -46,6 +46,7 @@ set_target_properties(kernelc_addon PROPERTIES OUTPUT_NAME kernelc PREFIX "" SUF
                       LIBRARY_OUTPUT_DIRECTORY ${dist}/${platform})
 target_include_directories(kernelc_addon SYSTEM
                            PRIVATE ${node_modules}/node-addon-api ${node_modules}/node-api-headers/include)
+target_include_directories(kernelc_addon PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
 target_compile_definitions(kernelc_addon PRIVATE NAPI_VERSION=8 NAPI_CPP_EXCEPTIONS NODE_ADDON_API_DISABLE_DEPRECATED
                            NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
 if(KERNELC_SANITIZE)

@@ -2,7 +2,7 @@
 import { Canvas, type Pixels, pictureOn } from './canvas';
 import { isRecord, isTree } from './data';
 import { kindOf, refuseDeleted } from './errors';
-import { copyOfTyped, hostArrayOf, isImageOrImages, isList } from './host-arrays';
+import { copyOfTyped, hostArrayOf, isImageOrImages, isList, rowsIn } from './host-arrays';
 import { Input, product, rowsOf } from './input';
 import { nested } from './results';
 import { runNow } from './task';
@@ -16,6 +16,12 @@ interface Storage {
 }
 
 const storages = new WeakMap<object, Storage>();
+
+/** Undefined for anything but a texture of the CPU. `what` names it in a message. */
+export function storageOf(value: unknown, what: string): Storage | undefined {
+  const storage = storages.get(value as object);
+  return storage?.isDeleted ? refuseDeleted(what) : storage;
+}
 
 class Pixel extends Array<number> {
   get r(): number {
@@ -53,7 +59,7 @@ export function cpuArgument(value: unknown, what: string, copies: boolean, indic
   if (value === undefined || typeof value === 'number' || typeof value === 'boolean') return value;
   // So that one kernel of a chain can be debugged on the CPU.
   if (value instanceof Texture) return runNow(value.read());
-  if (storages.get(value as object)?.isDeleted) refuseDeleted(what);
+  if (storageOf(value, what)) return copies ? copyOf(value) : value;
   if (value instanceof Canvas) {
     const picture = pictureOn(value, what);
     return picture instanceof Texture ? runNow(picture.read()) : rowsOfPixels(picture);
@@ -75,6 +81,20 @@ export function cpuArgument(value: unknown, what: string, copies: boolean, indic
   if (element === 'unorm8') return pixelsFrom(pieces[0], shape);
   const array = value instanceof Input ? rowsOf(withAxes(value, indices)) : value;
   return copies ? copyOf(array) : array;
+}
+
+/** Where the kernel's function was `given` a copy of an argument, the argument takes what that now holds. */
+export function takeCpuChanges(value: unknown, given: unknown): void {
+  if (value instanceof Input && given !== value.value && Array.isArray(value.value)) {
+    rowsIn(given).forEach((row, y) => row.forEach((number, x) => (value.value[y * row.length + x] = number)));
+  } else if (value instanceof Texture) {
+    const before = rowsIn(runNow(value.read()));
+    const isSame = rowsIn(given).every((row, y) => row.every((number, x) => Object.is(number, before[y][x])));
+    const { device } = value.maker;
+    if (!isSame) value.take(device.upload(hostArrayOf(given, 'a changed texture', true), false), value.output);
+  } else if (isRecord(value)) {
+    for (const [key, field] of Object.entries(value)) takeCpuChanges(field, Reflect.get(given as object, key));
+  }
 }
 
 /** Arrays are copied, since constants are fixed at the first call. A texture is read at each. */

@@ -1,7 +1,7 @@
 // The modes `cpu` and `dev`: the JavaScript engine calls the kernel's function once for each thread.
 import { Canvas, type Pixels, contextOf, paint } from './canvas';
 import { entriesOf } from './constants';
-import { cpuArgument, cpuConstant, cpuTexture, rowsOfPixels, sample } from './cpu-arrays';
+import { cpuArgument, cpuConstant, cpuTexture, rowsOfPixels, sample, takeCpuChanges } from './cpu-arrays';
 import { type Linked, indicesOn, isJavaScript, link } from './cpu-link';
 import type { NamedFunction } from './device';
 import { kindOf, refuse } from './errors';
@@ -113,7 +113,18 @@ interface Fixed {
   constants: Record<string, unknown>;
   /** How many indices the kernel puts on each. */
   parameters: number[];
+  mayWrite: boolean;
 }
+
+const ASSIGNMENT = String.raw`(\+\+|--|(\*\*|<<|>>>?|&&|\|\||\?\?|[-+*/%&|^])?=(?![=>]))`;
+/** Atomics, a method that changes an array, and an assignment to an element or a field. */
+const WRITE = new RegExp(
+  String.raw`\bAtomics\b|\.(fill|set|sort|reverse|copyWithin)\(|(\]|\.[a-z_$][\w$]*)\s*${ASSIGNMENT}|(\+\+|--)\s*[\w$]+[.[]`,
+  'i',
+);
+
+/** Whether code may change an argument. There is no compiler here to tell that from a write to an array of its own. */
+const mayWrite = (code: string): boolean => WRITE.test(code.replace(/\b(const|let|var)\s*\[[^\]]*\]/g, ''));
 
 export class CpuRunner implements Runner {
   private fixed: Fixed | undefined;
@@ -153,17 +164,18 @@ export class CpuRunner implements Runner {
       helpers,
       constants: Object.fromEntries(fixed),
       parameters: text.parameters.map((name) => indicesOn(name, body)),
+      mayWrite: mayWrite(all),
     };
   }
 
   *call(given: unknown[], isDeferred: boolean): Task<unknown> {
     const { kernel, session } = this;
-    const { helpers, constants, parameters } = (this.fixed ??= this.fix());
+    const { helpers, constants, parameters, mayWrite } = (this.fixed ??= this.fix());
     const grid = kernel.gridFor(given);
     const keeps = kernel.pipeline && !session.scope;
     const givesPicture = kernel.pipeline || session.scope !== undefined;
-    // A deferred call goes on after its caller has, so it needs its own copies. Atomics need the arrays themselves.
-    const pauses = isDeferred && !isMentioned('Atomics', kernel.text, helpers);
+    // A deferred call goes on after its caller has, so it needs its own copies. A write needs the array itself.
+    const pauses = isDeferred && !mayWrite;
     const values = given.map((value, i) => cpuArgument(value, `argument ${i + 1}`, pauses, parameters[i]));
     const thread = new Thread(grid, constants);
     const linked = link(kernel.text, helpers, thread, (part, result) =>
@@ -179,6 +191,7 @@ export class CpuRunner implements Runner {
         if (performance.now() - start < SLICE_MS) slice *= 2;
         if (pauses) yield;
       }
+      if (mayWrite) given.forEach((value, i) => takeCpuChanges(value, values[i]));
       return yield* this.results(thread, helpers, keeps, givesPicture);
     } finally {
       finish?.();

@@ -5,6 +5,7 @@ import { kindOf, refuse } from './errors';
 import { classOf, elementOf, isImage, isList } from './host-arrays';
 import { Input, rowsOf } from './input';
 import { unobserved } from './observed';
+import { runNow } from './task';
 import { Texture } from './texture';
 
 export const MAX_DEPTH = 16;
@@ -20,6 +21,14 @@ export function isTree(value: unknown): boolean {
   let first = value;
   for (let depth = 0; Array.isArray(first) && depth < MAX_DEPTH; depth++) first = unobserved(first[0]);
   return value === null || typeof first === 'string' || (first !== value && isRecord(first));
+}
+
+/** A list with an array in place of each texture in it, such as a row of a pipeline's result. That waits for them. */
+export function hostRows(given: unknown): unknown {
+  const value = unobserved(given);
+  if (!Array.isArray(value) || typeof value[0] !== 'object' || !value.some((row) => row instanceof Texture))
+    return given;
+  return value.map((row: unknown) => (row instanceof Texture ? runNow(row.read()) : row));
 }
 
 /** A record's own fields. What its class adds is code, which does not travel with the data. */

@@ -2,10 +2,10 @@
 import { Call } from './call';
 import { Canvas, contextOf, paint, pictureOn } from './canvas';
 import { declaresVectors } from './constants';
-import { MAX_DEPTH, fieldsOf, isRecord, isTree, treeOf } from './data';
+import { MAX_DEPTH, fieldsOf, hostRows, isRecord, isTree, treeOf } from './data';
 import { type Handle, platform } from './device';
 import { refuse, warn } from './errors';
-import { elementOf, hostArrayOf, isImage, isList } from './host-arrays';
+import { hostArrayOf, isImage, isList } from './host-arrays';
 import { Input } from './input';
 import type { Kernel } from './kernel';
 import { Program } from './program';
@@ -15,14 +15,12 @@ import { Intermediate } from './scope';
 import type { Session } from './session';
 import { type Task, runNow } from './task';
 import { type Maker, Texture } from './texture';
-import type { TypedArray } from './types';
 import { unobserved } from './observed';
+import { refuseAliases, refuseIfChanging, writableArrayOf, writeBack } from './writes';
 
 /** So many asynchronous calls may resolve at once before one waits, which lets the event loop turn. */
 const MAX_BACKLOG = 256;
 
-/** The host's arrays that an asynchronous call has changed on a device, and has not yet written back. */
-const changing = new WeakSet<object>();
 /** The scratch buffer and a program's Call serve one launch at a time. */
 let isLaunching = false;
 
@@ -76,7 +74,7 @@ export class DeviceRunner implements Runner {
         handles.map((handle) => new Intermediate(maker, scope).take(handle, grid)),
       );
     }
-    scope?.beforeWaiting();
+    if (graphical || mayLog) scope?.beforeWaiting();
     const keeps = scope !== undefined || pipeline;
     // All that a later call could see is done before the first wait.
     const textures = keeps
@@ -85,7 +83,7 @@ export class DeviceRunner implements Runner {
     const canvas = graphical ? this.show(launch) : undefined;
     try {
       if (mayLog) yield* printLog(launch);
-      if (launch.changed.length > 0) yield* writeBack(launch);
+      if (launch.changed.length > 0) yield* writeBack(maker, launch.changed, handles.slice(names.length));
       if (canvas) paint(canvas, (yield* download(device, handles[0])).data, grid);
       if (scope) return named(names, textures);
       if (keeps || (graphical && names.length === 1)) {
@@ -116,10 +114,46 @@ export class DeviceRunner implements Runner {
     const doubles = Boolean(kernel.doubles);
     if (this.maker?.device !== device || this.maker.doubles !== doubles)
       this.maker = { kernel, session, device, doubles };
-    this.program = new Program(this.maker, this.ownSeed, isDeferred, this.program);
+    this.program = new Program(kernel, this.maker, this.ownSeed, isDeferred, this.program);
     this.provenKinds = undefined;
     this.isCurrent = true;
     return this.program;
+  }
+
+  /** Fills in the program's Call, and gives Launch.kinds. Adds each handle that it makes to `uploads`. */
+  private setOperands(
+    program: Program,
+    values: unknown[],
+    isDeferred: boolean,
+    uploads: Handle[],
+    changed: number[],
+  ): string {
+    const { kernel } = this;
+    const { call, parameters, bound } = program;
+    let kinds = '';
+    for (let i = 0; i < parameters.length + bound.length; i++) {
+      const isArgument = i < parameters.length;
+      const name = isArgument ? parameters[i] : bound[i - parameters.length];
+      const value = isArgument ? values[i] : (program.arrays.get(name) ?? kernel.constants?.[name]);
+      if (isArgument && (typeof value === 'number' || typeof value === 'boolean' || value === undefined)) {
+        call.setScalar(i, value);
+        kinds += (typeof value)[0];
+        continue;
+      }
+      const isChanged = changed.includes(i);
+      let handle = this.residentHandle(value);
+      if (handle === undefined || isChanged) {
+        const what = `the ${isArgument ? 'argument' : 'constant'} '${name}'`;
+        if (isChanged) refuseAliases(values.slice(0, parameters.length), i, what);
+        handle ??= isChanged
+          ? this.uploadWritable(value, what, isDeferred, uploads)
+          : this.uploadAny(value, what, isDeferred, uploads);
+      }
+      kinds += value instanceof Texture ? value.output.length : 'c';
+      const type = isArgument ? kernel.declaredType(parameters, i) : kernel.constantTypes?.[name];
+      call.setArray(i, handle, declaresVectors(type));
+    }
+    return kinds;
   }
 
   private launch(values: unknown[], isDeferred: boolean): Launch {
@@ -127,35 +161,19 @@ export class DeviceRunner implements Runner {
     const program = this.prepare(isDeferred);
     const maker = this.maker as Maker;
     const { device } = maker;
-    const { call, parameters, bound } = program;
+    const { call } = program;
     const uploads: Handle[] = [];
-    let kinds = '';
     if (isLaunching) refuse("a kernel cannot be called by a getter of another's argument", 'call it beforehand');
     isLaunching = true;
     try {
-      for (let i = 0; i < parameters.length + bound.length; i++) {
-        const isArgument = i < parameters.length;
-        const name = isArgument ? parameters[i] : bound[i - parameters.length];
-        const value = isArgument ? values[i] : (program.arrays.get(name) ?? kernel.constants?.[name]);
-        if (isArgument && (typeof value === 'number' || typeof value === 'boolean' || value === undefined)) {
-          call.setScalar(i, value);
-          kinds += (typeof value)[0];
-          continue;
-        }
-        let handle = this.residentHandle(value);
-        if (handle === undefined) {
-          const what = `the ${isArgument ? 'argument' : 'constant'} '${name}'`;
-          handle = this.uploadAny(value, what, isDeferred, uploads);
-        }
-        kinds += value instanceof Texture ? value.output.length : 'c';
-        const type = isArgument ? kernel.declaredType(parameters, i) : kernel.constantTypes?.[name];
-        call.setArray(i, handle, declaresVectors(type));
-      }
+      const kinds = this.setOperands(program, values, isDeferred, uploads, program.usage?.changed ?? []);
       const grid = kernel.gridFor(values);
       call.setRun(kernel.runs, grid);
 
       // A call that fails may have shown less than the next will.
       const usage = program.usage ?? device.describe(program.handle, call.numbers);
+      if (!program.usage && usage.changed.length > 0)
+        this.setOperands(program, values, isDeferred, uploads, usage.changed);
       const first = device.run(program.handle, call.numbers, isDeferred);
       program.usage = usage;
       kernel.runs = (kernel.runs + 1) >>> 0;
@@ -181,7 +199,7 @@ export class DeviceRunner implements Runner {
     const value = given instanceof Canvas ? given.picture : given;
     const isHere =
       value instanceof Texture && value.maker.session === this.session && value.maker.device === this.maker?.device;
-    return isHere && value.isLive() ? value.handle : undefined;
+    return isHere && value.isLive() ? value.live() : undefined;
   }
 
   /** Adds each handle that it makes to `uploads`. */
@@ -190,7 +208,7 @@ export class DeviceRunner implements Runner {
     const value = unobserved(given);
     const keep = (handle: Handle): Handle => (uploads.push(handle), handle);
     if (isTree(value)) return keep(device.uploadData(treeOf(value, what), doubles));
-    if (!isRecord(value)) return keep(this.upload(given, what, isDeferred));
+    if (!isRecord(value)) return keep(this.upload(hostRows(given), what, isDeferred));
     if (depth > MAX_DEPTH) refuse(`${what} nests more than ${MAX_DEPTH} deep, or holds itself`);
     const fields = fieldsOf(value);
     const operands = new Call(fields.length);
@@ -217,6 +235,14 @@ export class DeviceRunner implements Runner {
     );
   }
 
+  private uploadWritable(value: unknown, what: string, isDeferred: boolean, uploads: Handle[]): Handle {
+    if (value instanceof Texture) return this.uploadAny(value, what, isDeferred, uploads);
+    const { device, doubles } = this.maker as Maker;
+    refuseIfChanging(value, what);
+    uploads.push(device.upload(writableArrayOf(value, what, doubles), isDeferred));
+    return uploads[uploads.length - 1];
+  }
+
   private upload(given: unknown, what: string, isDeferred: boolean): Handle {
     const maker = this.maker as Maker;
     const { device, session, doubles } = maker;
@@ -229,11 +255,7 @@ export class DeviceRunner implements Runner {
       const { element, shape, data } = runNow(value.download());
       return device.upload({ element, shape, pieces: [data] }, isDeferred);
     }
-    if (changing.has(flatOf(value) as object))
-      refuse(
-        `${what} is still being changed by an earlier call's Atomics`,
-        'await that call first, or keep the counts in a texture',
-      );
+    refuseIfChanging(value, what);
     if (session.scope) return session.scope.upload(maker, value, what);
     return device.upload(hostArrayOf(value, what, doubles), isDeferred);
   }
@@ -277,43 +299,11 @@ export class DeviceRunner implements Runner {
   }
 }
 
-function flatOf(given: unknown): unknown {
-  const value = unobserved(given);
-  return value instanceof Input ? unobserved(value.value) : value;
-}
-
 /** A run that fails has often logged why, so its lines are printed too. */
 function* printLog({ maker: { device }, handles }: Launch): Task<void> {
   try {
     yield (done) => device.wait(handles[0], done);
   } finally {
     for (const line of device.takeLog()) console.log(line);
-  }
-}
-
-/** Gives each argument that Atomics changed its new contents. */
-function* writeBack({ maker, names, handles, changed }: Launch): Task<void> {
-  const { device, session } = maker;
-  const arrays = new Map<TypedArray, Handle>();
-  changed.forEach((value, i) => {
-    const handle = handles[names.length + i];
-    if (!(value instanceof Texture)) {
-      session.scope?.forget(value);
-      arrays.set(flatOf(value) as TypedArray, handle);
-    } else if (value.maker.device === device) {
-      value.take(device.share(handle), value.output);
-    } else {
-      refuse('Atomics cannot change a texture of another device', 'give both kernels the same backend and device');
-    }
-  });
-  try {
-    for (const array of arrays.keys()) changing.add(array);
-    for (const [array, handle] of arrays) {
-      const { data } = yield* download(device, handle);
-      if (elementOf(array)) array.set(data);
-      else data.forEach((number, at) => (array[at] = number));
-    }
-  } finally {
-    for (const array of arrays.keys()) changing.delete(array);
   }
 }

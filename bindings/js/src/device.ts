@@ -60,6 +60,15 @@ export interface Layout {
   shape: number[];
 }
 
+export type OperationName = 'sum' | 'mean' | 'min' | 'max' | 'argmin' | 'argmax' | 'cumsum' | 'sort' | 'argsort';
+
+export interface Operation {
+  name: OperationName;
+  /** From 0, for the outermost. With none, all the elements. */
+  axis: number | undefined;
+  doubles: boolean;
+}
+
 export type Done = (error?: unknown) => void;
 
 /**
@@ -82,6 +91,13 @@ export interface Device {
   uploadData(data: Constant, doubles: boolean): Handle;
   makeObject(keys: string[], fields: Float64Array): Handle;
   zerosLike(array: Handle, isDeferred: boolean): Handle;
+  zeros(element: Element, shape: number[], isDeferred: boolean): Handle;
+  operate(operation: Operation, array: Handle, isDeferred: boolean): Handle;
+  /** A copy of the row or the element at these indices, which must lie within the array. */
+  row(array: Handle, indices: number[], isDeferred: boolean): Handle;
+  /** These two give a copy of the array, in which that has other contents, or a number in each element. */
+  withRow(array: Handle, indices: number[], contents: Handle, isDeferred: boolean): Handle;
+  withNumber(array: Handle, indices: number[], value: number, isDeferred: boolean): Handle;
   /** Another handle to the same array. */
   share(array: Handle): Handle;
 

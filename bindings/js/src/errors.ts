@@ -97,6 +97,10 @@ export function kindOf(value: unknown): string {
   return `${/^[aeio]/i.test(word) ? 'an' : 'a'} ${word}`;
 }
 
+/** A number or a string itself, and the kind of anything else. */
+export const shown = (value: unknown): string =>
+  typeof value === 'number' ? String(value) : typeof value === 'string' ? `'${value}'` : kindOf(value);
+
 export function oneOf<T>(setting: string, value: T, choices: readonly T[]): T {
   if (choices.includes(value)) return value;
   const given = typeof value === 'string' ? `'${value}'` : kindOf(value);

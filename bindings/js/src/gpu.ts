@@ -3,10 +3,12 @@ import { kindOf, oneOf, refuse } from './errors';
 import { addedFunction, addedFunctions, nativeFunction, nativeFunctions, subKernels } from './functions';
 import { fromJSON } from './json';
 import { CPUKernel, Kernel } from './kernel';
+import { operate, zeros } from './operations';
 import { combine, createPipeline } from './pipeline';
 import { BOUNDS, TUNES, capacityOf } from './program';
 import { refuseContext } from './refusals';
 import { BACKENDS, Session, isDeviceAvailable } from './session';
+import type { Texture } from './texture';
 import type * as T from './types';
 
 const MODES = ['gpu', 'cpu', 'dev', 'async', 'webgpu', 'webasm', 'headlessgl', 'webgl', 'webgl2'];
@@ -144,7 +146,65 @@ export class GPU {
    */
   createPipeline(body: T.PipelineFunction, settings?: T.IPipelineSettings): T.IPipelineRunShortcut {
     this.session.requireAlive('this new pipeline');
-    return createPipeline(this.session, body, settings ?? {});
+    return createPipeline(this, body, settings ?? {});
+  }
+
+  // Operations on whole arrays. Axes count from the outermost, and negative ones from the last. A texture gives a
+  // texture, unless no axis is left. In the modes `async` and `webgpu`, each gives a promise.
+
+  /** With no axis, of all the elements. A sum of whole numbers is exact, or fails. */
+  sum(array: T.Numbers): number;
+  sum<Result = T.Reduced>(array: T.Numbers, axis: number): Result;
+  sum(array: T.Numbers, axis?: number): unknown {
+    return operate(this, 'sum', array, axis);
+  }
+
+  mean(array: T.Numbers): number;
+  mean<Result = T.Reduced>(array: T.Numbers, axis: number): Result;
+  mean(array: T.Numbers, axis?: number): unknown {
+    return operate(this, 'mean', array, axis);
+  }
+
+  /** NaN, if there is one. */
+  min(array: T.Numbers): number;
+  min<Result = T.Reduced>(array: T.Numbers, axis: number): Result;
+  min(array: T.Numbers, axis?: number): unknown {
+    return operate(this, 'min', array, axis);
+  }
+
+  max(array: T.Numbers): number;
+  max<Result = T.Reduced>(array: T.Numbers, axis: number): Result;
+  max(array: T.Numbers, axis?: number): unknown {
+    return operate(this, 'max', array, axis);
+  }
+
+  /** The place along the axis, by default the last. The first of equal elements wins, and so does the first NaN. */
+  argmin<Result = T.Reduced>(array: T.Numbers, axis?: number): Result {
+    return operate(this, 'argmin', array, axis);
+  }
+
+  argmax<Result = T.Reduced>(array: T.Numbers, axis?: number): Result {
+    return operate(this, 'argmax', array, axis);
+  }
+
+  /** The running totals along the last axis. */
+  cumsum<Given extends T.Numbers>(array: Given, axis?: -1): T.SameKind<Given> {
+    return operate(this, 'cumsum', array, axis);
+  }
+
+  /** Along the last axis: stable and ascending, with NaN last. */
+  sort<Given extends T.Numbers>(array: Given, axis?: -1): T.SameKind<Given> {
+    return operate(this, 'sort', array, axis);
+  }
+
+  /** The places that sort() takes its elements from. */
+  argsort<Given extends T.Numbers>(array: Given, axis?: -1): T.SameKind<Given> {
+    return operate(this, 'argsort', array, axis);
+  }
+
+  /** A new texture for kernels to write to. Its shape has the outermost axis first. */
+  zeros(shape: readonly number[], type?: T.ElementType): Texture {
+    return zeros(this, shape, type);
   }
 
   /** For the kernels that are made after this. */

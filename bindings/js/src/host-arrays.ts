@@ -55,7 +55,7 @@ const ELEMENTS: Record<string, Element | undefined> = {
   Float64Array: 'f64',
 };
 
-const MAX_AXES = 4;
+export const MAX_AXES = 4;
 const LEAST_PIECE = 128;
 const KINDS_OF_ARGUMENT =
   'give a number, a boolean, a string, an object, nested or typed arrays, an input(), an image or a texture';
@@ -72,6 +72,14 @@ export const copyOfTyped = (array: TypedArray): TypedArray => Uint8Array.prototy
 
 export const isList = (value: unknown): value is ArrayLike<unknown> =>
   Array.isArray(value) || elementOf(value) !== undefined;
+
+/** The innermost lists of a nested array, or an input()'s one list. */
+export function rowsIn(given: unknown): number[][] {
+  const value = unobserved(given);
+  if (value instanceof Input) return rowsIn(value.value);
+  if (!isList(value)) return [];
+  return Array.isArray(value) && typeof value[0] === 'object' ? value.flatMap(rowsIn) : [value as number[]];
+}
 
 export function isImage(value: unknown): value is ImageLike {
   const image = value as ImageLike | null;

@@ -122,6 +122,8 @@ export class Kernel extends Callable {
     this.text = Source.ofFunction(source, 'a kernel');
     this.source = this.text.written;
     this.gpu = gpu;
+    // A kernel that a pipeline makes has no earlier settings to go back to.
+    gpu.session.scope?.restoreAtEnd(this, () => undefined);
     this.runner = new.target.mode === 'cpu' ? new CpuRunner(this, gpu.session) : new DeviceRunner(this, gpu.session);
     this.functions = addedFunctions(gpu.functions);
     this.nativeFunctions = nativeFunctions(gpu.nativeFunctions);
@@ -263,7 +265,17 @@ export class Kernel extends Callable {
     return Object.assign(this, settings);
   }
 
+  /** @internal What a pipeline sets holds only for its own run. */
+  private restoreAfterPipeline(): void {
+    const { output, constants } = this;
+    this.gpu.session.scope?.restoreAtEnd(this, () => {
+      this.output = output;
+      if (this.constants !== constants) this.change({ constants });
+    });
+  }
+
   setOutput(output: T.Sizes): this {
+    this.restoreAfterPipeline();
     this.output = sizesOf(output, 'the output');
     if (this.graphical && this.output.length === 2) this.sizedCanvas(this.output);
     return this;
@@ -276,6 +288,7 @@ export class Kernel extends Callable {
 
   /** Numbers and arrays are read at the next call, and then fixed. A texture is read at every call. */
   setConstants<Constants = T.IConstants>(constants: Constants & object): this {
+    this.restoreAfterPipeline();
     return this.change({ constants: constants as T.IConstants });
   }
 

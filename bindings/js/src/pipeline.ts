@@ -1,8 +1,10 @@
 // createPipeline and combineKernels. The JavaScript engine runs their functions at every call.
 import type { Handle } from './device';
 import { kindOf, refuse, warn } from './errors';
+import type { GPU } from './gpu';
 import { isList } from './host-arrays';
 import { Input } from './input';
+import { OPERATIONS } from './operations';
 import { resultOf } from './results';
 import { Scope } from './scope';
 import type { Session } from './session';
@@ -79,7 +81,7 @@ export function combine(session: Session, body: AnyFunction): (...values: unknow
     session.requireAlive('this combined kernel');
     const call = (): unknown => Reflect.apply(body, this, values);
     if (session.scope) return call();
-    const task = orchestrate(session, new Scope(session.isAsync), call);
+    const task = orchestrate(session, new Scope(session.isAsync, true), call);
     return session.isAsync ? session.runLater(task) : runNow(task);
   };
 }
@@ -90,18 +92,20 @@ class Pipeline implements IPipeline {
   readonly executorKind = 'generic';
   readonly fallbackReason = null;
   readonly plan = null;
+  private readonly operations: object;
 
   constructor(
-    private readonly session: Session,
+    private readonly gpu: GPU,
     private readonly body: AnyFunction,
     settings: IPipelineSettings,
   ) {
     this.constants = settings.constants ?? {};
+    this.operations = Object.fromEntries(OPERATIONS.map((name) => [name, gpu[name].bind(gpu)]));
   }
 
   /** Within another pipeline it is one more function, and gives textures. */
   call(values: ArrayLike<unknown>): Promise<PipelineResult> {
-    const { session } = this;
+    const { session } = this.gpu;
     const run = (): unknown => {
       session.requireAlive('this pipeline');
       if (this.destroyed) refuse('this pipeline has been destroyed', 'call destroy() after its last use');
@@ -109,10 +113,10 @@ class Pipeline implements IPipeline {
       for (const value of session.devices.size > 0 ? Array.from(values).filter(isLarge) : [])
         proxies.set(value, observed(value as object));
       const handed = Array.from(values, (value) => proxies.get(value) ?? value);
-      return Reflect.apply(this.body, { constants: this.constants }, handed);
+      return Reflect.apply(this.body, { constants: this.constants, ...this.operations }, handed);
     };
     return (
-      session.scope ? run() : session.runLater(orchestrate(session, new Scope(true), run))
+      session.scope ? run() : session.runLater(orchestrate(session, new Scope(true, false), run))
     ) as Promise<PipelineResult>;
   }
 
@@ -126,13 +130,13 @@ class Pipeline implements IPipeline {
   }
 }
 
-export function createPipeline(session: Session, body: unknown, settings: IPipelineSettings): IPipelineRunShortcut {
+export function createPipeline(gpu: GPU, body: unknown, settings: IPipelineSettings): IPipelineRunShortcut {
   if (typeof body !== 'function') refuse(`a pipeline must be a function, and this is ${kindOf(body)}`);
-  const pipeline = new Pipeline(session, body as AnyFunction, settings);
+  const pipeline = new Pipeline(gpu, body as AnyFunction, settings);
   const { executorKind, fallbackReason, plan } = pipeline;
   const run: IPipelineRunShortcut = Object.assign((...values: unknown[]) => pipeline.call(values), {
     pipeline,
-    backend: session.devices.size > 0 ? 'gpu' : 'cpu',
+    backend: gpu.session.devices.size > 0 ? 'gpu' : 'cpu',
     executorKind,
     fallbackReason,
     plan,

@@ -69,12 +69,13 @@ export class Program {
 
   /** It takes over the shaders of `previous` if they still serve, as they do when only a texture is replaced. */
   constructor(
+    kernel: Kernel,
     private readonly maker: Maker,
     ownSeed: number,
     isDeferred: boolean,
     previous: Program | undefined,
   ) {
-    const { kernel, device, doubles, session } = maker;
+    const { device, doubles, session } = maker;
     const functions = calledFunctions(kernel.text, kernel.functions, kernel.subKernels);
     const constants = sortConstants(
       kernel.constants ?? {},

@@ -17,10 +17,18 @@ function uninitialised(Class: TypedArrayClass, length: number): TypedArray {
   return new Class(platform.allocate(length * Class.BYTES_PER_ELEMENT), 0, length);
 }
 
+export function* layoutOf(device: Device, array: Handle): Task<Layout> {
+  if (!device.layout(array)) yield (done) => device.settle(array, done);
+  return device.layout(array) as Layout;
+}
+
+/** An element's value as a kernel reads it. */
+export const numberAt = ({ data, element }: Download, position: number): number =>
+  element === 'unorm8' ? Math.fround(data[position] / 255) : data[position];
+
 /** Room for an array, with any contents. */
 function* roomFor(device: Device, array: Handle): Task<Download> {
-  if (!device.layout(array)) yield (done) => device.settle(array, done);
-  const layout = device.layout(array) as Layout;
+  const layout = yield* layoutOf(device, array);
   return { ...layout, data: uninitialised(ARRAY_CLASSES[layout.element], product(layout.shape)) };
 }
 

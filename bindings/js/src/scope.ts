@@ -2,7 +2,6 @@
 import { type Device, type Handle, platform } from './device';
 import { refuse } from './errors';
 import { type HostArray, copyOfTyped, hostArrayOf } from './host-arrays';
-import { runNow } from './task';
 import { type Maker, Texture } from './texture';
 import { isUntouched, unobserved } from './observed';
 
@@ -10,23 +9,16 @@ const MAX_SMALL_BYTES = 128 << 10;
 const RUNS_PER_SUBMIT = 64;
 const MAX_UPLOADS = 32;
 
-/** A texture that can be read like the array that it stands for. That waits for the device. */
+/** A texture that ends with the pipeline's run. */
 export class Intermediate extends Texture {
-  private downloaded: ArrayLike<unknown> | undefined = undefined;
-
   constructor(
     maker: Maker,
-    private readonly scope: Scope,
+    protected readonly scope: Scope,
   ) {
     super(maker);
   }
 
-  get length(): number {
-    return this.output[this.output.length - 1];
-  }
-
   override take(handle: Handle, grid: number[]): this {
-    this.downloaded = undefined;
     this.delete();
     this.handle = handle;
     this.output = grid;
@@ -44,30 +36,7 @@ export class Intermediate extends Texture {
   override isLive(): boolean {
     return this.maker.session.scope === this.scope && super.isLive();
   }
-
-  cells(): ArrayLike<unknown> {
-    return (this.downloaded ??= runNow(this.read()) as ArrayLike<unknown>);
-  }
-
-  [Symbol.iterator](): Iterator<unknown> {
-    return Array.from(this.cells()).values();
-  }
 }
-
-const isIndex = (key: string | symbol): boolean => typeof key === 'string' && /^\d+$/.test(key);
-
-// An index is no property of the class, so looking for one ends at this proxy.
-Object.setPrototypeOf(
-  Intermediate.prototype,
-  new Proxy(Object.create(Texture.prototype) as object, {
-    get: (inherited, key, array: Intermediate): unknown =>
-      isIndex(key) ? array.cells()[Number(key)] : Reflect.get(inherited, key, array),
-    set: (inherited, key, value, array) =>
-      isIndex(key)
-        ? refuse("a kernel's result is on the device, and cannot be written to", 'change it in a kernel')
-        : Reflect.set(inherited, key, value, array),
-  }),
-);
 
 interface Upload {
   maker: Maker;
@@ -92,7 +61,19 @@ export class Scope {
   private held: Texture[] = [];
   private readonly uploads = new Map<unknown, Upload>();
 
-  constructor(readonly isDeferred: boolean) {}
+  /** By kernel, what puts its output and constants back. */
+  private readonly restorers = new Map<object, () => void>();
+
+  /** Without `keepsSettings`, what the function sets of a kernel holds only for this run. */
+  constructor(
+    readonly isDeferred: boolean,
+    private readonly keepsSettings: boolean,
+  ) {}
+
+  /** Only the first call for a kernel counts. */
+  restoreAtEnd(kernel: object, restore: () => void): void {
+    if (!this.keepsSettings && !this.restorers.has(kernel)) this.restorers.set(kernel, restore);
+  }
 
   /**
    * Nothing tells when a function has finished with an array, but there are two ways to keep its memory level. While
@@ -141,6 +122,7 @@ export class Scope {
   }
 
   close(): void {
+    for (const restore of this.restorers.values()) restore();
     if (this.held.length === 0) this.devices.at(-1)?.submit();
     this.handles.forEach((handle, i) => this.devices[i].release(handle));
     for (const { maker, handle } of this.uploads.values()) maker.device.release(handle);

@@ -1,7 +1,7 @@
-import type { Device, Handle } from './device';
+import type { Device, Handle, Layout } from './device';
 import { refuse, refuseDeleted, warn } from './errors';
 import type { Kernel } from './kernel';
-import { type Download, download, resultOf } from './results';
+import { type Download, download, layoutOf, resultOf } from './results';
 import type { Session } from './session';
 import { type Task, runNow } from './task';
 import type { TextureArrayOutput } from './types';
@@ -10,7 +10,8 @@ import type { TextureArrayOutput } from './types';
 export interface Maker {
   session: Session;
   device: Device;
-  kernel: Kernel;
+  /** Undefined for what an operation such as `sort` makes. */
+  kernel?: Kernel;
   doubles: boolean;
 }
 
@@ -36,7 +37,7 @@ export class Texture {
   }
 
   get kernel(): Kernel {
-    return this.maker.kernel;
+    return this.maker.kernel as Kernel;
   }
 
   /** In the modes `async` and `webgpu`, this gives a promise. */
@@ -54,10 +55,8 @@ export class Texture {
   /** Sets every number to 0. */
   clear(): void {
     const { device, session, kernel } = this.maker;
-    this.take(
-      device.zerosLike(this.live(), session.scope?.isDeferred ?? (session.isAsync || kernel.asyncMode)),
-      this.output,
-    );
+    const isDeferred = session.scope?.isDeferred ?? (session.isAsync || Boolean(kernel?.asyncMode));
+    this.take(device.zerosLike(this.live(), isDeferred), this.output);
   }
 
   /** May be called any number of times. */
@@ -91,6 +90,12 @@ export class Texture {
   live(what = 'this texture'): Handle {
     this.maker.session.requireAlive(what);
     return this.handle ?? refuseDeleted(what);
+  }
+
+  /** @internal Its element type and whole shape, which are known once its kernel has been compiled. */
+  *layout(): Task<Layout> {
+    const known = this.maker.device.layout(this.live());
+    return known ?? (yield* this.reading(layoutOf));
   }
 
   /** @internal */

@@ -82,6 +82,18 @@ export type TextureDimensions = [number, number];
 /** x first. */
 export type Sizes = readonly number[] | Int32Array | { x: number; y?: number; z?: number };
 
+/** What `sum`, `sort` and their kin take. */
+export type Numbers = TypedArray | Input | Texture | ImageLike | readonly (number | boolean | Numbers)[];
+/** What is left without one axis. */
+export type Reduced = number | TextureArrayOutput | Texture;
+/** A texture for a texture, and arrays for anything else. */
+export type SameKind<Given> = Given extends Texture
+  ? Texture
+  : Given extends TypedArray | readonly number[]
+    ? Float32Array | Float64Array
+    : TextureArrayOutput;
+export type ElementType = 'f32' | 'f64' | 'i32' | 'u32' | 'i16' | 'u16' | 'i8' | 'u8';
+
 // Values inside a kernel.
 
 export interface Pixel {
@@ -334,7 +346,28 @@ export interface IKernelJSON {
 }
 
 export type IPipelineHandle = any;
-export type PipelineFunction = (this: { constants: IConstantsThis }, ...values: IPipelineHandle[]) => IPipelineHandle;
+
+interface PipelineReduction {
+  (array: IPipelineHandle): number;
+  (array: IPipelineHandle, axis: number): IPipelineHandle;
+}
+
+/** It has the GPU's operations on whole arrays. */
+export interface IPipelineThis {
+  constants: IConstantsThis;
+  sum: PipelineReduction;
+  mean: PipelineReduction;
+  min: PipelineReduction;
+  max: PipelineReduction;
+  argmin(array: IPipelineHandle, axis?: number): IPipelineHandle;
+  argmax(array: IPipelineHandle, axis?: number): IPipelineHandle;
+  cumsum(array: IPipelineHandle): IPipelineHandle;
+  sort(array: IPipelineHandle): IPipelineHandle;
+  argsort(array: IPipelineHandle): IPipelineHandle;
+  zeros(shape: readonly number[], type?: ElementType): IPipelineHandle;
+}
+
+export type PipelineFunction = (this: IPipelineThis, ...values: IPipelineHandle[]) => IPipelineHandle;
 export type PipelineResult = KernelOutput | KernelOutput[] | { [name: string]: KernelOutput };
 
 export interface IPipelineSettings {

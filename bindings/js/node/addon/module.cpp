@@ -51,6 +51,11 @@ class NodeDevice : public Napi::ObjectWrap<NodeDevice> {
                         method<&NodeDevice::run>("run"),
                         method<&NodeDevice::upload>("upload"),
                         method<&NodeDevice::zeros_like>("zerosLike"),
+                        method<&NodeDevice::zeros>("zeros"),
+                        method<&NodeDevice::operate>("operate"),
+                        method<&NodeDevice::row>("row"),
+                        method<&NodeDevice::with_row>("withRow"),
+                        method<&NodeDevice::with_number>("withNumber"),
                         method<&NodeDevice::share>("share"),
                         method<&NodeDevice::submit>("submit"),
                         method<&NodeDevice::settle>("settle"),
@@ -171,6 +176,28 @@ class NodeDevice : public Napi::ObjectWrap<NodeDevice> {
   }
 
   Handle make_object(const Info& call) { return handles_->add(object_from(call[0], call[1], *handles_)); }
+
+  Handle zeros(const Info& call) {
+    return handles_->add(stream_->zeros(element_from(call[0]), shape_from(call[1]), when_from(call[2])));
+  }
+
+  Handle operate(const Info& call) {
+    return handles_->add(
+        stream_->operate(operation_from(call[0].As<Napi::Object>()), array(call[1]), when_from(call[2])));
+  }
+
+  Handle row(const Info& call) {
+    return handles_->add(stream_->row(array(call[0]), shape_from(call[1]), when_from(call[2])));
+  }
+
+  Handle with_row(const Info& call) {
+    return handles_->add(stream_->with_row(array(call[0]), shape_from(call[1]), array(call[2]), when_from(call[3])));
+  }
+
+  Handle with_number(const Info& call) {
+    const double number = call[2].As<Napi::Number>();
+    return handles_->add(stream_->with_row(array(call[0]), shape_from(call[1]), number, when_from(call[3])));
+  }
 
   Handle zeros_like(const Info& call) { return handles_->add(stream_->zeros_like(array(call[0]), when_from(call[1]))); }
   Handle share(const Info& call) { return handles_->add(array(call[0])); }

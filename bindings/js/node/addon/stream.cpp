@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "arrays/rows.hpp"
+
 namespace kernelc::addon {
 namespace {
 
@@ -61,6 +63,13 @@ void run_kernel(const Program& program, const KernelCall& call, const std::vecto
   }
 
   const Outputs made = program.kernel.run(arguments, options);
+  for (const auto& [name, array] : made) {
+    for (const Argument& argument : arguments.positional) {
+      if (std::ranges::count(argument.parts(), array, &Argument::array) > 0)
+        throw ArgumentError("the kernel changes '" + name +
+                            "', which is an object's field; pass it as an argument of its own");
+    }
+  }
   if (made.size() != outputs.size())
     throw ArgumentError("these arguments give the kernel other outputs than it had; make a second kernel for them");
   for (std::size_t i = 0; i < outputs.size(); ++i) {
@@ -140,13 +149,44 @@ std::vector<Future> Stream::run(std::shared_ptr<const Program> program, KernelCa
   return outputs;
 }
 
+/// Like an upload, it is ready at once, so a kernel that takes it can be described with its type.
+Future Stream::zeros(Element element, const Shape& shape, When when) {
+  auto future = std::make_shared<FutureArray>();
+  future->array = device_.empty(element, shape);
+  future->is_ready = true;
+  perform(when, [array = future->array]() mutable { array.fill(0); });
+  return future;
+}
+
 Future Stream::zeros_like(Future model, When when) {
-  auto zeros = std::make_shared<FutureArray>();
-  produce({zeros}, when, [this, model = std::move(model)](const std::vector<Future>& to) {
-    to.front()->array = device_.filled(model->get().element(), model->get().shape(), 0);
-    to.front()->has_components = model->has_components;
+  return produce_one(when, [this, model = std::move(model)](FutureArray& made) {
+    made.array = device_.zeros(model->get().shape(), model->get().element());
+    made.has_components = model->has_components;
   });
-  return zeros;
+}
+
+Future Stream::operate(runtime::Operation operation, Future array, When when) {
+  return produce_one(when, [this, operation = std::move(operation), array = std::move(array)](FutureArray& made) {
+    is_device_idle_ = false;
+    made.array = runtime::apply(operation, array->get());
+  });
+}
+
+Future Stream::row(Future array, Shape indices, When when) {
+  return produce_one(when, [array = std::move(array), indices = std::move(indices)](FutureArray& made) {
+    made.array = runtime::copy_of({array->get(), indices});
+    made.has_components = array->has_components && made.array.shape().size() > 1;
+  });
+}
+
+Future Stream::with_row(Future array, Shape indices, std::variant<Future, double> contents, When when) {
+  return produce_one(when, [array = std::move(array), indices = std::move(indices),
+                            contents = std::move(contents)](FutureArray& made) {
+    made.array = array->get().copy();
+    made.has_components = array->has_components;
+    if (const double* number = std::get_if<double>(&contents)) return runtime::fill_row({made.array, indices}, *number);
+    runtime::copy_row({std::get<Future>(contents)->get()}, {made.array, indices});
+  });
 }
 
 void Stream::settle(Future array, Done done) {
@@ -205,6 +245,12 @@ void Stream::produce(std::vector<Future> outputs, When when, std::function<void(
     }
     for (const Future& output : outputs) output->is_ready = true;
   });
+}
+
+Future Stream::produce_one(When when, std::function<void(FutureArray&)> work) {
+  auto output = std::make_shared<FutureArray>();
+  produce({output}, when, [work = std::move(work)](const std::vector<Future>& to) { work(*to.front()); });
+  return output;
 }
 
 void Stream::consume(std::function<void()> work, Done done) {

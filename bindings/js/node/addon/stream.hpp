@@ -8,8 +8,10 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
+#include "arrays/operations.hpp"
 #include "executor.hpp"
 #include "kernelc/kernelc.hpp"
 #include "kernelc/transpiler.hpp"
@@ -88,7 +90,14 @@ class Stream {
   Future upload(const Upload& data, When when);
   /// The kernel's outputs, and then the new contents of each argument that it changes.
   std::vector<Future> run(std::shared_ptr<const Program> program, KernelCall call, When when);
+  Future zeros(Element element, const Shape& shape, When when);
   Future zeros_like(Future model, When when);
+  Future operate(runtime::Operation operation, Future array, When when);
+
+  /// A copy of the row or the element at these indices.
+  Future row(Future array, Shape indices, When when);
+  /// A copy of the array, in which that has other contents, or a number in each element.
+  Future with_row(Future array, Shape indices, std::variant<Future, double> contents, When when);
 
   /// These three are deferred if there is a `done`. The first waits until the array is ready, and the second until the
   /// device has computed it.
@@ -108,6 +117,8 @@ class Stream {
   void perform(When when, Executor::Task task);
   /// Performs `work`, which fills in the outputs. If it is deferred and fails, they take its error.
   void produce(std::vector<Future> outputs, When when, std::function<void(const std::vector<Future>&)> work);
+  /// The same for one output.
+  Future produce_one(When when, std::function<void(FutureArray&)> work);
   void consume(std::function<void()> work, Done done);
 
   Device device_;

@@ -38,8 +38,6 @@ auto map_from(const Napi::Value& value, const Convert& convert) {
   return map;
 }
 
-Element element_from(const Napi::Value& name) { return element_named(text_of(name)).value(); }
-
 SourceFile source_from(const Napi::Value& value) {
   const auto source = value.As<Napi::Object>();
   return {text_of(source.Get("key")), text_of(source.Get("text"))};
@@ -182,14 +180,27 @@ std::span<std::byte> bytes_from(const Napi::Value& view) {
   return {static_cast<std::byte*>(data), view.As<Napi::TypedArray>().ByteLength()};
 }
 
+Element element_from(const Napi::Value& name) { return element_named(text_of(name)).value(); }
+
+Shape shape_from(const Napi::Value& list) {
+  return list_from(list, [](const Napi::Value& size) { return size.As<Napi::Number>().Int64Value(); });
+}
+
+runtime::Operation operation_from(const Napi::Object& operation) {
+  const auto position = std::ranges::find(collective_names, text_of(operation.Get("name"))) - collective_names.begin();
+  const Napi::Value axis = operation.Get("axis");
+  return {static_cast<Collective>(position),
+          axis.IsNumber() ? std::optional(axis.As<Napi::Number>().Int32Value()) : std::nullopt,
+          operation.Get("doubles").ToBoolean() ? Precision::double_ : Precision::single};
+}
+
 Upload upload_from(const Napi::Object& array) {
-  const auto size_from = [](const Napi::Value& size) { return size.As<Napi::Number>().Int64Value(); };
   const auto piece_from = [](const Napi::Value& view) { return std::span<const std::byte>(bytes_from(view)); };
   if (const Napi::Value large = array.Get("large"); large.IsObject()) refuse_time_stamps(large.As<Napi::Object>());
   const Napi::Value bits = array.Get("wholeBits");
   const Napi::Value booleans = array.Get("booleans");
   return {element_from(array.Get("element")),
-          list_from(array.Get("shape"), size_from),
+          shape_from(array.Get("shape")),
           list_from(array.Get("pieces"), piece_from),
           bits.IsNumber() ? bits.As<Napi::Number>().Int32Value() : 0,
           booleans.IsString() ? named<Booleans>(booleans, {"none", "some", "all"}) : Booleans::none,

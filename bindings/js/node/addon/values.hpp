@@ -20,6 +20,9 @@ Constant constant_from(const Napi::Value& value);
 /// `record` is a call's, with an operand for each key.
 Future object_from(const Napi::Value& keys, const Napi::Value& record, const Handles& handles);
 KernelCall call_from(const Napi::Value& record, const Program& program, const Handles& handles);
+Element element_from(const Napi::Value& name);
+Shape shape_from(const Napi::Value& list);
+runtime::Operation operation_from(const Napi::Object& operation);
 Upload upload_from(const Napi::Object& array);
 /// A typed array's.
 std::span<std::byte> bytes_from(const Napi::Value& view);
