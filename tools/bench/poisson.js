@@ -1,5 +1,4 @@
 // Conjugate gradients on the five-point Poisson problem, with zeros around a square grid of any size.
-const gpu = new GPU();
 
 const laplace = gpu.createKernel(function (v) {
   const { x, y } = this.thread;
