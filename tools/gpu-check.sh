@@ -84,6 +84,8 @@ fuzz compute jumps off 7
 fuzz compute jumps always 3
 fuzz compute modern off 3
 fuzz compute modern always 2
+fuzz compute writes off 3
+fuzz compute writes always 3
 fuzz compute loops always 1
 fuzz compute tiles always 1
 for kind in folds rows locals transposes tables gathers layers routines narrow; do fuzz compute "$kind" always 1; done
@@ -97,6 +99,7 @@ for backend in "${backends[@]:1}"; do
   for family in language jumps wholes modern; do fuzz "$backend" "$family" off 2; done
 done
 [[ $devices != *WebGPU* ]] || fuzz webgpu field always 1
+[[ $devices != *WebGPU* ]] || fuzz webgpu writes always 3
 for precision in single double; do check "accuracy, $precision" accuracy --precision "$precision"; done
 wait
 

@@ -137,6 +137,7 @@ void probe(Driver& driver, DiskCache& cache, Target& target) {
   if (device.software) target.quirks = llvmpipe_quirks;
   const bool is_nvidia = device.driver.find("NVIDIA") != std::string::npos;
   if (is_nvidia) target.quirks.local_array_slots = known_array_slots;
+  target.quirks.moves_reads_past_barriers = device.driver.find("Mesa") != std::string::npos;
   target.quirks.mixes_zeros = !is_nvidia && target.dialect != Dialect::wgsl;  // WGSL keeps no zero's sign anyway.
   if ((found & cuts_loops) != 0) target.quirks.loop_budget = known_loop_budget;
 }

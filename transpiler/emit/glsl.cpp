@@ -95,7 +95,7 @@ class GlslPrinter final : public Printer {
   }
 
   std::string special_statement(const Stmt& stmt) override {
-    if (stmt.kind == Stmt::Kind::barrier) return "barrier()";
+    if (stmt.kind == Stmt::Kind::barrier) return std::string(passes::quirks::glsl_barrier(module_.target));
     return stmt.kind == Stmt::Kind::discard ? "discard" : expression(stmt.value);
   }
 

@@ -49,8 +49,9 @@ struct Target {
     int local_array_slots = 0;   ///< It rejects local arrays with more elements in all; 0 if it takes any.
     bool steps_counters_early = false;  ///< It may step a loop's counter before an access that the counter indexes.
     bool reuses_stale_reads = false;    ///< After a loop, it may reuse a read that only some lanes made.
-    bool mixes_zeros = false;           ///< Its min(), max() and algebra take 0 and -0 for the same.
-    bool runs_padding_lanes = false;    ///< It also runs the lanes that pad a workgroup's last SIMD vector.
+    bool moves_reads_past_barriers = false;  ///< It may read shared memory after a barrier, and not before.
+    bool mixes_zeros = false;                ///< Its min(), max() and algebra take 0 and -0 for the same.
+    bool runs_padding_lanes = false;         ///< It also runs the lanes that pad a workgroup's last SIMD vector.
     /// Every driver takes a constant 0 × NaN for 0. This one does so in `precise` code with zeros that its algebra
     /// finds.
     bool folds_derived_constants = false;

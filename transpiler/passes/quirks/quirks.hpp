@@ -44,6 +44,7 @@ Expr initial_value(const Variable& variable);        // unset_variables.cpp, for
 
 // Mesa's software renderer, in mesa/.
 void compute_local_indices(Module& module);                // early_counters.cpp; steps_counters_early
+std::string_view glsl_barrier(const Target& target);       // late_reads.cpp; moves_reads_past_barriers
 void assume_short_loops(Module& module);                   // loop_budget.cpp; loop_budget
 void outlast_loop_budget(Module& module, Shader& shader);  // loop_budget.cpp; loop_budget, may_cut_loops
 void hide_minus_ones(Routines& routines);                  // negative_zero.cpp
