@@ -6,3 +6,7 @@ function total(values) {
 function histogram(bytes, counts) {
   Atomics.add(counts, bytes[this.thread.x], 1);
 }
+
+function deposit(places, values, sums) {
+  sums[places[this.thread.x]] += values[this.thread.x];
+}

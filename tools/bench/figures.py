@@ -7,13 +7,10 @@ from typing import Callable, Iterator
 
 import numpy as np
 
-from harness import HERE, Array, Bench, Failure, Row, check, random_floats
+from algorithms import algorithms
+from harness import HERE, Array, Bench, Failure, Row, check, figure, random_floats
 
 MIB = 2**20
-
-
-def figure(name: str, value: float, unit: str, baseline_name: str = "", baseline: float | None = None) -> Row:
-    return {"name": name, "value": value, "unit": unit, "baseline_name": baseline_name, "baseline": baseline}
 
 
 def transfers(bench: Bench) -> Iterator[Row]:
@@ -177,5 +174,6 @@ def files(bench: Bench) -> Iterator[Row]:
 
 SECTIONS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     section.__name__: section
-    for section in (transfers, calls, memory, reduction, histogram, pipeline, stepping, modern, transpiler, files)
+    for section in (transfers, calls, memory, reduction, histogram, algorithms, pipeline, stepping, modern, transpiler,
+                    files)
 }

@@ -172,6 +172,10 @@ class Bench:
             self.cupy.get_default_memory_pool().free_all_blocks()
 
 
+def figure(name: str, value: float, unit: str, baseline_name: str = "", baseline: float | None = None) -> Row:
+    return {"name": name, "value": value, "unit": unit, "baseline_name": baseline_name, "baseline": baseline}
+
+
 def random_floats(shape: tuple[int, ...], seed: int) -> Array:
     return np.random.default_rng(seed).random(shape, dtype=np.float32)
 
