@@ -124,7 +124,7 @@ bool Selection::serves(const Call& call) const {
 
 Compiled& Selection::choose(Engine& engine, const Run& run, double operations) {
   if (is_over_) return *best_;
-  const Tune mode = variant_.owner.tune();
+  const Tune mode = request_.optimise == Optimise::always ? Tune::always : variant_.owner.tune();
   const bool is_trusted = mode == Tune::always || request_.schedule;
   const double gain = predicted_.shader().expected_gain;
   const double plain_seconds = expected_seconds(engine.capabilities, variant_.plain.pace, operations);

@@ -21,6 +21,8 @@ constexpr int free_attempts = 4;
 constexpr int steady_runs = 4;
 /// A run of fewer operations is over too soon for any schedule to matter.
 constexpr double least_work_to_try = 1e6;
+/// So many floats, added to one cell in turn, may be off by a ten-thousandth of their sum.
+constexpr std::int64_t long_accumulation = 4096;
 
 }  // namespace
 
@@ -34,9 +36,17 @@ double Tuner::work_per_cell() const {
 
 double Tuner::operations(const Call& call) const { return static_cast<double>(volume(call.extent)) * work_per_cell(); }
 
+/// Adding 0.1 to a float thirty million times gives 2097152. A privatised sum is right to a few digits less than a
+/// float's, so a long one does not wait to earn its shader.
+Tune Tuner::mode_for(const Run& run) const {
+  const Tune mode = variant_.owner.tune();
+  const bool is_needed = variant_.plain.shader().accumulates_floats && volume(run.call.extent) >= long_accumulation;
+  return is_needed && mode != Tune::off ? Tune::always : mode;
+}
+
 Compiled& Tuner::choose(Engine& engine, const Run& run) {
   refresh_estimate(engine, run.call);
-  const Tune mode = variant_.owner.tune();
+  const Tune mode = mode_for(run);
   if (mode == Tune::off) return variant_.plain;
 
   Workload& workload = workload_for(run.call);
@@ -57,7 +67,7 @@ Compiled& Tuner::choose(Engine& engine, const Run& run) {
     const auto found = std::ranges::find_if(workload.selections, serves);
     return found == workload.selections.end() ? variant_.plain : found->choose(engine, run, operations(run.call));
   } catch (const InternalError& error) {
-    if (mode == Tune::always) throw;
+    if (variant_.owner.tune() == Tune::always) throw;
     give_up(workload, error);
     return variant_.plain;
   }
@@ -131,7 +141,7 @@ void Tuner::start(Engine& engine, Workload& workload, const Run& run) {
   ++attempts_;
   ++workload.attempts;
   workload.debt = 0;
-  const Tune mode = variant_.owner.tune();
+  const Tune mode = mode_for(run);
   Request& request = workload.request = variant_.request;
   request.tuned_for = run.call;
   note_what_varies(*request.tuned_for, workload.first);

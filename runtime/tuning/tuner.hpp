@@ -40,6 +40,7 @@ class Tuner {
   };
 
   [[nodiscard]] double work_per_cell() const;
+  [[nodiscard]] Tune mode_for(const Run& run) const;
   void refresh_estimate(Engine& engine, const Call& call);
   void check_guess(Engine& engine, const Run& run);
   Workload& workload_for(const Call& call);

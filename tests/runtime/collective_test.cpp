@@ -74,6 +74,33 @@ TEST_CASE("a reduction keeps the result type, and a position is in the whole gri
                   CompileError);
 }
 
+TEST_CASE("by default, a long sum into a small array keeps its digits from the first run") {
+  const Device device(options_for(GENERATE(from_range(compute_backends())), Tune::automatic));
+  const Kernel tenth = device.compile("function f(total) { total[0] += 0.1; }");
+  // Added one by one in floats, these come to 100958.
+  CHECK(tenth(Grid{1000000}, device.zeros({1})).download<float>().front() == Approx(100000).epsilon(1e-5));
+}
+
+TEST_CASE("a written array stays whole only while the kernel keeps it so") {
+  const Device& device = EACH_COMPUTE_DEVICE;
+  Array state = device.upload(Floats{1000001});
+  state.declare_whole(20);
+  const Kernel next = device.compile("function f(a) { a[this.thread.x] = (a[this.thread.x] * 16807) % 9999991; }");
+  CHECK(next(next(state)).download<float>() == Floats{1000001LL * 16807 % 9999991 * 16807 % 9999991});
+  device.compile("function f(a) { a[this.thread.x] = 2.5; }")(state);
+  CHECK(next(state).download<float>() == Floats{2.5F * 16807});
+}
+
+TEST_CASE("a kernel whose cells were its threads' own is refused for sizes at which they are not") {
+  const Device& device = EACH_COMPUTE_DEVICE;
+  const Kernel twice = device.compile("function f(a, width, k) { a[this.thread.y * width + this.thread.x] *= k; }");
+  const Array array = device.filled(Element::f32, {6}, 1);
+  for (const int factor : {2, 3}) twice(Grid{3, 2}, array, 3, factor);
+  CHECK(twice.builds().size() == 1);
+  CHECK(twice(Grid{2, 3}, array, 2, 1).download<float>() == Floats(6, 6));
+  CHECK_THROWS_WITH(twice(Grid{3, 2}, array, 2, 1), has_text("another thread"));
+}
+
 TEST_CASE("atomics change their array in place, and it is a named output") {
   const Device& device = EACH_COMPUTE_DEVICE;
   const Kernel count =

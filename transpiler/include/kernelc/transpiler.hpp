@@ -69,6 +69,8 @@ struct Shader {
   double code_size = 0;      ///< The operations that the driver compiles, once it has inlined the calls.
   /// Its loops may take more turns than the driver allows, which then fails the run.
   bool may_spend_loop_budget = false;
+  /// Its threads add floats to cells that they share. A tuned shader may then be more accurate, as well as faster.
+  bool accumulates_floats = false;
 };
 
 /// The kernel's own dispatch; see also compile_plan(). Throws CompileError.

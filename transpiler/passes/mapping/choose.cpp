@@ -113,6 +113,9 @@ std::vector<Candidate> decline(Module& module, const std::string& why) {
 
 void map_cells(Module& module, const Request& request, Shader& shader) {
   if (request.call) shader.work_per_cell = estimate_work(module);
+  shader.accumulates_floats = any_expr(module.kernel, [](const Expr& e) {
+    return e.is_update && atomic_kind(e) == Atomic::add && e.type == Type::f32 && !e.variable->holds_counts;
+  });
   Candidate chosen;
   if (module.signature.reduce) chosen.schedule = propose_reduction(module);
   if (request.optimise != Optimise::off) {
