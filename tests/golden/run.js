@@ -22,8 +22,11 @@ function problemWith(file, shader) {
   return check.status === 0 ? null : check.error?.message ?? check.stdout;
 }
 
+/** A pipeline has no shader of its own. */
+const isKernel = (name) => name.endsWith('.js') && !fs.readFileSync(path.join(root, 'kernels', name), 'utf8').includes('createPipeline');
+
 let [passed, failed] = [0, 0];
-for (const kernel of fs.readdirSync(path.join(root, 'kernels')).filter((name) => name.endsWith('.js'))) {
+for (const kernel of fs.readdirSync(path.join(root, 'kernels')).filter(isKernel)) {
   for (const [target, ending] of Object.entries(ENDINGS)) {
     const file = path.join(__dirname, `${path.basename(kernel, '.js')}.${ending}`);
     const shader = execFileSync(options.kernelc, ['compile', path.join(root, 'kernels', kernel), '--target', target]);
