@@ -194,7 +194,74 @@ for (const settings of SETTINGS) {
       same((await texture.toArray())[1], [1.5, 1]);
     });
 
+    test('a kernel changes a texture of vectors, in a pipeline too', async () => {
+      const start = make(
+        function () {
+          return [this.thread.x, 10];
+        },
+        [2],
+        { pipeline: true },
+      );
+      const move = make(
+        function (particles) {
+          const particle = particles[this.thread.x];
+          particle[0] += particle[1];
+        },
+        [2],
+      );
+      const brake = make(
+        function (particles) {
+          particles[this.thread.x][1] /= 2;
+          return particles[this.thread.x][0];
+        },
+        [2],
+      );
+      const step = (particles) => [move(particles), brake(particles)];
+      const texture = await start();
+      same((await Promise.all(step(texture)))[1], [10, 11]);
+      same(await texture.toArray(), [
+        [10, 5],
+        [11, 5],
+      ]);
+      const pipeline = gpu.createPipeline(() => {
+        const particles = start();
+        step(particles);
+        step(particles);
+        return particles;
+      });
+      same(await pipeline(), [
+        [15, 2.5],
+        [16, 2.5],
+      ]);
+    });
+
     if (isCpu) return;
+
+    test("a thread's copy of a vector stays its own in a pipeline", async () => {
+      const pairs = make(
+        function () {
+          return [this.thread.x, 10];
+        },
+        [2],
+      );
+      const raise = make(
+        function (all) {
+          const pair = all[this.thread.x];
+          pair[1] += 1;
+          return pair[1];
+        },
+        [2],
+      );
+      const pipeline = gpu.createPipeline(() => {
+        const all = pairs();
+        return [raise(all), raise(all), all[0]];
+      });
+      same(await pipeline(), [
+        [11, 11],
+        [11, 11],
+        [0, 10],
+      ]);
+    });
 
     test('a write that would show differently than in JavaScript is refused', async () => {
       const copy = make(
@@ -209,6 +276,13 @@ for (const settings of SETTINGS) {
       await refuses(() => copy(texture, texture), /those elements twice/);
       await refuses(() => copy([16777217, 0], numbers), /would make its 16777217 16777216/);
       await refuses(() => addHalf(Array(2).fill([0, 0])), /several rows are the same array/);
+      const inside = make(
+        function (state) {
+          state.u[this.thread.x] = 1;
+        },
+        [2],
+      );
+      await refuses(() => inside({ u: [0, 0] }), /it is a field of an object/);
       await copy(numbers.subarray(0, 2), Float32Array.of(7, 8));
       same(numbers, [8, 7, 3]);
     });

@@ -208,18 +208,17 @@ test('each thread changes its own copy of a declared vector', () => {
     [10, 21],
     [10, 22],
   ]);
-  assert.throws(
-    () =>
-      make(
-        function (m) {
-          const row = m[0];
-          row[0] = 1;
-          return row[0];
-        },
-        [1],
-      )(table),
-    /\[\.\.\.row\]/,
-  );
+  // A row that is not declared to be a vector is the caller's own.
+  const rows = [[5, 6]];
+  make(
+    function (m) {
+      const row = m[0];
+      row[0] = 1;
+      return row[0];
+    },
+    [1],
+  )(rows);
+  same(rows, [[1, 6]]);
 });
 
 test('native functions are GLSL, and may take nothing', () => {

@@ -102,8 +102,11 @@ void Memory::assign(Value place, Value value, Site site) {
     refuse(span, "this is read-only", "copy it into a variable, and change that");
   // The storage is another's. In the next round, the literal has its own.
   if (place.borrowed) return inference.learn({Finding::copied, *place.borrowed});
-  if (const auto* cell = place.as<Cell>(); cell != nullptr && cell->store->indexing == Indexing::gpujs_vectors)
-    return inference.learn({.topic = Finding::written_vector, .name = cell->store->name});
+  if (const auto* cell = place.as<Cell>(); cell != nullptr && cell->store->indexing == Indexing::gpujs_vectors) {
+    // In the next round, a variable holds a copy of its vector. A write that still arrives here names the array itself.
+    const Finding written{.topic = Finding::written_vector, .name = cell->store->name};
+    if (!inference.holds(written)) return inference.learn(written);
+  }
   if (place.is<Choice>()) {
     if (place.parts().size() == 1) return assign(place.parts().front(), std::move(value), site);
     value = hold(std::move(value), site, "value");

@@ -57,24 +57,27 @@ void run_kernel(const Program& program, const KernelCall& call, const std::vecto
   RunOptions options{.grid = call.grid, .run_number = call.run_number};
   for (const std::string& name : program.bound_constants) options.constants[name] = argument_for(program, *operand++);
   // Others may share an array, so the kernel changes a copy.
+  std::vector<Array> copies;
   for (const int position : usage.changed) {
     Argument& argument = arguments.positional.at(position);
-    if (argument.array()) argument = argument_for(call.operands[position], argument.array().copy());
+    const Array& copy = copies.emplace_back(argument.array().copy());
+    argument =
+        usage.outputs.empty() ? Argument(copy, Indexing::gpujs_numbers) : argument_for(call.operands[position], copy);
   }
 
   const Outputs made = program.kernel.run(arguments, options);
   for (const auto& [name, array] : made) {
-    for (const Argument& argument : arguments.positional) {
-      if (std::ranges::count(argument.parts(), array, &Argument::array) > 0)
-        throw ArgumentError("the kernel changes '" + name +
-                            "', which is an object's field; pass it as an argument of its own");
-    }
+    if (std::ranges::count(usage.outputs, name) + std::ranges::count(copies, array) == 0)
+      throw ArgumentError("these arguments give the kernel other outputs than it had; make a second kernel for them");
   }
-  if (made.size() != outputs.size())
-    throw ArgumentError("these arguments give the kernel other outputs than it had; make a second kernel for them");
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    outputs[i]->array = i < usage.outputs.size() ? made[usage.outputs[i]] : made.arrays[i].second;
-    outputs[i]->has_components = std::ssize(outputs[i]->array.shape()) > call.grid.rank();
+  auto output = outputs.begin();
+  for (const std::string& name : usage.outputs) {
+    (*output)->array = made[name];
+    (*output++)->has_components = std::ssize(made[name].shape()) > call.grid.rank();
+  }
+  for (std::size_t i = 0; i < copies.size(); ++i) {
+    (*output)->array = copies[i];
+    (*output++)->has_components = call.operands[usage.changed[i]].array->has_components;
   }
 }
 
@@ -98,6 +101,17 @@ Program described(Program program, const KernelCall& call) {
   for (const std::string& name : program.bound_constants)
     signature.bound_constants[name] = known_type(program, *operand++, signature.parameters).value_or(any_array);
   program.usage = infer_usage(program.script, program.kernel.entry(), signature);
+
+  // A thread's own copy of a vector is of no use to a kernel that gives nothing, so its writes are meant for the array.
+  bool has_vectors = false;
+  for (std::optional<ParameterType>& type : signature.parameters) {
+    if (!type || type->indexing != Indexing::gpujs_vectors) continue;
+    type->indexing = Indexing::gpujs_numbers;
+    has_vectors = true;
+  }
+  if (!has_vectors) return program;
+  Usage writing = infer_usage(program.script, program.kernel.entry(), signature);
+  if (writing.outputs.empty() && !writing.changed.empty()) program.usage = std::move(writing);
   return program;
 }
 
