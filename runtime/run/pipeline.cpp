@@ -154,7 +154,8 @@ class Pipeline final : public PipelineHost {
     std::vector<PipelineArrays::Passed> changed;
     for (const auto& [name, array] : std::span(outputs.arrays).subspan(own_outputs)) {
       const auto found = std::ranges::find(passed, array, &PipelineArrays::Passed::array);
-      if (found != passed.end()) arrays_.check_change(changed.emplace_back(*found), passed, name);
+      if (found == passed.end()) throw InternalError("a kernel changes an array that its pipeline did not pass");
+      arrays_.check_change(changed.emplace_back(*found), passed, name);
     }
     run.has_true_inputs = arrays_.are_true();
     // The fuser has no handles to constants, so it must not hold back a run that has some.

@@ -82,14 +82,12 @@ Handle PipelineArrays::data_of(const Argument& argument, const Argument& whole, 
 Argument PipelineArrays::argument_of(PipelineValue& value, const std::string& name, std::vector<Passed>& passed) {
   const auto pass = [&] { return passed.emplace_back(Passed{array_of(value, name), &value}).array; };
   if (const auto* handle = std::get_if<Handle>(&value.value))
-    return is_data(*handle) || handle->shape.empty() ? argument_of_data(*handle, name, passed) : pass();
+    return is_data(*handle) || handle->shape.empty() ? argument_of_data(*handle, name) : pass();
   if (const auto* constant = std::get_if<Constant>(&value.value)) {
     if (constant->kind == Constant::Kind::boolean) return constant->number != 0;
     if (constant->kind == Constant::Kind::number) return Argument::number(constant->number);
     if (NumberTable::of(*constant)) return Argument(pass()).as_typed_array(constant->text);
-    Argument data = device_.upload_data(*constant, kernel_.options().precision);
-    for (const Argument& part : data.parts()) passed.push_back({part.array()});
-    return data;
+    return device_.upload_data(*constant, kernel_.options().precision);
   }
   // A list of whole arrays is passed like an object, which copies none of them.
   const auto is_row = [](const Handle& handle) { return !handle.indices.empty(); };
@@ -101,15 +99,13 @@ Argument PipelineArrays::argument_of(PipelineValue& value, const std::string& na
 }
 
 /// An array of objects is passed as it came. One of its objects is read, and passed as a copy.
-Argument PipelineArrays::argument_of_data(const Handle& handle, const std::string& name, std::vector<Passed>& passed) {
+Argument PipelineArrays::argument_of_data(const Handle& handle, const std::string& name) {
   if (is_data(handle) && handle.indices.empty()) return data_.at(handle.array)->argument;
   if (!handle.shape.empty())
     throw ArgumentError(fmt::format("'{}' is a row of objects or strings; pass the whole array and an index", name));
   PipelineValue element = read(handle);
-  std::vector<Passed> copies;
-  Argument argument = argument_of(element, name, copies);
-  for (const Passed& copy : copies) passed.push_back({copy.array});
-  return argument;
+  std::vector<Passed> copies;  // A kernel cannot change a field.
+  return argument_of(element, name, copies);
 }
 
 Array PipelineArrays::array_of(const PipelineValue& value, const std::string& name) {
@@ -158,10 +154,6 @@ Row PipelineArrays::to_be_copied(const Handle& part) {
 
 void PipelineArrays::check_change(const Passed& changed, const std::vector<Passed>& passed,
                                   const std::string& name) const {
-  if (changed.origin == nullptr) {
-    throw ArgumentError(
-        fmt::format("the kernel changes '{}', which is a copy of a part of an object; pass that array itself", name));
-  }
   if (const auto* constant = std::get_if<Constant>(&changed.origin->value)) {
     const Element held = changed.array.element();
     if (NumberTable::of(*constant)->element() != Element::f64 || held == Element::f32 || held == Element::f64) return;
@@ -172,7 +164,6 @@ void PipelineArrays::check_change(const Passed& changed, const std::vector<Passe
   }
   // With a copy, the kernel would not see what it writes through the other name.
   const auto handles_in = [&](const Passed& each) {
-    if (each.origin == nullptr) return std::vector<Handle>();
     const auto* handle = std::get_if<Handle>(&each.origin->value);
     return handle != nullptr ? std::vector{*handle} : rows_in(*each.origin);
   };

@@ -76,7 +76,7 @@ class PipelineArrays {
 
   PipelineValue value_of(const Argument& argument, const Argument& whole, const std::string& name);
   Handle data_of(const Argument& argument, const Argument& whole, const std::string& name);
-  Argument argument_of_data(const Handle& handle, const std::string& name, std::vector<Passed>& passed);
+  Argument argument_of_data(const Handle& handle, const std::string& name);
   [[nodiscard]] HostArray host_array(const Constant& constant, const std::string& name) const;
   [[nodiscard]] std::vector<Handle> rows_in(const PipelineValue& list) const;
   Row to_be_copied(const Handle& part);

@@ -91,7 +91,7 @@ TEST_CASE("what a pipeline asks of an array and cannot have is an error at its l
            {"return this.zeros([1, 1, 1, 1, 1]);", "limit of 4 axes"},
            {"a[0][0] = 0.5; return a;", "cannot hold 0.5"},
            {"return add(a[0], a);", "given those elements twice"},
-           {"const b = new Int32Array(1); return add(b, [b]);", "that array twice"},
+           {"const b = Int32Array.of(1); return add(b, [b]);", "that array twice"},
        }) {
     CAPTURE(body);
     const std::string add =

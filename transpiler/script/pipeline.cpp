@@ -52,13 +52,6 @@ void take_changes(const JsValue& array, const Constant& after, Span span, std::s
   }
 }
 
-void take_changes(const JsValue& value, const PipelineValue& after, Span span, std::set<const Collection*>& changed) {
-  if (const auto* constant = std::get_if<Constant>(&after.value)) take_changes(value, *constant, span, changed);
-  const auto* fields = std::get_if<PipelineValue::Fields>(&after.value);
-  for (std::size_t i = 0; fields != nullptr && i < fields->size(); ++i)
-    take_changes(value.collection()->items[i], (*fields)[i].value, span, changed);
-}
-
 /// The kernel had a copy for each use of an array, where in JavaScript each would have seen what it wrote to another.
 void check_used_once(const std::set<const Collection*>& changed, const JsValues& arguments, Span span) {
   std::set<const Collection*> seen;
@@ -154,8 +147,10 @@ class PipelineRun final : public RunningPipeline {
     JsValue result = from_host(host_->run(entry, passed, locate(call.span)));
 
     std::set<const Collection*> changed;
-    for (std::size_t i = 0; i < arguments.size(); ++i)
-      take_changes(arguments[i], passed.arguments[i], call.span, changed);
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      if (const auto* after = std::get_if<Constant>(&passed.arguments[i].value))
+        take_changes(arguments[i], *after, call.span, changed);
+    }
     if (!changed.empty()) check_used_once(changed, arguments, call.span);
     return result;
   }

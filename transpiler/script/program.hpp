@@ -2,6 +2,8 @@
 // files. A binding to a JavaScript engine gives functions' text and the running program's values instead (live.cpp).
 #pragma once
 
+#include <variant>
+
 #include "kernelc/script.hpp"
 #include "kernelc/signature.hpp"
 #include "syntax/ast.hpp"

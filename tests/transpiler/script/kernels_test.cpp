@@ -372,6 +372,7 @@ TEST_CASE("what a pipeline cannot do is an error at its line") {
              {"return this.zeros([1], 'int');", "'int' as its type"},
              {"f.setOutput([u.length / 2]);", "whole sizes"},
              {"while (true) {}", "steps"},
+             {"throw new Error(`only ${u.length}`);", "it throws: only 3"},
              {"if (u > 0) return u;", "used as a number"},
              {"return f(u, Math.random());", "Math.random"},
              {"return f();", "gives no 'a'"},
@@ -393,14 +394,15 @@ TEST_CASE("a pipeline takes shapes and rows without reading, and reads only the 
   CHECK(result_of("for (const row of z) u = f(row, z[2] === undefined && row === z[1]); return u;") ==
         "f(zerosi32[1],true)");
   CHECK(result_of("const { sort } = this; return this.max(sort(z.at(-1)), -1);") == "max(sort(zerosi32[1]),-1)");
+  CHECK(result_of("function total(a) { return this.sum(a, 0); } return total.call(this, u);") == "sum(u,0)");
   CHECK(host.reads == 0);
   CHECK(result_of("return f(u, z[1][4] + z[0].find((v) => v > 1));") == "f(u,6)");
   CHECK(host.reads == 4);
 }
 
 TEST_CASE("what a pipeline sets holds for its later calls of that kernel, and nowhere else") {
-  CHECK(Host().run("const p = gpu.createPipeline((u) => f.setConstants({ u })(f.setOutput([u.length, 2])(f(u))))") ==
-        "f<3,2><u=u>(f<3,2>(f(u)))");
+  CHECK(Host().run("const p = gpu.createPipeline((u) => { const a = f(u), b = f.setOutput([u.length, 2])(a); return "
+                   "f.setConstants({ u })(b); })") == "f<3,2><u=u>(f<3,2>(f(u)))");
   CHECK(Host().run("const make = () => gpu.createKernel((a) => 0), g = make(), h = make();\n"
                    "const p = gpu.createPipeline((u) => h(g.setOutput([2])(u)))") == "make(make<2>(u))");
   const std::string kernel = "const k = gpu.createKernel(() => 0).setOutput([4]);\n";

@@ -156,6 +156,7 @@ class Evaluator {
   JsValue* local(const Binding* binding);
   void open_scope(const Node& scope);
   Completion execute(const Node& statement);
+  Unknown thrown_by(const Node& statement);
   Completion execute_all(const Node& parent, std::size_t first);
   Completion execute_loop(const Node& loop);
   Completion execute_switch(const Node& node);

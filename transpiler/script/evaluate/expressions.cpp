@@ -278,6 +278,11 @@ JsValue Evaluator::call_method(const Node& node) {
   const bool is_source = self.function() || (self.is<String>() && to_text(self, {}).find('{') != std::string::npos);
   if (is_source && is_one_of(name, "toString trim")) return {.held = self.held, .is_untestable = true};
 
+  // This is how a pipeline lends its `this` to a helper.
+  if (self.function() != nullptr && name == "call" && is_in_pipeline() && !is_kernel(self)) {
+    const JsValues given = list(node, 1);
+    return call(self, {given.begin() + (given.empty() ? 0 : 1), given.end()}, node, nth(given, 0));
+  }
   if (self.array() != nullptr) return call_array_method(*this, self, list(node, 1), node);
   if (self.is<Builtin>() && self.as<Builtin>()->path == "console") {
     for (const Node* shown : std::span(node.children).subspan(1)) {

@@ -139,12 +139,22 @@ Evaluator::Completion Evaluator::execute(const Node& statement) {
     case Kind::break_:
     case Kind::continue_: return {.jump = &statement};
     case Kind::return_: return {&statement, statement.children[0] != nullptr ? evaluate(statement[0]) : JsValue{}};
-    case Kind::other: evaluate(statement); break;
+    case Kind::other:
+      if (statement.is(form::throw_) && is_in_pipeline()) throw thrown_by(statement);
+      evaluate(statement);
+      break;
     default: end = execute_loop(statement);
   }
   // Forgetting a scope's variables lets the arrays of a pipeline go.
   for (const Binding* binding : statement.declared) frames_.back().variables.erase(binding);
   return end;
+}
+
+/// Nothing can catch it, so only its message matters.
+Unknown Evaluator::thrown_by(const Node& statement) {
+  const Node& value = statement[0];
+  const bool is_error = callee_name(value).ends_with("Error") && argument(value, 0) != nullptr;
+  return unknown(statement.span, "it throws: {}", to_text(evaluate(is_error ? value[1] : value), statement.span));
 }
 
 Evaluator::Completion Evaluator::execute_all(const Node& parent, std::size_t first) {
