@@ -180,6 +180,7 @@ function laterRound(order, values, length, step, greatest, count, winners) {
 }
 
 // It is given the values only so that it inherits any fault of theirs.
+// eslint-disable-next-line no-unused-vars
 function placeInRow(length, values) {
   return threadOnLine(length, 1).place;
 }
