@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "device/device_state.hpp"
 #include "kernelc/columns.hpp"
 #include "kernelc/device.hpp"
 #include "kernelc/errors.hpp"
@@ -109,22 +110,46 @@ Argument Argument::as_typed_array(std::string name) const {
 
 Argument Argument::part(const Argument& which) const {
   Argument own = which;
-  if (!which.type_.fields.empty()) own.parts_ = parts_;
+  if (!which.type_.fields.empty() || which.type_.other_form) own.parts_ = parts_;
   return own;
 }
 
 Shape Argument::shape() const {
-  if (array_ || type_.rank == 0) return array_ ? array_.shape() : Shape{};
+  if (array_ || (type_.rank == 0 && !type_.is_table)) return array_ ? array_.shape() : Shape{};
   for (const ParameterType::Field& field : type_.fields) {
-    const Shape column = part(parts_.at(field.parameter)).shape();
-    if (!column.empty()) return {column.begin(), column.begin() + type_.rank};
+    Shape column = part(parts_.at(field.parameter)).shape();
+    if (column.empty()) continue;
+    if (type_.rank > 0) column.resize(type_.rank);
+    return column;
   }
   return {};
 }
 
+Argument Argument::copy() const {
+  Argument own = *this;
+  if (array_) own.array_ = array_.copy();
+  for (Argument& part : own.parts_) part = part.copy();
+  return own;
+}
+
 Argument Device::upload_data(const Constant& data, Precision precision) const {
+  return upload_data(columns_of(data, precision));
+}
+
+Argument Device::upload_data(const Columns& columns) const {
+  if (columns.empty()) throw ArgumentError("the data has no columns");
+  if (const Column& array = columns.front(); array.type.other_form) {
+    try {
+      state_->check_shape(array.array->element(), array.array->shape(), "the whole of it");
+    } catch (const LimitError& error) {
+      // The other form's arrays are smaller, and may be all that the kernel reads.
+      Columns rest = other_form_of(columns);
+      if (rest.front().type.is_table) rest.front().type.strings = {error.what()};
+      return upload_data(rest);
+    }
+  }
   std::vector<Argument> parts;
-  for (const Column& column : columns_of(data, precision)) {
+  for (const Column& column : columns) {
     const bool is_boolean = column.type.scalar == ScalarType::boolean;
     Argument& part = parts.emplace_back(column.array ? upload(*column.array)
                                         : is_boolean ? Argument(column.number != 0)

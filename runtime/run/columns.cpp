@@ -12,8 +12,6 @@
 namespace kernelc {
 namespace {
 
-/// A string is a tag only if there are few of them. Each other set of them needs another shader.
-constexpr std::size_t most_tags = 64;
 constexpr std::size_t most_axes = 4;
 
 /// Whether floats make two whole numbers past 2^24 equal.
@@ -60,7 +58,7 @@ class Splitter {
     return place;
   }
 
-  std::vector<Column> columns;
+  Columns columns;
 
  private:
   using Kind = Constant::Kind;
@@ -69,7 +67,7 @@ class Splitter {
   static Kind kind_of(const Constant& item) { return item.kind == Kind::boolean ? Kind::number : item.kind; }
 
   ParameterType::Field unusable(std::string reason) {
-    columns.push_back({{.kind = ParameterType::Kind::unusable, .strings = {std::move(reason)}}});
+    columns.push_back(Column::unusable(std::move(reason)));
     return {.parameter = static_cast<int>(columns.size()) - 1};
   }
 
@@ -161,8 +159,7 @@ class Splitter {
   int add_numbers(Element element, const Shape& shape, const std::vector<double>& values) {
     HostArray array(element, shape);
     for (std::size_t i = 0; i < values.size(); ++i) array.set(i, values[i]);
-    columns.push_back({{.kind = ParameterType::Kind::array, .element = element, .rank = static_cast<int>(shape.size())},
-                       std::move(array)});
+    columns.push_back(Column::of(std::move(array)));
     return static_cast<int>(columns.size()) - 1;
   }
 
@@ -171,10 +168,16 @@ class Splitter {
 
 }  // namespace
 
-std::vector<Column> columns_of(const Constant& data, Precision precision) {
+Columns columns_of(const Constant& data, Precision precision) {
   Splitter splitter(precision);
   splitter.add({&data}, {});
   return std::move(splitter.columns);
+}
+
+Columns other_form_of(Columns columns) {
+  columns.erase(columns.begin());
+  for (Column& column : columns) column.type.shift_fields(-1);
+  return columns;
 }
 
 std::optional<Element> element_for(std::span<const double> values, Precision precision) {

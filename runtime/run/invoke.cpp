@@ -45,6 +45,27 @@ void place_threads(Call& call, const Grid& grid, const std::optional<GridRegion>
   }
 }
 
+/// An argument counts its fields among its own parts, and a signature counts them among all the parameters.
+void place_fields(std::span<ParameterType> types, const Entry& entry, const Matched& arguments) {
+  auto first_part = static_cast<int>(entry.parameters.size());
+  for (std::size_t i = 0; i < entry.parameters.size(); ++i) {
+    const std::size_t parts = arguments[i]->parts().size();
+    types[i].shift_fields(first_part);
+    for (ParameterType& type : types.subspan(first_part, parts)) type.shift_fields(first_part);
+    first_part += static_cast<int>(parts);
+  }
+}
+
+/// A kernel that takes a table both by name and by position makes sense only with the table's type.
+int thread_axes(KernelShaders& shaders, const Entry& entry, const Matched& arguments) {
+  if (std::ranges::none_of(arguments, [](const Argument* argument) { return argument->type().is_table; }))
+    return shaders.usage().thread_axes;
+  std::vector<ParameterType> types;
+  for (const Argument* argument : arguments) types.push_back(argument->type());
+  place_fields(types, entry, arguments);
+  return shaders.thread_axes(types);
+}
+
 class Invocation {
  public:
   Invocation(KernelState& kernel, const Entry& entry, const RunOptions& options)
@@ -63,9 +84,9 @@ class Invocation {
     } else {
       for (const Output& output : reflection.outputs) {
         Shape shape = output_shape(output, run_.call, grid.rank());
-        const bool packs = is_packed(run_) && output.element == Element::i32;
-        if (packs) device_.check_shape(output.element, shape, "the result, before it is packed");
-        add_output(output.name, packs ? *kernel_.options().result : output.element, std::move(shape));
+        const std::optional<Element> packed = packed_element(run_, output);
+        if (packed) device_.check_shape(output.element, shape, "the result, before it is packed");
+        add_output(output.name, packed.value_or(output.element), std::move(shape));
       }
     }
     for (const auto& receiver : options_.into) static_cast<void>(outputs_[receiver.first]);
@@ -100,13 +121,7 @@ class Invocation {
         run_.call.arguments.push_back({.values = arguments[i]->values(), .varies = varies});
       }
     }
-    auto first_part = static_cast<int>(entry_.parameters.size());
-    for (std::size_t i = 0; i < entry_.parameters.size(); ++i) {
-      const std::size_t parts = arguments[i]->parts().size();
-      types.parameters[i].shift_fields(first_part);
-      for (ParameterType& type : std::span(types.parameters).subspan(first_part, parts)) type.shift_fields(first_part);
-      first_part += static_cast<int>(parts);
-    }
+    place_fields(types.parameters, entry_, arguments);
     add_constants(types);
     types.overwrites = overwritten_parameter();
     for (const auto& [name, receiver] : options_.into) {
@@ -235,14 +250,15 @@ Matched match_arguments(const Entry& entry, const Arguments& arguments) {
 Grid default_grid(KernelState& kernel, const Entry& entry, const Matched& arguments) {
   if (!entry.output.empty()) return Grid(entry.output);
   if (entry.output_error) throw CompileError({*entry.output_error});
-  const auto first = std::ranges::find_if(arguments, [](const Argument* a) { return a->type().rank > 0; });
+  const auto first =
+      std::ranges::find_if(arguments, [](const Argument* a) { return a->type().rank > 0 || !a->shape().empty(); });
   if (first - arguments.begin() >= std::ssize(entry.parameters)) {
     throw ArgumentError(
         fmt::format("{} has no output size, and no array to take one from; {}", call_form(entry), grid_remedy()));
   }
   const std::string& name = entry.parameters[first - arguments.begin()];
   const Shape shape = (*first)->shape();
-  const int axes = kernel.member(entry).shaders->usage().thread_axes;
+  const int axes = thread_axes(*kernel.member(entry).shaders, entry, arguments);
   if (axes > std::ssize(shape)) {
     throw ArgumentError(fmt::format("{} uses {} thread axes, but its first array, '{}', has {}; {}", call_form(entry),
                                     axes, name, shape.size(), grid_remedy()));

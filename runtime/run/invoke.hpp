@@ -2,6 +2,7 @@
 // the run. The device's thread performs that.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "run/kernel_state.hpp"
@@ -38,9 +39,15 @@ void drop_changed_arguments(Outputs& outputs, const Entry& kernel, const Argumen
 /// Throws ArgumentError unless `array` can receive the output `name`.
 void check_receiver(const Array& array, std::string_view name, Element element, const Shape& shape);
 
-/// Whether its results are narrower than the words that the shader writes.
+/// The type of an output that is to be narrower than the words that the shader writes.
+inline std::optional<Element> packed_element(const Run& run, const Output& output) {
+  const std::optional<Element> asked = run.variant->request.signature.result_of(output.name);
+  return asked && info(*asked).bytes < word_bytes && output.element == Element::i32 ? asked : std::nullopt;
+}
+
 inline bool is_packed(const Run& run) {
-  return info(run.variant->request.signature.result.value_or(Element::f32)).bytes < word_bytes;
+  return std::ranges::any_of(run.variant->plain.reflection().outputs,
+                             [&](const Output& output) { return packed_element(run, output).has_value(); });
 }
 
 /// Chooses a shader, runs it, and finishes any reduction. A failure marks the arrays that the run writes. A rehearsal

@@ -15,6 +15,11 @@ std::pair<std::string, std::string> split_key(const std::string& key) {
   return {key.substr(0, dot), key.substr(dot + 1)};
 }
 
+void check_result_type(Element element) {
+  if (element != Element::f16 && element != Element::unorm8) return;
+  throw ArgumentError(fmt::format("a result cannot be {}; choose f32, f64 or an integer type", info(element).name));
+}
+
 Constant as_constant(const ConstantValue& value) {
   const auto* array = std::get_if<HostArray>(&value.value);
   return array != nullptr ? constant_of(*array) : std::get<Constant>(value.value);
@@ -27,10 +32,8 @@ KernelState::KernelState(const std::shared_ptr<DeviceState>& device, Script scri
       options_(std::move(options)),
       entry_(script_.find(options_.kernel)),
       shaders_(device) {
-  if (options_.result == Element::f16 || options_.result == Element::unorm8) {
-    throw ArgumentError(
-        fmt::format("a result cannot be {}; choose f32, f64 or an integer type", info(*options_.result).name));
-  }
+  if (options_.result) check_result_type(*options_.result);
+  for (const auto& [output, element] : options_.results) check_result_type(element);
   if (options_.capacity < 1)
     throw ArgumentError(fmt::format("a capacity must be at least 1, not {}", options_.capacity));
   for (const auto& [key, value] : options_.constants) {
@@ -72,6 +75,7 @@ const Member& KernelState::member(const Entry& kernel) {
 
   Member member;
   Signature signature{.result = options_.result,
+                      .results = options_.results,
                       .precision = options_.precision,
                       .bounds = options_.bounds,
                       .turn_limit = options_.turn_limit,

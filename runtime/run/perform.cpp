@@ -32,12 +32,14 @@ void run_and_pack(Engine& engine, Tuner& tuner, Run& run) {
   std::vector<DeviceArray> arrays = new_outputs(run);
   launch_best(engine, tuner, run);
   for (std::size_t i = 0; i < results.size(); ++i) {
+    if (results[i]->element == arrays[i].element) {
+      results[i]->replace_with(std::move(arrays[i]));
+      continue;
+    }
     const auto bytes = static_cast<std::int64_t>(info(results[i]->element).bytes);
     const std::int64_t parts = static_cast<std::int64_t>(word_bytes) / bytes;
     const LibraryOptions options{divide_up(arrays[i].count(), parts), Element::i32};
-    const bool is_done = results[i]->element == arrays[i].element;
-    results[i]->replace_with(is_done ? std::move(arrays[i])
-                                     : run_library(engine, "pack", options, {arrays[i], parts, 8 * bytes}));
+    results[i]->replace_with(run_library(engine, "pack", options, {arrays[i], parts, 8 * bytes}));
   }
 }
 

@@ -76,6 +76,10 @@ class Pipeline final : public PipelineHost {
     return at_line<PipelineValue>(at, [&] { return arrays_.read(element); });
   }
 
+  std::optional<Handle> cell(const Handle& row, const std::string& column, const Location& at) override {
+    return at_line<std::optional<Handle>>(at, [&] { return arrays_.cell(row, column); });
+  }
+
   void fill(const Handle& part, double value, const Location& at) override {
     at_line<void>(at, [&] { arrays_.fill(part, value); });
   }

@@ -69,6 +69,9 @@ PipelineValue PipelineArrays::value_of(const Argument& argument, const Argument&
 
 Handle PipelineArrays::data_of(const Argument& argument, const Argument& whole, const std::string& name) {
   if (argument.array()) Access::on_device(argument.array(), *kernel_.device(), name);
+  if (const std::optional<int> other = argument.type().other_form)
+    two_forms_[Access::state(argument.array())] = {name, whole.part(argument),
+                                                   data_of(whole.parts().at(*other), whole, name)};
   if (argument.array() && argument.type().strings.empty()) return handle_of(argument.array());
   const auto data = std::make_shared<Data>(Data{whole.part(argument), {}});
   for (const ParameterType::Field& field : argument.type().fields) {
@@ -81,8 +84,12 @@ Handle PipelineArrays::data_of(const Argument& argument, const Argument& whole, 
 
 Argument PipelineArrays::argument_of(PipelineValue& value, const std::string& name, std::vector<Passed>& passed) {
   const auto pass = [&] { return passed.emplace_back(Passed{array_of(value, name), &value}).array; };
-  if (const auto* handle = std::get_if<Handle>(&value.value))
-    return is_data(*handle) || handle->shape.empty() ? argument_of_data(*handle, name) : pass();
+  if (const auto* handle = std::get_if<Handle>(&value.value)) {
+    if (is_data(*handle) || handle->shape.empty()) return argument_of_data(*handle, name);
+    const Array array = pass();
+    const auto both = two_forms_.find(Access::state(array));
+    return both != two_forms_.end() ? both->second.argument : array;
+  }
   if (const auto* constant = std::get_if<Constant>(&value.value)) {
     if (constant->kind == Constant::Kind::boolean) return constant->number != 0;
     if (constant->kind == Constant::Kind::number) return Argument::number(constant->number);
@@ -170,9 +177,18 @@ void PipelineArrays::check_change(const Passed& changed, const std::vector<Passe
   std::vector<Handle> all;
   for (const Passed& each : passed) std::ranges::move(handles_in(each), std::back_inserter(all));
   for (const Handle& part : handles_in(changed)) {
+    check_has_one_form(part);
     if (std::ranges::count_if(all, [&](const Handle& other) { return share_elements(part, other); }) > 1)
       throw ArgumentError(fmt::format("the kernel changes '{}', and is given those elements twice; pass a copy", name));
   }
+}
+
+void PipelineArrays::check_has_one_form(const Handle& part) const {
+  const auto both = two_forms_.find(part.array);
+  if (both == two_forms_.end()) return;
+  throw ArgumentError(fmt::format(
+      "a pipeline cannot change '{0}', which is a table with a header or a grey picture; change {0}.clone()",
+      both->second.name));
 }
 
 void PipelineArrays::note_write() {
@@ -219,6 +235,21 @@ PipelineValue PipelineArrays::read(const Handle& element) {
     }
   }
   return {std::move(fields)};
+}
+
+std::optional<Handle> PipelineArrays::cell(const Handle& row, const std::string& column) const {
+  const auto both = two_forms_.find(row.array);
+  const auto data = data_.find(both != two_forms_.end() ? both->second.other.array : row.array);
+  if (data == data_.end()) return std::nullopt;
+  const auto& [table, columns] = *data->second;
+  if (!table.type().is_table || table.type().rank != std::ssize(row.indices)) return std::nullopt;
+  const auto found = std::ranges::find(columns, column, &Data::Column::key);
+  if (found != columns.end()) return found->values.shape.empty() ? found->values : part_at(found->values, row.indices);
+  if (column == "length" && !row.shape.empty()) return std::nullopt;
+  std::vector<std::string> names(columns.size());
+  std::ranges::transform(columns, names.begin(), &Data::Column::key);
+  throw ArgumentError(
+      fmt::format("this table has no column '{}'; its columns are '{}'", column, fmt::join(names, "', '")));
 }
 
 double PipelineArrays::number_at(const Array& array, const Shape& indices) {
@@ -268,6 +299,7 @@ HostArray PipelineArrays::download(const Array& array, std::int64_t first, std::
 
 void PipelineArrays::fill(const Handle& part, double value) {
   if (is_data(part)) throw ArgumentError("this array holds objects or strings, so no number can be written to it");
+  check_has_one_form(part);
   fuser_.flush();
   note_write();
   if (purpose_ != Run::Purpose::rehearsal) fill_row(row_behind(part), value);

@@ -44,6 +44,7 @@ class PipelineArrays {
   void take_change(const Passed& changed);
 
   PipelineValue read(const Handle& element);
+  [[nodiscard]] std::optional<Handle> cell(const Handle& row, const std::string& column) const;
   void fill(const Handle& part, double value);
   Handle copy(const Handle& part);
 
@@ -67,6 +68,13 @@ class PipelineArrays {
     std::vector<Column> columns;
   };
 
+  /// A table with a header, or a grey picture. The pipeline's handle is its array, and kernels get both forms.
+  struct TwoForms {
+    std::string name;
+    Argument argument;
+    Handle other;
+  };
+
   /// Some consecutive elements of an array, as they were last read.
   struct Page {
     std::weak_ptr<void> array;
@@ -79,6 +87,8 @@ class PipelineArrays {
   Argument argument_of_data(const Handle& handle, const std::string& name);
   [[nodiscard]] HostArray host_array(const Constant& constant, const std::string& name) const;
   [[nodiscard]] std::vector<Handle> rows_in(const PipelineValue& list) const;
+  /// The forms are separate arrays, so a write to one would leave the other stale.
+  void check_has_one_form(const Handle& part) const;
   Row to_be_copied(const Handle& part);
   double number_at(const Array& array, const Shape& indices);
   HostArray download(const Array& array, std::int64_t first, std::int64_t count);
@@ -89,6 +99,7 @@ class PipelineArrays {
   Run::Purpose purpose_;
   bool are_true_ = true;
   std::map<std::shared_ptr<void>, const Data*> data_;
+  std::map<std::shared_ptr<void>, TwoForms> two_forms_;
   std::deque<Page> pages_;  ///< The latest is first. Any write empties it.
 };
 

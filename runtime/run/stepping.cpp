@@ -30,13 +30,10 @@ void replace_argument(Arguments& arguments, const Entry& entry, const std::strin
   arguments.positional[position] = std::move(value);
 }
 
-/// Atomics may change an argument, and the caller's must stay as they are.
+/// The kernel may change an argument, and the caller's must stay as they are.
 void copy_arrays(Arguments& arguments) {
-  const auto replace = [](Argument& argument) {
-    if (argument.array()) argument = argument.array().copy();
-  };
-  std::ranges::for_each(arguments.positional, replace);
-  for (auto& named : arguments.named) replace(named.second);
+  for (Argument& argument : arguments.positional) argument = argument.copy();
+  for (auto& named : arguments.named) named.second = named.second.copy();
 }
 
 /// The caller's feeds with their outputs named, and those that the outputs' names imply.
@@ -75,6 +72,7 @@ Outputs run_steps(const Kernel& kernel, Arguments arguments, const Stepping& ste
     const std::int64_t done = step + 1;
     const bool is_last = done == stepping.steps;
     if (step == 0 && stepping.on_first_step) stepping.on_first_step(outputs);
+    if (stepping.on_step) stepping.on_step(done, outputs);
     if (stepping.on_snapshot && stepping.every > 0 && (done % stepping.every == 0 || is_last))
       stepping.on_snapshot(done, outputs);
     if (is_last) return outputs;

@@ -22,6 +22,16 @@ const Usage& KernelShaders::usage() {
   return *usage_;
 }
 
+int KernelShaders::thread_axes(const std::vector<ParameterType>& types) {
+  const std::lock_guard lock(mutex_);
+  if (typed_thread_axes_.first != types) {
+    Signature signature = settings_.signature;
+    signature.parameters.assign(types.begin(), types.end());
+    typed_thread_axes_ = {types, infer_usage(script_, entry_, signature).thread_axes};
+  }
+  return typed_thread_axes_.second;
+}
+
 Variant& KernelShaders::variant_for(const CallTypes& types, const Call* call) {
   const std::lock_guard lock(mutex_);
   // The oldest that serves is the one with the strongest assumptions, and so the fastest.

@@ -62,6 +62,8 @@ class KernelShaders {
   [[nodiscard]] bool is_users() const { return settings_.shared != nullptr; }
   [[nodiscard]] Tune tune() const { return settings_.tune; }
   const Usage& usage();
+  /// Usage::thread_axes for parameters of these types.
+  int thread_axes(const std::vector<ParameterType>& types);
 
   /// A variant that serves `call`, or any of these types if that is null. It lives as long as this object. Throws
   /// CompileError.
@@ -86,6 +88,7 @@ class KernelShaders {
   std::set<std::string> reported_;
   std::mutex mutex_;
   std::optional<Usage> usage_;
+  std::pair<std::vector<ParameterType>, int> typed_thread_axes_;  ///< For the latest types.
   std::list<Variant> variants_;
 };
 

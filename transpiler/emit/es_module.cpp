@@ -65,7 +65,7 @@ std::string es_module(const Shader& shader, const Request& request, const Shape&
                      size.empty() ? "null" : fmt::format("[{}]", fmt::join(size, ", ")),
                      template_literal(spell(Setting::parameter_type, "NAME", "TYPE")),
                      template_literal(spell(Setting::bound_constants)), seed, target.rgba8,
-                     target.limits.max_attachments, !signature.result,
+                     target.limits.max_attachments, !signature.result && signature.results.empty(),
                      target.dialect == Dialect::wgsl ? wgsl_host : webgl2_host);
 }
 

@@ -31,7 +31,36 @@ bool declares(const Record& record, const std::string& key) {
   return record.class_ && syntax::find_member(*record.class_->source, key, syntax::Role::field) != nullptr;
 }
 
+/// A file reader's message may end with its own help.
+[[noreturn]] void refuse_for_reason(Span span, const std::string& fault, const std::string& reason, std::string help) {
+  constexpr std::string_view label = "\nhelp: ";
+  const std::size_t end = reason.find(label);
+  if (end != std::string::npos) help = reason.substr(end + label.size());
+  refuse(span, fmt::format("{}: {}", fault, reason.substr(0, end)), std::move(help));
+}
+
+std::vector<std::string> column_names(const Input& table) {
+  std::vector<std::string> names;
+  for (const ParameterType::Field& field : table.type.fields) names.push_back(field.key);
+  return names;
+}
+
+std::string list_columns(const Input& table) {
+  constexpr std::size_t most_listed = 20;
+  std::vector<std::string> names = column_names(table);
+  const bool is_cut = names.size() > most_listed;
+  names.resize(std::min(names.size(), most_listed));
+  return fmt::format("its {} are '{}'{}", table.type.rank > 0 ? "columns" : "arrays", fmt::join(names, "', '"),
+                     is_cut ? " and more" : "");
+}
+
 [[noreturn]] void refuse_non_array(const ir::Module& module, const Value& value, Span span) {
+  if (const auto* record = value.as<Record>(); record != nullptr && record->table >= 0) {
+    const Input& table = module.reflection.inputs.at(record->table);
+    const std::string fault = fmt::format("'{}' can be read only by name", table.name);
+    if (table.type.strings.empty()) refuse(span, fault, list_columns(table));
+    refuse_for_reason(span, fault, table.type.strings.front(), list_columns(table));
+  }
   if (!is_from_input(value)) {
     refuse(span, fmt::format("this is {}, not an array", describe(value)),
            value.is<Record>() ? "name one of its fields, as in point.x" : "");
@@ -46,6 +75,17 @@ bool declares(const Record& record, const std::string& key) {
 }
 
 }  // namespace
+
+void refuse_unusable_field(const std::string& key, const std::string& reason, Span span) {
+  refuse_for_reason(span, fmt::format("a kernel cannot read the field '{}'", key), reason,
+                    "pass what the kernel needs of it as numbers");
+}
+
+void refuse_missing_column(const Input& table, const std::string& key, Span span) {
+  const auto near = syntax::near_miss(key, column_names(table));
+  refuse(span, fmt::format("'{}' has no {} '{}'", table.name, table.type.rank > 0 ? "column" : "array", key),
+         (near ? fmt::format("did you mean '{}'? ", *near) : "") + list_columns(table));
+}
 
 Value Memory::fetch(Value place, Span span) {
   if (const auto* cell = place.as<Cell>()) return fetch_cell(*cell, span);
@@ -152,6 +192,18 @@ Value Memory::at_tuple(std::vector<Value> items, Expr index, Span span) {
   return Choice{std::move(selector), std::move(items), std::move(index)};
 }
 
+std::optional<Value> Memory::cell_by_name(const Value& row, const std::string& key, Span span) {
+  // A table of one column has a number for a row. Only its other form serves, but a wrong name is told from here.
+  if (is_from_input(row) && tables.contains(row.as<Scalar>()->input)) tables.at(row.as<Scalar>()->input)(key, span);
+  const Cell* cell = row.is_input() ? innermost_cell(row) : nullptr;
+  if (cell == nullptr || !tables.contains(cell->store->variable->index)) return std::nullopt;
+  if (cell->indices.empty()) {
+    refuse(span, fmt::format("'{}' is a list of rows, and has no property '{}'", cell->store->name, key),
+           fmt::format("choose a row first, as in {}[i].{}", cell->store->name, key));
+  }
+  return at(tables.at(cell->store->variable->index)(key, span), cell->indices.front(), span);
+}
+
 Value Memory::field(Value object, const std::string& key, Span span, Missing missing) {
   object = require_present(std::move(object), fmt::format("'{}'", key), false, span);
   if (object.is_absent()) return undefined();
@@ -166,9 +218,7 @@ Value Memory::field(Value object, const std::string& key, Span span, Missing mis
     if (object.literal) object = materialise(std::move(object), "object");
     const Record& record = *object.as<Record>();
     if (const Value* found = record.field(key)) return *found;
-    if (record.unusable.contains(key))
-      refuse(span, fmt::format("a kernel cannot read the field '{}': {}", key, record.unusable.at(key)),
-             "pass what the kernel needs of it as numbers");
+    if (record.unusable.contains(key)) refuse_unusable_field(key, record.unusable.at(key), span);
     if (record.guess >= 0) {
       inference.guess_field(record.guess, 0, key, first_field);
       return undefined();
@@ -180,12 +230,14 @@ Value Memory::field(Value object, const std::string& key, Span span, Missing mis
     }
     if (missing == Missing::add) refuse(span, "this object is read-only", "copy it first, as in { ...object }");
     if (missing == Missing::is_undefined || declares(record, key)) return undefined();
+    if (record.table >= 0) refuse_missing_column(module.reflection.inputs.at(record.table), key, span);
     const auto near = syntax::near_miss(key, record.keys);
     refuse(span, fmt::format("this object has no field '{}'", key),
            near ? fmt::format("did you mean '{}'?", *near)
                 : fmt::format("give it one; or, where it may be missing, write .{} ?? fallback", key));
   }
   if (key == "length") return scalar(length(object, span));
+  if (auto cell = cell_by_name(object, key, span)) return *cell;
   if (const auto channel = std::string_view("rgba").find(key); key.size() == 1 && channel != std::string_view::npos)
     return at(std::move(object), ir::number(static_cast<double>(channel)), span);
   if (const int guess = guess_behind(object);
@@ -201,7 +253,9 @@ Value Memory::field(Value object, const std::string& key, Span span, Missing mis
     return undefined();
   std::string help;
   if (category_of(object) == Category::array) {
-    help = syntax::near_miss(key, {"length"}) ? "did you mean 'length'?" : "use an index, as in v[0]";
+    help = syntax::near_miss(key, {"length"}) ? "did you mean 'length'?"
+           : object.is_input() ? "use an index, as in v[0]; columns have names only in an argument with a header"
+                               : "use an index, as in v[0]";
   } else if (is_from_input(object)) {
     help = "give the kernel an array of objects for it, or use an index";
   }

@@ -62,7 +62,11 @@ struct Growth {
 class Inference {
  public:
   /// With `guesses_boldly`, a parameter that stands where an array does on another path is guessed to be one.
-  explicit Inference(bool guesses_boldly) : guesses_boldly_(guesses_boldly) {}
+  Inference(bool guesses_boldly, std::set<int> other_forms)
+      : guesses_boldly_(guesses_boldly), other_forms_(std::move(other_forms)) {}
+
+  /// Whether the kernel gets a parameter in its ParameterType::other_form; see forms.cpp.
+  [[nodiscard]] bool takes_other_form(int parameter) const { return other_forms_.contains(parameter); }
 
   /// Runs `round` again and again, until it learns nothing that would change what it did.
   void run_to_fixed_point(const std::function<void()>& round) {
@@ -168,7 +172,7 @@ class Inference {
     if (std::ranges::count(type.fields, key, &ParameterType::Field::key) != 0) return;
     type.fields.push_back({key, first_field + field_guesses_++});
     guesses_[type.fields.back().parameter] = {
-        .kind = rank > 0 ? ParameterType::Kind::array : ParameterType::Kind::scalar, .rank = rank};
+        .kind = type.rank > 0 ? ParameterType::Kind::array : ParameterType::Kind::scalar, .rank = type.rank};
   }
   [[nodiscard]] int field_guesses() const { return field_guesses_; }
 
@@ -185,6 +189,7 @@ class Inference {
   static constexpr int first_flat_read = 1 << 24;
 
   bool guesses_boldly_;
+  std::set<int> other_forms_;
   bool is_stale_ = false;
   std::map<Finding, bool> findings_;  ///< False for one that this round has asked about in vain.
   std::map<std::tuple<Site, std::string, std::size_t>, std::vector<Value>> shapes_;

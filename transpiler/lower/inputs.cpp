@@ -77,6 +77,7 @@ Inputs::Inputs(Memory& memory, const Entry& entry, const Node& kernel)
       inputs.at(field.parameter).name = fmt::format("{}.{}", object.name, field.key);
       if (field.absences) inputs.at(*field.absences).name = fmt::format("{}.{}.absences", object.name, field.key);
     }
+    if (object.type.other_form) inputs.at(*object.type.other_form).name = object.name;
   }
   for (const auto& [name, type] : signature.bound_constants) {
     inputs.push_back({.name = name, .origin = Input::Origin::constant, .type = type});
@@ -86,6 +87,11 @@ Inputs::Inputs(Memory& memory, const Entry& entry, const Node& kernel)
 
 Value Inputs::value(int index, Site site) {
   Input& input = module_.reflection.inputs.at(index);
+  if (const std::optional<int> other = input.type.other_form) {
+    if (memory_.inference.takes_other_form(index)) return value(*other, site);
+    if (module_.reflection.inputs.at(*other).type.is_table)
+      memory_.tables[index] = [=, this](const std::string& key, Span span) { return column(*other, key, span, site); };
+  }
   const int guess = input.origin != Input::Origin::constant && !is_type_given(module_.signature, index) ? index : -1;
   const auto component = [&](int axis) {
     Expr number = read(module_.uniform({.kind = Quantity::Kind::scalar, .input = index, .axis = axis}));
@@ -115,11 +121,7 @@ Value Inputs::value(int index, Site site) {
     }
     case ParameterType::Kind::array: break;
   }
-  if (input.type.element == Element::f64 && input.type.whole_bits == 0 && module_.real() == Type::f32) {
-    module_.report(Severity::warning, site.node->span,
-                   fmt::format("'{}' holds 64-bit floats, which are read as 32-bit ones", input.name),
-                   fmt::format("set {} to keep all their digits", spell(Setting::double_precision)));
-  }
+  if (input.origin != Input::Origin::field && !input.type.other_form) warn_of_doubles(input, site.node->span);
   input.changed = memory_.inference.holds({Finding::changed, {}, index});
   ir::Variable* variable = add_input_array(module_, index, std::vector<int>(input.type.rank));
   // The shader is not told which elements of a mixed input are booleans. So their tag is a placeholder, and
@@ -147,6 +149,36 @@ Value Inputs::value(int index, Site site) {
   return memory_.read_as_gpujs(array, site).value_or(array);
 }
 
+/// A table may have thousands of columns, so each is lowered only when the kernel names it.
+Value Inputs::column(int table, const std::string& key, Span span, Site site) {
+  const std::vector<Input>& inputs = module_.reflection.inputs;
+  const auto& fields = inputs.at(table).type.fields;
+  const auto field = std::ranges::find(fields, key, &ParameterType::Field::key);
+  if (field == fields.end()) refuse_missing_column(inputs.at(table), key, span);
+  const ParameterType& type = inputs.at(field->parameter).type;
+  if (type.kind == ParameterType::Kind::unusable) refuse_unusable_field(key, type.strings.at(0), span);
+  const auto known = memory_.input_arrays.find(field->parameter);
+  return known != memory_.input_arrays.end() ? known->second : value(field->parameter, site);
+}
+
+void Inputs::warn_of_doubles(const Input& input, Span span) {
+  if (input.type.element != Element::f64 || input.type.whole_bits != 0 || module_.real() != Type::f32) return;
+  module_.report(Severity::warning, span,
+                 fmt::format("'{}' holds 64-bit floats, which are read as 32-bit ones", input.name),
+                 fmt::format("set {} to keep all their digits", spell(Setting::double_precision)));
+}
+
+void Inputs::finish() {
+  std::set<int> seen;
+  ir::for_each_mention(module_.kernel, [&](const Expr& e) {
+    if (e.variable->space != ir::AddressSpace::input || !seen.insert(e.variable->index).second) return;
+    const Input& input = module_.reflection.inputs.at(e.variable->index);
+    const Span span = e.span.known() ? e.span : module_.span;
+    if (input.origin == Input::Origin::field || input.type.other_form) warn_of_doubles(input, span);
+    for (const std::string& caveat : input.type.caveats) module_.report(Severity::warning, span, caveat, "");
+  });
+}
+
 ir::Variable* Inputs::string_table(const std::vector<std::string>& strings) {
   ir::Variable* table =
       module_.add_variable("strings", Type::number, {static_cast<int>(strings.size())}, ir::AddressSpace::table);
@@ -158,7 +190,7 @@ ir::Variable* Inputs::string_table(const std::vector<std::string>& strings) {
 /// An array of objects arrives as an array for each field. This turns that inside out.
 Value Inputs::object(int index, int guess, Site site) {
   const ParameterType type = module_.reflection.inputs.at(index).type;
-  Record record{.guess = guess};
+  Record record{.guess = guess, .table = type.is_table ? index : -1};
   std::vector<Expr> lengths(type.rank);
   for (const ParameterType::Field& field : type.fields) {
     if (const ParameterType& own = module_.reflection.inputs.at(field.parameter).type;

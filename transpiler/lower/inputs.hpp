@@ -25,8 +25,13 @@ class Inputs {
 
   Scalar random(Span span);
 
+  /// Once the kernel is lowered: gives the warnings that only matter for an array that it uses.
+  void finish();
+
  private:
   Value object(int index, int guess, Site site);
+  Value column(int table, const std::string& key, Span span, Site site);
+  void warn_of_doubles(const Input& input, Span span);
   ir::Variable* string_table(const std::vector<std::string>& strings);
 
   Memory& memory_;

@@ -69,7 +69,34 @@ Scalar call_atomics(Memory& memory, const std::string& name, std::vector<Value> 
   return scalar(ir::select(arithmetic(Op::is_nan, stored), ir::number(0), arithmetic(Op::trunc, stored)));
 }
 
-Scalar call_sample(Memory& memory, std::vector<Value> arguments, const Node& call) {
+/// Each channel is a sample with one more coordinate, its own position on the array's last axis.
+Value sample_channels(Memory& memory, const Value& array, Expr sample, const Node& call) {
+  if (const int guess = guess_behind(array);
+      guess >= 0 && memory.module.reflection.inputs.at(guess).type.last_axis == 0) {
+    memory.inference.revise(guess).last_axis = 4;
+    abandon_statement();
+  }
+  Value pixel = array;
+  for (Expr& coordinate : sample.args) {
+    coordinate = memory.settle(std::move(coordinate), "coordinate");
+    pixel = Value(pixel.parts().front());
+  }
+  if (!memory.is_short(pixel) && memory.module.call != nullptr) {
+    refuse(call.span,
+           fmt::format("'{}' has {} axes, and this.sample is given {} coordinates", innermost_cell(array)->store->name,
+                       sample.args.size() + 1, sample.args.size()),
+           fmt::format("give one for each axis; only a last axis of at most {} channels needs none", max_short_axis));
+  }
+  sample.args.insert(sample.args.begin(), Expr{});
+  Tuple channels;
+  for (int channel = 0, count = memory.fixed_length(pixel, call.span); channel < count; ++channel) {
+    sample.args.front() = ir::number(channel);
+    channels.parts.emplace_back(scalar(sample));
+  }
+  return literal_of(std::move(channels), memory.inference.fresh_site({.node = &call}));
+}
+
+Value call_sample(Memory& memory, std::vector<Value> arguments, const Node& call) {
   const int axes = static_cast<int>(arguments.size()) - 1;
   if (axes < 1 || axes > 3) refuse(call.span, "this.sample takes an array and one to three coordinates");
   const Value& array = arguments.front();
@@ -83,11 +110,16 @@ Scalar call_sample(Memory& memory, std::vector<Value> arguments, const Node& cal
   const Store& store = *innermost_cell(array)->store;
   if (store.variable->is_atomic)
     refuse(call.span, fmt::format("'{}' is changed by the kernel, so it cannot be sampled", store.name));
-  if (const int rank = store.variable->rank(); rank != axes)
+  const int rank = store.variable->rank();
+  const bool has_channels = rank == axes + 1 && rank <= 3;
+  if (rank != axes && !has_channels)
     refuse(call.span, fmt::format("'{}' has {} axes, and this.sample is given {} coordinates", store.name, rank, axes));
   Expr result{.op = Op::sample, .type = Type::number, .span = call.span, .variable = store.variable};
   result.args = to_numbers(std::span(arguments).subspan(1), call.span);
-  return scalar(std::move(result));
+  if (has_channels) return sample_channels(memory, array, std::move(result), call);
+  Scalar number = scalar(std::move(result));
+  number.guess = store.guess;  // To use it as an array shows that the input has channels.
+  return number;
 }
 
 Type type_of(NativeType type) {

@@ -18,6 +18,12 @@ void refuse_rest_parameter(const Node& last) {
   refuse(last.span, "a kernel cannot have a rest parameter", "name each parameter, or pass the values as one array");
 }
 
+bool needs_doubles(const ir::Module& module) {
+  const auto is_double = [](const auto& result) { return result.second == Element::f64; };
+  return module.real() == Type::f64 || module.signature.result == Element::f64 ||
+         std::ranges::any_of(module.signature.results, is_double);
+}
+
 Lowered lower_with(Inference& inference, const script::Program& program, const Entry& kernel, const Request& request) {
   Lowered result;
   inference.run_to_fixed_point([&] {
@@ -37,13 +43,14 @@ Lowered lower_with(Inference& inference, const script::Program& program, const E
 
 }  // namespace
 
-Lowered lower(const Script& script, const Entry& kernel, const Request& request) {
-  Inference cautious(false);
+Lowered lower_in_forms(const Script& script, const Entry& kernel, const Request& request,
+                       const std::set<int>& other_forms) {
+  Inference cautious(false, other_forms);
   Lowered result = lower_with(cautious, script.program(), kernel, request);
   if (result.errors.empty() || !cautious.has_guesses()) return result;
   // A number that meets an array may be the user's mistake, whose message a bolder guess would hide. So that guess
   // counts only if it leaves no error.
-  Inference bold(true);
+  Inference bold(true, other_forms);
   Lowered second = lower_with(bold, script.program(), kernel, request);
   return second.errors.empty() ? std::move(second) : std::move(result);
 }
@@ -64,7 +71,7 @@ void Lowerer::run() {
   module_.span = function.span;
   frames_.push_back({.callee = {.source = &function}});
   attempt([&] {
-    if ((module_.real() == Type::f64 || module_.signature.result == Element::f64) && !module_.target.has_doubles()) {
+    if (needs_doubles(module_) && !module_.target.has_doubles()) {
       refuse(module_.span, "this target has no 64-bit floats, which double precision and f64 results need",
              "use single precision, or the compute or fragment back end on GL 4");
     }
@@ -75,6 +82,7 @@ void Lowerer::run() {
     if (refusals_ != 0) return;
     memory_.finish_views();
     outputs_.finish();
+    inputs_.finish();
   });
   module_.tracks_absence = memory_.tracks_absence();
   module_.reflection.grid_rank = inputs_.grid_rank();
@@ -85,6 +93,8 @@ void Lowerer::run() {
     result_.usage.parameters.push_back(input.type);
   }
   result_.usage.outputs = outputs_.names();
+  const std::vector<Output>& outputs = module_.reflection.outputs;
+  result_.usage.returns_one_number = outputs.size() == 1 && outputs.front().components == 0;
 }
 
 void Lowerer::enter_scope(const Node& node) {

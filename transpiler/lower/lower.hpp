@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
 #include "ir/ir.hpp"
 #include "kernelc/transpiler.hpp"
@@ -17,5 +18,9 @@ struct Lowered {
 
 /// The module refers to the script and the request.
 Lowered lower(const Script& script, const Entry& kernel, const Request& request);
+
+/// The same, with the parameters at these positions in their ParameterType::other_form. lower() chooses them.
+Lowered lower_in_forms(const Script& script, const Entry& kernel, const Request& request,
+                       const std::set<int>& other_forms);
 
 }  // namespace kernelc::lower

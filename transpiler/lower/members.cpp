@@ -27,6 +27,12 @@ bool expects_absence(const Node& node) {
   }
 }
 
+/// As in `row.weight ?? 1` and `const { weight = 1 } = row`.
+bool has_fallback(const Node& read) {
+  if (read.kind == Kind::property) return read[0].kind == Kind::assign;
+  return read.parent->kind == Kind::binary && read.parent->text == "??" && syntax::is_first_child(read);
+}
+
 }  // namespace
 
 Memory::Missing missing_at(const Node& read) {
@@ -94,6 +100,8 @@ Value Lowerer::member(Value object, const std::string& key, const Node& node, Me
   if (const auto* record = object.as<Record>()) {
     // A helper that was given this.thread uses the grid's axes as the kernel itself would.
     if (!record->grid.empty()) inputs_.grid_member(record->grid, key, node.span);
+    // Every row has the same columns, so a test of one that is missing is most likely a misspelling.
+    if (record->table >= 0 && !has_fallback(node)) missing = Memory::Missing::refuse;
     if (record->holds_helpers && record->field(key) == nullptr && std::ranges::count(members_of("this"), key) != 0)
       object = Builtin{"this"};
   }

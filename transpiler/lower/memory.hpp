@@ -19,6 +19,9 @@ inline constexpr std::size_t most_tests_in_turn = 512;
 /// The extra height of a place that is inside nothing, so that replacing it is higher than any name for it.
 inline constexpr int whole_variable = 1 << 20;
 
+[[noreturn]] void refuse_unusable_field(const std::string& key, const std::string& reason, Span span);
+[[noreturn]] void refuse_missing_column(const Input& table, const std::string& key, Span span);
+
 class Memory {
  public:
   /// A point in the block that is being built.
@@ -198,7 +201,9 @@ class Memory {
   Borrows borrows{inference};
   std::map<int, Value> input_arrays;  ///< By their index among the inputs.
   std::vector<ir::Variable*> exits;   ///< The flag of each leave_calls() so far.
-  int first_field = 0;                ///< The position of the first guessed field among the inputs.
+  /// Finds a table's column by its name. The key is the index of the input that has the same cells by position.
+  std::map<int, std::function<Value(const std::string&, Span)>> tables;
+  int first_field = 0;  ///< The position of the first guessed field among the inputs.
 
  private:
   /// The notes for aliases.hpp that one copy leaves, by their variables' ids and their height.
@@ -219,6 +224,8 @@ class Memory {
   Expr read_packed(const Cell& cell, Span span);
   void write_packed(const Cell& place, Expr value, Span span);
   Value at_tuple(std::vector<Value> items, Expr index, Span span);
+  /// `row.key`, if that is a row of one of the `tables`.
+  std::optional<Value> cell_by_name(const Value& row, const std::string& key, Span span);
   /// What a RowPointer points to, with no indices. Any other value stands for itself.
   [[nodiscard]] const Value& row_of(const Value& value) const;
 

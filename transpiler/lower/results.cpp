@@ -6,14 +6,15 @@ namespace kernelc::lower {
 namespace {
 
 /// The numbers pass widens a default of f32 where that could round a whole number.
-Element result_element(const ir::Module& module) {
-  const Element asked = module.signature.result.value_or(module.real() == Type::f32 ? Element::f32 : Element::f64);
+Element result_element(const ir::Module& module, const std::string& output) {
+  const Element asked =
+      module.signature.result_of(output).value_or(module.real() == Type::f32 ? Element::f32 : Element::f64);
   return info(asked).is_integer && asked != Element::u32 ? Element::i32 : asked;
 }
 
 /// The value that an element of the type that was asked for would hold.
-Expr as_result(Expr number, ir::Builder& code) {
-  const Element asked = code.module.signature.result.value_or(Element::f32);
+Expr as_result(const std::string& output, Expr number, ir::Builder& code) {
+  const Element asked = code.module.signature.result_of(output).value_or(Element::f32);
   if (asked == Element::i53) return rounded(Op::trunc, std::move(number), {});
   if (!info(asked).is_integer) return number;
   number = truncated(std::move(number));
@@ -88,7 +89,7 @@ Outputs::Outputs(Memory& memory, const script::KernelDefinition& kernel)
   if (kernel.graphical) memory.inference.learn({Finding::graphical});
 }
 
-std::vector<Expr> Outputs::components_of(Value value, Span span) {
+std::vector<Expr> Outputs::components_of(const std::string& output, Value value, Span span) {
   if (category_of(value) == Category::object)
     refuse(span, "an output cannot hold an object", "return one object whose fields are numbers or arrays");
   const bool is_array = category_of(value) == Category::array;
@@ -101,7 +102,7 @@ std::vector<Expr> Outputs::components_of(Value value, Span span) {
   for (Value& item : items) {
     if (item.is_aggregate() && category_of(item) != Category::bigint)
       refuse(span, "a result array holds numbers, not arrays or objects", "flatten it");
-    components.push_back(as_result(to_number(std::move(item), span), memory_.code));
+    components.push_back(as_result(output, to_number(std::move(item), span), memory_.code));
   }
   return components;
 }
@@ -111,7 +112,7 @@ std::size_t Outputs::declare(const std::string& name, std::size_t components, Sp
   const int length = is_color ? 4 : components > 1 ? static_cast<int>(components) : 0;
   const std::size_t index = std::ranges::find(outputs, name, &Output::name) - outputs.begin();
   if (index == outputs.size()) {
-    outputs.push_back({name, is_color ? Element::unorm8 : result_element(module_), length});
+    outputs.push_back({name, is_color ? Element::unorm8 : result_element(module_, name), length});
     module_.results.push_back(
         module_.add_variable(name == "result" ? "kernelResult" : "kernelResult_" + name, Type::number,
                              components > 1 ? std::vector{length} : std::vector<int>{}, ir::AddressSpace::result));
@@ -147,10 +148,10 @@ void Outputs::add_return(Value value, Site site) {
   std::map<std::string, std::vector<Expr>> outputs;
   for (const std::string& name : names) {
     if (object == nullptr) {
-      outputs[name] = components_of(value, span);
+      outputs[name] = components_of(name, value, span);
     } else {
       outputs[name] = components_of(
-          value.literal ? *object->field(name) : memory_.fetch(memory_.field(value, name, span), span), span);
+          name, value.literal ? *object->field(name) : memory_.fetch(memory_.field(value, name, span), span), span);
     }
   }
   if (returned_.empty()) returned_ = names;
@@ -169,7 +170,7 @@ Value Outputs::record_part(const Node& helper, Value result, Site call) {
   for (const auto& part : kernel_.parts) {
     if (part.function != &helper) continue;
     result = memory_.hold(std::move(result), call, "part");
-    std::vector<Expr> components = components_of(result, span);
+    std::vector<Expr> components = components_of(part.name, result, span);
     ir::Variable* variable = module_.results.at(declare(part.name, components.size(), span));
     for (int i = 0; i < std::ssize(components); ++i) {
       Expr target = read(variable, components.size() > 1 ? ir::list(ir::number(i)) : ir::list());

@@ -50,7 +50,7 @@ class Outputs {
 
  private:
   /// A number is one component, and an array is two or more.
-  std::vector<Expr> components_of(Value value, Span span);
+  std::vector<Expr> components_of(const std::string& output, Value value, Span span);
   /// Adds the output if it is new. Gives its index.
   std::size_t declare(const std::string& name, std::size_t components, Span span, bool is_color = false);
 

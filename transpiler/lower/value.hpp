@@ -146,6 +146,7 @@ struct Record {
   std::map<std::string, std::string> unusable{};  ///< The fields of an input that no kernel can read, and why.
   std::set<std::string> optional_keys{};          ///< Where one of these is undefined, the object has no such key.
   bool has_one_order = true;                      ///< Its keys are in the order of `keys` in every thread.
+  int table = -1;                                 ///< The input that it is a row of, if that is a table.
 
   [[nodiscard]] const Value* field(const std::string& key) const;
   void set(const std::string& key, Value value);

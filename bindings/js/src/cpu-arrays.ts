@@ -141,12 +141,19 @@ export function cpuTexture(
   return array;
 }
 
-/** `this.sample`: linear between elements, and clamped at the edges. */
-export function sample(array: ArrayLike<unknown>, ...coordinates: number[]): number {
+type Sample = number | number[];
+
+function mix(low: unknown, high: unknown, weight: number): Sample {
+  if (isList(low)) return Array.from(low, (channel, i) => mix(channel, (high as number[])[i], weight) as number);
+  return weight === 0 ? (low as number) : (low as number) + weight * ((high as number) - (low as number));
+}
+
+/** `this.sample`: linear between elements, and clamped at the edges. An axis with no coordinate holds channels. */
+export function sample(array: ArrayLike<unknown>, ...coordinates: number[]): Sample {
   const position = Math.min(Math.max(coordinates[coordinates.length - 1], 0), array.length - 1);
-  const at = (i: number): number =>
-    coordinates.length > 1 ? sample(array[i] as ArrayLike<unknown>, ...coordinates.slice(0, -1)) : (array[i] as number);
-  if (Number.isNaN(position)) return NaN;
+  const at = (i: number): unknown =>
+    coordinates.length > 1 ? sample(array[i] as ArrayLike<unknown>, ...coordinates.slice(0, -1)) : array[i];
+  if (Number.isNaN(position)) return mix(at(0), at(0), NaN);
   const below = Math.floor(position);
-  return position === below ? at(below) : at(below) + (position - below) * (at(below + 1) - at(below));
+  return mix(at(below), at(Math.ceil(position)), position - below);
 }

@@ -57,8 +57,10 @@ class Argument {
   [[nodiscard]] const std::vector<Argument>& parts() const { return parts_; }
   /// Itself or one of its parts, as an argument of its own.
   [[nodiscard]] Argument part(const Argument& which) const;
-  /// Of an array, or of an array of objects. Otherwise it is empty.
+  /// Of an array, of an array of objects, or of the first array in an archive. Otherwise it is empty.
   [[nodiscard]] Shape shape() const;
+  /// The same, with a copy of each array in it.
+  [[nodiscard]] Argument copy() const;
 
  private:
   friend class Device;

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "kernelc/array.hpp"
+#include "kernelc/columns.hpp"
 #include "kernelc/kernel.hpp"
 #include "kernelc/target.hpp"
 
@@ -130,6 +131,8 @@ class Device {
 
   /// Data of any shape, as JSON has it. `precision` is that of the kernels that are to read it.
   [[nodiscard]] Argument upload_data(const Constant& data, Precision precision = Precision::single) const;
+  /// What read_data() gives.
+  [[nodiscard]] Argument upload_data(const Columns& columns) const;
 
   /// RGBA pixels become unorm8 of the shape {height, width, 4}.
   [[nodiscard]] Array upload_image(std::span<const std::uint8_t> pixels, std::int64_t width, std::int64_t height,

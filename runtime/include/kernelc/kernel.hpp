@@ -52,7 +52,7 @@ struct KernelOptions {
   std::map<std::string, ConstantValue> constants{};
   Precision precision = Precision::single;
   Bounds bounds = Bounds::nan;
-  std::optional<Element> result{};      ///< f32, i32, u32 or f64; by default, the precision's float.
+  std::optional<Element> result{};      ///< Any but f16 and unorm8; by default, the precision's float.
   std::optional<std::uint32_t> seed{};  ///< By default the script's `randomSeed`, or 0.
   std::uint32_t turn_limit = 0;         ///< A thread that runs more loop turns fails the run; 0 is no limit.
   /// For Device::compile: the name in messages. Its extension chooses the language, and imports are relative to it.
@@ -62,6 +62,8 @@ struct KernelOptions {
   std::optional<Tune> tune{};       ///< By default, the device's.
   int capacity = default_capacity;  ///< The room in an array that grows, where the kernel's text sets no bound.
   bool trap_nan = false;            ///< The operation that makes a NaN fails the run.
+  /// Like `result`, which they override, for the outputs of these names. In a pipeline, they reach every kernel.
+  std::map<std::string, Element> results{};
 };
 
 struct RunOptions {

@@ -27,6 +27,8 @@ struct Stepping {
   /// Gets the first step's outputs, likewise, so that a caller who cannot use their shapes wastes no long run.
   std::function<void(const Outputs& outputs)> on_first_step{};
   std::function<void(std::int64_t steps_done)> on_progress{};  ///< Follows each wait for the device.
+  /// Gets every step's outputs, likewise, before any snapshot of them.
+  std::function<void(std::int64_t steps_done, const Outputs& outputs)> on_step{};
 };
 
 /// Queues the steps, and gives the last one's outputs. With `feeds`, RunOptions::reduce applies to that step alone.

@@ -27,4 +27,14 @@ module.exports = [
     args: { a: typed(type, [[[-1, 0], [1, 0]], [[0, -1], [-1, 1]]]) },
     kernel: function (a) { return this.sample(a, this.thread.x / 3, this.thread.y / 2, this.thread.z / 2); },
   })),
+  {
+    name: 'the-channels-of-a-picture', size: [5, 3], tolerance: 0.01,
+    args: { image: [[[0, 1, 8], [4, 3, -8]], [[2, 0, 0], [6, 9, 1]]] },
+    kernel: function (image) { return this.sample(image, this.thread.x / 2 - 0.5, this.thread.y / 2); },
+  },
+  {
+    name: 'a-palette-whose-channels-keep-their-nan-apart', size: [4], tolerance: 0.01,
+    args: { palette: [[0, NaN, 1, 1], [4, 2, 3, 1]] },
+    kernel: function (palette) { const [r, , b] = this.sample(palette, this.thread.x / 3); return r + 10 * b; },
+  },
 ];

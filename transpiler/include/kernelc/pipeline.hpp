@@ -59,6 +59,8 @@ class PipelineHost {
 
   /// An element, whose handle has no axes left. An object gives Fields, in which an element is a handle in turn.
   virtual PipelineValue read(const Handle& element, const Location& at) = 0;
+  /// The cell that a name picks from a row of a table. Nothing if it is no such row. A name that it lacks is an error.
+  virtual std::optional<Handle> cell(const Handle& row, const std::string& column, const Location& at) = 0;
   /// Sets an element, or every element of a row or an array.
   virtual void fill(const Handle& part, double value, const Location& at) = 0;
 };

@@ -63,6 +63,12 @@ struct ParameterType {
   std::vector<std::string> strings{};  ///< If there are any, each number is the position of one of them.
   std::vector<Field> fields{};         ///< Of an object.
   bool has_one_order = true;           ///< Of an array of objects: each has its keys in the order of `fields`.
+  /// Of an object from a file: to read a field that it lacks is an error. Any `strings` say why it has no array form.
+  bool is_table = false;
+  /// Of an array: a parameter that has the same data in another form, which is a table's columns by name or a grey
+  /// picture's one channel. A kernel gets that form if its text needs it.
+  std::optional<int> other_form{};
+  std::vector<std::string> caveats{};  ///< Of an array: warnings for a kernel that reads it.
 
   /// For when the parameters that its fields name have moved this far.
   void shift_fields(int distance) {
@@ -70,6 +76,7 @@ struct ParameterType {
       field.parameter += distance;
       if (field.absences) *field.absences += distance;
     }
+    if (other_form) *other_form += distance;
   }
 
   bool operator==(const ParameterType&) const = default;
@@ -86,6 +93,7 @@ struct Signature {
   /// By default the precision's float, unless that could round a whole number. An integer type wraps the value as its
   /// typed array does, and the shader stores it in a whole word. Not f16 or unorm8.
   std::optional<Element> result{};
+  std::map<std::string, Element> results{};  ///< The same for single outputs, by name. They override `result`.
   std::vector<std::string> float_outputs{};  ///< Outputs that are f32 even where that rounds a whole number.
   Precision precision = Precision::single;
   Bounds bounds = Bounds::nan;
@@ -98,6 +106,12 @@ struct Signature {
   /// The host compiles again for a call that the shader does not serve, and checks Reflection::orderings too. So the
   /// shader may assume more about the call that it is compiled for.
   bool host_recompiles = false;
+
+  /// The type that is asked for an output, if any.
+  [[nodiscard]] std::optional<Element> result_of(const std::string& output) const {
+    const auto own = results.find(output);
+    return own != results.end() ? own->second : result;
+  }
 };
 
 }  // namespace kernelc

@@ -82,6 +82,8 @@ struct Usage {
   int thread_axes = 1;                    ///< The highest axis of `this.thread` that it reads.
   std::vector<std::string> outputs;       ///< The names of Reflection::outputs.
   std::vector<int> changed;               ///< The positions of the parameters that it changes.
+  std::vector<int> other_forms;           ///< The positions of those that it takes in their ParameterType::other_form.
+  bool returns_one_number = false;        ///< It has one output, which has no components.
 };
 
 /// Never throws for a fault in the kernel: it reports what it could see. `signature` gives what is already known.

@@ -5,7 +5,11 @@
 //   before: sample a, x
 //   after:  v = texture(a, x) * scale + bias;  x is not whole and v is finite ? v : mix(a[floor x], a[ceil x])
 //
+// A constant whole x, such as a colour's channel, is never between elements. Such a sample needs no texture at all.
+//
 // A host with no texture to offer gives a scale of NaN. After this pass a sample is the GPU's own, and gives a texel.
+#include <cmath>
+
 #include "passes/legalise/builtins/library.hpp"
 #include "passes/legalise/legalise.hpp"
 
@@ -37,7 +41,8 @@ void try_texture(Builder& code, Variable& input, const std::vector<Expr>& point)
 struct Neighbours {
   Expr low;
   Expr high;
-  Expr weight;  ///< Of `high`.
+  Expr weight;            ///< Of `high`.
+  bool is_whole = false;  ///< The coordinate is known to be `low`.
 };
 
 /// The value within the part of the array that the leading `indices` choose.
@@ -49,13 +54,14 @@ Expr blend(Builder& code, Variable* array, const std::vector<Neighbours>& axes, 
   }
   const Neighbours& axis = axes.at(indices.size());
   indices.push_back(axis.low);
-  const Expr low = blend(code, array, axes, indices);
+  Expr low = blend(code, array, axes, indices);
+  if (axis.is_whole) return low;
   indices.back() = axis.high;
   const Expr high = blend(code, array, axes, indices);
   return code.let("blend", select(axis.weight > 0, low + (high - low) * axis.weight, low));
 }
 
-Expr interpolate(Builder& code, const Variable& input, const std::vector<Expr>& point) {
+Expr interpolate(Builder& code, const Variable& input, const std::vector<Expr>& point, bool has_whole_x) {
   std::vector<Neighbours> axes;
   for (int i = input.rank(); i-- > 0;) {
     const Expr last = length_along(code.module, input, i) - 1;
@@ -64,6 +70,7 @@ Expr interpolate(Builder& code, const Variable& input, const std::vector<Expr>& 
     const Expr low = code.let("low", minimum(convert(Type::i32, whole), last));
     axes.push_back({low, code.let("high", minimum(low + 1, last)), code.let("weight", point[i] - whole)});
   }
+  axes.back().is_whole = has_whole_x;
   // The kernel's own reads have not chosen a type for an array that is only sampled.
   const Element element = code.module.reflection.inputs.at(input.index).type.element;
   Variable* array = code.module.copy_variable(input);
@@ -71,7 +78,7 @@ Expr interpolate(Builder& code, const Variable& input, const std::vector<Expr>& 
   return blend(code, array, axes, {});
 }
 
-void write_sampler(Routines& routines, Builder& code, Variable& input, std::vector<Expr> point) {
+void write_sampler(Routines& routines, Builder& code, Variable& input, std::vector<Expr> point, bool has_whole_x) {
   const Type type = point.front().type;
   Expr is_nan = boolean(false);
   for (const Expr& coordinate : point) is_nan = std::move(is_nan) || builtins::is_nan(routines, coordinate);
@@ -80,8 +87,8 @@ void write_sampler(Routines& routines, Builder& code, Variable& input, std::vect
     const Expr last = convert(type, length_along(code.module, input, i) - 1);
     point[i] = code.let(point[i].variable->name + "Inside", minimum(maximum(point[i], 0), last));
   }
-  if (type == Type::f32) try_texture(code, input, point);
-  code.give(interpolate(code, input, point));
+  if (type == Type::f32 && !has_whole_x) try_texture(code, input, point);
+  code.give(interpolate(code, input, point, has_whole_x));
 }
 
 }  // namespace
@@ -90,9 +97,14 @@ void expand_samples(Routines& routines) {
   for_each_expr(routines.module.entry, [&](Expr& e) {
     if (e.op != Op::sample) return;
     Variable& input = *e.variable;
-    const auto body = [&](Builder& code, const Routines::Parameters& p) { write_sampler(routines, code, input, p); };
+    const Expr& x = e.args.front();
+    const bool has_whole_x = x.is_constant() && x.value == std::floor(x.value);
+    const auto body = [&](Builder& code, const Routines::Parameters& p) {
+      write_sampler(routines, code, input, p, has_whole_x);
+    };
     auto coordinates = builtins::named({"x", "y", "z"}, std::move(e.args));
-    e = routines.call(input.name + "_sample", e.type, std::move(coordinates), body, input.index);
+    e = routines.call(input.name + (has_whole_x ? "_channel" : "_sample"), e.type, std::move(coordinates), body,
+                      input.index);
   });
 }
 

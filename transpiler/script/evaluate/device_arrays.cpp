@@ -53,6 +53,11 @@ JsValue device_item(Evaluator& evaluator, const Handle& array, double index, Spa
 }
 
 JsValue device_field(Evaluator& evaluator, const Handle& whole, const std::string& key, Span span) {
+  if (!whole.indices.empty() && !as_index(key)) {
+    RunningPipeline& pipeline = evaluator.turn_to_host();
+    if (auto cell = pipeline.host().cell(whole, key, pipeline.locate(span)))
+      return value_at(evaluator, std::move(*cell), span);
+  }
   if (!whole.shape.empty()) {
     if (key == "length") return {static_cast<double>(whole.shape.front())};
     if (const auto index = as_index(key)) return device_item(evaluator, whole, static_cast<double>(*index), span);

@@ -44,7 +44,6 @@ void fit(Output& output, const Components& components) {
 
 std::vector<Output> choose_outputs(const Module& module) {
   std::vector<Output> outputs = module.reflection.outputs;
-  if (module.signature.result) return outputs;
   std::map<const Variable*, Components> stored;
   for_each_stmt(module.kernel, [&](const Stmt& stmt) {
     if (!stmt.assigns() || stmt.target.variable->space != AddressSpace::result) return;
@@ -52,7 +51,8 @@ std::vector<Output> choose_outputs(const Module& module) {
     fact = join(fact, stmt.value.fact);
   });
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const bool is_fixed = std::ranges::count(module.signature.float_outputs, outputs[i].name) != 0;
+    const bool is_fixed = module.signature.result_of(outputs[i].name) ||
+                          std::ranges::count(module.signature.float_outputs, outputs[i].name) != 0;
     if (outputs[i].element == Element::f32 && !is_fixed) fit(outputs[i], stored[module.results[i]]);
   }
   return outputs;

@@ -125,9 +125,14 @@ void Typing::demand_read(const Variable& variable, const Fact& read, Demand dema
   for (const Expr* definition : definitions.of(&variable)) work_.emplace_back(definition, asked);
 }
 
+const Output& Typing::output_of(const Variable& result) const {
+  return outputs.at(std::ranges::find(module_.results, &result) - module_.results.begin());
+}
+
 std::pair<Type, Demand> Typing::decide_result(const Variable& result) const {
-  const Demand wrapped = module_.signature.result ? low_bits : Demand{Need::low_bits};
-  switch (outputs.at(std::ranges::find(module_.results, &result) - module_.results.begin()).element) {
+  const Output& output = output_of(result);
+  const Demand wrapped = module_.signature.result_of(output.name) ? low_bits : Demand{Need::low_bits};
+  switch (output.element) {
     case Element::f32: return {Type::f32, nearest};
     case Element::i32: return {Type::i32, wrapped};
     case Element::f64:
@@ -157,8 +162,8 @@ std::pair<Type, Demand> Typing::decide(const Variable& variable) const {
 }
 
 Demand Typing::demand_for(const Variable& variable, const Expr& value) const {
-  const bool is_float =
-      variable.space == AddressSpace::result && !module_.signature.result && !value.fact.is_integral();
+  const bool is_float = variable.space == AddressSpace::result &&
+                        !module_.signature.result_of(output_of(variable).name) && !value.fact.is_integral();
   return is_float && is_wide(type_of(variable)) ? nearest : demand_for(variable);
 }
 

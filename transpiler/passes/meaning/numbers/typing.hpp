@@ -85,6 +85,7 @@ class Typing {
   void propagate(const Expr& e, Demand demand);
   void demand_read(const Variable& variable, const Fact& read, Demand demand);
   [[nodiscard]] std::pair<Type, Demand> decide(const Variable& variable) const;
+  [[nodiscard]] const Output& output_of(const Variable& result) const;
   [[nodiscard]] std::pair<Type, Demand> decide_result(const Variable& result) const;
   [[nodiscard]] Method arithmetic(const Expr& e, Demand demand) const;
   [[nodiscard]] Method division(const Expr& e, Demand asked) const;
