@@ -39,7 +39,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # What dpkg-shlibdeps cannot see: the driver, which is opened at run time, and what the static libraries link to.
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libegl1, libgl1-mesa-dri, libpng-dev, libjpeg-dev, libcsv-dev, libutf8proc-dev")
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS
+      "libegl1, libgl1-mesa-dri, libpng-dev, libjpeg-dev, libcsv-dev, libminizip-dev, libutf8proc-dev")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "mesa-vulkan-drivers")
   include(CPack)
 endif()

@@ -24,7 +24,7 @@ mkdir dist/licenses
 for source in build/_deps/tree_sitter*-src node_modules/node-addon-api; do
   cat "$source"/LICENSE* > "dist/licenses/$(basename "$source" -src)"
 done
-for package in libcli11-dev libcsv-dev libfmt-dev libjpeg-dev libpng-dev libutf8proc-dev \
+for package in libcli11-dev libcsv-dev libfmt-dev libjpeg-dev libminizip-dev libpng-dev libutf8proc-dev \
   nlohmann-json3-dev python3-glad zlib1g; do
   [[ ! -e /usr/share/doc/$package/copyright ]] || cp "/usr/share/doc/$package/copyright" "dist/licenses/$package"
 done

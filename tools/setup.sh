@@ -28,7 +28,8 @@ install_packages() {
 
 install_build_tools() {
   install_packages g++ cmake ninja-build python3-glad libfmt-dev libcli11-dev nlohmann-json3-dev libpng-dev \
-    libjpeg-dev libcsv-dev libutf8proc-dev esbuild patch libegl1 libegl-mesa0 libgl1-mesa-dri ca-certificates
+    libjpeg-dev libcsv-dev libminizip-dev libutf8proc-dev esbuild patch libegl1 libegl-mesa0 libgl1-mesa-dri \
+    ca-certificates
   command -v npm > /dev/null || install_packages nodejs npm
 }
 

@@ -5,7 +5,7 @@ if(NOT EXISTS ${node_modules}/node-addon-api)
   message(STATUS "There is no node_modules, so the npm package is not built; run `npm ci --ignore-scripts`")
   return()
 endif()
-foreach(name utf8proc png z jpeg csv)
+foreach(name utf8proc png minizip z jpeg csv)
   find_library(KERNELC_STATIC_${name} lib${name}.a)
   if(NOT KERNELC_STATIC_${name})
     message(WARNING "There is no static lib${name}.a, so the npm package is not built")
@@ -65,7 +65,7 @@ target_compile_features(kernelc_packaged_command PRIVATE cxx_std_20)
 set_target_properties(kernelc_packaged_command PROPERTIES OUTPUT_NAME kernelc
                       RUNTIME_OUTPUT_DIRECTORY ${dist}/${platform})
 kernelc_link_self_contained(kernelc_packaged_command LIBRARIES kernelc_command_line ${libraries}
-                            THIRD_PARTY utf8proc png z jpeg csv)
+                            THIRD_PARTY utf8proc png minizip z jpeg csv)
 
 file(GLOB scripts CONFIGURE_DEPENDS src/*.ts node/*.ts)
 add_custom_command(

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <span>
 
@@ -32,6 +33,7 @@ class Source {
   Source(const std::filesystem::path& path, ReadOptions options);
   Source(std::string_view contents, std::string name, ReadOptions options);
 
+  [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const ReadOptions& options() const { return options_; }
   [[nodiscard]] std::FILE* stream() const { return stream_.get(); }
   /// The bytes not yet read; nothing for a pipe.
@@ -105,14 +107,47 @@ HostArray gather(const HostArray& from, const Shape& shape, const Shape& strides
 /// `exif` is the TIFF structure that holds a picture's tags, and may be empty.
 HostArray turn_upright(const HostArray& stored, std::string_view exif);
 
-HostArray read_npy(const Source& source);
-Numbers read_json(const Source& source);
-Numbers read_csv(const Source& source);
-HostArray read_png(const Source& source);
-HostArray read_jpeg(const Source& source);
+/// Runs a reader for a part of a file that no kernel may need. So its fault, or its warnings, are kept with the result.
+Columns defer_faults(std::string_view contents, const std::string& name, ReadOptions options,
+                     const std::function<Columns(const Source&)>& read);
+ReadOptions options_of_field(const Source& source, const std::string& key);
+/// An object with no fields yet, or an array of them.
+Columns new_object(int rank);
+void add_field(Columns& object, const std::string& key, Columns field);
+Columns with_other_form(Column array, Columns other);
 
+/// Gathers a column of text, which a kernel takes as tags.
+class Tags {
+ public:
+  void add(const std::string& text);
+  /// Fails if there are too many different ones.
+  [[nodiscard]] Column column(const Shape& shape, const Source& source) const;
+
+ private:
+  std::map<std::string, std::uint8_t> codes_;
+  std::vector<std::uint8_t> cells_;
+};
+
+struct Picture {
+  HostArray rgba;
+  bool is_grey = false;  ///< The file has one channel.
+};
+
+/// These give the element type that the options ask for.
+HostArray read_npy(const Source& source);
+Columns read_npy_data(const Source& source);
+Columns read_npz(const Source& source);
+HostArray read_csv(const Source& source);
+Columns read_csv_data(const Source& source);
+
+Numbers read_json(const Source& source);
+Picture read_png(const Source& source);
+Picture read_jpeg(const Source& source);
+
+/// All of a .npy but the array's bytes.
+std::string npy_header(const HostArray& array);
 void write_npy(OutputFile& file, const HostArray& array);
-void write_csv(OutputFile& file, const HostArray& array, char separator);
-void write_png(OutputFile& file, const HostArray& bytes);
+void write_png(OutputFile& file, const HostArray& levels);
+void write_jpeg(OutputFile& file, const HostArray& bytes, int quality);
 
 }  // namespace kernelc::formats

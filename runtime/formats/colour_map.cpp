@@ -11,13 +11,12 @@ namespace {
 using Colour = std::array<std::uint8_t, 4>;
 constexpr std::size_t shades = 1024;
 
-// Lightness rises all the way, so the order of values survives in grey and for colour-blind readers.
-std::array<Colour, shades> make_palette() {
-  constexpr std::array<std::array<double, 3>, 6> stops{
-      {{10, 12, 52}, {52, 50, 138}, {28, 118, 158}, {52, 176, 134}, {176, 214, 78}, {255, 248, 176}}};
-  std::array<Colour, shades> palette{};
+using Palette = std::array<Colour, shades>;
+
+Palette make_palette(const std::vector<std::array<double, 3>>& stops) {
+  Palette palette{};
   for (std::size_t shade = 0; shade < shades; ++shade) {
-    const double position = static_cast<double>(shade) * (stops.size() - 1) / (shades - 1);
+    const double position = static_cast<double>(shade * (stops.size() - 1)) / (shades - 1);
     const std::size_t stop = std::min(static_cast<std::size_t>(position), stops.size() - 2);
     for (std::size_t channel = 0; channel < 3; ++channel) {
       const double level = std::lerp(stops[stop][channel], stops[stop + 1][channel], position - stop);
@@ -26,6 +25,30 @@ std::array<Colour, shades> make_palette() {
     palette[shade][3] = 255;
   }
   return palette;
+}
+
+// Lightness rises all the way, or to the middle of the diverging map. So the order of values survives in grey, and for
+// colour-blind readers.
+const Palette& palette_of(ColourMap map) {
+  static const std::array palettes{
+      make_palette({{10, 12, 52}, {52, 50, 138}, {28, 118, 158}, {52, 176, 134}, {176, 214, 78}, {255, 248, 176}}),
+      make_palette({{0, 0, 0}, {84, 14, 62}, {176, 38, 48}, {234, 108, 24}, {250, 186, 58}, {255, 252, 210}}),
+      make_palette({{16, 44, 112},
+                    {48, 112, 188},
+                    {150, 190, 226},
+                    {246, 246, 246},
+                    {240, 168, 138},
+                    {200, 70, 56},
+                    {104, 8, 32}}),
+      make_palette({{0, 0, 0}, {255, 255, 255}})};
+  return palettes.at(static_cast<std::size_t>(map));
+}
+
+HostArray rescaled(const HostArray& picture, ValueRange scale, Element element, double white) {
+  HostArray levels(element, picture.shape());
+  const double width = scale.high == scale.low ? 1 : scale.high - scale.low;
+  for (std::size_t i = 0; i < picture.size(); ++i) levels.set(i, (picture.get(i) - scale.low) / width * white);
+  return levels;
 }
 
 }  // namespace
@@ -39,8 +62,8 @@ ValueRange finite_range(const HostArray& array) {
   return range.low <= range.high ? range : ValueRange{};
 }
 
-HostArray colour_map(const HostArray& array, ValueRange range) {
-  static const auto palette = make_palette();
+HostArray colour_map(const HostArray& array, ValueRange range, ColourMap map) {
+  const Palette& palette = palette_of(map);
   Shape shape = array.shape();
   shape.push_back(4);
   HostArray picture(Element::unorm8, shape);
@@ -87,10 +110,11 @@ std::optional<ValueRange> colour_scale(const HostArray& picture) {
 
 HostArray colour_bytes(const HostArray& picture, ValueRange scale) {
   if (picture.element() == Element::unorm8 && scale.low == 0 && scale.high == 1) return picture;
-  HostArray bytes(Element::unorm8, picture.shape());
-  const double width = scale.high == scale.low ? 1 : scale.high - scale.low;
-  for (std::size_t i = 0; i < picture.size(); ++i) bytes.set(i, (picture.get(i) - scale.low) / width);
-  return bytes;
+  return rescaled(picture, scale, Element::unorm8, 1);
+}
+
+HostArray colour_words(const HostArray& picture, ValueRange scale) {
+  return rescaled(picture, scale, Element::u16, info(Element::u16).high);
 }
 
 }  // namespace kernelc

@@ -1,4 +1,5 @@
-// Tables as spreadsheets, pandas and NumPy save them. This file gathers the cells under the heading into an array.
+// Tables as spreadsheets, pandas and NumPy save them. This file gathers the cells under the heading into an array,
+// and into columns by name.
 #include "csv.hpp"
 
 #include <array>
@@ -39,19 +40,29 @@ class TableReader {
   TableReader(std::string_view text, const Source& source)
       : table_(find_separator(text)), source_(source), heading_(find_heading(table_, source)) {}
 
-  Numbers read() {
-    std::size_t count = 0;
-    for_each_row(table_, source_, [&](const Row& row) {
-      if (++count > heading_.rows) add(row);
-      return true;
-    });
-    const std::size_t width = check_widths();
-    check_split_column(width);
-    check_decimal_marks();
-    tell_of_gaps(width);
-    tell_of_nan(width);
-    tell_of_totals();
-    return cut_to(width);
+  HostArray read_by_position() {
+    read_rows();
+    return by_position(source_);
+  }
+
+  Columns read_both_ways() {
+    defers_faults_ = true;
+    read_rows();
+    const std::vector<std::string> names = column_names();
+    Columns table = new_object(1);
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      if (names[i].empty()) continue;
+      const auto read = [&](const Source& source) { return Columns{by_name(i, source)}; };
+      add_field(table, names[i], defer_faults("", source_.name(), options_of_field(source_, names[i]), read));
+    }
+    const auto read = [&](const Source& source) { return Columns{Column::of(by_position(source))}; };
+    if (table.size() == 1) return read(source_);
+    const Column array = defer_faults("", source_.name(), source_.options(), read).front();
+    if (array.array) return with_other_form(array, std::move(table));
+    if (std::ranges::none_of(table, [](const Column& column) { return column.array.has_value(); }))
+      throw Error(array.type.strings.front());
+    table.front().type.strings = array.type.strings;
+    return table;
   }
 
  private:
@@ -61,11 +72,72 @@ class TableReader {
     std::size_t filled = 0;
   };
 
-  struct Column {
+  /// What has been seen in a column.
+  struct Contents {
     Example number;
     Example text;
     Example missing;
+    Example garbled;
+    Mark point;
+    Mark comma;
+    std::size_t booleans = 0;
+    Tags tags;  ///< Its cells, for as long as it has no number.
   };
+
+  void read_rows() {
+    std::size_t count = 0;
+    for_each_row(table_, source_, [&](const Row& row) {
+      if (++count > heading_.rows) add(row);
+      return true;
+    });
+    width_ = check_widths();
+    check_split_column();
+    drop_padding();
+    tell_of_gaps();
+    tell_of_totals();
+  }
+
+  HostArray by_position(const Source& source) {
+    for (std::size_t i = 0; i < width_; ++i) check_cells(i, source);
+    check_decimal_marks(source);
+    tell_of_nan(source);
+    numbers_.shape = {std::ssize(extents_)};
+    if (width_ > 1) numbers_.shape.push_back(static_cast<std::int64_t>(width_));
+    numbers_.locate = [this](std::size_t index) { return place_of(index / width_, index % width_); };
+    return to_array(numbers_, source);
+  }
+
+  [[nodiscard]] Column by_name(std::size_t index, const Source& source) const {
+    const Contents& column = columns_[index];
+    const Shape shape{std::ssize(extents_)};
+    check_cells(index, source);
+    if (column.text.line != 0) return column.tags.column(shape, source);
+    // The other columns matter only if this one leaves it open what its marks mean.
+    const auto is_open = [](const Mark& mark) { return mark.line != 0 && !mark.is_decimal; };
+    if (is_open(column.point) || is_open(column.comma) || (column.point.line != 0 && column.comma.line != 0))
+      check_decimal_marks(source);
+    if (column.missing.line != 0) tell_of_missing(index, source);
+    Numbers own{.shape = shape, .locate = [&](std::size_t row) { return place_of(row, index); }};
+    for (std::size_t i = index; i < numbers_.values.size(); i += width_) {
+      own.values.push_back(numbers_.values[i]);
+      own.spellings.push_back(numbers_.spellings[i]);
+    }
+    if (column.booleans == extents_.size()) own.booleans.assign(extents_.size(), true);
+    return Column::of(to_array(own, source));
+  }
+
+  /// One for each column, or none.
+  [[nodiscard]] std::vector<std::string> column_names() const {
+    std::vector<std::string> names = heading_.header.cells;
+    if (names.size() > width_ && table_.separator != ' ') names.resize(width_);
+    if (names.empty()) names = comment_above(table_, extents_.front().line);
+    if (names.size() != width_) names.clear();
+    return names;
+  }
+
+  [[nodiscard]] Place place_of(std::size_t row, std::size_t column) const {
+    return {fmt::format("column {}", column + 1), extents_[row].line};
+  }
 
   void add(const Row& row) {
     // A lone empty cell in quotes is how a table of one column tells a missing value from an empty line.
@@ -93,28 +165,34 @@ class TableReader {
   void add_cell(const std::string& text, std::size_t index, int line) {
     const Cell cell = read_cell(text);
     numbers_.add(cell.value, text, source_.options());
-    Column& column = columns_[index];
+    Contents& column = columns_[index];
+    if (column.number.line == 0) column.tags.add(text);
     switch (cell.kind) {
       case Cell::Kind::empty:
       case Cell::Kind::missing: return column.missing.offer(text, line);
       case Cell::Kind::text: column.text.offer(text, line); break;
       case Cell::Kind::number:
-        point_.see('.', text, line);
-        comma_.see(',', text, line);
+        for (Mark* mark : {&point_, &column.point}) mark->see('.', text, line);
+        for (Mark* mark : {&comma_, &column.comma}) mark->see(',', text, line);
         if (!std::isnan(cell.value)) column.number.offer(text, line);
+        if (is_word(text, "true") || is_word(text, "false")) ++column.booleans;
         break;
-      case Cell::Kind::garbled: refuse({line, text.substr(0, 40)}, index, "");
+      case Cell::Kind::garbled: column.garbled.offer(text, line);
     }
-    if (column.text.line != 0 && column.number.line != 0) {
-      refuse(column.text, index, fmt::format(", though line {} has one there", column.number.line));
-    }
+    if (!defers_faults_) check_cells(index, source_);
   }
 
-  [[noreturn]] void refuse(const Example& cell, std::size_t column, const std::string& more) const {
-    source_.fail(fmt::format("column {} is {:?}, which is not a number{}", column + 1, cell.text, more),
-                 "write plain numbers such as -1234.5, with no units or thousands separators, and leave a missing one "
-                 "empty; start a row that is not data with '# '",
-                 cell.line);
+  /// A column holds numbers or text, and not both.
+  void check_cells(std::size_t index, const Source& source) const {
+    const Contents& column = columns_[index];
+    const bool is_garbled = column.garbled.line != 0;
+    if (!is_garbled && (column.text.line == 0 || column.number.line == 0)) return;
+    const Example& cell = is_garbled ? column.garbled : column.text;
+    source.fail(fmt::format("column {} is {:?}, which is not a number{}", index + 1, cell.text,
+                            is_garbled ? "" : fmt::format(", though line {} has one there", column.number.line)),
+                "write plain numbers such as -1234.5, with no units or thousands separators, and leave a missing one "
+                "empty; start a row that is not data with '# '",
+                cell.line);
   }
 
   [[nodiscard]] std::size_t check_widths() const {
@@ -142,8 +220,8 @@ class TableReader {
   }
 
   /// One column with decimal commas, or with spaces between thousands, looks like two columns.
-  void check_split_column(std::size_t width) const {
-    if (width != 2 || !may_be_split_ || table_.is_declared) return;
+  void check_split_column() const {
+    if (width_ != 2 || !may_be_split_ || table_.is_declared) return;
     const std::size_t names = heading_.header.cells.size();
     if (names != 1 && !(has_leading_zero_ && names == 0)) return;
     if (table_.separator == ' ') {
@@ -154,36 +232,36 @@ class TableReader {
                  "add a first line 'sep=,' for two columns, or 'sep=;' for one", extents_[0].line);
   }
 
-  void check_decimal_marks() const {
+  void check_decimal_marks(const Source& source) const {
     const std::string help = "save the numbers with decimal points and without thousands separators";
     if (point_.line != 0 && comma_.line != 0) {
-      source_.fail(
+      source.fail(
           fmt::format("'{}' has a comma, but '{}' on line {} has a point", comma_.text, point_.text, point_.line), help,
           comma_.line);
     }
     // Semicolons are what spreadsheets write where the comma is decimal, and the point groups thousands.
     if (table_.separator != ';' && comma_.line != 0 && !comma_.is_decimal) {
-      source_.fail(fmt::format("'{}' is ambiguous: its comma may be decimal or separate thousands", comma_.text), help,
-                   comma_.line);
+      source.fail(fmt::format("'{}' is ambiguous: its comma may be decimal or separate thousands", comma_.text), help,
+                  comma_.line);
     }
     if (table_.separator == ';' && point_.line != 0 && !point_.is_decimal) {
-      source_.warn(fmt::format("the point in '{}' is read as decimal, though it may separate thousands", point_.text),
-                   help, point_.line);
+      source.warn(fmt::format("the point in '{}' is read as decimal, though it may separate thousands", point_.text),
+                  help, point_.line);
     }
   }
 
   /// A blank line could be a missing value only in a table of one column, and many a file ends in one.
-  void tell_of_gaps(std::size_t width) const {
-    const bool blank_counts = width == 1 && blank_line_ != 0 && blank_line_ < extents_.back().line;
+  void tell_of_gaps() const {
+    const bool blank_counts = width_ == 1 && blank_line_ != 0 && blank_line_ < extents_.back().line;
     const int line = blank_counts ? blank_line_ : empty_row_;
     if (line != 0) source_.warn("this empty row is skipped, as are any others", "write NaN for a missing value", line);
   }
 
-  void tell_of_nan(std::size_t width) const {
+  void tell_of_nan(const Source& source) const {
     std::vector<std::string> of_text;
     std::optional<std::size_t> gapped;
-    for (std::size_t i = 0; i < width; ++i) {
-      const Column& column = columns_[i];
+    for (std::size_t i = 0; i < width_; ++i) {
+      const Contents& column = columns_[i];
       if (column.text.line != 0) {
         of_text.push_back(fmt::format("column {} ({:?})", i + 1, column.text.text));
       } else if (column.missing.line != 0 && (!gapped || column.missing.line < columns_[*gapped].missing.line)) {
@@ -191,13 +269,16 @@ class TableReader {
       }
     }
     if (!of_text.empty()) {
-      source_.warn(fmt::format("a column with no number is read as NaN: {}", fmt::join(of_text, ", ")));
+      source.warn(fmt::format("a column with no number is read as NaN: {}", fmt::join(of_text, ", ")));
     }
-    if (!gapped) return;
-    const auto& [line, text] = columns_[*gapped].missing;
-    source_.warn(fmt::format("column {} is {}; every empty cell or missing value is read as NaN", *gapped + 1,
-                             text.empty() ? "empty" : fmt::format("{:?}", text)),
-                 "", line);
+    if (gapped) tell_of_missing(*gapped, source);
+  }
+
+  void tell_of_missing(std::size_t column, const Source& source) const {
+    const auto& [line, text] = columns_[column].missing;
+    source.warn(fmt::format("column {} is {}; every empty cell or missing value is read as NaN", column + 1,
+                            text.empty() ? "empty" : fmt::format("{:?}", text)),
+                "", line);
   }
 
   void tell_of_totals() const {
@@ -207,11 +288,12 @@ class TableReader {
                  "if it does, delete it or start it with '# '", extents_.back().line);
   }
 
-  Numbers cut_to(std::size_t width) {
+  /// Leaves `width_` cells of each row.
+  void drop_padding() {
     std::size_t from = 0;
     std::size_t to = 0;
     for (const Extent& row : extents_) {
-      for (std::size_t column = 0; column < width; ++column, ++to) {
+      for (std::size_t column = 0; column < width_; ++column, ++to) {
         numbers_.values[to] = numbers_.values[from + column];
         numbers_.spellings[to] = numbers_.spellings[from + column];
       }
@@ -219,20 +301,16 @@ class TableReader {
     }
     numbers_.values.resize(to);
     numbers_.spellings.resize(to);
-    numbers_.shape = {std::ssize(extents_)};
-    if (width > 1) numbers_.shape.push_back(static_cast<std::int64_t>(width));
-    numbers_.locate = [width, rows = std::move(extents_)](std::size_t index) {
-      return Place{fmt::format("column {}", index % width + 1), rows[index / width].line};
-    };
-    return std::move(numbers_);
   }
 
   TableText table_;
   const Source& source_;
   Heading heading_;
   std::vector<Extent> extents_;
-  std::vector<Column> columns_;
-  Numbers numbers_;  ///< Every cell of every row in `extents_`.
+  std::vector<Contents> columns_;
+  std::size_t width_ = 0;
+  bool defers_faults_ = false;  ///< A faulty cell does not end the reading, since the other columns may be of use.
+  Numbers numbers_;             ///< Every cell of every row in `extents_`.
   Mark point_;
   Mark comma_;
   std::string last_label_;  ///< The first cell of the latest row.
@@ -244,16 +322,8 @@ class TableReader {
 
 }  // namespace
 
-Numbers read_csv(const Source& source) { return TableReader(source.read_utf8(), source).read(); }
+HostArray read_csv(const Source& source) { return TableReader(source.read_utf8(), source).read_by_position(); }
 
-void write_csv(OutputFile& file, const HostArray& array, char separator) {
-  const std::size_t width = array.shape().size() == 2 ? array.shape()[1] : 1;
-  std::string text;
-  for (std::size_t i = 0; i < array.size(); ++i) {
-    append_number(file, text, array, i);
-    text += (i + 1) % width == 0 ? '\n' : separator;
-  }
-  file.write(text);
-}
+Columns read_csv_data(const Source& source) { return TableReader(source.read_utf8(), source).read_both_ways(); }
 
 }  // namespace kernelc::formats

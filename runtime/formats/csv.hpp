@@ -50,6 +50,9 @@ TableText find_separator(std::string_view text);
 /// Visits the rows, without the comments, for as long as `visit` returns true.
 void for_each_row(const TableText& table, const Source& source, const std::function<bool(const Row&)>& visit);
 
+/// The cells of the comment just above a line, where numpy.savetxt puts its header; none if there is no such comment.
+std::vector<std::string> comment_above(const TableText& table, int line);
+
 struct Heading {
   Row header;                  ///< It has no cells if the table has no header.
   std::size_t rows = 0;        ///< The rows that are not data.

@@ -90,6 +90,18 @@ TableText find_separator(std::string_view text) {
   return {text, guess_separator(text)};
 }
 
+std::vector<std::string> comment_above(const TableText& table, int line) {
+  std::string_view rest = table.rows;
+  std::string_view above;
+  for (int number = table.is_declared ? 2 : 1; number < line; ++number) above = take_line(rest);
+  if (!is_comment(above)) return {};
+  const std::string_view names = trim(above, "# \t");
+  std::istringstream text(table.separator == ' ' ? with_single_spaces(names) : std::string(names));
+  std::vector<std::string> cells;
+  for (std::string cell; std::getline(text, cell, table.separator);) cells.emplace_back(trim(cell, "\" \t"));
+  return cells;
+}
+
 void for_each_row(const TableText& table, const Source& source, const std::function<bool(const Row&)>& visit) {
   csv_parser parser{};
   csv_init(&parser, CSV_STRICT | CSV_REPALL_NL);

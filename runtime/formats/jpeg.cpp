@@ -1,7 +1,8 @@
-// JPEG, turned the way that its Exif orientation says, as a browser would show it.
+// JPEG. A picture that is read is turned the way that its Exif orientation says, as a browser would show it.
 #include <array>
 #include <csetjmp>
 #include <cstdio>
+#include <cstdlib>
 
 // This needs <cstdio> first.
 #include <jpeglib.h>
@@ -39,14 +40,22 @@ std::string_view exif_of(const jpeg_decompress_struct& jpeg) {
   return {};
 }
 
+[[noreturn]] void jump_out(j_common_ptr jpeg) { std::longjmp(*static_cast<std::jmp_buf*>(jpeg->client_data), 1); }
+
+std::string message_of(j_common_ptr jpeg) {
+  std::array<char, JMSG_LENGTH_MAX> message{};
+  jpeg->err->format_message(jpeg, message.data());
+  return message.data();
+}
+
 }  // namespace
 
-HostArray read_jpeg(const Source& source) {
+Picture read_jpeg(const Source& source) {
   std::jmp_buf escape{};
   jpeg_error_mgr errors{};
   jpeg_decompress_struct jpeg{.err = jpeg_std_error(&errors), .client_data = &escape};
   const std::unique_ptr<jpeg_decompress_struct, void (*)(j_decompress_ptr)> owner(&jpeg, jpeg_destroy_decompress);
-  errors.error_exit = [](j_common_ptr self) { std::longjmp(*static_cast<std::jmp_buf*>(self->client_data), 1); };
+  errors.error_exit = jump_out;
   errors.emit_message = [](j_common_ptr self, int level) {
     if (level < 0 && !is_harmless(self->err->msg_code)) self->err->error_exit(self);
   };
@@ -54,9 +63,7 @@ HostArray read_jpeg(const Source& source) {
   const auto guarded = [&](const auto& calls) {
     if (setjmp(escape) == 0) return calls();
     if (errors.msg_code == JWRN_JPEG_EOF) source.fail("the file is truncated");
-    std::array<char, JMSG_LENGTH_MAX> message{};
-    errors.format_message(reinterpret_cast<j_common_ptr>(&jpeg), message.data());
-    source.fail(fmt::format("it cannot be read as JPEG: {}", message.data()));
+    source.fail("it cannot be read as JPEG: " + message_of(reinterpret_cast<j_common_ptr>(&jpeg)));
   };
 
   guarded([&] {
@@ -78,7 +85,42 @@ HostArray read_jpeg(const Source& source) {
   });
   // Adobe's programs store 255 for no ink.
   if (is_cmyk) cmyk_to_rgba(samples, jpeg.saw_Adobe_marker != 0);
-  return turn_upright(image, exif_of(jpeg));
+  return {turn_upright(image, exif_of(jpeg)), jpeg.num_components == 1};
+}
+
+void write_jpeg(OutputFile& file, const HostArray& bytes, int quality) {
+  const Shape& shape = bytes.shape();
+  std::jmp_buf escape{};
+  jpeg_error_mgr errors{};
+  jpeg_compress_struct jpeg{.err = jpeg_std_error(&errors), .client_data = &escape};
+  const std::unique_ptr<jpeg_compress_struct, void (*)(j_compress_ptr)> owner(&jpeg, jpeg_destroy_compress);
+  errors.error_exit = jump_out;
+  unsigned char* encoded = nullptr;
+  unsigned long size = 0;
+  const auto encode = [&] {
+    if (setjmp(escape) != 0) return false;
+    jpeg_create_compress(&jpeg);
+    jpeg_mem_dest(&jpeg, &encoded, &size);
+    jpeg.image_height = shape[0];
+    jpeg.image_width = shape[1];
+    jpeg.input_components = shape.size() == 2 ? 1 : static_cast<int>(shape[2]);
+    jpeg.in_color_space = shape.size() == 2 ? JCS_GRAYSCALE : shape[2] == 4 ? JCS_EXT_RGBX : JCS_RGB;
+    jpeg_set_defaults(&jpeg);
+    jpeg_set_quality(&jpeg, quality, TRUE);
+    // A computed picture has sharp edges between colours, which halving the chroma's resolution would smear.
+    jpeg.comp_info[0].h_samp_factor = jpeg.comp_info[0].v_samp_factor = 1;
+    jpeg_start_compress(&jpeg, TRUE);
+    auto* const pixels = reinterpret_cast<JSAMPLE*>(const_cast<std::byte*>(bytes.bytes().data()));
+    for (std::size_t y = jpeg.image_height; y-- > 0;) {
+      JSAMPROW scanline = pixels + bytes.size() / jpeg.image_height * y;
+      jpeg_write_scanlines(&jpeg, &scanline, 1);
+    }
+    jpeg_finish_compress(&jpeg);
+    return true;
+  };
+  if (!encode()) throw Error("cannot encode a JPEG: " + message_of(reinterpret_cast<j_common_ptr>(&jpeg)));
+  const std::unique_ptr<unsigned char, void (*)(void*)> buffer(encoded, std::free);
+  file.write({reinterpret_cast<const char*>(encoded), size});
 }
 
 }  // namespace kernelc::formats

@@ -1,22 +1,14 @@
 // NumPy's .npy, versions 1 to 3: a magic string, a Python dictionary, and then the elements.
+#include "npy.hpp"
+
 #include <array>
 #include <charconv>
-
-#include "codecs.hpp"
 
 namespace kernelc::formats {
 namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t max_header_bytes = 1 << 16;
-
-struct Header {
-  std::string code;  ///< The dtype without its byte order, as "f4".
-  Element element = Element::u8;
-  bool big_endian = false;
-  bool fortran_order = false;
-  Shape shape;
-};
 
 /// A dtype counts bytes, and our names count bits. 64-bit integers are read into f64's bytes, and narrowed afterwards.
 std::optional<Element> element_of(std::string_view code) {
@@ -33,21 +25,20 @@ std::string_view value_of(std::string_view key, std::string_view dictionary) {
 }
 
 /// As in {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }
-Header parse_header(std::string_view text, const Source& source) {
-  const std::string_view descr = value_of("descr", text);
+NpyHeader parse_header(std::string text, const Source& source) {
+  std::string descr(value_of("descr", text));
+  if (descr.starts_with('[') && text.rfind(']') != npos) {
+    // The names in a list of fields may hold anything, so the rest is read without it.
+    const std::size_t start = text.find('[');
+    descr = text.substr(start, text.rfind(']') + 1 - start);
+    text.erase(start, descr.size());
+  }
   const std::string_view order = value_of("fortran_order", text);
-  if (descr.starts_with('[')) source.fail("it holds a structured array", "save each field as an array of its own");
   if (descr.empty() || (order != "True" && order != "False") || text.find("shape") == npos ||
       std::ranges::count(text, ':') != 3) {
     source.fail("the header is damaged: it must give 'descr', 'fortran_order' and 'shape', once each");
   }
-  const std::string_view code = trim(descr, "<>|=");
-  const std::optional<Element> element = element_of(code);
-  if (!element) {
-    source.fail(fmt::format("its dtype is {:?}, and a kernel reads only booleans, integers and floats", descr),
-                "save it with .astype(numpy.float32), and the parts of complex numbers apart");
-  }
-  Header header{std::string(code), *element, descr.starts_with('>'), order == "True"};
+  NpyHeader header{descr, order == "True"};
   // Python 2 wrote an L after a long integer.
   for (std::string_view rest = value_of("shape", text); !rest.empty(); rest = trim(rest, "L, \t\n")) {
     std::int64_t& length = header.shape.emplace_back(-1);
@@ -57,11 +48,11 @@ Header parse_header(std::string_view text, const Source& source) {
   return header;
 }
 
-Header read_header(const Source& source) {
+NpyHeader read_header(const Source& source) {
   std::array<char, 8> start{};
   source.read(std::as_writable_bytes(std::span(start)), "header");
   const std::string_view signature(start.data(), magic.size());
-  if (signature.starts_with("PK")) source.fail("it is a zip archive, such as .npz", "save one array with numpy.save");
+  if (signature.starts_with("PK")) source.fail("it is a zip archive, such as .npz", "end its name in .npz");
   if (signature != magic) source.fail("it is not a .npy file: it lacks NumPy's signature");
   const int version = static_cast<unsigned char>(start[6]);
   if (version < 1 || version > 3) source.fail(fmt::format("its format is version {}; 1 to 3 are read", version));
@@ -74,9 +65,30 @@ Header read_header(const Source& source) {
   return parse_header(text, source);
 }
 
-// Before any memory is taken, so that a header cannot ask for more than its file holds.
-void check_length(const Header& header, const Source& source) {
-  auto needed = static_cast<double>(info(header.element).bytes);
+void swap_bytes(HostArray& array) {
+  const std::size_t width = info(array.element()).bytes;
+  std::byte* const data = array.bytes().data();
+  for (std::size_t i = 0; i < array.size(); ++i) std::reverse(data + i * width, data + (i + 1) * width);
+}
+
+HostArray read_plain(const NpyHeader& header, const Source& source) {
+  const Element element = stored_element(header.descr, source);
+  check_length(header, static_cast<double>(info(element).bytes), source);
+  HostArray array = source.allocate(element, header.shape);
+  source.read(array.bytes(), "data");
+  return decode_numbers(to_c_order(array, header), header.descr, source);
+}
+
+}  // namespace
+
+Element stored_element(std::string_view descr, const Source& source) {
+  if (const std::optional<Element> element = element_of(trim(descr, "<>|="))) return *element;
+  source.fail(fmt::format("its dtype is {:?}, and a kernel reads only booleans, integers and floats", descr),
+              "save it with .astype(numpy.float32), and the parts of complex numbers apart");
+}
+
+void check_length(const NpyHeader& header, double item_bytes, const Source& source) {
+  double needed = item_bytes;
   for (const std::int64_t length : header.shape) needed *= static_cast<double>(length);
   const auto present = source.remaining();
   if (!present || needed == static_cast<double>(*present)) return;
@@ -85,33 +97,33 @@ void check_length(const Header& header, const Source& source) {
                           fmt::join(header.shape, ", "), needed, *present));
 }
 
-void swap_bytes(HostArray& array) {
-  const std::size_t width = info(array.element()).bytes;
-  std::byte* const data = array.bytes().data();
-  for (std::size_t i = 0; i < array.size(); ++i) std::reverse(data + i * width, data + (i + 1) * width);
+HostArray to_c_order(const HostArray& stored, const NpyHeader& header) {
+  if (!header.fortran_order || stored.size() == 0) return stored;
+  Shape strides(header.shape.size(), 1);
+  for (std::size_t axis = 1; axis < strides.size(); ++axis) strides[axis] = strides[axis - 1] * header.shape[axis - 1];
+  return gather(stored, stored.shape(), strides, 0);
 }
 
-HostArray to_c_order(const HostArray& fortran) {
-  const Shape& shape = fortran.shape();
-  if (fortran.size() == 0) return fortran;
-  Shape strides(shape.size(), 1);
-  for (std::size_t axis = 1; axis < shape.size(); ++axis) strides[axis] = strides[axis - 1] * shape[axis - 1];
-  return gather(fortran, shape, strides, 0);
+HostArray decode_numbers(HostArray stored, std::string_view descr, const Source& source) {
+  if (descr.starts_with('>')) swap_bytes(stored);
+  if (stored.element() == Element::f64) stored = keep_exact(stored, trim(descr, "<>|="), source);
+  return convert(stored, source.options().element.value_or(stored.element()), source);
 }
-
-}  // namespace
 
 HostArray read_npy(const Source& source) {
-  const Header header = read_header(source);
-  check_length(header, source);
-  HostArray array = source.allocate(header.element, header.shape);
-  source.read(array.bytes(), "data");
-  if (header.big_endian) swap_bytes(array);
-  if (header.fortran_order) array = to_c_order(array);
-  return header.element == Element::f64 ? keep_exact(array, header.code, source) : array;
+  const NpyHeader header = read_header(source);
+  if (header.descr.starts_with('['))
+    source.fail("one array of numbers is needed here, and it holds a structured array");
+  return read_plain(header, source);
 }
 
-void write_npy(OutputFile& file, const HostArray& array) {
+Columns read_npy_data(const Source& source) {
+  const NpyHeader header = read_header(source);
+  if (trim(header.descr, "<>|=").find_first_of("[SU") == 0) return read_records(header, source);
+  return {Column::of(read_plain(header, source))};
+}
+
+std::string npy_header(const HostArray& array) {
   const Shape& shape = array.shape();
   const ElementInfo& type = info(array.element() == Element::i53 ? Element::f64 : array.element());
   std::string header =
@@ -122,7 +134,11 @@ void write_npy(OutputFile& file, const HostArray& array) {
   header += '\n';
   const std::string version_and_length{1, 0, static_cast<char>(header.size() & 255),
                                        static_cast<char>(header.size() >> 8)};
-  file.write(std::string(magic) + version_and_length + header);
+  return std::string(magic) + version_and_length + header;
+}
+
+void write_npy(OutputFile& file, const HostArray& array) {
+  file.write(npy_header(array));
   file.write({reinterpret_cast<const char*>(array.bytes().data()), array.bytes().size()});
 }
 

@@ -20,7 +20,7 @@ void keep_error(png_structp png, png_const_charp text) {
 void ignore_warning(png_structp /*png*/, png_const_charp /*text*/) {}
 
 /// RGBA as unorm8 or u16. Greys of 1, 2 or 4 bits are stretched to 0..255, unless `wants_levels`.
-HostArray read_samples(const Source& source, bool wants_levels) {
+Picture read_samples(const Source& source, bool wants_levels) {
   std::string message;
   png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &message, keep_error, ignore_warning);
   png_infop header = png_create_info_struct(png);
@@ -46,7 +46,8 @@ HostArray read_samples(const Source& source, bool wants_levels) {
                             width, height));
   }
   const int depth = png_get_bit_depth(png, header);
-  const bool is_stretched = png_get_color_type(png, header) == PNG_COLOR_TYPE_GRAY && depth < 8;
+  const bool is_grey = png_get_color_type(png, header) == PNG_COLOR_TYPE_GRAY;
+  const bool is_stretched = is_grey && depth < 8;
   HostArray image = source.allocate(depth == 16 ? Element::u16 : Element::unorm8, {height, width, 4});
   const std::span bytes(reinterpret_cast<png_bytep>(image.bytes().data()), image.bytes().size());
   guarded([&] {
@@ -67,25 +68,29 @@ HostArray read_samples(const Source& source, bool wants_levels) {
   png_uint_32 exif_size = 0;
   png_bytep exif = nullptr;
   png_get_eXIf_1(png, header, &exif_size, &exif);
-  return turn_upright(image, {reinterpret_cast<const char*>(exif), exif_size});
+  return {turn_upright(image, {reinterpret_cast<const char*>(exif), exif_size}), is_grey};
 }
 
 }  // namespace
 
-HostArray read_png(const Source& source) {
+Picture read_png(const Source& source) {
   const auto wanted = source.options().element;
   const bool wants_levels = wanted && is_whole_type(*wanted);
-  HostArray image = read_samples(source, wants_levels);
-  if (wants_levels || image.element() == Element::unorm8) return image;
+  const auto [image, is_grey] = read_samples(source, wants_levels);
+  if (wants_levels || image.element() == Element::unorm8) return {image, is_grey};
   const bool is_double = wanted ? wanted == Element::f64 : source.options().expect_doubles;
   HostArray levels = source.allocate(is_double ? Element::f64 : Element::f32, image.shape());
   for (std::size_t i = 0; i < image.size(); ++i) levels.set(i, image.get(i) / 65535);
-  return levels;
+  return {levels, is_grey};
 }
 
-void write_png(OutputFile& file, const HostArray& bytes) {
-  const std::int64_t height = bytes.shape()[0];
-  const std::int64_t width = bytes.shape()[1];
+void write_png(OutputFile& file, const HostArray& levels) {
+  const Shape& shape = levels.shape();
+  const std::int64_t height = shape[0];
+  const std::int64_t width = shape[1];
+  const std::span<const std::byte> bytes = levels.bytes();
+  const int depth = levels.element() == Element::u16 ? 16 : 8;
+  const int type = shape.size() == 2 ? PNG_COLOR_TYPE_GRAY : shape[2] == 4 ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB;
   std::string message;
   png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, &message, keep_error, ignore_warning);
   png_infop header = png_create_info_struct(png);
@@ -102,8 +107,8 @@ void write_png(OutputFile& file, const HostArray& bytes) {
   const auto encode = [&] {
     if (setjmp(png_jmpbuf(png)) != 0) return false;
     png_set_write_fn(png, &encoded, append, [](png_structp) {});
-    png_set_IHDR(png, header, width, height, 8, bytes.shape()[2] == 4 ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB,
-                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    png_set_IHDR(png, header, width, height, depth, type, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
+                 PNG_FILTER_TYPE_DEFAULT);
     png_set_sRGB(png, header, PNG_sRGB_INTENT_PERCEPTUAL);
     // Thorough compression of a large picture takes far longer than the kernel that drew it.
     if (bytes.size() >= std::size_t{2} << 20) {
@@ -111,7 +116,8 @@ void write_png(OutputFile& file, const HostArray& bytes) {
       png_set_compression_level(png, 1);
     }
     png_write_info(png, header);
-    const auto* pixels = reinterpret_cast<png_const_bytep>(bytes.bytes().data());
+    png_set_swap(png);
+    const auto* pixels = reinterpret_cast<png_const_bytep>(bytes.data());
     for (std::int64_t y = height; y-- > 0;) png_write_row(png, pixels + bytes.size() / height * y);
     png_write_end(png, header);
     return true;

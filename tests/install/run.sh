@@ -38,7 +38,7 @@ case $way in
   deb)
     cpack --config "$build/CPackConfig.cmake" -B "$scratch"
     depends=$(dpkg-deb --field kernelc_*.deb Depends)
-    for package in libc6 libstdc++6 libpng16 libcsv3 libegl1; do
+    for package in libc6 libstdc++6 libpng16 libcsv3 libminizip1 libegl1; do
       [[ $depends == *"$package"* ]] || { echo "the package does not depend on $package: $depends" >&2 && exit 1; }
     done
     dpkg-deb --extract kernelc_*.deb root

@@ -1,4 +1,4 @@
-// Files: scripts, and arrays as .npy, .json, .csv, .tsv, .txt and .png, or .jpg for reading. It needs no GPU.
+// Files: scripts, and arrays as .npy, .npz, .json, .csv, .tsv, .txt, .png and .jpg. It needs no GPU.
 #pragma once
 
 #include <cstdio>
@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "kernelc/columns.hpp"
 #include "kernelc/constant.hpp"
 #include "kernelc/diagnostic.hpp"
 #include "kernelc/host_array.hpp"
@@ -17,10 +18,16 @@
 
 namespace kernelc {
 
-enum class Format { npy, json, csv, tsv, png, jpeg, txt };
+enum class Format { npy, json, csv, tsv, png, jpeg, txt, npz };
+
+inline bool is_table(Format format) { return format == Format::csv || format == Format::tsv || format == Format::txt; }
+inline bool is_picture(Format format) { return format == Format::png || format == Format::jpeg; }
 
 /// The format that the path's extension names, in any letter case.
 std::optional<Format> format_of(const std::filesystem::path& path);
+
+/// The format that a file's first bytes show. Text that does not open as JSON does is a table.
+Format format_of_contents(std::string_view contents);
 
 struct ReadOptions {
   /// Converts the elements, and fails where the type cannot hold one. A float type accepts rounding. Without it, text
@@ -33,6 +40,8 @@ struct ReadOptions {
   std::string how_to_set_element = "ReadOptions::element = Element::{}";
   /// Receives warnings. Without it, they are printed on stderr.
   std::function<void(const Diagnostic&)> warn{};
+  /// Gives the options for one named column or array. Without it, they are these.
+  std::function<ReadOptions(const std::string& key)> of_field{};
 };
 
 /// Whether the readers let a value into an element of this type. A float may round it, but not to infinity.
@@ -45,6 +54,12 @@ HostArray read_array(const std::filesystem::path& path, const ReadOptions& optio
 /// As read_array(), for a file's contents. `name` stands in messages.
 HostArray parse_array(std::string_view contents, Format format, const std::string& name,
                       const ReadOptions& options = {});
+
+/// As read_array(), but with the names that the file has, for Device::upload_data(). A .npz is an object of arrays, and
+/// a record array is an array of objects. A table with a header is that too, and a grey picture is also
+/// [height][width]. What is wrong with one column is told only to a kernel that reads it.
+Columns read_data(const std::filesystem::path& path, const ReadOptions& options = {});
+Columns parse_data(std::string_view contents, Format format, const std::string& name, const ReadOptions& options = {});
 
 /// Any JSON of numbers, booleans, arrays and objects. Its arrays are kept exact, or refused, as by parse_array().
 Constant parse_constant(std::string_view json, const std::string& name, const ReadOptions& options = {});
@@ -77,6 +92,7 @@ class OutputFile {
   void close();
   void commit();
 
+  [[nodiscard]] const std::string& name() const { return name_; }
   /// Where the bytes wait until commit(). Empty for a pipe or a device, which is written directly.
   [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
 
@@ -95,8 +111,8 @@ class OutputFile {
 /// Throws Error if the format cannot hold an array of this shape.
 void check_writable(Format format, const Shape& shape);
 
-/// unorm8 is written as its bytes. A .png takes [height][width][3 or 4] on their colour_scale(), or plain numbers
-/// [height][width], which get colour_map() over their finite_range().
+/// unorm8 is written as its bytes. A picture takes [height][width][3 or 4] on their colour_scale(), or plain numbers
+/// [height][width], which get colour_map() over their finite_range(). A .npz calls the array "result".
 void write_array(const std::filesystem::path& path, const HostArray& array);
 void write_array(OutputFile& file, Format format, const HostArray& array);
 
@@ -105,6 +121,19 @@ using NamedArrays = std::vector<std::pair<std::string, HostArray>>;
 /// One JSON object, in which "a.b" is field b of field a. Fields "0", "1", ... make a list.
 void write_json_tree(OutputFile& file, const NamedArrays& arrays);
 
+/// An uncompressed .npz, as numpy.savez() writes it. The file cannot be a pipe.
+void write_archive(OutputFile& file, const NamedArrays& arrays);
+
+/// The arrays side by side, as a table. They have one length, and an array of two axes is the columns NAME_0, NAME_1
+/// and so on. Without the header, the rows can follow earlier ones.
+void write_table(OutputFile& file, Format format, const NamedArrays& columns, bool has_header = true);
+
+inline constexpr int default_jpeg_quality = 90;
+
+/// A PNG or JPEG with exactly these levels: grey for [height][width], or else 3 or 4 channels. They are bytes, or in a
+/// PNG also u16. A JPEG drops alpha, and its quality is 1 to 100.
+void write_levels(OutputFile& file, Format format, const HostArray& levels, int quality = default_jpeg_quality);
+
 struct ValueRange {
   double low = 0;
   double high = 0;
@@ -112,8 +141,15 @@ struct ValueRange {
 
 ValueRange finite_range(const HostArray& array);
 
-/// Adds an axis of four colour bytes: dark blue at `low`, pale yellow at `high`, and transparent for NaN.
-HostArray colour_map(const HostArray& array, ValueRange range);
+enum class ColourMap {
+  sequential,  ///< From dark blue through green to pale yellow.
+  heat,        ///< From black through red to pale yellow.
+  diverging,   ///< From blue through near white to red.
+  grey,
+};
+
+/// Adds an axis of four colour bytes, which run through the map from `low` to `high`. NaN is transparent.
+HostArray colour_map(const HostArray& array, ValueRange range, ColourMap map = ColourMap::sequential);
 
 /// The values of black and white in a picture of 3 or 4 numbers a cell: 0..1 for floats, and 0..255 for integers and
 /// for floats that are whole and reach past 1. Nothing if the picture is on neither scale.
@@ -121,5 +157,7 @@ std::optional<ValueRange> colour_scale(const HostArray& picture);
 
 /// The picture as bytes. What lies outside the scale is clipped, and NaN is 0.
 HostArray colour_bytes(const HostArray& picture, ValueRange scale);
+/// The same in 16 bits, as u16.
+HostArray colour_words(const HostArray& picture, ValueRange scale);
 
 }  // namespace kernelc
