@@ -71,6 +71,70 @@ class InteropTest(unittest.TestCase):
         self.result("twice.js", "--arg", "a=in.txt", "-o", "out.txt")
         np.testing.assert_array_equal(np.loadtxt(self.folder / "out.txt", dtype=np.float32), 2 * table)
 
+    def columns(self, expression: str, value: str, *flags: str) -> Array:
+        (self.folder / "k.js").write_text(f"function k(t) {{ const i = this.thread.x; return {expression}; }}")
+        done = self.attempt("k.js", "--arg", f"t={value}", "-o", "out.npz", *flags)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        with np.load(self.folder / "out.npz") as archive:
+            return dict(archive)
+
+    def refusal(self, expression: str, value: str) -> str:
+        (self.folder / "k.js").write_text(f"function k(t) {{ const i = this.thread.x; return {expression}; }}")
+        done = self.attempt("k.js", "--arg", f"t={value}")
+        self.assertEqual(done.returncode, 1)
+        return done.stderr
+
+    def test_archives_both_ways(self) -> None:
+        x = np.random.default_rng(4).normal(size=30000).astype(np.float32)
+        ids = np.arange(30000) + 2**40
+        for save in (np.savez, np.savez_compressed):
+            save(self.folder / "t.npz", x=x, ids=ids, gain=2.0, mode="fast", notes=np.array([{}], dtype=object))
+            got = self.columns("{ y: t.mode === 'fast' ? t.gain * t.x[i] : 0, größe: t.ids[i], low: t.ids[i] }", "t.npz",
+                               "--result-type", "low=u8")
+            self.assertEqual({name: array.dtype.str for name, array in got.items()},
+                             {"y": "<f4", "größe": "<f8", "low": "|u1"})
+            np.testing.assert_array_equal(got["y"], 2 * x)
+            np.testing.assert_array_equal(got["größe"], ids)
+            np.testing.assert_array_equal(got["low"], ids.astype(np.uint8))
+        np.testing.assert_array_equal(self.columns("t[i]", "t.npz:x")["result"], x)
+        self.assertIn("its arrays are 'x', 'ids'", self.refusal("t.z[i]", "t.npz"))
+        self.assertIn("its arrays are 'x', 'ids'", self.refusal("t[i]", "t.npz"))
+        self.assertIn("dtype", self.refusal("t.notes[i]", "t.npz"))
+
+    def test_a_damaged_archive_is_refused(self) -> None:
+        np.savez(self.folder / "t.npz", x=np.zeros(1000))
+        whole = (self.folder / "t.npz").read_bytes()
+        (self.folder / "cut.npz").write_bytes(whole[:4000])
+        self.assertIn("truncated", self.refusal("t.x[i]", "cut.npz"))
+        (self.folder / "bit.npz").write_bytes(whole[:4000] + b"\1" + whole[4001:])
+        self.assertIn("damaged", self.refusal("t.x[i]", "bit.npz"))
+
+    def test_record_arrays(self) -> None:
+        fields = [("on", "?"), ("id", ">i8"), ("at", "<f4", (2,)), ("kind", "U4"), ("tag", "S2"), ("when", "M8[s]"),
+                  ("cell", [("i", "i2"), ("it's: [j]", "u1")])]
+        rows = [(True, 2**40 + 1, (0.5, 1), "bär", b"a", 0, (-3, 4)), (False, 7, (2, 3.5), "x", b"bc", 0, (5, 6))]
+        for align in (False, True):
+            records = np.array(rows, dtype=np.dtype(fields, align=align))
+            np.save(self.folder / "t.npy", records)
+            got = self.columns("{ id: t[i].id, y: t[i].at[1], j: t[i].cell.i * t[i].cell[\"it's: [j]\"], "
+                               "is: [t[i].on === true, t[i].kind === 'bär', t[i].tag === 'bc'] }", "t.npy")
+            self.assertEqual({name: array.tolist() for name, array in got.items()},
+                             {"id": [2**40 + 1, 7], "y": [1, 3.5], "j": [-12, 30], "is": [[1, 1, 0], [0, 0, 1]]})
+        self.assertIn("M8[s]", self.refusal("t[i].when", "t.npy"))
+        self.assertIn("no column 'size'", self.refusal("t[i].size", "t.npy"))
+        np.savez(self.folder / "t.npz", rows=records)
+        self.assertEqual(self.columns("t.rows[i].id", "t.npz")["result"].tolist(), [2**40 + 1, 7])
+        grid = np.asfortranarray(np.rec.fromarrays([np.arange(6).reshape(2, 3)], names="n"))
+        np.save(self.folder / "t.npy", grid)
+        np.testing.assert_array_equal(self.columns("t[this.thread.y][i].n", "t.npy")["result"], grid["n"])
+
+    def test_named_columns_both_ways(self) -> None:
+        np.savetxt(self.folder / "t.txt", [[1, 2], [3, 4]], header="a b")
+        got = self.columns("{ sum: t[i].a + t[i].b, b: t[i].b }", "t.txt", "-o", "out.csv", "-o", "out.txt")
+        for table in (got, np.genfromtxt(self.folder / "out.csv", delimiter=",", names=True),
+                      np.genfromtxt(self.folder / "out.txt", names=True)):
+            self.assertEqual([table["sum"].tolist(), table["b"].tolist()], [[3, 7], [2, 4]])
+
     def test_reaction_and_diffusion_steps_as_numpy_does(self) -> None:
         noise = np.random.default_rng(2).random((40, 56), dtype=np.float32)
         noise[8, 16] = noise[32, 0] = 1

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <string>
@@ -22,14 +23,39 @@ class UsageError : public Error {
 struct Assignment {
   std::string name;
   std::string text;
-  std::optional<Element> element{};  ///< For an --arg or a --const, what --arg-type says.
+  std::optional<Element> element{};                 ///< For an --arg or a --const, what --arg-type says.
+  std::map<std::string, Element> field_elements{};  ///< What it says of single columns or arrays.
 };
 
 struct Sweep {
   std::string name;
-  double first = 0;
-  double last = 0;
+  std::vector<double> marks;  ///< All the values, or else the two ends of a range.
   std::int64_t count = 1;
+
+  [[nodiscard]] double value(std::int64_t index) const {
+    if (index == 0 || count == std::ssize(marks)) return marks.at(index);
+    if (index == count - 1) return marks.back();
+    // Multiplying first keeps whole values whole.
+    return marks[0] + (marks[1] - marks[0]) * static_cast<double>(index) / static_cast<double>(count - 1);
+  }
+};
+
+enum class Statistic { sum, mean, min, max, argmin, argmax };
+
+/// One --reduce.
+struct Reduction {
+  std::string output;  ///< Empty for every output.
+  Statistic statistic = Statistic::sum;
+  std::string name{};  ///< For one output, that of the value which this adds, such as "u_max".
+
+  bool operator==(const Reduction&) const = default;
+};
+
+struct PictureOptions {
+  std::optional<ValueRange> range;
+  std::optional<ColourMap> map;
+  std::optional<int> depth;
+  int quality = default_jpeg_quality;
 };
 
 enum class Emit { shader, ir, reflection };
@@ -47,6 +73,8 @@ struct Options {
   RunOptions run;
   Stepping stepping;
   std::optional<Sweep> sweep;
+  std::vector<Reduction> reductions;  ///< One for every output, or any number for named ones.
+  bool stop_on_nan = false;
 
   DeviceOptions device;
   DeviceOpener open_device;
@@ -58,7 +86,7 @@ struct Options {
   std::string after_pass;
 
   std::vector<std::string> outputs;
-  std::optional<ValueRange> colour_range;
+  PictureOptions picture;
   bool json = false;
 
   double timeout_seconds = 0;

@@ -3,6 +3,7 @@
 
 #include "inputs.hpp"
 #include "process.hpp"
+#include "reducer.hpp"
 #include "results.hpp"
 
 namespace kernelc::command {
@@ -12,7 +13,7 @@ bool wants_module(const Options& options) {
   if (options.outputs.empty() || !options.outputs[0].ends_with(".mjs")) return false;
   if (options.target != "wgsl" && options.target != "webgl2")
     throw UsageError("a .mjs file needs --target wgsl or webgl2");
-  if (options.emit != Emit::shader || options.run.reduce)
+  if (options.emit != Emit::shader || !options.reductions.empty())
     throw UsageError("a .mjs file takes neither --emit nor --reduce");
   return true;
 }
@@ -22,7 +23,7 @@ std::vector<std::filesystem::path> files_read(const Sources& sources, const Opti
   std::vector<std::filesystem::path> files = sources.files;
   for (const auto* list : {&options.arguments, &options.constants}) {
     for (const Assignment& given : *list) {
-      if (format_of(given.text)) files.emplace_back(given.text);
+      if (const auto file = data_file(given.text)) files.emplace_back(file->path);
     }
   }
   return files;
@@ -49,6 +50,9 @@ int compile_command(const Options& options) {
         fmt::format("{} is a pipeline, which runs on the host and has no shader\n"
                     "help: choose one of its kernels with --kernel",
                     call_form(kernel)));
+  }
+  if (!options.reductions.empty() && !fused_reduction(options)) {
+    throw UsageError("a shader can hold one reduction, of the kernel's only output\nhelp: give --reduce with no name");
   }
   const Request request = requests_for(sources.script, {kernel}, options)[0];
   Shader shader = compile(sources.script, kernel, request);

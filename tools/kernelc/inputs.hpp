@@ -15,20 +15,43 @@ struct Sources {
 
 Sources load_sources(const Options& options);
 
-/// A scalar, and anything with an object in it, is a Constant.
-using Data = std::variant<Constant, HostArray>;
+/// A scalar, and JSON with an object in it, is a Constant. A file with names, text or a second form gives Columns.
+using Data = std::variant<Constant, HostArray, Columns>;
 
-/// Reads or makes the value of one --arg or --const. A constant array is a Constant too if it is short.
+/// Reads or makes the value of one --arg or --const. A constant is never Columns, and is a Constant if it is short.
 Data load_data(const Assignment& given, const Options& options, bool is_constant);
 
-/// The shape in "random:ROWS,COLUMNS"; nothing for any other text.
-std::optional<Shape> random_shape(const std::string& text);
+/// The values of --arg and --const, by name.
+struct LoadedData {
+  std::map<std::string, Data> arguments;
+  std::map<std::string, Data> constants;
+};
+
+/// PATH[:FIELD], where the path "-" is standard input.
+struct DataFile {
+  std::string path;
+  std::string field{};  ///< One column or array of it; empty for all.
+};
+
+std::optional<DataFile> data_file(const std::string& text);
+
+/// What "random:SHAPE" or "zeros:SHAPE" asks for.
+struct Generated {
+  bool is_random = false;
+  Element element = Element::f32;
+  Shape shape;
+};
+
+std::optional<Generated> generated(const Assignment& given, const Options& options);
 
 /// Throws Error unless one of the entries has this parameter. `flag` stands in the message.
 void require_parameter(const std::vector<Entry>& entries, const std::string& name, const std::string& flag);
 
 /// The grid that --size or else the script gives a kernel; empty if neither does.
 Shape given_grid(const Entry& kernel, const Options& options);
+
+/// How a kernel uses such data, and what it gives.
+Usage usage_with(const Script& script, const Entry& kernel, const LoadedData& data, const Options& options);
 
 /// For the subcommands that use the transpiler alone: a request for each entry, which for a pipeline is empty.
 std::vector<Request> requests_for(const Script& script, const std::vector<Entry>& entries, const Options& options);

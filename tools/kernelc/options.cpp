@@ -23,14 +23,17 @@ Assignment parse_assignment(const std::string& text, const std::string& flag, st
   return {CLI::detail::trim_copy(text.substr(0, equals)), CLI::detail::trim_copy(text.substr(equals + 1))};
 }
 
-/// `count` finite numbers separated by colons.
-std::vector<double> parse_range(const std::string& text, std::size_t count, std::string_view usage) {
-  const std::vector<std::string> parts = split(text, ':');
+/// Finite numbers between separators. If there is a `count`, there must be that many.
+std::vector<double> parse_numbers(const std::string& text, char separator, std::optional<std::size_t> count,
+                                  std::string_view usage) {
+  const std::vector<std::string> parts = split(text, separator);
   std::vector<double> numbers;
   for (const std::string& part : parts) {
-    if (const auto number = parse_number(part); number && std::isfinite(*number)) numbers.push_back(*number);
+    const auto number = parse_number(CLI::detail::trim_copy(part));
+    if (number && std::isfinite(*number)) numbers.push_back(*number);
   }
-  if (parts.size() != count || numbers.size() != count) throw UsageError(fmt::format("{}, not '{}'", usage, text));
+  if (numbers.size() != parts.size() || numbers.size() != count.value_or(parts.size()))
+    throw UsageError(fmt::format("{}, not '{}'", usage, text));
   return numbers;
 }
 
@@ -42,6 +45,60 @@ std::int64_t parse_whole(const std::string& text, const std::string& flag, doubl
   return static_cast<std::int64_t>(*number);
 }
 
+/// `form` has a word for each of the `values`, as in "single|double".
+template <class Value>
+Value parse_choice(const std::string& text, const std::string& flag, const std::string& form,
+                   const std::vector<Value>& values) {
+  const std::vector<std::string> words = split(form, '|');
+  const auto found = std::ranges::find(words, text);
+  if (found == words.end()) throw UsageError(fmt::format("{} takes {}, not '{}'", flag, form, text));
+  return values.at(found - words.begin());
+}
+
+/// [NAME=]TEXT.
+Assignment parse_optional_name(const std::string& text, const std::string& flag, std::string_view form) {
+  return text.find('=') == std::string::npos ? Assignment{"", text} : parse_assignment(text, flag, form);
+}
+
+Sweep parse_sweep(const std::string& text) {
+  const std::string form = "NAME=FIRST:LAST:COUNT or NAME=A,B,C";
+  const Assignment given = parse_assignment(text, "--sweep", form);
+  const std::string& values = given.text;
+  if (values.find(':') == std::string::npos) {
+    const std::vector<double> list =
+        parse_numbers(CLI::detail::trim_copy(values, "[]"), ',', {}, "--sweep takes " + form);
+    return {given.name, list, std::ssize(list)};
+  }
+  const std::vector<double> range = parse_numbers(values, ':', 3, "--sweep takes " + form);
+  return {given.name, {range[0], range[1]}, parse_whole(split(values, ':')[2], "--sweep's COUNT", 1, 0x1p30)};
+}
+
+void add_reduction(const std::string& text, std::vector<Reduction>& reductions) {
+  const Assignment given = parse_optional_name(text, "--reduce", "[OUTPUT=]HOW");
+  using enum Statistic;
+  const Reduction reduction{given.name,
+                            parse_choice(given.text, "--reduce", "sum|mean|min|max|argmin|argmax",
+                                         std::vector{sum, mean, min, max, argmin, argmax}),
+                            given.name.empty() ? "" : given.name + "_" + given.text};
+  if (std::ranges::find(reductions, reduction) != reductions.end()) return;
+  if (!reductions.empty() && (given.name.empty() || reductions.front().output.empty())) {
+    throw UsageError(
+        "--reduce takes one value for all the outputs\n"
+        "help: for several, name the output in each, as in --reduce result=min --reduce result=max");
+  }
+  reductions.push_back(reduction);
+}
+
+void add_result_type(const std::string& text, KernelOptions& kernel) {
+  const Assignment given = parse_optional_name(text, "--result-type", "[OUTPUT=]TYPE");
+  using enum Element;
+  const Element type = parse_choice(given.text, "--result-type", "u8|i8|u16|i16|u32|i32|i53|f32|f64",
+                                    std::vector{u8, i8, u16, i16, u32, i32, i53, f32, f64});
+  if (given.name.empty() && !kernel.result) kernel.result = type;
+  if (type != (given.name.empty() ? *kernel.result : kernel.results.emplace(given.name, type).first->second))
+    throw UsageError(fmt::format("--result-type takes one value for {}", given.name.empty() ? "all" : given.name));
+}
+
 Element parse_element(const std::string& name) {
   if (const auto element = element_named(name)) return *element;
   std::array<std::string_view, element_table.size()> names;
@@ -49,13 +106,18 @@ Element parse_element(const std::string& name) {
   throw UsageError(fmt::format("unknown element type '{}'\nhelp: the types are {}", name, fmt::join(names, ", ")));
 }
 
-/// Gives each --arg-type to the --arg or --const of its name.
+/// Gives each --arg-type to the --arg or --const of its name, or to a column of an --arg.
 void attach_types(const std::map<std::string, Element>& types, Options& options) {
   for (const auto& [name, element] : types) {
     const auto argument = std::ranges::find(options.arguments, name, &Assignment::name);
     const auto constant = std::ranges::find(options.constants, name, &Assignment::name);
-    if (argument == options.arguments.end() && constant == options.constants.end())
-      throw UsageError(fmt::format("--arg-type names '{}', which no --arg or --const gives", name));
+    if (argument == options.arguments.end() && constant == options.constants.end()) {
+      const std::size_t dot = name.find('.');
+      const auto table = std::ranges::find(options.arguments, name.substr(0, dot), &Assignment::name);
+      if (table == options.arguments.end())
+        throw UsageError(fmt::format("--arg-type names '{}', which no --arg or --const gives", name));
+      table->field_elements[name.substr(dot + 1)] = element;
+    }
     if (argument != options.arguments.end()) argument->element = element;
     if (constant != options.constants.end()) constant->element = element;
   }
@@ -75,6 +137,12 @@ void check_stepped_names(const Options& options) {
   if (first != options.arguments.end() && parse_number(first->text) != 0) {
     throw UsageError(fmt::format("--arg and --counter both give '{}', and a counter starts from 0", counter));
   }
+}
+
+void check_standard_input(const Options& options) {
+  const auto reads_it = [](const Assignment& given) { return given.text == "-" || given.text.starts_with("-:"); };
+  if (std::ranges::count_if(options.arguments, reads_it) + std::ranges::count_if(options.constants, reads_it) > 1)
+    throw UsageError("only one value can come from standard input");
 }
 
 /// Adds subcommands, each followed by its groups of flags. Parsing then fills `options` and `types`.
@@ -97,7 +165,7 @@ class Flags {
     assignments("--arg", options.arguments, "An argument: " + value);
     assignments("--const", options.constants,
                 "A value for this.constants; KERNEL.NAME reaches one kernel of a pipeline");
-    many("--arg-type", "NAME=TYPE", "The element type of an argument's or a constant's data, such as i32",
+    many("--arg-type", "NAME[.COLUMN]=TYPE", "The element type of an argument's or a constant's data, such as i32",
          [this](const auto& text) {
            const Assignment type = parse_assignment(text, "--arg-type", "NAME=TYPE");
            const Element element = parse_element(type.text);
@@ -107,24 +175,23 @@ class Flags {
          });
     many("--size", "[KERNEL=]X[,Y[,Z]]", "The grid; by default the script's, or the first array's leading axes",
          [this](const std::string& text) {
-           const bool is_named = text.find('=') != std::string::npos;
-           const Assignment given = is_named ? parse_assignment(text, "--size", "KERNEL=X,Y,Z") : Assignment{"", text};
+           const Assignment given = parse_optional_name(text, "--size", "KERNEL=X,Y,Z");
            const Shape size = parse_sizes(given.text, "--size");
            if (size.size() > 3) throw UsageError("--size takes at most three sizes: X,Y,Z");
-           Grid& grid = is_named ? options.run.grids[given.name] : options.run.grid;
+           Grid& grid = given.name.empty() ? options.run.grid : options.run.grids[given.name];
            if (!grid.empty() && grid != Grid(size)) throw UsageError("--size gives one grid twice");
            grid = Grid(size);
          });
-    choice("--result-type", "f32|i32|u32|i53|f64", options.kernel.result,
-           "By default the precision's float, or a type that keeps whole results exact",
-           {Element::f32, Element::i32, Element::u32, Element::i53, Element::f64});
+    many("--result-type", "[OUTPUT=]TYPE",
+         "u8, i8, u16, i16, u32, i32, i53, f32 or f64; by default floats, or a type that keeps whole results exact",
+         [this](const std::string& text) { add_result_type(text, options.kernel); });
     choice("--precision", "single|double", options.kernel.precision, "Of numbers that are not whole",
            {Precision::single, Precision::double_});
     choice("--bounds", "nan|zero|clamp|error", options.kernel.bounds, "What a read outside an array gives",
            {Bounds::nan, Bounds::zero, Bounds::clamp, Bounds::error});
     whole("--seed", options.kernel.seed, 0, 4294967295.0, "Of Math.random() and of random: arguments");
-    choice("--reduce", "sum|min|max|argmin|argmax", options.run.reduce, "Give one value for the whole grid",
-           {Reduce::sum, Reduce::min, Reduce::max, Reduce::argmin, Reduce::argmax});
+    many("--reduce", "[OUTPUT=]HOW", "One value for the whole grid: its sum, mean, min, max, argmin or argmax",
+         [this](const std::string& text) { add_reduction(text, options.reductions); });
     whole("--turn-limit", options.kernel.turn_limit, 0, 4294967295.0,
           "Fail a thread that runs more loop turns than this");
     whole("--capacity", options.kernel.capacity, 1, 16384,
@@ -165,12 +232,18 @@ class Flags {
            {GlVersion::automatic, GlVersion::gl_3_3, GlVersion::es_3_0});
     seconds("--timeout", options.timeout_seconds, "End the command with status 1 after this long");
     group_ = "Results";
-    many("-o,--output", "[NAME=]FILE", "A .npy, .json, .csv, .tsv, .txt or .png file, for the result or a named output",
+    many("-o,--output", "[NAME=]FILE",
+         "A .npy, .npz, .json, .csv, .tsv, .txt, .png or .jpg file, for all outputs or one",
          [this](const auto& text) { options.outputs.push_back(text); });
-    one("--range", "LOW:HIGH", "The values that a .png shows as darkest and lightest", [this](const auto& text) {
-      const std::vector<double> ends = parse_range(text, 2, "--range takes LOW:HIGH");
-      options.colour_range = {ends[0], ends[1]};
+    group_ = "Pictures";
+    one("--range", "LOW:HIGH", "The values at the two ends of the colour scale", [this](const auto& text) {
+      const std::vector<double> ends = parse_numbers(text, ':', 2, "--range takes LOW:HIGH");
+      options.picture.range = {ends[0], ends[1]};
     });
+    choice("--colour-map", "sequential|heat|diverging|grey", options.picture.map, "How plain numbers are drawn",
+           {ColourMap::sequential, ColourMap::heat, ColourMap::diverging, ColourMap::grey});
+    choice("--depth", "8|16", options.picture.depth, "The bits in each channel of a .png", {8, 16});
+    whole("--quality", options.picture.quality, 1, 100, fmt::format("Of a .jpg ({})", default_jpeg_quality));
     group_ = "Stepping";
     whole("--steps", options.stepping.steps, 1, 2147483647,
           "Run N times; named outputs feed the arguments of their names");
@@ -181,14 +254,11 @@ class Flags {
     });
     word("--counter", "ARG", options.stepping.counter, "The argument that receives the step's number, from 0");
     whole("--every", options.stepping.every, 1, 2147483647,
-          "Every N steps, write the outputs whose names hold %d or %05d");
-    one("--sweep", "ARG=FIRST:LAST:COUNT", "Run a scalar over a range, and stack the results on a new first axis",
-        [this](const std::string& text) {
-          const Assignment sweep = parse_assignment(text, "--sweep", "NAME=FIRST:LAST:COUNT");
-          const std::vector<double> range = parse_range(sweep.text, 3, "--sweep takes NAME=FIRST:LAST:COUNT");
-          const std::int64_t count = parse_whole(split(sweep.text, ':')[2], "--sweep's COUNT", 1, 0x1p30);
-          options.sweep = {sweep.name, range[0], range[1], count};
-        });
+          "Every N steps, write the files whose names hold %d or %05d, and add a row to --reduce's time series");
+    app_->add_flag("--stop-on-nan", options.stop_on_nan, "Fail at the first step whose outputs hold a NaN")
+        ->group(group_);
+    one("--sweep", "ARG=FIRST:LAST:COUNT|A,B,C", "Run for each value of a scalar, and stack the results",
+        [this](const std::string& text) { options.sweep = parse_sweep(text); });
     return *this;
   }
 
@@ -244,14 +314,11 @@ class Flags {
     one(name, form, about, [&field](const std::string& text) { field = text; });
   }
 
-  /// `form` has a word for each of the `values`, as in "single|double".
   template <class Field, class Value>
   void choice(const std::string& name, const std::string& form, Field& field, const std::string& about,
               std::initializer_list<Value> values) {
-    one(name, form, about, [=, &field, words = split(form, '|'), values = std::vector(values)](const auto& text) {
-      const auto found = std::ranges::find(words, text);
-      if (found == words.end()) throw UsageError(fmt::format("{} takes {}, not '{}'", name, form, text));
-      field = values.at(found - words.begin());
+    one(name, form, about, [=, &field, values = std::vector(values)](const std::string& text) {
+      field = parse_choice(text, name, form, values);
     });
   }
 
@@ -298,7 +365,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(44);
 
-  const std::string value = "a number, true or false, JSON, a data or image file, or random:ROWS,COLUMNS";
+  const std::string value = "a number, true or false, JSON, FILE[:COLUMN], - for stdin, zeros:SHAPE or random:SHAPE";
   const std::string type = "a type such as f32, i32 or u8[][], or a value as for 'run'";
   Flags flags;
   flags.add(app, "run", run_command, "Run a kernel, and print or save its result").kernel(value).running();
@@ -324,6 +391,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
   if (!options.after_pass.empty() && options.emit != Emit::ir) throw UsageError("--after needs --emit ir");
   attach_types(flags.types, options);
   check_stepped_names(options);
+  check_standard_input(options);
   return options;
 }
 

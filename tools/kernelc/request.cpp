@@ -5,6 +5,7 @@
 
 #include "inputs.hpp"
 #include "kernelc/columns.hpp"
+#include "reducer.hpp"
 
 namespace kernelc::command {
 namespace {
@@ -48,17 +49,9 @@ std::optional<Described> parse_type(const std::string& text) {
   return describe_array(*element, shape);
 }
 
-Described describe(const Assignment& given, const Options& options, bool is_constant) {
-  const auto type = parse_type(given.text);
-  if (type && (!is_constant || type->type.kind == ParameterType::Kind::array)) return *type;
-  if (const auto shape = random_shape(given.text); shape && !is_constant)
-    return describe_array(given.element.value_or(Element::f32), *shape);
-  const Data data = load_data(given, options, is_constant);
-  if (const auto* array = std::get_if<HostArray>(&data))
-    return describe_array(array->element(), array->shape(), array->booleans());
-  if (is_constant) return {.compiled_in = std::get<Constant>(data)};
+Described describe_columns(Columns columns) {
   std::vector<Described> parts;
-  for (Column& column : columns_of(std::get<Constant>(data), options.kernel.precision)) {
+  for (Column& column : columns) {
     if (column.type.scalar != ScalarType::boolean) column.type.scalar = Argument::number(column.number).type().scalar;
     column.type.shift_fields(-1);
     parts.push_back({column.type, column.array ? Call::Argument{.shape = column.array->shape()}
@@ -69,9 +62,26 @@ Described describe(const Assignment& given, const Options& options, bool is_cons
   // An array of objects has the leading axes of its fields.
   const auto column =
       std::ranges::find_if(whole.parts, [](const Described& part) { return !part.known->shape.empty(); });
-  if (column != whole.parts.end())
+  if (column != whole.parts.end() && !columns.front().array)
     whole.known->shape.assign(column->known->shape.begin(), column->known->shape.begin() + whole.type.rank);
   return whole;
+}
+
+Described describe(const Data& data, const Options& options, bool is_constant) {
+  if (const auto* array = std::get_if<HostArray>(&data))
+    return describe_array(array->element(), array->shape(), array->booleans());
+  if (const auto* columns = std::get_if<Columns>(&data)) return describe_columns(*columns);
+  if (is_constant) return {.compiled_in = std::get<Constant>(data)};
+  return describe_columns(columns_of(std::get<Constant>(data), options.kernel.precision));
+}
+
+/// Nothing if the flag has data to read.
+std::optional<Described> describe_unread(const Assignment& given, const Options& options, bool is_constant) {
+  auto type = parse_type(given.text);
+  if (type && (!is_constant || type->type.kind == ParameterType::Kind::array)) return type;
+  const auto array = generated(given, options);
+  if (array && !is_constant) return describe_array(array->element, array->shape);
+  return std::nullopt;
 }
 
 /// The flags' files are read once, for all of a script's kernels.
@@ -122,6 +132,35 @@ std::optional<Call> add_inputs(Signature& signature, const Entry& kernel, const 
   return is_known ? std::optional(call) : std::nullopt;
 }
 
+Signature common_signature(const Options& options) {
+  return {.result = options.kernel.result,
+          .results = options.kernel.results,
+          .precision = options.kernel.precision,
+          .bounds = options.kernel.bounds,
+          .turn_limit = options.kernel.turn_limit,
+          .capacity = options.kernel.capacity,
+          .traps_nan = options.kernel.trap_nan};
+}
+
+Usage usage_of(const Script& script, const Entry& kernel, const Descriptions& given, const Options& options) {
+  Signature signature = common_signature(options);
+  add_inputs(signature, kernel, given);
+  return infer_usage(script, kernel, signature);
+}
+
+/// A shader's host has each argument in one form, so the reflection should have only the one that the kernel takes.
+void keep_one_form(Descriptions& given, const LoadedData& data, const Entry& kernel, const Usage& usage) {
+  for (const auto& [name, value] : data.arguments) {
+    const auto* columns = std::get_if<Columns>(&value);
+    if (columns == nullptr || !columns->front().type.other_form) continue;
+    const auto position = std::ranges::find(kernel.parameters, name) - kernel.parameters.begin();
+    Column array = columns->front();
+    array.type.other_form.reset();
+    const bool takes_other = std::ranges::count(usage.other_forms, position) != 0;
+    given.arguments[name] = describe_columns(takes_other ? other_form_of(*columns) : Columns{array});
+  }
+}
+
 /// The leading axes of the first array argument, x first, as many as the kernel uses; empty if there are none such.
 Shape grid_from_arguments(const Script& script, const Entry& kernel, const Request& request) {
   for (std::size_t i = 0; i < kernel.parameters.size() && !kernel.output_error; ++i) {
@@ -156,6 +195,10 @@ Request request_for(const Script& script, const Entry& kernel, Request request, 
   Shape grid = given_grid(kernel, options);
   request.signature.grid_rank = static_cast<int>(grid.size());
   request.call = add_inputs(request.signature, kernel, given);
+  // A run reduces several outputs one by one, after the kernel.
+  if (request.signature.reduce && options.command == check_command &&
+      !usage_of(script, kernel, given, options).returns_one_number)
+    request.signature.reduce.reset();
   if (request.call && grid.empty()) grid = grid_from_arguments(script, kernel, request);
   if (grid.empty()) request.call.reset();
   if (request.call) set_grid(request, grid);
@@ -175,18 +218,20 @@ Shape given_grid(const Entry& kernel, const Options& options) {
   return grid.empty() ? kernel.output : Shape(grid.sizes().begin(), grid.sizes().end());
 }
 
+Usage usage_with(const Script& script, const Entry& kernel, const LoadedData& data, const Options& options) {
+  Descriptions given;
+  for (const auto& [name, value] : data.arguments) given.arguments[name] = describe(value, options, false);
+  for (const auto& [name, value] : data.constants) given.constants[name] = describe(value, options, true);
+  return usage_of(script, kernel, given, options);
+}
+
 std::vector<Request> requests_for(const Script& script, const std::vector<Entry>& entries, const Options& options) {
   for (const Assignment& flag : options.arguments) require_parameter(entries, flag.name, "--arg");
-  Request common{.signature = {.result = options.kernel.result,
-                               .precision = options.kernel.precision,
-                               .bounds = options.kernel.bounds,
-                               .reduce = options.run.reduce,
-                               .turn_limit = options.kernel.turn_limit,
-                               .capacity = options.kernel.capacity,
-                               .traps_nan = options.kernel.trap_nan},
+  Request common{.signature = common_signature(options),
                  .target = target_named(options.target).value(),
                  .keep_ir = options.emit == Emit::ir,
                  .ir_after = options.after_pass};
+  common.signature.reduce = fused_reduction(options);
   const Tune tune = options.tune.value_or(options.explain ? Tune::automatic : Tune::off);
   if (tune != Tune::off) common.optimise = tune == Tune::always ? Optimise::always : Optimise::if_faster;
   common.target.rgba8 = options.device.rgba8;
@@ -194,8 +239,21 @@ std::vector<Request> requests_for(const Script& script, const std::vector<Entry>
     throw UsageError("--packing rgba8 is for --target fragment and webgl2");
 
   Descriptions given;
-  for (const Assignment& flag : options.arguments) given.arguments[flag.name] = describe(flag, options, false);
-  for (const Assignment& flag : options.constants) given.constants[flag.name] = describe(flag, options, true);
+  LoadedData data;
+  for (const bool is_constant : {false, true}) {
+    for (const Assignment& flag : is_constant ? options.constants : options.arguments) {
+      std::optional<Described> described = describe_unread(flag, options, is_constant);
+      if (!described) {
+        Data& value = (is_constant ? data.constants : data.arguments)[flag.name];
+        value = load_data(flag, options, is_constant);
+        described = describe(value, options, is_constant);
+      }
+      (is_constant ? given.constants : given.arguments)[flag.name] = *described;
+    }
+  }
+  const auto has_columns = [](const auto& argument) { return std::holds_alternative<Columns>(argument.second); };
+  if (options.command == compile_command && std::ranges::any_of(data.arguments, has_columns))
+    keep_one_form(given, data, entries.front(), usage_of(script, entries.front(), given, options));
   std::vector<Request> requests;
   for (const Entry& entry : entries) {
     const bool is_kernel = entry.kind == Entry::Kind::kernel;

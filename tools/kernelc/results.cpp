@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
-#include <cmath>
 #include <utility>
 
 #include "process.hpp"
@@ -32,8 +30,9 @@ Destination parse_destination(const std::string& text, const Stepping& stepping)
     destination = {text.substr(0, end), text.substr(end + 1)};
   }
   const auto format = format_of(destination.path);
-  if (!format || format == Format::jpeg) {
-    throw UsageError(fmt::format("-o takes a .npy, .json, .csv, .tsv, .txt or .png file, not '{}'", destination.path));
+  if (!format) {
+    throw UsageError(
+        fmt::format("-o takes a .npy, .npz, .json, .csv, .tsv, .txt, .png or .jpg file, not '{}'", destination.path));
   }
   destination.format = *format;
   destination.numbered = with_number(destination.path, 0) != destination.path;
@@ -43,43 +42,14 @@ Destination parse_destination(const std::string& text, const Stepping& stepping)
   return destination;
 }
 
-template <class Named>
-std::string names_of(const std::vector<Named>& arrays) {
-  std::string names;
-  for (const Named& array : arrays) names += (names.empty() ? "" : ", ") + array.first;
-  return names;
-}
-
-/// The one array that goes to a destination; null where JSON takes them all, with their names.
-template <class Named>
-const Named* choose(const Destination& to, const std::vector<Named>& arrays) {
-  if (!to.output.empty()) {
-    const auto found = std::ranges::find(arrays, to.output, &Named::first);
-    if (found != arrays.end()) return &*found;
-    throw UsageError(
-        fmt::format("-o names the output '{}', but the outputs are: {}\nhelp: for a file with '=' in its "
-                    "name, write -o ./{}={}",
-                    to.output, names_of(arrays), to.output, to.path));
-  }
-  if (arrays.size() == 1 && (arrays[0].first == "result" || to.format != Format::json)) return arrays.data();
-  if (to.format == Format::json) return nullptr;
-  throw UsageError(
-      fmt::format("{} can hold one array, but the outputs are: {}\nhelp: choose with -o NAME=FILE, once for "
-                  "each, or write them all to a .json file",
-                  to.path, names_of(arrays)));
-}
-
-/// The library widens a result that a float may not hold. This gives floats back, if they hold every value after all.
-HostArray as_floats_if_exact(const HostArray& result) {
-  const Element element = result.element();
-  if (element == Element::f32 || info(element).bytes < sizeof(float)) return result;
-  HostArray floats(Element::f32, result.shape());
-  for (std::size_t i = 0; i < result.size(); ++i) {
-    const double value = result.get(i);
-    if (static_cast<float>(value) != value && !std::isnan(value)) return result;
-    floats.set(i, value);
-  }
-  return floats;
+/// Prints a row of the time series as soon as it is known, so that a long run can be watched.
+void print_row(std::int64_t step, NamedArrays values, bool is_first) {
+  HostArray number(Element::i32, {});
+  number.set(0, static_cast<double>(step));
+  values.emplace(values.begin(), "step", number);
+  OutputFile out = OutputFile::standard_output();
+  write_table(out, Format::csv, as_columns(values, /*is_stacked=*/false, /*is_reduced=*/true), is_first);
+  out.commit();
 }
 
 }  // namespace
@@ -92,15 +62,9 @@ void refuse_to_overwrite(const std::vector<std::filesystem::path>& sources, cons
   }
 }
 
-NamedArrays narrowed(NamedArrays arrays, const std::set<std::string>& untyped) {
-  for (auto& [name, array] : arrays) {
-    if (untyped.contains(name)) array = as_floats_if_exact(array);
-  }
-  return arrays;
-}
-
-Results::Results(const Options& options, std::vector<std::filesystem::path> sources)
-    : options_(options), sources_(std::move(sources)) {
+Results::Results(const Options& options, std::vector<std::filesystem::path> sources,
+                 std::vector<std::string> parameters)
+    : options_(options), sources_(std::move(sources)), parameters_(std::move(parameters)) {
   for (const std::string& text : options.outputs) destinations_.push_back(parse_destination(text, options.stepping));
   check_overwriting(options.stepping.steps);
   for (const Destination& to : destinations_) {
@@ -109,8 +73,13 @@ Results::Results(const Options& options, std::vector<std::filesystem::path> sour
     if (std::filesystem::is_fifo(first_path, unknown)) continue;  // Opening a pipe would end its reader.
     WatchedFiles().open(first_path);
   }
-  if (options.stepping.every > 0 && std::ranges::none_of(destinations_, &Destination::numbered)) {
-    throw UsageError("--every needs a file with a place for the step's number, such as -o u_%05d.png");
+  const std::int64_t every = options.stepping.every;
+  if (every > 0 && !options.reductions.empty()) {
+    series_.emplace("step", Element::i32, divide_up(options.stepping.steps, every));
+  } else if (every > 0 && std::ranges::none_of(destinations_, &Destination::numbered)) {
+    throw UsageError(
+        "--every needs a file with a place for the step's number, such as -o u_%05d.png, or --reduce for a time "
+        "series");
   }
 }
 
@@ -128,89 +97,178 @@ void Results::check_overwriting(std::int64_t step) const {
   }
 }
 
+bool Results::is_set_aside(const std::string& output) const {
+  const std::vector<Reduction>& reductions = options_.reductions;
+  return !reductions.empty() && !reductions.front().output.empty() &&
+         std::ranges::count(reductions, output, &Reduction::name) == 0;
+}
+
+bool Results::is_wanted(const std::string& output, bool numbered) const {
+  if (destinations_.empty()) return !numbered && !is_set_aside(output);
+  return std::ranges::any_of(destinations_, [&](const Destination& to) {
+    return to.numbered == numbered && (to.output.empty() ? !is_set_aside(output) : to.output == output);
+  });
+}
+
+template <class Named>
+Results::Contents Results::contents_of(const Destination& to, const std::vector<Named>& arrays) const {
+  Contents contents;
+  const Named* first = nullptr;
+  for (const Named& array : arrays) {
+    if (to.output.empty() ? is_set_aside(array.first) : array.first != to.output) continue;
+    contents.outputs.push_back(array.first);
+    if (first == nullptr) first = &array;
+  }
+  if (first == nullptr && !to.output.empty()) {
+    throw UsageError(
+        fmt::format("-o names the output '{}', but the outputs are: {}\nhelp: for a file with '=' in its "
+                    "name, write -o ./{}={}",
+                    to.output, names_of(arrays), to.output, to.path));
+  }
+  if (first == nullptr && to.format != Format::json) throw Error(fmt::format("there is no output for {}", to.path));
+  const bool is_series = first != nullptr && !to.numbered && is_in_series(first->first);
+  const bool is_one = contents.outputs.size() == 1;
+  contents.is_stacked = is_series || options_.sweep;
+  if (to.format == Format::npz) {
+    contents.has_names = true;
+  } else if (to.format == Format::json) {
+    contents.has_names = to.output.empty() && (is_series || !is_one || first->first != "result");
+  } else if (is_table(to.format)) {
+    // A lone array has a header only if it is a column, and the kernel gave it a name of its own.
+    const bool is_bare = is_one && (first->first == "result" || first->second.shape().size() > 1 ||
+                                    std::ranges::count(parameters_, first->first) != 0);
+    contents.has_names = is_series || (to.output.empty() && (options_.sweep || !is_bare));
+  } else if (!is_one) {
+    throw UsageError(
+        fmt::format("{} can hold one array, but the outputs are: {}\nhelp: choose with -o NAME=FILE, once for "
+                    "each, or write them all to a .npz, .json or .csv file",
+                    to.path, fmt::join(contents.outputs, ", ")));
+  }
+  return contents;
+}
+
 void Results::check(const Outputs& outputs) const {
   for (const Destination& to : destinations_) {
-    const Outputs::Named* const chosen = choose(to, outputs.arrays);
-    if (chosen == nullptr) continue;
-    Shape shape = chosen->second.shape();
-    if (options_.sweep) shape.insert(shape.begin(), options_.sweep->count);
+    const Contents contents = contents_of(to, outputs.arrays);
+    NamedShapes shapes;
+    for (const std::string& name : contents.outputs) shapes.emplace_back(name, outputs[name].shape());
     try {
-      check_writable(to.format, shape);
+      if (!contents.has_names) {
+        Shape& shape = shapes.front().second;
+        if (contents.is_stacked)
+          shape.insert(shape.begin(), series_ ? series_->key().second.size() : options_.sweep->count);
+        check_writable(to.format, shape);
+      } else if (is_table(to.format)) {
+        rows_of_run(shapes, !options_.reductions.empty());
+      }
     } catch (const Error& error) {
       throw Error(fmt::format("cannot write {}: {}", to.path, error.what()));
     }
   }
 }
 
-bool Results::is_wanted(const std::string& output, bool numbered) const {
-  return destinations_.empty() || std::ranges::any_of(destinations_, [&](const Destination& to) {
-           return to.numbered == numbered && (to.output.empty() || to.output == output);
-         });
-}
-
-NamedArrays Results::download(const Answer& answer) const {
-  NamedArrays arrays;
-  for (const auto& [name, array] : answer.outputs) {
-    if (is_wanted(name, false)) arrays.emplace_back(name, array.download());
-  }
-  return narrowed(arrays, answer.untyped);
+Download Results::download(const Answer& answer) const {
+  return {answer, [&](const std::string& output) { return is_wanted(output, false) && !is_in_series(output); }};
 }
 
 void Results::snapshot(const Answer& answer, std::int64_t step) {
-  check_overwriting(step);
-  std::vector<std::pair<std::string, std::future<HostArray>>> downloads;
-  std::size_t bytes = 0;
-  for (const auto& [name, array] : answer.outputs) {
-    if (!is_wanted(name, true)) continue;
-    downloads.emplace_back(name, array.download_async());
-    bytes += array.size() * info(array.element()).bytes;
+  if (series_) {
+    rows_.emplace_back(step, Download(answer, [&](const std::string& output) { return is_in_series(output); }));
+    take_rows();
   }
-  auto task = [this, step, untyped = answer.untyped, downloads = std::move(downloads)]() mutable {
-    NamedArrays arrays;
-    for (auto& [name, download] : downloads) arrays.emplace_back(name, download.get());
+  if (std::ranges::none_of(destinations_, &Destination::numbered)) return;
+  check_overwriting(step);
+  Download download(answer, [&](const std::string& output) { return is_wanted(output, true); });
+  const std::size_t bytes = download.bytes();
+  auto task = [this, step, download = std::move(download)]() mutable {
+    const NamedArrays arrays = download.get();
     const std::lock_guard turn(writers_);
-    write(narrowed(arrays, untyped), step);
+    write_files(narrowed(arrays, download.untyped()), nullptr, step);
   };
   pending_.push_back(std::async(std::launch::async, std::move(task)));
-  finish_snapshots(std::min(max_pending_snapshots, max_pending_bytes / (bytes + 1) + 1));
+  wait_for_files(std::min(max_pending_snapshots, max_pending_bytes / (bytes + 1) + 1));
 }
 
-void Results::finish_snapshots(std::size_t leave) {
-  for (; pending_.size() > leave; pending_.pop_front()) {
+void Results::take_rows(std::size_t leave) {
+  while (!rows_.empty() && (rows_.size() > leave || rows_.front().second.has_arrived())) {
+    auto [step, download] = std::move(rows_.front());
+    rows_.pop_front();
+    const NamedArrays values = download.get();
+    const std::int64_t index = (step - 1) / options_.stepping.every;
+    if (destinations_.empty() && options_.command == run_command) {
+      print_row(step, values, index == 0);
+    } else {
+      series_->put(index, static_cast<double>(step), values);
+    }
+  }
+}
+
+void Results::wait_for_files(std::size_t leave) {
+  while (pending_.size() > leave) {
+    std::future<void> oldest = std::move(pending_.front());
+    pending_.pop_front();
     // While the steps wait for a snapshot, the writers may have every core.
-    if (pending_.front().wait_for(std::chrono::seconds(0)) != std::future_status::ready) writers_.set_lifted(true);
-    pending_.front().get();
+    if (!is_ready(oldest)) writers_.set_lifted(true);
+    oldest.get();
   }
   writers_.set_lifted(false);
 }
 
-void Results::write(const NamedArrays& arrays, std::optional<std::int64_t> step) const {
+void Results::finish_snapshots() {
+  take_rows(0);
+  wait_for_files(0);
+}
+
+void Results::write(Download last) const {
+  NamedArrays arrays = last.get();
+  if (series_ && destinations_.empty()) return;  // Its rows have been printed.
+  if (series_) arrays.insert(arrays.begin(), series_->arrays().begin(), series_->arrays().end());
+  write_files(narrowed(arrays, last.untyped()), series_ ? &*series_ : nullptr, std::nullopt);
+}
+
+void Results::write(const Stack& sweep, const std::set<std::string>& untyped) const {
+  write_files(narrowed(sweep.arrays(), untyped), &sweep, std::nullopt);
+}
+
+/// Writes a step's numbered files, or else the others, all or none.
+void Results::write_files(const NamedArrays& arrays, const Stack* stack, std::optional<std::int64_t> step) const {
   if (destinations_.empty()) {
     OutputFile out = OutputFile::standard_output();
-    write_file(out, "", {}, arrays);
+    write_file(out, {}, arrays, stack);
     return out.commit();
   }
   WatchedFiles files;
   for (const Destination& to : destinations_) {
     if (to.numbered != step.has_value()) continue;
-    const std::string path = with_number(to.path, step.value_or(0));
-    OutputFile& file = files.open(path);
-    write_file(file, path, to, arrays);
+    OutputFile& file = files.open(with_number(to.path, step.value_or(0)));
+    write_file(file, to, arrays, stack);
     file.close();
   }
   files.commit();
 }
 
-void Results::write_file(OutputFile& file, const std::string& path, const Destination& to,
-                         const NamedArrays& arrays) const {
-  const auto* const chosen = choose(to, arrays);
-  if (chosen == nullptr) return write_json_tree(file, arrays);
-  const HostArray& array = chosen->second;
-  const bool has_bytes = array.element() == Element::unorm8 && array.shape().size() > 2;
-  if (to.format != Format::png || has_bytes) return write_array(file, to.format, array);
-  const std::string report = write_picture(file, array, options_.colour_range, path);
-  const bool is_repeated = options_.command == bench_command && to.numbered;  // It writes each snapshot many times.
-  if (!report.empty() && !is_repeated) say(report);
+void Results::write_file(OutputFile& file, const Destination& to, const NamedArrays& arrays, const Stack* stack) const {
+  const Contents contents = contents_of(to, arrays);
+  NamedArrays chosen;
+  for (const std::string& name : contents.outputs)
+    chosen.push_back(*std::ranges::find(arrays, name, &NamedArrays::value_type::first));
+  if (is_picture(to.format)) {
+    const std::string report = write_picture(file, to.format, chosen.front().second, options_.picture);
+    const bool is_repeated = options_.command == bench_command && to.numbered;  // It writes each snapshot many times.
+    if (!report.empty() && !is_repeated) say(report);
+    return;
+  }
+  if (!contents.has_names) return write_array(file, to.format, chosen.front().second);
+
+  // A sweep's JSON is just the stacked result, as it is printed.
+  if (contents.is_stacked && (series_ || to.format != Format::json)) {
+    NamedArrays::value_type key = stack->key();
+    while (std::ranges::count(contents.outputs, key.first) != 0) key.first += '_';
+    chosen.insert(chosen.begin(), std::move(key));
+  }
+  if (to.format == Format::json) return write_json_tree(file, chosen);
+  if (to.format == Format::npz) return write_archive(file, chosen);
+  write_table(file, to.format, as_columns(chosen, contents.is_stacked, !options_.reductions.empty()));
 }
 
 }  // namespace kernelc::command

@@ -8,7 +8,8 @@
 #include <set>
 #include <thread>
 
-#include "command_line.hpp"
+#include "answer.hpp"
+#include "stack.hpp"
 #include "throttle.hpp"
 
 namespace kernelc::command {
@@ -21,51 +22,70 @@ struct Destination {
   bool numbered = false;  ///< The path holds %d, for a step's number.
 };
 
-/// A run's outputs.
-struct Answer {
-  Outputs outputs;
-  /// The names of those whose element type the user did not choose, which are written as floats where that is exact.
-  std::set<std::string> untyped;
-};
-
-/// The arrays, with the `untyped` ones as floats where that is exact.
-NamedArrays narrowed(NamedArrays arrays, const std::set<std::string>& untyped);
+template <class Named>
+std::string names_of(const std::vector<Named>& arrays) {
+  std::string names;
+  for (const Named& array : arrays) names += (names.empty() ? "" : ", ") + array.first;
+  return names;
+}
 
 /// Throws UsageError if writing `output` would replace one of `sources`.
 void refuse_to_overwrite(const std::vector<std::filesystem::path>& sources, const std::string& output);
 
-/// Writes a result as a PNG, and gives what the user should be told of how its numbers became colours. `range` is that
-/// of --range. Throws Error if the result has colours, but on no known scale.
-std::string write_picture(OutputFile& file, const HostArray& result, std::optional<ValueRange> range,
-                          const std::string& path);
+/// Writes a result as a PNG or a JPEG, and gives what the user should be told of how its numbers became colours. Throws
+/// Error if the result has colours, but on no known scale.
+std::string write_picture(OutputFile& file, Format format, const HostArray& result, const PictureOptions& options);
 
 class Results {
  public:
   /// Throws if a file could not be written, so that no long run is wasted, or if it is one of the `sources`.
-  Results(const Options& options, std::vector<std::filesystem::path> sources);
+  Results(const Options& options, std::vector<std::filesystem::path> sources, std::vector<std::string> parameters);
 
   /// Throws if the files cannot hold outputs like these. It does not wait for them.
   void check(const Outputs& outputs) const;
 
-  /// Downloads the outputs that write() will need.
-  [[nodiscard]] NamedArrays download(const Answer& answer) const;
+  /// Starts to download the outputs that write() will need.
+  [[nodiscard]] Download download(const Answer& answer) const;
 
-  /// Writes the numbered files in the background.
+  /// Writes the numbered files in the background, and adds a row to the time series.
   void snapshot(const Answer& answer, std::int64_t step);
-  /// Waits until at most this many are unwritten.
-  void finish_snapshots(std::size_t leave = 0);
+  /// Takes the rows of the time series that have arrived, and waits until at most this many have not.
+  void take_rows(std::size_t leave = max_pending_rows);
+  /// Waits for all the rows and numbered files.
+  void finish_snapshots();
 
-  /// Writes a step's numbered files, or else the others, all or none. It prints JSON if there is no -o.
-  void write(const NamedArrays& arrays, std::optional<std::int64_t> step = {}) const;
+  /// Writes the files that have no number, all or none; or prints, if there is no -o.
+  void write(Download last) const;
+  void write(const Stack& sweep, const std::set<std::string>& untyped) const;
 
  private:
+  static constexpr std::size_t max_pending_rows = 256;
+
+  /// What goes to one destination.
+  struct Contents {
+    std::vector<std::string> outputs;
+    bool has_names = false;   ///< Otherwise it is one bare array.
+    bool is_stacked = false;  ///< The outputs have a first axis, for the sweep or the time series.
+  };
+
   void check_overwriting(std::int64_t step) const;
+  /// With --reduce OUTPUT=HOW, the outputs themselves go only to the files that name them.
+  [[nodiscard]] bool is_set_aside(const std::string& output) const;
+  [[nodiscard]] bool is_in_series(const std::string& output) const { return series_ && !is_set_aside(output); }
   [[nodiscard]] bool is_wanted(const std::string& output, bool numbered) const;
-  void write_file(OutputFile& file, const std::string& path, const Destination& to, const NamedArrays& arrays) const;
+  template <class Named>
+  [[nodiscard]] Contents contents_of(const Destination& to, const std::vector<Named>& arrays) const;
+
+  void wait_for_files(std::size_t leave);
+  void write_files(const NamedArrays& arrays, const Stack* stack, std::optional<std::int64_t> step) const;
+  void write_file(OutputFile& file, const Destination& to, const NamedArrays& arrays, const Stack* stack) const;
 
   const Options& options_;
   std::vector<std::filesystem::path> sources_;
+  std::vector<std::string> parameters_;
   std::vector<Destination> destinations_;
+  std::optional<Stack> series_;
+  std::deque<std::pair<std::int64_t, Download>> rows_;  ///< Those on their way to `series_`, with their steps.
   /// Encoders on every core would slow the threads that feed the device.
   Throttle writers_{std::max(1U, std::thread::hardware_concurrency() / 4)};
   std::deque<std::future<void>> pending_;  ///< Last, since its tasks use the other members.
