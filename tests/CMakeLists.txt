@@ -72,6 +72,7 @@ add_dependencies(command_tests kernelc_command blur_example heat_example volume_
 find_program(KERNELC_PYTHON python3 HINTS /usr/bin DOC "A Python with NumPy" REQUIRED)
 kernelc_add_test(numpy LABELS sanitize COMMAND ${KERNELC_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/numpy/interop_test.py)
 kernelc_add_test(docs COMMAND ${KERNELC_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/docs/transcripts_test.py)
+kernelc_add_test(docs.cylinder COMMAND ${KERNELC_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/docs/cylinder_test.py)
 kernelc_add_test(docs.pathtrace COMMAND ${KERNELC_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/docs/pathtrace.js $<TARGET_FILE:kernelc_command>)
 # The benchmark fails on a wrong result, and on nothing else.
 set(bench ${KERNELC_PYTHON} -B ${PROJECT_SOURCE_DIR}/tools/bench/run.py
