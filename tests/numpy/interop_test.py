@@ -124,7 +124,7 @@ class InteropTest(unittest.TestCase):
         self.assertIn("no column 'size'", self.refusal("t[i].size", "t.npy"))
         np.savez(self.folder / "t.npz", rows=records)
         self.assertEqual(self.columns("t.rows[i].id", "t.npz")["result"].tolist(), [2**40 + 1, 7])
-        grid = np.asfortranarray(np.rec.fromarrays([np.arange(6).reshape(2, 3)], names="n"))
+        grid = np.asfortranarray(np.arange(6).reshape(2, 3).astype([("n", "i4")]))
         np.save(self.folder / "t.npy", grid)
         np.testing.assert_array_equal(self.columns("t[this.thread.y][i].n", "t.npy")["result"], grid["n"])
 

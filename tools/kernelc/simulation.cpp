@@ -137,7 +137,7 @@ Arguments Simulation::first_arguments(std::int64_t sweep_index) const {
 }
 
 Shape Simulation::grid(const Arguments& arguments) const {
-  const Shape given = given_grid(kernel_.entry(), options_);
+  Shape given = given_grid(kernel_.entry(), options_);
   if (!given.empty()) return given;
   const Grid usual = kernel_.default_grid(arguments);
   return {usual.sizes().begin(), usual.sizes().end()};
