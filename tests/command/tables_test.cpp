@@ -98,6 +98,18 @@ TEST_CASE_METHOD(Shell, "a pipeline passes a table on to kernels, which take it 
   CHECK(out("kernelc run k.js --kernel p --arg t=t.csv -o z.csv && cat z.csv") == "z,n\n12,2\n34,2");
 }
 
+TEST_CASE_METHOD(Shell, "a pipeline reads a table's cells by name") {
+  // The second table has no form by position.
+  write("t.csv", GENERATE("x,name,y\n1,a,2\n3,b,4\n", "x,name,y,cost\n1,a,2,$5\n3,b,4,$6\n"));
+  write(
+      "k.js",
+      "const p = gpu.createPipeline(function (t) { const { x } = t[1]; return t[0].name === 'a' ? x + t[0].y : 0; });\n"
+      "const q = gpu.createPipeline(function (t) { return t[0].z > 1 ? 1 : 0; });");
+  CHECK(out("kernelc run k.js --kernel p --arg t=t.csv") == "5");
+  CHECK_THAT(error(1, "kernelc run k.js --kernel q --arg t=t.csv"),
+             has_text("k.js:2:") && has_text("no column 'z'") && has_text("'x', 'name', 'y'"));
+}
+
 TEST_CASE_METHOD(Shell, "a kernel that reads a table both ways gets a grid of all the axes that it uses") {
   write("t.csv", "x,y\n1,2\n3,4\n");
   write("k.js", "function k(t) { const row = t[0]; return row.x * row[1] + this.thread.y; }");
@@ -131,7 +143,8 @@ TEST_CASE_METHOD(Shell, "a sweep takes a list, and its value is a table's first 
 
 TEST_CASE_METHOD(Shell, "a sweep resets an argument of any type and rank that the kernel changes") {
   write("k.js", "function k(a, by) { a[this.thread.y][this.thread.x] += by; }");
-  CHECK(out("kernelc run k.js --arg a=[[0.5],[1]] --steps 2 --sweep by=1,10") == R"({"a":[[[2.5],[3]],[[20.5],[21]]]})");
+  CHECK(out("kernelc run k.js --arg a=[[0.5],[1]] --steps 2 --sweep by=1,10") ==
+        R"({"a":[[[2.5],[3]],[[20.5],[21]]]})");
   CHECK(out("printf 'x,y\\n1,2\\n' | kernelc run k.js --arg a=- --sweep by=1,10") == R"({"a":[[[2,3]],[[11,12]]]})");
 }
 
@@ -143,7 +156,7 @@ TEST_CASE_METHOD(Shell, "a table that is changed by position is not read by name
         "const named = gpu.createKernel(function (t) { return t[this.thread.x].x; });\n"
         "const p = gpu.createPipeline(function (t) { change(t); return named(t); });");
   CHECK_THAT(error(1, "kernelc run k.js --arg t=t.csv --kernel both"), has_text("cannot read that table by name"));
-  CHECK_THAT(error(1, "kernelc run k.js --arg t=t.csv --kernel p"), has_text("k.js:3:"));
+  CHECK_THAT(error(1, "kernelc run k.js --arg t=t.csv --kernel p"), has_text("k.js:4:") && has_text("t.clone()"));
 }
 
 TEST_CASE_METHOD(Shell, "a sweep resets what a pipeline's kernels change") {
