@@ -1,6 +1,6 @@
 // Particles share their mass among the four nearest cells of a grid, as in a particle-in-cell code.
 //
-//   kernelc run kernels/deposit.js --arg count=200000 -o density=density.png -o mass=mass.json
+//   kernelc run kernels/deposit.js --arg count=200000 -o density=density.png -o mass=mass.json --colour-map heat
 
 // A galaxy with two arms, inside the circle of radius 1.
 const scatter = gpu.createKernel(function () {
