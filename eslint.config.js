@@ -9,7 +9,7 @@ const kernels = [
   'kernels/*.js',
   'examples/*.js',
   'runtime/collectives/library.js',
-  'tools/bench/{kernels,general,field,chain,collective,heat,modern,poisson,vectors}.js',
+  'tools/bench/{kernels,general,field,chain,collective,algorithms,heat,modern,poisson,vectors}.js',
 ];
 
 module.exports = [

@@ -39,7 +39,7 @@ export async function call({ url, target, args, constants, size }) {
   const axes = (size ?? module.size)?.toReversed() ?? firstArray().shape.slice(0, module.reflection.grid_rank);
   const shaped = (name, values) => {
     const output = module.reflection.outputs.find((o) => o.name === name);
-    if (!output) return Array.from(values);
+    if (!output) return nest(values, args[name].shape);
     return nest(values, [...axes, ...(output.components ? [output.components] : [])]);
   };
   const value = ArrayBuffer.isView(result)

@@ -1,5 +1,3 @@
-const gpu = new GPU();
-
 const sums = gpu.createPipeline(function (values, axis) {
   return this.sum(values, axis);
 });

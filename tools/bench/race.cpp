@@ -46,7 +46,7 @@ bool have_same_bits(const HostArray& a, const HostArray& b) {
 struct Entrant {
   explicit Entrant(command::Options given) : options(std::move(given)), script(command::load_sources(options).script) {
     for (const auto& constant : options.constants)
-      options.kernel.constants[constant.name].value = command::load_data(constant, options, true);
+      options.kernel.constants[constant.name] = command::as_constant(command::load_data(constant, options, true));
     for (const auto& argument : options.arguments) data[argument.name] = command::load_data(argument, options, false);
   }
 
@@ -60,10 +60,8 @@ class Side {
  public:
   Side(const Device& device, const Entrant& entrant)
       : kernel_(device.compile(entrant.script, entrant.options.kernel)), options_(entrant.options.run) {
-    for (const auto& [name, data] : entrant.data) {
-      const auto* array = std::get_if<HostArray>(&data);
-      arguments_.set(name, array != nullptr ? device.upload(*array) : device.upload_data(std::get<Constant>(data)));
-    }
+    for (const auto& [name, data] : entrant.data)
+      arguments_.set(name, command::upload(data, device, entrant.options.kernel.precision));
     device.wait();
     compile_ms_ = milliseconds([&] { kernel_.prepare(arguments_, options_); });
     for (const auto& [name, array] : kernel_.run(arguments_, options_)) results_.push_back(array.download());

@@ -210,4 +210,15 @@ Data load_data(const Assignment& given, const Options& options, bool is_constant
   return data;
 }
 
+Argument upload(const Data& data, const Device& device, Precision precision) {
+  if (const auto* array = std::get_if<HostArray>(&data)) return device.upload(*array);
+  if (const auto* columns = std::get_if<Columns>(&data)) return device.upload_data(*columns);
+  return device.upload_data(std::get<Constant>(data), precision);
+}
+
+ConstantValue as_constant(const Data& data) {
+  if (const auto* array = std::get_if<HostArray>(&data)) return *array;
+  return std::get<Constant>(data);
+}
+
 }  // namespace kernelc::command

@@ -21,6 +21,9 @@ using Data = std::variant<Constant, HostArray, Columns>;
 /// Reads or makes the value of one --arg or --const. A constant is never Columns, and is a Constant if it is short.
 Data load_data(const Assignment& given, const Options& options, bool is_constant);
 
+Argument upload(const Data& data, const Device& device, Precision precision);
+ConstantValue as_constant(const Data& data);
+
 /// The values of --arg and --const, by name.
 struct LoadedData {
   std::map<std::string, Data> arguments;

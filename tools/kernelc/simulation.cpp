@@ -46,12 +46,6 @@ Device open_device(const Options& options) {
   return device;
 }
 
-Argument upload(const Data& data, const Device& device, Precision precision) {
-  if (const auto* array = std::get_if<HostArray>(&data)) return device.upload(*array);
-  if (const auto* columns = std::get_if<Columns>(&data)) return device.upload_data(*columns);
-  return device.upload_data(std::get<Constant>(data), precision);
-}
-
 /// The kernel's own shader reduces its cells without storing them, so it can when nothing else needs them.
 bool can_fuse_reduction(const Usage& usage, const Options& options) {
   return usage.returns_one_number && options.stepping.every == 0 && !options.stop_on_nan &&
@@ -78,10 +72,7 @@ Simulation::Simulation(const Options& options, const Script& script, Results& re
 
   KernelOptions wanted = options.kernel;
   if (entry.kind == Entry::Kind::pipeline) wanted.results.clear();  // They name its own outputs, and not its kernels'.
-  for (const auto& [name, value] : data.constants) {
-    const auto* array = std::get_if<HostArray>(&value);
-    wanted.constants[name] = array != nullptr ? ConstantValue(*array) : ConstantValue(std::get<Constant>(value));
-  }
+  for (const auto& [name, value] : data.constants) wanted.constants[name] = as_constant(value);
   const Device device = open_device(options);
   kernel_ = device.compile(script, wanted);
   if (!options.reductions.empty() && !run_options_.reduce) reducer_.emplace(options, device);

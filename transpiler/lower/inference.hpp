@@ -62,7 +62,7 @@ struct Growth {
 class Inference {
  public:
   /// With `guesses_boldly`, a parameter that stands where an array does on another path is guessed to be one.
-  Inference(bool guesses_boldly, std::set<int> other_forms)
+  explicit Inference(bool guesses_boldly, std::set<int> other_forms = {})
       : guesses_boldly_(guesses_boldly), other_forms_(std::move(other_forms)) {}
 
   /// Whether the kernel gets a parameter in its ParameterType::other_form; see forms.cpp.

@@ -70,6 +70,10 @@ struct Host final : PipelineHost {
     return array(fmt::format("{}({}{})", name_of(operation), text(values), axis ? fmt::format(",{}", *axis) : ""));
   }
 
+  std::optional<Handle> cell(const Handle& /*row*/, const std::string& /*column*/, const Location& /*at*/) override {
+    return std::nullopt;
+  }
+
   Handle zeros(const Shape& shape, std::optional<Element> element, const Location& /*at*/) override {
     return std::get<Handle>(array(fmt::format("zeros{}", element ? info(*element).name : ""), shape).value);
   }
