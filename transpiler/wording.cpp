@@ -44,4 +44,9 @@ std::string spell(Setting setting, std::string_view first, std::string_view seco
   return reader_wording.load()({setting, first, second});
 }
 
+std::string suggest_element(std::string_view array, std::string_view element) {
+  return fmt::format("give it another type, as with {}, or in a pipeline with this.zeros(shape, '{}')",
+                     spell(Setting::argument_type, array, element), element);
+}
+
 }  // namespace kernelc

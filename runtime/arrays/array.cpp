@@ -144,6 +144,7 @@ void download_rows(const ArrayState& array, const Slice& slice, const HostRows& 
 
 Array Device::upload(const HostArray& values) const {
   Array array = empty(values.element(), values.shape());
+  Access::state(array)->object->is_plain = values.is_plain();
   array.upload(values);
   array.declare_booleans(values.booleans());
   return array;
@@ -257,6 +258,7 @@ void Array::fill(double value) {
 Array Array::copy(const Region& region) const {
   const Shape sizes = resolve(shape(), region).shape(shape().size());
   Array result = Access::new_array(state_->device, element(), sizes, "an array");
+  result.state_->object->is_plain = state_->object->is_plain;
   result.copy_from(*this, region);
   result.state_->object->whole_bits() = state_->object->whole_bits().load();
   result.declare_booleans(state_->object->booleans());

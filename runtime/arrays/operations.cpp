@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cfloat>
 #include <cmath>
 
 #include "collectives/lines.hpp"
@@ -88,6 +89,7 @@ Array apply(const Operation& operation, const Array& array) {
   const Lines lines = lines_for(operation, source, shape);
   const auto [values, element] = elements_for(operation, source, device->capabilities().target);
   Array result = Access::new_array(device, element, std::move(shape), "the result");
+  Access::state(result)->object->is_plain = true;
   if (result.size() == 0) return result;
   if (lines.length == 0) {
     if (!is_sum(operation.collective))
@@ -106,6 +108,20 @@ Array apply(const Operation& operation, const Array& array) {
                    [&] { target->replace_with(compute(engine, operation, lines, values, target->element)); });
   });
   return result;
+}
+
+void retype(const Array& array, Element element) {
+  ArrayState& state = *Access::state(array);
+  const Array other = Access::new_array(state.device, element, array.shape(), "the array");
+  DeviceArray* target = Access::state(other)->object;
+  target->is_plain = state.object->is_plain;
+  if (element == Element::f32) target->hold_numbers(FLT_MANT_DIG);
+  state.device->post([lines = Lines{.array = state.object, .length = target->count()}, target](Engine& engine) {
+    engine.attempt({&target, 1}, [&] {
+      target->replace_with(run_library(engine, "element", {lines.length, target->element}, {lines.values()}));
+    });
+  });
+  std::swap(state.object, Access::state(other)->object);
 }
 
 }  // namespace kernelc::runtime

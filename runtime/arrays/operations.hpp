@@ -16,4 +16,7 @@ struct Operation {
 /// Throws ArgumentError for an axis that the array lacks, and for an extreme of no elements.
 Array apply(const Operation& operation, const Array& array);
 
+/// Gives an array of whole numbers another element type, which must hold them all. Every handle to it sees the change.
+void retype(const Array& array, Element element);
+
 }  // namespace kernelc::runtime

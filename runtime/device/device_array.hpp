@@ -49,7 +49,7 @@ struct Sampled {
   std::vector<Slice> stale;  ///< What has been written since the texture was.
 };
 
-/// Other threads may read `element` and `shape`, which never change.
+/// Other threads may read `element`, `shape` and `is_plain`, which never change once the array is in use.
 struct DeviceArray {
   DeviceArray(Element element_type, Shape sizes) : element(element_type), shape(std::move(sizes)) {}
 
@@ -95,6 +95,7 @@ struct DeviceArray {
 
   Element element;
   Shape shape;
+  bool is_plain = false;  ///< Its element type was chosen to suit its numbers, and no user asked for it.
   BufferPool::Lease buffer{nullptr, {}};  ///< Null until its first use.
   Taint taint;
   Element texel = Element::f32;  ///< Of the texture that `this.sample` reads.

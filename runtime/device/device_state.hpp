@@ -75,7 +75,7 @@ struct Remote : NonCopyable {
   }
 
   const std::shared_ptr<DeviceState> device;
-  T* const object;
+  T* object;
 };
 
 struct ArrayState : Remote<DeviceArray> {

@@ -76,8 +76,9 @@ class Invocation {
     Grid grid = own != options_.grids.end() ? own->second : options_.grid;
     if (grid.empty()) grid = default_grid(kernel_, entry_, arguments);
     place_threads(run_.call, grid, options_.region);
-    const CallTypes types = add_inputs(arguments, grid.rank());
+    CallTypes types = add_inputs(arguments, grid.rank());
     run_.variant = &member_.shaders->variant_for(types, &run_.call);
+    if (note_plain_arrays(types)) run_.variant = &member_.shaders->variant_for(types, &run_.call);
     const Reflection& reflection = run_.variant->plain.reflection();
     if (options_.reduce) {
       add_answer(reflection, types.reduce.has_value());
@@ -150,6 +151,17 @@ class Invocation {
     run_.call.arguments.push_back({.shape = array.shape().empty() ? Shape{1} : array.shape()});
   }
 
+  /// Only a kernel that changes such an array needs a shader of its own for it. Says whether this one does.
+  bool note_plain_arrays(CallTypes& types) const {
+    bool has_any = false;
+    for (std::size_t i = 0; i < types.parameters.size(); ++i) {
+      const DeviceArray* array = run_.inputs[i];
+      if (run_.variant->plain.reflection().inputs[i].changed && array->is_plain && info(array->element).is_integer)
+        has_any = types.parameters[i].is_plain = true;
+    }
+    return has_any;
+  }
+
   /// The one argument that is also to receive the kernel's returned value.
   [[nodiscard]] std::optional<int> overwritten_parameter() const {
     const auto receiver = std::ranges::find(options_.into, "result", &Outputs::Named::first);
@@ -166,6 +178,7 @@ class Invocation {
     Array array =
         is_new ? Access::new_array(kernel_.device(), element, std::move(shape), "the result") : receiver->second;
     DeviceArray* output = &Access::on_device(array, device_, name);
+    if (is_new) output->is_plain = !kernel_.options().result && !kernel_.options().results.contains(name);
     if (std::ranges::count(run_.outputs, output) > 0) {
       throw ArgumentError(fmt::format("one array cannot receive both '{}' and another output", name));
     }

@@ -50,7 +50,8 @@ struct NumberTable {
     if (constant.kind == Constant::Kind::array) return;
     const std::size_t bytes = info(after.element()).bytes;
     if (!std::ranges::equal(before.bytes().subspan(first * bytes, bytes), after.bytes().subspan(first * bytes, bytes)))
-      constant = Constant::of(after.get(first));
+      constant = constant.kind == Constant::Kind::boolean ? Constant::of(after.get(first) != 0)
+                                                          : Constant::of(after.get(first));
   }
 
   Shape shape;

@@ -143,14 +143,44 @@ class Pipeline final : public PipelineHost {
     return run_kernel(kernel, call, std::move(options));
   }
 
-  PipelineValue run_kernel(const Entry& entry, PipelineCall& call, RunOptions options) {
+  Arguments arguments_of(const Entry& entry, PipelineCall& call, std::vector<PipelineArrays::Passed>& passed) {
     Arguments arguments;
     arguments.positional.reserve(call.arguments.size());
-    std::vector<PipelineArrays::Passed> passed;
     for (std::size_t i = 0; i < call.arguments.size(); ++i)
       arguments.positional.push_back(arrays_.argument_of(call.arguments[i], entry.parameters[i], passed));
+    return arguments;
+  }
+
+  /// A whole result has its element type only so that it is exact. Before a kernel changes one, it takes a type that
+  /// suits the writes, if that holds its numbers: `Atomics` need i32, and `cdf[i] /= total` needs floats.
+  void suit_types_to_writes(const Entry& entry, PipelineCall& call, const RunOptions& options) {
+    const auto is_open = [&](const PipelineValue& value) { return arrays_.open_type_of(value).has_value(); };
+    if (std::ranges::none_of(call.arguments, is_open)) return;
+    const Usage& usage = kernel_.member(entry).shaders->usage();
+    std::vector<int> open = usage.changed;
+    std::erase_if(open, [&](int i) { return i >= std::ssize(call.arguments) || !is_open(call.arguments[i]); });
+    if (open.empty()) return;
+    for (const int i : open) {
+      const bool takes_atomics = usage.parameters[i].element == Element::i32;
+      const bool needs_words = takes_atomics || !kernel_.device()->capabilities().target.has_doubles();
+      if (needs_words && arrays_.open_type_of(call.arguments[i]) == Element::i53)
+        arrays_.try_to_retype(call.arguments[i], Element::i32);
+    }
+    std::vector<PipelineArrays::Passed> passed;
+    const Arguments arguments = arguments_of(entry, call, passed);
+    const auto trial = check_call(kernel_, entry, match_arguments(entry, arguments), options, Run::Purpose::rehearsal);
+    for (const int i : open) {
+      if (trial.run.variant->plain.reflection().inputs[i].wants_floats)
+        arrays_.try_to_retype(call.arguments[i], floats());
+    }
+  }
+
+  PipelineValue run_kernel(const Entry& entry, PipelineCall& call, RunOptions options) {
     options.grid = call.output ? Grid(*call.output) : grid_for(entry);
     if (!options.run_number) options.run_number = options_.run_number;
+    suit_types_to_writes(entry, call, options);
+    std::vector<PipelineArrays::Passed> passed;
+    const Arguments arguments = arguments_of(entry, call, passed);
     const Matched matched = match_arguments(entry, arguments);
     auto [run, outputs] = check_call(kernel_, entry, matched, options, purpose_);
 

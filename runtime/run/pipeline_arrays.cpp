@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cfloat>
+#include <cmath>
 #include <cstring>
 
+#include "arrays/operations.hpp"
 #include "arrays/rows.hpp"
 #include "kernelc/columns.hpp"
 #include "kernelc/wording.hpp"
@@ -68,7 +71,10 @@ PipelineValue PipelineArrays::value_of(const Argument& argument, const Argument&
 }
 
 Handle PipelineArrays::data_of(const Argument& argument, const Argument& whole, const std::string& name) {
-  if (argument.array()) Access::on_device(argument.array(), *kernel_.device(), name);
+  if (argument.array()) {
+    Access::on_device(argument.array(), *kernel_.device(), name);
+    callers_arrays_.insert(Access::state(argument.array()));
+  }
   if (const std::optional<int> other = argument.type().other_form)
     two_forms_[Access::state(argument.array())] = {name, whole.part(argument),
                                                    data_of(whole.parts().at(*other), whole, name)};
@@ -129,7 +135,11 @@ HostArray PipelineArrays::host_array(const Constant& constant, const std::string
   const std::optional<NumberTable> table = NumberTable::of(constant);
   if (!table) throw ArgumentError(fmt::format("'{}' needs an array of numbers, whose rows have one length", name));
   if (table->element() != Element::f64) return table->as(table->element());
-  if (const auto element = element_for(table->values, kernel_.options().precision)) return table->as(*element);
+  if (const auto element = element_for(table->values, kernel_.options().precision)) {
+    HostArray array = table->as(*element);
+    array.mark_plain();
+    return array;
+  }
   throw ArgumentError(fmt::format(
       "'{}' is given numbers that floats cannot tell apart; keep the whole numbers in an array of their own, "
       "or use {}",
@@ -159,11 +169,30 @@ Row PipelineArrays::to_be_copied(const Handle& part) {
   return row_behind(part);
 }
 
+std::optional<Element> PipelineArrays::open_type_of(const PipelineValue& value) const {
+  const auto* handle = std::get_if<Handle>(&value.value);
+  if (handle == nullptr || is_data(*handle) || callers_arrays_.contains(handle->array)) return std::nullopt;
+  const DeviceArray& array = object_behind(*handle);
+  const bool is_whole = info(array.element).is_integer || array.element == Element::i53;
+  return array.is_plain && is_whole && array.count() > 0 ? std::optional(array.element) : std::nullopt;
+}
+
+void PipelineArrays::try_to_retype(const PipelineValue& value, Element element) {
+  const Array array = array_behind(std::get<Handle>(value.value));
+  fuser_.flush();  // The runs that it holds back were checked with the old type.
+  if (purpose_ == Run::Purpose::rehearsal) throw EndOfRehearsal{};
+  const double most = std::exp2(element == Element::f32 ? FLT_MANT_DIG : element == Element::i32 ? 31 : DBL_MANT_DIG);
+  if (number_at(array.min(), {}) > -most && number_at(array.max(), {}) < most) retype(array, element);
+}
+
 void PipelineArrays::check_change(const Passed& changed, const std::vector<Passed>& passed,
                                   const std::string& name) const {
   if (const auto* constant = std::get_if<Constant>(&changed.origin->value)) {
     const Element held = changed.array.element();
-    if (NumberTable::of(*constant)->element() != Element::f64 || held == Element::f32 || held == Element::f64) return;
+    const NumberTable table = NumberTable::of(*constant).value();
+    if (table.row_elements.size() > 1)
+      throw ArgumentError(fmt::format("the kernel changes '{}', whose rows are arrays of different types", name));
+    if (table.element() != Element::f64 || held == Element::f32 || held == Element::f64) return;
     throw ArgumentError(
         fmt::format("the kernel changes '{}', whose whole numbers are too large for floats; make it an Int32Array or a "
                     "Uint32Array, or use {}",

@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <set>
 
 #include "arrays/rows.hpp"
 #include "kernelc/pipeline.hpp"
@@ -38,6 +39,10 @@ class PipelineArrays {
   Argument argument_of(PipelineValue& value, const std::string& name, std::vector<Passed>& passed);
   /// The same, for what must be one array of numbers.
   Array array_of(const PipelineValue& value, const std::string& name);
+  /// The element type of an array of whole numbers that this run made, if no user asked for that type.
+  [[nodiscard]] std::optional<Element> open_type_of(const PipelineValue& value) const;
+  /// Gives such an array another element type, if that holds all its numbers. It waits to see them.
+  void try_to_retype(const PipelineValue& value, Element element);
   /// Throws unless a kernel that is given all of `passed` may change this one.
   void check_change(const Passed& changed, const std::vector<Passed>& passed, const std::string& name) const;
   /// Call this once a kernel's run has changed the array. If that was a copy, its origin takes the changes.
@@ -98,6 +103,7 @@ class PipelineArrays {
   Fuser& fuser_;
   Run::Purpose purpose_;
   bool are_true_ = true;
+  std::set<std::shared_ptr<void>> callers_arrays_;
   std::map<std::shared_ptr<void>, const Data*> data_;
   std::map<std::shared_ptr<void>, TwoForms> two_forms_;
   std::deque<Page> pages_;  ///< The latest is first. Any write empties it.

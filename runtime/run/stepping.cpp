@@ -23,6 +23,14 @@ void check_stepping(const Entry& entry, const Stepping& stepping) {
   }
 }
 
+/// It is absent if there is none.
+Argument argument_named(const Arguments& arguments, const Entry& entry, const std::string& name) {
+  const auto position = std::ranges::find(entry.parameters, name) - entry.parameters.begin();
+  if (position < std::ssize(arguments.positional)) return arguments.positional[position];
+  const auto found = std::ranges::find(arguments.named, name, &Arguments::Named::first);
+  return found != arguments.named.end() ? found->second : Argument();
+}
+
 /// Replaces an argument, whether it was given by position or by name.
 void replace_argument(Arguments& arguments, const Entry& entry, const std::string& name, Argument value) {
   const auto position = std::ranges::find(entry.parameters, name) - entry.parameters.begin();
@@ -47,6 +55,16 @@ std::vector<Feed> all_feeds(std::vector<Feed> feeds, const Entry& entry, const O
       feeds.push_back({name, name});
   }
   return feeds;
+}
+
+void feed_arguments(Arguments& arguments, const Entry& entry, const std::vector<Feed>& feeds, const Outputs& outputs) {
+  for (const Feed& feed : feeds) {
+    // An output that is an argument was changed in place, and cannot be a second argument too.
+    const Array& array = outputs[feed.output];
+    const bool is_shared =
+        feed.argument != feed.output && argument_named(arguments, entry, feed.output).array() == array;
+    replace_argument(arguments, entry, feed.argument, is_shared ? array.copy() : array);
+  }
 }
 
 /// A step whose result the next one takes keeps all its cells.
@@ -78,7 +96,7 @@ Outputs run_steps(const Kernel& kernel, Arguments arguments, const Stepping& ste
     if (is_last) return outputs;
 
     if (step == 0) feeds = all_feeds(stepping.feeds, entry, outputs);
-    for (const Feed& feed : feeds) replace_argument(arguments, entry, feed.argument, outputs[feed.output]);
+    feed_arguments(arguments, entry, feeds, outputs);
     if (done % stride != 0) continue;
     kernel.device().wait();
     if (stepping.on_progress) stepping.on_progress(done);
@@ -100,8 +118,7 @@ void prepare_steps(const Kernel& kernel, Arguments arguments, const Stepping& st
     first.run_number = first.run_number.value_or(0);
     const Outputs outputs = kernel.run(arguments, first);
     kernel.device().wait();
-    for (const Feed& feed : all_feeds(stepping.feeds, entry, outputs))
-      replace_argument(arguments, entry, feed.argument, outputs[feed.output]);
+    feed_arguments(arguments, entry, all_feeds(stepping.feeds, entry, outputs), outputs);
     replace_argument(arguments, entry, stepping.counter, 1);
   }
   kernel.prepare(arguments, options_of_step(options, stepping, runs_first_step ? 1 : 0));

@@ -156,7 +156,7 @@ TEST_CASE("smaller texels keep the data's whole range") {
 TEST_CASE("an array too long for a texture is refused with the limit") {
   const Device& device = EACH_DEVICE;
   const int limit = device.info().limits.texture_2d;
-  const Kernel sample = device.compile("function f(a) { return this.sample(a, 0); }");
+  const Kernel sample = device.compile("function f(a) { return this.sample(a, 0.5); }");
   CHECK_THROWS_WITH(sample(device.filled(Element::u8, {limit + 1}, 0)).wait(), has_text(std::to_string(limit)));
 }
 

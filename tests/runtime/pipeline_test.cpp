@@ -80,6 +80,18 @@ TEST_CASE("a pipeline sees what atomics leave in its arrays") {
   CHECK(bins.download<std::int32_t>() == Words{3});
 }
 
+TEST_CASE("a caller's whole result keeps its type, so a write that it cannot hold fails") {
+  const Device& device = EACH_COMPUTE_DEVICE;
+  const Array whole = device.compile("function f(a) { return a[this.thread.x] | 0; }")(device.upload(Floats{3, 4}));
+  const std::string halve = "const halve = gpu.createKernel(function (a) { a[this.thread.x] /= 2; });";
+  CHECK_THROWS_WITH(device.compile(halve)(whole.copy()).download(), has_text("cannot hold this value"));
+  CHECK(pipeline_of(device, halve, "const b = a.clone(); halve(b); return b;")(whole).download<float>() ==
+        Floats{1.5, 2});
+  CHECK_THROWS_WITH(pipeline_of(device, halve, "halve(a); return a;")(whole).download(), has_text("cannot hold"));
+  CHECK(whole.element() == Element::i32);
+  CHECK(device.compile(halve)(device.upload(Words{3, 4})).download<std::int32_t>() == Words{1, 2});
+}
+
 TEST_CASE("what a pipeline asks of an array and cannot have is an error at its line") {
   const Device& device = shared_device(Backend::compute);
   const Array a = device.upload(Words{1, 2, 3, 4, 5, 6}, {2, 3});
@@ -92,10 +104,13 @@ TEST_CASE("what a pipeline asks of an array and cannot have is an error at its l
            {"a[0][0] = 0.5; return a;", "cannot hold 0.5"},
            {"return add(a[0], a);", "given those elements twice"},
            {"const b = Int32Array.of(1); return add(b, [b]);", "that array twice"},
+           {"const b = Int32Array.of(1); return add.setConstants({ b })(b, a);", "that array twice"},
+           {"return clear([new Uint8Array(1), new Float32Array(1)]);", "arrays of different types"},
        }) {
     CAPTURE(body);
     const std::string add =
-        "const add = gpu.createKernel((to, from) => Atomics.add(to, 0, from[0][0]), { output: [1] });";
+        "const add = gpu.createKernel((to, from) => Atomics.add(to, 0, from[0][0]), { output: [1] }),"
+        "clear = gpu.createKernel((rows) => { rows[0][0] = 0; }, { output: [1] });";
     CHECK_THROWS_WITH(pipeline_of(device, add, body)(a), has_text("kernel.js:2:") && has_text(says));
   }
 }

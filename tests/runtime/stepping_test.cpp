@@ -43,6 +43,13 @@ TEST_CASE("an output feeds the argument of its name, unless a feed names another
   CHECK(run_steps(kernel, start, {.steps = 10, .feeds = {{"a", "b"}}})["b"].download<float>() == Cells{512});
 }
 
+TEST_CASE("an argument that the kernel writes can feed another") {
+  const Device& device = EACH_COMPUTE_DEVICE;
+  const Kernel rotate = device.compile("function k(a, b) { b[this.thread.x] = a[(this.thread.x + 1) % 3]; }");
+  const Arguments start{{"a", device.upload(Cells{1, 2, 3})}, {"b", device.zeros({3})}};
+  CHECK(run_steps(rotate, start, {.steps = 2, .feeds = {{"a", "b"}}})["b"].download<float>() == Cells{3, 1, 2});
+}
+
 TEST_CASE("with feeds, only the last step is reduced") {
   const Device& device = shared_device(Backend::compute);
   const Kernel kernel = device.compile(double_and_count);

@@ -12,7 +12,7 @@ void require_changeable(const ir::Module& module, const Input& input, Span span)
   const auto because = [&](std::string_view reason, std::string help) {
     refuse(span, fmt::format("'{}' is read-only: {}", input.name, reason), std::move(help));
   };
-  const std::string as_floats = "give it another type, as with " + spell(Setting::argument_type, input.name, "f32");
+  const std::string as_floats = suggest_element(input.name, "f32");
   const ParameterType& type = input.type;
   if (input.origin == Input::Origin::field)
     because("it is a field of an object", "pass it as an argument of its own; or copy the object, as in { ...record }");

@@ -39,15 +39,18 @@ JsValue from_host(PipelineValue value) {
 
 /// Writes what a kernel left in an array into the pipeline's own, and adds the rows that this changes to `changed`.
 void take_changes(const JsValue& array, const Constant& after, Span span, std::set<const Collection*>& changed) {
+  const auto bits = [](double number) { return std::bit_cast<std::uint64_t>(number); };
   for (std::size_t i = 0; array.is<Reference>() && i < after.items.size(); ++i) {
     const JsValue& item = array.collection()->items[i];
     const Constant& now = after.items[i];
     take_changes(item, now, span, changed);
-    if (now.kind != Constant::Kind::number) continue;
-    if (item.is<double>() &&
-        std::bit_cast<std::uint64_t>(*item.as<double>()) == std::bit_cast<std::uint64_t>(now.number))
+    if (now.kind == Constant::Kind::boolean) {
+      if (!item.is<bool>() || *item.as<bool>() == (now.number != 0)) continue;
+    } else if (now.kind != Constant::Kind::number ||
+               (item.is<double>() && bits(*item.as<double>()) == bits(now.number))) {
       continue;
-    writable(array, span).items[i] = {now.number};
+    }
+    writable(array, span).items[i] = from_constant(now);
     changed.insert(array.collection());
   }
 }
@@ -151,6 +154,7 @@ class PipelineRun final : public RunningPipeline {
       if (const auto* after = std::get_if<Constant>(&passed.arguments[i].value))
         take_changes(arguments[i], *after, call.span, changed);
     }
+    if (settings.constants) arguments.push_back(*settings.constants);
     if (!changed.empty()) check_used_once(changed, arguments, call.span);
     return result;
   }

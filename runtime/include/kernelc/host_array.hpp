@@ -34,12 +34,18 @@ class HostArray {
   [[nodiscard]] bool is_boolean(std::size_t index) const { return marks_ && (*marks_)[index]; }
   [[nodiscard]] Booleans booleans() const;
 
+  /// Says that the element type was only chosen to hold these numbers. A kernel's write that the type would wrap or
+  /// truncate then fails the run.
+  void mark_plain() { is_plain_ = true; }
+  [[nodiscard]] bool is_plain() const { return is_plain_; }
+
  private:
   Element element_;
   Shape shape_;
   std::size_t size_;
   std::shared_ptr<std::byte> bytes_;
   std::shared_ptr<std::vector<bool>> marks_;  ///< Null in an array of numbers.
+  bool is_plain_ = false;
 };
 
 /// Whether an element of this type can take the value. A float takes any, and may round it.

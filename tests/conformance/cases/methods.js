@@ -63,7 +63,7 @@ module.exports = [
   alone('holes-are-never-mapped', function () { return new Array(3).map((_, i) => i); }, { error: { line: 1, says: /never set/ } }),
   alone('an-empty-array-cannot-be-reduced', function () { return [1, 2].filter((v) => v > this.thread.x).reduce((a, b) => a + b); }, { error: { line: 1, says: /empty/ } }),
   alone('an-iterator-is-used-up', function () { const keys = [5, 6].keys(); let s = 0; for (const i of keys) s += 1; for (const i of keys) s += 1; return s; }, { error: { line: 1, says: /iterator/ } }),
-  onRows('an-input-cannot-be-sorted', function (rows) { return rows[0].sort((a, b) => a - b)[0]; }, { error: { line: 1, says: /read-only[^]*\[\.\.\.row\]/ } }),
+  onRows('threads-cannot-sort-one-row', function (rows) { return rows[0].sort((a, b) => a - b)[0]; }, { error: { line: 1, says: /another thread|read-only/ } }),
   onRows('a-filter-is-no-result', function (rows) { return rows[0].filter((v) => v > 0); }, { error: { line: 1, says: /length must be known/ } }),
   { name: 'a-file-of-bytes-maps-as-a-plain-array', size: [2], args: { bytes: typed('u8', [[200, 3], [9, 255]]) }, kernel: function (bytes) { return bytes[this.thread.x].map((v) => v * 1.5); } },
   { name: 'a-constant-is-mapped', size: [2], helpers: ['const WEIGHTS = [0.5, 1, 2];', 'const BYTES = new Uint8Array([200, 7]);'], kernel: function () { return WEIGHTS.map((w) => w * this.thread.x).concat(BYTES.map((v) => v * 2)[0]); } },

@@ -20,6 +20,15 @@ function writes(name, size, args, changed, kernel, more = {}) {
 
 const fails = (name, size, args, body, says, more = {}) => ({ name, size, args, backends, error: { line: 2, says }, source: `function k(${Object.keys(args)}) {\n  const { x, y } = this.thread; ${body}\n}\n`, ...more });
 const races = (name, size, args, body, more) => fails(name, size, args, body, /another thread/, more);
+/** A pipeline in which a kernel with this body changes `r`, the result of an expression. */
+const onResult = (name, result, body, more = {}) => ({
+  name, entry: 'p', backends, args: { a: [3, 1, 5, 2] }, ...more,
+  script: `const gpu = new GPU();
+    const whole = gpu.createKernel(function (a) { return a[this.thread.x] | 0; }).setOutput([4]);
+    const large = gpu.createKernel(function (a) { return Math.imul(a[this.thread.x], 100000001); }).setOutput([4]);
+    const change = gpu.createKernel(function (r) { const { x } = this.thread; ${body} }).setOutput([4]);
+    const p = gpu.createPipeline(function (a) { const r = ${result}; change(r); return r; });`,
+});
 const exactly = { tolerance: 0, exact: true };
 const onCompute = { backends: ['compute'] };
 
@@ -81,6 +90,32 @@ module.exports = [
     kernel: function (a) { return a[this.thread.x]++; },
   },
 
+  // Cells that a test keeps from other threads.
+  writes('a-red-black-sweep', [7, 6], { u: random([6, 7], 25), colour: 1 }, ['u'], function (u, colour) {
+    const { x, y } = this.thread;
+    if (x < 1 || y < 1 || x > 5 || y > 4 || (x + y) % 2 !== colour) return;
+    u[y][x] = (u[y - 1][x] + u[y + 1][x] + u[y][x - 1] + u[y][x + 1]) / 4;
+  }),
+  writes('odd-pairs-are-put-in-order', [9], { a: random([10], 26), step: 7 }, ['a'], function (a, step) {
+    const i = this.thread.x;
+    if ((i + step) & 1) return;
+    if (a[i] > a[i + 1]) [a[i], a[i + 1]] = [a[i + 1], a[i]];
+  }),
+  writes('a-step-of-elimination', [5, 4], { a: random([4, 5], 27, 1, 2), k: 1 }, ['a'],
+    function (a, k) { const { x, y } = this.thread; if (y !== k && x > k) a[y][x] -= a[y][k] * a[k][x] / a[k][k]; }),
+  writes('a-step-of-shortest-paths', [6, 6], { d: random([6, 6], 28), k: 2 }, ['d'], function (d, k) {
+    const { x, y } = this.thread;
+    const relax = () => { if (d[y][k] + d[k][x] < d[y][x]) d[y][x] = d[y][k] + d[k][x]; };
+    if (x === k || y === k) return;
+    relax();
+  }),
+  writes('a-transpose-in-place', [5, 5], { a: random([5, 5], 29) }, ['a'],
+    function (a) { const { x, y } = this.thread; if (x < y) [a[y][x], a[x][y]] = [a[x][y], a[y][x]]; }),
+  races('two-thirds-of-the-threads-have-neighbours', [6], { a: zeros(7) }, 'if (x % 3 !== 0) a[x] = a[x + 1];'),
+  races('the-pivot-row-is-changed-too', [3, 3], { a: zeros(3, 3), k: 1 }, 'if (y >= k) a[y][x] -= a[k][x];'),
+  races('a-test-ends-with-its-branch', [4], { a: zeros(5) }, 'if (x % 2 === 0) a[x] = 1; return a[x + 1];'),
+  races('every-thread-passes-a-test-against-nan', [4], { a: zeros(4), k: NaN }, 'if (!(x <= k)) a[x] = 1; if (!(x > k)) return a[3 - x]; return 0;'),
+
   // Updates of cells that threads share.
   writes('sums-by-label', [9000], { labels: integers([9000], 17, 0, 4), points: random([9000, 2], 18), sums: zeros(5, 2), counts: zeros(5) }, ['sums', 'counts'],
     function (labels, points, sums, counts) {
@@ -137,6 +172,25 @@ module.exports = [
   races('chunks-overlap', [4], { a: zeros(13) }, 'for (let k = 3 * x; k <= 3 * x + 3; k++) a[k] *= 2;'),
   races('an-index-from-data', [2], { to: [0, 0], a: [1] }, 'a[to[x]] *= 2;'),
   races('a-clamped-read-finds-another-threads-cell', [6], { a: zeros(4) }, 'a[x] = 1; return a[x];', { flags: ['--bounds', 'clamp'] }),
+
+  // A whole result is an array of plain numbers, whatever type holds it.
+  onResult('a-whole-result-takes-fractions', 'whole(a)', 'r[x] /= 4;'),
+  onResult('a-whole-result-takes-infinity', 'whole(a)', 'if (r[x] > 2) r[x] = Infinity;'),
+  onResult('places-take-fractions', 'this.argsort(a)', 'r[x] /= 4;'),
+  onResult('running-totals-are-scaled-in-place', 'this.cumsum(whole(a))', 'r[x] /= 11;'),
+  onResult('running-totals-grow-in-place', 'this.cumsum(whole(a))', 'r[x] = r[x] * 100000001;', exactly),
+  onResult('threads-share-a-cell-of-a-whole-result', 'whole(a)', 'r[x & 1] += x;'),
+  onResult('atomics-take-running-totals', 'this.cumsum(whole(a))', 'Atomics.sub(r, x & 1, 1);', { expected: [1, 2, 9, 11] }),
+  onResult('a-large-result-is-not-truncated', 'large(a)', 'r[x] = x / 2;', { error: { line: 4, says: /cannot hold this value/ } }),
+  onResult('a-large-result-does-not-wrap', 'large(a)', 'r[x] *= 9;', { error: { line: 4, says: /cannot hold this value/ } }),
+  onResult('a-large-result-takes-what-it-holds', 'large(a)', 'r[x] -= 1;', { ...exactly, expected: [300000002, 100000000, 500000004, 200000001] }),
+  onResult('a-large-result-is-not-shared', 'large(a)', 'r[0] += 2000000000;', { error: { line: 4, says: /cannot share/ } }),
+  {
+    name: 'booleans-of-the-host-stay-booleans', entry: 'p', backends, args: { a: [1, 0, 1] },
+    script: `const gpu = new GPU();
+      const mark = gpu.createKernel(function (a, seen) { if (a[this.thread.x] > 0) seen[this.thread.x] = true; }).setOutput([3]);
+      const p = gpu.createPipeline(function (a) { const seen = [false, false, false]; mark(a, seen); return seen.map((v) => (v === true ? 7 : 3)); });`,
+  },
 
   // What an array's type cannot hold.
   fails('a-write-outside-fails-on-request', [5], { a: zeros(4) }, 'a[x] = 1;', /index 4 is outside 'a'/, { flags: ['--bounds', 'error'] }),

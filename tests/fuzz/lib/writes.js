@@ -112,17 +112,38 @@ class WritingKernel extends Builder {
     return { shape: rows ? [rows, length] : [length], cell: () => (rows ? [random.pick(['k', 't % 4']), index()] : [index()]), loop: 'let k = 0; k < 2; k++' };
   }
 
+  /** Cells that only a test keeps from other threads, as in a red-black sweep or an elimination. A wrong test makes a race. */
+  guardedCells() {
+    const { random, width, height } = this;
+    const [pivot, phase] = [this.count(random.int(0, 3)), this.count(random.int(0, 1))];
+    const either = (usual, ...others) => (random.chance(0.85) ? random.pick(usual) : random.pick(others));
+    const parity = (sum) => either(
+      [`(${sum}) % 2 === ${phase}`, `((${sum}) & 1) !== ${phase}`, `(${sum} + ${phase}) % 2`, `!((${sum} - ${phase}) & 1)`, `(${sum}) % 3 === ${phase}`],
+      `(${sum}) % 3 !== ${phase}`, `(${sum}) % 2 !== ${pivot}`, `(${sum}) % 3`, `(${sum}) & 2`);
+    const beside = (i) => either([`${i} > ${pivot}`, `${i} !== ${pivot}`, `!(${i} >= ${pivot})`, `${i} - ${pivot}`], `${i} >= ${pivot}`, `!(${i} > ${pivot})`, `${i} === ${pivot}`);
+    const step = (i) => `${i} ${either(['+ 1', '- 1'], '+ 2', '- 3')}`;
+    const ordered = (a, b) => either([`${a} < ${b}`, `!(${a} <= ${b})`], `${a} !== ${b}`, `${a} <= ${b} + 1`);
+    const mirror = `${width - 1} - x`;
+    const [test, others] = random.pick(height ? [
+      [parity(either(['x + y', 'x - y'], 'x', 'x + 2 * y')), [['y', step('x')], [step('y'), 'x']]],
+      [`${beside('x')} ${either(['&&'], '||')} ${beside('y')}`, [['y', pivot], [pivot, 'x'], [pivot, pivot]]],
+      [ordered('x', 'y'), [['x', 'y']]],
+    ] : [[parity('x'), [[step('x')]]], [beside('x'), [[pivot]]], [ordered('x', mirror), [[mirror]]]]);
+    const own = height ? ['y', 'x'] : ['x'];
+    return { shape: [height, width].filter(Boolean), cell: () => own, source: () => random.pick([own, ...others, ...others]), test };
+  }
+
   /** The statements that work on one array. */
   array(key) {
     const { random } = this;
     const type = random.pick(['f32', 'f32', 'f32', 'i32', 'u32', 'u8', 'i8', 'u16', 'i16', ...(this.doubles ? ['f64'] : [])]);
     const isShared = random.chance(0.45);
-    const layout = isShared ? this.sharedCells() : this.ownCells();
+    const layout = isShared ? this.sharedCells() : random.chance(0.3) ? this.guardedCells() : this.ownCells();
     // A spin lock is too slow for thousands of threads on a software renderer.
     this.args[key] = typed(type === 'f64' && this.threads > 256 ? 'f32' : type, grid(layout.shape, () => random.int(0, 12)));
     const place = (cell) => key + cell.map((i) => `[${i}]`).join('');
     const given = () => node('number', random.pick(['1', 'v[t]', 't % 5', '(v[t] + (x & 1))', ...(type[0] === 'f' ? ['v[t] / 4'] : [])]));
-    const read = (cell = layout.cell()) => node('number', [place(cell), `${key}.read([${cell}])`]);
+    const read = (cell = (layout.source ?? layout.cell)()) => node('number', [place(cell), `${key}.read([${cell}])`]);
     const store = (value, cell = layout.cell()) => statement([`${place(cell)} = @0;`, `${key}.store([${cell}], @0);`], value);
     const update = (operation, cell = layout.cell()) => {
       const at = place(cell);
@@ -140,6 +161,7 @@ class WritingKernel extends Builder {
     };
     const guarded = () => statement(`if (${random.pick(['true', 'true', 'true', 'v[t] > 2', 'x % 3 !== 1'])}) @0`, one());
     const body = isShared && random.chance(0.15) ? store(node('number', '7')) : statements(random.several(1, 3, guarded));
+    if (layout.test) return statement(random.pick([`if (${layout.test}) {\n@0\n}`, `do {\nif (!(${layout.test})) break;\n@0\n} while (false);`]), body);
     return layout.loop ? statement(`for (${layout.loop}) {\n@0\n}`, body) : body;
   }
 

@@ -55,7 +55,9 @@ struct ParameterType {
   int rank = 0;                          ///< Of an array: 1 to 4.
   /// A vector's length. For an array, the last axis where no Call gives it; 0 if unknown.
   int last_axis = 0;
-  int whole_bits = 0;                        ///< Of an array that a kernel made: its Output::whole_bits.
+  int whole_bits = 0;  ///< Of an array that a kernel made: its Output::whole_bits.
+  /// Of an array of integers that is changed: it stands for plain numbers, so a write must not wrap or truncate.
+  bool is_plain = false;
   Indexing indexing = Indexing::javascript;  ///< Of an array.
   Booleans booleans = Booleans::none;        ///< Of an array.
   /// Of an array: the JavaScript class of its rows, such as "Uint8Array", whose `map` and `sort` differ from Array's.

@@ -48,4 +48,7 @@ void set_wording(Wording wording);
 /// The remedy, in the reader's terms.
 std::string spell(Setting setting, std::string_view first = {}, std::string_view second = {});
 
+/// The help for an array whose element type cannot take a kernel's writes.
+std::string suggest_element(std::string_view array, std::string_view element);
+
 }  // namespace kernelc

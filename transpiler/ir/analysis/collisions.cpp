@@ -1,7 +1,5 @@
 #include "ir/analysis/collisions.hpp"
 
-#include "ir/analysis/transfer.hpp"
-
 namespace kernelc::ir {
 namespace {
 
@@ -29,8 +27,7 @@ bool may_sum_to_zero(const std::vector<Multiple>& terms) {
 
 }  // namespace
 
-Collisions::Collisions(Module& module, const std::vector<Touch>& touches)
-    : module_(module), forms_(module, indices_of(touches)) {}
+Collisions::Collisions(Module& module, const std::vector<Touch>& touches) : forms_(module, indices_of(touches)) {}
 
 bool Collisions::may_collide(const Touch& a, const Touch& b) const {
   Differences differences;
@@ -59,10 +56,7 @@ bool Collisions::may_collide(const Touch& a, const Touch& b) const {
 bool Collisions::may_be_equal(const Touch& a, const Touch& b, const Differences& differences) const {
   const Variable& array = *a.access->variable;
   for (int axis = 0; axis < array.rank(); ++axis) {
-    const auto is_clamped = [&](const Touch& touch) {
-      return touch.clamps && !is_inside(module_, array, axis, touch.access->args[axis].fact);
-    };
-    if (is_clamped(a) || is_clamped(b)) continue;
+    if (a.clamped[axis] || b.clamped[axis]) continue;
     const Expr& mine = a.access->args[axis];
     const Expr& theirs = b.access->args[axis];
     if (mine.fact.high < theirs.fact.low || theirs.fact.high < mine.fact.low) return false;

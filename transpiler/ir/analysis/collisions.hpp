@@ -6,6 +6,9 @@
 //   a[y * 64 + x], with x < 64:   64·Δy + Δx = 0.  Δx is no multiple of 64 unless it is 0; and then so is Δy.
 #pragma once
 
+#include <bitset>
+
+#include "ir/analysis/guards.hpp"
 #include "ir/analysis/index_forms.hpp"
 
 namespace kernelc::ir {
@@ -14,7 +17,8 @@ namespace kernelc::ir {
 struct Touch {
   const Expr* access = nullptr;
   std::array<Fact, 3> threads{};
-  bool clamps = false;  ///< An index outside the array stands for the nearest one inside.
+  const Guards* guards = nullptr;
+  std::bitset<4> clamped{};  ///< The axes on which an index may lie outside, and stand for the nearest one inside.
 };
 
 /// For a module whose ranges have been analysed.
@@ -31,7 +35,6 @@ class Collisions {
 
   [[nodiscard]] bool may_be_equal(const Touch& a, const Touch& b, const Differences& differences) const;
 
-  Module& module_;
   IndexForms forms_;
 };
 

@@ -170,9 +170,9 @@ class ChangedArray {
   void check_count(Builder& code, const Expr& old, const Expr& added, Span span) {
     if (!array_.holds_counts) return;
     const std::string& name = module_.reflection.inputs.at(array_.index).name;
-    code.when(builtins::abs(old) < f32_whole_max && builtins::abs(old + added) >= f32_whole_max, [&] {
+    code.when(builtins::abs(old) <= f32_whole_max && builtins::abs(old + added) >= f32_whole_max, [&] {
       code.fail(span, fmt::format("a count in '{}' reaches 2^24, where 32-bit floats stop counting", name),
-                "give it another type, as with " + spell(Setting::argument_type, name, "i32"));
+                suggest_element(name, "i32"));
     });
   }
 

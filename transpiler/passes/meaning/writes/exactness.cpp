@@ -30,19 +30,35 @@ void fail_where(Builder& code, Expr& access, Expr& value, const std::function<Ex
   const std::string& name = input_of(module, access).name;
   code.when(is_at_fault(value) && std::move(fails), [&] {
     code.fail(access.span, fmt::format(fmt::runtime(problem), name),
-              fmt::format("give it another type, as with {}{}",
-                          spell(Setting::argument_type, name, std::string(better_type)), other_cure));
+              suggest_element(name, better_type).append(other_cure));
   });
 }
 
 void check_stored_value(Builder& code, Expr& access, Expr& value) {
-  const Element element = input_of(code.module, access).type.element;
+  Input& input = input_of(code.module, access);
+  const Element element = input.type.element;
+  const bool is_shared = access.op == Op::atomic;
+  const bool leaves_integers =
+      is_shared || value.fact.may_be_infinite() || (element == Element::u32 && value.fact.low < 0);
+  if (!value.fact.is_integral() || (info(element).is_integer && leaves_integers)) input.wants_floats = true;
+  if (input.type.is_plain && is_shared) {
+    // No one thread can tell whether the result of all their updates fits.
+    fail_where(
+        code, access, value, [](const Expr&) { return boolean(true); },
+        "'{}' has its type only to hold large whole numbers, so threads cannot share a cell of it", "f64");
+  } else if (input.type.is_plain) {
+    const auto is_lost = [&](const Expr& v) {
+      return !(apply(Op::is_integer, v) && v >= info(element).low && v <= info(element).high);
+    };
+    fail_where(code, access, value, is_lost,
+               "'{}' has its type only to hold large whole numbers, and that type cannot hold this value", "f64");
+  }
   if (element == Element::i53 && !value.fact.is_integral()) {
     fail_where(
         code, access, value, [](const Expr& v) { return apply(Op::floor, v) < v; },
         "'{}' holds whole numbers, and this gives it a fraction", "f64");
   }
-  const bool is_sum = access.op == Op::atomic && atomic_kind(access) == Atomic::add;
+  const bool is_sum = is_shared && atomic_kind(access) == Atomic::add;
   if (element == Element::f32 && value.fact.is_integral() && !value.fact.in_float && !is_sum) {
     fail_where(
         code, access, value, [](const Expr& v) { return apply(Op::abs, v) > f32_whole_max; },

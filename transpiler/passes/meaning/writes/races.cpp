@@ -1,7 +1,8 @@
 // Holds each pair of accesses to a written argument to one rule: either their order does not matter, or no two threads
 // make them to one cell.
-#include "ir/analysis/collisions.hpp"
+#include "ir/analysis/exclusion.hpp"
 #include "ir/analysis/ranges.hpp"
+#include "ir/analysis/transfer.hpp"
 #include "passes/meaning/writes/steps.hpp"
 
 namespace kernelc::passes::writes {
@@ -26,6 +27,12 @@ bool may_meet(const Access& a, const Access& b) {
   return (a.kind == store && b.kind == store) || (a.operation && a.operation == b.operation);
 }
 
+bool has_access(const Stmt& stmt) {
+  bool found = false;
+  for_each_own_node(stmt, [&](const Expr& e) { found = found || is_changed_argument(e.variable); });
+  return found;
+}
+
 /// Puts a read of the thread's coordinates before each access, so that the range analysis says which threads get there.
 /// They are dead code, and go with the rest.
 void note_threads(Module& module) {
@@ -36,9 +43,7 @@ void note_threads(Module& module) {
     if (origin.is_scalar_load() && origin.variable->space == AddressSpace::thread) e.variable = origin.variable;
   });
   insert_before_each(module, module.kernel, [&](Stmt& stmt, Builder& code) {
-    bool has_access = false;
-    for_each_own_node(stmt, [&](const Expr& e) { has_access = has_access || is_changed_argument(e.variable); });
-    if (!has_access) return;
+    if (!has_access(stmt)) return;
     code.evaluate(
         make(Op::array, Type::number, list(load(module.thread[0]), load(module.thread[1]), load(module.thread[2]))));
   });
@@ -68,23 +73,32 @@ struct Verdict {
   std::unordered_set<const Stmt*> shared_updates;
 };
 
+Touch touch_of(Module& module, const Access& access, const Guards& guards) {
+  const std::vector<Expr>& threads = access.threads->args;
+  Touch touch{access.node, {threads[0].fact, threads[1].fact, threads[2].fact}, &guards};
+  const Variable& array = *access.node->variable;
+  const bool clamps = access.kind == Access::Kind::read && module.signature.bounds == Bounds::clamp;
+  for (int axis = 0; clamps && axis < array.rank(); ++axis)
+    touch.clamped[axis] = !is_inside(module, array, axis, access.node->args[axis].fact);
+  return touch;
+}
+
 Verdict judge(Module& module, const std::vector<Access>& accesses) {
   analyse_ranges(module, *module.kernel);
+  const auto guards = find_guards(module.kernel, has_access);
   std::vector<Touch> touches;
-  for (const Access& access : accesses) {
-    const std::vector<Expr>& threads = access.threads->args;
-    touches.push_back({access.node,
-                       {threads[0].fact, threads[1].fact, threads[2].fact},
-                       access.kind == Access::Kind::read && module.signature.bounds == Bounds::clamp});
-  }
+  touches.reserve(accesses.size());
+  for (const Access& access : accesses) touches.push_back(touch_of(module, access, guards.at(access.stmt)));
   const Collisions collisions(module, touches);
+  const Exclusion exclusion(module, touches);
   Verdict verdict;
   for (std::size_t i = 0; i < accesses.size(); ++i) {
     for (std::size_t j = 0; j <= i; ++j) {
       const Access& a = accesses[i];
       const Access& b = accesses[j];
       const bool matters = !may_meet(a, b) || a.operation.has_value();
-      if (a.node->variable != b.node->variable || !matters || !collisions.may_collide(touches[i], touches[j])) continue;
+      if (a.node->variable != b.node->variable || !matters) continue;
+      if (!collisions.may_collide(touches[i], touches[j]) || exclusion.keeps_apart(touches[i], touches[j])) continue;
       if (!may_meet(a, b)) return {{{a, b}}, {}};
       for (const Access& each : {a, b}) {
         if (each.kind == Access::Kind::update) verdict.shared_updates.insert(each.stmt);
