@@ -13,6 +13,8 @@ namespace {
 constexpr double band_seconds = 0.1;
 /// The first cells of a grid may be far cheaper than the rest, so bands grow by no more than this.
 constexpr double max_growth = 8;
+/// Beside so long a run, a flush costs nothing.
+constexpr double flush_seconds = 1e-4;
 
 class Bands {
  public:
@@ -34,6 +36,8 @@ class Bands {
       pace = {send_timed(run, first) / std::max(operations, 1.0), run.call};
     }
     driver_.end(dispatch_);
+    // A collective's first pass is its longest, and the device can work on it while the host prepares the next.
+    if (run.purpose == Run::Purpose::helper && expected > flush_seconds) driver_.flush();
   }
 
  private:
