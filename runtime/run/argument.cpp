@@ -108,6 +108,24 @@ Argument Argument::as_typed_array(std::string name) const {
   return typed;
 }
 
+Argument Argument::in_place_of(const Argument& table) const {
+  if (!array_ || type_.other_form) return *this;
+  Argument named = *this;
+  TableHeader& header = named.type_.header = table.type_.header;
+  if (table.type_.kind != ParameterType::Kind::object || table.type_.rank == 0) return named;
+  // An array of objects has no positions, so none stands for a name.
+  for (const ParameterType::Field& field : table.type_.fields) header.columns.push_back({field.key, false});
+  header.row_axes = table.type_.rank;
+  return named;
+}
+
+Argument Argument::as_row_of(const Argument& table) const {
+  Argument row = in_place_of(table);
+  TableHeader& header = row.type_.header;
+  if (!header.columns.empty() && header.row_axes > 0) --header.row_axes;
+  return row;
+}
+
 Argument Argument::part(const Argument& which) const {
   Argument own = which;
   if (!which.type_.fields.empty() || which.type_.other_form) own.parts_ = parts_;

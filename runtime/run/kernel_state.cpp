@@ -83,6 +83,7 @@ const Member& KernelState::member(const Entry& kernel) {
                       .traps_nan = options_.trap_nan};
   for (const auto& [name, key] : constants_for(kernel)) {
     if (kernel.constants && kernel.constants->contains(name)) continue;
+    if (options_.constant_headers.contains(key)) signature.constant_headers[name] = options_.constant_headers.at(key);
     if (const auto array = uploaded_.find(key); array != uploaded_.end()) {
       signature.bound_constants[name] = Access::state(array->second)->object->refine(Argument(array->second).type());
       member.bound_constants[name] = array->second;

@@ -39,21 +39,6 @@ bool declares(const Record& record, const std::string& key) {
   refuse(span, fmt::format("{}: {}", fault, reason.substr(0, end)), std::move(help));
 }
 
-std::vector<std::string> column_names(const Input& table) {
-  std::vector<std::string> names;
-  for (const ParameterType::Field& field : table.type.fields) names.push_back(field.key);
-  return names;
-}
-
-std::string list_columns(const Input& table) {
-  constexpr std::size_t most_listed = 20;
-  std::vector<std::string> names = column_names(table);
-  const bool is_cut = names.size() > most_listed;
-  names.resize(std::min(names.size(), most_listed));
-  return fmt::format("its {} are '{}'{}", table.type.rank > 0 ? "columns" : "arrays", fmt::join(names, "', '"),
-                     is_cut ? " and more" : "");
-}
-
 [[noreturn]] void refuse_non_array(const ir::Module& module, const Value& value, Span span) {
   if (const auto* record = value.as<Record>(); record != nullptr && record->table >= 0) {
     const Input& table = module.reflection.inputs.at(record->table);
@@ -79,12 +64,6 @@ std::string list_columns(const Input& table) {
 void refuse_unusable_field(const std::string& key, const std::string& reason, Span span) {
   refuse_for_reason(span, fmt::format("a kernel cannot read the field '{}'", key), reason,
                     "pass what the kernel needs of it as numbers");
-}
-
-void refuse_missing_column(const Input& table, const std::string& key, Span span) {
-  const auto near = syntax::near_miss(key, column_names(table));
-  refuse(span, fmt::format("'{}' has no {} '{}'", table.name, table.type.rank > 0 ? "column" : "array", key),
-         (near ? fmt::format("did you mean '{}'? ", *near) : "") + list_columns(table));
 }
 
 Value Memory::fetch(Value place, Span span) {
@@ -160,6 +139,7 @@ Value Memory::at(Value list, Expr index, Span span) {
         std::move(list), [&](Value part) { return at(std::move(part), index, span); }, span);
   }
   if (!list.is<Array>()) refuse_non_array(module, list, span);
+  if (auto cell = cell_by_number(list, index, span)) return *cell;
   if (index.op != Op::to_index) index = arithmetic(Op::to_index, std::move(index), span);
   // An index that serves several variables gets a name: repeating it could give a function two calls.
   const Cell* cell = innermost_cell(list);
@@ -192,18 +172,6 @@ Value Memory::at_tuple(std::vector<Value> items, Expr index, Span span) {
   return Choice{std::move(selector), std::move(items), std::move(index)};
 }
 
-std::optional<Value> Memory::cell_by_name(const Value& row, const std::string& key, Span span) {
-  // A table of one column has a number for a row. Only its other form serves, but a wrong name is told from here.
-  if (is_from_input(row) && tables.contains(row.as<Scalar>()->input)) tables.at(row.as<Scalar>()->input)(key, span);
-  const Cell* cell = row.is_input() ? innermost_cell(row) : nullptr;
-  if (cell == nullptr || !tables.contains(cell->store->variable->index)) return std::nullopt;
-  if (cell->indices.empty()) {
-    refuse(span, fmt::format("'{}' is a list of rows, and has no property '{}'", cell->store->name, key),
-           fmt::format("choose a row first, as in {}[i].{}", cell->store->name, key));
-  }
-  return at(tables.at(cell->store->variable->index)(key, span), cell->indices.front(), span);
-}
-
 Value Memory::field(Value object, const std::string& key, Span span, Missing missing) {
   object = require_present(std::move(object), fmt::format("'{}'", key), false, span);
   if (object.is_absent()) return undefined();
@@ -229,6 +197,8 @@ Value Memory::field(Value object, const std::string& key, Span span, Missing mis
       return undefined();
     }
     if (missing == Missing::add) refuse(span, "this object is read-only", "copy it first, as in { ...object }");
+    if (missing == Missing::is_undefined && record.table >= 0)
+      warn_of_near_miss(module.reflection.inputs.at(record.table), key, span);
     if (missing == Missing::is_undefined || declares(record, key)) return undefined();
     if (record.table >= 0) refuse_missing_column(module.reflection.inputs.at(record.table), key, span);
     const auto near = syntax::near_miss(key, record.keys);
@@ -236,8 +206,9 @@ Value Memory::field(Value object, const std::string& key, Span span, Missing mis
            near ? fmt::format("did you mean '{}'?", *near)
                 : fmt::format("give it one; or, where it may be missing, write .{} ?? fallback", key));
   }
+  if (auto cell = cell_by_name(object, key, span, missing)) return *cell;
+  require_no_column(object, key, span);
   if (key == "length") return scalar(length(object, span));
-  if (auto cell = cell_by_name(object, key, span)) return *cell;
   if (const auto channel = std::string_view("rgba").find(key); key.size() == 1 && channel != std::string_view::npos)
     return at(std::move(object), ir::number(static_cast<double>(channel)), span);
   if (const int guess = guess_behind(object);

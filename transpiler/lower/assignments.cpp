@@ -94,6 +94,7 @@ Lowerer::Reference Lowerer::element_reference(const Node& node) {
 }
 
 void Lowerer::write(const Reference& target, Value value, const Node& node) {
+  note_progress();
   if (target.set) return target.set(std::move(value));
   if (target.slot == nullptr) return memory_.assign(target.place, std::move(value), site(node));
   const Node& name = node.kind == Kind::assign ? node[0] : node;

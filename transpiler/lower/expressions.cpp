@@ -64,6 +64,7 @@ Value Lowerer::evaluate(const Node& node) {
     refuse_unsupported(node);
   }();
   --expression_depth_;
+  note_progress();
   return value;
 }
 

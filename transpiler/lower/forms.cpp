@@ -22,8 +22,8 @@ struct Attempt {
 
   /// Of two that fail, the one with fewer or later errors has understood more of the kernel.
   [[nodiscard]] auto cost() const {
-    const Location first = lowered.errors.empty() ? Location{} : lowered.errors.front().location;
-    return std::tuple(lowered.errors.size(), idle_arrays, -first.line, -first.column);
+    if (lowered.errors.empty()) return std::tuple(std::size_t{0}, idle_arrays, std::ptrdiff_t{0});
+    return std::tuple(lowered.errors.size(), 0, -static_cast<std::ptrdiff_t>(lowered.progress));
   }
 };
 

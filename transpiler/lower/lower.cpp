@@ -81,6 +81,7 @@ void Lowerer::run() {
     function_body(function, nullptr, std::move(arguments));
     if (refusals_ != 0) return;
     memory_.finish_views();
+    memory_.finish_tables();
     outputs_.finish();
     inputs_.finish();
   });

@@ -14,6 +14,7 @@ struct Lowered {
   std::unique_ptr<ir::Module> module;
   std::vector<Diagnostic> errors;  ///< If there are any, the module is incomplete.
   Usage usage;
+  std::size_t progress = 0;  ///< How many values were worked out, or were ready to store, before the first error.
 };
 
 /// The module refers to the script and the request.

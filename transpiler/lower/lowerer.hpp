@@ -68,6 +68,7 @@ class Lowerer {
   bool attempt(const Body& body);
   void report(const Refusal& refusal);
   void spend(const Node& node);
+  void note_progress() { result_.progress += refusals_ == 0 ? 1 : 0; }
   /// The node itself or, if it is the prelude's, the user's call that led to it.
   [[nodiscard]] const Node& shown(const Node& node) const;
 

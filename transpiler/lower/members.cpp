@@ -97,11 +97,12 @@ Expr Lowerer::index_of(Value key, const Node& node) {
 }
 
 Value Lowerer::member(Value object, const std::string& key, const Node& node, Memory::Missing missing) {
+  // Every row has the same columns, so a test of one that is missing is most likely a misspelling.
+  const bool is_row = object.is<Record>() ? object.as<Record>()->table >= 0 : memory_.is_from_table(object);
+  if (is_row && !has_fallback(node)) missing = Memory::Missing::refuse;
   if (const auto* record = object.as<Record>()) {
     // A helper that was given this.thread uses the grid's axes as the kernel itself would.
     if (!record->grid.empty()) inputs_.grid_member(record->grid, key, node.span);
-    // Every row has the same columns, so a test of one that is missing is most likely a misspelling.
-    if (record->table >= 0 && !has_fallback(node)) missing = Memory::Missing::refuse;
     if (record->holds_helpers && record->field(key) == nullptr && std::ranges::count(members_of("this"), key) != 0)
       object = Builtin{"this"};
   }

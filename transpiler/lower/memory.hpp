@@ -21,6 +21,8 @@ inline constexpr int whole_variable = 1 << 20;
 
 [[noreturn]] void refuse_unusable_field(const std::string& key, const std::string& reason, Span span);
 [[noreturn]] void refuse_missing_column(const Input& table, const std::string& key, Span span);
+/// "its columns are 'a', 'b'", for a message.
+std::string list_columns(const Input& table);
 
 class Memory {
  public:
@@ -64,6 +66,13 @@ class Memory {
   /// Whether an array's elements are few enough to list, rather than to loop over.
   bool is_short(const Value& list);
   Expr to_boolean(Value value, Span span);
+
+  // tables.cpp: the names of a table's columns.
+
+  /// Whether the value is a table with a header, or a part of one, in its form of an array.
+  [[nodiscard]] bool is_from_table(const Value& value) const { return table_behind(value).has_value(); }
+  /// Once the kernel is lowered: refuses, or warns of, a `row.length` that may mean two things.
+  void finish_tables();
 
   // choices.cpp: values that are one of several.
 
@@ -209,6 +218,21 @@ class Memory {
   /// The notes for aliases.hpp that one copy leaves, by their variables' ids and their height.
   using Shares = std::map<std::tuple<int, int, int>, ir::Stmt>;
 
+  /// An input or a constant that is an array with a header.
+  struct Table {
+    std::string name;
+    const TableHeader* header = nullptr;
+    int input = -1;  ///< None if it is compiled in.
+    int axes = 0;    ///< How many of its indices have been chosen.
+  };
+  /// How the kernel reads the rows of one.
+  struct TableUse {
+    std::vector<std::string> names;
+    bool by_name = false;
+    bool by_position = false;
+    std::optional<Span> length;  ///< The first `row.length`.
+  };
+
   Value copy_of_vector(Value vector, Site site, int guess);
   Scalar fetch_cell(const Cell& given, Span span);
   Value at_list(const List& list, Expr index, Span span);
@@ -224,8 +248,17 @@ class Memory {
   Expr read_packed(const Cell& cell, Span span);
   void write_packed(const Cell& place, Expr value, Span span);
   Value at_tuple(std::vector<Value> items, Expr index, Span span);
-  /// `row.key`, if that is a row of one of the `tables`.
-  std::optional<Value> cell_by_name(const Value& row, const std::string& key, Span span);
+  [[nodiscard]] std::optional<Table> table_behind(const Value& value) const;
+  TableUse& use_of(const Table& table);
+  /// `row.key` and `row[2020]`, if that is a table's row and this a column's name.
+  std::optional<Value> cell_by_name(const Value& row, const std::string& key, Span span, Missing missing);
+  std::optional<Value> cell_by_number(const Value& row, const Expr& index, Span span);
+  Value cell_in_place(const Value& row, const Table& table, const std::string& key, Span span);
+  void warn_of_near_miss(const Input& table, const std::string& key, Span span);
+  void warn_of_near_miss(const std::string& table, const std::vector<std::string>& names, const std::string& key,
+                         Span span);
+  /// Refuses `list.r` as a colour's channel, and `list.length`, where the list may be a copy of a row with that column.
+  void require_no_column(const Value& list, const std::string& key, Span span);
   /// What a RowPointer points to, with no indices. Any other value stands for itself.
   [[nodiscard]] const Value& row_of(const Value& value) const;
 
@@ -253,6 +286,7 @@ class Memory {
   std::unordered_map<const ir::Variable*, double> constants_;
   std::unordered_map<const ir::Variable*, Expr> sizes_;  ///< Those whose values follow from the lengths of inputs.
   std::vector<std::shared_ptr<LazyArray>> views_;
+  std::map<std::string, TableUse> table_uses_;
   ir::Variable* has_failed_;
   ir::Variable* has_logged_;
   ir::Variable* constant_object_ = nullptr;  ///< Stands for any, in the notes for aliases.hpp.

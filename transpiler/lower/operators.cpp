@@ -72,6 +72,16 @@ Expr is_boolean(const ir::Module& module, const Scalar& value, Span span) {
   return tag;
 }
 
+/// NumPy and spreadsheets take true for 1, so their users write `mask[i] === 1`.
+void warn_if_never_equal(ir::Module& module, const Scalar& element, const Scalar& number, Span span) {
+  if (element.input < 0 || !number.expr.is_constant()) return;
+  const Input& input = module.reflection.inputs.at(element.input);
+  const auto is_unset = [&](Tag tag) { return number.tags[tag].is(0); };
+  if (input.type.booleans != Booleans::all || !std::ranges::all_of(all_tags, is_unset)) return;
+  module.report(Severity::warning, span, fmt::format("'{}' holds booleans, which are never === a number", input.name),
+                "compare with true or false, or use ==");
+}
+
 Expr strictly_equal(Memory& memory, const Value& left, const Value& right, Span span) {
   if (right.is_absent() && !left.is_absent()) return strictly_equal(memory, right, left, span);
   if (left.is_absent()) {
@@ -90,6 +100,8 @@ Expr strictly_equal(Memory& memory, const Value& left, const Value& right, Span 
   }
   const Scalar& a = as_scalar(left, span);
   const Scalar& b = as_scalar(right, span);
+  warn_if_never_equal(memory.module, a, b, span);
+  warn_if_never_equal(memory.module, b, a, span);
   if (!a.tags[Tag::string].is(0) && !b.tags[Tag::string].is(0) && !is_kept(a.tags[Tag::undefined]) &&
       !is_kept(b.tags[Tag::undefined]))
     memory.inference.learn({Finding::tracks_absence});

@@ -92,6 +92,10 @@ Outputs::Outputs(Memory& memory, const script::KernelDefinition& kernel)
 std::vector<Expr> Outputs::components_of(const std::string& output, Value value, Span span) {
   if (category_of(value) == Category::object)
     refuse(span, "an output cannot hold an object", "return one object whose fields are numbers or arrays");
+  if (category_of(value) == Category::string && output != "result") {
+    refuse(span, fmt::format("the output '{}' is a string, where a number is needed", output),
+           "leave that field out, or give a number for it");
+  }
   const bool is_array = category_of(value) == Category::array;
   std::vector<Value> items = is_array ? memory_.elements(std::move(value), span) : ir::list_of<Value>(std::move(value));
   if (is_array && (items.size() < 2 || items.size() > max_components)) {
@@ -144,6 +148,8 @@ void Outputs::add_return(Value value, Site site) {
   std::vector<std::string> names = object != nullptr ? object->keys : std::vector<std::string>{"result"};
   std::erase_if(names,
                 [&](const std::string& name) { return object != nullptr && object->class_ && name.starts_with('#'); });
+  if (object != nullptr && !object->unusable.empty())
+    refuse_unusable_field(object->unusable.begin()->first, object->unusable.begin()->second, span);
   if (names.empty()) refuse(span, "this object has no fields, so the kernel would have no output");
   std::map<std::string, std::vector<Expr>> outputs;
   for (const std::string& name : names) {

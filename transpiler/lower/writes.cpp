@@ -22,6 +22,13 @@ void require_writable(const Store& store, Span span) {
   }
 }
 
+/// The numbers of a grey picture are a second copy of its colours.
+void require_no_grey_picture(const ir::Module& module, const Store& store, Span span) {
+  const auto has_it = [&](const Input& input) { return input.type.other_form == store.variable->index; };
+  if (std::ranges::none_of(module.reflection.inputs, has_it)) return;
+  refuse(span, fmt::format("'{}' is read-only: it is a picture", store.name), "return each pixel's new value instead");
+}
+
 /// Whether an index is too costly to work out once for its test and again for the write.
 bool is_costly_index(const Expr& index) {
   return ir::any_node(index, [](const Expr& e) { return e.op == Op::call || (e.op == Op::load && !e.args.empty()); });
@@ -114,8 +121,10 @@ void Memory::assign(Value place, Value value, Site site) {
     return for_each_alternative(place, [&](const Value& option) { assign(option, value, site); });
   }
   if (const auto* cell = place.as<Cell>();
-      cell != nullptr && cell->store->access == Store::Access::input && value.is<Scalar>())
+      cell != nullptr && cell->store->access == Store::Access::input && value.is<Scalar>()) {
+    require_no_grey_picture(module, *cell->store, span);
     return write_argument(*cell, std::move(value), span);
+  }
   if (place.is_input()) require_writable(*innermost_cell(place)->store, span);
   require_inside(place, span);
   const Cell* cell = place.as<Cell>();

@@ -48,6 +48,11 @@ class Argument {
 
   /// The same array, with rows of this JavaScript class, such as "Uint8Array".
   [[nodiscard]] Argument as_typed_array(std::string name) const;
+  /// The same array, with the column names of a table whose place it takes, as a copy or a step's result does. A name
+  /// then stands for its position, or is an error where that cannot be. If `table` has no names, nothing changes.
+  [[nodiscard]] Argument in_place_of(const Argument& table) const;
+  /// Likewise for an array that is one of the table's rows.
+  [[nodiscard]] Argument as_row_of(const Argument& table) const;
 
   [[nodiscard]] const ParameterType& type() const { return type_; }
   /// A scalar's one value, or a vector's.

@@ -50,6 +50,8 @@ struct KernelOptions {
   std::string kernel{};
   /// They override the script's. "NAME" reaches every kernel of a pipeline, and "KERNEL.NAME" only that one.
   std::map<std::string, ConstantValue> constants{};
+  /// For those of the `constants` that are tables, under the same keys. A kernel may then read their columns by name.
+  std::map<std::string, TableHeader> constant_headers{};
   Precision precision = Precision::single;
   Bounds bounds = Bounds::nan;
   std::optional<Element> result{};      ///< Any but f16 and unorm8; by default, the precision's float.

@@ -28,6 +28,21 @@ inline constexpr int default_capacity = 128;
 /// A constant array with more elements is bound like an input.
 inline constexpr int max_inline_constant = 64;
 
+/// The names of a table's columns, for an array that has its cells by position.
+struct TableHeader {
+  struct Column {
+    std::string name;
+    bool is_number = true;  ///< Its position gives what its name does, as it would not for text or booleans.
+
+    bool operator==(const Column&) const = default;
+  };
+
+  std::vector<Column> columns{};  ///< None, unless the array is such a table.
+  int row_axes = 1;               ///< How many indices choose a row: 0 if the array is one row.
+
+  bool operator==(const TableHeader&) const = default;
+};
+
 struct ParameterType {
   enum class Kind {
     scalar,
@@ -70,6 +85,7 @@ struct ParameterType {
   /// Of an array: a parameter that has the same data in another form, which is a table's columns by name or a grey
   /// picture's one channel. A kernel gets that form if its text needs it.
   std::optional<int> other_form{};
+  TableHeader header{};                ///< Of an array. Without an `other_form`, a name stands for its position.
   std::vector<std::string> caveats{};  ///< Of an array: warnings for a kernel that reads it.
 
   /// For when the parameters that its fields name have moved this far.
@@ -90,6 +106,7 @@ struct Signature {
   std::vector<std::optional<ParameterType>> parameters{};
   Constants constants{};                                   ///< They override the script's.
   std::map<std::string, ParameterType> bound_constants{};  ///< Constant arrays that the host binds like inputs.
+  std::map<std::string, TableHeader> constant_headers{};   ///< Of the constants, of either kind, that are tables.
   int grid_rank = 0;      ///< 1 to 3; 0 takes the script's, or as many axes as the kernel uses.
   bool regional = false;  ///< A run may cover one region of the grid.
   /// By default the precision's float, unless that could round a whole number. An integer type wraps the value as its
