@@ -35,12 +35,18 @@ struct Mark : Example {
   }
 };
 
+bool is_total(std::string_view label) {
+  constexpr std::array words{"total", "totals", "grand total", "sum"};
+  return std::ranges::any_of(words, [&](const char* word) { return is_word(trim(label, ":"), word); });
+}
+
 class TableReader {
  public:
   TableReader(std::string_view text, const Source& source)
       : table_(find_separator(text)), source_(source), heading_(find_heading(table_, source)) {}
 
   HostArray read_by_position() {
+    if (heading_.is_all_text) refuse_all_text(source_);  // It says more than a fault in the rows would.
     read_rows();
     return by_position(source_);
   }
@@ -57,8 +63,12 @@ class TableReader {
     }
     const auto read = [&](const Source& source) { return Columns{Column::of(by_position(source))}; };
     if (table.size() == 1) return read(source_);
-    const Column array = defer_faults("", source_.name(), source_.options(), read).front();
-    if (array.array) return with_other_form(array, std::move(table));
+    Column array = defer_faults("", source_.name(), source_.options(), read).front();
+    if (array.array) {
+      for (std::size_t i = 0; i < names.size(); ++i)
+        array.type.header.columns.push_back({names[i], columns_[i].text.line == 0 && !columns_[i].has_booleans()});
+      return with_other_form(array, std::move(table));
+    }
     if (std::ranges::none_of(table, [](const Column& column) { return column.array.has_value(); }))
       throw Error(array.type.strings.front());
     table.front().type.strings = array.type.strings;
@@ -80,24 +90,34 @@ class TableReader {
     Example garbled;
     Mark point;
     Mark comma;
-    std::size_t booleans = 0;
-    Tags tags;  ///< Its cells, for as long as it has no number.
+    std::vector<bool> booleans;  ///< Which of its cells are true or false.
+    Tags tags;                   ///< Its cells, for as long as it has no number.
+
+    [[nodiscard]] bool has_booleans() const {
+      return std::find(booleans.begin(), booleans.end(), true) != booleans.end();
+    }
   };
 
   void read_rows() {
     std::size_t count = 0;
-    for_each_row(table_, source_, [&](const Row& row) {
+    std::vector<Row> comments;
+    const auto take_row = [&](const Row& row) {
       if (++count > heading_.rows) add(row);
       return true;
+    };
+    for_each_row(table_, source_, take_row, [&](const Row& comment) {
+      if (count >= std::max<std::size_t>(heading_.rows, 1)) comments.push_back(comment);
     });
     width_ = check_widths();
     check_split_column();
     drop_padding();
     tell_of_gaps();
     tell_of_totals();
+    tell_of_comments(comments);
   }
 
   HostArray by_position(const Source& source) {
+    if (heading_.is_all_text) refuse_all_text(source);
     for (std::size_t i = 0; i < width_; ++i) check_cells(i, source);
     check_decimal_marks(source);
     tell_of_nan(source);
@@ -122,7 +142,7 @@ class TableReader {
       own.values.push_back(numbers_.values[i]);
       own.spellings.push_back(numbers_.spellings[i]);
     }
-    if (column.booleans == extents_.size()) own.booleans.assign(extents_.size(), true);
+    own.booleans = column.booleans;
     return Column::of(to_array(own, source));
   }
 
@@ -130,7 +150,7 @@ class TableReader {
   [[nodiscard]] std::vector<std::string> column_names() const {
     std::vector<std::string> names = heading_.header.cells;
     if (names.size() > width_ && table_.separator != ' ') names.resize(width_);
-    if (names.empty()) names = comment_above(table_, extents_.front().line);
+    if (names.empty()) names = comment_above(table_, extents_.front().line, width_);
     if (names.size() != width_) names.clear();
     return names;
   }
@@ -167,6 +187,7 @@ class TableReader {
     numbers_.add(cell.value, text, source_.options());
     Contents& column = columns_[index];
     if (column.number.line == 0) column.tags.add(text);
+    column.booleans.push_back(is_word(text, "true") || is_word(text, "false"));
     switch (cell.kind) {
       case Cell::Kind::empty:
       case Cell::Kind::missing: return column.missing.offer(text, line);
@@ -175,7 +196,6 @@ class TableReader {
         for (Mark* mark : {&point_, &column.point}) mark->see('.', text, line);
         for (Mark* mark : {&comma_, &column.comma}) mark->see(',', text, line);
         if (!std::isnan(cell.value)) column.number.offer(text, line);
-        if (is_word(text, "true") || is_word(text, "false")) ++column.booleans;
         break;
       case Cell::Kind::garbled: column.garbled.offer(text, line);
     }
@@ -282,10 +302,19 @@ class TableReader {
   }
 
   void tell_of_totals() const {
-    constexpr std::array words{"total", "totals", "grand total", "sum"};
-    if (std::ranges::none_of(words, [&](const char* word) { return is_word(trim(last_label_, ":"), word); })) return;
+    if (!is_total(last_label_)) return;
     source_.warn("this row is read as data, though it may hold the sums of the others",
                  "if it does, delete it or start it with '# '", extents_.back().line);
+  }
+
+  /// Text such as "# of visits" may start a row of data. Where a number belongs, the '#' can only set the row aside.
+  void tell_of_comments(const std::vector<Row>& comments) const {
+    if (table_.separator == ' ' || columns_.front().text.line == 0) return;
+    const auto found = std::ranges::find_if(
+        comments, [&](const Row& comment) { return comment.cells.size() == width_ && !is_total(comment.cells[0]); });
+    if (found == comments.end()) return;
+    source_.warn("this row is skipped as a comment, though it has a cell for each column",
+                 "if it is data, put its first cell in quotes", found->line);
   }
 
   /// Leaves `width_` cells of each row.

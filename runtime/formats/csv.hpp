@@ -47,17 +47,21 @@ struct TableText {
 
 TableText find_separator(std::string_view text);
 
-/// Visits the rows, without the comments, for as long as `visit` returns true.
-void for_each_row(const TableText& table, const Source& source, const std::function<bool(const Row&)>& visit);
+/// Visits the rows for as long as `visit` returns true. The comments among them go to `visit_comment`.
+void for_each_row(const TableText& table, const Source& source, const std::function<bool(const Row&)>& visit,
+                  const std::function<void(const Row&)>& visit_comment = {});
 
 /// The cells of the comment just above a line, where numpy.savetxt puts its header; none if there is no such comment.
-std::vector<std::string> comment_above(const TableText& table, int line);
+std::vector<std::string> comment_above(const TableText& table, int line, std::size_t width);
 
 struct Heading {
   Row header;                  ///< It has no cells if the table has no header.
   std::size_t rows = 0;        ///< The rows that are not data.
   bool is_one_column = false;  ///< The data's rows have no separator.
+  bool is_all_text = false;    ///< No row has a number, so the table can be read only by name.
 };
+
+[[noreturn]] void refuse_all_text(const Source& source);
 
 /// Warns where it has to guess. A faulty row is left among the data, whose reader reports it.
 Heading find_heading(const TableText& table, const Source& source);

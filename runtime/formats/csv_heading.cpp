@@ -71,9 +71,7 @@ class HeadingFinder {
   /// The heading ends at the last row of labels above the first row that is plainly data.
   Heading find() {
     const std::size_t data = std::ranges::find_if(rows_, [&](const Row& row) { return is_data(row); }) - rows_.begin();
-    if (data == rows_.size() && width_ == 0) {
-      source_.fail("it has no row of numbers", "separate the numbers with commas, semicolons, tabs or spaces");
-    }
+    if (data == rows_.size() && width_ == 0) return of_text();
     for (std::size_t i = 0; i < data; ++i) {
       if (is_labels(rows_[i])) end_at(i);
     }
@@ -83,6 +81,18 @@ class HeadingFinder {
   }
 
  private:
+  /// Among text, only its place tells the header.
+  Heading of_text() {
+    if (std::ranges::count_if(rows_, [](const Row& row) { return row.filled() > 0; }) < 2) refuse_all_text(source_);
+    end_at(next_filled(0));
+    // Such a name is more likely a number with its unit.
+    const auto starts_with_digit = [](const std::string& cell) { return has_digit(cell.substr(0, 1)); };
+    if (std::ranges::any_of(heading_.header.cells, starts_with_digit)) refuse_all_text(source_);
+    heading_.is_one_column = heading_.header.cells.size() == 1;
+    heading_.is_all_text = true;
+    return heading_;
+  }
+
   [[nodiscard]] bool holds_text(std::size_t column) const { return column < holds_text_.size() && holds_text_[column]; }
 
   /// The row's first text in a column of numbers.
@@ -111,6 +121,18 @@ class HeadingFinder {
     heading_.rows = index + 1;
   }
 
+  /// Of the rows that run down to this one, the first with a label for each column. Those below it hold units, or are
+  /// faulty data. One column's name cannot be told from a title.
+  [[nodiscard]] const Row& names_down_to(std::size_t last) const {
+    const Row* names = &rows_[last];
+    const std::size_t least = std::max({width_, names->filled(), std::size_t{2}});
+    for (std::size_t i = last; i-- > 0 && rows_[i].filled() > 0;) {
+      const Row& row = rows_[i];
+      if (is_labels(row) && row.filled() >= least && row.cells.size() == rows_[last].cells.size()) names = &row;
+    }
+    return *names;
+  }
+
   /// With one column of numbers, a faulty first value such as "about 1.5" looks like one more row of the heading.
   void check_labels() {
     const std::size_t index = heading_.rows - 1;
@@ -124,13 +146,16 @@ class HeadingFinder {
       heading_.rows = index;
       return;
     }
+    heading_.header = names_down_to(index);
     const bool has_more = std::any_of(rows_.begin(), rows_.begin() + index, [](const Row& title) {
       return has(title, Kind::text) && !has(title, Kind::number);
     });
     if (has_more || (may_be_data && has_digit(label))) {
-      source_.warn(fmt::format("the data starts here, and what is above is skipped as a heading, down to {:?}",
-                               label.substr(0, 40)),
-                   "", rows_[next_filled(heading_.rows)].line);
+      source_.warn(
+          fmt::format("the data starts here, and what is above is skipped as a heading, down to {:?}",
+                      label.substr(0, 40)),
+          heading_.header.line != row.line ? fmt::format("line {} names the columns", heading_.header.line) : "",
+          rows_[next_filled(heading_.rows)].line);
     }
   }
 
@@ -182,6 +207,10 @@ class HeadingFinder {
 };
 
 }  // namespace
+
+void refuse_all_text(const Source& source) {
+  source.fail("it has no row of numbers", "separate the numbers with commas, semicolons, tabs or spaces");
+}
 
 Heading find_heading(const TableText& table, const Source& source) { return HeadingFinder(table, source).find(); }
 

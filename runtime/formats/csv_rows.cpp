@@ -40,8 +40,17 @@ std::string with_single_spaces(std::string_view line) {
   return spaced;
 }
 
-/// The last line with a digit is data. This gives what it has outside quotes.
+std::vector<std::string> cells_of_comment(std::string_view line, char separator) {
+  line = trim(line, "# \t");
+  std::istringstream text(separator == ' ' ? with_single_spaces(line) : std::string(line));
+  std::vector<std::string> cells;
+  for (std::string cell; std::getline(text, cell, separator);) cells.emplace_back(trim(cell, "\" \t"));
+  return cells;
+}
+
+/// The last line with a digit is data, or else the last of all. This gives what it has outside quotes.
 std::string last_data_line(std::string_view text) {
+  text = trim(text, "\r\n");
   std::string_view line;
   do {
     const std::size_t start = text.find_last_of("\r\n", text.find_last_of(digits)) + 1;
@@ -90,19 +99,18 @@ TableText find_separator(std::string_view text) {
   return {text, guess_separator(text)};
 }
 
-std::vector<std::string> comment_above(const TableText& table, int line) {
+std::vector<std::string> comment_above(const TableText& table, int line, std::size_t width) {
   std::string_view rest = table.rows;
   std::string_view above;
   for (int number = table.is_declared ? 2 : 1; number < line; ++number) above = take_line(rest);
   if (!is_comment(above)) return {};
-  const std::string_view names = trim(above, "# \t");
-  std::istringstream text(table.separator == ' ' ? with_single_spaces(names) : std::string(names));
-  std::vector<std::string> cells;
-  for (std::string cell; std::getline(text, cell, table.separator);) cells.emplace_back(trim(cell, "\" \t"));
-  return cells;
+  // numpy.savetxt writes the header as it is given, so it may have commas above data that has none.
+  std::vector<std::string> names = cells_of_comment(above, ',');
+  return names.size() == width ? names : cells_of_comment(above, table.separator);
 }
 
-void for_each_row(const TableText& table, const Source& source, const std::function<bool(const Row&)>& visit) {
+void for_each_row(const TableText& table, const Source& source, const std::function<bool(const Row&)>& visit,
+                  const std::function<void(const Row&)>& visit_comment) {
   csv_parser parser{};
   csv_init(&parser, CSV_STRICT | CSV_REPALL_NL);
   const std::unique_ptr<csv_parser, void (*)(csv_parser*)> owner(&parser, csv_free);
@@ -122,7 +130,10 @@ void for_each_row(const TableText& table, const Source& source, const std::funct
   for (int number = table.is_declared ? 2 : 1; !rest.empty(); ++number) {
     std::string_view line = take_line(rest);
     if (!state.is_open) {
-      if (is_comment(line)) continue;
+      if (is_comment(line)) {
+        if (visit_comment) visit_comment({number, cells_of_comment(line, table.separator)});
+        continue;
+      }
       line = without_remark(line);
       state.row.line = number;
       state.row.cells.clear();

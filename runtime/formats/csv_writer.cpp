@@ -1,6 +1,8 @@
 // Writes arrays as the columns of a table.
 #include <csv.h>
 
+#include <set>
+
 #include "codecs.hpp"
 
 namespace kernelc {
@@ -17,10 +19,17 @@ std::string as_cell(const std::string& name, char separator) {
 }
 
 std::string header_of(const NamedArrays& columns, char separator) {
+  std::set<std::string> taken;
+  for (const auto& [name, array] : columns) {
+    if (array.shape().size() != 2) taken.insert(name);
+  }
   std::vector<std::string> names;
   for (const auto& [name, array] : columns) {
-    for (std::size_t i = 0; i < columns_in(array); ++i)
-      names.push_back(as_cell(array.shape().size() == 2 ? fmt::format("{}_{}", name, i) : name, separator));
+    for (std::size_t i = 0; i < columns_in(array); ++i) {
+      std::string own = array.shape().size() == 2 ? fmt::format("{}_{}", name, i) : name;
+      while (array.shape().size() == 2 && !taken.insert(own).second) own += '_';
+      names.push_back(as_cell(own, separator));
+    }
   }
   // numpy.loadtxt, which reads tables with spaces, takes a header only as a comment.
   return fmt::format("{}{}\n", separator == ' ' ? "# " : "", fmt::join(names, std::string(1, separator)));

@@ -42,7 +42,9 @@ void add_field(Columns& object, const std::string& key, Columns field) {
   if (Column& first = field.front(); first.array && first.array->shape().size() > 4) {
     first = Column::unusable("it has more than 4 axes");
   } else if (first.array && first.array->shape().empty()) {
-    first = {{.strings = first.type.strings}, std::nullopt, first.array->get(0)};  // With no axes, it is a scalar.
+    // With no axes, it is a scalar.
+    const ScalarType scalar = first.array->is_boolean(0) ? ScalarType::boolean : ScalarType::real;
+    first = {{.scalar = scalar, .strings = first.type.strings}, std::nullopt, first.array->get(0)};
   }
   fields.push_back({key, static_cast<int>(object.size())});
   append_columns(object, std::move(field));

@@ -48,6 +48,12 @@ NpyHeader parse_header(std::string text, const Source& source) {
   return header;
 }
 
+std::string latin1_as_utf8(std::string_view text) {
+  std::string utf8;
+  for (const char c : text) append_utf8(utf8, static_cast<unsigned char>(c));
+  return utf8;
+}
+
 NpyHeader read_header(const Source& source) {
   std::array<char, 8> start{};
   source.read(std::as_writable_bytes(std::span(start)), "header");
@@ -62,7 +68,7 @@ NpyHeader read_header(const Source& source) {
   if (length > max_header_bytes) source.fail(fmt::format("the header is damaged: it claims {} bytes", length));
   std::string text(length, ' ');
   source.read(std::as_writable_bytes(std::span(text)), "header");
-  return parse_header(text, source);
+  return parse_header(version < 3 ? latin1_as_utf8(text) : text, source);
 }
 
 void swap_bytes(HostArray& array) {
@@ -83,8 +89,11 @@ HostArray read_plain(const NpyHeader& header, const Source& source) {
 
 Element stored_element(std::string_view descr, const Source& source) {
   if (const std::optional<Element> element = element_of(trim(descr, "<>|="))) return *element;
+  const std::size_t kind = descr.find_first_not_of("<>|=");
   source.fail(fmt::format("its dtype is {:?}, and a kernel reads only booleans, integers and floats", descr),
-              "save it with .astype(numpy.float32), and the parts of complex numbers apart");
+              descr.find_first_of("Mm") == kind ? "save it as a count of its units, with .astype(numpy.int64)"
+              : descr.find('c') == kind         ? "save its .real and its .imag apart"
+                                                : "save it with .astype(numpy.float32)");
 }
 
 void check_length(const NpyHeader& header, double item_bytes, const Source& source) {
@@ -107,6 +116,8 @@ HostArray to_c_order(const HostArray& stored, const NpyHeader& header) {
 HostArray decode_numbers(HostArray stored, std::string_view descr, const Source& source) {
   if (descr.starts_with('>')) swap_bytes(stored);
   if (stored.element() == Element::f64) stored = keep_exact(stored, trim(descr, "<>|="), source);
+  // An element type that was asked for makes booleans numbers, as a typed array does.
+  if (descr.ends_with("b1") && !source.options().element) stored.mark_booleans(std::vector(stored.size(), true));
   return convert(stored, source.options().element.value_or(stored.element()), source);
 }
 

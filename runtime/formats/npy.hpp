@@ -11,6 +11,8 @@ struct NpyHeader {
   Shape shape;
 };
 
+void append_utf8(std::string& text, std::int32_t code_point);
+
 /// The element in which a dtype's bytes are read. Fails if it has no numbers.
 Element stored_element(std::string_view descr, const Source& source);
 

@@ -49,11 +49,6 @@ std::int64_t leading_number(std::string_view text) {
   return std::clamp<std::int64_t>(number, 0, max_axis);
 }
 
-void append_utf8(std::string& text, std::int32_t code_point) {
-  std::array<utf8proc_uint8_t, 4> bytes{};
-  text.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(code_point, bytes.data()));
-}
-
 /// A field, or a whole item.
 struct Dtype {
   std::string name;
@@ -116,9 +111,7 @@ Columns split_items(const Dtype& dtype, std::span<const std::byte> items, const 
   if (dtype.fields.empty()) {
     HostArray stored = source.allocate(stored_element(dtype.descr, source), shape);
     std::ranges::copy(items, stored.bytes().begin());
-    HostArray numbers = decode_numbers(stored, dtype.descr, source);
-    if (dtype.kind() == 'b' && !source.options().element) numbers.mark_booleans(std::vector(numbers.size(), true));
-    return {Column::of(std::move(numbers))};
+    return {Column::of(decode_numbers(stored, dtype.descr, source))};
   }
   Columns records = new_object(static_cast<int>(shape.size()));
   const auto stride = static_cast<std::size_t>(dtype.element_bytes);
@@ -139,6 +132,11 @@ Columns split_items(const Dtype& dtype, std::span<const std::byte> items, const 
 }
 
 }  // namespace
+
+void append_utf8(std::string& text, std::int32_t code_point) {
+  std::array<utf8proc_uint8_t, 4> bytes{};
+  text.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(code_point, bytes.data()));
+}
 
 Columns read_records(const NpyHeader& header, const Source& source) {
   std::string_view list = header.descr;

@@ -129,3 +129,14 @@ TEST_CASE("spaces separate numbers, and '#' starts a comment") {
                "1.5 2|3 -4|"});
   CHECK(parse("t.TXT", "1 2 3\n").array.shape() == Shape{1, 3});
 }
+
+TEST_CASE("a comment that may be a row of data is told of") {
+  check_table({"what,n\nvisits,1\n# of calls,2\n", "N 1|", "t.csv:3: this row is skipped as a comment"});
+  check_table({"what,n\n# of calls,2\nvisits,1\n", "N 1|", "t.csv:2: this row is skipped as a comment"});
+  CHECK_THAT(parse("t.csv", "# a,b\nwhat,n\nvisits,1\n# a remark\n# Total,1\n").warnings, !has_text("comment"));
+}
+
+TEST_CASE("of several rows of labels, the first names the columns") {
+  check_table({"time,temp\ns,degC\n0,20\n", "0 20|", "line 1 names the columns"});
+  check_table({"name,kind,score\nann,a,absent\nbob,b,2\n", "N N 2|", "down to \"absent\""});
+}

@@ -101,6 +101,24 @@ class InteropTest(unittest.TestCase):
         self.assertIn("its arrays are 'x', 'ids'", self.refusal("t[i]", "t.npz"))
         self.assertIn("dtype", self.refusal("t.notes[i]", "t.npz"))
 
+    def test_booleans_stay_booleans(self) -> None:
+        mask = np.array([True, False])
+        np.savez(self.folder / "t.npz", mask=mask, on=True)
+        np.save(self.folder / "t.npy", mask)
+        for expression, value in [("t.mask[i] === true && t.on === true", "t.npz"), ("t[i] === true", "t.npz:mask"),
+                                  ("t[i] === true", "t.npy"), ("t[i] * 1", "t.npy"), ("t[i] > 0.5", "t.npy")]:
+            self.assertEqual(self.columns(expression, value)["result"].tolist(), [1, 0], expression)
+        self.assertEqual(self.columns("t === true", "t.npz:on", "--size", "1")["result"].tolist(), [1])
+        self.assertEqual(self.columns("t[i] === 1", "t.npy", "--arg-type", "t=u8")["result"].tolist(), [1, 0])
+        self.assertIn("never === a number", self.attempt("k.js", "--arg", "t=t.npy").stderr)
+
+    def test_field_names_in_latin_1(self) -> None:
+        for major in (1, 2, 3):
+            with open(self.folder / "t.npy", "wb") as file:
+                records = np.array([(2,)], dtype=[("höhe", "f4")])
+                np.lib.format.write_array(file, records, (major, 0))  # type: ignore[no-untyped-call]
+            self.assertEqual(self.columns("t[i].höhe", "t.npy")["result"].tolist(), [2])
+
     def test_a_damaged_archive_is_refused(self) -> None:
         np.savez(self.folder / "t.npz", x=np.zeros(1000))
         whole = (self.folder / "t.npz").read_bytes()
@@ -120,7 +138,7 @@ class InteropTest(unittest.TestCase):
                                "is: [t[i].on === true, t[i].kind === 'bär', t[i].tag === 'bc'] }", "t.npy")
             self.assertEqual({name: array.tolist() for name, array in got.items()},
                              {"id": [2**40 + 1, 7], "y": [1, 3.5], "j": [-12, 30], "is": [[1, 1, 0], [0, 0, 1]]})
-        self.assertIn("M8[s]", self.refusal("t[i].when", "t.npy"))
+        self.assertRegex(self.refusal("t[i].when", "t.npy"), r"(?s)M8\[s\].*count of its units")
         self.assertIn("no column 'size'", self.refusal("t[i].size", "t.npy"))
         np.savez(self.folder / "t.npz", rows=records)
         self.assertEqual(self.columns("t.rows[i].id", "t.npz")["result"].tolist(), [2**40 + 1, 7])
