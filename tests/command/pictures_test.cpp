@@ -99,3 +99,23 @@ TEST_CASE_METHOD(Pictures, "this.sample gives a colour picture's channels") {
   CHECK(out("kernelc run s.js --arg image=a.png --size 2 --backend " + backend) == "[[25,100,7,255],[200,100,7,255]]");
   CHECK_THAT(out("kernelc check s.js"), has_text(": ok"));
 }
+
+TEST_CASE_METHOD(Pictures, "a grey picture is reduced as colours or as numbers, and is not changed") {
+  draw("255 * y", "--result-type u8 --color-map gray -o grey.png");
+  write("g.js",
+        "function same(im) { return im[this.thread.y][this.thread.x]; }\n"
+        "function twice(im) { return 2 * im[this.thread.y][this.thread.x]; }\n"
+        "function dim(im) { im[this.thread.y][this.thread.x] *= 0.5; }");
+  const std::string run = "kernelc run g.js --arg im=grey.png --kernel ";
+  CHECK(out(run + "same --reduce mean") == "[0.5,0.5,0.5,1]");
+  CHECK(out(run + "twice --reduce mean") == "1");
+  CHECK_THAT(error(1, run + "dim"), has_text("g.js:3:") && has_text("return each pixel's new value"));
+}
+
+TEST_CASE_METHOD(Pictures, "a sweep's axis is not taken for colours, and a JPEG is not deep") {
+  write("s.js", "function k(q) { return q * this.thread.x / 4; }\nfunction tint(q) { return [q / 2, 0, 0]; }");
+  CHECK_THAT(error(1, "kernelc run s.js --kernel k --size 3,2 --sweep q=1,2 -o a.png"), has_text("adds a third"));
+  CHECK(out("kernelc run s.js --kernel k --size 3 --sweep q=1,2 -o a.png").empty());
+  CHECK(out("kernelc run s.js --kernel tint --size 3 --sweep q=1,2 -o a.png").empty());
+  CHECK_THAT(draw("x", "--depth 16 -o a.jpg"), has_text("--depth 16 does not apply"));
+}

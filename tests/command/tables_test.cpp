@@ -201,3 +201,91 @@ TEST_CASE_METHOD(Shell, "an archive that cannot be written leaves the old one") 
              has_text("cannot write out.npz"));
   CHECK(read("out.npz") == "old");
 }
+
+TEST_CASE_METHOD(Shell, "a constant's columns have their names, whether it is compiled in or bound") {
+  std::string table = "x,y,r,kind\n10,20,1,a\n30,40,2,b\n";
+  for (int rows = GENERATE(0, 50); rows > 0; --rows) table += "0,0,0,a\n";
+  write("t.csv", table);
+  const auto returning = [&](const std::string& expression) {
+    write("k.js", "function k() { const row = this.constants.c[this.thread.x]; return " + expression + "; }");
+    return std::string(" k.js --size 2 --const c=t.csv");
+  };
+  CHECK(out("kernelc run" + returning("row.r + row[0] + row.y + row.length + (row.z ?? 100)")) == "[135,176]");
+  CHECK_THAT(out("kernelc check" + returning("row.y")), has_text(": ok"));
+  CHECK_THAT(error(1, "kernelc run" + returning("row.g")), has_text("k.js:1:") && has_text("no column 'g'"));
+  CHECK_THAT(error(1, "kernelc run" + returning("row.kind === 'a'")), has_text("none stands for 'kind'"));
+  CHECK_THAT(error(1, "kernelc run" + returning("[...row].r")), has_text("'r' is a column of 'c'"));
+}
+
+TEST_CASE_METHOD(Shell, "a colour's letter is a position only where the header agrees") {
+  write("k.js", "function k(t) { return t[0].g; }\nfunction copied(t) { return t[0].slice().r; }");
+  CHECK(out("printf 'Red,Green\\n1,2\\n' | kernelc run k.js --kernel k --arg t=-") == "[2]");
+  CHECK_THAT(error(1, "printf 'x,r\\n1,2\\n' | kernelc run k.js --kernel copied --arg t=-"),
+             has_text("k.js:2:") && has_text("'r' is a column of 't'"));
+}
+
+TEST_CASE_METHOD(Shell, "a row's length is the column of that name, or is told of") {
+  const auto run = [&](const std::string& header, const std::string& expression) {
+    write("t.csv", header + "\n3,5\n");
+    write("k.js", "function k(t) { const row = t[this.thread.x]; return " + expression + "; }");
+    return (*this)("kernelc run k.js --arg t=t.csv");
+  };
+  CHECK(run("width,length", "row.length * row.width * t.length").out == "[15]\n");
+  CHECK(run("width,length", "row.slice(1)[0]").out == "[5]\n");
+  CHECK_THAT(run("width,length", "row.length * row[0]").err, has_text("error: this is ambiguous") && has_text("[1]"));
+  CHECK_THAT(run("width,length", "row.slice().length").err, has_text("'length' is a column of 't'"));
+  CHECK_THAT(run("Width,Length", "row.length * row.Width").err, has_text("not its column 'Length'"));
+  CHECK_THAT(run("w,length (cm)", "row.length").err, has_text("['length (cm)']"));
+  CHECK_THAT(run("Width,Length", "row[row.length - 1]").err, !has_text("warning"));
+}
+
+TEST_CASE_METHOD(Shell, "a constant index outside the row is a column's name") {
+  write("t.csv", "id,2019,2020\n1,5,6\n");
+  write("k.js", "function k(t) { const row = t[this.thread.x]; return [row[2020] - row[2019], row[0], row[3]]; }");
+  CHECK(out("kernelc run k.js --arg t=t.csv") == R"([[1,1,"NaN"]])");
+}
+
+TEST_CASE_METHOD(Shell, "booleans with a gap are not taken for numbers in silence") {
+  write("t.csv", "id,paid\n1,TRUE\n2,\n3,FALSE\n");
+  write("k.js",
+        "function strict(t) { return t[this.thread.x].paid === true; }\n"
+        "function loose(t) { return t[this.thread.x].paid == true; }");
+  CHECK_THAT(error(1, "kernelc run k.js --arg t=t.csv --kernel strict"), has_text("k.js:1:") && has_text("'t.paid'"));
+  CHECK(out("kernelc run k.js --arg t=t.csv --kernel loose") == "[1,0,0]");
+}
+
+TEST_CASE_METHOD(Orders, "a fallback beside a similar name, and a field that cannot be returned, are named") {
+  CHECK_THAT((*this)(returning("row.Width ?? 1")).err, has_text("warning") && has_text("did you mean 'width'"));
+  CHECK_THAT(error(1, returning("{ ...row }")), has_text("the field 'code'"));
+  write("t.csv", "x,kind\n1,a\n");
+  CHECK_THAT(error(1, returning("{ ...row }")), has_text("'kind' is a string"));
+}
+
+TEST_CASE_METHOD(Shell, "the names are found above units, above text alone, and in a comment with commas") {
+  write("t.csv", GENERATE("Run 1\na,b\ns,degC\n0,7\n", "a,b\nx,absent\ny,7\n", "# a,b\n0 7\n", "a;b\nx;seven\n"));
+  write("k.js", "function k(t) { const { b } = t[this.thread.x]; return b === 7 || b === 'seven'; }");
+  CHECK(out("kernelc run k.js --arg t=t.csv") == "[1]");
+}
+
+TEST_CASE_METHOD(Shell, "a table of text alone has no positions") {
+  write("k.js", "function twice(t) { return 2 * t[0]; }\nfunction first(t) { return t[0][0]; }");
+  CHECK_THAT(error(1, "printf '1 kg\\n2 kg\\n' | kernelc run k.js --kernel twice --arg t=-"),
+             has_text("no row of numbers"));
+  CHECK_THAT(error(1, "printf 'a,b\\nx,y\\n' | kernelc run k.js --kernel first --arg t=-"),
+             has_text("no row of numbers"));
+}
+
+TEST_CASE_METHOD(Shell, "a header does not change what is reduced") {
+  write("k.js", "function k(t) { return t[this.thread.x]; }");
+  write("t.csv", GENERATE("x,y\n1,10\n3,30\n", "1,10\n3,30\n"));
+  CHECK(out("kernelc run k.js --arg t=t.csv --reduce mean") == "[2,20]");
+  CHECK_THAT(error(1, "kernelc run k.js --arg t=t.csv --reduce argmax"), has_text("one number in each cell"));
+  CHECK(out("(seq -s, -f c%g 20; seq -s, 20; seq -s, 20) | kernelc run k.js --arg t=- --reduce max") ==
+        out("echo [$(seq -s, 20)]"));
+}
+
+TEST_CASE_METHOD(Shell, "no two columns that are written have one name") {
+  write("k.js", "function k() { return { p: [1, 2], p_0: 5 }; }\nfunction counted() { return { step: 7 }; }");
+  CHECK(out("kernelc run k.js --kernel k --size 1 -o t.csv && cat t.csv") == "p_0_,p_1,p_0\n1,2,5");
+  CHECK(out("kernelc run k.js --kernel counted --size 1 --every 1 --reduce max") == "step_,step\n1,7");
+}

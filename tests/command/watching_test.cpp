@@ -72,3 +72,19 @@ TEST_CASE_METHOD(Shell, "--stop-on-nan names the first step that has one, and wr
   CHECK(watched.status == 1);
   CHECK(watched.out == "step,n_max\n3,2\n6,5\n");
 }
+
+TEST_CASE_METHOD(Shell, "a reduction that goes to no file is told of") {
+  write("k.js", "function k() { return { u: this.thread.x }; }");
+  const std::string run = "kernelc run k.js --size 2 --reduce u=max -o u=u.npy";
+  CHECK_THAT((*this)(run).err, has_text("no file takes 'u_max'"));
+  CHECK_THAT((*this)(run + " -o u_max=m.json").err, !has_text("warning"));
+}
+
+TEST_CASE_METHOD(Shell, "a pipeline may step by changing its argument") {
+  write("k.js",
+        "const add = gpu.createKernel(function (n) { n[this.thread.x] += 1; });\n"
+        "const p = gpu.createPipeline(function (n) { add(n); return n; });");
+  const Outcome stepped = (*this)("kernelc run k.js --kernel p --arg n=[1] --steps 3");
+  CHECK(stepped.out == "[4]\n");
+  CHECK_THAT(stepped.err, !has_text("warning"));
+}

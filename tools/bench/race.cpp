@@ -46,13 +46,14 @@ bool have_same_bits(const HostArray& a, const HostArray& b) {
 struct Entrant {
   explicit Entrant(command::Options given) : options(std::move(given)), script(command::load_sources(options).script) {
     for (const auto& constant : options.constants)
-      options.kernel.constants[constant.name] = command::as_constant(command::load_data(constant, options, true));
-    for (const auto& argument : options.arguments) data[argument.name] = command::load_data(argument, options, false);
+      options.kernel.constants[constant.name] = command::as_constant(data.load(constant, options, true));
+    options.kernel.constant_headers = data.headers;
+    for (const auto& argument : options.arguments) data.load(argument, options, false);
   }
 
   command::Options options;
   Script script;
-  std::map<std::string, command::Data> data;
+  command::LoadedData data;
 };
 
 /// The kernel, compiled on one device, with its arguments resident.
@@ -60,7 +61,7 @@ class Side {
  public:
   Side(const Device& device, const Entrant& entrant)
       : kernel_(device.compile(entrant.script, entrant.options.kernel)), options_(entrant.options.run) {
-    for (const auto& [name, data] : entrant.data)
+    for (const auto& [name, data] : entrant.data.arguments)
       arguments_.set(name, command::upload(data, device, entrant.options.kernel.precision));
     device.wait();
     compile_ms_ = milliseconds([&] { kernel_.prepare(arguments_, options_); });

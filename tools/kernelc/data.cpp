@@ -130,11 +130,10 @@ Data simplest(Columns columns, const std::string& origin, bool is_constant) {
   }
   for (const std::string& caveat : first.type.caveats) say({.severity = Severity::warning, .message = caveat});
   if (first.array) return *first.array;
-  return Constant::of(first.number);
+  return first.type.scalar == ScalarType::boolean ? Constant::of(first.number != 0) : Constant::of(first.number);
 }
 
-Data load_file(const DataFile& file, const std::string& origin, const Assignment& given, const Options& options,
-               bool is_constant) {
+Data load_file(const DataFile& file, const std::string& origin, const Assignment& given, const Options& options) {
   ReadOptions read = read_options(given.name, given.element, options);
   if (file.field.empty()) {
     read.of_field = [&](const std::string& key) {
@@ -146,7 +145,6 @@ Data load_file(const DataFile& file, const std::string& origin, const Assignment
   Data data = read_file(file.path, origin, read);
   for (const auto& [key, element] : given.field_elements) field_of(data, key, origin);
   if (!file.field.empty()) data = field_of(data, file.field, origin);
-  if (auto* columns = std::get_if<Columns>(&data)) return simplest(std::move(*columns), origin, is_constant);
   return data;
 }
 
@@ -196,16 +194,22 @@ std::optional<Generated> generated(const Assignment& given, const Options& optio
   return Generated{is_random, element, parse_sizes(given.text.substr(prefix.size()), prefix)};
 }
 
-Data load_data(const Assignment& given, const Options& options, bool is_constant) {
+const Data& LoadedData::load(const Assignment& given, const Options& options, bool is_constant) {
   const std::optional<DataFile> file = data_file(given.text);
   const std::string origin = !file               ? fmt::format("the value of '{}'", given.name)
                              : file->path == "-" ? "standard input"
                                                  : file->path;
-  Data data = file ? load_file(*file, origin, given, options, is_constant) : load_value(given, origin, options);
+  Data& data = (is_constant ? constants : arguments)[given.name];
+  data = file ? load_file(*file, origin, given, options) : load_value(given, origin, options);
+  if (auto* columns = std::get_if<Columns>(&data)) {
+    const TableHeader& header = columns->front().type.header;
+    if (is_constant && !header.columns.empty()) headers[given.name] = header;
+    data = simplest(std::move(*columns), origin, is_constant);
+  }
   const auto* array = std::get_if<HostArray>(&data);
   if (array == nullptr) return data;
   const std::size_t axes = array->shape().size();
-  if (axes == 0 || (is_constant && array->size() <= max_inline_constant)) return constant_of(*array);
+  if (axes == 0 || (is_constant && array->size() <= max_inline_constant)) return data = constant_of(*array);
   if (axes > 4) throw Error(fmt::format("{}: it has {} axes, and a kernel takes 1 to 4", origin, axes));
   return data;
 }

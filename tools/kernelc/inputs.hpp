@@ -18,16 +18,17 @@ Sources load_sources(const Options& options);
 /// A scalar, and JSON with an object in it, is a Constant. A file with names, text or a second form gives Columns.
 using Data = std::variant<Constant, HostArray, Columns>;
 
-/// Reads or makes the value of one --arg or --const. A constant is never Columns, and is a Constant if it is short.
-Data load_data(const Assignment& given, const Options& options, bool is_constant);
-
 Argument upload(const Data& data, const Device& device, Precision precision);
 ConstantValue as_constant(const Data& data);
 
 /// The values of --arg and --const, by name.
 struct LoadedData {
   std::map<std::string, Data> arguments;
-  std::map<std::string, Data> constants;
+  std::map<std::string, Data> constants;       ///< One is never Columns, and is a Constant if it is short.
+  std::map<std::string, TableHeader> headers;  ///< Of the constants that are tables.
+
+  /// Reads or makes the value of one flag.
+  const Data& load(const Assignment& given, const Options& options, bool is_constant);
 };
 
 /// PATH[:FIELD], where the path "-" is standard input.

@@ -240,8 +240,12 @@ class Flags {
       const std::vector<double> ends = parse_numbers(text, ':', 2, "--range takes LOW:HIGH");
       options.picture.range = {ends[0], ends[1]};
     });
-    choice("--colour-map", "sequential|heat|diverging|grey", options.picture.map, "How plain numbers are drawn",
-           {ColourMap::sequential, ColourMap::heat, ColourMap::diverging, ColourMap::grey});
+    const std::string maps = "sequential|heat|diverging|grey";
+    one("--colour-map,--color-map", maps, "How plain numbers are drawn", [this, maps](const std::string& text) {
+      using enum ColourMap;
+      options.picture.map = parse_choice(text == "gray" ? "grey" : text, "--colour-map", maps,
+                                         std::vector{sequential, heat, diverging, grey});
+    });
     choice("--depth", "8|16", options.picture.depth, "The bits in each channel of a .png", {8, 16});
     whole("--quality", options.picture.quality, 1, 100, fmt::format("Of a .jpg ({})", default_jpeg_quality));
     group_ = "Stepping";

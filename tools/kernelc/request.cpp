@@ -15,6 +15,7 @@ struct Described {
   ParameterType type;
   std::optional<Call::Argument> known{};
   std::optional<Constant> compiled_in{};  ///< For a constant that the host need not bind.
+  TableHeader header{};                   ///< Of a constant.
   std::vector<Described> parts{};         ///< Of an object, as Argument::parts().
 };
 
@@ -59,6 +60,9 @@ Described describe_columns(Columns columns) {
   }
   Described whole = parts.front();
   whole.parts.assign(parts.begin() + 1, parts.end());
+  // A kernel that takes a row or a pixel as a whole suits the array only if that has a known length.
+  if (const auto& array = columns.front().array; array && array->shape().back() <= max_short_axis)
+    whole.type.last_axis = static_cast<int>(array->shape().back());
   // An array of objects has the leading axes of its fields.
   const auto column =
       std::ranges::find_if(whole.parts, [](const Described& part) { return !part.known->shape.empty(); });
@@ -73,6 +77,12 @@ Described describe(const Data& data, const Options& options, bool is_constant) {
   if (const auto* columns = std::get_if<Columns>(&data)) return describe_columns(*columns);
   if (is_constant) return {.compiled_in = std::get<Constant>(data)};
   return describe_columns(columns_of(std::get<Constant>(data), options.kernel.precision));
+}
+
+Described describe_constant(const LoadedData& data, const std::string& name, const Options& options) {
+  Described constant = describe(data.constants.at(name), options, true);
+  if (data.headers.contains(name)) constant.header = data.headers.at(name);
+  return constant;
 }
 
 /// Nothing if the flag has data to read.
@@ -123,6 +133,7 @@ std::optional<Call> add_inputs(Signature& signature, const Entry& kernel, const 
     if (name.find('.') == std::string::npos) reached.emplace(name, constant);
   }
   for (const auto& [name, constant] : reached) {
+    if (!constant.header.columns.empty()) signature.constant_headers[name] = constant.header;
     if (constant.compiled_in) {
       signature.constants[name] = *constant.compiled_in;
     } else {
@@ -221,7 +232,7 @@ Shape given_grid(const Entry& kernel, const Options& options) {
 Usage usage_with(const Script& script, const Entry& kernel, const LoadedData& data, const Options& options) {
   Descriptions given;
   for (const auto& [name, value] : data.arguments) given.arguments[name] = describe(value, options, false);
-  for (const auto& [name, value] : data.constants) given.constants[name] = describe(value, options, true);
+  for (const auto& [name, value] : data.constants) given.constants[name] = describe_constant(data, name, options);
   return usage_of(script, kernel, given, options);
 }
 
@@ -244,9 +255,8 @@ std::vector<Request> requests_for(const Script& script, const std::vector<Entry>
     for (const Assignment& flag : is_constant ? options.constants : options.arguments) {
       std::optional<Described> described = describe_unread(flag, options, is_constant);
       if (!described) {
-        Data& value = (is_constant ? data.constants : data.arguments)[flag.name];
-        value = load_data(flag, options, is_constant);
-        described = describe(value, options, is_constant);
+        const Data& value = data.load(flag, options, is_constant);
+        described = is_constant ? describe_constant(data, flag.name, options) : describe(value, options, false);
       }
       (is_constant ? given.constants : given.arguments)[flag.name] = *described;
     }

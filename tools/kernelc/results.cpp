@@ -42,11 +42,17 @@ Destination parse_destination(const std::string& text, const Stepping& stepping)
   return destination;
 }
 
+/// The name of a sweep's values or of the steps, which gives way to an output's.
+std::string key_among(const NamedArrays& outputs, std::string key) {
+  while (std::ranges::count(outputs, key, &NamedArrays::value_type::first) != 0) key += '_';
+  return key;
+}
+
 /// Prints a row of the time series as soon as it is known, so that a long run can be watched.
 void print_row(std::int64_t step, NamedArrays values, bool is_first) {
   HostArray number(Element::i32, {});
   number.set(0, static_cast<double>(step));
-  values.emplace(values.begin(), "step", number);
+  values.emplace(values.begin(), key_among(values, "step"), number);
   OutputFile out = OutputFile::standard_output();
   write_table(out, Format::csv, as_columns(values, /*is_stacked=*/false, /*is_reduced=*/true), is_first);
   out.commit();
@@ -73,7 +79,14 @@ Results::Results(const Options& options, std::vector<std::filesystem::path> sour
     if (std::filesystem::is_fifo(first_path, unknown)) continue;  // Opening a pipe would end its reader.
     WatchedFiles().open(first_path);
   }
+  const auto is_jpeg = [](const Destination& to) { return to.format == Format::jpeg; };
+  if (options.picture.depth == 16 && std::ranges::any_of(destinations_, is_jpeg))
+    say("warning: --depth 16 does not apply to a JPEG, which has 8 bits\n");
   const std::int64_t every = options.stepping.every;
+  for (const Reduction& reduction : options.reductions) {
+    if (reduction.output.empty() || is_wanted(reduction.name, false) || is_wanted(reduction.name, true)) continue;
+    say(fmt::format("warning: no file takes '{0}'\nhelp: add -o {0}=FILE\n", reduction.name));
+  }
   if (every > 0 && !options.reductions.empty()) {
     series_.emplace("step", Element::i32, divide_up(options.stepping.steps, every));
   } else if (every > 0 && std::ranges::none_of(destinations_, &Destination::numbered)) {
@@ -147,7 +160,7 @@ Results::Contents Results::contents_of(const Destination& to, const std::vector<
   return contents;
 }
 
-void Results::check(const Outputs& outputs) const {
+void Results::check(const Outputs& outputs, std::optional<int> grid_rank) const {
   for (const Destination& to : destinations_) {
     const Contents contents = contents_of(to, outputs.arrays);
     NamedShapes shapes;
@@ -155,6 +168,10 @@ void Results::check(const Outputs& outputs) const {
     try {
       if (!contents.has_names) {
         Shape& shape = shapes.front().second;
+        // The stack would have three axes, and a short last one would be taken for colours.
+        const bool is_row_of_colours = grid_rank == 1 || outputs[shapes.front().first].element() == Element::unorm8;
+        if (is_picture(to.format) && contents.is_stacked && shape.size() == 2 && !is_row_of_colours)
+          throw Error("a picture has two axes, and the sweep adds a third\nhelp: write it to .npy or .json");
         if (contents.is_stacked)
           shape.insert(shape.begin(), series_ ? series_->key().second.size() : options_.sweep->count);
         check_writable(to.format, shape);
@@ -263,7 +280,7 @@ void Results::write_file(OutputFile& file, const Destination& to, const NamedArr
   // A sweep's JSON is just the stacked result, as it is printed.
   if (contents.is_stacked && (series_ || to.format != Format::json)) {
     NamedArrays::value_type key = stack->key();
-    while (std::ranges::count(contents.outputs, key.first) != 0) key.first += '_';
+    key.first = key_among(chosen, key.first);
     chosen.insert(chosen.begin(), std::move(key));
   }
   if (to.format == Format::json) return write_json_tree(file, chosen);

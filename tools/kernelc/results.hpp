@@ -41,8 +41,8 @@ class Results {
   /// Throws if a file could not be written, so that no long run is wasted, or if it is one of the `sources`.
   Results(const Options& options, std::vector<std::filesystem::path> sources, std::vector<std::string> parameters);
 
-  /// Throws if the files cannot hold outputs like these. It does not wait for them.
-  void check(const Outputs& outputs) const;
+  /// Throws if the files cannot hold outputs like these. It does not wait for them. A pipeline has no grid.
+  void check(const Outputs& outputs, std::optional<int> grid_rank) const;
 
   /// Starts to download the outputs that write() will need.
   [[nodiscard]] Download download(const Answer& answer) const;

@@ -64,8 +64,8 @@ Simulation::Simulation(const Options& options, const Script& script, Results& re
   const Entry& entry = script.find(options.kernel.kernel);
   check_arguments(entry, options);
   LoadedData data;
-  for (const Assignment& given : options.constants) data.constants[given.name] = load_data(given, options, true);
-  for (const Assignment& given : options.arguments) data.arguments[given.name] = load_data(given, options, false);
+  for (const Assignment& given : options.constants) data.load(given, options, true);
+  for (const Assignment& given : options.arguments) data.load(given, options, false);
   if (entry.kind == Entry::Kind::kernel && (options.sweep || !options.reductions.empty()))
     usage_ = usage_with(script, entry, data, options);
   if (usage_ && can_fuse_reduction(*usage_, options)) run_options_.reduce = fused_reduction(options);
@@ -73,6 +73,7 @@ Simulation::Simulation(const Options& options, const Script& script, Results& re
   KernelOptions wanted = options.kernel;
   if (entry.kind == Entry::Kind::pipeline) wanted.results.clear();  // They name its own outputs, and not its kernels'.
   for (const auto& [name, value] : data.constants) wanted.constants[name] = as_constant(value);
+  wanted.constant_headers = data.headers;
   const Device device = open_device(options);
   kernel_ = device.compile(script, wanted);
   if (!options.reductions.empty() && !run_options_.reduce) reducer_.emplace(options, device);
@@ -134,6 +135,10 @@ Shape Simulation::grid(const Arguments& arguments) const {
   return {usual.sizes().begin(), usual.sizes().end()};
 }
 
+std::optional<int> Simulation::grid_rank(const Arguments& arguments) const {
+  return is_pipeline() ? std::nullopt : std::optional(static_cast<int>(grid(arguments).size()));
+}
+
 void Simulation::check_first_step(const Outputs& outputs, const Arguments& arguments) const {
   for (const auto& [name, type] : options_.kernel.results) {
     if (outputs.find(name) != nullptr || (usage_ && std::ranges::count(usage_->outputs, name) != 0)) continue;
@@ -143,10 +148,16 @@ void Simulation::check_first_step(const Outputs& outputs, const Arguments& argum
   const bool repeats = options_.stepping.steps > 1;
   const bool has_feeds = !options_.stepping.feeds.empty();
   const bool is_reduced_later = run_options_.reduce && repeats && has_feeds;
-  if (!is_reduced_later) results_.check(answer(outputs, arguments).outputs);
+  if (!is_reduced_later) results_.check(answer(outputs, arguments).outputs, grid_rank(arguments));
   if (!repeats || has_feeds || options_.command != run_command) return;
-  if (std::ranges::none_of(kernel_.entry().parameters, [&](const auto& name) { return outputs.find(name); }))
+  if (std::ranges::any_of(kernel_.entry().parameters, [&](const auto& name) { return outputs.find(name); })) return;
+  // What a pipeline changes in its arguments is not among its outputs.
+  const auto is_array = [](const Arguments::Named& named) { return static_cast<bool>(named.second.array()); };
+  if (is_pipeline() && std::ranges::any_of(arguments.named, is_array)) {
+    say("note: no result feeds an argument, so a step sees only what earlier ones changed in place\n");
+  } else {
     say("warning: no step uses the one before it\nhelp: name the argument that takes the result, with --feed\n");
+  }
 }
 
 Answer Simulation::answer(const Outputs& outputs, const Arguments& arguments) const {
@@ -155,10 +166,11 @@ Answer Simulation::answer(const Outputs& outputs, const Arguments& arguments) co
   if (reducer_) {
     std::set<std::string> changed;
     for (const auto& [name, array] : outputs) {
-      if (usage_ && std::ranges::count(usage_->outputs, name) == 0) changed.insert(name);
+      // A changed argument is named as its parameter is, or as a field of one.
+      const bool is_given = std::ranges::count(kernel_.entry().parameters, name.substr(0, name.find('.'))) != 0;
+      if (is_given && usage_ && std::ranges::count(usage_->outputs, name) == 0) changed.insert(name);
     }
-    const auto grid_rank = is_pipeline() ? std::nullopt : std::optional(static_cast<int>(grid(arguments).size()));
-    answer.outputs = reducer_->reduce(outputs, grid_rank, changed);
+    answer.outputs = reducer_->reduce(outputs, grid_rank(arguments), changed);
   } else if (run_options_.reduce && options_.reductions.front().statistic == Statistic::mean) {
     answer.cells = 1;
     for (const std::int64_t size : grid(arguments)) answer.cells *= static_cast<double>(size);

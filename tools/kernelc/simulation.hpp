@@ -28,6 +28,7 @@ class Simulation {
   [[nodiscard]] bool may_change(const std::string& parameter) const;
   [[nodiscard]] Arguments first_arguments(std::int64_t sweep_index) const;
   [[nodiscard]] Shape grid(const Arguments& arguments) const;
+  [[nodiscard]] std::optional<int> grid_rank(const Arguments& arguments) const;
   void check_first_step(const Outputs& outputs, const Arguments& arguments) const;
   [[nodiscard]] Answer answer(const Outputs& outputs, const Arguments& arguments) const;
 
