@@ -128,7 +128,11 @@ HostArray narrow(HostArray array, const Source& source) {
     array.set(i, value);
   }
   if (wanted || array.shape().empty()) return array;
-  if (std::max(-low, high) < max_whole) return convert(array, narrowest_whole_element(low, high), source);
+  if (std::max(-low, high) < max_whole) {
+    HostArray narrowed = convert(array, narrowest_whole_element(low, high), source);
+    narrowed.mark_plain();
+    return narrowed;
+  }
   if (source.options().expect_doubles) return array;
   refuse_as_float(locate(largest), fmt::format("is {:.0f}, a whole number past 2^53", array.get(largest)), source);
 }

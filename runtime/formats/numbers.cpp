@@ -68,6 +68,7 @@ Locator by_subscripts(const Shape& shape) {
 HostArray to_array(const Numbers& numbers, const Source& source) {
   HostArray array = fill(choose_element(numbers, source), numbers.shape, numbers.locate, source,
                          [&](std::size_t i) { return numbers.values[i]; });
+  if (!source.options().element) array.mark_plain();
   // An element type that was asked for makes booleans numbers, as a typed array does.
   if (numbers.booleans.empty() || source.options().element) return array;
   std::vector<bool> marks = numbers.booleans;

@@ -74,6 +74,7 @@ Handle PipelineArrays::data_of(const Argument& argument, const Argument& whole, 
   if (argument.array()) {
     Access::on_device(argument.array(), *kernel_.device(), name);
     callers_arrays_.insert(Access::state(argument.array()));
+    if (!argument.type().header.columns.empty()) names_[Access::state(argument.array())] = {argument};
   }
   if (const std::optional<int> other = argument.type().other_form)
     two_forms_[Access::state(argument.array())] = {name, whole.part(argument),
@@ -94,7 +95,10 @@ Argument PipelineArrays::argument_of(PipelineValue& value, const std::string& na
     if (is_data(*handle) || handle->shape.empty()) return argument_of_data(*handle, name);
     const Array array = pass();
     const auto both = two_forms_.find(Access::state(array));
-    return both != two_forms_.end() ? both->second.argument : array;
+    if (both != two_forms_.end()) return both->second.argument;
+    const std::optional<Names> names = names_for(*handle);
+    if (!names) return array;
+    return names->is_row ? Argument(array).as_row_of(names->table) : Argument(array).in_place_of(names->table);
   }
   if (const auto* constant = std::get_if<Constant>(&value.value)) {
     if (constant->kind == Constant::Kind::boolean) return constant->number != 0;
@@ -104,7 +108,10 @@ Argument PipelineArrays::argument_of(PipelineValue& value, const std::string& na
   }
   // A list of whole arrays is passed like an object, which copies none of them.
   const auto is_row = [](const Handle& handle) { return !handle.indices.empty(); };
-  if (std::ranges::any_of(rows_in(value), is_row)) return pass();
+  if (const std::vector<Handle> rows = rows_in(value); std::ranges::any_of(rows, is_row)) {
+    const std::optional<Names> names = names_for(rows.front());
+    return names && names->is_row ? Argument(pass()).in_place_of(names->table) : pass();
+  }
   Argument::Fields fields;
   for (auto& [key, field] : std::get<PipelineValue::Fields>(value.value))
     fields.emplace_back(key, argument_of(field, name, passed));
@@ -160,7 +167,16 @@ std::vector<Handle> PipelineArrays::rows_in(const PipelineValue& list) const {
 }
 
 Handle PipelineArrays::copy(const Handle& part) {
-  return is_data(part) ? part : handle_of(copy_of(to_be_copied(part)));
+  if (is_data(part)) return part;
+  Handle copy = handle_of(copy_of(to_be_copied(part)));
+  if (auto names = names_for(part)) names_[copy.array] = std::move(*names);
+  return copy;
+}
+
+std::optional<PipelineArrays::Names> PipelineArrays::names_for(const Handle& part) const {
+  const auto found = names_.find(part.array);
+  if (found == names_.end()) return std::nullopt;
+  return Names{found->second.table, found->second.is_row || !part.indices.empty()};
 }
 
 Row PipelineArrays::to_be_copied(const Handle& part) {
@@ -269,7 +285,7 @@ PipelineValue PipelineArrays::read(const Handle& element) {
 std::optional<Handle> PipelineArrays::cell(const Handle& row, const std::string& column) const {
   const auto both = two_forms_.find(row.array);
   const auto data = data_.find(both != two_forms_.end() ? both->second.other.array : row.array);
-  if (data == data_.end()) return std::nullopt;
+  if (data == data_.end()) return cell_in_place(row, column);
   const auto& [table, columns] = *data->second;
   if (!table.type().is_table || table.type().rank != std::ssize(row.indices)) return std::nullopt;
   const auto found = std::ranges::find(columns, column, &Data::Column::key);
@@ -279,6 +295,18 @@ std::optional<Handle> PipelineArrays::cell(const Handle& row, const std::string&
   std::ranges::transform(columns, names.begin(), &Data::Column::key);
   throw ArgumentError(
       fmt::format("this table has no column '{}'; its columns are '{}'", column, fmt::join(names, "', '")));
+}
+
+/// Where a table has only positions, a name stands for its column's.
+std::optional<Handle> PipelineArrays::cell_in_place(const Handle& row, const std::string& column) const {
+  const std::optional<Names> names = names_for(row);
+  if (!names) return std::nullopt;
+  const auto& columns = names->table.type().header.columns;
+  const auto found = std::ranges::find(columns, column, &TableHeader::Column::name);
+  if (found == columns.end() || !found->is_number || row.shape != Shape{std::ssize(columns)}) return std::nullopt;
+  Handle cell{row.array, {}, row.indices};
+  cell.indices.push_back(found - columns.begin());
+  return cell;
 }
 
 double PipelineArrays::number_at(const Array& array, const Shape& indices) {

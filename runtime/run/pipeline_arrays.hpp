@@ -80,6 +80,12 @@ class PipelineArrays {
     Handle other;
   };
 
+  /// The table whose column names hold for an array, which is all of it, some of its rows, or one row.
+  struct Names {
+    Argument table;
+    bool is_row = false;
+  };
+
   /// Some consecutive elements of an array, as they were last read.
   struct Page {
     std::weak_ptr<void> array;
@@ -92,6 +98,8 @@ class PipelineArrays {
   Argument argument_of_data(const Handle& handle, const std::string& name);
   [[nodiscard]] HostArray host_array(const Constant& constant, const std::string& name) const;
   [[nodiscard]] std::vector<Handle> rows_in(const PipelineValue& list) const;
+  [[nodiscard]] std::optional<Names> names_for(const Handle& part) const;
+  [[nodiscard]] std::optional<Handle> cell_in_place(const Handle& row, const std::string& column) const;
   /// The forms are separate arrays, so a write to one would leave the other stale.
   void check_has_one_form(const Handle& part) const;
   Row to_be_copied(const Handle& part);
@@ -106,6 +114,7 @@ class PipelineArrays {
   std::set<std::shared_ptr<void>> callers_arrays_;
   std::map<std::shared_ptr<void>, const Data*> data_;
   std::map<std::shared_ptr<void>, TwoForms> two_forms_;
+  std::map<std::weak_ptr<void>, Names, std::owner_less<>> names_;
   std::deque<Page> pages_;  ///< The latest is first. Any write empties it.
 };
 

@@ -63,7 +63,9 @@ void feed_arguments(Arguments& arguments, const Entry& entry, const std::vector<
     const Array& array = outputs[feed.output];
     const bool is_shared =
         feed.argument != feed.output && argument_named(arguments, entry, feed.output).array() == array;
-    replace_argument(arguments, entry, feed.argument, is_shared ? array.copy() : array);
+    const Argument next(is_shared ? array.copy() : array);
+    replace_argument(arguments, entry, feed.argument,
+                     next.in_place_of(argument_named(arguments, entry, feed.argument)));
   }
 }
 

@@ -232,7 +232,11 @@ TEST_CASE_METHOD(Shell, "a row's length is the column of that name, or is told o
   };
   CHECK(run("width,length", "row.length * row.width * t.length").out == "[15]\n");
   CHECK(run("width,length", "row.slice(1)[0]").out == "[5]\n");
-  CHECK_THAT(run("width,length", "row.length * row[0]").err, has_text("error: this is ambiguous") && has_text("[1]"));
+  CHECK(run("width,length", "row.length").out == "[5]\n");
+  CHECK(run("width,length", "row[row.length - 1]").out == "[5]\n");
+  CHECK_THAT(run("width,length", "row.length * row[0]").err, has_text("warning: this is the number of columns"));
+  CHECK_THAT(run("width,length", "row.length * row.width * row[0]").err,
+             has_text("error: this is ambiguous") && has_text("[1]"));
   CHECK_THAT(run("width,length", "row.slice().length").err, has_text("'length' is a column of 't'"));
   CHECK_THAT(run("Width,Length", "row.length * row.Width").err, has_text("not its column 'Length'"));
   CHECK_THAT(run("w,length (cm)", "row.length").err, has_text("['length (cm)']"));
@@ -288,4 +292,26 @@ TEST_CASE_METHOD(Shell, "no two columns that are written have one name") {
   write("k.js", "function k() { return { p: [1, 2], p_0: 5 }; }\nfunction counted() { return { step: 7 }; }");
   CHECK(out("kernelc run k.js --kernel k --size 1 -o t.csv && cat t.csv") == "p_0_,p_1,p_0\n1,2,5");
   CHECK(out("kernelc run k.js --kernel counted --size 1 --every 1 --reduce max") == "step_,step\n1,7");
+}
+
+TEST_CASE_METHOD(Shell, "a table's names hold for what is fed in its place, and for a pipeline's copies") {
+  write("t.csv", "x,y,r\n10,20,1\n30,40,2\n");
+  write("k.js",
+        "function move(t) { const p = t[this.thread.x]; return [p.x + p.r, p.y, p.r]; }\n"
+        "function radii(t) { return t[this.thread.x].r; }\n"
+        "function radius(row) { return row.r + this.thread.x; }\n"
+        "const moves = gpu.createPipeline((t) => (t[0].r === 1 ? move(t) : t));\n"
+        "const copies = gpu.createPipeline((t) => [radii(t.clone()), radii(t.filter((p) => p.r > 1)), radius(t[1])]);");
+  for (const std::string entry : {"move", "moves"})
+    CHECK(out("kernelc run k.js --arg t=t.csv --steps 3 --feed t --kernel " + entry) == "[[13,20,1],[36,40,2]]");
+  CHECK(out("kernelc run k.js --arg t=t.csv --kernel copies") == "[[1,2],[2],[2,3,4]]");
+}
+
+TEST_CASE_METHOD(Shell, "ids that were given no type are not truncated by a kernel's write") {
+  write("k.js", "function k(a, by) { a[this.thread.x] += by; }");
+  const std::string run = "kernelc run k.js --arg a=[1700000001,5] --arg by=";
+  CHECK(out(run + "1") == R"({"a":[1700000002,6]})");
+  CHECK_THAT(error(1, run + "0.5"), has_text("k.js:1:") && has_text("cannot hold this value"));
+  CHECK_THAT(error(1, run + "2000000000"), has_text("cannot hold this value"));
+  CHECK(out(run + "2000000000 --arg-type a=i32") == R"({"a":[-594967295,2000000005]})");
 }

@@ -101,16 +101,16 @@ class InteropTest(unittest.TestCase):
         self.assertIn("its arrays are 'x', 'ids'", self.refusal("t[i]", "t.npz"))
         self.assertIn("dtype", self.refusal("t.notes[i]", "t.npz"))
 
-    def test_booleans_stay_booleans(self) -> None:
+    def test_booleans_stay_booleans_only_under_a_name(self) -> None:
         mask = np.array([True, False])
         np.savez(self.folder / "t.npz", mask=mask, on=True)
         np.save(self.folder / "t.npy", mask)
         for expression, value in [("t.mask[i] === true && t.on === true", "t.npz"), ("t[i] === true", "t.npz:mask"),
-                                  ("t[i] === true", "t.npy"), ("t[i] * 1", "t.npy"), ("t[i] > 0.5", "t.npy")]:
+                                  ("t[i] === 1", "t.npy"), ("t[i] * 1", "t.npy"), ("t[i] > 0.5", "t.npy")]:
             self.assertEqual(self.columns(expression, value)["result"].tolist(), [1, 0], expression)
         self.assertEqual(self.columns("t === true", "t.npz:on", "--size", "1")["result"].tolist(), [1])
-        self.assertEqual(self.columns("t[i] === 1", "t.npy", "--arg-type", "t=u8")["result"].tolist(), [1, 0])
-        self.assertIn("never === a number", self.attempt("k.js", "--arg", "t=t.npy").stderr)
+        self.assertEqual(self.columns("t[i] === 1", "t.npz:mask", "--arg-type", "t=u8")["result"].tolist(), [1, 0])
+        self.assertIn("never === a number", self.attempt("k.js", "--arg", "t=t.npz:mask").stderr)
 
     def test_field_names_in_latin_1(self) -> None:
         for major in (1, 2, 3):

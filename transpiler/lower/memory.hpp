@@ -230,7 +230,8 @@ class Memory {
     std::vector<std::string> names;
     bool by_name = false;
     bool by_position = false;
-    std::optional<Span> length;  ///< The first `row.length`.
+    std::optional<Span> length;   ///< The first `row.length`.
+    bool counts_columns = false;  ///< That is the number of columns, even if one has the name.
   };
 
   Value copy_of_vector(Value vector, Site site, int guess);

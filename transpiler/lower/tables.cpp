@@ -122,7 +122,9 @@ std::optional<Value> Memory::cell_by_name(const Value& row, const std::string& k
     // The prelude, which has no spans, always means the number of elements.
     if (!is_row || !span.known()) return std::nullopt;
     if (!use.length) use.length = span;
-    if (!is_column) return std::nullopt;
+    // A kernel that wants only names gets the table's other form, so here this can stay the number of columns.
+    use.counts_columns = tables.contains(table->input);
+    if (!is_column || use.counts_columns) return std::nullopt;
   }
   if (!is_row) {
     refuse(span, fmt::format("'{}' is a list of rows, and has no property '{}'", table->name, key),
@@ -203,8 +205,8 @@ void Memory::finish_tables() {
   for (const auto& [table, use] : table_uses_) {
     if (!use.length) continue;
     const auto exact = std::ranges::find(use.names, "length");
-    if (exact != use.names.end()) {
-      if (!use.by_position) continue;
+    if (exact != use.names.end() && use.by_name) {
+      if (!use.by_position && !use.counts_columns) continue;
       refuse(*use.length,
              fmt::format("this is ambiguous: '{}' has a column 'length', and is also read by position", table),
              fmt::format("write [{}] for the column, or {} for the number of columns", exact - use.names.begin(),
@@ -212,10 +214,11 @@ void Memory::finish_tables() {
     }
     const auto near =
         std::ranges::find_if(use.names, [](const std::string& name) { return starts_with_word(name, "length"); });
-    if (near == use.names.end() || (use.by_position && !use.by_name)) continue;
+    if (near == use.names.end() || (use.by_position && !use.by_name && exact == use.names.end())) continue;
     module.report(Severity::warning, *use.length,
                   fmt::format("this is the number of columns in '{}', and not its column '{}'", table, *near),
-                  fmt::format("for the column, write ['{}']", *near));
+                  *near == "length" ? fmt::format("for the column, write [{}]", near - use.names.begin())
+                                    : fmt::format("for the column, write ['{}']", *near));
   }
 }
 
