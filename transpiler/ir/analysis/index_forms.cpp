@@ -114,7 +114,7 @@ Multiple IndexForms::range_of(Digit digit, const Fact& coordinate) const {
 
 IndexForms::Form IndexForms::find(const Expr& e) {
   // The entry stands in for a variable that is defined from itself.
-  const Form unknown = e.fact.is_integral() ? Form(anywhere_in(e.fact)) : std::nullopt;
+  Form unknown = e.fact.is_integral() ? Form(anywhere_in(e.fact)) : std::nullopt;
   if (const auto [known, is_new] = forms_.try_emplace(&e, unknown); !is_new) return known->second;
   if (whole_constant(e)) return unknown;
   // Past 2^53 JavaScript rounds. A counter is an exception, since no loop runs so long.

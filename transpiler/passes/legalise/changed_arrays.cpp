@@ -78,8 +78,9 @@ class ChangedArray {
            (element_ == Element::f32 ? features.float_atomics : features.double_atomics);
   }
 
-  [[nodiscard]] Expr word_of(const Expr& position) const { return position / (32 / element_bits()); }
-  [[nodiscard]] Expr place_in_word(const Expr& position) const { return position & (32 / element_bits() - 1); }
+  [[nodiscard]] int elements_per_word() const { return 32 / element_bits(); }
+  [[nodiscard]] Expr word_of(const Expr& position) const { return position / elements_per_word(); }
+  [[nodiscard]] Expr place_in_word(const Expr& position) const { return position & (elements_per_word() - 1); }
 
   [[nodiscard]] Expr value_in(const Expr& packed, const Expr& position) const {
     if (element_ == Element::f32) return bitcast(Type::f32, packed);
