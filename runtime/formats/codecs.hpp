@@ -135,7 +135,8 @@ struct Picture {
 
 /// These give the element type that the options ask for.
 HostArray read_npy(const Source& source);
-Columns read_npy_data(const Source& source);
+/// An array of bool gives 0 and 1, unless `keeps_booleans`. A field of bool always gives booleans.
+Columns read_npy_data(const Source& source, bool keeps_booleans);
 Columns read_npz(const Source& source);
 HostArray read_csv(const Source& source);
 Columns read_csv_data(const Source& source);

@@ -36,28 +36,18 @@ HostArray only_array(const Columns& archive, const formats::Source& source) {
   source.fail(fmt::format("one array of numbers is needed here, and it holds '{}'", fmt::join(names, "', '")));
 }
 
-/// A .npy of bool gives 0 and 1, as masks are mostly used. Only fields with names keep their booleans.
-HostArray as_numbers(HostArray array) {
-  if (array.booleans() != Booleans::none) array.mark_booleans(std::vector(array.size(), false));
-  return array;
-}
-
-Columns as_numbers(Columns columns) {
-  if (const auto& array = columns.front().array) columns.front() = Column::of(as_numbers(*array));
-  return columns;
-}
-
 HostArray decode(const formats::Source& source, Format format) {
   if (format == Format::json) return to_array(read_json(source), source);
   if (is_table(format)) return read_csv(source);
   if (is_picture(format)) return decode_picture(source, format).rgba;
-  return format == Format::npz ? only_array(read_npz(source), source) : as_numbers(read_npy(source));
+  return format == Format::npz ? only_array(read_npz(source), source) : read_npy(source);
 }
 
 Columns decode_data(const formats::Source& source, Format format) {
   if (format == Format::json) return {Column::of(decode(source, format))};
   if (is_table(format)) return read_csv_data(source);
-  if (!is_picture(format)) return format == Format::npz ? read_npz(source) : as_numbers(read_npy_data(source));
+  if (!is_picture(format))
+    return format == Format::npz ? read_npz(source) : read_npy_data(source, /*keeps_booleans=*/false);
   const auto [rgba, is_grey] = decode_picture(source, format);
   if (!is_grey) return {Column::of(rgba)};
   const std::int64_t width = rgba.shape()[1];

@@ -77,12 +77,12 @@ void swap_bytes(HostArray& array) {
   for (std::size_t i = 0; i < array.size(); ++i) std::reverse(data + i * width, data + (i + 1) * width);
 }
 
-HostArray read_plain(const NpyHeader& header, const Source& source) {
+HostArray read_plain(const NpyHeader& header, const Source& source, bool keeps_booleans) {
   const Element element = stored_element(header.descr, source);
   check_length(header, static_cast<double>(info(element).bytes), source);
   HostArray array = source.allocate(element, header.shape);
   source.read(array.bytes(), "data");
-  return decode_numbers(to_c_order(array, header), header.descr, source);
+  return decode_numbers(to_c_order(array, header), header.descr, source, keeps_booleans);
 }
 
 }  // namespace
@@ -113,11 +113,12 @@ HostArray to_c_order(const HostArray& stored, const NpyHeader& header) {
   return gather(stored, stored.shape(), strides, 0);
 }
 
-HostArray decode_numbers(HostArray stored, std::string_view descr, const Source& source) {
+HostArray decode_numbers(HostArray stored, std::string_view descr, const Source& source, bool keeps_booleans) {
   if (descr.starts_with('>')) swap_bytes(stored);
   if (stored.element() == Element::f64) stored = keep_exact(stored, trim(descr, "<>|="), source);
   // An element type that was asked for makes booleans numbers, as a typed array does.
-  if (descr.ends_with("b1") && !source.options().element) stored.mark_booleans(std::vector(stored.size(), true));
+  if (keeps_booleans && descr.ends_with("b1") && !source.options().element)
+    stored.mark_booleans(std::vector(stored.size(), true));
   return convert(stored, source.options().element.value_or(stored.element()), source);
 }
 
@@ -125,13 +126,13 @@ HostArray read_npy(const Source& source) {
   const NpyHeader header = read_header(source);
   if (header.descr.starts_with('['))
     source.fail("one array of numbers is needed here, and it holds a structured array");
-  return read_plain(header, source);
+  return read_plain(header, source, /*keeps_booleans=*/false);
 }
 
-Columns read_npy_data(const Source& source) {
+Columns read_npy_data(const Source& source, bool keeps_booleans) {
   const NpyHeader header = read_header(source);
   if (trim(header.descr, "<>|=").find_first_of("[SU") == 0) return read_records(header, source);
-  return {Column::of(read_plain(header, source))};
+  return {Column::of(read_plain(header, source, keeps_booleans))};
 }
 
 std::string npy_header(const HostArray& array) {

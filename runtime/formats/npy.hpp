@@ -24,7 +24,7 @@ void check_length(const NpyHeader& header, double item_bytes, const Source& sour
 HostArray to_c_order(const HostArray& stored, const NpyHeader& header);
 
 /// The numbers in the host's byte order, and in the element type that the options call for.
-HostArray decode_numbers(HostArray stored, std::string_view descr, const Source& source);
+HostArray decode_numbers(HostArray stored, std::string_view descr, const Source& source, bool keeps_booleans);
 
 /// The items of a record array, or of an array of strings.
 Columns read_records(const NpyHeader& header, const Source& source);

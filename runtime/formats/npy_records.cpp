@@ -111,7 +111,7 @@ Columns split_items(const Dtype& dtype, std::span<const std::byte> items, const 
   if (dtype.fields.empty()) {
     HostArray stored = source.allocate(stored_element(dtype.descr, source), shape);
     std::ranges::copy(items, stored.bytes().begin());
-    return {Column::of(decode_numbers(stored, dtype.descr, source))};
+    return {Column::of(decode_numbers(stored, dtype.descr, source, /*keeps_booleans=*/true))};
   }
   Columns records = new_object(static_cast<int>(shape.size()));
   const auto stride = static_cast<std::size_t>(dtype.element_bytes);

@@ -65,9 +65,10 @@ Columns read_npz(const Source& source) {
     const std::string name = buffer.data();
     if (!name.ends_with(entry_suffix)) continue;
     const std::string key = name.substr(0, name.size() - entry_suffix.size());
+    const auto read = [](const Source& entry) { return read_npy_data(entry, /*keeps_booleans=*/true); };
     add_field(archive, key,
               defer_faults(inflate_entry(zip.get(), name, source), source.name() + ":" + key,
-                           options_of_field(source, key), read_npy_data));
+                           options_of_field(source, key), read));
   }
   if (archive.size() == 1) source.fail("it holds no arrays");
   return archive;

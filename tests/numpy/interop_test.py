@@ -112,6 +112,10 @@ class InteropTest(unittest.TestCase):
         self.assertEqual(self.columns("t[i] === 1", "t.npz:mask", "--arg-type", "t=u8")["result"].tolist(), [1, 0])
         self.assertIn("never === a number", self.attempt("k.js", "--arg", "t=t.npz:mask").stderr)
 
+    def test_an_array_of_strings_gives_tags(self) -> None:
+        np.save(self.folder / "t.npy", np.array(["oak", "elm", "oak"]))
+        self.assertEqual(self.columns("t[i] === 'oak'", "t.npy")["result"].tolist(), [1, 0, 1])
+
     def test_field_names_in_latin_1(self) -> None:
         for major in (1, 2, 3):
             with open(self.folder / "t.npy", "wb") as file:
