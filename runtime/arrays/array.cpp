@@ -258,10 +258,8 @@ void Array::fill(double value) {
 Array Array::copy(const Region& region) const {
   const Shape sizes = resolve(shape(), region).shape(shape().size());
   Array result = Access::new_array(state_->device, element(), sizes, "an array");
-  result.state_->object->is_plain = state_->object->is_plain;
   result.copy_from(*this, region);
-  result.state_->object->whole_bits() = state_->object->whole_bits().load();
-  result.declare_booleans(state_->object->booleans());
+  result.state_->object->inherit_from(*state_->object);
   return result;
 }
 

@@ -28,9 +28,7 @@ Slice slice_of(const Row& row) {
 Array array_like(const Row& model, Shape shape) {
   Array array =
       Access::new_array(Access::state(model.array)->device, model.array.element(), std::move(shape), "a copy");
-  Access::state(array)->object->whole_bits() = object_of(model).whole_bits().load();
-  Access::state(array)->object->is_plain = object_of(model).is_plain;
-  array.declare_booleans(object_of(model).booleans());
+  Access::state(array)->object->inherit_from(object_of(model));
   return array;
 }
 

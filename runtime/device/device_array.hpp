@@ -86,6 +86,13 @@ struct DeviceArray {
     booleans() = Booleans::none;
   }
 
+  /// For a new array that has a copy of the other's elements: what is known of those holds here too.
+  void inherit_from(DeviceArray& original) {
+    whole_bits() = original.whole_bits().load();
+    booleans() = original.booleans().load();
+    is_plain = original.is_plain;
+  }
+
   /// The type, with what is known of these contents.
   [[nodiscard]] ParameterType refine(ParameterType type) {
     type.whole_bits = whole_bits();

@@ -31,8 +31,7 @@ formats::Picture decode_picture(const formats::Source& source, Format format) {
 
 HostArray only_array(const Columns& archive, const formats::Source& source) {
   if (archive.size() == 2 && archive[1].array && archive[1].type.strings.empty()) return *archive[1].array;
-  std::vector<std::string> names;
-  for (const ParameterType::Field& field : archive.front().type.fields) names.push_back(field.key);
+  const std::vector<std::string> names = archive.front().type.keys();
   source.fail(fmt::format("one array of numbers is needed here, and it holds '{}'", fmt::join(names, "', '")));
 }
 

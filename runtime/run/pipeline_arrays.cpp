@@ -142,11 +142,7 @@ HostArray PipelineArrays::host_array(const Constant& constant, const std::string
   const std::optional<NumberTable> table = NumberTable::of(constant);
   if (!table) throw ArgumentError(fmt::format("'{}' needs an array of numbers, whose rows have one length", name));
   if (table->element() != Element::f64) return table->as(table->element());
-  if (const auto element = element_for(table->values, kernel_.options().precision)) {
-    HostArray array = table->as(*element);
-    array.mark_plain();
-    return array;
-  }
+  if (const auto element = element_for(table->values, kernel_.options().precision)) return table->as(*element);
   throw ArgumentError(fmt::format(
       "'{}' is given numbers that floats cannot tell apart; keep the whole numbers in an array of their own, "
       "or use {}",
@@ -291,8 +287,7 @@ std::optional<Handle> PipelineArrays::cell(const Handle& row, const std::string&
   const auto found = std::ranges::find(columns, column, &Data::Column::key);
   if (found != columns.end()) return found->values.shape.empty() ? found->values : part_at(found->values, row.indices);
   if (column == "length" && !row.shape.empty()) return std::nullopt;
-  std::vector<std::string> names(columns.size());
-  std::ranges::transform(columns, names.begin(), &Data::Column::key);
+  const std::vector<std::string> names = table.type().keys();
   throw ArgumentError(
       fmt::format("this table has no column '{}'; its columns are '{}'", column, fmt::join(names, "', '")));
 }

@@ -23,12 +23,13 @@ void check_stepping(const Entry& entry, const Stepping& stepping) {
   }
 }
 
-/// It is absent if there is none.
-Argument argument_named(const Arguments& arguments, const Entry& entry, const std::string& name) {
+/// Finds an argument, whether it was given by position or by name. If it was not given, the result is an absent one.
+const Argument& argument_named(const Arguments& arguments, const Entry& entry, const std::string& name) {
+  static const Argument absent;
   const auto position = std::ranges::find(entry.parameters, name) - entry.parameters.begin();
   if (position < std::ssize(arguments.positional)) return arguments.positional[position];
   const auto found = std::ranges::find(arguments.named, name, &Arguments::Named::first);
-  return found != arguments.named.end() ? found->second : Argument();
+  return found != arguments.named.end() ? found->second : absent;
 }
 
 /// Replaces an argument, whether it was given by position or by name.

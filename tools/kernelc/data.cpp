@@ -104,8 +104,7 @@ Columns field_of(const Data& data, const std::string& key, const std::string& or
   const auto fields = columns.front().type.fields;
   const auto found = std::ranges::find(fields, key, &ParameterType::Field::key);
   if (found == fields.end()) {
-    std::vector<std::string> names(fields.size());
-    std::ranges::transform(fields, names.begin(), &ParameterType::Field::key);
+    const std::vector<std::string> names = columns.front().type.keys();
     throw Error(fmt::format("{} has no column or array '{}'\nhelp: {}", origin, key,
                             names.empty() ? "only a table with a header, a record array and a .npz have names"
                                           : fmt::format("it has '{}'", fmt::join(names, "', '"))));

@@ -209,7 +209,7 @@ Value Memory::field(Value object, const std::string& key, Span span, Missing mis
   if (auto cell = cell_by_name(object, key, span, missing)) return *cell;
   require_no_column(object, key, span);
   if (key == "length") return scalar(length(object, span));
-  if (const auto channel = std::string_view("rgba").find(key); key.size() == 1 && channel != std::string_view::npos)
+  if (const std::size_t channel = channel_of(key); channel != std::string_view::npos)
     return at(std::move(object), ir::number(static_cast<double>(channel)), span);
   if (const int guess = guess_behind(object);
       guess >= 0 && !Inference::is_flat_read(guess) && !syntax::near_miss(key, {"length"})) {

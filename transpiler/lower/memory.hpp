@@ -19,6 +19,11 @@ inline constexpr std::size_t most_tests_in_turn = 512;
 /// The extra height of a place that is inside nothing, so that replacing it is higher than any name for it.
 inline constexpr int whole_variable = 1 << 20;
 
+/// The element that `.r`, `.g`, `.b` or `.a` stands for in a plain array; npos for any other key.
+inline std::size_t channel_of(const std::string& key) {
+  return key.size() == 1 ? std::string_view("rgba").find(key) : std::string_view::npos;
+}
+
 [[noreturn]] void refuse_unusable_field(const std::string& key, const std::string& reason, Span span);
 [[noreturn]] void refuse_missing_column(const Input& table, const std::string& key, Span span);
 /// "its columns are 'a', 'b'", for a message.

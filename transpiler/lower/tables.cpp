@@ -13,12 +13,6 @@ namespace {
 
 using ColumnNames = std::vector<std::string>;
 
-ColumnNames column_names(const Input& table) {
-  ColumnNames names;
-  for (const ParameterType::Field& field : table.type.fields) names.push_back(field.key);
-  return names;
-}
-
 ColumnNames column_names(const TableHeader& header) {
   ColumnNames names;
   for (const TableHeader::Column& column : header.columns) names.push_back(column.name);
@@ -52,11 +46,6 @@ bool starts_with_word(const std::string& name, std::string_view word) {
   return name.size() >= word.size() && std::ranges::equal(name.substr(0, word.size()), word, is_same);
 }
 
-/// The element that `.r`, `.g`, `.b` or `.a` stands for in a plain array; npos for any other key.
-std::size_t channel_of(const std::string& key) {
-  return key.size() == 1 ? std::string_view("rgba").find(key) : std::string_view::npos;
-}
-
 /// As `row.g` is under the header `red,green,blue`.
 bool names_its_channel(const ColumnNames& names, const std::string& key) {
   constexpr std::array<std::string_view, 4> colours{"red", "green", "blue", "alpha"};
@@ -67,14 +56,14 @@ bool names_its_channel(const ColumnNames& names, const std::string& key) {
 
 }  // namespace
 
-std::string list_columns(const Input& table) { return list_names(column_names(table), noun_for(table)); }
+std::string list_columns(const Input& table) { return list_names(table.type.keys(), noun_for(table)); }
 
 void refuse_missing_column(const Input& table, const std::string& key, Span span) {
-  refuse_missing_name(table.name, column_names(table), noun_for(table), key, span);
+  refuse_missing_name(table.name, table.type.keys(), noun_for(table), key, span);
 }
 
 void Memory::warn_of_near_miss(const Input& table, const std::string& key, Span span) {
-  warn_of_near_miss(table.name, column_names(table), key, span);
+  warn_of_near_miss(table.name, table.type.keys(), key, span);
 }
 
 void Memory::warn_of_near_miss(const std::string& table, const ColumnNames& names, const std::string& key, Span span) {

@@ -88,6 +88,13 @@ struct ParameterType {
   TableHeader header{};                ///< Of an array. Without an `other_form`, a name stands for its position.
   std::vector<std::string> caveats{};  ///< Of an array: warnings for a kernel that reads it.
 
+  [[nodiscard]] std::vector<std::string> keys() const {
+    std::vector<std::string> keys;
+    keys.reserve(fields.size());
+    for (const Field& field : fields) keys.push_back(field.key);
+    return keys;
+  }
+
   /// For when the parameters that its fields name have moved this far.
   void shift_fields(int distance) {
     for (Field& field : fields) {
