@@ -41,22 +41,24 @@ void check_stored_value(Builder& code, Expr& access, Expr& value) {
   const bool leaves_integers =
       is_shared || value.fact.may_be_infinite() || (element == Element::u32 && value.fact.low < 0);
   if (!value.fact.is_integral() || (info(element).is_integer && leaves_integers)) input.wants_floats = true;
+  const std::string in_doubles = "; and set " + spell(Setting::double_precision);
   if (input.type.is_plain && is_shared) {
     // No one thread can tell whether the result of all their updates fits.
     fail_where(
         code, access, value, [](const Expr&) { return boolean(true); },
-        "'{}' has its type only to hold large whole numbers, so threads cannot share a cell of it", "f64");
+        "'{}' has its type only to hold large whole numbers, so threads cannot share a cell of it", "f64", in_doubles);
   } else if (input.type.is_plain) {
     const auto is_lost = [&](const Expr& v) {
       return !(apply(Op::is_integer, v) && v >= info(element).low && v <= info(element).high);
     };
     fail_where(code, access, value, is_lost,
-               "'{}' has its type only to hold large whole numbers, and that type cannot hold this value", "f64");
+               "'{}' has its type only to hold large whole numbers, and that type cannot hold this value", "f64",
+               in_doubles);
   }
   if (element == Element::i53 && !value.fact.is_integral()) {
     fail_where(
         code, access, value, [](const Expr& v) { return apply(Op::floor, v) < v; },
-        "'{}' holds whole numbers, and this gives it a fraction", "f64");
+        "'{}' holds whole numbers, and this gives it a fraction", "f64", in_doubles);
   }
   const bool is_sum = is_shared && atomic_kind(access) == Atomic::add;
   if (element == Element::f32 && value.fact.is_integral() && !value.fact.in_float && !is_sum) {
