@@ -75,7 +75,7 @@ struct Remote : NonCopyable {
   }
 
   const std::shared_ptr<DeviceState> device;
-  T* object;
+  T* object;  ///< Only retype() ever replaces it.
 };
 
 struct ArrayState : Remote<DeviceArray> {

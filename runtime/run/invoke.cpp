@@ -151,7 +151,8 @@ class Invocation {
     run_.call.arguments.push_back({.shape = array.shape().empty() ? Shape{1} : array.shape()});
   }
 
-  /// Only a kernel that changes such an array needs a shader of its own for it. Says whether this one does.
+  /// Sets ParameterType::is_plain for each such array that the kernel changes, and says whether there was one. Marking
+  /// those that it only reads would cost another shader for nothing.
   bool note_plain_arrays(CallTypes& types) const {
     bool has_any = false;
     for (std::size_t i = 0; i < types.parameters.size(); ++i) {

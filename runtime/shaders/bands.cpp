@@ -13,7 +13,7 @@ namespace {
 constexpr double band_seconds = 0.1;
 /// The first cells of a grid may be far cheaper than the rest, so bands grow by no more than this.
 constexpr double max_growth = 8;
-/// Beside so long a run, a flush costs nothing.
+/// A flush takes a few microseconds, which is little beside a run of this length.
 constexpr double flush_seconds = 1e-4;
 
 class Bands {

@@ -36,8 +36,8 @@ double Tuner::work_per_cell() const {
 
 double Tuner::operations(const Call& call) const { return static_cast<double>(volume(call.extent)) * work_per_cell(); }
 
-/// Adding 0.1 to a float thirty million times gives 2097152. A privatised sum is right to a few digits less than a
-/// float's, so a long one does not wait to earn its shader.
+/// Adding 0.1 to a float thirty million times gives 2097152. A privatised sum is far more accurate, so a long one gets
+/// its tuned shader at once, even where the time saved would not pay for compiling it.
 Tune Tuner::mode_for(const Run& run) const {
   const Tune mode = variant_.owner.tune();
   const bool is_needed = variant_.plain.shader().accumulates_floats && volume(run.call.extent) >= long_accumulation;

@@ -70,7 +70,7 @@ struct Variable {
   std::vector<int> shape;     ///< Empty for a scalar. An axis that only the host knows is 0.
   Fact fact;                  ///< Of the values that come from outside: an input's, a table's, a uniform's, a thread's.
   bool is_mutable = false;    ///< It may change after it is first set.
-  bool is_atomic = false;     ///< Other threads may change it. So they may any input that the kernel writes.
+  bool is_atomic = false;     ///< Other threads may change it, as they may any input that the kernel writes.
   bool holds_counts = false;  ///< Floats to which threads only add whole constants, so a sum must not pass 2^24.
   bool is_precise = false;    ///< The driver may not regroup the arithmetic that is assigned to it.
   bool is_raw = false;        ///< A view of an array's words, or of vectors of them, whatever its elements are.

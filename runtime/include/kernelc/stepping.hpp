@@ -27,7 +27,7 @@ struct Stepping {
   /// Gets the first step's outputs, likewise, so that a caller who cannot use their shapes wastes no long run.
   std::function<void(const Outputs& outputs)> on_first_step{};
   std::function<void(std::int64_t steps_done)> on_progress{};  ///< Follows each wait for the device.
-  /// Gets every step's outputs, likewise, before any snapshot of them.
+  /// Gets every step's outputs as soon as they are queued, and before `on_snapshot` does.
   std::function<void(std::int64_t steps_done, const Outputs& outputs)> on_step{};
 };
 

@@ -31,13 +31,12 @@ struct BlockShader {
   enum class Kind {
     /// Gives a value for each block; for argmin and argmax, the winner's place in its row.
     reduce,
-    /// Takes (includes_own, [offsets]), and gives the running totals. A block's start from its offset.
+    /// Takes (includes_own, [offsets]), and gives the running totals. Each block's totals start from its offset.
     scan,
     /// Takes (shift), and gives how many keys have each value of that digit, as i32s in the order row, digit, block.
     count_digits,
-    /// Takes (shift, offsets, [places]), where the offsets are those counts' running totals. Gives the keys in the
-    /// order
-    /// of that digit, and with `gives_places` where each first stood.
+    /// Takes (shift, offsets, [places]), where the offsets are the running totals of those counts. Gives the keys
+    /// sorted by that digit, and with `gives_places` the place in its row that each started from.
     place_by_digit,
   };
 

@@ -106,7 +106,7 @@ struct Input {
   std::vector<std::byte> data;  ///< A table's: a large constant array of the script, which the host uploads once.
   bool is_cellwise = true;      ///< A thread reads no element but those at its own coordinates.
   int whole_bits_after = 0;     ///< Of one that is changed: as Output::whole_bits.
-  bool wants_floats = false;    ///< Of one that is changed: plain numbers could not stay in its whole element type.
+  bool wants_floats = false;    ///< Of one that is changed: floats suit these writes better than integers do.
 };
 
 struct Output {

@@ -71,7 +71,8 @@ struct ParameterType {
   /// A vector's length. For an array, the last axis where no Call gives it; 0 if unknown.
   int last_axis = 0;
   int whole_bits = 0;  ///< Of an array that a kernel made: its Output::whole_bits.
-  /// Of an array of integers that is changed: it stands for plain numbers, so a write must not wrap or truncate.
+  /// Of an array of integers that is changed: kernelc chose that type for ordinary numbers, so a write that would wrap
+  /// or truncate fails the run.
   bool is_plain = false;
   Indexing indexing = Indexing::javascript;  ///< Of an array.
   Booleans booleans = Booleans::none;        ///< Of an array.

@@ -1,6 +1,5 @@
-// A written array keeps its element type. These checks fail the run where that type would make the answer another than
-// JavaScript's, beyond the rounding of a fraction. Ranges show most of them to be idle, and the numbers pass drops
-// those.
+// A written array keeps its element type. These checks fail the run where that type would give another answer than
+// JavaScript's, beyond the rounding of a fraction. The numbers pass drops each check that ranges show cannot fail.
 #include <cfloat>
 
 #include "ir/analysis/accesses.hpp"
