@@ -14,7 +14,7 @@ function(kernelc_embed_bundle target path)
   find_program(KERNELC_ESBUILD esbuild DOC "esbuild, from Debian's package of that name" REQUIRED)
   get_filename_component(name ${path} NAME)
   get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR}/${path} DIRECTORY)
-  file(GLOB scripts CONFIGURE_DEPENDS ${folder}/*.js)
+  file(GLOB_RECURSE scripts CONFIGURE_DEPENDS ${folder}/*.js ${folder}/*.ts)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.inc)
   add_custom_command(
     OUTPUT ${output}

@@ -57,10 +57,15 @@ function testsFor(site) {
   return [...cases, ...checks];
 }
 
+// Headless Chromium shares pixels between WebGPU and a canvas only if it composites with Vulkan. Otherwise the canvas stays
+// empty, and the device is lost.
+const WEBGPU_CANVAS_FLAGS = ['--enable-features=Vulkan', '--use-vulkan=swiftshader', '--use-angle=swiftshader', '--use-webgpu-adapter=swiftshader'];
+
 async function main() {
   const browser = await chromium.launch({
     executablePath: options.chromium,
     args: ['--enable-unsafe-swiftshader', '--enable-unsafe-webgpu', '--disable-quic',
+      ...(target === 'wgsl' ? WEBGPU_CANVAS_FLAGS : []),
       ...(options['system-gl'] ? ['--enable-gpu', '--ignore-gpu-blocklist', '--use-gl=angle', '--use-angle=gl-egl'] : [])],
   });
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'kernelc-site-'));

@@ -1,0 +1,79 @@
+// Moves pictures between textures of words and the page's images and canvases, on the device.
+import { WORD_BYTES } from '../bytes';
+import type { Alpha } from '../canvas/present';
+import type { Picture } from '../driver';
+import { explainingTaint, onCanvas } from '../images';
+import type { Context } from './context';
+import { drawRectangle, type Helpers } from './helpers';
+import { Texture, type WordTexture } from './texture';
+
+// The rows are turned over here, since WebGL ignores UNPACK_FLIP_Y_WEBGL for an ImageBitmap.
+//
+// It also uploads a bitmap's colours as they are stored, and nothing tells whether those are premultiplied. `straight`
+// has come through a canvas, so its colours are not, but they are rounded. If the two agree to within that rounding,
+// then `stored` was not premultiplied either, and is exact.
+const PACK_IMAGE = `
+uniform highp sampler2D stored, straight;
+uniform int width, height, isBottomFirst;
+out uint result;
+void main() {
+  int y = word() / width;
+  ivec2 pixel = ivec2(word() - y * width, isBottomFirst != 0 ? height - 1 - y : y);
+  vec4 exact = texelFetch(stored, pixel, 0), rounded = texelFetch(straight, pixel, 0);
+  bool agree = all(lessThan(abs(exact - rounded) * exact.a * 255.0, vec4(0.99)));
+  uvec4 bytes = uvec4((agree ? exact : rounded) * 255.0 + 0.5);
+  result = bytes.r | bytes.g << 8 | bytes.b << 16 | bytes.a << 24;
+}`;
+
+// A drawing buffer has its bottom row first.
+const PAINT = `
+uniform highp usampler2D source;
+uniform int start, width, height, isBottomFirst, alpha;
+out vec4 color;
+void main() {
+  ivec2 pixel = ivec2(gl_FragCoord.xy);
+  int y = isBottomFirst != 0 ? pixel.y : height - 1 - pixel.y;
+  uint bytes = texelFetch(source, place(start + y * width + pixel.x), 0).x;
+  color = vec4(uvec4(bytes, bytes >> 8, bytes >> 16, bytes >> 24) & 255u) / 255.0;
+  if (alpha == 0) color.a = 1.0;
+  if (alpha == 1) color.rgb *= color.a;
+}`;
+
+export function writeImage(context: Context, helpers: Helpers, to: Picture, image: TexImageSource): void {
+  const { gl } = context;
+  const { width, height } = to;
+  const textures: Texture[] = [];
+  const upload = (source: TexImageSource) => {
+    const texture = new Texture(context, gl.RGBA8);
+    textures.push(texture);
+    explainingTaint(() => gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA8, gl.RGBA, gl.UNSIGNED_BYTE, source));
+    return texture;
+  };
+  try {
+    // WebGL would draw an SVG image at the size that the page shows it at.
+    const isScaled = 'naturalWidth' in image && (image.width !== width || image.height !== height);
+    const stored = upload(isScaled ? onCanvas(image) : image);
+    const straight = image instanceof ImageBitmap ? upload(onCanvas(image)) : stored;
+    const uniforms = { stored, straight, width, height, isBottomFirst: Number(to.isBottomFirst) };
+    helpers.drawWords(PACK_IMAGE, uniforms, to.buffer as WordTexture, to.offset / WORD_BYTES, width * height);
+  } finally {
+    for (const texture of textures) texture.destroy();
+  }
+}
+
+/** Paints on the context's own canvas. */
+export function paint({ gl }: Context, helpers: Helpers, picture: Picture, alpha: Alpha): OffscreenCanvas {
+  const { width, height } = picture;
+  const canvas = gl.canvas as OffscreenCanvas;
+  if (canvas.width !== width) canvas.width = width;
+  if (canvas.height !== height) canvas.height = height;
+  if (gl.drawingBufferWidth !== width || gl.drawingBufferHeight !== height) {
+    throw new RangeError(`this browser cannot make a WebGL canvas of ${width} by ${height} pixels`);
+  }
+  const source = picture.buffer as WordTexture;
+  const start = picture.offset / WORD_BYTES;
+  helpers.use(PAINT, { source, start, width, height, isBottomFirst: Number(picture.isBottomFirst), alpha });
+  gl.bindFramebuffer(gl.FRAMEBUFFER, null);
+  drawRectangle(gl, { x: 0, y: 0, width, height });
+  return canvas;
+}
