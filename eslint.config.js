@@ -3,13 +3,14 @@ const js = require('@eslint/js');
 const globals = require('globals');
 const typescript = require('typescript-eslint');
 
-const pages = ['transpiler/emit/hosts/*.js', 'examples/page/*.js', 'tests/browser/page.js'];
+const pages = ['examples/page/*.js', 'examples/module/main.js', 'tests/browser/page.js', 'tools/bench/contenders.js'];
 const prelude = ['transpiler/lower/prelude/*.js'];
 const kernels = [
   'kernels/*.js',
   'examples/*.js',
+  'examples/module/kernels.js',
   'runtime/collectives/library.js',
-  'tools/bench/{kernels,general,field,chain,collective,algorithms,heat,modern,poisson,vectors}.js',
+  'tools/bench/{kernels,general,field,chain,collective,algorithms,heat,modern,poisson,steps,vectors}.js',
 ];
 
 module.exports = [

@@ -14,8 +14,8 @@ target_include_directories(kernelc_transpiler
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${KERNELC_UTF8PROC_INCLUDE_DIR})
 target_link_libraries(kernelc_transpiler
   PRIVATE kernelc_grammar ${KERNELC_FMT} ${KERNELC_UTF8PROC_LIBRARY} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-kernelc_embed_bundle(kernelc_transpiler emit/hosts/webgl2.js)
-kernelc_embed_bundle(kernelc_transpiler emit/hosts/wgsl.js)
+kernelc_embed_bundle(kernelc_transpiler emit/hosts/webgl2_module.ts)
+kernelc_embed_bundle(kernelc_transpiler emit/hosts/wgsl_module.ts)
 foreach(name arrays bigints errors)
   kernelc_embed_script(kernelc_transpiler lower/prelude/${name}.js)
 endforeach()

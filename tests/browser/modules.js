@@ -53,6 +53,10 @@ async function checkCalls(site) {
 async function checkDeviceIsAskedForAgain(site) {
   const outcomes = await site.withModule({ source: 'function k() { return 7; }', size: [1] }, async (run) => {
     const { gpu } = globalThis.navigator;
+    // The modules of earlier checks have opened the page's one device.
+    const device = await globalThis[Symbol.for('kernelc.webgpu')];
+    device?.destroy();
+    await device?.lost;
     gpu.requestAdapter = async () => null;
     const first = await run().catch((error) => error.message);
     delete gpu.requestAdapter;
@@ -124,7 +128,7 @@ async function checkContextIsShared(site) {
     const results = new Set();
     for (let copy = 0; copy < 20; copy++) {
       const run = await load(copy);
-      results.add(await run({}, { size: [2 ** 30] }).catch((error) => error.message.slice(0, 12)));
+      results.add(await run({}, { size: [2 ** 30] }).catch((error) => /too large/.exec(error.message)?.[0]));
       results.add(String(await run()));
     }
     // A module outlives the context too.
@@ -132,7 +136,41 @@ async function checkContextIsShared(site) {
     results.add(String(await (await load(0))()));
     return { isLost: own.isContextLost(), results: [...results] };
   }, url);
-  assert.deepEqual(outcome, { isLost: false, results: ['WebGL failed', '0,1'] });
+  assert.deepEqual(outcome, { isLost: false, results: ['too large', '0,1'] });
+}
+
+async function checkLoss(site) {
+  const [begun, read, passed, later] = await site.withKernels('function next(a) { return a[this.thread.x] + 1; }', [], async ({ next }) => {
+    const tell = (call) => call.then((values) => [...values], (error) => error.message);
+    const data = Float32Array.of(1, 2);
+    const a = await next({ a: data }, { keep: true });
+    const device = next.shader.includes('@compute') && await globalThis[Symbol.for('kernelc.webgpu')];
+    const running = tell(next({ a }));
+    if (device) device.destroy();
+    else globalThis[Symbol.for('kernelc.webgl2')].getExtension('WEBGL_lose_context').loseContext();
+    return [await running, await tell(a.read()), await tell(next({ a })), await tell(next({ a: data }))];
+  });
+  const lost = site.target === 'wgsl' ? 'the WebGPU device was lost' : 'the WebGL context was lost';
+  assert.match(begun, new RegExp(`^${lost}`));
+  assert.match(read, new RegExp(`^the array is gone: ${lost}`));
+  assert.match(passed, new RegExp(`^'a' is gone: ${lost}`));
+  assert.deepEqual(later, [2, 3]);
+}
+
+async function checkOwnDevice(site) {
+  const outcome = await site.withKernels('function next(a) { return a[this.thread.x] + 1; }', [], async ({ next }) => {
+    const open = async () => (await globalThis.navigator.gpu.requestAdapter()).requestDevice();
+    const tell = (call) => call.then((values) => [...values], (error) => error.message);
+    const [device, other] = [await open(), await open()];
+    const data = Float32Array.of(1, 2);
+    const a = await next.upload('a', data, { device });
+    const before = [await tell(next({ a })), await tell(next({ a }, { device: other }))];
+    for (const one of [device, other]) one.destroy();
+    return [...before, await tell(next({ a: data }, { device }))];
+  });
+  assert.deepEqual(outcome[0], [2, 3]);
+  assert.match(outcome[1], /must be on the call's device/);
+  assert.match(outcome[2], /^the WebGPU device was lost/);
 }
 
 async function checkSharedMemory(site) {
@@ -177,16 +215,16 @@ async function checkSharedMemory(site) {
 }
 
 async function checkExamplePage(site) {
-  fs.cpSync(path.join(root, 'examples', 'page'), site.folder, { recursive: true });
-  await site.compile([path.join(root, 'kernels', 'mandelbrot.js'), '-o', `mandelbrot.${site.target}.mjs`]);
+  fs.cpSync(path.join(root, 'examples', 'module'), site.folder, { recursive: true });
+  await site.compile(['kernels.js', '--size', 'scatter=24,16', '-o', `kernels.${site.target}.mjs`]);
   if (site.target === 'webgl2') await site.page.addInitScript('delete Navigator.prototype.gpu');
   await site.open('index.html');
-  const status = await site.page.locator('output', { hasText: /./ }).textContent({ timeout: 120000 });
-  assert.equal(status, `Drawn with ${site.target === 'wgsl' ? 'WebGPU' : 'WebGL 2'}.`);
-  const pixel = (x, y) => site.page.locator('canvas').evaluate(
-    (canvas, at) => [...canvas.getContext('2d').getImageData(...at, 1, 1).data], [x, y]);
-  assert.deepEqual(await pixel(440, 240), [0, 0, 0, 255], 'the inside of the set is black');
-  assert.notDeepEqual(await pixel(0, 0), [0, 0, 0, 255], 'the outside is not');
+  const status = await site.page.locator('output', { hasText: /^(?!Generation 0|$)/ }).textContent({ timeout: 120000 });
+  assert.match(status, site.target === 'wgsl' ? /^Generation \d+, on WebGPU\.$/ : /^Generation \d+, on WebGL 2\.$/);
+  const reds = await site.page.locator('canvas').evaluate(
+    (canvas) => [...canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.filter((_, i) => i % 4 === 0)]);
+  assert.equal(reds.length, 24 * 16);
+  assert.ok(reds.includes(255) && reds.includes(0), 'some cells are alive, and some are dead');
 }
 
 // A check with a `target` is for that one alone. The example page comes last, since it leaves the blank one.
@@ -200,6 +238,8 @@ module.exports = [
   { id: 'modules/sampling', check: checkSampling },
   { id: 'modules/long-loop-with-16-results', check: checkLoopCutShort },
   { id: 'modules/shared-context', check: checkContextIsShared, target: 'webgl2' },
+  { id: 'modules/loss', check: checkLoss },
+  { id: 'modules/own-device', check: checkOwnDevice, target: 'wgsl' },
   { id: 'modules/shared-memory', check: checkSharedMemory, target: 'wgsl' },
   { id: 'modules/missing-adapter', check: checkDeviceIsAskedForAgain, target: 'wgsl' },
   { id: 'modules/example-page', check: checkExamplePage },

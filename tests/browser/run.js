@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // Exports each single-kernel conformance case as an ES module, runs it in headless Chromium, and compares the result
-// with JavaScript's own. Then it runs the checks in modules.js. --only chooses among both.
+// with JavaScript's own. Then it runs the checks in resident.js, pictures.js and modules.js. --only chooses among all.
 'use strict';
 const fs = require('node:fs');
 const os = require('node:os');
@@ -9,8 +9,9 @@ const { parseArgs } = require('node:util');
 const { chromium } = require('playwright-core');
 const { load } = require('../conformance/lib/load');
 const { sourceOf } = require('../conformance/lib/oracle');
-const moduleChecks = require('./modules');
 const { Site } = require('./site');
+
+const moduleChecks = [...require('./resident'), ...require('./pictures'), ...require('./modules')];
 
 const { values: options } = parseArgs({
   options: {

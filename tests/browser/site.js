@@ -79,6 +79,25 @@ class Site {
     const run = await this.page.evaluateHandle(async (address) => (await import(address)).default, url);
     return run.evaluate(script);
   }
+
+  /** Runs `script` in the page, on all the exports of a source's module. */
+  async withKernels(source, flags, script) {
+    const { status, stderr, url } = await this.exportCase({ source, flags });
+    if (status !== 0) throw new Error(stderr);
+    return (await this.page.evaluateHandle((address) => import(address), url)).evaluate(script);
+  }
+
+  /** Runs `script` in a worker of the page, on a module's address. Gives its result, or the text of its error. */
+  inWorker(script, url) {
+    fs.writeFileSync(path.join(this.folder, 'worker.js'), `postMessage(await (${script})('${url}').catch(String));`);
+    return this.page.evaluate(() => new Promise((resolve) => {
+      const worker = new globalThis.Worker('/worker.js', { type: 'module' });
+      worker.onmessage = worker.onerror = ({ data = 'the worker did not start' }) => {
+        worker.terminate();
+        resolve(data);
+      };
+    }));
+  }
 }
 
 module.exports = { Site };

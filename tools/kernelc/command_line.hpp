@@ -70,6 +70,7 @@ struct Options {
   std::vector<Assignment> arguments;
   std::vector<Assignment> constants;
   KernelOptions kernel;
+  std::vector<std::string> selectors;  ///< Of `compile`, which takes several --kernel flags. They are not in `kernel`.
   RunOptions run;
   Stepping stepping;
   std::optional<Sweep> sweep;

@@ -1,6 +1,8 @@
 // `kernelc compile`.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "inputs.hpp"
 #include "process.hpp"
 #include "reducer.hpp"
@@ -38,29 +40,71 @@ std::string shipped_name(const std::filesystem::path& file, const Options& optio
   return inside.empty() || *inside.begin() == ".." ? file.filename() : inside;
 }
 
+/// What a module holds if no flag chooses: the kernel that would run, or all of them where several could be meant.
+std::vector<Entry> module_kernels(const Script& script, const Options& options) {
+  try {
+    return {script.find()};
+  } catch (const CompileError&) {
+    std::vector<Entry> kernels = script.roots();
+    std::erase_if(kernels, [](const Entry& entry) { return entry.kind == Entry::Kind::pipeline; });
+    // An imported file's spare functions are not meant, unless all the kernels stand in such files.
+    const auto is_imported = [&](const Entry& entry) {
+      return std::ranges::none_of(options.files, [&](const std::filesystem::path& file) {
+        return file.lexically_normal() == std::filesystem::path(entry.location.file).lexically_normal();
+      });
+    };
+    if (!std::ranges::all_of(kernels, is_imported)) std::erase_if(kernels, is_imported);
+    if (kernels.size() < 2) throw;
+    return kernels;
+  }
+}
+
+std::vector<Entry> chosen_kernels(const Script& script, const Options& options, bool is_module) {
+  if (options.selectors.size() > 1 && !is_module)
+    throw UsageError("a shader has one kernel, so --kernel takes several values only for a .mjs file");
+  std::vector<Entry> kernels;
+  for (const std::string& selector : options.selectors) kernels.push_back(script.find(selector));
+  if (kernels.empty()) kernels = is_module ? module_kernels(script, options) : std::vector{script.find()};
+  for (const Entry& kernel : kernels) {
+    if (kernel.kind != Entry::Kind::pipeline) continue;
+    throw UsageError(
+        fmt::format("{} is a pipeline, which runs on the host and has no shader\n"
+                    "help: choose {} of its kernels with --kernel",
+                    call_form(kernel), is_module ? "each" : "one"));
+  }
+  return kernels;
+}
+
+ExportedKernel compile_kernel(const Script& script, const Entry& kernel, const Request& request,
+                              const Options& options) {
+  Shader shader = compile(script, kernel, request);
+  for (FaultSite& site : shader.reflection.faults) site.location.file = shipped_name(site.location.file, options);
+  for (const Diagnostic& diagnostic : worth_telling(shader.diagnostics, options.explain)) say(diagnostic);
+  return {.name = kernel.name,
+          .shader = std::move(shader),
+          .request = request,
+          .size = given_grid(kernel, options),
+          .seed = options.kernel.seed.value_or(kernel.seed.value_or(0))};
+}
+
 }  // namespace
 
 int compile_command(const Options& options) {
   const bool is_module = wants_module(options);
   const Sources sources = load_sources(options);
   if (!options.outputs.empty()) refuse_to_overwrite(files_read(sources, options), options.outputs[0]);
-  const Entry& kernel = sources.script.find(options.kernel.kernel);
-  if (kernel.kind == Entry::Kind::pipeline) {
-    throw UsageError(
-        fmt::format("{} is a pipeline, which runs on the host and has no shader\n"
-                    "help: choose one of its kernels with --kernel",
-                    call_form(kernel)));
-  }
+  const std::vector<Entry> entries = chosen_kernels(sources.script, options, is_module);
   if (!options.reductions.empty() && !fused_reduction(options)) {
     throw UsageError("a shader can hold one reduction, of the kernel's only output\nhelp: give --reduce with no name");
   }
-  const Request request = requests_for(sources.script, {kernel}, options)[0];
-  Shader shader = compile(sources.script, kernel, request);
-  for (FaultSite& site : shader.reflection.faults) site.location.file = shipped_name(site.location.file, options);
-  for (const Diagnostic& diagnostic : worth_telling(shader.diagnostics, options.explain)) say(diagnostic);
+  const std::vector<Request> requests = requests_for(sources.script, entries, options);
+  std::vector<ExportedKernel> kernels;
+  kernels.reserve(entries.size());
+  for (std::size_t i = 0; i < entries.size(); ++i)
+    kernels.push_back(compile_kernel(sources.script, entries[i], requests[i], options));
 
-  const std::uint32_t seed = options.kernel.seed.value_or(kernel.seed.value_or(0));
-  const std::string text = is_module ? es_module(shader, request, given_grid(kernel, options), seed)
+  const Shader& shader = kernels.front().shader;
+  const std::string text = is_module                          ? es_module(kernels)
                            : options.emit == Emit::reflection ? reflection_json(shader.reflection) + "\n"
                            : options.emit == Emit::ir         ? shader.ir
                                                               : shader.text;

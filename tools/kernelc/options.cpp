@@ -161,10 +161,15 @@ class Flags {
   Flags& kernel(const std::string& value) {
     app_->add_option("FILE", options.files, "Source files (.js, .ts or .html), which share one scope")->required();
     group_ = "The kernel";
-    word("--kernel", "NAME|:LINE", options.kernel.kernel, "Which kernel or pipeline of the file");
+    if (app_->get_name() == "compile") {
+      many("--kernel", "NAME|:LINE", "Which kernel of the file; a .mjs file takes several", [this](const auto& text) {
+        if (std::ranges::count(options.selectors, text) == 0) options.selectors.push_back(text);
+      });
+    } else {
+      word("--kernel", "NAME|:LINE", options.kernel.kernel, "Which kernel or pipeline of the file");
+    }
     assignments("--arg", options.arguments, "An argument: " + value);
-    assignments("--const", options.constants,
-                "A value for this.constants; KERNEL.NAME reaches one kernel of a pipeline");
+    assignments("--const", options.constants, "A value for this.constants; KERNEL.NAME reaches one kernel of several");
     many("--arg-type", "NAME[.COLUMN]=TYPE", "The element type of an argument's or a constant's data, such as i32",
          [this](const auto& text) {
            const Assignment type = parse_assignment(text, "--arg-type", "NAME=TYPE");

@@ -100,6 +100,17 @@ struct Descriptions {
   std::map<std::string, Described> constants;
 };
 
+/// What the flags give one kernel, by plain names. "NAME" reaches every kernel, and "KERNEL.NAME" overrides it in one.
+template <class Map>
+Map reaching(const Entry& kernel, const Map& given) {
+  Map reached;
+  for (const auto& [name, value] : given) {
+    if (name.starts_with(kernel.name + ".")) reached.insert_or_assign(name.substr(kernel.name.size() + 1), value);
+    if (name.find('.') == std::string::npos) reached.emplace(name, value);
+  }
+  return reached;
+}
+
 /// Puts the types into the signature. Gives the arguments of a Call too, if the flags have every size and scalar.
 std::optional<Call> add_inputs(Signature& signature, const Entry& kernel, const Descriptions& given) {
   Call call;
@@ -126,13 +137,7 @@ std::optional<Call> add_inputs(Signature& signature, const Entry& kernel, const 
     for (const Described& part : given.arguments.at(kernel.parameters[i]).parts)
       signature.parameters.emplace_back(add(part))->shift_fields(first_part);
   }
-  // "NAME" reaches every kernel, and "KERNEL.NAME" overrides it in one.
-  std::map<std::string, Described> reached;
-  for (const auto& [name, constant] : given.constants) {
-    if (name.starts_with(kernel.name + ".")) reached[name.substr(kernel.name.size() + 1)] = constant;
-    if (name.find('.') == std::string::npos) reached.emplace(name, constant);
-  }
-  for (const auto& [name, constant] : reached) {
+  for (const auto& [name, constant] : reaching(kernel, given.constants)) {
     if (!constant.header.columns.empty()) signature.constant_headers[name] = constant.header;
     if (constant.compiled_in) {
       signature.constants[name] = *constant.compiled_in;
@@ -143,9 +148,9 @@ std::optional<Call> add_inputs(Signature& signature, const Entry& kernel, const 
   return is_known ? std::optional(call) : std::nullopt;
 }
 
-Signature common_signature(const Options& options) {
+Signature signature_from_flags(const Entry& kernel, const Options& options) {
   return {.result = options.kernel.result,
-          .results = options.kernel.results,
+          .results = reaching(kernel, options.kernel.results),
           .precision = options.kernel.precision,
           .bounds = options.kernel.bounds,
           .turn_limit = options.kernel.turn_limit,
@@ -154,17 +159,19 @@ Signature common_signature(const Options& options) {
 }
 
 Usage usage_of(const Script& script, const Entry& kernel, const Descriptions& given, const Options& options) {
-  Signature signature = common_signature(options);
+  Signature signature = signature_from_flags(kernel, options);
   add_inputs(signature, kernel, given);
   return infer_usage(script, kernel, signature);
 }
 
 /// A shader's host has each argument in one form, so the reflection should have only the one that the kernel takes.
 void keep_one_form(Descriptions& given, const LoadedData& data, const Entry& kernel, const Usage& usage) {
-  for (const auto& [name, value] : data.arguments) {
+  for (const auto& [name, value] : reaching(kernel, data.arguments)) {
     const auto* columns = std::get_if<Columns>(&value);
     if (columns == nullptr || !columns->front().type.other_form) continue;
     const auto position = std::ranges::find(kernel.parameters, name) - kernel.parameters.begin();
+    // The kernel may lack this parameter, or have been given a type of its own for it.
+    if (position == std::ssize(kernel.parameters) || !given.arguments.at(name).type.other_form) continue;
     Column array = columns->front();
     array.type.other_form.reset();
     const bool takes_other = std::ranges::count(usage.other_forms, position) != 0;
@@ -204,6 +211,8 @@ void set_grid(Request& request, const Shape& grid) {
 Request request_for(const Script& script, const Entry& kernel, Request request, const Descriptions& given,
                     const Options& options) {
   Shape grid = given_grid(kernel, options);
+  request.signature = signature_from_flags(kernel, options);
+  request.signature.reduce = fused_reduction(options);
   request.signature.grid_rank = static_cast<int>(grid.size());
   request.call = add_inputs(request.signature, kernel, given);
   // A run reduces several outputs one by one, after the kernel.
@@ -219,6 +228,17 @@ Request request_for(const Script& script, const Entry& kernel, Request request, 
                   "help: give --size, each scalar's value, and each array as a file or as a type with "
                   "lengths, such as f32[512][512]",
                   call_form(kernel)));
+}
+
+/// The kernels that a flag's "NAME" or "KERNEL.NAME" is for, and that NAME. Throws if there is no such KERNEL.
+std::pair<std::vector<Entry>, std::string> addressed(const std::vector<Entry>& entries, const std::string& name,
+                                                     std::string_view flag) {
+  const std::size_t dot = name.rfind('.');
+  if (dot == std::string::npos) return {entries, name};
+  const auto kernel = std::ranges::find(entries, name.substr(0, dot), &Entry::name);
+  if (kernel == entries.end())
+    throw Error(fmt::format("{} names '{}', but no kernel '{}' is being compiled", flag, name, name.substr(0, dot)));
+  return {{*kernel}, name.substr(dot + 1)};
 }
 
 }  // namespace
@@ -237,12 +257,14 @@ Usage usage_with(const Script& script, const Entry& kernel, const LoadedData& da
 }
 
 std::vector<Request> requests_for(const Script& script, const std::vector<Entry>& entries, const Options& options) {
-  for (const Assignment& flag : options.arguments) require_parameter(entries, flag.name, "--arg");
-  Request common{.signature = common_signature(options),
-                 .target = target_named(options.target).value(),
+  for (const Assignment& flag : options.arguments) {
+    const auto [kernels, name] = addressed(entries, flag.name, "--arg");
+    require_parameter(kernels, name, "--arg");
+  }
+  for (const auto& [name, type] : options.kernel.results) addressed(entries, name, "--result-type");
+  Request common{.target = target_named(options.target).value(),
                  .keep_ir = options.emit == Emit::ir,
                  .ir_after = options.after_pass};
-  common.signature.reduce = fused_reduction(options);
   const Tune tune = options.tune.value_or(options.explain ? Tune::automatic : Tune::off);
   if (tune != Tune::off) common.optimise = tune == Tune::always ? Optimise::always : Optimise::if_faster;
   common.target.rgba8 = options.device.rgba8;
@@ -262,12 +284,13 @@ std::vector<Request> requests_for(const Script& script, const std::vector<Entry>
     }
   }
   const auto has_columns = [](const auto& argument) { return std::holds_alternative<Columns>(argument.second); };
-  if (options.command == compile_command && std::ranges::any_of(data.arguments, has_columns))
-    keep_one_form(given, data, entries.front(), usage_of(script, entries.front(), given, options));
   std::vector<Request> requests;
   for (const Entry& entry : entries) {
+    Descriptions own{.arguments = reaching(entry, given.arguments), .constants = given.constants};
+    if (options.command == compile_command && std::ranges::any_of(data.arguments, has_columns))
+      keep_one_form(own, data, entry, usage_of(script, entry, own, options));
     const bool is_kernel = entry.kind == Entry::Kind::kernel;
-    requests.push_back(is_kernel ? request_for(script, entry, common, given, options) : Request{});
+    requests.push_back(is_kernel ? request_for(script, entry, common, own, options) : Request{});
   }
   return requests;
 }

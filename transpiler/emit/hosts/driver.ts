@@ -134,6 +134,8 @@ export interface Driver {
   makeTexture(texel: Texel, size: Extent, is3d: boolean): DriverTexture;
   /** `texels` holds the part's rows, `rowBytes` apart: a multiple of 256. It may block on WebGL. */
   writeTexture(to: DriverTexture, first: Extent, count: Extent, texels: DriverBuffer, rowBytes: number): void;
+  /** Sets all its texels from the host, with no gap between rows. The array's type is the texel's: f16 is its bits. */
+  fillTexture(to: DriverTexture, texels: Float32Array | Uint16Array | Uint8Array): void;
 
   compile(text: string, layout: ShaderLayout): Executable;
   /**

@@ -107,7 +107,7 @@ export class Context {
     gl.bindVertexArray(null);
     gl.bindBuffer(gl.PIXEL_PACK_BUFFER, null);
     gl.bindBuffer(gl.PIXEL_UNPACK_BUFFER, null);
-    for (const name of [gl.PACK_ALIGNMENT, gl.UNPACK_ALIGNMENT]) gl.pixelStorei(name, 4);
+    for (const name of [gl.PACK_ALIGNMENT, gl.UNPACK_ALIGNMENT]) gl.pixelStorei(name, 1);
     for (const name of [gl.PACK_ROW_LENGTH, gl.PACK_SKIP_PIXELS, gl.PACK_SKIP_ROWS]) gl.pixelStorei(name, 0);
     for (const name of [gl.UNPACK_ROW_LENGTH, gl.UNPACK_SKIP_PIXELS, gl.UNPACK_SKIP_ROWS]) gl.pixelStorei(name, 0);
     for (const name of [gl.UNPACK_IMAGE_HEIGHT, gl.UNPACK_SKIP_IMAGES]) gl.pixelStorei(name, 0);

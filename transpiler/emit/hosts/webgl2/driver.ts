@@ -88,20 +88,16 @@ class WebGLDriver implements api.Driver {
   writeTexture(to: Texture, first: api.Extent, count: api.Extent, texels: WordTexture, rowBytes: number): void {
     if (!this.context.claim()) return;
     const { gl } = this;
-    const [Type, type] =
-      to.format === gl.R32F
-        ? [Float32Array, gl.FLOAT]
-        : to.format === gl.R16F
-          ? [Uint16Array, gl.HALF_FLOAT]
-          : [Uint8Array, gl.UNSIGNED_BYTE];
+    const Type = to.format === gl.R32F ? Float32Array : to.format === gl.R16F ? Uint16Array : Uint8Array;
     const rowLength = rowBytes / Type.BYTES_PER_ELEMENT;
     const host = new Type(rowLength * (count[1] * count[2] - 1) + count[0]);
     this.readNow(texels, 0, host);
-    to.bind(0);
-    gl.pixelStorei(gl.UNPACK_ROW_LENGTH, rowLength);
-    if (to.target === gl.TEXTURE_3D) gl.texSubImage3D(to.target, 0, ...first, ...count, gl.RED, type, host);
-    else gl.texSubImage2D(to.target, 0, first[0], first[1], count[0], count[1], gl.RED, type, host);
-    gl.pixelStorei(gl.UNPACK_ROW_LENGTH, 0);
+    to.store(first, count, host, rowLength);
+  }
+
+  fillTexture(to: Texture, texels: Float32Array | Uint16Array | Uint8Array): void {
+    const [width, height, depth = 1] = to.size!;
+    if (this.context.claim()) to.store([0, 0, 0], [width, height, depth], texels, width);
   }
 
   compile(text: string, layout: api.ShaderLayout): Program {

@@ -1,6 +1,6 @@
 // Textures, and buffers as textures of words: word i is texel (i % ROW, i / ROW).
 import { divideUp, WORD_BYTES } from '../bytes';
-import type { DriverBuffer, DriverTexture } from '../driver';
+import type { DriverBuffer, DriverTexture, Extent } from '../driver';
 import type { Context } from './context';
 
 /** The texture row of `--target webgl2`. */
@@ -59,6 +59,17 @@ export class Texture implements DriverTexture {
     const { gl } = this.context;
     gl.activeTexture(gl.TEXTURE0 + unit);
     gl.bindTexture(this.target, this.handle);
+  }
+
+  /** Sets a part of a sampled texture, from rows that are `rowLength` texels apart. */
+  store(first: Extent, count: Extent, texels: ArrayBufferView, rowLength: number): void {
+    const { gl } = this.context;
+    const type = this.format === gl.R32F ? gl.FLOAT : this.format === gl.R16F ? gl.HALF_FLOAT : gl.UNSIGNED_BYTE;
+    this.bind(0);
+    gl.pixelStorei(gl.UNPACK_ROW_LENGTH, rowLength);
+    if (this.target === gl.TEXTURE_3D) gl.texSubImage3D(this.target, 0, ...first, ...count, gl.RED, type, texels);
+    else gl.texSubImage2D(this.target, 0, first[0], first[1], count[0], count[1], gl.RED, type, texels);
+    gl.pixelStorei(gl.UNPACK_ROW_LENGTH, 0);
   }
 
   /** Makes it what draws write and reads read. It has its own framebuffer, since a changed one is validated again. */

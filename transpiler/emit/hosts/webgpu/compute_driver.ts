@@ -78,6 +78,16 @@ class ComputeDriver implements api.Driver {
     this.batch.encoder().copyBufferToTexture(from, { texture: to.handle, origin: first }, count);
   }
 
+  fillTexture({ handle: texture }: Texture, texels: Float32Array | Uint16Array | Uint8Array): void {
+    const { width, height, depthOrArrayLayers: depth } = texture;
+    const layout = { bytesPerRow: width * texels.BYTES_PER_ELEMENT, rowsPerImage: height };
+    const { queue } = this.connection.device;
+    this.batch.submit(); // The write would overtake commands that use the texture.
+    this.connection.checked(() =>
+      queue.writeTexture({ texture }, texels as Uint8Array<ArrayBuffer>, layout, [width, height, depth]),
+    );
+  }
+
   compile(text: string, layout: api.ShaderLayout): Pipeline {
     return new Pipeline(this.connection, text, layout);
   }
