@@ -110,6 +110,7 @@ void legalise_and_print(PassRunner& run, Shader& shader) {
   run("chained-extremes", quirks::break_chained_extremes, routines);
   run("index-reads", guard_index_reads, routines);  // before builtins, which spells to_index out
   run("builtins", expand_builtins, routines);       // before bounds, whose routines are already in the GPU's terms
+  run("texels", read_whole_texels, module);         // before bounds, so that a texel is guarded once
   run("bounds", guard_accesses, routines);
   run("changed-arrays", expand_changed_arrays, routines);  // after bounds, so that a loop of atomics is guarded once
   run("samples", expand_samples, routines);
@@ -126,7 +127,8 @@ void legalise_and_print(PassRunner& run, Shader& shader) {
 
   // Then control flow.
   run("roll-calls", quirks::roll_calls, module);  // after all that uses facts, which hold for one call only
-  run("stale-reads", quirks::repeat_reads_after_loops, module);     // before loop-budget, which adds breaks
+  run("stale-reads", quirks::repeat_reads_after_loops, module);  // before loop-budget, which adds breaks
+  run("unroll", quirks::write_out_short_loops, module);  // after roll-calls, which would roll the copies up again
   run("loop-budget", quirks::outlast_loop_budget, module, shader);  // after all that makes loops
   run("faults", report_faults, routines);
   run("draws", split_into_draws, module);  // after faults, which adds the last attachment

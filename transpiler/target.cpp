@@ -14,14 +14,17 @@ std::optional<Target> target_named(std::string_view name) {
   if (name == "fragment") return Target{.features = desktop};
   if (name == "compute") return Target{.dialect = Dialect::glsl_430, .stage = Stage::compute, .features = desktop};
   // A page's limits are the least that WebGL 2 and WebGPU promise, but for a texture row that all real devices have.
-  // Its driver may be llvmpipe, or for WebGL NVIDIA's, whose room for arrays is just under what Chromium allows one.
+  // Its driver may be llvmpipe, or for WebGL SwiftShader or NVIDIA's, whose room for arrays is just under what Chromium
+  // allows one.
   if (name == "webgl2") {
-    return Target{
-        .dialect = Dialect::glsl_es_300,
-        .is_for_page = true,
-        .features = {.fused_multiply_add = false},
-        .limits = {.texture_row = 4096, .max_attachments = 4},
-        .quirks = {.may_cut_loops = true, .max_nesting = known_max_nesting, .local_array_slots = known_array_slots}};
+    return Target{.dialect = Dialect::glsl_es_300,
+                  .is_for_page = true,
+                  .features = {.fused_multiply_add = false},
+                  .limits = {.texture_row = 4096, .max_attachments = 4},
+                  .quirks = {.may_cut_loops = true,
+                             .max_nesting = known_max_nesting,
+                             .local_array_slots = known_array_slots,
+                             .keeps_short_loops = true}};
   }
   if (name == "wgsl") {
     return Target{

@@ -127,7 +127,38 @@ async function checkBindings(site) {
   assert.deepEqual(outcome, [true, 3, 4, 110, 50]);
 }
 
+// WebGL holds such an array in two forms. Each call here needs the one that the call before it did not write.
+async function checkPixelsOfFloats(site) {
+  const source = `function turn(pixels) { const p = pixels[this.thread.x]; return [p[1], p[2], p[3], p[0]]; }
+    function pick(pixels, channel) { return pixels[this.thread.x][channel]; }
+    function walk(pixels) {
+      let i = this.thread.x;
+      let sum = pixels[i][0];
+      i++;
+      sum += i > 1 ? pixels[i][1] : pixels[i][2];
+      while (pixels[i][3] < 12) sum += pixels[i++][0];
+      return [sum, pixels[i][0]];
+    }`;
+  const outcome = await site.withKernels(source, ['--arg', 'pixels=f32[][4]', '--arg', 'channel=i32'], async ({ turn, pick, walk }) => {
+    const length = 5000; // It is more than a texture's row in either form.
+    const data = Float32Array.from({ length: 4 * length }, (_, i) => i);
+    const rounds = [];
+    for (const channel of [0, 1, 2]) {
+      const pixels = await turn({ pixels: { data: data.map((i) => i + channel), shape: [length, 4] } }, { keep: true });
+      const turned = await turn({ pixels }, { keep: true });
+      rounds.push([(await pick({ pixels: turned, channel })).at(-1), ...(await pixels.read()).slice(-4)]);
+      for (const array of [pixels, turned]) array.delete();
+    }
+    return { rounds, walked: [...await walk({ pixels: { data: data.slice(0, 16), shape: [4, 4] } })] };
+  });
+  assert.deepEqual(outcome.rounds, [
+    [19998, 19997, 19998, 19999, 19996], [20000, 19998, 19999, 20000, 19997], [19998, 19999, 20000, 20001, 19998],
+  ]);
+  assert.deepEqual(outcome.walked, [18, 12, 21, 12, 21, 12, NaN, NaN]);
+}
+
 module.exports = [
+  { id: 'resident/pixels-of-floats', check: checkPixelsOfFloats },
   { id: 'resident/chain', check: checkChain },
   { id: 'resident/deleting', check: checkDeleting },
   { id: 'resident/misfits', check: checkMisfits },

@@ -37,6 +37,8 @@ function fitsTarget(c) {
   if (target === 'wgsl' && source.includes('addNativeFunction')) return false;
   // These two refusals are `kernelc run`'s: a page gives the size itself, and its own driver judges native GLSL.
   if (c.error && (c.error.says.source.includes('--size') || source.includes('addNativeFunction'))) return false;
+  // Where several kernels could be meant, a module holds them all.
+  if (c.error && c.id.includes('several-candidate-kernels')) return false;
   // A case that leaves out webgpu needs GL 4's doubles, unless it is for native GLSL.
   const needed = source.includes('addNativeFunction') ? [] : ['webgpu'];
   if (target === 'webgl2') needed.push('fragment');

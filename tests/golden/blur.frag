@@ -52,7 +52,7 @@ float exponential(float x) {
 }
 
 float user_image_element(int i) {
-  return uintBitsToFloat(texelFetch(user_image, ivec2(i % 16384, i / 16384), 0).r);
+  return uintBitsToFloat(texelFetch(user_image, ivec2(i & 16383, i >> 14u), 0).r);
 }
 
 float user_image_at(int i, int j, int k) {

@@ -118,11 +118,12 @@ vec2 sineCosine(float x) {
 }
 
 float user_f_element(int i) {
-  return uintBitsToFloat(texelFetch(user_f, ivec2(i % 4096, i / 4096), 0).r);
+  return uintBitsToFloat(texelFetch(user_f, ivec2(i & 4095, i >> 12u), 0).r);
 }
 
 float user_f_at(int i, int j, int k) {
-  return uint(i) >= uint(user_f_length0) || uint(j) >= uint(user_f_length1) ? uintBitsToFloat(0x7fc00000u) : user_f_element((i * user_f_length1 + j) * user_f_length2 + k);
+  float nearest = user_f_element((int(min(uint(i), uint(user_f_length0 - 1))) * user_f_length1 + int(min(uint(j), uint(user_f_length1 - 1)))) * user_f_length2 + k);
+  return uint(i) >= uint(user_f_length0) || uint(j) >= uint(user_f_length1) ? uintBitsToFloat(0x7fc00000u) : nearest;
 }
 
 float squareRoot(float x) {
@@ -146,7 +147,8 @@ float divide_2(float a, float b) {
 }
 
 float user_f_at_2(int i, int j, int k) {
-  return uint(i) >= uint(user_f_length0) || uint(j) >= uint(user_f_length1) || uint(k) >= uint(user_f_length2) ? uintBitsToFloat(0x7fc00000u) : user_f_element((i * user_f_length1 + j) * user_f_length2 + k);
+  float nearest = user_f_element((int(min(uint(i), uint(user_f_length0 - 1))) * user_f_length1 + int(min(uint(j), uint(user_f_length1 - 1)))) * user_f_length2 + int(min(uint(k), uint(user_f_length2 - 1))));
+  return uint(i) >= uint(user_f_length0) || uint(j) >= uint(user_f_length1) || uint(k) >= uint(user_f_length2) ? uintBitsToFloat(0x7fc00000u) : nearest;
 }
 
 float user_relax(float user_stress, float user_equilibrium) {

@@ -109,7 +109,7 @@ vec2 sineCosine(float x) {
 }
 
 float user_f_element(int i) {
-  return uintBitsToFloat(texelFetch(user_f, ivec2(i % 16384, i / 16384), 0).r);
+  return uintBitsToFloat(texelFetch(user_f, ivec2(i & 16383, i >> 14u), 0).r);
 }
 
 float user_f_at(int i, int j, int k) {

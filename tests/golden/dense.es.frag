@@ -23,24 +23,31 @@ int threadY = 0;
 float kernelResult = 0.0;
 uvec2 firstFault = uvec2(0);
 
+float user_biases_element(int i) {
+  return uintBitsToFloat(texelFetch(user_biases, ivec2(i & 4095, i >> 12u), 0).r);
+}
+
 float user_biases_at(int i) {
-  return uint(i) >= uint(user_biases_length) ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_biases, ivec2(i % 4096, i / 4096), 0).r);
+  float nearest = user_biases_element(int(min(uint(i), uint(user_biases_length - 1))));
+  return uint(i) >= uint(user_biases_length) ? uintBitsToFloat(0x7fc00000u) : nearest;
 }
 
 float user_inputs_element(int i) {
-  return uintBitsToFloat(texelFetch(user_inputs, ivec2(i % 4096, i / 4096), 0).r);
+  return uintBitsToFloat(texelFetch(user_inputs, ivec2(i & 4095, i >> 12u), 0).r);
 }
 
 float user_inputs_at(int i, int j) {
-  return uint(i) >= uint(user_inputs_length0) ? uintBitsToFloat(0x7fc00000u) : user_inputs_element(i * user_inputs_length1 + j);
+  float nearest = user_inputs_element(int(min(uint(i), uint(user_inputs_length0 - 1))) * user_inputs_length1 + j);
+  return uint(i) >= uint(user_inputs_length0) ? uintBitsToFloat(0x7fc00000u) : nearest;
 }
 
 float user_weights_element(int i) {
-  return uintBitsToFloat(texelFetch(user_weights, ivec2(i % 4096, i / 4096), 0).r);
+  return uintBitsToFloat(texelFetch(user_weights, ivec2(i & 4095, i >> 12u), 0).r);
 }
 
 float user_weights_at(int i, int j) {
-  return uint(i) >= uint(user_weights_length0) || uint(j) >= uint(user_weights_length1) ? uintBitsToFloat(0x7fc00000u) : user_weights_element(i * user_weights_length1 + j);
+  float nearest = user_weights_element(int(min(uint(i), uint(user_weights_length0 - 1))) * user_weights_length1 + int(min(uint(j), uint(user_weights_length1 - 1))));
+  return uint(i) >= uint(user_weights_length0) || uint(j) >= uint(user_weights_length1) ? uintBitsToFloat(0x7fc00000u) : nearest;
 }
 
 bool isNan(float x) {

@@ -19,11 +19,11 @@ int threadY = 0;
 float kernelResult = 0.0;
 
 float user_biases_at(int i) {
-  return uint(i) >= uint(user_biases_length) ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_biases, ivec2(i % 16384, i / 16384), 0).r);
+  return uint(i) >= uint(user_biases_length) ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_biases, ivec2(i & 16383, i >> 14u), 0).r);
 }
 
 float user_inputs_element(int i) {
-  return uintBitsToFloat(texelFetch(user_inputs, ivec2(i % 16384, i / 16384), 0).r);
+  return uintBitsToFloat(texelFetch(user_inputs, ivec2(i & 16383, i >> 14u), 0).r);
 }
 
 float user_inputs_at(int i, int j) {
@@ -31,7 +31,7 @@ float user_inputs_at(int i, int j) {
 }
 
 float user_weights_element(int i) {
-  return uintBitsToFloat(texelFetch(user_weights, ivec2(i % 16384, i / 16384), 0).r);
+  return uintBitsToFloat(texelFetch(user_weights, ivec2(i & 16383, i >> 14u), 0).r);
 }
 
 float user_weights_at(int i, int j) {

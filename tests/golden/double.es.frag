@@ -12,8 +12,13 @@ layout(location = 0) out uint fragResult;
 int threadX = 0;
 float kernelResult = 0.0;
 
+float user_data_element(int i) {
+  return uintBitsToFloat(texelFetch(user_data, ivec2(i & 4095, i >> 12u), 0).r);
+}
+
 float user_data_at(int i) {
-  return uint(i) >= uint(user_data_length) ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_data, ivec2(i % 4096, i / 4096), 0).r);
+  float nearest = user_data_element(int(min(uint(i), uint(user_data_length - 1))));
+  return uint(i) >= uint(user_data_length) ? uintBitsToFloat(0x7fc00000u) : nearest;
 }
 
 bool isNan(float x) {

@@ -11,7 +11,7 @@ int threadX = 0;
 precise float kernelResult = 0.0;
 
 float user_data_at(int i) {
-  return uint(i) >= uint(user_data_length) ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_data, ivec2(i % 16384, i / 16384), 0).r);
+  return uint(i) >= uint(user_data_length) ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_data, ivec2(i & 16383, i >> 14u), 0).r);
 }
 
 bool isLess(float a, float b) {

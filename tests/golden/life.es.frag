@@ -16,7 +16,7 @@ int threadY = 0;
 float kernelResult = 0.0;
 
 float user_board_element(int i) {
-  return uintBitsToFloat(texelFetch(user_board, ivec2(i % 4096, i / 4096), 0).r);
+  return uintBitsToFloat(texelFetch(user_board, ivec2(i & 4095, i >> 12u), 0).r);
 }
 
 bool isNan(float x) {
@@ -29,7 +29,8 @@ bool isGreater(float a, float b) {
 }
 
 float user_board_at(int i, int j) {
-  return uint(i) >= uint(user_board_length0) || uint(j) >= uint(user_board_length1) ? uintBitsToFloat(0x7fc00000u) : user_board_element(i * user_board_length1 + j);
+  float nearest = user_board_element(int(min(uint(i), uint(user_board_length0 - 1))) * user_board_length1 + int(min(uint(j), uint(user_board_length1 - 1))));
+  return uint(i) >= uint(user_board_length0) || uint(j) >= uint(user_board_length1) ? uintBitsToFloat(0x7fc00000u) : nearest;
 }
 
 void kernel() {
@@ -38,13 +39,49 @@ void kernel() {
   int user_height = user_board_length0;
   int user_width = user_board_length1;
   int user_count = 0;
-  for (int user_dy = -1; user_dy <= 1; user_dy++) {
-    for (int user_dx = -1; user_dx <= 1; user_dx++) {
-      if (isGreater(user_board_element(int((uint(user_y + user_dy) + uint(user_height)) % uint(user_height)) * user_board_length1 + int((uint(user_x + user_dx) + uint(user_width)) % uint(user_width))), 0.5)) {
-        user_count++;
-      }
-    }
+  int user_dy = -1;
+  int user_dx = -1;
+  if (isGreater(user_board_element(int((uint(user_y + user_dy) + uint(user_height)) % uint(user_height)) * user_board_length1 + int((uint(user_x + user_dx) + uint(user_width)) % uint(user_width))), 0.5)) {
+    user_count++;
   }
+  user_dx++;
+  if (isGreater(user_board_element(int((uint(user_y + user_dy) + uint(user_height)) % uint(user_height)) * user_board_length1 + int((uint(user_x + user_dx) + uint(user_width)) % uint(user_width))), 0.5)) {
+    user_count++;
+  }
+  user_dx++;
+  if (isGreater(user_board_element(int((uint(user_y + user_dy) + uint(user_height)) % uint(user_height)) * user_board_length1 + int((uint(user_x + user_dx) + uint(user_width)) % uint(user_width))), 0.5)) {
+    user_count++;
+  }
+  user_dx++;
+  user_dy++;
+  user_dx = -1;
+  if (isGreater(user_board_element(int((uint(user_y + user_dy) + uint(user_height)) % uint(user_height)) * user_board_length1 + int((uint(user_x + user_dx) + uint(user_width)) % uint(user_width))), 0.5)) {
+    user_count++;
+  }
+  user_dx++;
+  if (isGreater(user_board_element(int((uint(user_y + user_dy) + uint(user_height)) % uint(user_height)) * user_board_length1 + int((uint(user_x + user_dx) + uint(user_width)) % uint(user_width))), 0.5)) {
+    user_count++;
+  }
+  user_dx++;
+  if (isGreater(user_board_element(int((uint(user_y + user_dy) + uint(user_height)) % uint(user_height)) * user_board_length1 + int((uint(user_x + user_dx) + uint(user_width)) % uint(user_width))), 0.5)) {
+    user_count++;
+  }
+  user_dx++;
+  user_dy++;
+  user_dx = -1;
+  if (isGreater(user_board_element(int((uint(user_y + user_dy) + uint(user_height)) % uint(user_height)) * user_board_length1 + int((uint(user_x + user_dx) + uint(user_width)) % uint(user_width))), 0.5)) {
+    user_count++;
+  }
+  user_dx++;
+  if (isGreater(user_board_element(int((uint(user_y + user_dy) + uint(user_height)) % uint(user_height)) * user_board_length1 + int((uint(user_x + user_dx) + uint(user_width)) % uint(user_width))), 0.5)) {
+    user_count++;
+  }
+  user_dx++;
+  if (isGreater(user_board_element(int((uint(user_y + user_dy) + uint(user_height)) % uint(user_height)) * user_board_length1 + int((uint(user_x + user_dx) + uint(user_width)) % uint(user_width))), 0.5)) {
+    user_count++;
+  }
+  user_dx++;
+  user_dy++;
   kernelResult = float(int(user_count == 3 || (user_count == 4 && isGreater(user_board_at(user_y, user_x), 0.5))));
 }
 

@@ -14,7 +14,7 @@ int threadY = 0;
 float kernelResult = 0.0;
 
 float user_board_element(int i) {
-  return uintBitsToFloat(texelFetch(user_board, ivec2(i % 16384, i / 16384), 0).r);
+  return uintBitsToFloat(texelFetch(user_board, ivec2(i & 16383, i >> 14u), 0).r);
 }
 
 bool isGreater(float a, float b) {

@@ -27,11 +27,12 @@ bool isEqual(float a, float b) {
 }
 
 float user_stars_element(int i) {
-  return uintBitsToFloat(texelFetch(user_stars, ivec2(i % 4096, i / 4096), 0).r);
+  return uintBitsToFloat(texelFetch(user_stars, ivec2(i & 4095, i >> 12u), 0).r);
 }
 
 float user_stars_at(int i, int j) {
-  return uint(i) >= uint(user_stars_length0) || uint(j) >= uint(user_stars_length1) ? uintBitsToFloat(0x7fc00000u) : user_stars_element(i * user_stars_length1 + j);
+  float nearest = user_stars_element(int(min(uint(i), uint(user_stars_length0 - 1))) * user_stars_length1 + int(min(uint(j), uint(user_stars_length1 - 1))));
+  return uint(i) >= uint(user_stars_length0) || uint(j) >= uint(user_stars_length1) ? uintBitsToFloat(0x7fc00000u) : nearest;
 }
 
 float hidden(float x) {
@@ -91,7 +92,8 @@ vec2 sineCosine(float x) {
 }
 
 float user_stars_at_2(int i, int j) {
-  return uint(i) >= uint(user_stars_length0) ? uintBitsToFloat(0x7fc00000u) : user_stars_element(i * user_stars_length1 + j);
+  float nearest = user_stars_element(int(min(uint(i), uint(user_stars_length0 - 1))) * user_stars_length1 + j);
+  return uint(i) >= uint(user_stars_length0) ? uintBitsToFloat(0x7fc00000u) : nearest;
 }
 
 float squareRoot(float x) {
@@ -101,7 +103,8 @@ float squareRoot(float x) {
 }
 
 float user_stars_at_3(int i, int j) {
-  return uint(j) >= uint(user_stars_length1) ? uintBitsToFloat(0x7fc00000u) : user_stars_element(i * user_stars_length1 + j);
+  float nearest = user_stars_element(i * user_stars_length1 + int(min(uint(j), uint(user_stars_length1 - 1))));
+  return uint(j) >= uint(user_stars_length1) ? uintBitsToFloat(0x7fc00000u) : nearest;
 }
 
 float divide(float a, float b) {

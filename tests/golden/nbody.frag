@@ -19,7 +19,7 @@ bool isEqual(float a, float b) {
 }
 
 float user_stars_element(int i) {
-  return uintBitsToFloat(texelFetch(user_stars, ivec2(i % 16384, i / 16384), 0).r);
+  return uintBitsToFloat(texelFetch(user_stars, ivec2(i & 16383, i >> 14u), 0).r);
 }
 
 float user_stars_at(int i, int j) {

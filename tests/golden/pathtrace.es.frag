@@ -376,32 +376,62 @@ int toIndex(float x) {
   return isNan(x) ? -1 : int(min(max(x, -2147483600.0), 2147483500.0));
 }
 
+int user_NODES_sphere_which_element(int i) {
+  return int(texelFetch(user_NODES_sphere_which, ivec2(i & 4095, i >> 12u), 0).r);
+}
+
 float user_NODES_sphere_which_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : float(int(texelFetch(user_NODES_sphere_which, ivec2(i % 4096, i / 4096), 0).r));
+  float nearest = float(user_NODES_sphere_which_element(int(min(uint(i), 264u))));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : nearest;
+}
+
+int user_NODES_left_element(int i) {
+  return int(texelFetch(inputPool, ivec2((user_NODES_left_offset + i) & 4095, (user_NODES_left_offset + i) >> 12u), 0).r);
 }
 
 float user_NODES_left_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : float(int(texelFetch(inputPool, ivec2((user_NODES_left_offset + i) % 4096, (user_NODES_left_offset + i) / 4096), 0).r));
+  float nearest = float(user_NODES_left_element(int(min(uint(i), 264u))));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : nearest;
+}
+
+int user_NODES_right_element(int i) {
+  return int(texelFetch(inputPool, ivec2((user_NODES_right_offset + i) & 4095, (user_NODES_right_offset + i) >> 12u), 0).r);
 }
 
 float user_NODES_right_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : float(int(texelFetch(inputPool, ivec2((user_NODES_right_offset + i) % 4096, (user_NODES_right_offset + i) / 4096), 0).r));
+  float nearest = float(user_NODES_right_element(int(min(uint(i), 264u))));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : nearest;
+}
+
+float user_NODES_box_low_x_element(int i) {
+  return uintBitsToFloat(texelFetch(user_NODES_box_low_x, ivec2(i & 4095, i >> 12u), 0).r);
 }
 
 float user_NODES_box_low_x_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_box_low_x, ivec2(i % 4096, i / 4096), 0).r);
+  float nearest = user_NODES_box_low_x_element(int(min(uint(i), 264u)));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : nearest;
 }
 
 float user_function_3(float user_a, float user_b) {
   return hidden(user_a) + hidden(-user_b);
 }
 
+int user_NODES_box_low_y_element(int i) {
+  return int(texelFetch(user_NODES_box_low_y, ivec2(i & 4095, i >> 12u), 0).r);
+}
+
 float user_NODES_box_low_y_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : float(int(texelFetch(user_NODES_box_low_y, ivec2(i % 4096, i / 4096), 0).r));
+  float nearest = float(user_NODES_box_low_y_element(int(min(uint(i), 264u))));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : nearest;
+}
+
+float user_NODES_box_low_z_element(int i) {
+  return uintBitsToFloat(texelFetch(user_NODES_box_low_z, ivec2(i & 4095, i >> 12u), 0).r);
 }
 
 float user_NODES_box_low_z_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_box_low_z, ivec2(i % 4096, i / 4096), 0).r);
+  float nearest = user_NODES_box_low_z_element(int(min(uint(i), 264u)));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : nearest;
 }
 
 void user_Vec_9(float user_x, float user_y, float user_z) {
@@ -432,16 +462,31 @@ void user_times_2() {
   user_with_4();
 }
 
+float user_NODES_box_high_x_element(int i) {
+  return uintBitsToFloat(texelFetch(user_NODES_box_high_x, ivec2(i & 4095, i >> 12u), 0).r);
+}
+
 float user_NODES_box_high_x_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_box_high_x, ivec2(i % 4096, i / 4096), 0).r);
+  float nearest = user_NODES_box_high_x_element(int(min(uint(i), 264u)));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : nearest;
+}
+
+float user_NODES_box_high_y_element(int i) {
+  return uintBitsToFloat(texelFetch(user_NODES_box_high_y, ivec2(i & 4095, i >> 12u), 0).r);
 }
 
 float user_NODES_box_high_y_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_box_high_y, ivec2(i % 4096, i / 4096), 0).r);
+  float nearest = user_NODES_box_high_y_element(int(min(uint(i), 264u)));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : nearest;
+}
+
+float user_NODES_box_high_z_element(int i) {
+  return uintBitsToFloat(texelFetch(user_NODES_box_high_z, ivec2(i & 4095, i >> 12u), 0).r);
 }
 
 float user_NODES_box_high_z_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_box_high_z, ivec2(i % 4096, i / 4096), 0).r);
+  float nearest = user_NODES_box_high_z_element(int(min(uint(i), 264u)));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : nearest;
 }
 
 void user_Vec_11(float user_x, float user_y, float user_z) {
@@ -545,16 +590,31 @@ void fail(int site, int detail) {
   }
 }
 
+float user_NODES_sphere_centre_x_element(int i) {
+  return uintBitsToFloat(texelFetch(user_NODES_sphere_centre_x, ivec2(i & 4095, i >> 12u), 0).r);
+}
+
 float user_NODES_sphere_centre_x_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_sphere_centre_x, ivec2(i % 4096, i / 4096), 0).r);
+  float nearest = user_NODES_sphere_centre_x_element(int(min(uint(i), 264u)));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : nearest;
+}
+
+float user_NODES_sphere_centre_y_element(int i) {
+  return uintBitsToFloat(texelFetch(user_NODES_sphere_centre_y, ivec2(i & 4095, i >> 12u), 0).r);
 }
 
 float user_NODES_sphere_centre_y_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_sphere_centre_y, ivec2(i % 4096, i / 4096), 0).r);
+  float nearest = user_NODES_sphere_centre_y_element(int(min(uint(i), 264u)));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : nearest;
+}
+
+float user_NODES_sphere_centre_z_element(int i) {
+  return uintBitsToFloat(texelFetch(user_NODES_sphere_centre_z, ivec2(i & 4095, i >> 12u), 0).r);
 }
 
 float user_NODES_sphere_centre_z_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_sphere_centre_z, ivec2(i % 4096, i / 4096), 0).r);
+  float nearest = user_NODES_sphere_centre_z_element(int(min(uint(i), 264u)));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : nearest;
 }
 
 void user_Vec_15(float user_x, float user_y, float user_z) {
@@ -579,8 +639,13 @@ float user_dot_3() {
   return user_Vec_x_15 * user_Vec_x_15 + user_Vec_y_15 * user_Vec_y_15 + user_Vec_z_15 * user_Vec_z_15;
 }
 
+float user_NODES_sphere_radius_element(int i) {
+  return uintBitsToFloat(texelFetch(user_NODES_sphere_radius, ivec2(i & 4095, i >> 12u), 0).r);
+}
+
 float user_NODES_sphere_radius_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_sphere_radius, ivec2(i % 4096, i / 4096), 0).r);
+  float nearest = user_NODES_sphere_radius_element(int(min(uint(i), 264u)));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : nearest;
 }
 
 float squareRoot(float x) {
@@ -771,8 +836,13 @@ void user_times_5() {
   user_with_12();
 }
 
+int user_NODES_sphere_material_which_element(int i) {
+  return int(texelFetch(user_NODES_sphere_material_which, ivec2(i & 4095, i >> 12u), 0).r);
+}
+
 float user_NODES_sphere_material_which_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : float(int(texelFetch(user_NODES_sphere_material_which, ivec2(i % 4096, i / 4096), 0).r));
+  float nearest = float(user_NODES_sphere_material_which_element(int(min(uint(i), 264u))));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : nearest;
 }
 
 void user_Vec_22(float user_x, float user_y, float user_z) {
@@ -1031,8 +1101,13 @@ void user_direction_2() {
   user_Vec_36(user_radius * both.y, user_height, user_radius * both.x);
 }
 
+float user_NODES_sphere_material_roughness_element(int i) {
+  return uintBitsToFloat(texelFetch(inputPool, ivec2((user_NODES_sphere_material_roughness_offset + i) & 4095, (user_NODES_sphere_material_roughness_offset + i) >> 12u), 0).r);
+}
+
 float user_NODES_sphere_material_roughness_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(inputPool, ivec2((user_NODES_sphere_material_roughness_offset + i) % 4096, (user_NODES_sphere_material_roughness_offset + i) / 4096), 0).r);
+  float nearest = user_NODES_sphere_material_roughness_element(int(min(uint(i), 264u)));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : nearest;
 }
 
 void user_Vec_37(float user_x, float user_y, float user_z) {
@@ -1322,40 +1397,85 @@ void user_unit_3(int index, int index_2, int index_3) {
   user_scaled_12(index, index_2, index_3, argument);
 }
 
+float user_NODES_sphere_material_colour_x_element(int i) {
+  return uintBitsToFloat(texelFetch(user_NODES_sphere_material_colour_x, ivec2(i & 4095, i >> 12u), 0).r);
+}
+
 float user_NODES_sphere_material_colour_x_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_sphere_material_colour_x, ivec2(i % 4096, i / 4096), 0).r);
+  float nearest = user_NODES_sphere_material_colour_x_element(int(min(uint(i), 264u)));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : nearest;
+}
+
+float user_NODES_sphere_material_colour_x_element_2(int i) {
+  return uintBitsToFloat(texelFetch(inputPool, ivec2((user_NODES_sphere_material_colour_x_offset + i) & 4095, (user_NODES_sphere_material_colour_x_offset + i) >> 12u), 0).r);
 }
 
 float user_NODES_sphere_material_colour_x_at_2(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(inputPool, ivec2((user_NODES_sphere_material_colour_x_offset + i) % 4096, (user_NODES_sphere_material_colour_x_offset + i) / 4096), 0).r);
+  float nearest = user_NODES_sphere_material_colour_x_element_2(int(min(uint(i), 264u)));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : nearest;
+}
+
+int user_NODES_sphere_material_colour_x_element_3(int i) {
+  return int(texelFetch(inputPool, ivec2((user_NODES_sphere_material_colour_x_offset_2 + i) & 4095, (user_NODES_sphere_material_colour_x_offset_2 + i) >> 12u), 0).r);
 }
 
 float user_NODES_sphere_material_colour_x_at_3(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : float(int(texelFetch(inputPool, ivec2((user_NODES_sphere_material_colour_x_offset_2 + i) % 4096, (user_NODES_sphere_material_colour_x_offset_2 + i) / 4096), 0).r));
+  float nearest = float(user_NODES_sphere_material_colour_x_element_3(int(min(uint(i), 264u))));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : nearest;
+}
+
+float user_NODES_sphere_material_colour_y_element(int i) {
+  return uintBitsToFloat(texelFetch(user_NODES_sphere_material_colour_y, ivec2(i & 4095, i >> 12u), 0).r);
 }
 
 float user_NODES_sphere_material_colour_y_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_sphere_material_colour_y, ivec2(i % 4096, i / 4096), 0).r);
+  float nearest = user_NODES_sphere_material_colour_y_element(int(min(uint(i), 264u)));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : nearest;
+}
+
+float user_NODES_sphere_material_colour_y_element_2(int i) {
+  return uintBitsToFloat(texelFetch(inputPool, ivec2((user_NODES_sphere_material_colour_y_offset + i) & 4095, (user_NODES_sphere_material_colour_y_offset + i) >> 12u), 0).r);
 }
 
 float user_NODES_sphere_material_colour_y_at_2(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(inputPool, ivec2((user_NODES_sphere_material_colour_y_offset + i) % 4096, (user_NODES_sphere_material_colour_y_offset + i) / 4096), 0).r);
+  float nearest = user_NODES_sphere_material_colour_y_element_2(int(min(uint(i), 264u)));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : nearest;
+}
+
+int user_NODES_sphere_material_colour_y_element_3(int i) {
+  return int(texelFetch(inputPool, ivec2((user_NODES_sphere_material_colour_y_offset_2 + i) & 4095, (user_NODES_sphere_material_colour_y_offset_2 + i) >> 12u), 0).r);
 }
 
 float user_NODES_sphere_material_colour_y_at_3(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : float(int(texelFetch(inputPool, ivec2((user_NODES_sphere_material_colour_y_offset_2 + i) % 4096, (user_NODES_sphere_material_colour_y_offset_2 + i) / 4096), 0).r));
+  float nearest = float(user_NODES_sphere_material_colour_y_element_3(int(min(uint(i), 264u))));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : nearest;
+}
+
+float user_NODES_sphere_material_colour_z_element(int i) {
+  return uintBitsToFloat(texelFetch(user_NODES_sphere_material_colour_z, ivec2(i & 4095, i >> 12u), 0).r);
 }
 
 float user_NODES_sphere_material_colour_z_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_sphere_material_colour_z, ivec2(i % 4096, i / 4096), 0).r);
+  float nearest = user_NODES_sphere_material_colour_z_element(int(min(uint(i), 264u)));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : nearest;
+}
+
+float user_NODES_sphere_material_colour_z_element_2(int i) {
+  return uintBitsToFloat(texelFetch(inputPool, ivec2((user_NODES_sphere_material_colour_z_offset + i) & 4095, (user_NODES_sphere_material_colour_z_offset + i) >> 12u), 0).r);
 }
 
 float user_NODES_sphere_material_colour_z_at_2(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(inputPool, ivec2((user_NODES_sphere_material_colour_z_offset + i) % 4096, (user_NODES_sphere_material_colour_z_offset + i) / 4096), 0).r);
+  float nearest = user_NODES_sphere_material_colour_z_element_2(int(min(uint(i), 264u)));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : nearest;
+}
+
+int user_NODES_sphere_material_colour_z_element_3(int i) {
+  return int(texelFetch(inputPool, ivec2((user_NODES_sphere_material_colour_z_offset_2 + i) & 4095, (user_NODES_sphere_material_colour_z_offset_2 + i) >> 12u), 0).r);
 }
 
 float user_NODES_sphere_material_colour_z_at_3(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : float(int(texelFetch(inputPool, ivec2((user_NODES_sphere_material_colour_z_offset_2 + i) % 4096, (user_NODES_sphere_material_colour_z_offset_2 + i) / 4096), 0).r));
+  float nearest = float(user_NODES_sphere_material_colour_z_element_3(int(min(uint(i), 264u))));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : nearest;
 }
 
 void user_Vec_52(float user_x, float user_y, float user_z) {

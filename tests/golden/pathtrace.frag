@@ -366,19 +366,19 @@ int toIndex(float x) {
 }
 
 float user_NODES_sphere_which_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : float(int(texelFetch(user_NODES_sphere_which, ivec2(i % 16384, i / 16384), 0).r));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : float(int(texelFetch(user_NODES_sphere_which, ivec2(i & 16383, i >> 14u), 0).r));
 }
 
 float user_NODES_left_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : float(int(texelFetch(inputPool, ivec2((user_NODES_left_offset + i) % 16384, (user_NODES_left_offset + i) / 16384), 0).r));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : float(int(texelFetch(inputPool, ivec2((user_NODES_left_offset + i) & 16383, (user_NODES_left_offset + i) >> 14u), 0).r));
 }
 
 float user_NODES_right_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : float(int(texelFetch(inputPool, ivec2((user_NODES_right_offset + i) % 16384, (user_NODES_right_offset + i) / 16384), 0).r));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : float(int(texelFetch(inputPool, ivec2((user_NODES_right_offset + i) & 16383, (user_NODES_right_offset + i) >> 14u), 0).r));
 }
 
 float user_NODES_box_low_x_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_box_low_x, ivec2(i % 16384, i / 16384), 0).r);
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_box_low_x, ivec2(i & 16383, i >> 14u), 0).r);
 }
 
 float user_function_3(float user_a, float user_b) {
@@ -387,11 +387,11 @@ float user_function_3(float user_a, float user_b) {
 }
 
 float user_NODES_box_low_y_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : float(int(texelFetch(user_NODES_box_low_y, ivec2(i % 16384, i / 16384), 0).r));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : float(int(texelFetch(user_NODES_box_low_y, ivec2(i & 16383, i >> 14u), 0).r));
 }
 
 float user_NODES_box_low_z_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_box_low_z, ivec2(i % 16384, i / 16384), 0).r);
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_box_low_z, ivec2(i & 16383, i >> 14u), 0).r);
 }
 
 void user_Vec_9(float user_x, float user_y, float user_z) {
@@ -423,15 +423,15 @@ void user_times_2() {
 }
 
 float user_NODES_box_high_x_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_box_high_x, ivec2(i % 16384, i / 16384), 0).r);
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_box_high_x, ivec2(i & 16383, i >> 14u), 0).r);
 }
 
 float user_NODES_box_high_y_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_box_high_y, ivec2(i % 16384, i / 16384), 0).r);
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_box_high_y, ivec2(i & 16383, i >> 14u), 0).r);
 }
 
 float user_NODES_box_high_z_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_box_high_z, ivec2(i % 16384, i / 16384), 0).r);
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_box_high_z, ivec2(i & 16383, i >> 14u), 0).r);
 }
 
 void user_Vec_11(float user_x, float user_y, float user_z) {
@@ -537,15 +537,15 @@ void fail(int site, int detail) {
 }
 
 float user_NODES_sphere_centre_x_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_sphere_centre_x, ivec2(i % 16384, i / 16384), 0).r);
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_sphere_centre_x, ivec2(i & 16383, i >> 14u), 0).r);
 }
 
 float user_NODES_sphere_centre_y_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_sphere_centre_y, ivec2(i % 16384, i / 16384), 0).r);
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_sphere_centre_y, ivec2(i & 16383, i >> 14u), 0).r);
 }
 
 float user_NODES_sphere_centre_z_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_sphere_centre_z, ivec2(i % 16384, i / 16384), 0).r);
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_sphere_centre_z, ivec2(i & 16383, i >> 14u), 0).r);
 }
 
 void user_Vec_15(float user_x, float user_y, float user_z) {
@@ -568,7 +568,7 @@ float user_dot_2() {
 }
 
 float user_NODES_sphere_radius_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_sphere_radius, ivec2(i % 16384, i / 16384), 0).r);
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_sphere_radius, ivec2(i & 16383, i >> 14u), 0).r);
 }
 
 float user_dot_3() {
@@ -781,7 +781,7 @@ void user_times_5() {
 }
 
 float user_NODES_sphere_material_which_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : float(int(texelFetch(user_NODES_sphere_material_which, ivec2(i % 16384, i / 16384), 0).r));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : float(int(texelFetch(user_NODES_sphere_material_which, ivec2(i & 16383, i >> 14u), 0).r));
 }
 
 void user_Vec_22(float user_x, float user_y, float user_z) {
@@ -1046,7 +1046,7 @@ void user_direction_2() {
 }
 
 float user_NODES_sphere_material_roughness_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(inputPool, ivec2((user_NODES_sphere_material_roughness_offset + i) % 16384, (user_NODES_sphere_material_roughness_offset + i) / 16384), 0).r);
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(inputPool, ivec2((user_NODES_sphere_material_roughness_offset + i) & 16383, (user_NODES_sphere_material_roughness_offset + i) >> 14u), 0).r);
 }
 
 void user_Vec_37(float user_x, float user_y, float user_z) {
@@ -1339,39 +1339,39 @@ void user_unit_3(int index, int index_2, int index_3) {
 }
 
 float user_NODES_sphere_material_colour_x_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_sphere_material_colour_x, ivec2(i % 16384, i / 16384), 0).r);
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_sphere_material_colour_x, ivec2(i & 16383, i >> 14u), 0).r);
 }
 
 float user_NODES_sphere_material_colour_x_at_2(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(inputPool, ivec2((user_NODES_sphere_material_colour_x_offset + i) % 16384, (user_NODES_sphere_material_colour_x_offset + i) / 16384), 0).r);
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(inputPool, ivec2((user_NODES_sphere_material_colour_x_offset + i) & 16383, (user_NODES_sphere_material_colour_x_offset + i) >> 14u), 0).r);
 }
 
 float user_NODES_sphere_material_colour_x_at_3(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : float(int(texelFetch(inputPool, ivec2((user_NODES_sphere_material_colour_x_offset_2 + i) % 16384, (user_NODES_sphere_material_colour_x_offset_2 + i) / 16384), 0).r));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : float(int(texelFetch(inputPool, ivec2((user_NODES_sphere_material_colour_x_offset_2 + i) & 16383, (user_NODES_sphere_material_colour_x_offset_2 + i) >> 14u), 0).r));
 }
 
 float user_NODES_sphere_material_colour_y_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_sphere_material_colour_y, ivec2(i % 16384, i / 16384), 0).r);
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_sphere_material_colour_y, ivec2(i & 16383, i >> 14u), 0).r);
 }
 
 float user_NODES_sphere_material_colour_y_at_2(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(inputPool, ivec2((user_NODES_sphere_material_colour_y_offset + i) % 16384, (user_NODES_sphere_material_colour_y_offset + i) / 16384), 0).r);
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(inputPool, ivec2((user_NODES_sphere_material_colour_y_offset + i) & 16383, (user_NODES_sphere_material_colour_y_offset + i) >> 14u), 0).r);
 }
 
 float user_NODES_sphere_material_colour_y_at_3(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : float(int(texelFetch(inputPool, ivec2((user_NODES_sphere_material_colour_y_offset_2 + i) % 16384, (user_NODES_sphere_material_colour_y_offset_2 + i) / 16384), 0).r));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : float(int(texelFetch(inputPool, ivec2((user_NODES_sphere_material_colour_y_offset_2 + i) & 16383, (user_NODES_sphere_material_colour_y_offset_2 + i) >> 14u), 0).r));
 }
 
 float user_NODES_sphere_material_colour_z_at(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_sphere_material_colour_z, ivec2(i % 16384, i / 16384), 0).r);
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(user_NODES_sphere_material_colour_z, ivec2(i & 16383, i >> 14u), 0).r);
 }
 
 float user_NODES_sphere_material_colour_z_at_2(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(inputPool, ivec2((user_NODES_sphere_material_colour_z_offset + i) % 16384, (user_NODES_sphere_material_colour_z_offset + i) / 16384), 0).r);
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : uintBitsToFloat(texelFetch(inputPool, ivec2((user_NODES_sphere_material_colour_z_offset + i) & 16383, (user_NODES_sphere_material_colour_z_offset + i) >> 14u), 0).r);
 }
 
 float user_NODES_sphere_material_colour_z_at_3(int i) {
-  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : float(int(texelFetch(inputPool, ivec2((user_NODES_sphere_material_colour_z_offset_2 + i) % 16384, (user_NODES_sphere_material_colour_z_offset_2 + i) / 16384), 0).r));
+  return uint(i) >= 265u ? uintBitsToFloat(0x7fc00000u) : float(int(texelFetch(inputPool, ivec2((user_NODES_sphere_material_colour_z_offset_2 + i) & 16383, (user_NODES_sphere_material_colour_z_offset_2 + i) >> 14u), 0).r));
 }
 
 void user_Vec_52(float user_x, float user_y, float user_z) {

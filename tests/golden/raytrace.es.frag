@@ -284,7 +284,8 @@ bool isEqual(float a, float b) {
 }
 
 float user_SPHERES_at(int i, int j) {
-  return uint(i) >= 4u ? uintBitsToFloat(0x7fc00000u) : user_SPHERES[int(min(uint(i * 8 + j), 31u))];
+  float nearest = user_SPHERES[int(min(uint(int(min(uint(i), 3u)) * 8 + j), 31u))];
+  return uint(i) >= 4u ? uintBitsToFloat(0x7fc00000u) : nearest;
 }
 
 float user_dot_4() {

@@ -37,11 +37,12 @@ bool isEqual(float a, float b) {
 }
 
 float user_v_element(int i) {
-  return uintBitsToFloat(texelFetch(user_v, ivec2(i % 4096, i / 4096), 0).r);
+  return uintBitsToFloat(texelFetch(user_v, ivec2(i & 4095, i >> 12u), 0).r);
 }
 
 float user_v_at(int i, int j) {
-  return uint(i) >= uint(user_v_length0) || uint(j) >= uint(user_v_length1) ? uintBitsToFloat(0x7fc00000u) : user_v_element(i * user_v_length1 + j);
+  float nearest = user_v_element(int(min(uint(i), uint(user_v_length0 - 1))) * user_v_length1 + int(min(uint(j), uint(user_v_length1 - 1))));
+  return uint(i) >= uint(user_v_length0) || uint(j) >= uint(user_v_length1) ? uintBitsToFloat(0x7fc00000u) : nearest;
 }
 
 bool isGreater(float a, float b) {
@@ -50,11 +51,12 @@ bool isGreater(float a, float b) {
 }
 
 float user_u_element(int i) {
-  return uintBitsToFloat(texelFetch(user_u, ivec2(i % 4096, i / 4096), 0).r);
+  return uintBitsToFloat(texelFetch(user_u, ivec2(i & 4095, i >> 12u), 0).r);
 }
 
 float user_u_at(int i, int j) {
-  return uint(i) >= uint(user_u_length0) || uint(j) >= uint(user_u_length1) ? uintBitsToFloat(0x7fc00000u) : user_u_element(i * user_u_length1 + j);
+  float nearest = user_u_element(int(min(uint(i), uint(user_u_length0 - 1))) * user_u_length1 + int(min(uint(j), uint(user_u_length1 - 1))));
+  return uint(i) >= uint(user_u_length0) || uint(j) >= uint(user_u_length1) ? uintBitsToFloat(0x7fc00000u) : nearest;
 }
 
 float hidden(float x) {

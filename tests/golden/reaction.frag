@@ -30,7 +30,7 @@ bool isEqual(float a, float b) {
 }
 
 float user_v_element(int i) {
-  return uintBitsToFloat(texelFetch(user_v, ivec2(i % 16384, i / 16384), 0).r);
+  return uintBitsToFloat(texelFetch(user_v, ivec2(i & 16383, i >> 14u), 0).r);
 }
 
 float user_v_at(int i, int j) {
@@ -43,7 +43,7 @@ bool isGreater(float a, float b) {
 }
 
 float user_u_element(int i) {
-  return uintBitsToFloat(texelFetch(user_u, ivec2(i % 16384, i / 16384), 0).r);
+  return uintBitsToFloat(texelFetch(user_u, ivec2(i & 16383, i >> 14u), 0).r);
 }
 
 float user_u_at(int i, int j) {

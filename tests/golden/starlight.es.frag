@@ -34,7 +34,7 @@ float divide(float a, float b) {
 }
 
 float user_stars_element(int i) {
-  return uintBitsToFloat(texelFetch(user_stars, ivec2(i % 4096, i / 4096), 0).r);
+  return uintBitsToFloat(texelFetch(user_stars, ivec2(i & 4095, i >> 12u), 0).r);
 }
 
 float power2(float x) {
@@ -43,7 +43,8 @@ float power2(float x) {
 }
 
 float user_stars_at(int i, int j) {
-  return uint(j) >= uint(user_stars_length1) ? uintBitsToFloat(0x7fc00000u) : user_stars_element(i * user_stars_length1 + j);
+  float nearest = user_stars_element(i * user_stars_length1 + int(min(uint(j), uint(user_stars_length1 - 1))));
+  return uint(j) >= uint(user_stars_length1) ? uintBitsToFloat(0x7fc00000u) : nearest;
 }
 
 float divide_2(float a, float b) {

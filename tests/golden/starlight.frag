@@ -26,7 +26,7 @@ float hidden(float x) {
 }
 
 float user_stars_element(int i) {
-  return uintBitsToFloat(texelFetch(user_stars, ivec2(i % 16384, i / 16384), 0).r);
+  return uintBitsToFloat(texelFetch(user_stars, ivec2(i & 16383, i >> 14u), 0).r);
 }
 
 float user_stars_at(int i, int j) {

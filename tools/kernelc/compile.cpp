@@ -97,7 +97,8 @@ int compile_command(const Options& options) {
   if (!options.reductions.empty() && !fused_reduction(options)) {
     throw UsageError("a shader can hold one reduction, of the kernel's only output\nhelp: give --reduce with no name");
   }
-  const std::vector<Request> requests = requests_for(sources.script, entries, options);
+  std::vector<Request> requests = requests_for(sources.script, entries, options);
+  for (Request& request : requests) request.target.features.quad_textures = is_module && options.target == "webgl2";
   std::vector<ExportedKernel> kernels;
   kernels.reserve(entries.size());
   for (std::size_t i = 0; i < entries.size(); ++i)

@@ -37,7 +37,8 @@ class GlslPrinter final : public Printer {
         return fmt::format("layout(std430, binding = {0}) {1}buffer Binding{0} {{ {2} {3}[]; }};", v.index,
                            v.is_mutable ? "" : "readonly ", type_name(v.type), v.name);
       case AddressSpace::texture:
-        return fmt::format("uniform {}usampler{} {};", precision, is_quad(v.type) ? "Buffer" : "2D", v.name);
+        return fmt::format("uniform {}usampler{} {};", precision,
+                           module_.target.stage == Stage::compute ? "Buffer" : "2D", v.name);
       case AddressSpace::sampled:
         return fmt::format("uniform {}sampler{}D {};", precision, std::max(v.rank(), 2), v.name);
       case AddressSpace::uniform: return fmt::format("uniform {};", typed_name(v));
@@ -135,8 +136,9 @@ class GlslPrinter final : public Printer {
       case Op::native:
         return fmt::format("{}({})", module_.natives.at(static_cast<std::size_t>(e.value)).name, arguments(e.args));
       case Op::texel:
-        if (is_quad(e.type)) return fmt::format("texelFetch({}, {})", e.variable->name, arguments(e.args));
-        return fmt::format("texelFetch({}, ivec2({}), 0).r", e.variable->name, arguments(e.args));
+        if (e.args.size() == 1) return fmt::format("texelFetch({}, {})", e.variable->name, arguments(e.args));
+        return fmt::format("texelFetch({}, ivec2({}), 0){}", e.variable->name, arguments(e.args),
+                           is_quad(e.type) ? "" : ".r");
       case Op::sample:
         return fmt::format("textureLod({}, vec{}({}), 0.0).r", e.variable->name, e.args.size(), arguments(e.args));
       case Op::atomic: {

@@ -39,8 +39,11 @@ export class ShaderRejected extends Error {}
 export interface BindingLayout {
   /** GLSL finds a texture by this. */
   name: string;
-  /** `read` and `write` are buffers. So is `status`, which the driver takes from Dispatch.status. */
-  kind: 'read' | 'write' | 'status' | 'sampled2d' | 'sampled3d' | 'sampler';
+  /**
+   * `read` and `write` are buffers. So is `texels`, which a fragment shader reads four words at a time, and `status`,
+   * which the driver takes from Dispatch.status.
+   */
+  kind: 'read' | 'texels' | 'write' | 'status' | 'sampled2d' | 'sampled3d' | 'sampler';
 }
 
 export interface UniformLayout {

@@ -133,7 +133,9 @@ struct Binding {
     status,   ///< Compute only: `status_words` zeroed words.
     log,      ///< Compute only; see `log_layout`.
     scratch,  ///< Compute only: Reflection::scratch_bytes for each workgroup of a dispatch, with any contents.
-    texels,   ///< An input as an RGBA32UI buffer texture. Only with Target::Features::buffer_textures.
+    /// An input as an RGBA32UI texture: a buffer texture with Target::Features::buffer_textures, or with
+    /// `quad_textures` a 2D one, in rows of `texture_row` texels.
+    texels,
   };
 
   Kind kind = Kind::input;

@@ -28,6 +28,7 @@ struct Target {
     bool float_atomics = false;             ///< GL_NV_shader_atomic_float.
     bool double_atomics = false;            ///< GL_NV_shader_atomic_float64.
     bool buffer_textures = false;           ///< The host can bind any array as Binding::Kind::texels.
+    bool quad_textures = false;             ///< So can a fragment shader's host, as that of an ES module does.
   };
 
   struct Limits {
@@ -52,6 +53,7 @@ struct Target {
     bool moves_reads_past_barriers = false;  ///< It may read shared memory after a barrier, and not before.
     bool mixes_zeros = false;                ///< Its min(), max() and algebra take 0 and -0 for the same.
     bool runs_padding_lanes = false;         ///< It also runs the lanes that pad a workgroup's last SIMD vector.
+    bool keeps_short_loops = false;          ///< It unrolls no loop, and each turn is costly.
     /// Every driver takes a constant 0 × NaN for 0. This one does so in `precise` code with zeros that its algebra
     /// finds.
     bool folds_derived_constants = false;

@@ -46,6 +46,12 @@ Expr unguarded(Routines& routines, Expr access) {
   return widens ? builtins::two_word_operation(routines, std::move(value)) : std::move(value);
 }
 
+Expr constant_like(const Expr& read, double value) {
+  if (read.type == Type::wide) return builtins::two_word_constant(value);
+  if (read.type == Type::f32x4) return make(Op::vector, read.type, std::vector(4, constant(Type::f32, value)));
+  return constant(read.type, value);
+}
+
 /// With `is_index`, it gives -1 in place of NaN.
 Expr guarded_read(Routines& routines, Expr read, int axes, bool is_index = false) {
   Module& module = routines.module;
@@ -53,13 +59,14 @@ Expr guarded_read(Routines& routines, Expr read, int axes, bool is_index = false
   Variable* array = read.variable;
   auto arguments = builtins::named({"i", "j", "k", "l"}, std::move(read.args));
   if (mode == Bounds::error) arguments.push_back({"site", integer(add_site(module, read))});
-  const bool gives_nan = mode == Bounds::nan && (is_float(read.type) || read.type == Type::wide);
-  const double outside_value = gives_nan ? not_a_number : is_index ? -1 : 0;
-  const Expr fallback =
-      read.type == Type::wide ? builtins::two_word_constant(outside_value) : constant(read.type, outside_value);
+  const bool gives_nan =
+      mode == Bounds::nan && (is_float(read.type) || read.type == Type::wide || read.type == Type::f32x4);
+  const Expr fallback = constant_like(read, gives_nan ? not_a_number : is_index ? -1 : 0);
 
   // Reads that stand under no branch can be in flight together, so a compute shader reads some element in any case.
-  bool reads_first = module.target.stage == Stage::compute && (mode == Bounds::nan || mode == Bounds::zero);
+  // So does a page's, since SwiftShader pays for each branch.
+  bool reads_first = (module.target.stage == Stage::compute || module.target.is_for_page) &&
+                     (mode == Bounds::nan || mode == Bounds::zero);
   for (int axis = 0; axis < array->rank(); ++axis)
     reads_first = reads_first && module.length(*array, axis).fact.low > 0;
 

@@ -13,6 +13,7 @@ void check_local_memory(Module& module);         // local_arrays.cpp
 void write_logs(Routines& routines);             // logs.cpp
 void guard_index_reads(Routines& routines);      // bounds.cpp
 void expand_builtins(Routines& routines);        // builtins.cpp
+void read_whole_texels(Module& module);          // whole_texels.cpp
 void guard_accesses(Routines& routines);         // bounds.cpp
 void expand_changed_arrays(Routines& routines);  // changed_arrays.cpp
 void expand_samples(Routines& routines);         // sampling.cpp

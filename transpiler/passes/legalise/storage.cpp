@@ -3,6 +3,7 @@
 //
 //   before: a[y][x]
 //   after:  user_a[y * user_a_length1 + x]
+#include <bit>
 #include <set>
 
 #include "passes/legalise/builtins/library.hpp"
@@ -106,10 +107,15 @@ class StorageLowering {
       position =
           load(module_.uniform({.kind = Quantity::Kind::pool_offset, .input = input.index})) + std::move(position);
     Variable* words = buffer_of(input, Type::u32);
-    if (!is_fragment()) return element(words, std::move(position));
+    return is_fragment() ? texel_at(words, position) : element(words, std::move(position));
+  }
+
+  /// A driver cannot see that the position is never negative, so `%` and `/` would cost it more.
+  [[nodiscard]] Expr texel_at(Variable* texture, const Expr& position) const {
     const int row = module_.target.limits.texture_row;
-    Expr texel = make(Op::texel, Type::u32, list(position % row, position / row));
-    texel.variable = words;
+    const int log2_row = std::countr_zero(static_cast<unsigned>(row));
+    Expr texel = make(Op::texel, texture->type, list(position & (row - 1), position >> log2_row));
+    texel.variable = texture;
     return texel;
   }
 
@@ -156,6 +162,12 @@ class StorageLowering {
 
   Expr vector_at(const Variable& view, Expr position) {
     const Target& target = module_.target;
+    if (is_fragment()) {
+      Variable* texture = bind(Binding::Kind::texels, view.index, Type::u32x4);
+      return routines_.call(
+          view.name + "_texel", view.type, {{"i", std::move(position)}},
+          [&](Builder& code, const auto& p) { code.give(bitcast(view.type, texel_at(texture, p[0]))); }, view.index);
+    }
     if (!is_quad(view.type) || !target.layouts.reads_texels || !target.features.buffer_textures || is_overwritten(view))
       return element(buffer_of(view, view.type), std::move(position));
     Expr texel = make(Op::texel, Type::u32x4, list(std::move(position)));

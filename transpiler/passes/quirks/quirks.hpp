@@ -42,6 +42,9 @@ void return_after_loops(Module& module);             // returns_in_loops.cpp
 void hide_trip_counts(Routines& routines);           // trip_counts.cpp
 Expr initial_value(const Variable& variable);        // unset_variables.cpp, for the GLSL printer; may not exist
 
+// Chromium's software renderer.
+void write_out_short_loops(Module& module);  // short_loops.cpp; keeps_short_loops
+
 // Mesa's software renderer, in mesa/.
 void compute_local_indices(Module& module);                // early_counters.cpp; steps_counters_early
 std::string_view glsl_barrier(const Target& target);       // late_reads.cpp; moves_reads_past_barriers

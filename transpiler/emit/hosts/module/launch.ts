@@ -104,7 +104,7 @@ export class Launch {
   }
 
   private bind({ kind, index, pooled }: Binding, outputs: DeviceArray[]): Dispatch['bindings'][number] {
-    if (kind === 'input') return this.bufferOf(index);
+    if (kind === 'input' || kind === 'texels') return this.bufferOf(index);
     if (kind === 'pool') return this.endToEnd(pooled!);
     if (kind === 'sampled') return this.sampled[index].texture;
     return kind === 'output' ? outputs[index].buffer : undefined;

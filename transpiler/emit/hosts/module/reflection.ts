@@ -39,7 +39,7 @@ export interface Output {
 }
 
 export interface Binding {
-  kind: 'input' | 'pool' | 'sampled' | 'sampler' | 'output' | 'status';
+  kind: 'input' | 'texels' | 'pool' | 'sampled' | 'sampler' | 'output' | 'status';
   name: string;
   index: number;
   pooled?: number[];
@@ -102,11 +102,11 @@ export const spell = (remedy: string, type: string, name = ''): string =>
 
 /** The positions of the inputs that a binding holds. */
 export function inputsOf({ kind, index, pooled }: Binding): number[] {
-  return pooled ?? (kind === 'input' || kind === 'sampled' ? [index] : []);
+  return pooled ?? (kind === 'input' || kind === 'texels' || kind === 'sampled' ? [index] : []);
 }
 
 function kindOf({ kind, index }: Binding, inputs: Input[]): BindingLayout['kind'] {
-  if (kind === 'sampler' || kind === 'status') return kind;
+  if (kind === 'texels' || kind === 'sampler' || kind === 'status') return kind;
   if (kind === 'sampled') return inputs[index].rank === 3 ? 'sampled3d' : 'sampled2d';
   return kind === 'output' || (kind === 'input' && inputs[index].changed) ? 'write' : 'read';
 }

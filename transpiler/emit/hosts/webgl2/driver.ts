@@ -1,16 +1,18 @@
-// The WebGL 2 driver: buffers are textures of words, and a kernel is a fragment shader.
+// The WebGL 2 driver: buffers are textures, and a kernel is a fragment shader.
 import { toWords, WORD_BYTES } from '../bytes';
 import { present } from '../canvas/present';
 import type * as api from '../driver';
 import { checkImage, checkSides } from '../images';
+import { TextureBuffer } from './buffer';
 import { capabilitiesOf } from './capabilities';
 import { Context } from './context';
 import { Helpers } from './helpers';
 import { paint, writeImage } from './pictures';
+import { afterFence } from './polling';
 import { Program } from './program';
 import { Reader } from './reader';
 import { Runner } from './runner';
-import { rectanglesOf, Texture, WordTexture } from './texture';
+import { rectanglesOf, Texture } from './texture';
 
 const COPY = `
 uniform highp usampler2D source;
@@ -37,15 +39,15 @@ class WebGLDriver implements api.Driver {
     return this.context.failure();
   }
 
-  makeBuffer(bytes: number): WordTexture {
-    return new WordTexture(this.context, bytes);
+  makeBuffer(bytes: number): TextureBuffer {
+    return new TextureBuffer(this.context, this.helpers, bytes);
   }
 
-  write(to: WordTexture, offset: number, data: ArrayBufferView): void {
+  write(to: TextureBuffer, offset: number, data: ArrayBufferView): void {
     if (!this.context.claim()) return;
     const { gl } = this;
     const words = toWords(data);
-    to.bind(0);
+    to.forWriting('words', words.byteLength).bind(0);
     let start = 0;
     for (const { x, y, width, height } of rectanglesOf(offset / WORD_BYTES, words.length)) {
       const part = words.subarray(start, (start += width * height));
@@ -58,23 +60,23 @@ class WebGLDriver implements api.Driver {
     if (this.context.claim()) writeImage(this.context, this.helpers, to, image);
   }
 
-  read(from: WordTexture, offset: number, into: ArrayBufferView): api.Pending {
+  read(from: TextureBuffer, offset: number, into: ArrayBufferView): api.Pending {
     return this.reader.read(from, offset, into);
   }
 
-  readNow(from: WordTexture, offset: number, into: ArrayBufferView): void {
+  readNow(from: TextureBuffer, offset: number, into: ArrayBufferView): void {
     this.reader.readNow(from, offset, into);
   }
 
-  copy(from: WordTexture, fromOffset: number, to: WordTexture, toOffset: number, bytes: number): void {
+  copy(from: TextureBuffer, fromOffset: number, to: TextureBuffer, toOffset: number, bytes: number): void {
     if (!this.context.claim()) return;
-    const uniforms = { source: from, start: fromOffset / WORD_BYTES };
-    this.helpers.drawWords(COPY, uniforms, to, toOffset / WORD_BYTES, bytes / WORD_BYTES);
+    const uniforms = { source: from.forReading('words'), start: fromOffset / WORD_BYTES };
+    this.helpers.drawWords(COPY, uniforms, to.forWriting('words', bytes), toOffset / WORD_BYTES, bytes / WORD_BYTES);
   }
 
-  zero(buffer: WordTexture): void {
+  zero(buffer: TextureBuffer): void {
     if (!this.context.claim()) return;
-    buffer.attach();
+    buffer.forWriting('words', buffer.bytes).attach();
     this.gl.clearBufferuiv(this.gl.COLOR, 0, [0, 0, 0, 0]);
   }
 
@@ -85,7 +87,7 @@ class WebGLDriver implements api.Driver {
   }
 
   /** Without an extension, WebGL cannot draw into a float texture. So the texels go through the host. */
-  writeTexture(to: Texture, first: api.Extent, count: api.Extent, texels: WordTexture, rowBytes: number): void {
+  writeTexture(to: Texture, first: api.Extent, count: api.Extent, texels: TextureBuffer, rowBytes: number): void {
     if (!this.context.claim()) return;
     const { gl } = this;
     const Type = to.format === gl.R32F ? Float32Array : to.format === gl.R16F ? Uint16Array : Uint8Array;
@@ -128,12 +130,15 @@ class WebGLDriver implements api.Driver {
   }
 
   finish(): api.Pending {
-    // A browser's gl.finish() only flushes, so a caller that blocks needs a read to wait for.
-    const word = this.makeBuffer(WORD_BYTES);
-    this.zero(word);
-    const pending = this.read(word, 0, new Uint32Array(1));
-    word.destroy();
-    return pending;
+    const fence = afterFence(this.context, () => this.context.check());
+    const wait = (): void => {
+      // A browser's gl.finish() only flushes, so a caller that blocks needs a read to wait for.
+      const word = this.makeBuffer(WORD_BYTES);
+      this.zero(word);
+      this.readNow(word, 0, new Uint32Array(1));
+      word.destroy();
+    };
+    return { ...fence, wait };
   }
 }
 

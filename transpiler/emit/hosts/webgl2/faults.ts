@@ -2,9 +2,10 @@
 // device, in rounds, and writes the words that a compute shader would have.
 import { divideUp, WORD_BYTES } from '../bytes';
 import type { Dispatch } from '../driver';
+import type { TextureBuffer } from './buffer';
 import type { Helpers } from './helpers';
 import type { Scratch } from './scratch';
-import { sizeFor, type Texture, type WordTexture } from './texture';
+import { sizeFor, type Texture } from './texture';
 
 /** Each pixel of a round finds the first faulty cell among this many candidates. */
 const FAN_IN = 256;
@@ -35,7 +36,7 @@ void main() {
 export function findFault(helpers: Helpers, scratch: Scratch, status: Texture, dispatch: Dispatch): void {
   const [width, height, depth] = dispatch.extent;
   const [x, y, z] = dispatch.origin;
-  const page = dispatch.status!.buffer as WordTexture;
+  const page = (dispatch.status!.buffer as TextureBuffer).forWriting('words', HEADER_WORDS * WORD_BYTES);
   let round = { status, candidates: status, count: width * height * depth, isFirstRound: 1 };
   for (let slot = 0; round.count > FAN_IN; slot++) {
     const count = divideUp(round.count, FAN_IN);

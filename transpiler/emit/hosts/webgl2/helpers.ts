@@ -43,7 +43,7 @@ export class Helpers {
     }
   }
 
-  /** Runs the shader once for each word in a range of the target. */
+  /** Runs the shader once for each texel in a range of the target. */
   drawWords(shader: string, uniforms: Uniforms, target: Texture, first: number, count: number): void {
     this.use(shader, { ...uniforms, first });
     target.attach();

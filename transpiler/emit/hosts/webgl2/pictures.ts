@@ -3,9 +3,10 @@ import { WORD_BYTES } from '../bytes';
 import type { Alpha } from '../canvas/present';
 import type { Picture } from '../driver';
 import { explainingTaint, onCanvas } from '../images';
+import type { TextureBuffer } from './buffer';
 import type { Context } from './context';
 import { drawRectangle, type Helpers } from './helpers';
-import { Texture, type WordTexture } from './texture';
+import { Texture } from './texture';
 
 // The rows are turned over here, since WebGL ignores UNPACK_FLIP_Y_WEBGL for an ImageBitmap.
 //
@@ -55,7 +56,8 @@ export function writeImage(context: Context, helpers: Helpers, to: Picture, imag
     const stored = upload(isScaled ? onCanvas(image) : image);
     const straight = image instanceof ImageBitmap ? upload(onCanvas(image)) : stored;
     const uniforms = { stored, straight, width, height, isBottomFirst: Number(to.isBottomFirst) };
-    helpers.drawWords(PACK_IMAGE, uniforms, to.buffer as WordTexture, to.offset / WORD_BYTES, width * height);
+    const target = (to.buffer as TextureBuffer).forWriting('words', width * height * WORD_BYTES);
+    helpers.drawWords(PACK_IMAGE, uniforms, target, to.offset / WORD_BYTES, width * height);
   } finally {
     for (const texture of textures) texture.destroy();
   }
@@ -70,7 +72,7 @@ export function paint({ gl }: Context, helpers: Helpers, picture: Picture, alpha
   if (gl.drawingBufferWidth !== width || gl.drawingBufferHeight !== height) {
     throw new RangeError(`this browser cannot make a WebGL canvas of ${width} by ${height} pixels`);
   }
-  const source = picture.buffer as WordTexture;
+  const source = (picture.buffer as TextureBuffer).forReading('words');
   const start = picture.offset / WORD_BYTES;
   helpers.use(PAINT, { source, start, width, height, isBottomFirst: Number(picture.isBottomFirst), alpha });
   gl.bindFramebuffer(gl.FRAMEBUFFER, null);

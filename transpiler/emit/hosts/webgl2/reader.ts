@@ -1,9 +1,10 @@
 // Brings a texture's words to the host.
 import { asWords, bytesOf, divideUp, WORD_BYTES } from '../bytes';
 import type { Pending } from '../driver';
+import type { TextureBuffer } from './buffer';
 import type { Context } from './context';
 import { afterFence } from './polling';
-import { type Rectangle, rectanglesOf, type WordTexture } from './texture';
+import { type Rectangle, rectanglesOf } from './texture';
 
 /** A read goes in pieces of at most this many rows, which bounds the memory that the browser stages them in. */
 const PIECE_ROWS = 1024;
@@ -17,7 +18,7 @@ export class Reader {
 
   constructor(private readonly context: Context) {}
 
-  readNow(from: WordTexture, offset: number, into: ArrayBufferView): void {
+  readNow(from: TextureBuffer, offset: number, into: ArrayBufferView): void {
     const { gl } = this.context;
     if (!this.context.claim()) throw this.context.failure();
     const pieces = this.attach(from, offset, into);
@@ -28,7 +29,7 @@ export class Reader {
     this.context.check();
   }
 
-  read(from: WordTexture, offset: number, into: ArrayBufferView): Pending {
+  read(from: TextureBuffer, offset: number, into: ArrayBufferView): Pending {
     const { gl } = this.context;
     const pieces = this.context.claim() ? this.attach(from, offset, into) : [];
     const buffers = pieces.map(({ x, y, width, height }) => {
@@ -54,9 +55,9 @@ export class Reader {
   }
 
   /** Gives the pieces to read. */
-  private attach(from: WordTexture, offset: number, into: ArrayBufferView): Rectangle[] {
+  private attach(from: TextureBuffer, offset: number, into: ArrayBufferView): Rectangle[] {
     const { gl } = this.context;
-    from.attach();
+    from.forReading('words').attach();
     this.pixelWords ||=
       gl.getParameter(gl.IMPLEMENTATION_COLOR_READ_FORMAT) === gl.RED_INTEGER &&
       gl.getParameter(gl.IMPLEMENTATION_COLOR_READ_TYPE) === gl.UNSIGNED_INT

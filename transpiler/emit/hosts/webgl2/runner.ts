@@ -1,12 +1,13 @@
 // One run of a kernel: draws its cells into attachments, and moves their words to the outputs' buffers.
-import { divideUp } from '../bytes';
+import { divideUp, WORD_BYTES } from '../bytes';
 import type { Dispatch, Extent, ShaderLayout } from '../driver';
+import { type Form, TEXEL_BYTES, TextureBuffer } from './buffer';
 import type { Context } from './context';
 import { findFault } from './faults';
 import { drawRectangle, type Helpers } from './helpers';
 import type { Program } from './program';
 import { Scratch } from './scratch';
-import { sizeFor, type Texture, type WordTexture } from './texture';
+import { sizeFor, type Texture } from './texture';
 
 /** Of one draw, as in `--target webgl2`. */
 export const ATTACHMENTS = 4;
@@ -35,13 +36,27 @@ void main() {
 
 const cellsOf = ({ extent }: Dispatch) => extent[0] * extent[1] * extent[2];
 const cellWordsOf = ({ outputWords }: ShaderLayout) => outputWords.reduce((sum, words) => sum + words, 0);
-const drawsDirectly = (layout: ShaderLayout) => cellWordsOf(layout) === 1 && !layout.rgba8;
 const hasBytes = (layout: ShaderLayout) => cellWordsOf(layout) === 1 && layout.rgba8;
+
+/** A lone output whose cell is one texel of a buffer's form is drawn straight into that. */
+function directFormOf({ outputWords, rgba8 }: ShaderLayout): Form | undefined {
+  if (outputWords.length !== 1 || rgba8) return undefined;
+  return outputWords[0] === 1 ? 'words' : outputWords[0] === ATTACHMENT_WORDS ? 'quads' : undefined;
+}
+
+function texturesOf({ bindings }: Dispatch, layout: ShaderLayout): (Texture | undefined)[] {
+  return bindings.map((bound, i) => {
+    if (!(bound instanceof TextureBuffer)) return bound as Texture | undefined;
+    return bound.forReading(layout.bindings[i].kind === 'texels' ? 'quads' : 'words');
+  });
+}
 
 export class Runner {
   private readonly scratch: Scratch;
   /** For a draw with several attachments. */
   private framebuffer: WebGLFramebuffer | undefined;
+  /** These two are of the run under way. */
+  private textures: (Texture | undefined)[] = [];
   private attachments: Texture[] = [];
 
   constructor(
@@ -54,6 +69,7 @@ export class Runner {
   begin(dispatch: Dispatch): Extent {
     const program = dispatch.executable as Program;
     program.wait();
+    this.textures = texturesOf(dispatch, program.layout);
     this.attachments = this.attachmentsFor(dispatch, program.layout);
     const [width, height] = sizeFor(cellsOf(dispatch));
     return [divideUp(width, GROUP_PIXELS), height, divideUp(this.attachments.length, ATTACHMENTS)];
@@ -62,7 +78,7 @@ export class Runner {
   run(dispatch: Dispatch, first: Extent, count: Extent, uniforms: Uint32Array): void {
     const x = first[0] * GROUP_PIXELS;
     const width = Math.min(count[0] * GROUP_PIXELS, sizeFor(cellsOf(dispatch))[0] - x);
-    dispatch.bindings.forEach((texture, unit) => (texture as Texture | undefined)?.bind(unit));
+    this.textures.forEach((texture, unit) => texture?.bind(unit));
     (dispatch.executable as Program).use(uniforms);
     const targets = this.attachments.slice(first[2] * ATTACHMENTS, (first[2] + 1) * ATTACHMENTS);
     this.drawInto(targets, () => drawRectangle(this.context.gl, { x, y: first[1], width, height: count[1] }));
@@ -70,15 +86,18 @@ export class Runner {
 
   end(dispatch: Dispatch): void {
     const { layout } = dispatch.executable as Program;
-    if (!drawsDirectly(layout)) this.gatherOutputs(dispatch, layout);
+    if (!directFormOf(layout)) this.gatherOutputs(dispatch, layout);
     if (dispatch.status) findFault(this.helpers, this.scratch, this.attachments.at(-1)!, dispatch);
+    this.textures = [];
     this.attachments = [];
     this.scratch.trim();
   }
 
   private attachmentsFor(dispatch: Dispatch, layout: ShaderLayout): Texture[] {
     const { gl } = this.context;
-    const direct = drawsDirectly(layout) ? (dispatch.outputs[0] as WordTexture) : undefined;
+    const form = directFormOf(layout);
+    const direct =
+      form && (dispatch.outputs[0] as TextureBuffer).forWriting(form, cellsOf(dispatch) * TEXEL_BYTES[form]);
     const size = direct?.size ?? sizeFor(cellsOf(dispatch));
     const format = hasBytes(layout) ? gl.RGBA8 : gl.RGBA32UI;
     const length = divideUp(cellWordsOf(layout), ATTACHMENT_WORDS);
@@ -107,7 +126,10 @@ export class Runner {
     let start = 0;
     layout.outputWords.forEach((words, output) => {
       const shader = hasBytes(layout) ? GATHER_BYTES : gatherShader(words);
-      const target = dispatch.outputs[output] as WordTexture;
+      const target = (dispatch.outputs[output] as TextureBuffer).forWriting(
+        'words',
+        cellsOf(dispatch) * words * WORD_BYTES,
+      );
       for (let i = Math.floor(start / ATTACHMENT_WORDS); i * ATTACHMENT_WORDS < start + words; i++) {
         const uniforms = { source: this.attachments[i], shift: start - i * ATTACHMENT_WORDS };
         this.helpers.drawWords(shader, uniforms, target, 0, cellsOf(dispatch) * words);

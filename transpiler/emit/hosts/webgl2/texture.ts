@@ -1,6 +1,6 @@
-// Textures, and buffers as textures of words: word i is texel (i % ROW, i / ROW).
-import { divideUp, WORD_BYTES } from '../bytes';
-import type { DriverBuffer, DriverTexture, Extent } from '../driver';
+// Textures. In one that holds an array, texel i is at (i % ROW, i / ROW).
+import { divideUp } from '../bytes';
+import type { DriverTexture, Extent } from '../driver';
 import type { Context } from './context';
 
 /** The texture row of `--target webgl2`. */
@@ -84,14 +84,5 @@ export class Texture implements DriverTexture {
     if (this.context.failure()) return;
     this.context.gl.deleteFramebuffer(this.framebuffer ?? null);
     this.context.gl.deleteTexture(this.handle);
-  }
-}
-
-export class WordTexture extends Texture implements DriverBuffer {
-  constructor(
-    context: Context,
-    readonly bytes: number,
-  ) {
-    super(context, context.gl.R32UI, sizeFor(Math.max(divideUp(bytes, WORD_BYTES), 1)));
   }
 }

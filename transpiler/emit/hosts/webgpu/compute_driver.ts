@@ -3,6 +3,7 @@ import { toWords, WORD_BYTES } from '../bytes';
 import { present } from '../canvas/present';
 import type * as api from '../driver';
 import { checkImage, checkSides } from '../images';
+import { Outcome } from '../outcome';
 import { Batch } from './batch';
 import { Connection } from './connection';
 import { capabilitiesOf } from './device';
@@ -135,12 +136,23 @@ class ComputeDriver implements api.Driver {
     this.batch.submit();
   }
 
-  /** A read comes after all earlier commands. Unlike onSubmittedWorkDone(), it can block, and it notices a loss. */
   finish(): api.Pending {
-    const word = this.makeBuffer(WORD_BYTES);
-    const pending = this.read(word, 0, new Uint32Array(1));
-    word.destroy();
-    return pending;
+    const { connection } = this;
+    this.batch.submit();
+    const outcome = new Outcome();
+    const work = connection.device.queue.onSubmittedWorkDone().catch(({ message }) => connection.noteLoss(message));
+    Promise.all([work, connection.reported()]).then(() =>
+      outcome.settle(() => {
+        if (connection.failure) throw connection.failure;
+      }),
+    );
+    // Only a read can block, and it comes after all earlier commands.
+    const readWord = (): void => {
+      const word = this.makeBuffer(WORD_BYTES);
+      this.readNow(word, 0, new Uint32Array(1));
+      word.destroy();
+    };
+    return { done: outcome.done, isReady: () => outcome.isSettled, wait: () => outcome.settleNow(readWord) };
   }
 
   private resourceFor(

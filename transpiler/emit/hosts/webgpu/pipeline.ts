@@ -7,6 +7,7 @@ type Entry = Omit<GPUBindGroupLayoutEntry, 'binding' | 'visibility'>;
 
 const ENTRIES: Record<BindingLayout['kind'], Entry> = {
   read: { buffer: { type: 'read-only-storage' } },
+  texels: { buffer: { type: 'read-only-storage' } },
   write: { buffer: { type: 'storage' } },
   status: { buffer: { type: 'storage' } },
   sampled2d: { texture: { viewDimension: '2d' } },
