@@ -59,10 +59,12 @@ kernelc_add_package(tree_sitter 0.25.1 07aeba8dd71630e7e72b2d4ca3bd2680c34718241
   HEADERS ${library}/src SOURCES ${library}/src/lib.c INCLUDED ${library}/src/parser.c)
 kernelc_add_package(tree_sitter_javascript 0.25.0 6214ce23d03aba525ba8edd6ca7caf365c969f2c2dbfc353e376ca54507ffb92
   HEADERS src SOURCES src/parser.c src/scanner.c)
-kernelc_add_package(tree_sitter_typescript 0.23.2 0fdf63c35930a75885145d75ee63cb879da2d49db9bfe454bd8e60b08ba778a1
-  HEADERS typescript/src SOURCES typescript/src/parser.c typescript/src/scanner.c INCLUDED common/scanner.h)
-kernelc_add_package(tree_sitter_html 0.23.2 6b024fc38fce2b4807d0ac35023487da682a15cd986ba2ee9d6c25feff9392ed
-  HEADERS src SOURCES src/parser.c src/scanner.c)
+if(NOT EMSCRIPTEN)
+  kernelc_add_package(tree_sitter_typescript 0.23.2 0fdf63c35930a75885145d75ee63cb879da2d49db9bfe454bd8e60b08ba778a1
+    HEADERS typescript/src SOURCES typescript/src/parser.c typescript/src/scanner.c INCLUDED common/scanner.h)
+  kernelc_add_package(tree_sitter_html 0.23.2 6b024fc38fce2b4807d0ac35023487da682a15cd986ba2ee9d6c25feff9392ed
+    HEADERS src SOURCES src/parser.c src/scanner.c)
+endif()
 
 set_target_properties(kernelc_grammar PROPERTIES C_STANDARD 11 EXPORT_NAME grammar)
 target_include_directories(kernelc_grammar SYSTEM PUBLIC "$<BUILD_INTERFACE:${tree_sitter}/${library}/include>")

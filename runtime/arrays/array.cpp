@@ -116,7 +116,7 @@ void post_write(const ArrayState& array, Work work) {
 void upload_rows(const ArrayState& array, const Slice& slice, const HostRows& rows,
                  std::size_t most_copied = max_copied_upload) {
   std::atomic<std::size_t>& queued = array.device->queued_upload_bytes;
-  if (rows.bytes() <= most_copied && queued < max_queued_upload_bytes) {
+  if ((rows.bytes() <= most_copied && queued < max_queued_upload_bytes) || !array.device->is_open()) {
     std::vector<std::byte> copy(rows.bytes());
     rows.copy(HostRows::Direction::to_packed, 0, copy);
     queued += copy.size();

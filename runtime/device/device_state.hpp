@@ -5,10 +5,9 @@
 #include <functional>
 #include <future>
 #include <memory>
-#include <thread>
 #include <type_traits>
 
-#include "device/queue.hpp"
+#include "device/engine.hpp"
 
 namespace kernelc::runtime {
 
@@ -26,7 +25,11 @@ class DeviceState : NonCopyable {
 
   [[nodiscard]] const Capabilities& capabilities() const { return capabilities_; }
 
-  /// The task must not throw. Throws DeviceError in a forked child.
+  /// In a page, `open` may give no driver yet, since a browser opens WebGPU asynchronously. Tasks then wait for this.
+  void open_later(std::unique_ptr<Driver> driver);
+  [[nodiscard]] bool is_open() const { return is_open_; }
+
+  /// The task must throw nothing but NotReady. Throws DeviceError in a forked child.
   void post(Task task);
 
   /// The same for a task that destroys an object. A forked child leaks the object instead.
@@ -35,6 +38,7 @@ class DeviceState : NonCopyable {
   /// Runs `work` on the device's thread, after all that is queued, and gives its result or its exception.
   template <class Work>
   auto call(Work work) {
+    if (!is_open_) throw DeviceError("the device is still opening, and cannot be waited for; await a call first");
     const auto task =
         std::make_shared<std::packaged_task<std::invoke_result_t<Work, Engine&>(Engine&)>>(std::move(work));
     auto result = task->get_future();
@@ -51,14 +55,11 @@ class DeviceState : NonCopyable {
   std::atomic<int> queued_downloads = 0;
 
  private:
-  struct Worker {
-    Queue queue;
-    std::jthread thread;
-  };
+  /// What performs the tasks: a thread, in device_thread.cpp. A page has its own.
+  struct Worker;
 
-  void serve(Engine& engine);
-
-  std::unique_ptr<Worker> worker_ = std::make_unique<Worker>();
+  std::unique_ptr<Worker> worker_;
+  bool is_open_ = false;
   Capabilities capabilities_;
   Clock::duration caller_spin_{0};
 };

@@ -42,7 +42,7 @@ Engine::Engine(Shared& shared_state, std::unique_ptr<Driver> opened)
       driver(std::move(opened)),
       cache(shared.options.cache.value_or(DiskCache::default_directory()), cache_scope(capabilities)) {
   Target& target = capabilities.target;
-  probe(*driver, cache, target);
+  if (capabilities.needs_probe) probe(*driver, cache, target);
   choose_machine(target, capabilities.info.software);
 
   Limits& limits = capabilities.info.limits;

@@ -15,6 +15,7 @@
 #include "device/disk_cache.hpp"
 #include "kernelc/collective.hpp"
 #include "kernelc/plan.hpp"
+#include "platform/platform.hpp"
 
 namespace kernelc::runtime {
 
@@ -53,6 +54,8 @@ struct Engine : NonCopyable {
   void attempt(std::span<DeviceArray* const> written, const Work& work) {
     try {
       work();
+    } catch (const NotReady&) {
+      throw;
     } catch (...) {
       const Taint taint = faults.fail(std::current_exception());
       for (DeviceArray* array : written) array->taint = taint;
@@ -73,6 +76,8 @@ struct Engine : NonCopyable {
   std::map<BlockShader, std::shared_ptr<Compiled>> block_shaders;
   std::deque<PendingDownload> downloads;
 };
+
+using Task = std::function<void(Engine&)>;
 
 /// Runs one small shader to learn the driver's quirks, and whether it fuses and divides exactly. No query tells these.
 void probe(Driver& driver, DiskCache& cache, Target& target);

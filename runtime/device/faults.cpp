@@ -6,6 +6,8 @@
 #include <cstring>
 #include <utility>
 
+#include "platform/platform.hpp"
+
 namespace kernelc::runtime {
 
 namespace {
@@ -82,6 +84,7 @@ void Faults::check_all() {
 
 Taint Faults::open(Open entry) {
   if (open_.size() == page_slots) settle();
+  slots_.reset();
   entry.verdict = std::make_shared<Verdict>();
   return open_.emplace_back(std::move(entry)).verdict;
 }
@@ -89,7 +92,9 @@ Taint Faults::open(Open entry) {
 void Faults::settle() {
   if (open_.empty()) return;
   // An entry without a slot inherits from one with, so the page exists.
-  const auto readback = driver_.read(*page_, 0, open_.size() * api_alignment);
+  if (!slots_) slots_ = driver_.read(*page_, 0, open_.size() * api_alignment);
+  if (!slots_->ready()) before_waiting();
+  const auto readback = std::exchange(slots_, nullptr);
   const std::byte* slot = readback->wait().data();
   bool written = false;
   for (const Open& entry : open_) {

@@ -13,8 +13,6 @@
 
 namespace kernelc::runtime {
 
-using Task = std::function<void(Engine&)>;
-
 class Queue {
  public:
   /// Blocks while the queue is full, so that a fast caller's backlog takes constant memory.

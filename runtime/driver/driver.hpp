@@ -115,6 +115,9 @@ struct Capabilities {
   Target target;    ///< The probe fills in the quirks.
   Extent max_groups{65535, 65535, 65535};
   std::size_t transfer_bytes = max_staging_bytes;  ///< The most that one write() or read() takes.
+  bool needs_probe = true;                         ///< Otherwise `target` has all the quirks already.
+  /// Timing a shader means waiting for it, which a page must not do. The cost model's estimates then stand.
+  bool can_time = true;
 };
 
 class Driver : public NonCopyable {

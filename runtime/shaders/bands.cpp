@@ -31,6 +31,8 @@ class Bands {
       send_sample(run.sample);
     } else if (expected <= band_seconds && (trusted || total_ < 4 * least_)) {
       send(total_);
+    } else if (!engine_.capabilities.can_time) {
+      send_untimed(static_cast<double>(total_) * std::min(1.0, band_seconds / expected));
     } else {
       const double first = trusted ? static_cast<double>(total_) * band_seconds / expected : 0;
       pace = {send_timed(run, first) / std::max(operations, 1.0), run.call};
@@ -66,6 +68,13 @@ class Bands {
     for (std::int64_t part = 0; part < parts; ++part) {
       position_ = (total_ - groups) * (2 * part + 1) / (2 * parts) + groups * part / parts;
       send(position_ + groups * (part + 1) / parts - groups * part / parts);
+    }
+  }
+
+  void send_untimed(double size) {
+    while (position_ < total_) {
+      send(std::min(total_, position_ + std::max(least_, static_cast<std::int64_t>(size))));
+      if (position_ < total_) driver_.flush();
     }
   }
 

@@ -12,12 +12,13 @@ std::string binary_key(const Shader& shader) { return "program\n" + shader.text;
 
 }  // namespace
 
-Compiled::Compiled(KernelShaders& owner, const Request& request) : owner_(&owner), rgba8_(request.target.rgba8) {
-  const auto started = Clock::now();
-  std::vector<Plan::Step> steps = owner.transpile(request).steps;
+Compiled::Compiled(KernelShaders& owner, const Request& request) : Compiled(owner, owner.transpile(request)) {}
+
+Compiled::Compiled(KernelShaders& owner, Transpiled transpiled)
+    : owner_(&owner), rgba8_(owner.target().rgba8), transpile_ms_(transpiled.milliseconds) {
+  std::vector<Plan::Step>& steps = transpiled.plan.steps;
   step_ = std::make_shared<const Plan::Step>(std::move(steps.front()));
   for (Plan::Step& later : std::span(steps).subspan(1)) later_steps.emplace_back(std::move(later));
-  transpile_ms_ = 1000 * seconds_since(started);
 }
 
 Compiled::Compiled(Plan::Step step) : step_(std::make_shared<const Plan::Step>(std::move(step))) {}
@@ -45,7 +46,7 @@ Executable& Compiled::executable(Engine& engine) {
     finished_ = true;
     return *executable_;
   }
-  start(engine);
+  if (!ready(engine)) before_waiting();
   const auto started = Clock::now();
   try {
     executable_->finish();

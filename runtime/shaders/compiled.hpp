@@ -23,6 +23,7 @@ class Compiled {
  public:
   /// Runs the transpiler. Throws CompileError.
   Compiled(KernelShaders& owner, const Request& request);
+  Compiled(KernelShaders& owner, Transpiled transpiled);
   /// One of the runtime's own shaders, which no kernel's log shows.
   explicit Compiled(Plan::Step step);
 
@@ -57,8 +58,8 @@ class Compiled {
   std::map<std::size_t, DeviceArray> tables_;
 };
 
-/// A CompileError in the user's file if the log points into their own GLSL. Otherwise an InternalError, which names
-/// a temporary file that holds the shader.
+/// A CompileError in the user's file if the log points into their own GLSL. Otherwise an InternalError, which says
+/// where to find the shader.
 std::exception_ptr explain_rejection(const Shader& shader, const std::string& log);
 
 }  // namespace kernelc::runtime

@@ -60,6 +60,7 @@ class KernelShaders {
 
   [[nodiscard]] const Entry& entry() const { return entry_; }
   [[nodiscard]] bool is_users() const { return settings_.shared != nullptr; }
+  [[nodiscard]] const Target& target() const { return settings_.target; }
   [[nodiscard]] Tune tune() const { return settings_.tune; }
   const Usage& usage();
   /// Usage::thread_axes for parameters of these types.
@@ -69,7 +70,12 @@ class KernelShaders {
   /// CompileError.
   Variant& variant_for(const CallTypes& types, const Call* call);
 
-  [[nodiscard]] Plan transpile(const Request& request) const { return compile_plan(script_, entry_, request); }
+  [[nodiscard]] Transpiled transpile(const Request& request) const {
+    return runtime::transpile(script_, entry_, request);
+  }
+  [[nodiscard]] std::unique_ptr<Transpiling> transpile_in_background(const Request& request) const {
+    return runtime::transpile_in_background(script_, entry_, request);
+  }
 
   /// Shows the user each diagnostic that they have not seen.
   void report(const std::vector<Diagnostic>& diagnostics);

@@ -1,13 +1,10 @@
 // Decides whose mistake it is when a driver refuses a shader.
 #include <fmt/format.h>
-#include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
-#include <cstdlib>
-#include <filesystem>
 #include <optional>
-#include <sstream>
 
 #include "shaders/compiled.hpp"
 
@@ -34,9 +31,9 @@ std::optional<Complaint> parse_error(const std::string& text) {
 
 std::vector<Diagnostic> errors_in_native_code(const Reflection& reflection, const std::string& log) {
   std::vector<Diagnostic> errors;
-  std::istringstream lines(log);
-  for (std::string text; std::getline(lines, text);) {
-    const auto complaint = parse_error(text);
+  for (std::size_t start = 0, end = 0; start < log.size(); start = end + 1) {
+    end = std::min(log.find('\n', start), log.size());
+    const auto complaint = parse_error(log.substr(start, end - start));
     if (!complaint) continue;
     for (const NativeCode& code : reflection.native_code) {
       const int index = complaint->line - code.first_line;
@@ -47,16 +44,6 @@ std::vector<Diagnostic> errors_in_native_code(const Reflection& reflection, cons
   return errors;
 }
 
-/// Says where the shader went.
-std::string save(const std::string& text) {
-  std::error_code error;
-  std::string path = std::filesystem::temp_directory_path(error) / "kernelc-shader-XXXXXX";
-  const int file = error ? -1 : mkstemp(path.data());
-  const bool saved = file >= 0 && write(file, text.data(), text.size()) == std::ssize(text);
-  if (file >= 0) close(file);
-  return saved ? "is saved in " + path : "could not be saved";
-}
-
 }  // namespace
 
 std::exception_ptr explain_rejection(const Shader& shader, const std::string& log) {
@@ -64,7 +51,7 @@ std::exception_ptr explain_rejection(const Shader& shader, const std::string& lo
     return std::make_exception_ptr(CompileError(std::move(errors)));
   }
   return std::make_exception_ptr(
-      InternalError(fmt::format("the driver rejected a shader, which {}:\n{}", save(shader.text), log)));
+      InternalError(fmt::format("the driver rejected a shader, which {}:\n{}", save_shader(shader.text), log)));
 }
 
 }  // namespace kernelc::runtime

@@ -81,11 +81,6 @@ std::vector<double> time_shaders(Engine& engine, const Run& run, double operatio
 
 }  // namespace
 
-Transpiling transpile_in_background(KernelShaders& kernel, Request request) {
-  return std::async(std::launch::async,
-                    [&kernel, request = std::move(request)] { return std::make_unique<Compiled>(kernel, request); });
-}
-
 std::optional<Schedule> remembered_winner(const Engine& engine, const Run& run) {
   const auto bytes = engine.cache.get(key_for(run));
   if (!bytes || bytes->size() != sizeof(Schedule)) return std::nullopt;
@@ -125,8 +120,9 @@ bool Selection::serves(const Call& call) const {
 Compiled& Selection::choose(Engine& engine, const Run& run, double operations) {
   if (is_over_) return *best_;
   const Tune mode = request_.optimise == Optimise::always ? Tune::always : variant_.owner.tune();
-  const bool is_trusted = mode == Tune::always || request_.schedule;
   const double gain = predicted_.shader().expected_gain;
+  const bool can_time = engine.capabilities.can_time;
+  const bool is_trusted = mode == Tune::always || request_.schedule || (!can_time && gain >= likely_gain);
   const double plain_seconds = expected_seconds(engine.capabilities, variant_.plain.pace, operations);
   const double seconds = best_->pace.seconds_per_operation > 0
                              ? expected_seconds(engine.capabilities, best_->pace, operations)
@@ -134,15 +130,16 @@ Compiled& Selection::choose(Engine& engine, const Run& run, double operations) {
   earned_ += seconds;
   const bool asks = mode != Tune::automatic || run.purpose == Run::Purpose::rehearsal;
   is_asked_for_ = is_asked_for_ || asks;
-  if (!is_trusted && !has_alternatives_ && (asks || earned_ * affordable_share > compile_seconds))
+  if (can_time && !is_trusted && !has_alternatives_ && (asks || earned_ * affordable_share > compile_seconds))
     start_alternatives(engine);
   const bool is_likely = is_trusted || gain >= likely_gain;
   if (!is_likely && !has_alternatives_) return *best_;
 
   const double saving = plain_seconds * (1 - 1 / gain);
-  if (mode == Tune::always) predicted_.executable(engine);
+  const bool waits = asks || saving > compile_seconds;
+  if (mode == Tune::always || (waits && !can_time)) predicted_.executable(engine);
   for (Candidate& candidate : candidates_) advance(engine, candidate);
-  if (asks || saving > compile_seconds) wait_for_compiles(engine, run, saving);
+  if (waits) wait_for_compiles(engine, run, saving);
   using State = Candidate::State;
   if (!is_trusted && count(State::ready) > 0 && serves(run.call) && can_afford_trial(engine, run, seconds)) {
     try {
@@ -173,15 +170,15 @@ void Selection::start_alternatives(const Engine& engine) {
   for (const Schedule& alternative :
        choose_alternatives(predicted_.shader().candidates, allowance_of(engine, variant_.owner.tune()).alternatives)) {
     request.schedule = alternative;
-    candidates_.push_back({Candidate::State::transpiling, transpile_in_background(variant_.owner, request)});
+    candidates_.push_back({Candidate::State::transpiling, variant_.owner.transpile_in_background(request)});
   }
 }
 
 void Selection::advance(Engine& engine, Candidate& candidate) {
   using State = Candidate::State;
   try {
-    if (candidate.state == State::transpiling && has_arrived(candidate.transpiling)) {
-      candidate.shader = candidate.transpiling.get();
+    if (candidate.state == State::transpiling && candidate.transpiling->has_arrived()) {
+      candidate.shader = std::make_unique<Compiled>(variant_.owner, candidate.transpiling->get());
       const bool may_win = variant_.owner.tune() == Tune::search ||
                            candidate.shader->shader().expected_gain * hopeless > predicted_.shader().expected_gain;
       candidate.state = may_win ? State::compiling : State::dropped;

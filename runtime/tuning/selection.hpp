@@ -4,7 +4,6 @@
 // keeps the winner on disk.
 #pragma once
 
-#include <future>
 #include <list>
 #include <memory>
 #include <optional>
@@ -17,14 +16,6 @@ namespace kernelc::runtime {
 
 /// About what a driver takes over a tuned shader.
 inline constexpr double compile_seconds = 0.15;
-
-using Transpiling = std::future<std::unique_ptr<Compiled>>;
-
-Transpiling transpile_in_background(KernelShaders& kernel, Request request);
-
-inline bool has_arrived(const Transpiling& future) {
-  return future.wait_for(Clock::duration(0)) == std::future_status::ready;
-}
 
 /// The winner of an earlier Tune::search for these sizes.
 std::optional<Schedule> remembered_winner(const Engine& engine, const Run& run);
@@ -48,7 +39,7 @@ class Selection {
     enum class State { transpiling, compiling, ready, timed, dropped };
 
     State state = State::compiling;
-    Transpiling transpiling;
+    std::unique_ptr<Transpiling> transpiling;
     std::unique_ptr<Compiled> shader;
   };
 

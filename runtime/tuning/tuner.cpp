@@ -56,13 +56,13 @@ Compiled& Tuner::choose(Engine& engine, const Run& run) {
   const bool waits = asked || seconds > compile_seconds;
   const auto serves = [&](const Selection& selection) { return selection.serves(run.call); };
   try {
-    if (workload.transpiling.valid() && (asked || has_arrived(workload.transpiling))) collect(workload);
-    if (!workload.declined && !workload.transpiling.valid() && std::ranges::none_of(workload.selections, serves)) {
+    if (workload.transpiling && (asked || workload.transpiling->has_arrived())) collect(workload);
+    if (!workload.declined && !workload.transpiling && std::ranges::none_of(workload.selections, serves)) {
       workload.debt += seconds;
       const bool earned = workload.debt >= price(engine, workload) && (waits || workload.runs >= steady_runs);
       if (earned || (asked && workload.attempts < free_attempts)) start(engine, workload, run);
     }
-    if (workload.transpiling.valid() && waits) collect(workload);
+    if (workload.transpiling && waits) collect(workload);
 
     const auto found = std::ranges::find_if(workload.selections, serves);
     return found == workload.selections.end() ? variant_.plain : found->choose(engine, run, operations(run.call));
@@ -92,7 +92,7 @@ void Tuner::refresh_estimate(Engine& engine, const Call& call) {
   } else {
     Request request = variant_.request;
     request.call = call;
-    estimates_.push_front({call, variant_.owner.transpile(request).steps.front().shader.work_per_cell});
+    estimates_.push_front({call, variant_.owner.transpile(request).plan.steps.front().shader.work_per_cell});
     if (estimates_.size() > max_estimates) estimates_.pop_back();
   }
   if (work_per_cell() != work_before) variant_.plain.pace = {};
@@ -101,7 +101,8 @@ void Tuner::refresh_estimate(Engine& engine, const Call& call) {
 /// GPUs differ a hundredfold, so a run that is only guessed to be long is sampled before it waits for a compile.
 void Tuner::check_guess(Engine& engine, const Run& run) {
   Compiled& plain = variant_.plain;
-  if (engine.capabilities.info.software || plain.pace.seconds_per_operation > 0) return;
+  if (!engine.capabilities.can_time || engine.capabilities.info.software || plain.pace.seconds_per_operation > 0)
+    return;
   if (variant_.request.target.stage != Stage::compute || variant_.types.reduce) return;  // These are never tuned.
   const double work = operations(run.call);
   const double guess = expected_seconds(engine.capabilities, plain.pace, work);
@@ -148,19 +149,21 @@ void Tuner::start(Engine& engine, Workload& workload, const Run& run) {
   if (mode == Tune::always) {
     request.optimise = Optimise::always;
   } else {
-    const bool tries = mode == Tune::search || operations(run.call) >= least_work_to_try;
+    const bool tries =
+        engine.capabilities.can_time && (mode == Tune::search || operations(run.call) >= least_work_to_try);
     request.optimise = tries ? Optimise::for_trial : Optimise::if_faster;
     request.schedule = remembered_winner(engine, run);
   }
   workload.declined = request.schedule == Schedule(schedule::Plain{});
   if (workload.declined) return;
-  workload.transpiling = transpile_in_background(variant_.owner, request);
+  workload.transpiling = variant_.owner.transpile_in_background(request);
   // A rehearsal will time the plain shader too, which the driver can compile meanwhile.
   if (mode != Tune::always && !request.schedule && run.purpose == Run::Purpose::rehearsal) variant_.plain.ready(engine);
 }
 
 void Tuner::collect(Workload& workload) {
-  std::unique_ptr<Compiled> tuned = workload.transpiling.get();
+  if (!workload.transpiling->has_arrived()) before_waiting();
+  auto tuned = std::make_unique<Compiled>(variant_.owner, std::exchange(workload.transpiling, nullptr)->get());
   if (tuned->shader().candidates.empty()) {
     workload.declined = true;
     variant_.owner.report(tuned->shader().diagnostics);

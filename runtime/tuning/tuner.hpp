@@ -35,7 +35,7 @@ class Tuner {
     int attempts = 0;
     bool declined = false;
     Request request;  ///< Of the latest attempt.
-    Transpiling transpiling;
+    std::unique_ptr<Transpiling> transpiling;
     std::list<Selection> selections;  ///< One for each attempt, newest first.
   };
 

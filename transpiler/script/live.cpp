@@ -140,6 +140,8 @@ class LiveProgram final : public Program {
 
 namespace kernelc {
 
-Script::Script(LiveKernel kernel) : program_(std::make_shared<const script::LiveProgram>(std::move(kernel))) {}
+Script::Script(LiveKernel kernel)
+    : origin_(std::make_shared<const Origin>(kernel)),
+      program_(std::make_shared<const script::LiveProgram>(std::move(kernel))) {}
 
 }  // namespace kernelc

@@ -53,6 +53,8 @@ struct KernelDefinition {
 class Program {
  public:
   virtual ~Program() = default;
+  /// Null for a live kernel.
+  [[nodiscard]] virtual const class Reader* as_reader() const { return nullptr; }
 
   [[nodiscard]] virtual const syntax::Sources& sources() const = 0;
   /// These two are Script's.

@@ -171,7 +171,8 @@ std::vector<Diagnostic> unused_constants(const Program& program, const Entry& ke
 namespace kernelc {
 
 Script::Script(std::vector<SourceFile> files, const Resolver& resolver)
-    : program_(std::make_shared<const script::Reader>(std::move(files), resolver)) {}
+    : origin_(std::make_shared<const Origin>(files)),
+      program_(std::make_shared<const script::Reader>(std::move(files), resolver)) {}
 
 const std::vector<Entry>& Script::entries() const { return program_->entries(); }
 
@@ -179,7 +180,7 @@ const Entry& Script::find(std::string_view selector) const { return program_->fi
 
 std::vector<Entry> Script::roots() const {
   std::vector<Entry> roots = entries();
-  if (const auto* reader = dynamic_cast<const script::Reader*>(program_.get()))
+  if (const auto* reader = program_->as_reader())
     std::erase_if(roots, [&](const Entry& entry) { return !reader->runnables[entry.index].is_root; });
   return roots;
 }

@@ -43,7 +43,9 @@ class PipelineRun;
 class Reader final : public Program {
  public:
   Reader(std::vector<SourceFile> files, const Resolver& resolver);
-  static const Reader& of(const Script& script) { return dynamic_cast<const Reader&>(script.program()); }
+  /// The script must have been made from files.
+  static const Reader& of(const Script& script) { return *script.program().as_reader(); }
+  const Reader* as_reader() const override { return this; }
 
   const syntax::Sources& sources() const override { return project.sources; }
   const std::vector<Entry>& entries() const override { return entries_; }

@@ -23,10 +23,14 @@ double in_base(std::string_view digits, int base) {
 }
 
 double decimal(std::string_view text) {
+#ifdef __EMSCRIPTEN__  // Its library cannot read a double with from_chars, and has no locale that could mislead strtod.
+  return std::strtod(std::string(text).c_str(), nullptr);
+#else
   double value = 0;
   if (std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc{}) return value;
   const bool is_tiny = text.find('-') != std::string_view::npos || text.starts_with("0.0") || text.starts_with(".0");
   return is_tiny ? 0 : std::numeric_limits<double>::infinity();
+#endif
 }
 
 /// Removes up to `count` digits, and gives the character with that number.

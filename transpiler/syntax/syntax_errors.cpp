@@ -149,13 +149,6 @@ class Explainer {
   std::set<int> explained_;  ///< Lines that have an error; a second on one is most likely its echo.
 };
 
-/// Whether JavaScript allows it in a name: ID_Continue, and any character that is newer than libutf8proc.
-bool is_name_character(char32_t c) {
-  constexpr std::u32string_view exceptions = U"·\u0387፩፪፫፬፭፮፯፰፱᧚\u200c\u200d℘℮゛゜・･";  // Other_ID_Continue.
-  const char* category = utf8proc_category_string(static_cast<utf8proc_int32_t>(c));
-  return is_one_of(category, "Lu Ll Lt Lm Lo Nl Mn Mc Nd Pc Cn") || exceptions.find(c) != std::u32string_view::npos;
-}
-
 std::string help_for_symbol(char32_t c) {
   // What a word processor or a web page makes of some ASCII.
   static const std::map<char32_t, std::string_view> lookalikes{

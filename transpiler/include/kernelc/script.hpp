@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "kernelc/constant.hpp"
@@ -105,10 +106,15 @@ class Script {
   [[nodiscard]] PipelineValue run_pipeline(const Entry& pipeline, std::vector<PipelineValue> arguments,
                                            const Constants& constants, PipelineHost& host) const;
 
+  /// What it was made from, apart from any imports. A thread that shares no memory with this one can make it again.
+  using Origin = std::variant<std::vector<SourceFile>, LiveKernel>;
+  [[nodiscard]] const Origin& origin() const { return *origin_; }
+
   /// For the compiler's later stages.
   [[nodiscard]] const script::Program& program() const { return *program_; }
 
  private:
+  std::shared_ptr<const Origin> origin_;
   std::shared_ptr<const script::Program> program_;
 };
 
