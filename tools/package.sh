@@ -14,6 +14,7 @@ if [[ $(uname) != Linux ]]; then
 fi
 
 install_build_tools
+where_possible install_emscripten "this package will not work in a page; that needs micromamba, mamba or conda"
 if [[ -e build/CMakeCache.txt ]]; then configure build; else configure build -DKERNELC_BUILD_TESTS=OFF; fi
 cmake --build build --parallel "$(nproc)" --target kernelc_package
 cp -r build/package/dist dist
@@ -21,8 +22,11 @@ strip dist/linux-*/*
 
 # The binaries hold these libraries, so their licences go with them.
 mkdir dist/licenses
-for source in build/_deps/tree_sitter*-src node_modules/node-addon-api; do
+for source in build/_deps/tree_sitter*-src node_modules/{node-addon-api,fzstd}; do
   cat "$source"/LICENSE* > "dist/licenses/$(basename "$source" -src)"
+done
+for library in "${KERNELC_EMSCRIPTEN_PREFIX:-build/emscripten}"/lib/emscripten-*/{.,system/lib/{libc/musl,libcxx}}; do
+  [[ ! -d $library ]] || find "$library" -maxdepth 1 \( -name 'LICENSE*' -o -name COPYRIGHT \) -exec cat {} + >> dist/licenses/emscripten
 done
 for package in libcli11-dev libcsv-dev libfmt-dev libjpeg-dev libminizip-dev libpng-dev libutf8proc-dev \
   nlohmann-json3-dev python3-glad zlib1g; do

@@ -33,15 +33,25 @@ install_build_tools() {
   command -v npm > /dev/null || install_packages nodejs npm
 }
 
+# Installs conda-forge's packages in a folder of their own: install_conda FOLDER PACKAGE...
+install_conda() {
+  local conda folder=$1
+  shift
+  conda=$(command -v micromamba || command -v mamba || command -v conda) || return
+  "$conda" create --yes --quiet --prefix "$PWD/$folder" --override-channels --channel conda-forge "$@"
+}
+
 # Puts wgpu-native in build/wgpu, where CMake looks for it.
 install_webgpu() {
-  local conda
-  if [[ ! -e build/wgpu/include/webgpu.h && -z ${KERNELC_WGPU_PREFIX:-} ]]; then
-    conda=$(command -v micromamba || command -v mamba || command -v conda) || return
-    "$conda" create --yes --quiet --prefix "$PWD/build/wgpu" --override-channels --channel conda-forge \
-      wgpu-native=27.0.4 webgpu-headers=0.0.0.2024.11.12.bac5208 || return
-  fi
+  [[ -e build/wgpu/include/webgpu.h || -n ${KERNELC_WGPU_PREFIX:-} ]] ||
+    install_conda build/wgpu wgpu-native=27.0.4 webgpu-headers=0.0.0.2024.11.12.bac5208 || return
   install_packages libvulkan1 mesa-vulkan-drivers
+}
+
+# Puts Emscripten in build/emscripten, where CMake looks for it. It takes 2 GB.
+install_emscripten() {
+  [[ -e build/emscripten/bin/emcc || -n ${KERNELC_EMSCRIPTEN_PREFIX:-} ]] ||
+    install_conda build/emscripten emscripten=4.0.9
 }
 
 install_node_tools() {

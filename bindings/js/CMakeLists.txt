@@ -39,14 +39,14 @@ endfunction()
 find_package(Threads REQUIRED)
 set(libraries kernelc_runtime kernelc_formats kernelc_transpiler kernelc_grammar)
 
-file(GLOB sources CONFIGURE_DEPENDS node/addon/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS device/*.cpp node/addon/*.cpp)
 add_library(kernelc_addon MODULE ${sources})
 kernelc_target_defaults(kernelc_addon)
 set_target_properties(kernelc_addon PROPERTIES OUTPUT_NAME kernelc PREFIX "" SUFFIX .node
                       LIBRARY_OUTPUT_DIRECTORY ${dist}/${platform})
 target_include_directories(kernelc_addon SYSTEM
                            PRIVATE ${node_modules}/node-addon-api ${node_modules}/node-api-headers/include)
-target_include_directories(kernelc_addon PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
+target_include_directories(kernelc_addon PRIVATE device ${PROJECT_SOURCE_DIR}/runtime)
 target_compile_definitions(kernelc_addon PRIVATE NAPI_VERSION=8 NAPI_CPP_EXCEPTIONS NODE_ADDON_API_DISABLE_DEPRECATED
                            NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
 if(KERNELC_SANITIZE)
@@ -77,3 +77,5 @@ add_custom_command(
   VERBATIM)
 configure_file(${PROJECT_SOURCE_DIR}/package.json ${dist}/../package.json COPYONLY)
 add_custom_target(kernelc_package ALL DEPENDS kernelc_addon kernelc_packaged_command ${dist}/node/index.js)
+
+add_subdirectory(web)

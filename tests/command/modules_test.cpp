@@ -4,7 +4,7 @@
 
 namespace {
 
-constexpr const char* two_kernels =
+constexpr const char* kernel_pair =
     "function twice(n) { return 2 * n; }\n"
     "function scale(a) { return twice(a[this.thread.x]); }\n"
     "function shift(a) { return a[this.thread.x] + 1; }";
@@ -18,7 +18,7 @@ std::string look_at_module(const std::string& flags, const std::string& expressi
 }  // namespace
 
 TEST_CASE_METHOD(Shell, "a module holds all the kernels that could be meant, or those that are named") {
-  write("k.js", two_kernels);
+  write("k.js", kernel_pair);
   CHECK(out(look_at_module("", "Object.keys(m)")) == "scale,shift");
   CHECK(out(look_at_module("--kernel shift --kernel twice --kernel shift", "Object.keys(m)")) == "shift,twice");
   CHECK(out(look_at_module("--kernel shift", "Object.keys(m)")) == "default,reflection,shader,shift,size");
@@ -37,7 +37,7 @@ TEST_CASE_METHOD(Shell, "a module leaves out an imported file's spare functions,
 }
 
 TEST_CASE_METHOD(Shell, "a flag can reach one kernel of a module") {
-  write("k.js", two_kernels);
+  write("k.js", kernel_pair);
   const std::string types = "[m.scale, m.shift].map((k) => k.reflection.inputs[0].type)";
   CHECK(out(look_at_module("--arg a=u8[] --arg shift.a=i16[]", types)) == "u8[],i16[]");
   CHECK(out(look_at_module("--arg scale.a=u8[]", types)) == "u8[],f32[]");

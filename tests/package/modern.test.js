@@ -85,6 +85,51 @@ test('capacity and trapNaN are settings', () => {
   assert.throws(() => gpu.createKernel(root.toJSON())([4, -9]), /first NaN/);
 });
 
+test('an array of booleans that a kernel changes still holds booleans', () => {
+  const flags = [true, false, false];
+  new GPU().createKernel(
+    function (flags) {
+      flags[this.thread.x] = !flags[this.thread.x];
+    },
+    { output: [2] },
+  )(flags);
+  assert.deepEqual(flags, [false, true, false]);
+});
+
+test('a row is a row to concat and to Array.isArray', () => {
+  const kernel = new GPU().createKernel(
+    function (a, b) {
+      return [[9].concat(a[this.thread.x]).length, Array.isArray(b[this.thread.x]) ? 1 : 0];
+    },
+    { output: [1] },
+  );
+  same(kernel([[1, 2, 3]], [[4, 5]]), [[4, 1]]);
+});
+
+test('turnLimit fails the threads that pass it, and no others', () => {
+  const source = 'function (n) { let x = n; while (x >= 1) x -= 1; return x; }';
+  const kernel = new GPU({ turnLimit: 100 }).createKernel(source, { output: [1] });
+  same(kernel(50.5), [0.5]);
+  assert.throws(() => kernel(500.5), /this loop passed the limit of 100 turns/);
+  same(kernel.setTurnLimit(0)(500.5), [0.5]);
+  assert.throws(() => kernel.setTurnLimit(-1), /turnLimit/);
+});
+
+test("a kernel may be the text of a file, with that file's constants and lines", () => {
+  const text =
+    'const GAIN = 3;\nfunction up(a) { return GAIN * a[this.thread.x]; }\nfunction lost() { return this.thread.x + LOSS; }';
+  const kernelOf = (entry) => new GPU().createKernel(text, { file: 'gain.js', entry, output: [2] });
+  same(kernelOf('up')([1, 2]), [3, 6]);
+  assert.throws(() => kernelOf('lost')(), { file: 'gain.js', line: 3 });
+});
+
+test('explain() gives the shaders that have been compiled', () => {
+  const kernel = new GPU({ tune: 'off' }).createKernel('function (brightness) { return brightness; }', { output: [1] });
+  assert.deepEqual(kernel.explain(), []);
+  kernel(0.5);
+  assert.match(kernel.explain()[0].shader, /brightness/);
+});
+
 test('lines go to console.log in thread order, by the time that a call gives its result', () => {
   const program = (mode) => `const { GPU } = require('kernelc');
     const k = new GPU({ mode: '${mode}' }).createKernel(function () { console.log('%d%', this.thread.x); return 0; }, { output: [3] });

@@ -157,6 +157,7 @@ Value Lowerer::call_global(const std::string& name, std::vector<Value> arguments
   if (name == "Array") return new_array(name, {}, std::move(arguments), node);
   if (name == "String") return concatenate(arguments.empty() ? arguments : std::vector{first}, node);
   if (name == "Array.isArray") {
+    memory_.inference.note_array_test(first);
     return scalar(Memory::test_among(first, [](const Value& v) {
       return ir::boolean(category_of(v) == Category::array && species_of(v) == nullptr);
     }));

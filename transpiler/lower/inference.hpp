@@ -148,6 +148,10 @@ class Inference {
     return flat_reads_.try_emplace(read, first_flat_read + static_cast<int>(flat_reads_.size())).first->second;
   }
   [[nodiscard]] static bool is_flat_read(int guess) { return guess >= first_flat_read; }
+  /// gpu.js cannot ask whether a value is an array. So a kernel that asks that of a flat read means JavaScript's row.
+  void note_array_test(const Value& value) {
+    if (is_flat_read(guess_behind(value))) guess_array(value);
+  }
 
   [[nodiscard]] bool has_guesses() const { return !guesses_.empty(); }
   /// The next round's guess, for the caller to change.

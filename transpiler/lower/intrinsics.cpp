@@ -43,7 +43,10 @@ Value Lowerer::call_intrinsic(const std::string& name, std::vector<Value> argume
   const Value& first = arguments.front();
   const auto index = [&](std::size_t i) { return to_number(arguments.at(i), span); };
   if (name == "item") return memory_.fetch(memory_.item(first, index(1), span), span);
-  if (name == "isList") return scalar(ir::boolean(category_of(first) == Category::array));
+  if (name == "isList") {
+    memory_.inference.note_array_test(first);
+    return scalar(ir::boolean(category_of(first) == Category::array));
+  }
   if (name == "isTyped") return scalar(ir::boolean(species_of(first) != nullptr));
   if (name == "isIndexed") return scalar(ir::boolean(is_indexed(first)));
   if (name == "text") {

@@ -4,21 +4,10 @@ import { findSourceMap } from 'node:module';
 import { fileURLToPath } from 'node:url';
 
 import type { Location } from '../src/errors';
+import { type Position, locationOf, placeIn, withinSource } from '../src/positions';
 import type { Source } from '../src/source';
 import type { AnyFunction } from '../src/types';
 import { DIST } from './binaries';
-
-/** How many characters of a minified line an excerpt shows before the place, and in all. */
-const EXCERPT_LEAD = 60;
-const EXCERPT_SIZE = 200;
-
-/** A place in a script. Lines and columns count from 0, and columns count UTF-16 units, as V8's do. */
-interface Position {
-  file: string;
-  text: string;
-  line: number;
-  column: number;
-}
 
 const pathOf = (url: string): string => (url.startsWith('file:') ? fileURLToPath(url) : url);
 
@@ -28,24 +17,6 @@ function textOf(file: string): string {
   } catch {
     return '';
   }
-}
-
-function offsetOf(text: string, line: number, column: number): number {
-  return text.split('\n', line).reduce((offset, before) => offset + before.length + 1, column);
-}
-
-function positionAt(script: Position, offset: number): Position {
-  const lines = script.text.slice(0, offset).split('\n');
-  return { ...script, line: lines.length - 1, column: lines[lines.length - 1].length };
-}
-
-function locationOf({ file, text, line, column }: Position, length: number): Location {
-  const whole = (text.split('\n', line + 1)[line] ?? '').replace(/^\uFEFF|\r$/g, '');
-  const characters = [...whole];
-  const at = whole ? [...whole.slice(0, column - (line === 0 && text.startsWith('\uFEFF') ? 1 : 0))].length : column;
-  const first = characters.length > EXCERPT_SIZE ? Math.max(0, at - EXCERPT_LEAD) : 0;
-  const excerpt = characters.slice(first, first + EXCERPT_SIZE).join('');
-  return { file, line: line + 1, column: at + 1, length, excerpt, excerptColumn: first + 1 };
 }
 
 /** The first frame of a stack that is neither the package's nor Node's. */
@@ -110,22 +81,8 @@ function beforeCompiling(position: Position): Position {
 export function locate(source: Source, place: Location): Location {
   const frame = usersFrame(source.stack);
   const near = (source.original && inspect(source.original)) ?? frame;
-  if (near) {
-    // The same text may stand in several places. It begins at or before the one that is known, or else just after it.
-    const offset = offsetOf(near.text, near.line, near.column);
-    const before = near.text.lastIndexOf(source.written, offset);
-    const after = near.text.indexOf(source.written, offset);
-    const start =
-      before < 0 || (near === frame && after >= 0 && after - offset < offset - before - source.written.length)
-        ? after
-        : before;
-    if (start >= 0) {
-      const column = [...(source.text.split('\n')[place.line - 1] ?? '')].slice(0, place.column - 1).join('').length;
-      const within = offsetOf(source.text, place.line - 1, column) + source.written.length - source.text.length;
-      return locationOf(beforeCompiling(positionAt(near, start + Math.max(within, 0))), place.length);
-    }
-  }
-  return { ...place, file: frame ? `${frame.file} (the string at line ${frame.line + 1})` : '<kernel>' };
+  const found = near && placeIn(near, near === frame, source, place);
+  return found ? locationOf(beforeCompiling(found), place.length) : withinSource(frame, source, place);
 }
 
 export function caller(stack: string): Location | undefined {

@@ -1,4 +1,5 @@
-// What a graphical kernel draws on where there is no page.
+// What a graphical kernel draws on: a page's canvas, the user's own, or a stand-in.
+import { platform } from './device';
 import { refuse } from './errors';
 import { copyUpsideDown } from './host-arrays';
 import type { Texture } from './texture';
@@ -16,6 +17,14 @@ export class Canvas {
   width = 0;
   height = 0;
   picture: Texture | Pixels | undefined = undefined;
+}
+
+export const newCanvas = (): object => platform.page?.createCanvas() ?? new Canvas();
+
+/** Setting a size clears a canvas, even if it is the same. */
+export function resize(canvas: object, [width, height]: number[]): void {
+  const sized = canvas as Canvas;
+  if (sized.width !== width || sized.height !== height) Object.assign(sized, { width, height });
 }
 
 /** For a canvas that is an argument or a constant. `what` names it in a message. */

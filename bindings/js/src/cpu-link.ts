@@ -14,6 +14,15 @@ export const isJavaScript = ({ source }: { source: string }): boolean => /^\s*fu
 
 const isClass = ({ text }: Source): boolean => /^\s*class\b/.test(text);
 
+/** A part's key may be any text, such as '0' or 'new'. */
+function isVariableName(name: string): boolean {
+  try {
+    return /^[\p{ID_Continue}$]+$/u.test(name) && Boolean(new Function(name, ''));
+  } catch {
+    return false;
+  }
+}
+
 /** Whether calling it as a method gives every `this` in it the kernel's. An arrow or an inner function has another. */
 function takesThis(source: Source): boolean {
   return (
@@ -44,11 +53,7 @@ export function link(
     };
   }
 
-  const scope: Record<string, unknown> = Object.assign(Object.create(null), {
-    kernelThis: thread,
-    __name: (named: unknown) => named,
-  });
-  const remake = ({ text }: Source): AnyFunction => {
+  const codeOf = ({ text }: Source): string => {
     // A class or a method has a `this` of its own, so only the kernel's members mark the kernel's.
     const ofKernel = /\bclass\b|\bthis\.(?!thread|output|constants|color|sample)/.test(text)
       ? /\bthis(?=\.(?:thread|output|constants|color|sample)\b)/g
@@ -60,18 +65,22 @@ export function link(
       .replace(/\(0, *[\w$]+\.([\w$]+)\)/g, (call, name: string) =>
         helpers.some(({ names }) => names.includes(name)) ? name : call,
       );
-    return new Function('scope', `with (scope) return (${code}\n);`)(scope);
+    return `(${code}\n)`;
   };
-  for (const { names, source, part } of helpers) {
-    const helper = remake(source);
-    const recorded = (...values: never[]): unknown => {
+  const recording =
+    (part: string, helper: AnyFunction) =>
+    (...values: never[]): unknown => {
       const result = helper(...values);
-      record(part as string, result);
+      record(part, result);
       return result;
     };
-    for (const name of names) scope[name] = part === undefined ? helper : recorded;
-  }
-  return { body: remake(kernel), globals: {} };
+  // The helpers are variables, since inside a `with` the engine would look up every name at every use.
+  const declarations = helpers.flatMap(({ names, source, part }) => {
+    const value = part === undefined ? codeOf(source) : `__recording(${JSON.stringify(part)}, ${codeOf(source)})`;
+    return names.filter(isVariableName).map((name) => `var ${name} = ${value};\n`);
+  });
+  const make = new Function('kernelThis', '__name', '__recording', `${declarations.join('')}return ${codeOf(kernel)};`);
+  return { body: make(thread, (named: unknown) => named, recording), globals: {} };
 }
 
 /** The most indices that the text puts on a name, as 2 for `a[y][x]`. Infinity if it also uses the name bare. */

@@ -3,7 +3,7 @@ import { Canvas, type Pixels, contextOf, paint } from './canvas';
 import { entriesOf } from './constants';
 import { cpuArgument, cpuConstant, cpuTexture, rowsOfPixels, sample, takeCpuChanges } from './cpu-arrays';
 import { type Linked, indicesOn, isJavaScript, link } from './cpu-link';
-import type { NamedFunction } from './device';
+import { type Build, type NamedFunction, platform } from './device';
 import { kindOf, refuse } from './errors';
 import { calledFunctions, isMentioned } from './functions';
 import { isList } from './host-arrays';
@@ -70,13 +70,14 @@ class Thread {
     this.output = { x, y, z };
   }
 
-  readonly color = (...given: (number | number[])[]): void => {
-    const [r, g, b, a = 1] = (isList(given[0]) ? given[0] : given) as number[];
-    this.pixels ??= new Uint8ClampedArray(4 * product(this.grid));
-    this.pixels.set(
-      [r, g, b, a].map((channel) => Math.round(255 * channel)),
-      4 * this.cell,
-    );
+  readonly color = (red: number | number[], green?: number, blue?: number, alpha = 1): void => {
+    if (typeof red !== 'number' && isList(red)) return this.color(...(red as [number]));
+    const pixels = (this.pixels ??= new Uint8ClampedArray(4 * product(this.grid)));
+    const first = 4 * this.cell;
+    pixels[first] = Math.round(255 * (red as number));
+    pixels[first + 1] = Math.round(255 * (green as number));
+    pixels[first + 2] = Math.round(255 * (blue as number));
+    pixels[first + 3] = Math.round(255 * alpha);
   };
 
   outputNamed(name: string, blank = NaN): Output {
@@ -144,8 +145,13 @@ export class CpuRunner implements Runner {
     this.invalidate();
   }
 
+  builds(): Build[] {
+    return [];
+  }
+
   private fix(): Fixed {
-    const { text, functions, nativeFunctions, subKernels, constants } = this.kernel;
+    const { text, file, functions, nativeFunctions, subKernels, constants } = this.kernel;
+    if (file !== null) refuse('a kernel with the setting file cannot run on the CPU', 'give createKernel a function');
     const helpers = calledFunctions(text, [...functions, ...nativeFunctions.filter(isJavaScript)], subKernels);
     for (const { name } of nativeFunctions) {
       if (helpers.some(({ names }) => names.includes(name)) || !isMentioned(name, text, helpers)) continue;
@@ -235,6 +241,8 @@ export class CpuRunner implements Runner {
     const canvas = this.kernel.sizedCanvas(grid);
     if (canvas instanceof Canvas) canvas.picture = picture;
     if (contextOf(canvas)) paint(canvas, picture.data, grid);
+    else if (platform.page?.isImage(canvas))
+      refuse("the kernel's canvas has a context other than 2d, which the CPU cannot draw on", 'give it a new canvas');
     return picture;
   }
 }

@@ -1,9 +1,9 @@
 // A kernel's call on a device: its arguments go up, it runs, and its outputs stay or come down.
 import { Call } from './call';
-import { Canvas, contextOf, paint, pictureOn } from './canvas';
+import { Canvas, contextOf, paint, pictureOn, resize } from './canvas';
 import { declaresVectors } from './constants';
 import { MAX_DEPTH, fieldsOf, hostRows, isRecord, isTree, treeOf } from './data';
-import { type Handle, platform } from './device';
+import { type Build, type Handle, platform } from './device';
 import { refuse, warn } from './errors';
 import { hostArrayOf, isImage, isList } from './host-arrays';
 import { Input } from './input';
@@ -84,10 +84,10 @@ export class DeviceRunner implements Runner {
     try {
       if (mayLog) yield* printLog(launch);
       if (launch.changed.length > 0) yield* writeBack(maker, launch.changed, handles.slice(names.length));
-      if (canvas) paint(canvas, (yield* download(device, handles[0])).data, grid);
+      if (canvas) yield* this.draw(launch, canvas, isDeferred);
       if (scope) return named(names, textures);
       if (keeps || (graphical && names.length === 1)) {
-        if (isDeferred) yield* this.pace(launch);
+        if (isDeferred && !canvas) yield* this.pace(launch);
         return keeps ? named(names, textures) : undefined;
       }
       const results: unknown[] = [];
@@ -107,8 +107,12 @@ export class DeviceRunner implements Runner {
     return downloaded && { data: downloaded.data as Uint8Array, height: downloaded.shape[0] };
   }
 
+  builds(): Build[] {
+    return (this.program && this.maker?.device.builds(this.program.handle)) ?? [];
+  }
+
   private prepare(isDeferred: boolean): Program {
-    if (this.isCurrent && this.program) return this.program;
+    if (this.isCurrent && this.program && !this.maker?.device.isLost?.()) return this.program;
     const { kernel, session } = this;
     const device = session.open(kernel);
     const doubles = Boolean(kernel.doubles);
@@ -167,7 +171,7 @@ export class DeviceRunner implements Runner {
     isLaunching = true;
     try {
       const kinds = this.setOperands(program, values, isDeferred, uploads, program.usage?.changed ?? []);
-      const grid = kernel.gridFor(values);
+      const grid = kernel.gridFor(values, program.output);
       call.setRun(kernel.runs, grid);
 
       // A call that fails may have shown less than the next will.
@@ -270,14 +274,26 @@ export class DeviceRunner implements Runner {
     return texture;
   }
 
-  /** Keeps the picture. Gives the kernel's canvas if that is the user's own, and must be painted. */
-  private show({ maker, handles, grid }: Launch): unknown {
+  /** Keeps the picture. Gives the kernel's canvas unless that is a stand-in, which needs no drawing. */
+  private show({ maker, handles, grid }: Launch): object | undefined {
     if (this.lastPicture?.maker !== maker) this.lastPicture = new Texture(maker);
     this.lastPicture.take(maker.device.share(handles[0]), grid);
     this.session.scope?.pictures.add(this.lastPicture);
     const canvas = this.kernel.sizedCanvas(grid);
     if (canvas instanceof Canvas) canvas.picture = this.lastPicture;
-    return contextOf(canvas) ? canvas : undefined;
+    return platform.page?.isImage(canvas) || contextOf(canvas) ? canvas : undefined;
+  }
+
+  private *draw(
+    { maker: { device }, handles: [picture], grid }: Launch,
+    canvas: object,
+    isDeferred: boolean,
+  ): Task<void> {
+    if (!platform.page?.isImage(canvas)) return paint(canvas, (yield* download(device, picture)).data, grid);
+    // A browser may block in the drawing until the picture has been computed.
+    if (isDeferred) yield (done) => device.wait(picture, done);
+    resize(canvas, grid);
+    yield (done) => device.draw?.(picture, canvas, done);
   }
 
   /**

@@ -29,6 +29,8 @@ export interface NamedFunction {
 export interface Definition {
   name: string;
   source: Source;
+  /** Set if the source is a whole file. It names one of its kernels, or is empty for the default one. */
+  entry: string | undefined;
   functions: NamedFunction[];
   nativeFunctions: NamedFunction[];
   injected: Source | undefined;
@@ -44,8 +46,23 @@ export interface Definition {
   seed: number;
   capacity: number;
   trapNaN: boolean;
+  turnLimit: number;
   /** It may call a method that can tell a typed array from a plain one. */
   tellsArraysApart: boolean;
+}
+
+export interface Compiled {
+  handle: Handle;
+  parameters: string[];
+  /** The grid that a file gives its kernel, x first. It is empty if there is none. */
+  output: number[];
+}
+
+/** One shader of a kernel, and what the optimiser says of it. */
+export interface Build {
+  shader: string;
+  schedule: string;
+  remarks: Diagnostic[];
 }
 
 export interface Usage {
@@ -77,8 +94,15 @@ export type Done = (error?: unknown) => void;
  */
 export interface Device {
   info(): DeviceInfo;
+  /** In a page, a device may open after it is first used. Until this resolves, nothing may block on it. */
+  readonly opening?: Promise<void>;
+  /** A page's device may be lost, with all its arrays. The platform then opens another. */
+  isLost?(): boolean;
+  /** A page's WebGL context. */
+  readonly context?: object;
 
-  compile(definition: Definition): { handle: Handle; parameters: string[] };
+  compile(definition: Definition): Compiled;
+  builds(kernel: Handle): Build[];
   /** Must come before the kernel's first run. These two take the numbers of a Call. */
   describe(kernel: Handle, call: Float64Array): Usage;
   /** Gives the first of consecutive handles: the outputs, and then the new contents of each changed argument. */
@@ -107,6 +131,8 @@ export interface Device {
   /** Waits until the device has computed it. */
   wait(array: Handle, done?: Done): void;
   download(array: Handle, into: ArrayBufferView, done?: Done): void;
+  /** Shows a picture that has its layout on a page's canvas. */
+  draw?(array: Handle, canvas: object, done?: Done): void;
 
   /** Releases the handle once `holder` has been collected, or with the rest of its group. */
   watch(handle: Handle, holder: object, group: number, expectedBytes: number): void;
@@ -123,9 +149,21 @@ export interface DeviceChoice {
   device: number | undefined;
 }
 
+/** What only a browser has. */
+export interface Page {
+  /** Whether it is an image, a canvas or a video whose pixels the browser holds. */
+  isImage(value: unknown): boolean;
+  /** `axes` come before each image's own. `what` names the value in a message. */
+  arrayOfImages(images: unknown[], axes: number[], what: string): HostArray;
+  createCanvas(): object;
+  hasWebGPU(): boolean;
+  hasAdapter(): Promise<boolean>;
+}
+
 export interface Platform {
   /** The same choice gives the same device. Throws an error that has the cause and the cure. */
-  open(choice: DeviceChoice): Device;
+  open(choice: DeviceChoice, isAsync: boolean): Device;
+  page?: Page;
   /** Where a place in a source's text stands in the user's own file. */
   locate(source: Source, place: Location): Location;
   /** The user's line that is calling the package, going by an Error's stack. */

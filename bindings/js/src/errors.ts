@@ -19,7 +19,7 @@ interface Remark {
 }
 
 export interface Diagnostic extends Remark {
-  severity: 'error' | 'warning';
+  severity: 'error' | 'warning' | 'remark';
   notes: Remark[];
   help: string;
 }
@@ -48,8 +48,8 @@ function render(diagnostic: Diagnostic): string {
 function inUsersFile<T extends Remark>(remark: T): T {
   if (!remark.location?.line) return remark;
   const source = Source.withKey(remark.location.file);
-  const location = source ? platform.locate(source, remark.location) : { ...remark.location, file: '<kernel>' };
-  return { ...remark, location };
+  if (source && source.file === undefined) return { ...remark, location: platform.locate(source, remark.location) };
+  return { ...remark, location: { ...remark.location, file: source?.file ?? '<kernel>' } };
 }
 
 const relocated = (diagnostic: Diagnostic): Diagnostic => ({
@@ -85,8 +85,10 @@ export function explained(error: unknown): unknown {
   return Array.isArray(diagnostics) ? errorOf(diagnostics.map(relocated)) : error;
 }
 
+export const rendered = (diagnostic: Diagnostic): string => render(relocated(diagnostic));
+
 export function warn(warnings: Diagnostic[] | undefined): void {
-  warnings?.forEach((warning) => console.warn(render(relocated(warning))));
+  warnings?.forEach((warning) => console.warn(rendered(warning)));
 }
 
 /** "a string", "null", "a Map": what a value is, for messages. */

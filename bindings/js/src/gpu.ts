@@ -1,11 +1,12 @@
 /* eslint-disable @typescript-eslint/no-explicit-any -- gpu.js's typings leave these open. */
+import { type Device, platform } from './device';
 import { kindOf, oneOf, refuse } from './errors';
 import { addedFunction, addedFunctions, nativeFunction, nativeFunctions, subKernels } from './functions';
 import { fromJSON } from './json';
 import { CPUKernel, Kernel } from './kernel';
 import { operate, zeros } from './operations';
 import { combine, createPipeline } from './pipeline';
-import { BOUNDS, TUNES, capacityOf } from './program';
+import { BOUNDS, TUNES, capacityOf, turnLimitOf } from './program';
 import { refuseContext } from './refusals';
 import { BACKENDS, Session, isDeviceAvailable } from './session';
 import type { Texture } from './texture';
@@ -22,7 +23,7 @@ export class GPU {
     return isDeviceAvailable();
   }
   static get isHeadlessGLSupported(): boolean {
-    return isDeviceAvailable();
+    return !platform.page && isDeviceAvailable();
   }
   static get isKernelMapSupported(): boolean {
     return isDeviceAvailable();
@@ -30,21 +31,27 @@ export class GPU {
   static get isSinglePrecisionSupported(): boolean {
     return isDeviceAvailable();
   }
-  /** The mode `webgpu` runs on any device. */
+  /** The mode `webgpu` runs on any device. In a page, these two say whether that will be WebGPU's. */
   static get isWebGPUSupported(): boolean {
-    return isDeviceAvailable();
+    return platform.page?.hasWebGPU() ?? isDeviceAvailable();
   }
   static async isWebGPUAvailable(): Promise<boolean> {
-    return isDeviceAvailable();
+    return platform.page?.hasAdapter() ?? isDeviceAvailable();
   }
 
   static readonly isWebAssemblySupported: boolean = true;
   // These are a page's.
-  static readonly isCanvasSupported: boolean = false;
-  static readonly isOffscreenCanvasSupported: boolean = false;
-  static readonly isWebGLSupported: boolean = false;
-  static readonly isWebGL2Supported: boolean = false;
-  static readonly isGPUHTMLImageArraySupported: boolean = false;
+  static readonly isCanvasSupported: boolean = 'HTMLCanvasElement' in globalThis;
+  static readonly isOffscreenCanvasSupported: boolean = 'OffscreenCanvas' in globalThis;
+  static get isWebGL2Supported(): boolean {
+    return Boolean(platform.page) && isDeviceAvailable();
+  }
+  static get isWebGLSupported(): boolean {
+    return GPU.isWebGL2Supported;
+  }
+  static get isGPUHTMLImageArraySupported(): boolean {
+    return GPU.isWebGL2Supported;
+  }
 
   /** Arguments are always checked. */
   static disableValidation(): void {}
@@ -52,8 +59,6 @@ export class GPU {
 
   /** 'cpu' if there was no device. */
   mode: string;
-  /** Undefined on the CPU. */
-  readonly deviceInfo: T.DeviceInfo | undefined;
   Kernel: typeof Kernel;
   kernels: Kernel[] = [];
   functions: T.GPUFunction[];
@@ -64,6 +69,8 @@ export class GPU {
 
   /** @internal */
   readonly session: Session;
+  /** @internal Undefined on the CPU. */
+  readonly device: Device | undefined;
   /** @internal */
   readonly options: Required<Omit<T.Options, 'device'>> & { device: number | undefined };
 
@@ -79,6 +86,7 @@ export class GPU {
       doubles: Boolean(settings.doubles),
       capacity: capacityOf(settings.capacity ?? 128),
       trapNaN: Boolean(settings.trapNaN),
+      turnLimit: turnLimitOf(settings.turnLimit ?? 0),
     };
     this.canvas = settings.canvas ?? null;
     this.functions = addedFunctions(settings.functions);
@@ -89,7 +97,7 @@ export class GPU {
     this.mode = mode ?? 'gpu';
     if (mode !== 'cpu' && mode !== 'dev') {
       try {
-        this.deviceInfo = this.session.open(this.options).info();
+        this.device = this.session.open(this.options);
       } catch (error) {
         if (!OPEN_MODES.includes(mode) || this.options.backend !== 'auto' || this.options.device !== undefined)
           refuse((error as Error).message);
@@ -99,7 +107,12 @@ export class GPU {
         this.mode = 'cpu';
       }
     }
-    this.Kernel = this.deviceInfo ? Kernel : CPUKernel;
+    this.Kernel = this.device ? Kernel : CPUKernel;
+  }
+
+  /** Undefined on the CPU. In a page's asynchronous modes, it is blank until the first call has finished. */
+  get deviceInfo(): T.DeviceInfo | undefined {
+    return this.device?.info();
   }
 
   createKernel(source: string | T.IKernelJSON, settings?: T.IGPUKernelSettings): T.IKernelRunShortcut;
@@ -137,7 +150,7 @@ export class GPU {
     const body = kernels.at(-1);
     if (typeof body !== 'function')
       refuse(`the last argument of combineKernels is ${kindOf(body)}`, 'give the function that calls the kernels');
-    return combine(this.session, body as T.AnyFunction);
+    return combine(this, body as T.AnyFunction);
   }
 
   /**

@@ -1,5 +1,5 @@
 // The arrays and images that users pass, as numbers end to end.
-import type { Element } from './device';
+import { type Element, platform } from './device';
 import { kindOf, refuse } from './errors';
 import { Input, product } from './input';
 import type { ImageLike, TypedArray } from './types';
@@ -13,6 +13,8 @@ export interface HostArray {
    * Of one length. They are the user's own memory where possible, and may otherwise be overwritten by the next array.
    */
   pieces: TypedArray[];
+  /** Set if it is a page's images, which a device takes as they are. `pieces` then reads them back, which is slow. */
+  images?: object[];
   /** Set if these floats are whole numbers or NaN, of at most 2 to this power. A kernel computes exactly with them. */
   wholeBits?: number;
   /** Set if some or all of its 0s and 1s stand for booleans. */
@@ -82,6 +84,7 @@ export function rowsIn(given: unknown): number[][] {
 }
 
 export function isImage(value: unknown): value is ImageLike {
+  if (platform.page?.isImage(value)) return true;
   const image = value as ImageLike | null;
   return (
     typeof image?.width === 'number' &&
@@ -299,6 +302,7 @@ export function copyUpsideDown(from: TypedArray, to: TypedArray, height: number)
 }
 
 function fromImages(images: unknown[], axes: number[], what: string): HostArray {
+  if (platform.page && images.some(platform.page.isImage)) return platform.page.arrayOfImages(images, axes, what);
   const first = images[0] as ImageLike;
   const all = Array.from(images, (image) => pixelsOf(image, first, what));
   const data = scratchArray('unorm8', all.length * all[0].length);

@@ -28,6 +28,9 @@ const SETTINGS = [
   'doubles',
   'capacity',
   'trapNaN',
+  'turnLimit',
+  'file',
+  'entry',
 ] as const;
 
 /** What JSON lacks becomes `{ $: kind, ... }`. */

@@ -1,15 +1,15 @@
 /* eslint-disable @typescript-eslint/no-explicit-any -- gpu.js's typings leave these open. */
 // A kernel as its user holds it: a function with gpu.js's settings and setters.
-import { Canvas, orderedPixels } from './canvas';
+import { newCanvas, orderedPixels, resize } from './canvas';
 import { CpuRunner } from './cpu-runner';
 import { DeviceRunner } from './device-runner';
-import { oneOf, refuse } from './errors';
+import { oneOf, refuse, rendered } from './errors';
 import { type AddedFunction, addedFunction, addedFunctions, nativeFunction, nativeFunctions } from './functions';
 import type { GPU } from './gpu';
 import { hostArrayOf } from './host-arrays';
 import { sizesOf } from './input';
 import { toJSON } from './json';
-import { BOUNDS, TUNES, capacityOf } from './program';
+import { BOUNDS, TUNES, capacityOf, turnLimitOf } from './program';
 import { REFUSED_METHODS, type RefusedMethods, refuseClass, refuseContext, refusePlugins } from './refusals';
 import type { Runner } from './runner';
 import { BACKENDS, Session, isDeviceAvailable } from './session';
@@ -89,6 +89,10 @@ export class Kernel extends Callable {
   doubles: boolean;
   capacity: number;
   trapNaN: boolean;
+  turnLimit: number;
+  /** Set if its source is the text of a whole file, which has this name in messages. */
+  readonly file: string | null;
+  entry: string | null = null;
 
   // These only tune gpu.js, and change nothing.
   debug = false;
@@ -119,7 +123,8 @@ export class Kernel extends Callable {
   constructor(source: unknown, settings: T.IGPUKernelSettings, gpu: GPU) {
     super();
     if (!(gpu?.session instanceof Session)) refuseClass(new.target.name, 'use gpu.createKernel()');
-    this.text = Source.ofFunction(source, 'a kernel');
+    this.file = settings.file ?? null;
+    this.text = this.file === null ? Source.ofFunction(source, 'a kernel') : Source.ofFile(source, this.file);
     this.source = this.text.written;
     this.gpu = gpu;
     // A kernel that a pipeline makes has no earlier settings to go back to.
@@ -129,8 +134,8 @@ export class Kernel extends Callable {
     this.nativeFunctions = nativeFunctions(gpu.nativeFunctions);
     this.injectedNative = gpu.injectedNative;
     this.asyncMode = gpu.session.isAsync;
-    this.canvas = gpu.canvas ??= settings.canvas ?? new Canvas();
-    this.context = gpu.context ??= {};
+    this.canvas = gpu.canvas ??= settings.canvas ?? newCanvas();
+    this.context = gpu.context ??= gpu.device?.context ?? {};
     ({
       bounds: this.bounds,
       tune: this.tune,
@@ -139,6 +144,7 @@ export class Kernel extends Callable {
       doubles: this.doubles,
       capacity: this.capacity,
       trapNaN: this.trapNaN,
+      turnLimit: this.turnLimit,
     } = gpu.options);
 
     for (const [given, value] of Object.entries(settings)) {
@@ -219,6 +225,16 @@ export class Kernel extends Callable {
     return (this.asyncMode ? session.runLater(read()) : runNow(read())) as Uint8ClampedArray;
   }
 
+  /** One for each shader that its calls have compiled so far. */
+  explain(): T.Explanation[] {
+    return this.runner.builds().map((build) => ({ ...build, remarks: build.remarks.map(rendered) }));
+  }
+
+  /** Programs for gpu.js put this in the GLSL of their native functions. */
+  getVariablePrecisionString(): string {
+    return 'highp';
+  }
+
   toJSON(): T.IKernelJSON {
     return toJSON(this);
   }
@@ -232,15 +248,12 @@ export class Kernel extends Callable {
   }
 
   /** @internal With no `output`, a kernel of one argument has a thread for each of its cells, as in gpu.js. */
-  gridFor(values: unknown[]): number[] {
+  gridFor(values: unknown[], filesOutput?: number[]): number[] {
     const [only] = values;
-    if (!this.output && (values.length !== 1 || typeof only !== 'object'))
+    const output = this.output ?? filesOutput;
+    if (!output && (values.length !== 1 || typeof only !== 'object'))
       refuse('this kernel has no output size', 'give one, as in .setOutput([width, height])');
-    const grid = this.output
-      ? sizesOf(this.output, 'the output')
-      : only instanceof Texture
-        ? only.output
-        : gridOf(only);
+    const grid = output ? sizesOf(output, 'the output') : only instanceof Texture ? only.output : gridOf(only);
     if (this.graphical && grid.length !== 2)
       refuse(`a graphical kernel's output is [${grid.join(', ')}]`, 'give it two sizes: [width, height]');
     return grid;
@@ -254,8 +267,8 @@ export class Kernel extends Callable {
   }
 
   /** @internal */
-  sizedCanvas([width, height]: number[]): unknown {
-    if (this.canvas.width !== width || this.canvas.height !== height) Object.assign(this.canvas, { width, height });
+  sizedCanvas(grid: number[]): object {
+    resize(this.canvas, grid);
     return this.canvas;
   }
 
@@ -348,6 +361,12 @@ export class Kernel extends Callable {
   }
   setTrapNaN(trapNaN: boolean): this {
     return this.change({ trapNaN });
+  }
+  setTurnLimit(turnLimit: number): this {
+    return this.change({ turnLimit: turnLimitOf(turnLimit) });
+  }
+  setEntry(entry: string): this {
+    return this.change({ entry });
   }
   setDoubles(doubles: boolean): this {
     return this.change({ doubles });

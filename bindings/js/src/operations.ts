@@ -9,7 +9,7 @@ import { MAX_AXES, hostArrayOf } from './host-arrays';
 import { product } from './input';
 import { download, layoutOf, numberAt, resultOf } from './results';
 import { Intermediate } from './scope';
-import { type Task, runNow } from './task';
+import { type Task, runNow, untilOpen } from './task';
 import { type Maker, Texture } from './texture';
 import type { ElementType } from './types';
 import { refuseIfChanging } from './writes';
@@ -97,13 +97,12 @@ export function operate<Result>(gpu: GPU, name: OperationName, array: unknown, a
   return perform(gpu, name, () => {
     if (typeof array !== 'object' || array === null)
       refuse(`'${name}' takes an array, and is given ${kindOf(array)}`, 'give an array, an input() or a texture');
-    if (gpu.deviceInfo) return onDevice(gpu, name, array, axis, what);
+    if (gpu.device) return onDevice(gpu, name, array, axis, what);
     return cpuOperation(name, array, axis, what, gpu.options.doubles);
   });
 }
 
 export function zeros<Result>(gpu: GPU, sizes: unknown, type: unknown): Result {
-  // eslint-disable-next-line require-yield -- It is a task so that an asynchronous call rejects.
   return perform(gpu, 'zeros', function* () {
     const shape = typeof sizes === 'object' && sizes !== null ? Array.from(sizes as ArrayLike<number>) : [];
     if (
@@ -119,9 +118,10 @@ export function zeros<Result>(gpu: GPU, sizes: unknown, type: unknown): Result {
     const element = (type ?? (gpu.options.doubles ? 'f64' : 'f32')) as ElementType;
     if (!TYPES.includes(element))
       refuse(`'zeros' is given ${shown(type)} as its type`, `choose one of '${TYPES.join("', '")}'`);
-    if (!gpu.deviceInfo) return cpuZeros(element, shape);
+    if (!gpu.device) return cpuZeros(element, shape);
     const maker = makerOf(gpu);
     const { scope, isAsync } = gpu.session;
+    yield* untilOpen(maker.device);
     return textureOf(maker, maker.device.zeros(element, shape, scope?.isDeferred ?? isAsync), shape);
   });
 }

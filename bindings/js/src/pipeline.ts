@@ -5,10 +5,11 @@ import type { GPU } from './gpu';
 import { isList } from './host-arrays';
 import { Input } from './input';
 import { OPERATIONS } from './operations';
+import { remembered } from './remembered';
 import { resultOf } from './results';
 import { Scope } from './scope';
 import type { Session } from './session';
-import { type Task, runNow } from './task';
+import { type Task, runNow, untilOpen } from './task';
 import { Texture } from './texture';
 import type {
   AnyFunction,
@@ -76,12 +77,30 @@ function* orchestrate(session: Session, scope: Scope, body: () => unknown): Task
   }
 }
 
-export function combine(session: Session, body: AnyFunction): (...values: unknown[]) => unknown {
+/** The function may block, so it cannot start while its device is opening. It still gets its arguments as they are now. */
+function* orchestrateWhenOpen(
+  { session, device, options }: GPU,
+  scope: Scope,
+  values: unknown[],
+  body: (values: unknown[]) => unknown,
+): Task<unknown> {
+  const current = device?.isLost?.() ? session.open(options) : device;
+  let handed = values;
+  if (current?.opening) {
+    const recall = values.map(remembered);
+    yield* untilOpen(current);
+    handed = recall.map((value) => value());
+  }
+  return yield* orchestrate(session, scope, () => body(handed));
+}
+
+export function combine(gpu: GPU, body: AnyFunction): (...values: unknown[]) => unknown {
+  const { session } = gpu;
   return function combined(this: unknown, ...values: unknown[]): unknown {
     session.requireAlive('this combined kernel');
-    const call = (): unknown => Reflect.apply(body, this, values);
-    if (session.scope) return call();
-    const task = orchestrate(session, new Scope(session.isAsync, true), call);
+    const call = (handed: unknown[]): unknown => Reflect.apply(body, this, handed);
+    if (session.scope) return call(values);
+    const task = orchestrateWhenOpen(gpu, new Scope(session.isAsync, true), values, call);
     return session.isAsync ? session.runLater(task) : runNow(task);
   };
 }
@@ -104,19 +123,21 @@ class Pipeline implements IPipeline {
   }
 
   /** Within another pipeline it is one more function, and gives textures. */
-  call(values: ArrayLike<unknown>): Promise<PipelineResult> {
-    const { session } = this.gpu;
-    const run = (): unknown => {
+  call(list: ArrayLike<unknown>): Promise<PipelineResult> {
+    const { gpu, constants, destroyed } = this;
+    const { session } = gpu;
+    const given = Array.from(list);
+    const run = (values: unknown[]): unknown => {
       session.requireAlive('this pipeline');
-      if (this.destroyed) refuse('this pipeline has been destroyed', 'call destroy() after its last use');
+      if (destroyed) refuse('this pipeline has been destroyed', 'call destroy() after its last use');
       const proxies = new Map<unknown, unknown>();
-      for (const value of session.devices.size > 0 ? Array.from(values).filter(isLarge) : [])
+      for (const value of session.devices.size > 0 ? values.filter(isLarge) : [])
         proxies.set(value, observed(value as object));
-      const handed = Array.from(values, (value) => proxies.get(value) ?? value);
-      return Reflect.apply(this.body, { constants: this.constants, ...this.operations }, handed);
+      const handed = values.map((value) => proxies.get(value) ?? value);
+      return Reflect.apply(this.body, { constants, ...this.operations }, handed);
     };
     return (
-      session.scope ? run() : session.runLater(orchestrate(session, new Scope(true, false), run))
+      session.scope ? run(given) : session.runLater(orchestrateWhenOpen(gpu, new Scope(true, false), given, run))
     ) as Promise<PipelineResult>;
   }
 

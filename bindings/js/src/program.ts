@@ -36,6 +36,11 @@ export function capacityOf(given: number): number {
   return refuse(`the setting capacity cannot be ${given}`, 'give a whole number from 1 to 16384');
 }
 
+export function turnLimitOf(given: number): number {
+  if (given >>> 0 === given) return given;
+  return refuse(`the setting turnLimit cannot be ${given}`, 'give a whole number below 2^32, or 0 for no limit');
+}
+
 /** Any number gives a seed of 32 bits, and a whole one that fits gives itself. */
 function seedOf(number: number): number {
   const [low, high] = new Uint32Array(Float64Array.of(number).buffer);
@@ -53,6 +58,8 @@ function fingerprintOf(definition: Definition): string {
 export class Program {
   handle: Handle;
   parameters: string[];
+  /** The grid that its file gives it. */
+  output: number[] | undefined;
   /** Known from its first call on. */
   usage: Usage | undefined;
   /** The names of the constants that are bound like arguments: textures, and arrays too long to compile in. */
@@ -105,8 +112,12 @@ export class Program {
       this.definition = previous.definition;
       this.handle = previous.handle;
       this.parameters = previous.parameters;
+      this.output = previous.output;
     } else {
-      ({ handle: this.handle, parameters: this.parameters } = device.compile(this.definition));
+      const { handle, parameters, output } = device.compile(this.definition);
+      this.handle = handle;
+      this.parameters = parameters;
+      this.output = output.length > 0 ? output : undefined;
     }
     this.call = new Call(this.parameters.length + this.bound.length);
     // Watching a handle again replaces its owner, so one taken from `previous` now lives as long as this program.
@@ -132,12 +143,14 @@ function definitionOf(
     ...parts,
     name: kernel.text.ownName ?? '',
     source: kernel.text,
+    entry: kernel.file === null ? undefined : (kernel.entry ?? ''),
     injected: kernel.injectedNative ? Source.ofText(kernel.injectedNative) : undefined,
     graphical: Boolean(kernel.graphical),
     doubles: Boolean(kernel.doubles),
     bounds: oneOf('bounds', kernel.bounds, BOUNDS),
     capacity: capacityOf(kernel.capacity),
     trapNaN: Boolean(kernel.trapNaN),
+    turnLimit: turnLimitOf(kernel.turnLimit),
     tune: oneOf('tune', kernel.tune, TUNES),
   };
 }

@@ -35,7 +35,7 @@ for (const type of [
 
 export function refuseContext(): never {
   refuse(
-    'a GL context cannot be shared: kernelc keeps its own, on its own thread',
+    'a GL context cannot be shared: kernelc keeps its own',
     'leave `context` out, and make kernels that exchange textures with one GPU',
   );
 }

@@ -1,4 +1,5 @@
 // What computes a kernel: a device, or the JavaScript engine.
+import type { Build } from './device';
 import type { Task } from './task';
 
 export interface Runner {
@@ -8,6 +9,8 @@ export interface Runner {
   call(values: unknown[], isDeferred: boolean): Task<unknown>;
   /** The last picture's bytes, with its bottom row first; undefined before there is one. */
   picture(): Task<{ data: Uint8Array | Uint8ClampedArray; height: number } | undefined>;
+  /** The shaders that have been compiled so far. */
+  builds(): Build[];
   /** The kernel's functions, constants or options have changed. */
   invalidate(): void;
   destroy(): void;

@@ -116,7 +116,7 @@ export class Scope {
 
     const handle = device.upload(array, this.isDeferred);
     this.forget(earlier || this.uploads.size < MAX_UPLOADS ? value : this.uploads.keys().next().value);
-    const copy = earlier && { ...array, pieces: array.pieces.map(copyOfTyped) };
+    const copy = earlier && !array.images ? { ...array, pieces: array.pieces.map(copyOfTyped) } : undefined;
     this.uploads.set(unobserved(value), { maker, handle, copy });
     return device.share(handle);
   }

@@ -11,7 +11,7 @@ let count = 0;
 
 export function isDeviceAvailable(): boolean {
   try {
-    platform.open({ backend: 'auto', device: undefined });
+    platform.open({ backend: 'auto', device: undefined }, false);
     return true;
   } catch {
     return false;
@@ -38,7 +38,8 @@ export class Session {
     if (number !== undefined && !Number.isInteger(number)) {
       refuse('the setting device must be a whole number', 'give a number from `kernelc devices`');
     }
-    const device = platform.open({ backend: oneOf('backend', backend, BACKENDS), device: number });
+    const device = platform.open({ backend: oneOf('backend', backend, BACKENDS), device: number }, this.isAsync);
+    for (const known of this.devices) if (known.isLost?.()) this.devices.delete(known);
     this.devices.add(device);
     return device;
   }

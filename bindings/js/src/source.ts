@@ -25,6 +25,8 @@ export class Source {
     readonly text: string,
     readonly written: string,
     readonly original?: AnyFunction,
+    /** Set if it is a whole file, whose lines are its own. */
+    readonly file?: string,
   ) {
     byKey.set(this.key, new WeakRef(this));
     collected.register(this, this.key);
@@ -32,6 +34,11 @@ export class Source {
 
   static ofText(text: string): Source {
     return new Source(text, text);
+  }
+
+  static ofFile(text: unknown, file: string): Source {
+    if (typeof text !== 'string') refuse(`with the setting file, a kernel must be text, and this is ${kindOf(text)}`);
+    return new Source(text, text, undefined, String(file));
   }
 
   /** `role` names it in a message, as in "a kernel". */

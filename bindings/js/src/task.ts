@@ -1,5 +1,5 @@
 // Work that waits for a device is written once, as a generator, for both the synchronous and the asynchronous modes.
-import { type Done, platform } from './device';
+import { type Device, type Done, platform } from './device';
 import { explained } from './errors';
 
 /** A call of a device that blocks unless it is given `done`. */
@@ -13,6 +13,11 @@ const SLICE_MS = 8;
 
 /** When a task last got the event loop back. All share it, or a chain of short ones would never let go. */
 let resumed = 0;
+
+/** For work that may go on to block. */
+export function* untilOpen({ opening }: Device): Task<void> {
+  if (opening) yield (done) => void opening.then(done);
+}
 
 export function runNow<T>(task: Task<T>): T {
   try {

@@ -24,6 +24,16 @@ export interface Options {
   capacity?: number;
   /** Fails a call at the operation that first makes a NaN. */
   trapNaN?: boolean;
+  /** Fails a call in which a thread's loops turn more often than this. By default 0, which is no limit. */
+  turnLimit?: number;
+}
+
+/** One shader of a kernel, and what the optimiser says of it. */
+export interface Explanation {
+  shader: string;
+  schedule: string;
+  /** Each has its file and line. */
+  remarks: string[];
 }
 
 export interface DeviceInfo {
@@ -48,7 +58,7 @@ export type TypedArray =
   | Float32Array
   | Float64Array;
 
-/** An ImageData, anything with its fields, or a canvas. */
+/** An ImageData, anything with its fields, or a canvas. In a page, also an image, an ImageBitmap or a video. */
 export interface ImageLike {
   width: number;
   height: number;
@@ -195,6 +205,10 @@ export interface IKernelSettings extends Options {
   graphical?: boolean;
   asyncMode?: boolean;
   randomSeed?: number;
+  /** Says that the kernel's source is the text of a whole file, as the command takes, and names it for messages. */
+  file?: string;
+  /** Which of that file's kernels it is. */
+  entry?: string;
   canvas?: any;
   context?: any;
 

@@ -76,7 +76,9 @@ function copyChanges(data: TypedArray, value: unknown): void {
     const numbers = data.subarray(y * row.length, (y + 1) * row.length);
     if (elementOf(row) === elementOf(data)) return (row as unknown as TypedArray).set(numbers);
     numbers.forEach((number, x) => {
-      if (!Object.is(number, rounds ? Math.fround(row[x]) : Number(row[x]))) row[x] = number;
+      // A kernel can store only booleans in an array of them.
+      if (typeof row[x] === 'boolean') (row as unknown[])[x] = number !== 0;
+      else if (!Object.is(number, rounds ? Math.fround(row[x]) : row[x])) row[x] = number;
     });
   });
 }

@@ -2,18 +2,38 @@
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <mutex>
 #include <optional>
 #include <set>
 
-#include "values.hpp"
+#include "holders.hpp"
+#include "methods.hpp"
+#include "node_api.hpp"
+#include "thread_executor.hpp"
 
-namespace kernelc::addon {
+namespace kernelc::binding {
 namespace {
 
 using Info = Napi::CallbackInfo;
 
-When when_from(const Napi::Value& is_deferred) { return is_deferred.ToBoolean() ? When::deferred : When::now; }
+Napi::Value error_to_node(Napi::Env env, const std::exception_ptr& error) {
+  try {
+    std::rethrow_exception(error);
+  } catch (const Napi::Error& thrown) {
+    return thrown.Value();
+  } catch (...) {
+    return to_node(to_js(from_node(env), error));
+  }
+}
+
+/// A typed array's.
+std::span<std::byte> bytes_from(js::Value value) {
+  const Napi::Value view = to_node(value);
+  // The wrapper's ArrayBuffer() would refuse a SharedArrayBuffer.
+  void* data = nullptr;
+  if (napi_get_typedarray_info(view.Env(), view, nullptr, nullptr, &data, nullptr, nullptr) != napi_ok)
+    throw Napi::Error::New(view.Env());
+  return {static_cast<std::byte*>(data), view.As<Napi::TypedArray>().ByteLength()};
+}
 
 /// Calls a JavaScript callback from the executor. The event loop stays alive until then, and so does what the callback
 /// refers to.
@@ -23,7 +43,7 @@ Stream::Done done_from(const Napi::Value& callback) {
   return [caller](const std::exception_ptr& error) {
     const napi_status status = caller.NonBlockingCall([error](Napi::Env env, const Napi::Function& function) {
       try {
-        function.Call({error ? to_js(env, error) : env.Undefined()});
+        function.Call({error ? error_to_node(env, error) : env.Undefined()});
       } catch (const Napi::Error&) {
         return;  // The callback throws nothing, so its worker is being terminated.
       }
@@ -44,66 +64,44 @@ void ask_for_huge_pages(std::span<std::byte> bytes) {
 class NodeDevice : public Napi::ObjectWrap<NodeDevice> {
  public:
   static Napi::Function define(Napi::Env env) {
-    return DefineClass(env, "Device",
-                       {method<&NodeDevice::info>("info"),
-                        method<&NodeDevice::compile>("compile"),
-                        method<&NodeDevice::describe>("describe"),
-                        method<&NodeDevice::run>("run"),
-                        method<&NodeDevice::upload>("upload"),
-                        method<&NodeDevice::zeros_like>("zerosLike"),
-                        method<&NodeDevice::zeros>("zeros"),
-                        method<&NodeDevice::operate>("operate"),
-                        method<&NodeDevice::row>("row"),
-                        method<&NodeDevice::with_row>("withRow"),
-                        method<&NodeDevice::with_number>("withNumber"),
-                        method<&NodeDevice::share>("share"),
-                        method<&NodeDevice::submit>("submit"),
+    std::vector methods{method<&NodeDevice::upload>("upload"),
                         method<&NodeDevice::settle>("settle"),
                         method<&NodeDevice::wait>("wait"),
-                        method<&NodeDevice::layout>("layout"),
                         method<&NodeDevice::download>("download"),
                         method<&NodeDevice::watch>("watch"),
                         method<&NodeDevice::release>("release"),
                         method<&NodeDevice::release_group>("releaseGroup"),
-                        method<&NodeDevice::release_collected>("releaseCollected"),
-                        method<&NodeDevice::take_warnings>("takeWarnings"),
-                        method<&NodeDevice::take_log>("takeLog"),
-                        method<&NodeDevice::upload_data>("uploadData"),
-                        method<&NodeDevice::make_object>("makeObject")});
+                        method<&NodeDevice::release_collected>("releaseCollected")};
+    for (const BoundDevice::Method& common : BoundDevice::methods())
+      methods.push_back(method<&NodeDevice::call_common>(common.name, const_cast<BoundDevice::Method*>(&common)));
+    return DefineClass(env, "Device", methods);
   }
 
   explicit NodeDevice(const Info& call) try : ObjectWrap(call) {
-    DeviceOptions options = device_options_from(call[0].As<Napi::Object>());
-    options.on_diagnostic = [this](const Diagnostic& diagnostic) {
-      const std::lock_guard lock(messages_mutex_);
-      if (diagnostic.severity != Severity::remark) warnings_.push_back(diagnostic);
-    };
-    options.on_log = [this](const std::string& line) {
-      const std::lock_guard lock(messages_mutex_);
-      log_.push_back(line);
-    };
-    handles_.emplace(call.Env(), stream_.emplace(options));
+    const auto open = [](const DeviceOptions& options) { return Device(options); };
+    device_.emplace(device_options_from(from_node(call[0])), open, std::make_unique<ThreadExecutor>());
+    holders_.emplace(call.Env(), device_->handles);
     // It lives as long as its thread does. Its own threads must end before Node frees what they write to and call.
     Ref();
     open_devices().insert(this);
     call.Env().AddCleanupHook([this] {
       open_devices().erase(this);
       stop();
-      handles_.reset();
+      holders_.reset();
     });
   } catch (...) {
-    throw Napi::Error(call.Env(), to_js(call.Env(), std::current_exception()));
+    throw Napi::Error(call.Env(), error_to_node(call.Env(), std::current_exception()));
   }
 
  private:
   template <auto body>
-  static PropertyDescriptor method(const char* name) {
-    return InstanceMethod<&NodeDevice::guarded<body>>(name);
+  static PropertyDescriptor method(const char* name, void* data = nullptr) {
+    return InstanceMethod<&NodeDevice::guarded<body>>(name, napi_default, data);
   }
 
   template <auto body>
   Napi::Value guarded(const Info& call) try {
-    if (!stream_) throw DeviceError("the device is closed, since its thread is ending");
+    if (!device_) throw DeviceError("the device is closed, since its thread is ending");
     if constexpr (std::is_void_v<decltype((this->*body)(call))>) {
       (this->*body)(call);
       return call.Env().Undefined();
@@ -113,151 +111,59 @@ class NodeDevice : public Napi::ObjectWrap<NodeDevice> {
   } catch (const Napi::Error&) {
     throw;
   } catch (...) {
-    throw Napi::Error(call.Env(), to_js(call.Env(), std::current_exception()));
+    throw Napi::Error(call.Env(), error_to_node(call.Env(), std::current_exception()));
   }
 
-  [[nodiscard]] Future array(const Napi::Value& handle) const {
-    return handles_->get<FutureArray>(handle.As<Napi::Number>());
-  }
-  [[nodiscard]] std::shared_ptr<const Program> program(const Napi::Value& handle) const {
-    return handles_->get<const Program>(handle.As<Napi::Number>());
-  }
-
-  Napi::Value info(const Info& call) {
-    const DeviceInfo& device = stream_->device().info();
-    auto object = Napi::Object::New(call.Env());
-    object["name"] = device.name;
-    object["driver"] = device.driver;
-    object["software"] = device.software;
-    object["backend"] = std::string(name_of(device.backend));
-    return object;
+  Napi::Value call_common(const Info& call) {
+    Invocation invocation{from_node(call.Env())};
+    for (std::size_t i = 0; i < invocation.arguments.size(); ++i) invocation.arguments.at(i) = from_node(call[i]);
+    return to_node(static_cast<const BoundDevice::Method*>(call.Data())->call(*device_, invocation));
   }
 
-  Napi::Value compile(const Info& call) {
-    const auto definition = call[0].As<Napi::Object>();
-    const Script script(live_kernel_from(definition));
-    Kernel kernel = stream_->device().compile(script, kernel_options_from(definition));
-    auto object = Napi::Object::New(call.Env());
-    object["parameters"] = to_js(call.Env(), kernel.entry().parameters);
-    object["handle"] = handles_->add(
-        std::make_shared<const Program>(Program{script, std::move(kernel), texts_from(definition.Get("boundConstants")),
-                                                definition.Get("tellsArraysApart").ToBoolean()}));
-    return object;
-  }
-
-  Napi::Value describe(const Info& call) {
-    const auto earlier = program(call[0]);
-    const auto later = std::make_shared<const Program>(described(*earlier, call_from(call[1], *earlier, *handles_)));
-    handles_->replace(call[0].As<Napi::Number>(), later);
-    auto object = Napi::Object::New(call.Env());
-    object["outputs"] = to_js(call.Env(), later->usage.outputs);
-    object["changed"] = to_js(call.Env(), later->usage.changed);
-    return object;
-  }
-
-  /// Gives the first of consecutive handles.
-  Handle run(const Info& call) {
-    const auto kernel = program(call[0]);
-    std::vector<Future> outputs = stream_->run(kernel, call_from(call[1], *kernel, *handles_), when_from(call[2]));
-    const Handle first = handles_->add(std::move(outputs.front()));
-    for (Future& output : std::span(outputs).subspan(1)) handles_->add(std::move(output));
-    return first;
-  }
+  [[nodiscard]] Future array(const Napi::Value& handle) const { return device_->array(from_node(handle)); }
 
   Handle upload(const Info& call) {
-    return handles_->add(stream_->upload(upload_from(call[0].As<Napi::Object>()), when_from(call[1])));
+    const js::Value given = from_node(call[0]);
+    const auto pieces =
+        list_from(given["pieces"], [](js::Value view) { return std::span<const std::byte>(bytes_from(view)); });
+    return device_->handles.add(device_->stream.upload(form_from(given), pieces, when_from(from_node(call[1]))));
   }
-
-  Handle upload_data(const Info& call) {
-    auto future = std::make_shared<FutureArray>();
-    future->data = stream_->device().upload_data(constant_from(call[0]),
-                                                 call[1].ToBoolean() ? Precision::double_ : Precision::single);
-    return handles_->add(std::move(future));
-  }
-
-  Handle make_object(const Info& call) { return handles_->add(object_from(call[0], call[1], *handles_)); }
-
-  Handle zeros(const Info& call) {
-    return handles_->add(stream_->zeros(element_from(call[0]), shape_from(call[1]), when_from(call[2])));
-  }
-
-  Handle operate(const Info& call) {
-    return handles_->add(
-        stream_->operate(operation_from(call[0].As<Napi::Object>()), array(call[1]), when_from(call[2])));
-  }
-
-  Handle row(const Info& call) {
-    return handles_->add(stream_->row(array(call[0]), shape_from(call[1]), when_from(call[2])));
-  }
-
-  Handle with_row(const Info& call) {
-    return handles_->add(stream_->with_row(array(call[0]), shape_from(call[1]), array(call[2]), when_from(call[3])));
-  }
-
-  Handle with_number(const Info& call) {
-    const double number = call[2].As<Napi::Number>();
-    return handles_->add(stream_->with_row(array(call[0]), shape_from(call[1]), number, when_from(call[3])));
-  }
-
-  Handle zeros_like(const Info& call) { return handles_->add(stream_->zeros_like(array(call[0]), when_from(call[1]))); }
-  Handle share(const Info& call) { return handles_->add(array(call[0])); }
-  void submit(const Info& /*call*/) { stream_->submit(); }
 
   void settle(const Info& call) {
     Future awaited = array(call[0]);
-    stream_->settle(std::move(awaited), done_from(call[1]));
+    device_->stream.settle(std::move(awaited), done_from(call[1]));
   }
 
   void wait(const Info& call) {
     Future awaited = array(call[0]);
-    stream_->wait(std::move(awaited), done_from(call[1]));
-  }
-
-  Napi::Value layout(const Info& call) {
-    const Future future = array(call[0]);
-    if (!future->is_ready) return call.Env().Undefined();
-    auto object = Napi::Object::New(call.Env());
-    object["element"] = std::string(kernelc::info(future->get().element()).name);
-    object["shape"] = to_js(call.Env(), future->get().shape());
-    return object;
+    device_->stream.wait(std::move(awaited), done_from(call[1]));
   }
 
   void download(const Info& call) {
     Future from = array(call[0]);
-    const std::span<std::byte> bytes = bytes_from(call[1]);
+    const std::span<std::byte> bytes = bytes_from(from_node(call[1]));
     ask_for_huge_pages(bytes);
-    stream_->download(std::move(from), bytes, done_from(call[2]));
+    device_->stream.download(std::move(from), bytes, done_from(call[2]));
   }
 
   std::int64_t watch(const Info& call) {
-    handles_->watch(call[0].As<Napi::Number>(), call[1].As<Napi::Object>(), call[2].As<Napi::Number>(),
+    holders_->watch(call[0].As<Napi::Number>(), call[1].As<Napi::Object>(), call[2].As<Napi::Number>(),
                     call[3].As<Napi::Number>());
-    return handles_->bytes();
+    return holders_->bytes();
   }
 
-  void release(const Info& call) { handles_->release(call[0].As<Napi::Number>()); }
-  void release_group(const Info& call) { handles_->release_group(call[0].As<Napi::Number>()); }
+  void release(const Info& call) { holders_->release(call[0].As<Napi::Number>()); }
+  void release_group(const Info& call) { holders_->release_group(call[0].As<Napi::Number>()); }
 
   std::int64_t release_collected(const Info& /*call*/) {
-    handles_->release_collected();
-    return handles_->bytes();
+    holders_->release_collected();
+    return holders_->bytes();
   }
 
-  Napi::Value take_warnings(const Info& call) {
-    const std::lock_guard lock(messages_mutex_);
-    return warnings_.empty() ? call.Env().Undefined() : to_js(call.Env(), std::exchange(warnings_, {}));
-  }
-
-  Napi::Value take_log(const Info& call) {
-    const std::lock_guard lock(messages_mutex_);
-    return to_js(call.Env(), std::exchange(log_, {}));
-  }
-
-  /// Ends the device's threads.
+  /// Ends the device's threads, without calling Node, which may be gone.
   void stop() {
-    stream_->device().cancel();  // Dropping the handles needs room in the device's queue.
-    handles_->drop_objects();
-    stream_.reset();
+    device_->stream.device().cancel();  // Dropping the handles needs room in the device's queue.
+    device_.reset();
   }
 
   /// process.exit() runs no clean-up hook, and would take the driver apart under a device's thread. But exit() destroys
@@ -271,11 +177,8 @@ class NodeDevice : public Napi::ObjectWrap<NodeDevice> {
     return devices;
   }
 
-  std::mutex messages_mutex_;
-  std::vector<Diagnostic> warnings_;
-  std::vector<std::string> log_;
-  std::optional<Stream> stream_;
-  std::optional<Handles> handles_;
+  std::optional<BoundDevice> device_;
+  std::optional<Holders> holders_;
 };
 
 Napi::Object initialise(Napi::Env env, Napi::Object exports) {
@@ -288,4 +191,4 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
 
 NODE_API_MODULE(kernelc, initialise)
 
-}  // namespace kernelc::addon
+}  // namespace kernelc::binding

@@ -1,5 +1,5 @@
 // One JavaScript thread's operations on a device, in the order in which it asks for them. Each is performed at once, or
-// is deferred to the executor. Nothing here knows of Node-API.
+// is deferred to the executor. Nothing here knows of the JavaScript engine.
 #pragma once
 
 #include <atomic>
@@ -16,7 +16,7 @@
 #include "kernelc/kernelc.hpp"
 #include "kernelc/transpiler.hpp"
 
-namespace kernelc::addon {
+namespace kernelc::binding {
 
 struct FutureArray;
 using Future = std::shared_ptr<FutureArray>;
@@ -43,11 +43,11 @@ struct FutureArray {
   std::atomic<bool> is_ready = false;
 };
 
-struct Upload {
+/// What is known of an array that JavaScript gives.
+struct ArrayForm {
   Element element;
   Shape shape;
-  std::vector<std::span<const std::byte>> pieces;  ///< Of one length.
-  int whole_bits = 0;                              ///< For Array::declare_whole(), or 0.
+  int whole_bits = 0;  ///< For Array::declare_whole(), or 0.
   Booleans booleans = Booleans::none;
   std::string typed_array;
 };
@@ -64,6 +64,8 @@ struct Program {
   std::vector<std::string> bound_constants;
   /// It has a method such as `map`, which can tell a typed array from a plain one. Any other needs one shader for both.
   bool tells_arrays_apart = false;
+  /// Its arrays are read as in JavaScript, without gpu.js's habits.
+  bool is_file = false;
   Usage usage;
 };
 
@@ -78,7 +80,8 @@ class Stream {
   /// Gets a deferred operation's error, or null, on the executor's thread.
   using Done = std::function<void(std::exception_ptr)>;
 
-  explicit Stream(const DeviceOptions& options) : device_(options) {}
+  Stream(Device device, std::unique_ptr<Executor> executor)
+      : device_(std::move(device)), executor_(std::move(executor)) {}
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
   /// Abandons what is queued.
@@ -86,8 +89,10 @@ class Stream {
 
   [[nodiscard]] const Device& device() const { return device_; }
 
-  /// The pieces may change as soon as this returns.
-  Future upload(const Upload& data, When when);
+  /// A new array, which the caller must fill before any operation reads it.
+  Future allocate(const ArrayForm& form);
+  /// The pieces are of one length, and may change as soon as this returns.
+  Future upload(const ArrayForm& form, std::span<const std::span<const std::byte>> pieces, When when);
   /// The kernel's outputs, and then the new contents of each argument that it changes.
   std::vector<Future> run(std::shared_ptr<const Program> program, KernelCall call, When when);
   Future zeros(Element element, const Shape& shape, When when);
@@ -104,6 +109,8 @@ class Stream {
   void settle(Future array, Done done);
   void wait(Future array, Done done);
   void download(Future array, std::span<std::byte> bytes, Done done);
+  /// Likewise for any other work that uses the results of earlier operations.
+  void consume(std::function<void()> work, Done done);
 
   /// Deferred operations are held until this, or until something waits. So a pipeline can drop its intermediate arrays
   /// before any is made, and each is freed after its last use.
@@ -119,13 +126,12 @@ class Stream {
   void produce(std::vector<Future> outputs, When when, std::function<void(const std::vector<Future>&)> work);
   /// The same for one output.
   Future produce_one(When when, std::function<void(FutureArray&)> work);
-  void consume(std::function<void()> work, Done done);
 
   Device device_;
   std::vector<Executor::Task> held_;
   When last_ = When::now;  ///< While this is `now`, nothing is held and the executor has nothing to do.
   std::atomic<bool> is_device_idle_ = true;  ///< No run has been queued since the device was last waited for.
-  Executor executor_;
+  std::unique_ptr<Executor> executor_;
 };
 
-}  // namespace kernelc::addon
+}  // namespace kernelc::binding

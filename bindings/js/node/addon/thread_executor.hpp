@@ -1,26 +1,22 @@
-// A thread that calls the runtime on the event loop's behalf. Any call of the runtime may block: it compiles, or waits
-// for room in the device's queue, or for a result.
+// In Node, a thread performs the deferred operations, and blocks wherever the runtime does.
 #pragma once
 
 #include <algorithm>
 #include <condition_variable>
 #include <deque>
-#include <functional>
 #include <iterator>
 #include <mutex>
 #include <thread>
 #include <utility>
 #include <vector>
 
-namespace kernelc::addon {
+#include "executor.hpp"
 
-class Executor {
+namespace kernelc::binding {
+
+class ThreadExecutor final : public Executor {
  public:
-  /// It must not throw. What it captures is dropped as soon as it has run.
-  using Task = std::function<void()>;
-
-  /// Never blocks. Tasks run in order.
-  void post(std::vector<Task> tasks) {
+  void post(std::vector<Task> tasks) override {
     const std::lock_guard lock(mutex_);
     unfinished_ += tasks.size();
     std::ranges::move(tasks, std::back_inserter(tasks_));
@@ -28,18 +24,17 @@ class Executor {
     posted_.notify_one();
   }
 
-  [[nodiscard]] bool is_idle() {
+  [[nodiscard]] bool is_idle() override {
     const std::lock_guard lock(mutex_);
     return unfinished_ == 0;
   }
 
-  void wait() {
+  void wait() override {
     std::unique_lock lock(mutex_);
     finished_.wait(lock, [&] { return unfinished_ == 0; });
   }
 
-  /// No further task starts. The destructor waits for the one under way.
-  void stop() { thread_.request_stop(); }
+  void stop() override { thread_.request_stop(); }
 
  private:
   void serve(const std::stop_token& stop) {
@@ -62,4 +57,4 @@ class Executor {
   std::jthread thread_;  ///< Last, since it uses the other members.
 };
 
-}  // namespace kernelc::addon
+}  // namespace kernelc::binding

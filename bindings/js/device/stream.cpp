@@ -3,11 +3,13 @@
 #include <algorithm>
 
 #include "arrays/rows.hpp"
+#include "platform/platform.hpp"
 
-namespace kernelc::addon {
+namespace kernelc::binding {
 namespace {
 
-Argument argument_for(const Operand& operand, Array array) {
+Argument argument_for(const Program& program, const Operand& operand, Array array) {
+  if (program.is_file) return {std::move(array), Indexing::javascript};
   const bool has_vectors = operand.declares_vectors || operand.array->has_components;
   return {std::move(array), has_vectors ? Indexing::gpujs_vectors : Indexing::gpujs_numbers};
 }
@@ -21,7 +23,7 @@ Argument argument_for(const Program& program, const Operand& operand) {
     for (const auto& [key, field] : *given.fields) fields.emplace_back(key, argument_for(program, field));
     return Argument::object(fields);
   }
-  const Argument array = argument_for(operand, given.get());
+  const Argument array = argument_for(program, operand, given.get());
   const bool is_typed = given.typed_array != "Float32Array" || array.type().element == Element::f32;
   return program.tells_arrays_apart && is_typed ? array.as_typed_array(given.typed_array) : array;
 }
@@ -61,8 +63,8 @@ void run_kernel(const Program& program, const KernelCall& call, const std::vecto
   for (const int position : usage.changed) {
     Argument& argument = arguments.positional.at(position);
     const Array& copy = copies.emplace_back(argument.array().copy());
-    argument =
-        usage.outputs.empty() ? Argument(copy, Indexing::gpujs_numbers) : argument_for(call.operands[position], copy);
+    argument = usage.outputs.empty() && !program.is_file ? Argument(copy, Indexing::gpujs_numbers)
+                                                         : argument_for(program, call.operands[position], copy);
   }
 
   const Outputs made = program.kernel.run(arguments, options);
@@ -79,6 +81,12 @@ void run_kernel(const Program& program, const KernelCall& call, const std::vecto
     (*output)->array = copies[i];
     (*output++)->has_components = call.operands[usage.changed[i]].array->has_components;
   }
+}
+
+/// Any upload makes the array forget this.
+void declare(Array& array, const ArrayForm& form) {
+  if (form.whole_bits != 0) array.declare_whole(form.whole_bits);
+  array.declare_booleans(form.booleans);
 }
 
 }  // namespace
@@ -116,38 +124,39 @@ Program described(Program program, const KernelCall& call) {
 }
 
 Stream::~Stream() {
-  executor_.stop();
+  executor_->stop();
   device_.cancel();
 }
 
-Future Stream::upload(const Upload& data, When when) {
-  const auto& [element, shape, pieces, whole_bits, booleans, typed_array] = data;
+Future Stream::allocate(const ArrayForm& form) {
   auto future = std::make_shared<FutureArray>();
-  Array& array = future->array = device_.empty(element, shape);
-  future->has_components = element == Element::unorm8;
-  future->typed_array = typed_array;
+  future->array = device_.empty(form.element, form.shape);
+  declare(future->array, form);
+  future->has_components = form.element == Element::unorm8;
+  future->typed_array = form.typed_array;
   future->is_ready = true;
+  return future;
+}
 
-  const auto declare = [bits = whole_bits, booleans = booleans](Array& written) {
-    if (bits != 0) written.declare_whole(bits);
-    written.declare_booleans(booleans);
-  };
+Future Stream::upload(const ArrayForm& form, std::span<const std::span<const std::byte>> pieces, When when) {
+  Future future = allocate(form);
+  Array& array = future->array;
   // The bytes must be copied before this returns. An idle device takes them as fast as a snapshot would.
-  if (when == When::now || (executor_.is_idle() && is_device_idle_)) {
+  if (when == When::now || (executor_->is_idle() && is_device_idle_)) {
     array.upload_pieces(pieces);
-    declare(array);
+    declare(array, form);
     return future;
   }
-  HostArray snapshot(element, shape);
+  HostArray snapshot(form.element, form.shape);
   std::span<std::byte> rest = snapshot.bytes();
   for (const std::span<const std::byte> piece : pieces) {
     if (piece.size() * pieces.size() != snapshot.bytes().size())
       throw ArgumentError("the data does not fill its shape");
     rest = {std::ranges::copy(piece, rest.begin()).out, rest.end()};
   }
-  perform(when, [array, snapshot, declare]() mutable {
+  perform(when, [array, snapshot, form]() mutable {
     array.upload_async(std::move(snapshot));
-    declare(array);
+    declare(array, form);
   });
   return future;
 }
@@ -224,14 +233,14 @@ void Stream::download(Future array, std::span<std::byte> bytes, Done done) {
 }
 
 void Stream::submit() {
-  if (!held_.empty()) executor_.post(std::exchange(held_, {}));
+  if (!held_.empty()) executor_->post(std::exchange(held_, {}));
 }
 
 void Stream::drop(std::shared_ptr<const void> object) {
   if (last_ == When::now || object.use_count() > 1) return object.reset();
   std::vector<Executor::Task> tasks;
   tasks.emplace_back([object = std::move(object)] {});
-  executor_.post(std::move(tasks));
+  executor_->post(std::move(tasks));
 }
 
 void Stream::perform(When when, Executor::Task task) {
@@ -241,7 +250,7 @@ void Stream::perform(When when, Executor::Task task) {
   }
   if (std::exchange(last_, when) == When::deferred) {
     submit();
-    executor_.wait();
+    executor_->wait();
   }
   task();
 }
@@ -250,6 +259,8 @@ void Stream::produce(std::vector<Future> outputs, When when, std::function<void(
   perform(when, [outputs = std::move(outputs), when, work = std::move(work)] {
     try {
       work(outputs);
+    } catch (const runtime::NotReady&) {
+      throw;  // No array has changed, since arrays are values, so the operation can start again.
     } catch (...) {
       if (when == When::now) throw;
       for (const Future& output : outputs) {
@@ -273,6 +284,8 @@ void Stream::consume(std::function<void()> work, Done done) {
     std::exception_ptr error;
     try {
       work();
+    } catch (const runtime::NotReady&) {
+      throw;
     } catch (...) {
       error = std::current_exception();
     }
@@ -281,4 +294,4 @@ void Stream::consume(std::function<void()> work, Done done) {
   submit();
 }
 
-}  // namespace kernelc::addon
+}  // namespace kernelc::binding
