@@ -3,7 +3,7 @@ const js = require('@eslint/js');
 const globals = require('globals');
 const typescript = require('typescript-eslint');
 
-const pages = ['examples/page/*.js', 'examples/module/main.js', 'tests/browser/page.js', 'tools/bench/contenders.js'];
+const pages = ['examples/page/*.js', 'examples/module/main.js', 'tests/browser/page.js', 'tests/page/*.mjs', 'tools/bench/contenders.js'];
 const prelude = ['transpiler/lower/prelude/*.js'];
 const kernels = [
   'kernels/*.js',

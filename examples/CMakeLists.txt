@@ -5,13 +5,16 @@ foreach(name blur heat volume)
   target_link_libraries(${name}_example PRIVATE kernelc::kernelc)
 endforeach()
 
-# `cmake --build build --target page` fills build/examples/page with a site that any static server can serve.
-set(kernel ${PROJECT_SOURCE_DIR}/kernels/mandelbrot.js)
-add_custom_target(page
-  COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/page page
-  COMMAND kernelc_command compile ${kernel} --target wgsl -o page/mandelbrot.wgsl.mjs
-  COMMAND kernelc_command compile ${kernel} --target webgl2 -o page/mandelbrot.webgl2.mjs
-  VERBATIM)
+# `cmake --build build --target page` fills build/examples/page with the playground, which any static server can serve.
+if(TARGET kernelc_page)
+  add_custom_target(page ALL
+    COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/page page
+    COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/kernels page/kernels
+    COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_SOURCE_DIR}/docs/gallery/spheres.png page/photo.png
+    COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_BINARY_DIR}/package/dist/kernelc.mjs page
+    VERBATIM)
+  add_dependencies(page kernelc_page)
+endif()
 
 # `cmake --build build --target module_example` fills build/examples/module with a site that holds no compiler.
 set(compile_kernels kernelc_command compile module/kernels.js --size scatter=240,160)

@@ -1,0 +1,2 @@
+// The types of kernelc.mjs, which the build copies here.
+export * from '../../bindings/js/src/index';
