@@ -5,12 +5,14 @@ option(KERNELC_REQUIRE_BROWSER "Fail, and do not leave out the browser tests, wi
 find_package(Catch2 REQUIRED)
 find_package(Threads REQUIRED)
 find_program(KERNELC_NODE node REQUIRED)
+find_program(KERNELC_CHROMIUM NAMES chromium google-chrome)
 
 # kernelc_add_test(NAME [LABELS ...] COMMAND ...). No test touches the user's own cache.
 function(kernelc_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "LABELS;COMMAND")
   add_test(NAME ${name} COMMAND ${test_COMMAND})
-  set(environment KERNELC_CACHE=${PROJECT_BINARY_DIR}/cache KERNELC=${PROJECT_BINARY_DIR}/kernelc)
+  set(environment KERNELC_CACHE=${PROJECT_BINARY_DIR}/cache KERNELC=${PROJECT_BINARY_DIR}/kernelc
+                  KERNELC_PACKAGE=${PROJECT_BINARY_DIR}/package KERNELC_CHROMIUM=${KERNELC_CHROMIUM})
   set_tests_properties(${name} PROPERTIES LABELS "${test_LABELS}" TIMEOUT 1800 ENVIRONMENT "${environment}")
 endfunction()
 
@@ -112,10 +114,8 @@ foreach(version 3.3 es3.0)
 endforeach()
 kernelc_add_conformance(rgba8 --backend fragment "--flags=--packing rgba8" --only "^grids/(?!output-size)")  # One number.
 
-find_program(KERNELC_CHROMIUM NAMES chromium google-chrome)
 if(KERNELC_CHROMIUM AND EXISTS ${PROJECT_SOURCE_DIR}/node_modules/playwright-core)
-  set(browser ${KERNELC_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/browser/run.js
-              --kernelc $<TARGET_FILE:kernelc_command> --chromium ${KERNELC_CHROMIUM})
+  set(browser ${KERNELC_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/browser/run.js --kernelc $<TARGET_FILE:kernelc_command>)
   kernelc_add_test(browser.wgsl COMMAND ${browser} --target wgsl)
   # SwiftShader takes minutes to compile some long fragment shaders, so the groups that have them use the system's GL.
   set(long "(programs|projects|reports|returns|values|wide)/")
@@ -130,9 +130,26 @@ elseif(KERNELC_REQUIRE_BROWSER)
   message(FATAL_ERROR "The browser tests need Chromium, and `npm ci` in ${PROJECT_SOURCE_DIR}")
 endif()
 
+set(npm_ways tarball git)
+if(KERNELC_CHROMIUM AND TARGET kernelc_page)
+  set(in_page ${KERNELC_NODE} ${CMAKE_CURRENT_SOURCE_DIR}/page/conformance.js)
+  kernelc_add_test(page.conformance.webgpu COMMAND ${in_page} --graphics webgpu)
+  kernelc_add_test(page.conformance.webgpu.tuned COMMAND ${in_page} --graphics webgpu --tune always --only ${schedule_cases})
+  kernelc_add_test(page.conformance.webgl2 COMMAND ${in_page} --graphics webgl2 --only "^(?!${long})")
+  kernelc_add_test(page.conformance.webgl2.long COMMAND ${in_page} --graphics system --only "^${long}")
+  kernelc_add_test(page.conformance.webgl2.async COMMAND ${in_page} --graphics webgl2 --mode async --only "^(grids|outputs|fusion)/")
+  set_tests_properties(page.conformance.webgpu page.conformance.webgl2 PROPERTIES COST 100)
+  foreach(name page playground)
+    kernelc_add_test(${name} COMMAND ${KERNELC_NODE} --test ${CMAKE_CURRENT_SOURCE_DIR}/page/${name}.test.js)
+  endforeach()
+  list(APPEND npm_ways vite)
+elseif(KERNELC_REQUIRE_BROWSER AND NOT KERNELC_SANITIZE)
+  message(FATAL_ERROR "The page build's tests need Emscripten; see KERNELC_EMSCRIPTEN_PREFIX")
+endif()
+
 if(TARGET kernelc_package)
   file(GLOB package_tests CONFIGURE_DEPENDS package/*.test.js)
-  set(package_environment KERNELC_PACKAGE=${PROJECT_BINARY_DIR}/package KERNELC_HAS_WEBGPU=$<BOOL:${KERNELC_HAS_WEBGPU}>)
+  set(package_environment KERNELC_HAS_WEBGPU=$<BOOL:${KERNELC_HAS_WEBGPU}>)
   if(KERNELC_SANITIZE MATCHES address)
     # Node is not built with the sanitizer, so its runtime is loaded ahead. Node frees little when it exits.
     execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
@@ -145,7 +162,7 @@ if(TARGET kernelc_package)
   kernelc_add_test(bench.package COMMAND ${CMAKE_COMMAND} -E env CALLS=1000
                    ${KERNELC_NODE} ${PROJECT_SOURCE_DIR}/tools/bench/package.js ${PROJECT_BINARY_DIR}/package)
   if(KERNELC_INSTALL)
-    foreach(way tarball git)
+    foreach(way ${npm_ways})
       kernelc_add_test(install.npm_${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/install.sh ${way})
       # Packing builds in build/, and a git URL builds everything anew.
       set_tests_properties(install.npm_${way} PROPERTIES RUN_SERIAL ON)

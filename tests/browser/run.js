@@ -6,9 +6,9 @@ const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const { parseArgs } = require('node:util');
-const { chromium } = require('playwright-core');
 const { load } = require('../conformance/lib/load');
 const { sourceOf } = require('../conformance/lib/oracle');
+const { launch } = require('../page/chromium');
 const { Site } = require('./site');
 
 const moduleChecks = [...require('./resident'), ...require('./pictures'), ...require('./modules')];
@@ -16,7 +16,6 @@ const moduleChecks = [...require('./resident'), ...require('./pictures'), ...req
 const { values: options } = parseArgs({
   options: {
     kernelc: { type: 'string', default: 'build/kernelc' },
-    chromium: { type: 'string', default: '/usr/bin/chromium' },
     target: { type: 'string', default: 'wgsl' },
     only: { type: 'string' },
     'system-gl': { type: 'boolean' }, // WebGL on the system's driver, and not on Chromium's own SwiftShader.
@@ -60,17 +59,8 @@ function testsFor(site) {
   return [...cases, ...checks];
 }
 
-// Headless Chromium shares pixels between WebGPU and a canvas only if it composites with Vulkan. Otherwise the canvas stays
-// empty, and the device is lost.
-const WEBGPU_CANVAS_FLAGS = ['--enable-features=Vulkan', '--use-vulkan=swiftshader', '--use-angle=swiftshader', '--use-webgpu-adapter=swiftshader'];
-
 async function main() {
-  const browser = await chromium.launch({
-    executablePath: options.chromium,
-    args: ['--enable-unsafe-swiftshader', '--enable-unsafe-webgpu', '--disable-quic',
-      ...(target === 'wgsl' ? WEBGPU_CANVAS_FLAGS : []),
-      ...(options['system-gl'] ? ['--enable-gpu', '--ignore-gpu-blocklist', '--use-gl=angle', '--use-angle=gl-egl'] : [])],
-  });
+  const browser = await launch(target === 'wgsl' ? 'webgpu' : options['system-gl'] ? 'system' : 'webgl2');
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'kernelc-site-'));
   try {
     const site = new Site({ page: await browser.newPage(), folder, command: path.resolve(options.kernelc), target });
