@@ -36,6 +36,11 @@ export function explainingTaint(upload: () => void): void {
   }
 }
 
+/** With a `srcset`, an element's natural size is in the page's units, and an upload would have the file's pixels. */
+export function mayHaveDensity(image: TexImageSource): boolean {
+  return 'srcset' in image && (image.srcset !== '' || image.parentElement?.localName === 'picture');
+}
+
 /** The image, drawn on a canvas of its own size. */
 export function onCanvas(image: TexImageSource): OffscreenCanvas {
   const canvas = new OffscreenCanvas(...sizeOfImage(image));

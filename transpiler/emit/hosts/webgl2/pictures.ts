@@ -2,15 +2,16 @@
 import { WORD_BYTES } from '../bytes';
 import type { Alpha } from '../canvas/present';
 import type { Picture } from '../driver';
-import { explainingTaint, onCanvas } from '../images';
+import { explainingTaint, mayHaveDensity, onCanvas } from '../images';
 import type { TextureBuffer } from './buffer';
 import type { Context } from './context';
 import { drawRectangle, type Helpers } from './helpers';
 import { Texture } from './texture';
 
-// The rows are turned over here, since WebGL ignores UNPACK_FLIP_Y_WEBGL for an ImageBitmap.
+// The rows are turned over here, since WebGL ignores UNPACK_FLIP_Y_WEBGL for an ImageBitmap. A video whose pixels are not
+// square is stretched here too, since WebGL uploads it at the size that it is stored in.
 //
-// It also uploads a bitmap's colours as they are stored, and nothing tells whether those are premultiplied. `straight`
+// WebGL uploads a bitmap's colours as they are stored, and nothing tells whether those are premultiplied. `straight`
 // has come through a canvas, so its colours are not, but they are rounded. If the two agree to within that rounding,
 // then `stored` was not premultiplied either, and is exact.
 const PACK_IMAGE = `
@@ -20,6 +21,7 @@ out uint result;
 void main() {
   int y = word() / width;
   ivec2 pixel = ivec2(word() - y * width, isBottomFirst != 0 ? height - 1 - y : y);
+  pixel = (2 * pixel + 1) * textureSize(stored, 0) / (2 * ivec2(width, height));
   vec4 exact = texelFetch(stored, pixel, 0), rounded = texelFetch(straight, pixel, 0);
   bool agree = all(lessThan(abs(exact - rounded) * exact.a * 255.0, vec4(0.99)));
   uvec4 bytes = uvec4((agree ? exact : rounded) * 255.0 + 0.5);
@@ -50,11 +52,20 @@ export function writeImage(context: Context, helpers: Helpers, to: Picture, imag
     explainingTaint(() => gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA8, gl.RGBA, gl.UNSIGNED_BYTE, source));
     return texture;
   };
+  // WebGL refuses an SVG image that states no size, and only its error tells such an image from any other.
+  const uploadElement = (element: HTMLImageElement) => {
+    context.check();
+    const texture = upload(element);
+    return gl.getError() ? upload(onCanvas(element)) : texture;
+  };
   try {
+    const isElement = 'naturalWidth' in image;
     // WebGL would draw an SVG image at the size that the page shows it at.
-    const isScaled = 'naturalWidth' in image && (image.width !== width || image.height !== height);
-    const stored = upload(isScaled ? onCanvas(image) : image);
-    const straight = image instanceof ImageBitmap ? upload(onCanvas(image)) : stored;
+    const isScaled = isElement && (image.width !== width || image.height !== height || mayHaveDensity(image));
+    const stored = isScaled ? upload(onCanvas(image)) : isElement ? uploadElement(image) : upload(image);
+    // Each frame of a page has a class of its own, so `instanceof` would miss some.
+    const isBitmap = Reflect.get(image, Symbol.toStringTag) === 'ImageBitmap';
+    const straight = isBitmap ? upload(onCanvas(image)) : stored;
     const uniforms = { stored, straight, width, height, isBottomFirst: Number(to.isBottomFirst) };
     const target = (to.buffer as TextureBuffer).forWriting('words', width * height * WORD_BYTES);
     helpers.drawWords(PACK_IMAGE, uniforms, target, to.offset / WORD_BYTES, width * height);

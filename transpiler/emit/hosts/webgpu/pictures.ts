@@ -2,7 +2,7 @@
 import { divideUp, WORD_BYTES } from '../bytes';
 import type { Alpha } from '../canvas/present';
 import type { Picture } from '../driver';
-import { explainingTaint } from '../images';
+import { explainingTaint, mayHaveDensity, onCanvas } from '../images';
 import type { Batch } from './batch';
 import { type StorageBuffer, Texture } from './resources';
 import { bindAll, bindSettings, Screen } from './screen';
@@ -43,16 +43,23 @@ export class Pictures {
 
   constructor(private readonly batch: Batch) {}
 
-  writeImage(to: Picture, source: TexImageSource): void {
+  writeImage(to: Picture, image: TexImageSource): void {
     const { batch } = this;
     const { connection } = batch;
     const size = [to.width, to.height];
     const usage = GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST | GPUTextureUsage.RENDER_ATTACHMENT;
     const texture = new Texture(batch, { size, format: 'rgba8unorm', usage });
+    const { queue } = connection.device;
+    const copy = (source: TexImageSource) =>
+      connection.checked(() => queue.copyExternalImageToTexture({ source }, { texture: texture.handle }, size));
     try {
-      const copy = () =>
-        connection.device.queue.copyExternalImageToTexture({ source }, { texture: texture.handle }, size);
-      explainingTaint(() => connection.checked(copy));
+      explainingTaint(() => {
+        try {
+          copy(mayHaveDensity(image) ? onCanvas(image) : image);
+        } catch {
+          copy(onCanvas(image)); // WebGPU refuses a canvas that has no context, and an SVG image that states no size.
+        }
+      });
       this.pack(to, texture);
     } finally {
       texture.destroy();
