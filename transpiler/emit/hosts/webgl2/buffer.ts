@@ -11,7 +11,7 @@ export type Form = 'words' | 'quads';
 export const TEXEL_BYTES = { words: WORD_BYTES, quads: 4 * WORD_BYTES };
 
 /** Each makes its form from the other. */
-const CONVERSIONS = {
+export const CONVERSIONS = {
   words: `
 uniform highp usampler2D source;
 out uint result;

@@ -6,7 +6,10 @@ const RECORD = Symbol.for('kernelc.webgl2.record');
 
 const LOST = 'the WebGL context was lost';
 
-/** The time between two failures. The copies share it, since getError() tells each error to only one of them. */
+/**
+ * A failure spoils every array that was made before it, and later drivers start a new era. The copies share the era,
+ * since getError() tells each error to only one of them.
+ */
 interface Era {
   failure?: Error;
 }

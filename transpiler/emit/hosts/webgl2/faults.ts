@@ -12,7 +12,7 @@ const FAN_IN = 256;
 /** The site, the detail, and the thread's x, y and z. */
 const HEADER_WORDS = 5;
 
-const FIND_FAULT = `
+export const FIND_FAULT = `
 uniform highp usampler2D status, candidates;
 uniform int count, isFirstRound, isLastRound, width, height, x, y, z;
 out uint result;

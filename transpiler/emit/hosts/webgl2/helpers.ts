@@ -30,6 +30,11 @@ export class Helpers {
 
   constructor(private readonly gl: WebGL2RenderingContext) {}
 
+  /** A first use blocks until the browser has come past all earlier commands, so it is best made before a slow one. */
+  prepare(shader: string): void {
+    if (!this.linked.has(shader)) this.use(shader, { first: 0 });
+  }
+
   use(shader: string, uniforms: Uniforms): void {
     const { gl } = this;
     if (!this.linked.has(shader)) this.linked.set(shader, { ...link(gl, PREAMBLE + shader), locations: {} });

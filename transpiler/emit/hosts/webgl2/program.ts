@@ -47,7 +47,8 @@ export class Program implements Executable {
     this.words = new Uint32Array(2 * layout.uniforms.length);
     this.floats = new Float32Array(this.words.buffer);
     const conclude = () => this.conclude();
-    // Without the extension, a fence at least shows that the browser's GPU process has come past the link.
+    // Without the extension, a fence shows the end of the link, if it follows a command that needs the linked program.
+    if (!parallel) gl.validateProgram(this.program);
     this.linking = parallel
       ? poll(
           context,

@@ -4,7 +4,7 @@ import type { Pending } from '../driver';
 import type { TextureBuffer } from './buffer';
 import type { Context } from './context';
 import { afterFence } from './polling';
-import { type Rectangle, rectanglesOf } from './texture';
+import { type Rectangle, rectanglesOf, Texture } from './texture';
 
 /** A read goes in pieces of at most this many rows, which bounds the memory that the browser stages them in. */
 const PIECE_ROWS = 1024;
@@ -14,9 +14,19 @@ type Fetch = (pixels: Uint32Array, piece: number) => void;
 
 export class Reader {
   /** The words that a pixel comes back as. WebGL promises only RGBA for integers, but most drivers offer one word. */
-  private pixelWords = 0;
+  private readonly pixelWords: number;
 
-  constructor(private readonly context: Context) {}
+  /** It asks now, since the question would block behind any run. */
+  constructor(private readonly context: Context) {
+    const { gl } = context;
+    const sample = new Texture(context, gl.R32UI, [1, 1]);
+    sample.attach();
+    const offersOne =
+      gl.getParameter(gl.IMPLEMENTATION_COLOR_READ_FORMAT) === gl.RED_INTEGER &&
+      gl.getParameter(gl.IMPLEMENTATION_COLOR_READ_TYPE) === gl.UNSIGNED_INT;
+    this.pixelWords = offersOne ? 1 : 4;
+    sample.destroy();
+  }
 
   readNow(from: TextureBuffer, offset: number, into: ArrayBufferView): void {
     const { gl } = this.context;
@@ -56,13 +66,7 @@ export class Reader {
 
   /** Gives the pieces to read. */
   private attach(from: TextureBuffer, offset: number, into: ArrayBufferView): Rectangle[] {
-    const { gl } = this.context;
     from.forReading('words').attach();
-    this.pixelWords ||=
-      gl.getParameter(gl.IMPLEMENTATION_COLOR_READ_FORMAT) === gl.RED_INTEGER &&
-      gl.getParameter(gl.IMPLEMENTATION_COLOR_READ_TYPE) === gl.UNSIGNED_INT
-        ? 1
-        : 4;
     return rectanglesOf(offset / WORD_BYTES, divideUp(into.byteLength, WORD_BYTES), PIECE_ROWS);
   }
 

@@ -1,9 +1,9 @@
 // One run of a kernel: draws its cells into attachments, and moves their words to the outputs' buffers.
 import { divideUp, WORD_BYTES } from '../bytes';
 import type { Dispatch, Extent, ShaderLayout } from '../driver';
-import { type Form, TEXEL_BYTES, TextureBuffer } from './buffer';
+import { CONVERSIONS, type Form, TEXEL_BYTES, TextureBuffer } from './buffer';
 import type { Context } from './context';
-import { findFault } from './faults';
+import { FIND_FAULT, findFault } from './faults';
 import { drawRectangle, type Helpers } from './helpers';
 import type { Program } from './program';
 import { Scratch } from './scratch';
@@ -44,6 +44,18 @@ function directFormOf({ outputWords, rgba8 }: ShaderLayout): Form | undefined {
   return outputWords[0] === 1 ? 'words' : outputWords[0] === ATTACHMENT_WORDS ? 'quads' : undefined;
 }
 
+const gatherShaderFor = (layout: ShaderLayout, words: number) =>
+  hasBytes(layout) ? GATHER_BYTES : gatherShader(words);
+
+/** The helpers that stand between a run's draws and a read of its results. */
+function helpersAfter({ status }: Dispatch, layout: ShaderLayout): string[] {
+  const form = directFormOf(layout);
+  const shaders = form ? [] : layout.outputWords.map((words) => gatherShaderFor(layout, words));
+  if (form === 'quads') shaders.push(CONVERSIONS.words);
+  if (status) shaders.push(FIND_FAULT);
+  return shaders;
+}
+
 function texturesOf({ bindings }: Dispatch, layout: ShaderLayout): (Texture | undefined)[] {
   return bindings.map((bound, i) => {
     if (!(bound instanceof TextureBuffer)) return bound as Texture | undefined;
@@ -69,6 +81,8 @@ export class Runner {
   begin(dispatch: Dispatch): Extent {
     const program = dispatch.executable as Program;
     program.wait();
+    // Some drivers finish compiling a kernel in its first draw, which may then take seconds.
+    for (const shader of helpersAfter(dispatch, program.layout)) this.helpers.prepare(shader);
     this.textures = texturesOf(dispatch, program.layout);
     this.attachments = this.attachmentsFor(dispatch, program.layout);
     const [width, height] = sizeFor(cellsOf(dispatch));
@@ -125,7 +139,7 @@ export class Runner {
   private gatherOutputs(dispatch: Dispatch, layout: ShaderLayout): void {
     let start = 0;
     layout.outputWords.forEach((words, output) => {
-      const shader = hasBytes(layout) ? GATHER_BYTES : gatherShader(words);
+      const shader = gatherShaderFor(layout, words);
       const target = (dispatch.outputs[output] as TextureBuffer).forWriting(
         'words',
         cellsOf(dispatch) * words * WORD_BYTES,
