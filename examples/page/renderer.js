@@ -15,9 +15,9 @@ import { Sketch, wordsOf } from './sketch.js';
  * @property {{ message: string, line?: number }} [error]
  */
 
-// A GPU cannot be interrupted, so three things keep its work short. A thread fails after this many turns of its loops.
-// The first picture is tiny, so an endless loop meets that limit in few threads. And a slow picture grows no larger.
-const TURN_LIMIT = 200_000;
+// A GPU cannot be interrupted, so its work is kept short. The first picture is tiny, and a slow one grows no larger. And a
+// thread fails once its loops pass a limit, which is raised only if the picture that met it was quick.
+const TURN_LIMITS = [1000, 6000, 35_000, 200_000];
 const HEIGHTS = [4, 20, 80, 160, 320];
 const SLOW_MS = 1000;
 
@@ -39,23 +39,26 @@ function reportOn(kernel) {
   return { shader, explanation: [`schedule: ${schedule || 'one cell per invocation'}`, ...remarks].join('\n\n') };
 }
 
-/** @param {Job} job */
-async function render(job) {
+/** @type {(job: Job, turnLimit?: number) => Promise<void>} */
+async function render(job, turnLimit = TURN_LIMITS[0]) {
   const { number, source, file, steps = 1 } = job;
   const words = wordsOf(job.values);
   const graphical = /\bthis\s*\.\s*color\b/.test(source.replace(/\/\/.*/g, ''));
-  const kernel = gpu.createKernel(source, { file, graphical, pipeline: !graphical, tune: 'off', turnLimit: TURN_LIMIT });
+  const kernel = gpu.createKernel(source, { file, graphical, pipeline: !graphical, tune: 'off', turnLimit });
+  let start = 0;
+  let isTiny = true;
 
   /** @type {(sketch: Sketch, count: number, isSettled: boolean) => Promise<number>} */
   async function draw(sketch, count, isSettled) {
-    const start = performance.now();
+    start = performance.now();
+    isTiny = sketch.size[1] === HEIGHTS[0];
     await sketch.draw(count);
     const ms = performance.now() - start;
     const { backend, name } = gpu.deviceInfo ?? {};
     const status = `${sketch.size.join(' × ')} in ${ms.toFixed(1)} ms · ${backend === 'webgpu' ? 'WebGPU' : 'WebGL 2'} · ${name}`;
     // The tiniest pictures would only flicker.
     const isShown = isSettled || ms > SLOW_MS / 10 || sketch.size[1] === HEIGHTS.at(-1);
-    send({ number, isSettled, ...(isShown && sketch.size[1] > HEIGHTS[0] && { bitmap: canvas.transferToImageBitmap(), status }) });
+    send({ number, isSettled, ...(isShown && !isTiny && { bitmap: canvas.transferToImageBitmap(), status }) });
     return ms;
   }
 
@@ -77,6 +80,12 @@ async function render(job) {
       await draw(sketch, steps, true);
       await new Promise(requestAnimationFrame);
     }
+  } catch (error) {
+    const higher = TURN_LIMITS.find((limit) => limit > turnLimit);
+    // A tiny picture's time is its compiler's.
+    const isQuick = isTiny || performance.now() - start < SLOW_MS;
+    if (!higher || !isQuick || !String(error).includes('passed the limit of')) throw error;
+    if (job === latest) await render(job, higher);
   } finally {
     kernel.destroy();
   }

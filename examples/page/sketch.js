@@ -26,7 +26,7 @@ async function firstValue(word, width, height) {
 /** Puts a kernel's numbers on a scale from dark blue through red to pale yellow. */
 const SHADE = `function shade(cells, least, most) {
   const cell = cells[this.thread.y][this.thread.x];
-  const level = ((Array.isArray(cell) ? cell[0] : cell) - least) / (most - least || 1);
+  const level = ((typeof cell === 'number' ? cell : cell[0]) - least) / (most - least || 1);
   this.color(0.04 + 1.5 * level, 0.05 + 0.9 * level * level, 0.14 + level - 1.6 * level * level + 1.15 * level ** 3);
 }`;
 

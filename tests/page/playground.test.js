@@ -64,6 +64,18 @@ for (const [graphics, api, language] of [['webgl2', 'WebGL 2', /#version 300 es/
       assert.equal(await markedLine(), 3);
     });
 
+    test('shades the first number of a vector', async () => {
+      await type('function f() {\n  return [this.thread.x, 1, 2];\n}');
+      assert.equal(await page.textContent('#error'), '');
+      assert.ok((await coloursOn(page)).length > 10);
+    });
+
+    test('stops one that only a large picture meets', async () => {
+      await type('function f() {\n  let x = this.thread.x;\n\n  while (x >= 250) x += Math.abs(Math.sin(x));\n  this.color(x, 0, 0);\n}');
+      await page.locator('#error', { hasText: 'this loop passed the limit' }).waitFor();
+      assert.equal(await markedLine(), 4);
+    });
+
     test('draws what is typed next, and keeps it over a reload', async () => {
       const source = 'function f() {\n  this.color(0, 1, 0);\n}';
       await type(source);
