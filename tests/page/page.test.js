@@ -1,6 +1,6 @@
 // What the package does only in a page. Each test's function runs in the browser, and gives back what is checked here.
 /* global GPU, document, OffscreenCanvas, ImageData, Image, Worker, createImageBitmap, WebGL2RenderingContext, GPUBuffer,
-   GPUDevice, location */
+   GPUDevice, VideoFrame, location */
 'use strict';
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
@@ -114,6 +114,37 @@ for (const [graphics, mode, backend] of [['webgl2', 'gpu', 'fragment'], ['webgl2
         return [...results, String(await layers([image, canvas]))];
       });
       assert.deepEqual(got, [...Array(6).fill('1,0'), '1,1']);
+    });
+
+    test('an image is read as a canvas would draw it, whatever size or form it is stored in', async () => {
+      const got = await run(async (settings) => {
+        const gpu = new GPU(settings);
+        const kept = await twice(gpu, { pipeline: true })([1, 2]);
+        const reds = gpu.createKernel(function (image) {
+          return Math.round(4 * image[0][Math.floor(((this.thread.x + 0.5) * image[0].length) / 2)].r);
+        }, { output: [2] });
+        const canvas = Object.assign(document.createElement('canvas'), { width: 16, height: 16 });
+        Object.assign(canvas.getContext('2d'), { fillStyle: '#f00' }).fillRect(0, 0, 8, 16);
+        const loaded = async (attributes) => {
+          const image = Object.assign(new Image(), attributes);
+          await image.decode();
+          return image;
+        };
+        const svg = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 4"><rect width="2" height="4" fill="red"/></svg>';
+        const frame = document.body.appendChild(document.createElement('iframe')).contentWindow;
+        const sources = [
+          await loaded({ srcset: `${canvas.toDataURL()} 2x` }),
+          await loaded({ srcset: `${canvas.toDataURL()} 16w`, sizes: '64px' }),
+          await loaded({ src: `data:image/svg+xml,${encodeURIComponent(svg)}` }),
+          new VideoFrame(canvas, { timestamp: 0, displayWidth: 64, displayHeight: 32 }),
+          await frame.createImageBitmap(new ImageData(Uint8ClampedArray.of(255, 0, 0, 128, 0, 0, 0, 255), 2)),
+          document.createElement('canvas'),
+        ];
+        const results = [];
+        for (const source of sources) results.push(String(await reds(source)));
+        return [...results, String(await kept.toArray())];
+      });
+      assert.deepEqual(got, [...Array(5).fill('4,0'), '0,0', '2,4']);
     });
 
     test('a video gives its current frame, and nothing before the first', async () => {
@@ -241,6 +272,22 @@ for (const [graphics, mode, backend] of [['webgl2', 'gpu', 'fragment'], ['webgl2
       assert.deepEqual(got, ['2,4', true, 0]);
     });
 
+    if (backend === 'fragment') {
+      test("no question to WebGL waits behind a kernel's first draw", async () => {
+        const got = await run(async (settings) => {
+          const calls = [], gl = WebGL2RenderingContext.prototype;
+          for (const name of ['drawArrays', 'fenceSync', 'linkProgram', 'getParameter', 'getError']) {
+            const original = gl[name];
+            gl[name] = function (...values) { return calls.push(name), original.apply(this, values); };
+          }
+          await new GPU(settings).createKernel(function () { return [1, 2, this.thread.x]; }, { output: [2], turnLimit: 9 })();
+          const first = calls.indexOf('drawArrays');
+          return [...new Set(calls.slice(first, calls.indexOf('fenceSync', first)))];
+        });
+        assert.deepEqual(got, ['drawArrays']);
+      });
+    }
+
     test('a page that forbids workers still gets its result', async () => {
       const index = `<meta http-equiv="Content-Security-Policy" content="worker-src 'none'"><script src="/dist/kernelc.js"></script>`;
       assert.equal(await run(async (settings) => String(await twice(new GPU(settings))([1, 2])), { '/index.html': index }), '2,4');
@@ -296,6 +343,23 @@ describe('the script', () => {
     const expected = [`${ORIGIN}/app.js`, 4, 14];
     assert.deepEqual(await state.run(place, texts('<script src="/dist/kernelc.js"></script><script src="/app.js"></script>', '')), expected);
     assert.deepEqual(await state.run(place, texts('<script type="module" src="/app.js"></script>', "import { GPU } from '/dist/kernelc.mjs';")), expected);
+  });
+
+  test('serves CommonJS and AMD loaders', async () => {
+    const page = (prelude) => ({ '/index.html': `<script>${prelude}</script><script src="/dist/kernelc.js"></script>` });
+    assert.ok(await state.run(() => globalThis.module.exports === GPU, page('var module = {};')));
+    assert.ok(await state.run(() => globalThis.made === GPU, page('function define(_, make) { made = make(); } define.amd = {};')));
+  });
+
+  test('a context that stays lost is replaced', async () => {
+    const got = await state.run(async () => {
+      const kernel = twice(new GPU());
+      kernel.context.getExtension('WEBGL_lose_context').loseContext();
+      const message = await messageOf(() => kernel([1, 2]));
+      await new Promise((resolve) => setTimeout(resolve, 2100));
+      return [/was lost/.test(message), String(kernel([1, 2])), kernel.context.isContextLost()];
+    });
+    assert.deepEqual(got, [true, '2,4', false]);
   });
 
   test('many GPUs share one context', async () => {

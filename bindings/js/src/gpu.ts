@@ -65,10 +65,10 @@ export class GPU {
   nativeFunctions: T.IGPUNativeFunction[];
   injectedNative: string | null;
   canvas: any;
-  context: any = null;
 
   /** @internal */
   readonly session: Session;
+  private readonly standInContext = {};
   /** @internal Undefined on the CPU. */
   readonly device: Device | undefined;
   /** @internal */
@@ -108,6 +108,11 @@ export class GPU {
       }
     }
     this.Kernel = this.device ? Kernel : CPUKernel;
+  }
+
+  /** A page's hidden WebGL context, which is replaced after a loss. Elsewhere it is an object that stands for one. */
+  get context(): any {
+    return this.canvas && ([...this.session.devices].at(-1)?.context ?? this.standInContext);
   }
 
   /** Undefined on the CPU. In a page's asynchronous modes, it is blank until the first call has finished. */

@@ -75,7 +75,6 @@ export class Kernel extends Callable {
   asyncMode: boolean;
   randomSeed: number | null = null;
   canvas: any;
-  context: any;
   /** Whether it has been called. */
   built = false;
   /** Unlike in gpu.js, a kernel that the device cannot run is an error and never moves to the CPU. */
@@ -135,7 +134,6 @@ export class Kernel extends Callable {
     this.injectedNative = gpu.injectedNative;
     this.asyncMode = gpu.session.isAsync;
     this.canvas = gpu.canvas ??= settings.canvas ?? newCanvas();
-    this.context = gpu.context ??= gpu.device?.context ?? {};
     ({
       bounds: this.bounds,
       tune: this.tune,
@@ -223,6 +221,10 @@ export class Kernel extends Callable {
       return orderedPixels(picture.data, picture.height, flip);
     }
     return (this.asyncMode ? session.runLater(read()) : runNow(read())) as Uint8ClampedArray;
+  }
+
+  get context(): any {
+    return this.gpu.context;
   }
 
   /** One for each shader that its calls have compiled so far. */

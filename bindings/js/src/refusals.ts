@@ -36,7 +36,7 @@ for (const type of [
 export function refuseContext(): never {
   refuse(
     'a GL context cannot be shared: kernelc keeps its own',
-    'leave `context` out, and make kernels that exchange textures with one GPU',
+    'leave `context` out; a `canvas` keeps the context that you gave it, and kernels of one GPU exchange textures',
   );
 }
 

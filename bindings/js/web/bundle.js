@@ -27,6 +27,7 @@ const flags = [
   ...['wasm', 'worker'].map((name) => `--alias:embedded/${name}=${path.join(embedded, name)}.txt`),
 ];
 fs.mkdirSync(dist, { recursive: true });
-const forCommonJS = '--footer:js=if (typeof module === "object") module.exports = globalThis.GPU;';
-fs.writeFileSync(path.join(dist, 'kernelc.js'), bundle('script.ts', [...flags, forCommonJS]));
+const forLoaders = `--footer:js=if (typeof module === "object") module.exports = globalThis.GPU;
+else if (typeof define === "function" && define.amd) define([], () => globalThis.GPU);`;
+fs.writeFileSync(path.join(dist, 'kernelc.js'), bundle('script.ts', [...flags, forLoaders]));
 fs.writeFileSync(path.join(dist, 'kernelc.mjs'), bundle('index.ts', [...flags, '--format=esm']));

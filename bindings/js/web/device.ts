@@ -9,7 +9,7 @@ import { Holders } from './holders';
 import { Instance } from './instance';
 import { writeArray } from './transfer';
 
-/** A device that has run nothing for this long frees the buffers that it keeps for reuse. */
+/** A device that has run and released nothing for this long frees the buffers that it keeps for reuse. */
 const REST_MS = 2000;
 
 export class PageDevice implements D.Device {
@@ -22,7 +22,7 @@ export class PageDevice implements D.Device {
   /** What was uploaded while the device was opening. */
   private readonly early = new Map<D.Handle, HostArray>();
   private restTimer: number | undefined;
-  private hasRun = false;
+  private wasUsed = false;
 
   /** While a driver is only promised, the device takes deferred operations, and holds them back. */
   constructor(driver: Driver | Promise<Driver>) {
@@ -53,8 +53,7 @@ export class PageDevice implements D.Device {
   }
 
   run(kernel: D.Handle, call: Float64Array, isDeferred: boolean): D.Handle {
-    this.hasRun = true;
-    this.restTimer ??= setTimeout(() => this.rest(), REST_MS);
+    this.noteUse();
     return this.call('run', kernel, call, isDeferred);
   }
 
@@ -94,6 +93,7 @@ export class PageDevice implements D.Device {
   }
 
   release(handle: D.Handle): void {
+    this.noteUse();
     this.holders.forget(handle);
     this.instance.tell('release', handle);
   }
@@ -172,9 +172,14 @@ export class PageDevice implements D.Device {
     return waiter;
   }
 
+  private noteUse(): void {
+    this.wasUsed = true;
+    this.restTimer ??= setTimeout(() => this.rest(), REST_MS);
+  }
+
   private rest(): void {
-    this.restTimer = this.hasRun ? setTimeout(() => this.rest(), REST_MS) : undefined;
-    if (!this.hasRun) this.instance.tell('rest');
-    this.hasRun = false;
+    this.restTimer = this.wasUsed ? setTimeout(() => this.rest(), REST_MS) : undefined;
+    if (!this.wasUsed) this.instance.tell('rest');
+    this.wasUsed = false;
   }
 }

@@ -38,7 +38,10 @@ function textOf(url: string): string {
   return texts.get(url) ?? '';
 }
 
-/** A script element does not know its line. It follows from the frame, if only one line has such a call there. */
+/**
+ * A script element does not know which line of the page it starts on. But the frame has the page's line of a call in it,
+ * so the start follows if only one of its lines could hold that call.
+ */
 function inScriptElement(frame: Position, { written }: Source): Position | undefined {
   const script = Array.from(globalThis.document?.scripts ?? []).find(({ text }) => text.includes(written));
   if (!script || frame.file !== location.href.replace(/#.*/, '')) return undefined;
