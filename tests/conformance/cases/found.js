@@ -282,4 +282,19 @@ module.exports = [
         (x >= 0 ? -8 : x) ** 0.5, (x >= 0 ? 0.5 : x) / 0, (x >= 0 ? 0.5 : x) % 0, Math.acos(x >= 0 ? 2 : x)];
     },
   },
+  {
+    name: 'a-test-of-a-sum-with-nan-tells-nothing-of-its-operand', size: [2], tolerance: 0,
+    kernel: function () {
+      let v = 0;
+      if (this.thread.x > 0) v *= 0 % 0;
+      return v - NaN || (v += 1) ? 5 : 7;
+    },
+  },
+  {
+    name: 'nor-does-a-test-of-a-sum-with-infinity', size: [3], tolerance: 0,
+    kernel: function () {
+      const v = this.thread.x > 1 ? NaN : this.thread.x;
+      return v + Infinity !== Infinity ? 3 : v ? 5 : 7;
+    },
+  },
 ];

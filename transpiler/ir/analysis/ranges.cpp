@@ -153,7 +153,8 @@ class RangeAnalysis final : public Dataflow<Facts> {
   /// Records that `e <relation> bound`, where `e` is a variable or a whole variable plus a constant.
   void narrow(const Expr& e, Op relation, const Fact& bound, Facts& facts, bool unless_nan = false) {
     if (e.op == Op::convert && e.fact == e.args[0].fact) return narrow(e.args[0], relation, bound, facts, unless_nan);
-    const bool is_offset = is_sum(e.op) && e.args[1].is_constant();
+    // Adding NaN or a huge number loses the other operand, and cannot be undone.
+    const bool is_offset = is_sum(e.op) && e.args[1].is_constant() && std::abs(e.args[1].value) < f64_whole_max / 2;
     const bool is_exact = e.fact.is_integral() && (e.type != Type::f32 || e.fact.magnitude() < f32_whole_max);
     if (is_offset && is_exact && bound.is_integral() && e.fact != fact_of(e.type)) {
       const Op inverse = e.op == Op::add ? Op::subtract : Op::add;
