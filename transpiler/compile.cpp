@@ -122,6 +122,7 @@ void legalise_and_print(PassRunner& run, Shader& shader) {
   run("scratch", quirks::move_long_arrays_to_scratch, module);
   run("pack", quirks::pack_long_arrays, routines);      // after scratch, for the arrays that it leaves
   run("indices", quirks::clamp_local_indices, module);  // after all that makes indices
+  run("signed-conversions", quirks::hide_unsigned_conversions, routines);
   run("double-conversions", quirks::hide_double_conversions, routines);
   run("precise", quirks::forbid_regrouping, routines);  // after all that makes arithmetic
 

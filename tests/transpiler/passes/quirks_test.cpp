@@ -48,6 +48,12 @@ TEST_CASE("quirks: a loop's bound is hidden if it may have a fraction that the d
   CHECK_THAT(text_for("v => { while (v > 1.5) v *= 0.5; return v; }"), !has_text("hidden("));
 }
 
+TEST_CASE("quirks: an unsigned word is hidden on its way to a float, only beside a signed one") {
+  const std::string unsigned_part = "n => { const i = Math.imul(n, this.thread.x); return (i >>> 0) * 0.5";
+  CHECK_THAT(text_for(unsigned_part + " + i * 0.25; }"), has_text("hiddenZero"));
+  CHECK_THAT(text_for(unsigned_part + "; }"), !has_text("hiddenZero"));
+}
+
 TEST_CASE("quirks: a local array's index is clamped, once") {
   const std::string source = "n => { const v = [n, 0, 0, 0]; if (n === 0) return v[9]; return v[n]; }";
   for (const char* target : {"compute", "fragment"})

@@ -37,6 +37,7 @@ void share_booleans_as_words(Module& module);        // shared_booleans.cpp
 void hide_double_clamps(Routines& routines);         // double_modifiers.cpp
 void hide_mirrored_differences(Routines& routines);  // mirrored_differences.cpp
 void hide_double_conversions(Routines& routines);    // double_modifiers.cpp; misfolds_conversions
+void hide_unsigned_conversions(Routines& routines);  // signed_conversions.cpp
 void gather_chained_returns(Module& module);         // return_chains.cpp
 void return_after_loops(Module& module);             // returns_in_loops.cpp
 void hide_trip_counts(Routines& routines);           // trip_counts.cpp
