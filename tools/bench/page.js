@@ -36,7 +36,7 @@ const WORKLOADS = [
   { kernel: 'blur4', parameter: 'pixels', channels: 4, tolerance: 1e-4 },
 ];
 const FIRST_WORKLOAD = { ...WORKLOADS[1], side: 8 };
-const TYPES = { '.js': 'text/javascript', '.mjs': 'text/javascript', '.wasm': 'application/wasm' };
+const TYPES = { '.js': 'text/javascript', '.mjs': 'text/javascript' };
 
 const functions = {};
 vm.runInNewContext(fs.readFileSync(KERNELS, 'utf8'), functions);
@@ -61,7 +61,7 @@ function contendersFor(api, folder) {
   ].map((contender) => ({ ...contender, url: `/${contender.name}/${path.basename(contender.file)}` }));
 }
 
-/** Each contender's folder is served under its name, since a script may load the files beside it. */
+/** Each contender's folder is served under its name. */
 async function serve(contenders) {
   const folders = new Map([['bench', __dirname], ...contenders.map(({ name, file }) => [name, path.dirname(file)])]);
   const server = http.createServer(({ url }, response) => {

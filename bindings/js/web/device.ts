@@ -12,6 +12,13 @@ import { writeArray } from './transfer';
 /** A device that has run and released nothing for this long frees the buffers that it keeps for reuse. */
 const REST_MS = 2000;
 
+/** It names `pieces` once, since for images each mention reads the pixels back. */
+const snapshotOf = ({ element, shape, pieces }: HostArray): HostArray => ({
+  element,
+  shape,
+  pieces: pieces.map(copyOfTyped),
+});
+
 export class PageDevice implements D.Device {
   opening: Promise<void> | undefined;
   context: object | undefined;
@@ -61,7 +68,7 @@ export class PageDevice implements D.Device {
     const handle = this.call<D.Handle>('allocate', array);
     try {
       if (this.driver) this.write(handle, array);
-      else this.early.set(this.share(handle), { ...array, images: undefined, pieces: array.pieces.map(copyOfTyped) });
+      else this.early.set(this.share(handle), snapshotOf(array));
     } catch (error) {
       this.release(handle);
       throw error;

@@ -1,22 +1,9 @@
 // A page's images, canvases and videos as a kernel's arguments. An ImageData needs none of this, since it has its bytes.
-import { explainingTaint, onCanvas, sizeOfImage } from '../../../transpiler/emit/hosts/images';
+import { explainingTaint, isImage, onCanvas, sizeOfImage } from '../../../transpiler/emit/hosts/images';
 import { openWebGL } from '../../../transpiler/emit/hosts/webgl2/driver';
 import { refuse } from '../src/errors';
 import { type HostArray, copyUpsideDown } from '../src/host-arrays';
 import { writeImages } from './transfer';
-
-/** By name, since each frame has classes of its own. */
-const CLASSES = new Set<unknown>([
-  'HTMLImageElement',
-  'HTMLCanvasElement',
-  'HTMLVideoElement',
-  'ImageBitmap',
-  'OffscreenCanvas',
-  'VideoFrame',
-]);
-
-export const isImage = (value: unknown): value is TexImageSource =>
-  typeof value === 'object' && value !== null && CLASSES.has(Reflect.get(value, Symbol.toStringTag));
 
 /** As in gpu.js, an element has the size that its `width` and `height` say, since programs take their grid from those. */
 function sized(image: TexImageSource, what: string): TexImageSource {

@@ -1,11 +1,11 @@
 // The package's entry point in a page or a worker.
+import { bytesOf } from '../../../transpiler/emit/hosts/bytes';
+import { isImage } from '../../../transpiler/emit/hosts/images';
 import { setPlatform } from '../src/device';
 import * as library from '../src/index';
-import { arrayOfImages, isImage } from './images';
+import { arrayOfImages } from './images';
 import { caller, locate } from './locate';
 import { openDevice } from './open';
-
-const bytesOf = (view: ArrayBufferView): Uint8Array => new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
 
 function sameBytes(first: ArrayBufferView, second: ArrayBufferView): boolean {
   const [a, b] = [bytesOf(first), bytesOf(second)];

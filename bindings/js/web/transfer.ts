@@ -1,4 +1,5 @@
 // Writes the host's arrays and the page's images to a driver's buffer.
+import { bytesOf } from '../../../transpiler/emit/hosts/bytes';
 import type { Driver, DriverBuffer } from '../../../transpiler/emit/hosts/driver';
 import type { HostArray } from '../src/host-arrays';
 import type { TypedArray } from '../src/types';
@@ -14,7 +15,7 @@ function writePieces(driver: Driver, buffer: DriverBuffer, pieces: TypedArray[])
   const gathered = new Uint8Array(count * byteLength);
   for (let first = 0; first < pieces.length; first += count) {
     const batch = pieces.slice(first, first + count);
-    batch.forEach((row, i) => gathered.set(new Uint8Array(row.buffer, row.byteOffset, byteLength), i * byteLength));
+    batch.forEach((row, i) => gathered.set(bytesOf(row), i * byteLength));
     driver.write(buffer, first * byteLength, gathered.subarray(0, batch.length * byteLength));
   }
 }

@@ -1,4 +1,5 @@
 // JavaScript's values as the WebAssembly module sees them: positions in a table. wasm/imports.cpp is the other side.
+import { bytesOf } from '../../../transpiler/emit/hosts/bytes';
 
 /** As js::Type numbers them. */
 const TYPES = ['undefined', 'null', 'boolean', 'number', 'string', 'object', 'function'];
@@ -59,8 +60,8 @@ export class Values {
       set: (id: Id, key: number, value: Id) => void (this.at<Fields>(id)[this.literal(key)] = this.at(value)),
       setAt: (id: Id, index: number, value: Id) => void (this.at<Fields>(id)[index] = this.at(value)),
       copyBytes: (id: Id, to: number) => {
-        const { buffer, byteOffset, byteLength } = this.at<ArrayBufferView>(id);
-        bytesAt(to, byteLength).set(new Uint8Array(buffer, byteOffset, byteLength));
+        const bytes = bytesOf(this.at<ArrayBufferView>(id));
+        bytesAt(to, bytes.length).set(bytes);
       },
       number: (value: number) => this.add(value),
       text: (address: number, count: number) => this.add(decoder.decode(bytesAt(address, count))),

@@ -104,9 +104,6 @@ export interface Capabilities {
   bindings: number;
   /** In one call of run(), on each axis. */
   maxGroups: Extent;
-  /** These two are WebGL's, and its shaders must be compiled for them. They are 0 on WebGPU. */
-  textureRow: number;
-  attachments: number;
   /** These two are WebGPU's, and 0 on WebGL. */
   invocations: number;
   sharedBytes: number;

@@ -1,4 +1,27 @@
 // What both drivers need to know of a page's images, canvases and videos.
+import type { AnyCanvas } from './driver';
+
+/** The name of an object's class. Each frame of a page has classes of its own, so `instanceof` would miss some. */
+export const classOf = (value: unknown): unknown =>
+  typeof value === 'object' && value !== null ? Reflect.get(value, Symbol.toStringTag) : undefined;
+
+const CLASSES = new Set<unknown>([
+  'HTMLImageElement',
+  'HTMLCanvasElement',
+  'HTMLVideoElement',
+  'ImageBitmap',
+  'OffscreenCanvas',
+  'VideoFrame',
+]);
+
+/** Whether the browser holds its pixels. An ImageData is no such image, since it has its own bytes. */
+export const isImage = (value: unknown): value is TexImageSource => CLASSES.has(classOf(value));
+
+/** Setting a side clears a canvas, even if it is the same. */
+export function resize(canvas: AnyCanvas, width: number, height: number): void {
+  if (canvas.width !== width) canvas.width = width;
+  if (canvas.height !== height) canvas.height = height;
+}
 
 /** Width and height in the image's own pixels, whatever size the page shows it at. Both are 0 until it has loaded. */
 export function sizeOfImage(image: TexImageSource): [number, number] {

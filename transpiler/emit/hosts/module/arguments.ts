@@ -1,5 +1,5 @@
 // Checks one argument against the type that the shader was compiled for.
-import { sizeOfImage } from '../images';
+import { classOf, isImage, sizeOfImage } from '../images';
 import { ARRAY_TYPES, type Input, type Kernel, product, spell, type TypedArray } from './reflection';
 import { type DeviceArray, heldBy, isResident } from './resident';
 
@@ -18,10 +18,7 @@ const WHOLE_RANGES: Record<string, number[]> = {
   i53: [-(2 ** 53), 2 ** 53],
 };
 
-/** A tag also tells an object from another frame, and a worker lacks the classes of elements. */
-const IMAGE_TAG = /^\[object (HTML(Image|Canvas|Video)Element|OffscreenCanvas|Image(Bitmap|Data)|VideoFrame)]$/;
-
-const isImage = (given: unknown): given is TexImageSource => IMAGE_TAG.test(Object.prototype.toString.call(given));
+const isImageOrData = (given: unknown): given is TexImageSource => isImage(given) || classOf(given) === 'ImageData';
 
 const fits = ({ rank, last_axis: lastAxis }: Input, shape: readonly number[]) =>
   shape.length === rank && (!lastAxis || shape.at(-1) === lastAxis);
@@ -100,7 +97,7 @@ function readResident({ remedies }: Kernel, input: Input, resident: DeviceArray)
 export function readArray(kernel: Kernel, input: Input, given: unknown): Argument {
   if (isResident(given)) return readResident(kernel, input, heldBy(given, `'${input.name}'`));
   // An ImageData has `data` too, which serves as plain bytes where the array has one axis.
-  if (isImage(given) && !('data' in given && (input.rank === 1 || 'shape' in given)))
+  if (isImageOrData(given) && !('data' in given && (input.rank === 1 || 'shape' in given)))
     return readImage(kernel, input, given);
   return readValues(input, given as object);
 }

@@ -1,5 +1,6 @@
 // Arrays that stay on the device. One never changes once it is made, so calls may share it freely.
 import type { AnyCanvas, DriverBuffer } from '../driver';
+import { resize } from '../images';
 import type { Verdict } from './faults';
 import { ARRAY_TYPES, type Element, product, type TypedArray } from './reflection';
 import type { Store } from './store';
@@ -51,8 +52,7 @@ export class DeviceArray {
         `only an array of unorm8[][][4] can be drawn, and this is ${element} in the shape [${shape}]`,
       );
     }
-    if (canvas.width !== width) canvas.width = width;
-    if (canvas.height !== height) canvas.height = height;
+    resize(canvas, width, height);
     this.store.driver.draw({ buffer, offset: 0, width, height, isBottomFirst }, canvas);
     await this.checked();
   }

@@ -1,7 +1,7 @@
 // What a WebGL context can do.
 import { WORD_BYTES } from '../bytes';
 import type { Capabilities } from '../driver';
-import { ATTACHMENTS, GROUP_PIXELS } from './runner';
+import { GROUP_PIXELS } from './runner';
 import { ROW } from './texture';
 
 function rendererOf(gl: WebGL2RenderingContext): string {
@@ -28,8 +28,6 @@ export function capabilitiesOf(gl: WebGL2RenderingContext): Capabilities {
     filtersFloats: gl.getExtension('OES_texture_float_linear') !== null,
     bindings: gl.getParameter(gl.MAX_TEXTURE_IMAGE_UNITS),
     maxGroups: [ROW / GROUP_PIXELS, side, 1],
-    textureRow: ROW,
-    attachments: ATTACHMENTS,
     invocations: 0,
     sharedBytes: 0,
   };

@@ -2,7 +2,7 @@
 import { WORD_BYTES } from '../bytes';
 import type { Alpha } from '../canvas/present';
 import type { Picture } from '../driver';
-import { explainingTaint, mayHaveDensity, onCanvas } from '../images';
+import { classOf, explainingTaint, mayHaveDensity, onCanvas, resize } from '../images';
 import type { TextureBuffer } from './buffer';
 import type { Context } from './context';
 import { drawRectangle, type Helpers } from './helpers';
@@ -63,9 +63,7 @@ export function writeImage(context: Context, helpers: Helpers, to: Picture, imag
     // WebGL would draw an SVG image at the size that the page shows it at.
     const isScaled = isElement && (image.width !== width || image.height !== height || mayHaveDensity(image));
     const stored = isScaled ? upload(onCanvas(image)) : isElement ? uploadElement(image) : upload(image);
-    // Each frame of a page has a class of its own, so `instanceof` would miss some.
-    const isBitmap = Reflect.get(image, Symbol.toStringTag) === 'ImageBitmap';
-    const straight = isBitmap ? upload(onCanvas(image)) : stored;
+    const straight = classOf(image) === 'ImageBitmap' ? upload(onCanvas(image)) : stored;
     const uniforms = { stored, straight, width, height, isBottomFirst: Number(to.isBottomFirst) };
     const target = (to.buffer as TextureBuffer).forWriting('words', width * height * WORD_BYTES);
     helpers.drawWords(PACK_IMAGE, uniforms, target, to.offset / WORD_BYTES, width * height);
@@ -78,8 +76,7 @@ export function writeImage(context: Context, helpers: Helpers, to: Picture, imag
 export function paint({ gl }: Context, helpers: Helpers, picture: Picture, alpha: Alpha): OffscreenCanvas {
   const { width, height } = picture;
   const canvas = gl.canvas as OffscreenCanvas;
-  if (canvas.width !== width) canvas.width = width;
-  if (canvas.height !== height) canvas.height = height;
+  resize(canvas, width, height);
   if (gl.drawingBufferWidth !== width || gl.drawingBufferHeight !== height) {
     throw new RangeError(`this browser cannot make a WebGL canvas of ${width} by ${height} pixels`);
   }

@@ -10,7 +10,7 @@ import { Scratch } from './scratch';
 import { sizeFor, type Texture } from './texture';
 
 /** Of one draw, as in `--target webgl2`. */
-export const ATTACHMENTS = 4;
+const ATTACHMENTS = 4;
 /** The pixels of a row that count as one group. */
 export const GROUP_PIXELS = 256;
 const ATTACHMENT_WORDS = 4;

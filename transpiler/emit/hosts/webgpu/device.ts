@@ -52,8 +52,6 @@ export function capabilitiesOf({ adapterInfo, features, limits }: GPUDevice): Ca
     filtersFloats: features.has('float32-filterable'),
     bindings: limits.maxStorageBuffersPerShaderStage,
     maxGroups: [groups, groups, groups],
-    textureRow: 0,
-    attachments: 0,
     invocations: Math.min(
       limits.maxComputeInvocationsPerWorkgroup,
       limits.maxComputeWorkgroupSizeX,

@@ -5,10 +5,9 @@ import { CanvasReader } from './blocking';
 import { driverCache } from './compute_driver';
 import { sharedDevice } from './device';
 
-/** The driver for a device that is the page's own, or a new one after a failure. It never destroys the device. */
-export const wrapDevice: (device: GPUDevice) => Driver = driverCache(CanvasReader);
+const driverOn = driverCache(CanvasReader);
 
 /** The thread's driver, or a new one after a failure. */
 export async function openWebGPU(): Promise<Driver> {
-  return wrapDevice(await sharedDevice());
+  return driverOn(await sharedDevice());
 }

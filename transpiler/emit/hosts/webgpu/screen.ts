@@ -1,4 +1,5 @@
 // A hidden canvas that a fragment shader fills from a storage buffer.
+import { resize } from '../images';
 import type { Batch } from './batch';
 import type { StorageBuffer } from './resources';
 
@@ -55,8 +56,7 @@ export class Screen {
   /** It submits, since the browser copies from a canvas only what has been submitted. */
   render(source: StorageBuffer, width: number, height: number, settings: number[]): OffscreenCanvas {
     const { batch, canvas } = this;
-    if (canvas.width !== width) canvas.width = width;
-    if (canvas.height !== height) canvas.height = height;
+    resize(canvas, width, height);
     const uniforms = bindSettings(batch, settings);
     const group = bindAll(batch, this.pipeline.getBindGroupLayout(0), [{ buffer: source.use() }, uniforms]);
     const view = batch.connection.checked(() => this.context.getCurrentTexture().createView());
