@@ -82,7 +82,7 @@ async function render(job, turnLimit = TURN_LIMITS[0]) {
     }
   } catch (error) {
     const higher = TURN_LIMITS.find((limit) => limit > turnLimit);
-    // A tiny picture's time is its compiler's.
+    // The first picture is tiny, so nearly all of its time went on compiling.
     const isQuick = isTiny || performance.now() - start < SLOW_MS;
     if (!higher || !isQuick || !String(error).includes('passed the limit of')) throw error;
     if (job === latest) await render(job, higher);

@@ -65,8 +65,8 @@ class Faults {
   Driver& driver_;
   std::unique_ptr<Buffer> page_;
   std::vector<Open> open_;  ///< Entry i has slot i.
-  std::shared_ptr<Readback>
-      slots_;  ///< Those of all the open entries, if a settle() has asked for them and not finished.
+  /// The read of the open entries' slots. It outlives a settle() that threw NotReady, so that the next one finds it.
+  std::shared_ptr<Readback> slots_;
   std::deque<std::shared_ptr<Fault>> unreported_;
   std::uint64_t recorded_ = 0;
 };

@@ -70,7 +70,7 @@ for (const [graphics, api, language] of [['webgl2', 'WebGL 2', /#version 300 es/
       assert.ok((await coloursOn(page)).length > 10);
     });
 
-    test('stops one that only a large picture meets', async () => {
+    test('stops an endless loop that only a large picture meets', async () => {
       await type('function f() {\n  let x = this.thread.x;\n\n  while (x >= 250) x += Math.abs(Math.sin(x));\n  this.color(x, 0, 0);\n}');
       await page.locator('#error', { hasText: 'this loop passed the limit' }).waitFor();
       assert.equal(await markedLine(), 4);

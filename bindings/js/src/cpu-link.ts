@@ -74,7 +74,7 @@ export function link(
       record(part, result);
       return result;
     };
-  // The helpers are variables, since inside a `with` the engine would look up every name at every use.
+  // The helpers are variables of one function, which the engine resolves once, and not at every use.
   const declarations = helpers.flatMap(({ names, source, part }) => {
     const value = part === undefined ? codeOf(source) : `__recording(${JSON.stringify(part)}, ${codeOf(source)})`;
     return names.filter(isVariableName).map((name) => `var ${name} = ${value};\n`);

@@ -1,7 +1,7 @@
 // Releases each handle once the object that holds it has been collected, or with the rest of its group.
 import type { Handle } from '../src/device';
 
-/** The growth in textures that the engine is told of at once. */
+/** Each time that textures have grown by this much, the garbage collector gets a reason to run. */
 const PRESSURE_BYTES = 64 * 2 ** 20;
 
 interface Holding {

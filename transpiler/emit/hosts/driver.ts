@@ -109,7 +109,7 @@ export interface Capabilities {
   sharedBytes: number;
 }
 
-/** Only the methods that say so block. */
+/** No method blocks, but for readNow() and, on WebGL, writeTexture() and the upload of an <img>. */
 export interface Driver {
   readonly capabilities: Capabilities;
   /**

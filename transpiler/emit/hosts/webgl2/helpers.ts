@@ -30,7 +30,7 @@ export class Helpers {
 
   constructor(private readonly gl: WebGL2RenderingContext) {}
 
-  /** A first use blocks until the browser has come past all earlier commands, so it is best made before a slow one. */
+  /** Links a shader ahead of its use. Linking blocks until all earlier commands have run, so do it before a slow one. */
   prepare(shader: string): void {
     if (!this.linked.has(shader)) this.use(shader, { first: 0 });
   }

@@ -16,7 +16,7 @@ export class Reader {
   /** The words that a pixel comes back as. WebGL promises only RGBA for integers, but most drivers offer one word. */
   private readonly pixelWords: number;
 
-  /** It asks now, since the question would block behind any run. */
+  /** It asks for the read format now, since a later question would block until the queued runs had finished. */
   constructor(private readonly context: Context) {
     const { gl } = context;
     const sample = new Texture(context, gl.R32UI, [1, 1]);

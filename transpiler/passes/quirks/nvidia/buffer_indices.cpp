@@ -100,7 +100,7 @@ class IndexHider {
       return std::exchange(returns_known_, outer);
     }
     if (e.variable == nullptr || e.variable->space == AddressSpace::table)
-      return all_known || e.fact.is_constant();  // It knows `0 * x` too.
+      return all_known || e.fact.is_constant();  // The driver also works out a value such as `0 * x`.
     const bool is_buffer = e.variable->space == AddressSpace::input || e.variable->space == AddressSpace::output;
     if (is_buffer && e.op != Op::sample && all_known && is_harmful(e)) {
       Expr& last = e.args[e.variable->rank() - 1];
