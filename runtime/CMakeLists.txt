@@ -17,8 +17,8 @@ add_custom_command(
   VERBATIM)
 set_source_files_properties(${glad_sources} PROPERTIES COMPILE_OPTIONS -w)
 
-file(GLOB sources CONFIGURE_DEPENDS arrays/*.cpp collectives/*.cpp device/*.cpp gl/*.cpp platform/*.cpp run/*.cpp
-     shaders/*.cpp tuning/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS arrays/*.cpp collectives/*.cpp device/*.cpp distributed/*.cpp gl/*.cpp platform/*.cpp
+     run/*.cpp shaders/*.cpp tuning/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/host_array\\.cpp$")
 add_library(kernelc_runtime STATIC ${sources} ${glad_sources})
 set_source_files_properties(run/load.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -159,6 +159,12 @@ void legalise_and_print(PassRunner& run, Shader& shader) {
 
 }  // namespace
 
+std::unique_ptr<ir::Module> meaning_of(const Script& script, const Entry& kernel, const Request& request) {
+  PassRunner run{request};
+  decide_meaning(script, kernel, run);
+  return std::move(run.module);
+}
+
 Shader compile(const Script& script, const Entry& kernel, const Request& request) {
   PassRunner run{request};
   if (request.fusion.stages.empty()) {
@@ -170,6 +176,10 @@ Shader compile(const Script& script, const Entry& kernel, const Request& request
   Shader shader;
 
   // Mapping: which invocation computes it.
+  if (request.signature.windows) {
+    module.call = &request.tuned_for.value();
+    run("windows", passes::index_windows, module);  // after meaning, so that a piece computes as the whole would
+  }
   module.phase = ir::Phase::mapped;
   run("mapping", passes::map_cells, module, request, shader);
 

@@ -4,6 +4,20 @@
 
 namespace kernelc {
 
+namespace {
+
+double rows_skipped(const Window& window, std::size_t stretch) {
+  std::int64_t skipped = window.front().first;
+  for (std::size_t i = 1; i <= stretch && i < window.size(); ++i) skipped += window[i].first - window[i - 1].end;
+  return static_cast<double>(skipped);
+}
+
+double last_row(const Window& window, std::size_t stretch) {
+  return static_cast<double>(stretch + 1 < window.size() ? window[stretch].end - 1 : max_elements);
+}
+
+}  // namespace
+
 int Output::words() const { return std::max(components, 1) * static_cast<int>(info(element).bytes) / 4; }
 
 double value_of(const Quantity& quantity, const Call& call) {
@@ -13,6 +27,10 @@ double value_of(const Quantity& quantity, const Call& call) {
     case Quantity::Kind::output: return static_cast<double>(call.output.at(quantity.axis));
     case Quantity::Kind::origin: return static_cast<double>(call.origin.at(quantity.axis));
     case Quantity::Kind::extent: return static_cast<double>(call.extent.at(quantity.axis));
+    case Quantity::Kind::first_cell: return static_cast<double>(call.first_cell);
+    case Quantity::Kind::window_rows: return static_cast<double>(rows_in(call.arguments.at(quantity.input).window));
+    case Quantity::Kind::last_row: return last_row(call.arguments.at(quantity.input).window, quantity.axis);
+    case Quantity::Kind::rows_skipped: return rows_skipped(call.arguments.at(quantity.input).window, quantity.axis);
     default: throw InternalError("a quantity that the host supplies was looked for in the call");
   }
 }

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "arrays/queued.hpp"
 #include "arrays/transfer.hpp"
-#include "device/device_state.hpp"
 #include "kernelc/wording.hpp"
 
 namespace kernelc {
@@ -16,10 +16,6 @@ namespace kernelc {
 using namespace runtime;
 
 namespace {
-
-/// An upload up to this size is copied, so that its caller need not wait. A larger one is read where it lies.
-constexpr std::size_t max_copied_upload = std::size_t{4} << 20;
-constexpr std::size_t max_queued_upload_bytes = std::size_t{32} << 20;
 
 Slice resolve(const Shape& whole, const Region& region) {
   const auto outside = [&] {
@@ -104,40 +100,29 @@ HostRows image_rows(const Array& array, std::span<const std::uint8_t> pixels, co
   return rows;
 }
 
-/// Queues work that writes the array.
-template <class Work>
-void post_write(const ArrayState& array, Work work) {
-  array.object->hold_numbers();
-  array.device->post([to = array.object, work = std::move(work)](Engine& engine) {
-    engine.attempt({&to, 1}, [&] { work(engine, *to); });
-  });
-}
-
 void upload_rows(const ArrayState& array, const Slice& slice, const HostRows& rows,
                  std::size_t most_copied = max_copied_upload) {
-  std::atomic<std::size_t>& queued = array.device->queued_upload_bytes;
-  if ((rows.bytes() <= most_copied && queued < max_queued_upload_bytes) || !array.device->is_open()) {
-    std::vector<std::byte> copy(rows.bytes());
-    rows.copy(HostRows::Direction::to_packed, 0, copy);
-    queued += copy.size();
-    return post_write(array, [slice, &queued, copy = std::move(copy)](Engine& engine, DeviceArray& to) {
-      queued -= copy.size();
-      upload(engine, to, slice, HostRows::of(copy));
-    });
-  }
   array.object->hold_numbers();
-  array.device->call([&](Engine& engine) {
-    try {
-      upload(engine, *array.object, slice, rows);
-    } catch (...) {
-      array.object->taint = engine.faults.fail(std::current_exception(), true);
-      throw;
-    }
-  });
+  queue_upload(*array.device, *array.object, slice, rows, most_copied);
 }
 
 void download_rows(const ArrayState& array, const Slice& slice, const HostRows& rows) {
-  array.device->call([&](Engine& engine) { download(engine, *array.object, slice, rows); });
+  wait_for_download(*array.device, *array.object, slice, rows);
+}
+
+/// Visits the rows that this process holds, with the region of each block of them.
+void for_each_block(const ArrayState& state, const std::function<void(Rows, const Region&)>& visit) {
+  constexpr std::int64_t block_bytes = std::int64_t{16} << 20;
+  const DeviceArray& array = *state.object;
+  if (array.count() == 0) return;
+  const std::int64_t rows = array.shape.empty() ? 1 : array.shape.front();
+  const Rows own = array.split != nullptr ? state.device->splitter->own_rows(array) : Rows{0, rows};
+  // Four rows of any length are whole words.
+  const std::int64_t each = round_up(divide_up(block_bytes, array.row_bytes()), std::int64_t{4});
+  for (std::int64_t first = own.first; first < own.end; first += each) {
+    const Rows block{first, std::min(own.end, first + each)};
+    visit(block, array.shape.empty() ? Region{} : Region{block.first, block.count()});
+  }
 }
 
 }  // namespace
@@ -173,6 +158,8 @@ const Shape& Array::shape() const { return Access::state(*this)->object->shape; 
 
 std::size_t Array::size() const { return static_cast<std::size_t>(product(shape())); }
 
+bool Array::is_split() const { return Access::state(*this)->object->split != nullptr; }
+
 std::size_t Array::size_of(const Region& region) const {
   return static_cast<std::size_t>(product(resolve(shape(), region).size));
 }
@@ -196,15 +183,7 @@ HostArray Array::download(const Region& region) const {
 
 std::future<HostArray> Array::download_async(const Region& region) const {
   const Slice part = resolve(shape(), region);
-  const auto promise = std::make_shared<std::promise<HostArray>>();
-  auto future = promise->get_future();
-  std::atomic<int>& queued = state_->device->queued_downloads;
-  ++queued;
-  state_->device->post([from = state_->object, part, promise, &queued](Engine& engine) {
-    --queued;
-    start_download(engine, *from, part, promise);
-  });
-  return future;
+  return queue_download(*state_->device, *state_->object, part);
 }
 
 void Array::download_image(std::span<std::uint8_t> pixels, const ImageLayout& layout) const {
@@ -224,7 +203,9 @@ void Array::upload(const HostArray& values, const Axes& offset) {
 
 void Array::upload_async(HostArray values, const Axes& offset) {
   const Slice slice = slice_for_block(*this, values.element(), values.shape(), offset);
-  post_write(*state_, [slice, values = std::move(values)](Engine& engine, DeviceArray& to) {
+  if (is_split()) return upload(values, offset);
+  state_->object->hold_numbers();
+  queue_write(*state_->device, *state_->object, [slice, values = std::move(values)](Engine& engine, DeviceArray& to) {
     runtime::upload(engine, to, slice, HostRows::of(values.bytes()));
   });
 }
@@ -247,12 +228,36 @@ void Array::upload_image(std::span<const std::uint8_t> pixels, const ImageLayout
   upload_rows(*state_, state_->object->whole(), rows);
 }
 
+void Array::upload_blocks(const std::function<HostArray(Rows)>& make) {
+  const ArrayState& state = *Access::state(*this);
+  // A rank may have no rows, and must still know that the array has changed.
+  upload_rows(state, Slice::flat(0, 0), {});
+  for_each_block(state, [&](Rows rows, const Region& region) {
+    const HostArray block = make(rows);
+    write(block.bytes(), block.element(), region);
+  });
+}
+
+void Array::download_blocks(const std::function<void(Rows, const HostArray&)>& take) const {
+  const ArrayState& state = *Access::state(*this);
+  for_each_block(state, [&](Rows rows, const Region& region) {
+    if (!is_split()) return take(rows, download(region));
+    const Slice slice = resolve(shape(), region);
+    HostArray block(element(), slice.shape(shape().size()));
+    state.device->splitter->download(*state.object, slice, HostRows::of(block.bytes()), /*is_own=*/true);
+    take(rows, block);
+  });
+}
+
 void Array::fill(double value) {
   std::uint64_t pattern = 0;
   HostArray repeated(element(), {static_cast<std::int64_t>(sizeof pattern / info(element()).bytes)});
   for (std::size_t i = 0; i < repeated.size(); ++i) repeated.set(i, value);
   std::memcpy(&pattern, repeated.bytes().data(), sizeof pattern);
-  post_write(*state_, [pattern](Engine& engine, DeviceArray& to) { runtime::fill(engine, to, pattern); });
+  state_->object->hold_numbers();
+  if (is_split()) return state_->device->splitter->fill(*state_->object, pattern);
+  queue_write(*state_->device, *state_->object,
+              [pattern](Engine& engine, DeviceArray& to) { runtime::fill(engine, to, pattern); });
 }
 
 Array Array::copy(const Region& region) const {
@@ -267,9 +272,8 @@ void Array::copy_from(const Array& source, const Region& region, const Axes& off
   DeviceArray* from = &Access::on_device(source, *Access::state(*this)->device, "source");
   const Slice part = resolve(source.shape(), region);
   const Slice target = slice_for_block(*this, source.element(), part.shape(source.shape().size()), offset);
-  post_write(*state_, [from, part, target](Engine& engine, DeviceArray& to) {
-    copy_slice(engine, *from, part, to, target.offset);
-  });
+  state_->object->hold_numbers();
+  queue_copy(*state_->device, *from, part, *state_->object, target.offset);
 }
 
 void Array::declare_whole(int bits) {
@@ -281,10 +285,23 @@ void Array::declare_whole(int bits) {
 
 void Array::declare_booleans(Booleans booleans) { Access::state(*this)->object->booleans() = booleans; }
 
+ArrayFacts Array::facts() const {
+  DeviceArray& array = *Access::state(*this)->object;
+  return {array.whole_bits(), array.booleans(), array.is_plain};
+}
+
+void Array::declare(const ArrayFacts& facts) {
+  DeviceArray& array = *Access::state(*this)->object;
+  array.whole_bits() = facts.whole_bits;
+  array.booleans() = facts.booleans;
+  array.is_plain = facts.is_plain;
+}
+
 void Array::set_sample_format(SampleFormat format) {
   DeviceArray* array = Access::state(*this)->object;
   const Element texel =
       format == SampleFormat::f16 ? Element::f16 : (format == SampleFormat::unorm8 ? Element::unorm8 : Element::f32);
+  if (is_split()) return state_->device->splitter->set_texel(*array, texel);
   state_->device->post([array, texel](Engine&) {
     if (std::exchange(array->texel, texel) != texel) array->sampled.reset();
   });
@@ -292,11 +309,7 @@ void Array::set_sample_format(SampleFormat format) {
 
 void Array::wait() const {
   const ArrayState& array = *Access::state(*this);
-  array.device->call([&](Engine& engine) {
-    engine.faults.check(array.object->taint);
-    engine.buffer_of(*array.object);
-    engine.driver->wait();
-  });
+  wait_for_contents(*array.device, *array.object);
 }
 
 }  // namespace kernelc

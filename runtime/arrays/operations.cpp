@@ -5,8 +5,7 @@
 #include <cfloat>
 #include <cmath>
 
-#include "collectives/lines.hpp"
-#include "device/device_state.hpp"
+#include "arrays/queued.hpp"
 
 namespace kernelc::runtime {
 
@@ -61,9 +60,21 @@ std::pair<Element, Element> elements_for(const Operation& operation, DeviceArray
           collective == Collective::argsort || gives_position(reduction_for(collective)) ? Element::i32 : values};
 }
 
+}  // namespace
+
+Fold fold_for(const Operation& operation, Element values) {
+  return {reduction_for(operation.collective), values,
+          operation.collective == Collective::mean ? nullptr : &operation.caller};
+}
+
+DeviceArray means_of(Engine& engine, DeviceArray& sums, std::int64_t count, std::int64_t terms, Element result) {
+  const Operand divisor = terms <= max_elements ? Operand(terms) : Operand(static_cast<double>(terms));
+  return run_library(engine, "divide", {count, result}, {sums, divisor});
+}
+
 DeviceArray compute(Engine& engine, const Operation& operation, const Lines& lines, Element values, Element result) {
   const Collective collective = operation.collective;
-  const Fold fold{reduction_for(collective), values, collective == Collective::mean ? nullptr : &operation.caller};
+  const Fold fold = fold_for(operation, values);
   if (collective == Collective::cumsum) return running_totals(engine, lines, fold);
   if (keeps_shape(collective)) {
     std::optional<DeviceArray> widened;
@@ -74,16 +85,14 @@ DeviceArray compute(Engine& engine, const Operation& operation, const Lines& lin
   }
   DeviceArray folded = reduce_lines(engine, lines, fold);
   if (collective != Collective::mean) return folded;
-  return run_library(engine, "divide", {lines.count(), result}, {folded, lines.length});
+  return means_of(engine, folded, lines.count(), lines.length, result);
 }
-
-}  // namespace
 
 Array apply(const Operation& operation, const Array& array) {
   const std::shared_ptr<DeviceState>& device = Access::state(array)->device;
   DeviceArray& source = *Access::state(array)->object;
   const std::string_view name = name_of(operation.collective);
-  if (source.count() > max_axis)
+  if (source.split == nullptr && source.count() > max_axis)
     throw LimitError(fmt::format("'{}' takes at most {} elements, and is given {}", name, max_axis, source.count()));
   Shape shape;
   const Lines lines = lines_for(operation, source, shape);
@@ -103,6 +112,10 @@ Array apply(const Operation& operation, const Array& array) {
   if (!is_sum(operation.collective) && element == source.element) target->hold_numbers(source.whole_bits());
   if (element == Element::f32 && !is_sum(operation.collective) && info(source.element).is_integer)
     target->hold_numbers(static_cast<int>(8 * info(source.element).bytes));
+  if (source.split != nullptr || target->split != nullptr) {
+    device->splitter->operate(operation, lines, values, *target);
+    return result;
+  }
   device->post([operation, lines, values = values, target](Engine& engine) {
     engine.attempt({&target, 1},
                    [&] { target->replace_with(compute(engine, operation, lines, values, target->element)); });
@@ -116,12 +129,16 @@ void retype(const Array& array, Element element) {
   DeviceArray* target = Access::state(other)->object;
   target->is_plain = state.object->is_plain;
   if (element == Element::f32) target->hold_numbers(FLT_MANT_DIG);
-  state.device->post([lines = Lines{.array = state.object, .length = target->count()}, target](Engine& engine) {
-    engine.attempt({&target, 1}, [&] {
-      target->replace_with(run_library(engine, "element", {lines.length, target->element}, {lines.values()}));
+  const Lines lines{.array = state.object, .length = target->count()};
+  if (state.split || target->split != nullptr) {
+    state.device->splitter->convert(lines, *target);
+  } else {
+    queue_write(*state.device, *target, [lines](Engine& engine, DeviceArray& to) {
+      to.replace_with(run_library(engine, "element", {lines.length, to.element}, {lines.values()}));
     });
-  });
+  }
   std::swap(state.object, Access::state(other)->object);
+  std::swap(state.split, Access::state(other)->split);
 }
 
 }  // namespace kernelc::runtime

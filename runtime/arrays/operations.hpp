@@ -1,6 +1,7 @@
 // Checks an operation on a whole array, and queues it.
 #pragma once
 
+#include "collectives/lines.hpp"
 #include "kernelc/array.hpp"
 #include "kernelc/collective.hpp"
 
@@ -18,5 +19,12 @@ Array apply(const Operation& operation, const Array& array);
 
 /// Gives an array of whole numbers another element type, which must hold them all. Every handle to it sees the change.
 void retype(const Array& array, Element element);
+
+// The parts of apply() that run on the device's thread. `values` is the type of what the operation makes on its way.
+
+DeviceArray compute(Engine& engine, const Operation& operation, const Lines& lines, Element values, Element result);
+/// It points into `operation`.
+Fold fold_for(const Operation& operation, Element values);
+DeviceArray means_of(Engine& engine, DeviceArray& sums, std::int64_t count, std::int64_t terms, Element result);
 
 }  // namespace kernelc::runtime

@@ -4,8 +4,7 @@
 
 #include <cmath>
 
-#include "arrays/transfer.hpp"
-#include "device/device_state.hpp"
+#include "arrays/queued.hpp"
 
 namespace kernelc::runtime {
 
@@ -56,10 +55,7 @@ void copy_row(const Row& from, const Row& to) {
   const int new_bits = source->whole_bits();
   target->whole_bits() = old_bits != 0 && new_bits != 0 ? std::max(old_bits, new_bits) : 0;
   if (target->booleans() != source->booleans()) target->booleans() = Booleans::some;
-  Access::state(to.array)->device->post(
-      [source, target, slice = slice_of(from), offset = slice_of(to).offset](Engine& engine) {
-        engine.attempt({&target, 1}, [&] { copy_slice(engine, *source, slice, *target, offset); });
-      });
+  queue_copy(*Access::state(to.array)->device, *source, slice_of(from), *target, slice_of(to).offset);
 }
 
 void fill_row(const Row& row, double value) {

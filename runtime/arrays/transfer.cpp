@@ -89,10 +89,10 @@ void splice(Engine& engine, DeviceArray& from, const Slice& slice, DeviceArray& 
   const Placement target(to, offset);
   const std::int64_t first = target.start / word;
   const std::int64_t words = divide_up(target.end(slice.size), word) - first;
-  DeviceArray spliced = run_library(
-      engine, "splice", {words, Element::u32},
-      {as_parts(to), in_parts(dims_of(to.shape)), in_parts(offset), as_parts(from), in_parts(dims_of(from.shape)),
-       in_parts(slice.offset), in_parts(slice.size), first, word / part_bytes, 8 * part_bytes});
+  DeviceArray spliced = run_library(engine, "splice", {words, Element::u32},
+                                    {as_parts(to), in_parts(to.frame_of({offset, slice.size})), in_parts(offset),
+                                     as_parts(from), in_parts(from.frame_of(slice)), in_parts(slice.offset),
+                                     in_parts(slice.size), first, word / part_bytes, 8 * part_bytes});
   engine.driver->copy(engine.buffer_of(spliced), 0, engine.buffer_of(to), first * word, words * word);
 }
 
@@ -157,6 +157,13 @@ class Delivery final : public Readback {
 
 }  // namespace
 
+std::optional<std::int64_t> start_of_stretch(const DeviceArray& array, const Slice& slice) {
+  const Placement place(array, slice.offset);
+  const std::int64_t element_bytes = place.strides.back();
+  if (place.end(slice.size) - place.start != product(slice.size) * element_bytes) return std::nullopt;
+  return place.start / element_bytes;
+}
+
 void upload(Engine& engine, DeviceArray& to, const Slice& slice, const HostRows& rows) {
   if (rows.bytes() == 0) return;
   const Placement place(to, slice.offset);
@@ -198,7 +205,7 @@ void copy_slice(Engine& engine, DeviceArray& from, const Slice& slice, DeviceArr
   const std::int64_t bytes_per_command = engine.capabilities.info.software ? 256 : 65536;
   const bool few = count <= 16 || count * bytes_per_command <= end - target.start;
 
-  if (slice.size == to.whole().size) to.taint = nullptr;
+  if (product(slice.size) == to.count()) to.taint = nullptr;
   if (stretches.aligned && whole_words && few) {
     for (std::int64_t i = 0; i < count; ++i) {
       const Dims index = stretches.index_of(i);

@@ -2,11 +2,15 @@
 #pragma once
 
 #include <future>
+#include <optional>
 
 #include "device/host_copy.hpp"
 #include "shaders/launch.hpp"
 
 namespace kernelc::runtime {
+
+/// The position of the slice's first element, if the others follow it with no gap.
+std::optional<std::int64_t> start_of_stretch(const DeviceArray& array, const Slice& slice);
 
 void upload(Engine& engine, DeviceArray& to, const Slice& slice, const HostRows& rows);
 

@@ -2,14 +2,15 @@
 
 #include <cfloat>
 
-#include "collectives/lines.hpp"
-
 namespace kernelc::runtime {
 
-DeviceArray reduce(Engine& engine, Reduce kind, DeviceArray& values, const Call& call, int grid_rank, Element answer) {
+Lines all_cells(DeviceArray& values, Element answer) {
   const bool are_whole_floats = values.element == Element::f32 && answer == Element::i53;
-  const Lines all{.array = &values, .length = values.count(), .whole_bits = are_whole_floats ? FLT_MAX_EXP : 0};
-  DeviceArray folded = reduce_lines(engine, all, {kind, answer});
+  return {.array = &values, .length = values.count(), .whole_bits = are_whole_floats ? FLT_MAX_EXP : 0};
+}
+
+DeviceArray reduce(Engine& engine, Reduce kind, DeviceArray& values, const Call& call, int grid_rank, Element answer) {
+  DeviceArray folded = reduce_lines(engine, all_cells(values, answer), {kind, answer});
   return gives_position(kind) ? coordinates_of(engine, folded, call, grid_rank) : std::move(folded);
 }
 

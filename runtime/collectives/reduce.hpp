@@ -1,7 +1,7 @@
 // Finishes a reduction, in a tree whose shape depends only on the number of values.
 #pragma once
 
-#include "device/engine.hpp"
+#include "collectives/lines.hpp"
 #include "kernelc/plan.hpp"
 
 namespace kernelc::runtime {
@@ -11,6 +11,9 @@ inline std::pair<Element, Shape> answer_type(Reduce kind, Element values, int wh
   if (gives_position(kind)) return {Element::i32, {grid_rank}};
   return {reduced_element(kind, values, whole_bits), {}};
 }
+
+/// A kernel's results as one line, for a reduction whose answer has this type.
+Lines all_cells(DeviceArray& values, Element answer);
 
 /// One value; for argmin and argmax, the coordinates of a cell of the call's region, where value i is cell i's.
 DeviceArray reduce(Engine& engine, Reduce kind, DeviceArray& values, const Call& call, int grid_rank,

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <deque>
+#include <functional>
 #include <memory>
 
 #include "driver/driver.hpp"
@@ -23,11 +24,18 @@ class BufferPool {
 
   explicit BufferPool(Driver& driver) : driver_(driver) {}
 
+  /// `reclaim` returns a lease, or gives false. It is called when the driver has no more memory; and already past
+  /// `budget` bytes, since some drivers never refuse, and move buffers to the host's memory at random instead.
+  void when_full(std::size_t budget, std::function<bool()> reclaim) {
+    budget_ = budget;
+    reclaim_ = std::move(reclaim);
+  }
+
   /// At least `bytes`, with unspecified contents. Throws OutOfMemory.
   Lease lease(std::size_t bytes) {
     const std::size_t size = bytes > granule ? round_up(bytes, granule) : std::bit_ceil(std::max(bytes, api_alignment));
     Lease buffer = reuse(size);
-    if (!buffer) buffer = make(size);
+    while (!buffer) buffer = make_or_reclaim(size);
     leased_bytes_ += size;
     peak_bytes_ = std::max(peak_bytes_, leased_bytes_);
     return buffer;
@@ -59,6 +67,18 @@ class BufferPool {
     return buffer;
   }
 
+  /// Gives nothing if it only made some room.
+  Lease make_or_reclaim(std::size_t size) {
+    while (!idle_.empty() && leased_bytes_ + idle_bytes_ + size > budget_) drop_oldest();
+    if (leased_bytes_ + size > budget_ && reclaim_()) return reuse(size);
+    try {
+      return make(size);
+    } catch (const OutOfMemory&) {
+      if (!reclaim_()) throw;
+      return reuse(size);
+    }
+  }
+
   Lease make(std::size_t size) {
     try {
       return {driver_.make_buffer(size).release(), Return{this}};
@@ -80,13 +100,17 @@ class BufferPool {
   }
 
   void shrink_to(std::size_t bytes) {
-    while (idle_.size() > (idle_bytes_ > bytes ? always_kept : max_idle_count)) {
-      idle_bytes_ -= idle_.front()->bytes;
-      idle_.pop_front();
-    }
+    while (idle_.size() > (idle_bytes_ > bytes ? always_kept : max_idle_count)) drop_oldest();
+  }
+
+  void drop_oldest() {
+    idle_bytes_ -= idle_.front()->bytes;
+    idle_.pop_front();
   }
 
   Driver& driver_;
+  std::size_t budget_ = SIZE_MAX;
+  std::function<bool()> reclaim_ = [] { return false; };
   std::deque<std::unique_ptr<Buffer>> idle_;  ///< Oldest first.
   std::size_t idle_bytes_ = 0;
   std::size_t leased_bytes_ = 0;

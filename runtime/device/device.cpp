@@ -35,6 +35,13 @@ std::unique_ptr<Driver> open_best(std::vector<Adapter> adapters, const DeviceOpt
   throw DeviceError(fmt::format("{}", fmt::join(problems, "\n")));
 }
 
+std::vector<DeviceState*> devices_of(DeviceState& first) {
+  std::vector devices{&first};
+  if (!first.splitter) return devices;
+  for (const auto& peer : first.splitter->peers()) devices.push_back(peer.get());
+  return devices;
+}
+
 }  // namespace
 
 std::unique_ptr<Driver> open_driver(const DeviceOptions& options) {
@@ -74,23 +81,47 @@ DeviceList list_devices() {
   return found;
 }
 
+std::vector<int> all_gpus(Backend backend) {
+  const std::vector<runtime::Adapter> adapters = runtime::adapters_for(backend);
+  if (adapters.size() == 1) return {0};
+  std::vector<int> gpus;
+  for (int number = 0; number < std::ssize(adapters); ++number) {
+    try {
+      if (!Device({.backend = backend, .device = number}).info().software) gpus.push_back(number);
+    } catch (const DeviceError&) {
+      continue;  // EGL lists some GPUs once more, under a driver that cannot open them.
+    }
+  }
+  return gpus.empty() ? std::vector{Device({.backend = backend}).info().number} : gpus;
+}
+
 Device::Device() : Device(DeviceOptions{}) {}
 
-Device::Device(const DeviceOptions& options)
-    : state_(std::make_shared<runtime::DeviceState>(options, [&] { return runtime::open_driver(options); })) {}
+Device::Device(const DeviceOptions& options) : state_(runtime::open_devices(options)) {}
 
 const DeviceInfo& Device::info() const { return state_->capabilities().info; }
 
 const Target& Device::target() const { return state_->capabilities().target; }
 
 void Device::wait() const {
-  state_->call([](runtime::Engine& engine) {
-    engine.driver->wait();
-    engine.deliver_downloads(0);
-    engine.faults.check_all();
-  });
+  // A fault reaches other devices with the halos, and must be thrown just once.
+  std::exception_ptr first_fault;
+  for (runtime::DeviceState* device : runtime::devices_of(*state_)) {
+    try {
+      device->call([](runtime::Engine& engine) {
+        engine.driver->wait();
+        engine.deliver_downloads(0);
+        engine.faults.check_all();
+      });
+    } catch (const Error&) {
+      if (!first_fault) first_fault = std::current_exception();
+    }
+  }
+  if (first_fault) std::rethrow_exception(first_fault);
 }
 
-void Device::cancel() const { ++state_->shared.cancellations; }
+void Device::cancel() const {
+  for (runtime::DeviceState* device : runtime::devices_of(*state_)) ++device->shared.cancellations;
+}
 
 }  // namespace kernelc

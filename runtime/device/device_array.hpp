@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <numeric>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -34,6 +35,9 @@ inline std::int64_t product(std::span<const std::int64_t> sizes) {
 
 /// A part of an array, in elements.
 struct Slice {
+  /// Consecutive elements of an array of any shape, which is taken to be one long row.
+  static Slice flat(std::int64_t first, std::int64_t count) { return {{0, 0, 0, first}, {1, 1, 1, count}}; }
+
   /// Its sizes, as the shape of an array of so many axes.
   [[nodiscard]] Shape shape(std::size_t rank = max_rank) const { return {size.end() - rank, size.end()}; }
 
@@ -49,19 +53,40 @@ struct Sampled {
   std::vector<Slice> stale;  ///< What has been written since the texture was.
 };
 
-/// Other threads may read `element`, `shape` and `is_plain`, which never change once the array is in use.
+struct DeviceArray;
+struct SplitArray;
+
+/// What the Pager knows of a slab.
+struct Page {
+  DeviceArray* slab = nullptr;
+  std::optional<HostArray> copy{};  ///< Of its contents, if it has been paged out since they were last written.
+  std::uint64_t last_task = 0;
+  bool is_resident = false;
+};
+
+/// Other threads may read `element`, `shape`, `is_plain` and `split`, which never change once the array is in use.
 struct DeviceArray {
   DeviceArray(Element element_type, Shape sizes) : element(element_type), shape(std::move(sizes)) {}
 
   [[nodiscard]] std::int64_t count() const { return product(shape); }
+  /// The elements, and the bytes, for each index of its first axis.
+  [[nodiscard]] std::int64_t row_size() const { return shape.empty() ? 1 : product(std::span(shape).subspan(1)); }
+  [[nodiscard]] std::int64_t row_bytes() const { return row_size() * static_cast<std::int64_t>(info(element).bytes); }
   [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(count()) * info(element).bytes; }
   [[nodiscard]] Slice whole() const { return {.size = dims_of(shape)}; }
+
+  /// The sizes that a slice's axes count in: the array's own, or for Slice::flat() those of one long row.
+  [[nodiscard]] Dims frame_of(const Slice& slice) const {
+    const Dims own = dims_of(shape);
+    return slice.offset.back() + slice.size.back() > own.back() ? Dims{1, 1, 1, count()} : own;
+  }
 
   /// Call after each write.
   void mark_written(const Slice& slice) {
     constexpr std::size_t max_stale = 256;
+    if (page) page->copy.reset();
     if (!sampled) return;
-    if (slice.size == whole().size || sampled->stale.size() == max_stale) {
+    if (slice.size == whole().size || frame_of(slice) != whole().size || sampled->stale.size() == max_stale) {
       sampled->stale = {whole()};
     } else if (sampled->stale.empty() || sampled->stale.front().size != whole().size) {
       sampled->stale.push_back(slice);
@@ -107,6 +132,8 @@ struct DeviceArray {
   Taint taint;
   Element texel = Element::f32;  ///< Of the texture that `this.sample` reads.
   std::unique_ptr<Sampled> sampled;
+  SplitArray* split = nullptr;  ///< If set, its elements are in slabs; see Splitter. Its ArrayState owns them.
+  std::shared_ptr<Page> page;   ///< If set, it is a slab.
 
  private:
   int whole_bits_ = 0;

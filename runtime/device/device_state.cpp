@@ -6,7 +6,7 @@
 
 namespace kernelc::runtime {
 
-void DeviceState::check_shape(Element element, const Shape& shape, std::string_view what) const {
+bool DeviceState::check_shape(Element element, const Shape& shape, std::string_view what) const {
   const auto described = [&] {
     return fmt::format("{}, of {} with the shape [{}],", what, info(element).name, fmt::join(shape, ", "));
   };
@@ -19,11 +19,21 @@ void DeviceState::check_shape(Element element, const Shape& shape, std::string_v
     }
     bytes *= static_cast<double>(std::max<std::int64_t>(size, 1));
   }
+  if (splitter && splitter->splits(element, shape)) return true;
   const std::int64_t limit = capabilities_.info.limits.array_bytes;
   if (bytes > static_cast<double>(limit)) {
     throw LimitError(
         fmt::format("{} needs {:.0f} bytes; this device's limit for one array is {} bytes", described(), bytes, limit));
   }
+  return false;
+}
+
+Array Access::new_array(const std::shared_ptr<DeviceState>& device, Element element, Shape shape,
+                        std::string_view what) {
+  const bool is_split = device->check_shape(element, shape, what);
+  auto state = std::make_shared<ArrayState>(device, element, std::move(shape));
+  if (is_split) state->split = device->splitter->allocate(*state->object, what);
+  return array(std::move(state));
 }
 
 const std::shared_ptr<ArrayState>& Access::state(const Array& array) {

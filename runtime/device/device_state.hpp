@@ -8,11 +8,15 @@
 #include <type_traits>
 
 #include "device/engine.hpp"
+#include "device/splitter.hpp"
 
 namespace kernelc::runtime {
 
 /// On the thread that is to use it. Throws ArgumentError or DeviceError.
 std::unique_ptr<Driver> open_driver(const DeviceOptions& options);
+
+/// Opens what the options ask for, and gives the first device a Splitter over them all. It is in distributed/.
+std::shared_ptr<DeviceState> open_devices(DeviceOptions options);
 
 /// Tasks must hold no handle to the device, so that its thread never has to join itself.
 class DeviceState : NonCopyable {
@@ -48,9 +52,11 @@ class DeviceState : NonCopyable {
   }
 
   /// Throws LimitError or ArgumentError unless an array may have this shape. `what` names it in the message.
-  void check_shape(Element element, const Shape& shape, std::string_view what) const;
+  /// Gives whether it must then be split.
+  [[nodiscard]] bool check_shape(Element element, const Shape& shape, std::string_view what) const;
 
   Shared shared;
+  std::unique_ptr<Splitter> splitter;  ///< Without one, an array must fit in a buffer.
   std::atomic<std::size_t> queued_upload_bytes = 0;
   std::atomic<int> queued_downloads = 0;
 
@@ -81,6 +87,8 @@ struct Remote : NonCopyable {
 
 struct ArrayState : Remote<DeviceArray> {
   using Remote::Remote;
+
+  std::shared_ptr<SplitArray> split;  ///< Its slabs are handles, so they cannot live on the device's thread.
 };
 
 /// The runtime's way into the public handles.
@@ -93,10 +101,7 @@ struct Access {
   static Array array(std::shared_ptr<ArrayState> state) { return Array(std::move(state)); }
   /// Throws as check_shape() does.
   static Array new_array(const std::shared_ptr<DeviceState>& device, Element element, Shape shape,
-                         std::string_view what) {
-    device->check_shape(element, shape, what);
-    return array(std::make_shared<ArrayState>(device, element, std::move(shape)));
-  }
+                         std::string_view what);
   static Device device(std::shared_ptr<DeviceState> state) { return {std::in_place, std::move(state)}; }
 };
 

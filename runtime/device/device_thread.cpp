@@ -92,6 +92,7 @@ void DeviceState::Worker::serve(Engine& engine) {
     if (batch.empty() && engine.downloads.empty()) engine.pool.rest();
     for (Task& task : batch) {
       if (!task) return;
+      engine.pager.start_task();
       std::exchange(task, nullptr)(engine);
       engine.deliver_downloads();
     }

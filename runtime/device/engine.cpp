@@ -48,6 +48,10 @@ Engine::Engine(Shared& shared_state, std::unique_ptr<Driver> opened)
   Limits& limits = capabilities.info.limits;
   constexpr auto granule = static_cast<std::int64_t>(BufferPool::granule);
   limits.array_bytes = std::min(limits.array_bytes, max_elements) / granule * granule;
+  if (shared.options.memory_bytes != 0) limits.memory_bytes = shared.options.memory_bytes;
+  // Textures, staging buffers and other programs need some of the memory too.
+  const auto budget = static_cast<std::size_t>(limits.memory_bytes - limits.memory_bytes / 8);
+  pool.when_full(budget != 0 ? budget : SIZE_MAX, [this] { return pager.page_out(*this); });
   limits.bindings = target.limits.max_bindings;
   limits.loop_turns = target.quirks.loop_budget;
   limits.doubles = target.has_doubles();
@@ -64,6 +68,8 @@ void Engine::deliver_downloads(std::size_t most_left) {
 }
 
 Buffer& Engine::buffer_of(DeviceArray& array) {
+  if (array.split != nullptr) throw InternalError("an array in slabs was taken for one buffer");
+  if (array.page) pager.page_in(*this, array);
   if (!array.buffer) array.buffer = pool.lease(array.bytes());
   return *array.buffer;
 }

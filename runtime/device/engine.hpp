@@ -13,6 +13,7 @@
 
 #include "device/device_array.hpp"
 #include "device/disk_cache.hpp"
+#include "device/pager.hpp"
 #include "kernelc/collective.hpp"
 #include "kernelc/plan.hpp"
 #include "platform/platform.hpp"
@@ -67,6 +68,7 @@ struct Engine : NonCopyable {
   Capabilities capabilities = driver->capabilities();
   DiskCache cache;
   BufferPool pool{*driver};
+  Pager pager;
   Faults faults{*driver};
   /// The later steps of plans, by their text, since many kernels' reductions end with the same one. An executable needs
   /// its step's reflection.
@@ -75,6 +77,7 @@ struct Engine : NonCopyable {
   std::map<std::tuple<std::string, Element, Precision>, std::shared_ptr<KernelShaders>> library;
   std::map<BlockShader, std::shared_ptr<Compiled>> block_shaders;
   std::deque<PendingDownload> downloads;
+  bool owes_progress = false;  ///< DeviceOptions::on_progress has had a share of a run, but not yet its end.
 };
 
 using Task = std::function<void(Engine&)>;

@@ -66,6 +66,7 @@ class CopyTeam {
 }  // namespace
 
 void HostRows::copy(Direction direction, std::size_t offset, std::span<std::byte> packed) const {
+  offset += cut_before;
   while (!packed.empty()) {
     const std::size_t column = offset % row_bytes;
     const std::size_t length = std::min(packed.size(), row_bytes - column);

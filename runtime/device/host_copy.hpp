@@ -15,7 +15,15 @@ struct HostRows {
     return {const_cast<std::byte*>(bytes.data()), bytes.size(), 1};
   }
 
-  [[nodiscard]] std::size_t bytes() const { return row_bytes * rows; }
+  [[nodiscard]] std::size_t bytes() const { return row_bytes * rows - cut_before - cut_after; }
+
+  /// Some of the bytes, counted with the rows end to end.
+  [[nodiscard]] HostRows part(std::size_t offset, std::size_t count) const {
+    HostRows part = *this;
+    part.cut_before += offset;
+    part.cut_after += bytes() - offset - count;
+    return part;
+  }
 
   enum class Direction { to_packed, from_packed };
   /// Copies between `packed` and the bytes that start at `offset` when the rows are laid end to end.
@@ -26,6 +34,8 @@ struct HostRows {
   std::size_t rows = 0;
   std::ptrdiff_t stride = 0;
   std::span<std::byte* const> starts{};  ///< Of rows that lie anywhere, in place of `first` and `stride`.
+  std::size_t cut_before = 0;
+  std::size_t cut_after = 0;
 };
 
 /// `start` is a multiple of four. The rest of the last word that is written gets any bytes.

@@ -11,6 +11,7 @@
 #include <span>
 
 #include "kernelc/formats.hpp"
+#include "kernelc/npy_blocks.hpp"
 
 namespace kernelc::formats {
 
@@ -145,8 +146,6 @@ Numbers read_json(const Source& source);
 Picture read_png(const Source& source);
 Picture read_jpeg(const Source& source);
 
-/// All of a .npy but the array's bytes.
-std::string npy_header(const HostArray& array);
 void write_npy(OutputFile& file, const HostArray& array);
 void write_png(OutputFile& file, const HostArray& levels);
 void write_jpeg(OutputFile& file, const HostArray& bytes, int quality);

@@ -54,7 +54,23 @@ std::string latin1_as_utf8(std::string_view text) {
   return utf8;
 }
 
-NpyHeader read_header(const Source& source) {
+void swap_bytes(HostArray& array) {
+  const std::size_t width = info(array.element()).bytes;
+  std::byte* const data = array.bytes().data();
+  for (std::size_t i = 0; i < array.size(); ++i) std::reverse(data + i * width, data + (i + 1) * width);
+}
+
+HostArray read_plain(const NpyHeader& header, const Source& source, bool keeps_booleans) {
+  const Element element = stored_element(header.descr, source);
+  check_length(header, static_cast<double>(info(element).bytes), source);
+  HostArray array = source.allocate(element, header.shape);
+  source.read(array.bytes(), "data");
+  return decode_numbers(to_c_order(array, header), header.descr, source, keeps_booleans);
+}
+
+}  // namespace
+
+NpyHeader read_npy_header(const Source& source) {
   std::array<char, 8> start{};
   source.read(std::as_writable_bytes(std::span(start)), "header");
   const std::string_view signature(start.data(), magic.size());
@@ -71,21 +87,7 @@ NpyHeader read_header(const Source& source) {
   return parse_header(version < 3 ? latin1_as_utf8(text) : text, source);
 }
 
-void swap_bytes(HostArray& array) {
-  const std::size_t width = info(array.element()).bytes;
-  std::byte* const data = array.bytes().data();
-  for (std::size_t i = 0; i < array.size(); ++i) std::reverse(data + i * width, data + (i + 1) * width);
-}
-
-HostArray read_plain(const NpyHeader& header, const Source& source, bool keeps_booleans) {
-  const Element element = stored_element(header.descr, source);
-  check_length(header, static_cast<double>(info(element).bytes), source);
-  HostArray array = source.allocate(element, header.shape);
-  source.read(array.bytes(), "data");
-  return decode_numbers(to_c_order(array, header), header.descr, source, keeps_booleans);
-}
-
-}  // namespace
+bool holds_records(const NpyHeader& header) { return trim(header.descr, "<>|=").find_first_of("[SU") == 0; }
 
 Element stored_element(std::string_view descr, const Source& source) {
   if (const std::optional<Element> element = element_of(trim(descr, "<>|="))) return *element;
@@ -123,21 +125,27 @@ HostArray decode_numbers(HostArray stored, std::string_view descr, const Source&
 }
 
 HostArray read_npy(const Source& source) {
-  const NpyHeader header = read_header(source);
+  const NpyHeader header = read_npy_header(source);
   if (header.descr.starts_with('['))
     source.fail("one array of numbers is needed here, and it holds a structured array");
   return read_plain(header, source, /*keeps_booleans=*/false);
 }
 
 Columns read_npy_data(const Source& source, bool keeps_booleans) {
-  const NpyHeader header = read_header(source);
-  if (trim(header.descr, "<>|=").find_first_of("[SU") == 0) return read_records(header, source);
+  const NpyHeader header = read_npy_header(source);
+  if (holds_records(header)) return read_records(header, source);
   return {Column::of(read_plain(header, source, keeps_booleans))};
 }
 
-std::string npy_header(const HostArray& array) {
-  const Shape& shape = array.shape();
-  const ElementInfo& type = info(array.element() == Element::i53 ? Element::f64 : array.element());
+void write_npy(OutputFile& file, const HostArray& array) {
+  file.write(npy_header(array.element(), array.shape()));
+  file.write({reinterpret_cast<const char*>(array.bytes().data()), array.bytes().size()});
+}
+
+}  // namespace kernelc::formats
+
+std::string kernelc::npy_header(Element element, const Shape& shape) {
+  const ElementInfo& type = info(element == Element::i53 ? Element::f64 : element);
   std::string header =
       fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}{}), }}", type.bytes == 1 ? '|' : '<',
                   type.name[0], type.bytes, fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
@@ -146,12 +154,5 @@ std::string npy_header(const HostArray& array) {
   header += '\n';
   const std::string version_and_length{1, 0, static_cast<char>(header.size() & 255),
                                        static_cast<char>(header.size() >> 8)};
-  return std::string(magic) + version_and_length + header;
+  return std::string(formats::magic) + version_and_length + header;
 }
-
-void write_npy(OutputFile& file, const HostArray& array) {
-  file.write(npy_header(array));
-  file.write({reinterpret_cast<const char*>(array.bytes().data()), array.bytes().size()});
-}
-
-}  // namespace kernelc::formats

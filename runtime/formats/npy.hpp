@@ -11,6 +11,10 @@ struct NpyHeader {
   Shape shape;
 };
 
+NpyHeader read_npy_header(const Source& source);
+/// Or strings.
+bool holds_records(const NpyHeader& header);
+
 void append_utf8(std::string& text, std::int32_t code_point);
 
 /// The element in which a dtype's bytes are read. Fails if it has no numbers.

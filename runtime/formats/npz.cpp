@@ -32,7 +32,7 @@ bool write_entry(zipFile zip, const std::string& name, const HostArray& array) {
   constexpr uLong utf8_name = 1 << 11;
   constexpr std::size_t piece = std::size_t{1} << 30;
   const zip_fileinfo about{.dosDate = first_of_1980};
-  const std::string header = npy_header(array);
+  const std::string header = npy_header(array.element(), array.shape());
   const std::span<const std::byte> bytes = array.bytes();
   const int is_large = bytes.size() > piece ? 1 : 0;
   bool ok = zipOpenNewFileInZip4_64(zip, name.c_str(), &about, nullptr, 0, nullptr, 0, nullptr, /*method=*/0, 0, 0, 0,

@@ -70,6 +70,10 @@ Capabilities GlDriver::common_capabilities() const {
   info.limits = {.texture_2d = context_->integer(GL_MAX_TEXTURE_SIZE),
                  .texture_3d = context_->integer(GL_MAX_3D_TEXTURE_SIZE),
                  .filters_f32 = !context_->is_es() || context_->has_extension("GL_OES_texture_float_linear")};
+  if (!info.software && context_->has_extension("GL_NVX_gpu_memory_info")) {
+    constexpr GLenum total_available_kibibytes = 0x9048;
+    info.limits.memory_bytes = std::int64_t{context_->integer(total_available_kibibytes)} << 10;
+  }
   return {.info = std::move(info), .target = {.dialect = context_->dialect, .stage = context_->stage()}};
 }
 

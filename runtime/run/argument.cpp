@@ -156,16 +156,6 @@ Argument Device::upload_data(const Constant& data, Precision precision) const {
 
 Argument Device::upload_data(const Columns& columns) const {
   if (columns.empty()) throw ArgumentError("the data has no columns");
-  if (const Column& array = columns.front(); array.type.other_form) {
-    try {
-      state_->check_shape(array.array->element(), array.array->shape(), "the whole of it");
-    } catch (const LimitError& error) {
-      // The other form's arrays are smaller, and may be all that the kernel reads.
-      Columns rest = other_form_of(columns);
-      if (rest.front().type.is_table) rest.front().type.strings = {error.what()};
-      return upload_data(rest);
-    }
-  }
   std::vector<Argument> parts;
   for (const Column& column : columns) {
     const bool is_boolean = column.type.scalar == ScalarType::boolean;

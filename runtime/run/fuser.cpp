@@ -91,7 +91,8 @@ int Fuser::Group::count_inputs_besides(const Group& producers) const {
 }
 
 void Fuser::add(Run run, const Matched& arguments, const Outputs& outputs) {
-  if (kernel_.tune() == Tune::off) return submit(kernel_, std::move(run));
+  if (run.is_split) flush();
+  if (kernel_.tune() == Tune::off || run.is_split) return submit(kernel_, std::move(run));
   Group group{.load = Load::of(run)};
   group.arrays.reserve(arguments.size() + outputs.size());
   for (std::size_t i = 0; i < arguments.size(); ++i) {

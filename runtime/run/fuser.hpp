@@ -20,7 +20,8 @@ class Fuser {
  public:
   explicit Fuser(KernelState& kernel) : kernel_(kernel) {}
 
-  /// Takes a run in place of submit(). Its outputs must be new arrays. One that changes an argument is sent at once.
+  /// Takes a run in place of submit(). Its outputs must be new arrays. One that changes an argument, or that is
+  /// split, is sent at once.
   void add(Run run, const Matched& arguments, const Outputs& outputs);
 
   /// Sends all that is held. This must come before anything but a run changes an array.

@@ -39,10 +39,17 @@ void place_threads(Call& call, const Grid& grid, const std::optional<GridRegion>
                                       fmt::join(region->origin.sizes(), ", "), in_words(grid)));
     }
   }
-  if (call.extent[0] * call.extent[1] > max_elements / call.extent[2]) {
-    throw LimitError(fmt::format("the grid {} is past the limit of {} threads in one run",
-                                 in_words(region ? region->extent : grid), max_elements));
-  }
+}
+
+/// Gives whether the run must be split, for having more threads than a dispatch can number.
+bool check_threads(const Grid& threads, bool can_split) {
+  double count = 1;
+  for (const std::int64_t size : threads.sizes()) count *= static_cast<double>(size);
+  if (count <= max_elements) return false;
+  // A run is split along its outermost axis.
+  if (can_split && count / static_cast<double>(threads.sizes().back()) <= max_elements) return true;
+  throw LimitError(fmt::format("the grid {} is past the limit of {} threads in {}", in_words(threads), max_elements,
+                               can_split ? "one layer" : "one run"));
 }
 
 /// An argument counts its fields among its own parts, and a signature counts them among all the parameters.
@@ -76,6 +83,9 @@ class Invocation {
     Grid grid = own != options_.grids.end() ? own->second : options_.grid;
     if (grid.empty()) grid = default_grid(kernel_, entry_, arguments);
     place_threads(run_.call, grid, options_.region);
+    const Splitter* splitter = device_.splitter.get();
+    run_.is_split = check_threads(options_.region ? options_.region->extent : grid, splitter != nullptr) ||
+                    (splitter != nullptr && splitter->is_spread());
     CallTypes types = add_inputs(arguments, grid.rank());
     run_.variant = &member_.shaders->variant_for(types, &run_.call);
     if (note_plain_arrays(types)) run_.variant = &member_.shaders->variant_for(types, &run_.call);
@@ -86,7 +96,8 @@ class Invocation {
       for (const Output& output : reflection.outputs) {
         Shape shape = output_shape(output, run_.call, grid.rank());
         const std::optional<Element> packed = packed_element(run_, output);
-        if (packed) device_.check_shape(output.element, shape, "the result, before it is packed");
+        if (packed && device_.check_shape(output.element, shape, "the result, before it is packed"))
+          run_.is_split = true;
         add_output(output.name, packed.value_or(output.element), std::move(shape));
       }
     }
@@ -148,6 +159,7 @@ class Invocation {
 
   void add_array(const Array& array, std::string_view name) {
     run_.inputs.push_back(&Access::on_device(array, device_, name));
+    run_.is_split = run_.is_split || array.is_split();
     run_.call.arguments.push_back({.shape = array.shape().empty() ? Shape{1} : array.shape()});
   }
 
@@ -183,6 +195,7 @@ class Invocation {
     if (std::ranges::count(run_.outputs, output) > 0) {
       throw ArgumentError(fmt::format("one array cannot receive both '{}' and another output", name));
     }
+    run_.is_split = run_.is_split || array.is_split();
     run_.outputs.push_back(output);
     outputs_.arrays.emplace_back(name, std::move(array));
   }
@@ -194,8 +207,9 @@ class Invocation {
           {{.location = entry_.location, .message = "a reduction needs a kernel that returns one number"}});
     }
     const Output& values = outputs.front();
-    if (!shader_reduces)
-      device_.check_shape(values.element, output_shape(values, run_.call, reflection.grid_rank), "the result");
+    if (!shader_reduces &&
+        device_.check_shape(values.element, output_shape(values, run_.call, reflection.grid_rank), "the result"))
+      run_.is_split = true;
     auto [element, shape] = answer_type(*options_.reduce, values.element, values.whole_bits, reflection.grid_rank);
     add_output("result", element, std::move(shape));
     run_.reduce = options_.reduce;
@@ -292,12 +306,15 @@ CheckedCall check_call(KernelState& kernel, const Entry& entry, const Matched& a
 }
 
 void submit(KernelState& kernel, Run run) {
+  if (run.is_split) return kernel.device()->splitter->submit(kernel, std::move(run));
+  submit(*kernel.device(), kernel.tuners(), std::move(run));
+}
+
+void submit(DeviceState& device, Tuners& tuners, Run run) {
   const bool is_rehearsal = run.purpose == Run::Purpose::rehearsal;
-  auto task = [&tuners = kernel.tuners(), run = std::move(run)](Engine& engine) mutable {
-    perform(engine, tuners, std::move(run));
-  };
-  if (is_rehearsal) return kernel.device()->call(std::move(task));
-  kernel.device()->post(std::move(task));
+  auto task = [&tuners, run = std::move(run)](Engine& engine) mutable { perform(engine, tuners, std::move(run)); };
+  if (is_rehearsal) return device.call(std::move(task));
+  device.post(std::move(task));
 }
 
 void check_receiver(const Array& array, std::string_view name, Element element, const Shape& shape) {

@@ -29,6 +29,8 @@ CheckedCall check_call(KernelState& kernel, const Entry& entry, const Matched& a
 
 /// Queues a run, whose arrays must have handles until then. It waits for a rehearsal.
 void submit(KernelState& kernel, Run run);
+/// Likewise for one that is not split.
+void submit(DeviceState& device, Tuners& tuners, Run run);
 
 /// Interprets a pipeline's function, and runs each kernel that it calls.
 Outputs invoke_pipeline(KernelState& kernel, const Matched& arguments, const RunOptions& options, Run::Purpose purpose);

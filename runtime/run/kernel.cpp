@@ -19,6 +19,14 @@ KernelState& checked(const std::shared_ptr<KernelState>& state) {
 
 bool is_pipeline(const KernelState& kernel) { return kernel.entry().kind == Entry::Kind::pipeline; }
 
+std::vector<KernelShaders*> kernels_of(KernelState& state) {
+  std::vector<KernelShaders*> kernels;
+  for (const Entry& entry : state.script().entries()) {
+    if (entry.kind == Entry::Kind::kernel) kernels.push_back(state.member(entry).shaders);
+  }
+  return kernels;
+}
+
 Outputs invoke(KernelState& kernel, const Arguments& arguments, const RunOptions& options, Run::Purpose purpose) {
   const Matched matched = match_arguments(kernel.entry(), arguments);
   for (const auto& [name, grid] : options.grids) {
@@ -97,6 +105,19 @@ Grid Kernel::default_grid(const Arguments& arguments) const {
   Entry lenient = entry();
   lenient.required_parameters = 0;
   return runtime::default_grid(kernel, entry(), match_arguments(lenient, arguments));
+}
+
+std::vector<std::uint32_t> Kernel::run_counts() const {
+  std::vector<std::uint32_t> counts;
+  for (const KernelShaders* shaders : kernels_of(checked(state_))) counts.push_back(shaders->runs);
+  return counts;
+}
+
+void Kernel::set_run_counts(const std::vector<std::uint32_t>& counts) const {
+  const std::vector<KernelShaders*> kernels = kernels_of(checked(state_));
+  if (counts.size() != kernels.size())
+    throw ArgumentError(fmt::format("{} counts of runs are given for {} kernels", counts.size(), kernels.size()));
+  for (std::size_t i = 0; i < counts.size(); ++i) kernels[i]->runs = counts[i];
 }
 
 std::vector<Build> Kernel::builds() const {

@@ -22,6 +22,8 @@ struct Member {
 
 using Tuners = std::map<const Variant*, Tuner>;
 
+struct SplitKernel;
+
 class KernelState {
  public:
   KernelState(const std::shared_ptr<DeviceState>& device, Script script, KernelOptions options);
@@ -42,6 +44,9 @@ class KernelState {
   [[nodiscard]] const BuildLog& builds() const { return shaders_.object->builds; }
   [[nodiscard]] Tuners& tuners() const { return shaders_.object->tuners; }
 
+  /// What the Splitter keeps for this kernel, under its own lock.
+  [[nodiscard]] std::shared_ptr<SplitKernel>& split() { return split_; }
+
  private:
   struct Shaders {
     BuildLog builds;
@@ -60,6 +65,7 @@ class KernelState {
   std::mutex mutex_;
   std::map<std::string, Array> uploaded_;
   std::multimap<std::size_t, Member> members_;  ///< An entry has one more for each set of constants from a pipeline.
+  std::shared_ptr<SplitKernel> split_;
 };
 
 }  // namespace kernelc::runtime

@@ -302,6 +302,10 @@ class Pipeline final : public PipelineHost {
     const auto [element, answer_shape] = answer_type(*options_.reduce, from->element, from->whole_bits(), rank);
     Array answer = device_.empty(element, answer_shape);
     if (is_rehearsal()) return answer;
+    if (values.is_split() || answer.is_split()) {
+      kernel_.device()->splitter->reduce(*options_.reduce, *from, call, rank, *Access::state(answer)->object);
+      return answer;
+    }
     kernel_.device()->post(
         [kind = *options_.reduce, from, to = Access::state(answer)->object, call, rank](Engine& engine) {
           engine.attempt({&to, 1}, [&] { to->replace_with(reduce(engine, kind, *from, call, rank, to->element)); });

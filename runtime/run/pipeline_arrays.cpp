@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "arrays/operations.hpp"
+#include "arrays/queued.hpp"
 #include "arrays/rows.hpp"
 #include "kernelc/columns.hpp"
 #include "kernelc/wording.hpp"
@@ -332,6 +333,10 @@ HostArray PipelineArrays::download(const Array& array, std::int64_t first, std::
   HostArray values(array.element(), {count});
   const std::span<std::byte> bytes = values.bytes();
   DeviceArray* from = Access::state(array)->object;
+  if (array.is_split()) {
+    wait_for_download(*kernel_.device(), *from, Slice::flat(first, count), HostRows::of(bytes));
+    return values;
+  }
   const Remote<std::shared_ptr<Readback>> readback(kernel_.device());
   const auto start = [from, started = readback.object, offset = first * info(from->element).bytes,
                       size = round_up(bytes.size(), word_bytes)](Engine& engine) {

@@ -15,6 +15,8 @@ namespace {
 
 void check_stepping(const Entry& entry, const Stepping& stepping) {
   if (stepping.steps < 1 || stepping.every < 0) throw ArgumentError("steps must be 1 or more, and every 0 or more");
+  if (stepping.first_step < 0 || stepping.first_step >= stepping.steps)
+    throw ArgumentError(fmt::format("there is no step {} among {}", stepping.first_step, stepping.steps));
   std::set<std::string> names{stepping.counter};
   for (const auto& [name, output] : stepping.feeds) {
     if (std::ranges::count(entry.parameters, name) == 0)
@@ -87,19 +89,20 @@ Outputs run_steps(const Kernel& kernel, Arguments arguments, const Stepping& ste
   // It waits for the device often enough to show progress and to meet a fault, and too seldom to slow it.
   std::int64_t stride = 4;
   auto last_wait = std::chrono::steady_clock::now();
-  for (std::int64_t step = 0;; ++step) {
+  for (std::int64_t step = stepping.first_step;; ++step) {
     if (!stepping.counter.empty()) replace_argument(arguments, entry, stepping.counter, step);
     Outputs outputs = kernel.run(arguments, options_of_step(options, stepping, step));
     const std::int64_t done = step + 1;
     const bool is_last = done == stepping.steps;
-    if (step == 0 && stepping.on_first_step) stepping.on_first_step(outputs);
+    if (step == stepping.first_step && stepping.on_first_step) stepping.on_first_step(outputs);
     if (stepping.on_step) stepping.on_step(done, outputs);
     if (stepping.on_snapshot && stepping.every > 0 && (done % stepping.every == 0 || is_last))
       stepping.on_snapshot(done, outputs);
     if (is_last) return outputs;
 
-    if (step == 0) feeds = all_feeds(stepping.feeds, entry, outputs);
+    if (step == stepping.first_step) feeds = all_feeds(stepping.feeds, entry, outputs);
     feed_arguments(arguments, entry, feeds, outputs);
+    if (stepping.on_fed) stepping.on_fed(done, arguments);
     if (done % stride != 0) continue;
     kernel.device().wait();
     if (stepping.on_progress) stepping.on_progress(done);
@@ -111,9 +114,10 @@ Outputs run_steps(const Kernel& kernel, Arguments arguments, const Stepping& ste
 void prepare_steps(const Kernel& kernel, Arguments arguments, const Stepping& stepping, const RunOptions& options) {
   const Entry& entry = kernel.entry();
   check_stepping(entry, stepping);
-  if (!stepping.counter.empty()) replace_argument(arguments, entry, stepping.counter, 0);
+  if (!stepping.counter.empty()) replace_argument(arguments, entry, stepping.counter, stepping.first_step);
   // A counted step 0 often only sets the state up, so the schedules are timed on what it leaves for step 1.
-  const bool runs_first_step = !stepping.counter.empty() && stepping.steps > 1 && options.into.empty();
+  const bool runs_first_step =
+      !stepping.counter.empty() && stepping.first_step == 0 && stepping.steps > 1 && options.into.empty();
   if (runs_first_step) {
     copy_arrays(arguments);
     RunOptions first = options_of_step(options, stepping, 0);
@@ -124,7 +128,7 @@ void prepare_steps(const Kernel& kernel, Arguments arguments, const Stepping& st
     feed_arguments(arguments, entry, all_feeds(stepping.feeds, entry, outputs), outputs);
     replace_argument(arguments, entry, stepping.counter, 1);
   }
-  kernel.prepare(arguments, options_of_step(options, stepping, runs_first_step ? 1 : 0));
+  kernel.prepare(arguments, options_of_step(options, stepping, runs_first_step ? 1 : stepping.first_step));
 }
 
 }  // namespace kernelc

@@ -103,7 +103,9 @@ class Bands {
       }
       shown = shown || (position_ < total_ && seconds_since(started) > band_seconds);
       if (shown && on_progress && run.purpose == Run::Purpose::run) {
-        on_progress(static_cast<double>(position_) / static_cast<double>(total_));
+        const Run::Piece piece = run.piece.value_or(Run::Piece{});
+        on_progress(piece.progress_before + piece.share * static_cast<double>(position_) / static_cast<double>(total_));
+        engine_.owes_progress = run.piece.has_value();
       }
     }
     if (first_groups == total_) return first_seconds;

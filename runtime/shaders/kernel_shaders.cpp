@@ -70,6 +70,30 @@ Variant& KernelShaders::variant_for(const CallTypes& types, const Call* call) {
   return added;
 }
 
+Variant& KernelShaders::variant_for_piece(const Variant& whole, const std::vector<int>& windows, const Call& piece) {
+  const std::lock_guard lock(mutex_);
+  for (auto [each, end] = piece_variants_.equal_range(&whole); each != end; ++each) {
+    Variant& variant = each->second;
+    if (variant.request.signature.windows == windows && assumptions_hold(variant.plain.reflection(), piece))
+      return variant;
+  }
+  // The request keeps the whole's call, so that the compiler chooses the same types for all numbers.
+  CallTypes types = whole.types;
+  Request request = whole.request;
+  request.target = settings_.target;
+  request.tuned_for = piece;
+  request.signature.windows = windows;
+  request.signature.regional = types.regional = true;
+  request.signature.reduce = types.reduce = std::nullopt;
+  request.signature.overwrites = types.overwrites = std::nullopt;
+  return piece_variants_.emplace(&whole, Variant{*this, std::move(types), std::move(request)})->second;
+}
+
+std::unique_ptr<KernelShaders> KernelShaders::on_device(const Target& target, Shared& shared, BuildLog& builds) const {
+  return std::make_unique<KernelShaders>(script_, entry_,
+                                         Settings{settings_.signature, target, &shared, &builds, settings_.tune});
+}
+
 void KernelShaders::report(const std::vector<Diagnostic>& diagnostics) {
   if (!is_users()) return;
   const std::lock_guard lock(reported_mutex_);

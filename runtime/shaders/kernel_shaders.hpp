@@ -4,6 +4,7 @@
 #include <atomic>
 #include <deque>
 #include <list>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -70,6 +71,12 @@ class KernelShaders {
   /// CompileError.
   Variant& variant_for(const CallTypes& types, const Call* call);
 
+  /// A variant for the pieces of a split run, with the meaning of `whole`. `windows` is its Signature::windows.
+  Variant& variant_for_piece(const Variant& whole, const std::vector<int>& windows, const Call& piece);
+
+  /// The same kernel for another device, which has no shaders yet.
+  [[nodiscard]] std::unique_ptr<KernelShaders> on_device(const Target& target, Shared& shared, BuildLog& builds) const;
+
   [[nodiscard]] Transpiled transpile(const Request& request) const {
     return runtime::transpile(script_, entry_, request);
   }
@@ -96,6 +103,7 @@ class KernelShaders {
   std::optional<Usage> usage_;
   std::pair<std::vector<ParameterType>, int> typed_thread_axes_;  ///< For the latest types.
   std::list<Variant> variants_;
+  std::multimap<const Variant*, Variant> piece_variants_;  ///< By their whole.
 };
 
 }  // namespace kernelc::runtime

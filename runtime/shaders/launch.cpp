@@ -8,8 +8,6 @@
 #include <list>
 #include <map>
 
-#include "shaders/log.hpp"
-
 namespace kernelc::runtime {
 
 namespace {
@@ -39,10 +37,12 @@ class Launch {
         taint = engine_.faults.watch(dispatch, taint, sites, run_.purpose == Run::Purpose::trial);
       }
       run_in_bands(engine_, dispatch, run_, shader_.pace, operations);
-      if (log_ != nullptr && run_.purpose == Run::Purpose::run) print_log(engine_, reflection_, *log_);
+      if (log_ != nullptr && run_.purpose == Run::Purpose::run) take_log();
       for (auto& [array, spare] : spares_) array->replace_with(std::move(spare));
     }
-    for (DeviceArray* array : run_.outputs) mark(*array, taint);
+    // Other pieces write the rest of a piece's outputs.
+    for (DeviceArray* array : run_.outputs)
+      mark(*array, run_.piece ? engine_.faults.merge(array->taint, taint) : taint);
     for (std::size_t i = 0; i < run_.inputs.size(); ++i) {
       if (reflection_.inputs[i].changed) mark(*run_.inputs[i], taint);
     }
@@ -52,6 +52,13 @@ class Launch {
   static void mark(DeviceArray& array, const Taint& taint) {
     array.taint = taint;
     array.mark_written(array.whole());
+  }
+
+  void take_log() {
+    if (run_.piece) return run_.piece->log->add(engine_, reflection_, *log_);
+    Log log;
+    log.add(engine_, reflection_, *log_);
+    log.print(engine_.shared);
   }
 
   [[nodiscard]] bool can_fail() const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "shaders/kernel_shaders.hpp"
+#include "shaders/log.hpp"
 
 namespace kernelc::runtime {
 
@@ -16,6 +17,14 @@ struct Run {
     helper,     ///< One of the runtime's own kernels, which shows no progress.
     trial,      ///< Only timed; its faults are nobody's concern.
     rehearsal,  ///< Compiled, and perhaps timed, but its outputs are not written.
+  };
+
+  /// Of a run that is one piece of a split one.
+  struct Piece {
+    double progress_before = 0;  ///< The share of the whole that other pieces have done.
+    double share = 1;
+    bool is_worth_tuning = true;
+    std::shared_ptr<Log> log{};  ///< The pieces' lines are shown together, when the last of them lets go of this.
   };
 
   Variant* variant = nullptr;
@@ -31,6 +40,8 @@ struct Run {
   bool has_true_inputs = true;
   Faults::Sites fault_sites{};  ///< In place of the shader's own, so that a helper's fault names its caller.
   std::int64_t sample = 0;      ///< A trial may send only this many of its workgroups; 0 for all.
+  bool is_split = false;        ///< It goes to the Splitter, and not to the device.
+  std::optional<Piece> piece{};
 };
 
 /// The shape of an output over the call's region.

@@ -31,7 +31,7 @@ BufferPool::Lease open_log(Engine& engine, const Reflection& reflection) {
   return log;
 }
 
-void print_log(Engine& engine, const Reflection& reflection, Buffer& log) {
+void Log::add(Engine& engine, const Reflection& reflection, Buffer& log) {
   using namespace log_layout;
   const auto width = static_cast<std::size_t>(reflection.log_words);
   const Words counts = read_words(engine, log, 0, header_words);
@@ -46,17 +46,29 @@ void print_log(Engine& engine, const Reflection& reflection, Buffer& log) {
     for (auto line = kept.begin(); line != kept.end(); line += reflection.log_words)
       lines.emplace_back(line, line + reflection.log_words);
   }
-  // Each thread's own lines are in order already.
-  std::ranges::stable_sort(lines, {}, [](const Words& line) { return std::array{line[3], line[2], line[1]}; });
-  lines.resize(std::min(lines.size(), most_lines));
 
+  const std::lock_guard lock(mutex_);
+  total_ += total;
+  for (const Words& line : lines) {
+    const Message& message = reflection.faults.at(line[0]).own.value();
+    lines_.push_back({{line[3], line[2], line[1]}, to_text(message, std::span(line).subspan(line_header_words))});
+  }
+  // Each thread's own lines are in order already.
+  std::ranges::stable_sort(lines_, {}, &Line::thread);
+  lines_.resize(std::min(lines_.size(), most_lines));
+}
+
+std::shared_ptr<Log> Log::shared(const Shared& device) {
+  return {new Log, [&device](Log* log) { std::unique_ptr<Log>(log)->print(device); }};
+}
+
+void Log::print(const Shared& device) const {
   const auto print = [&](const std::string& line) {
-    const auto& on_log = engine.shared.options.on_log;
+    const auto& on_log = device.options.on_log;
     on_log ? on_log(line) : fmt::print(stderr, "{}\n", line);
   };
-  for (const Words& line : lines)
-    print(to_text(reflection.faults.at(line[0]).own.value(), std::span(line).subspan(line_header_words)));
-  if (const std::uint64_t dropped = total - lines.size(); dropped > 0)
+  for (const Line& line : lines_) print(line.text);
+  if (const std::uint64_t dropped = total_ - lines_.size(); dropped > 0)
     print(fmt::format("... {} more {} dropped; log from fewer threads", dropped,
                       dropped == 1 ? "line was" : "lines were"));
 }

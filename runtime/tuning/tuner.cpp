@@ -12,6 +12,8 @@ namespace kernelc::runtime {
 namespace {
 
 constexpr std::size_t max_workloads = 32;
+/// A tuned shader knows where its piece of a split run lies, so each piece is a workload.
+constexpr std::size_t max_pieces = 1024;
 constexpr std::size_t max_selections = 8;
 /// Even a caller who asks for tuned shaders gets only this many at once for one set of sizes. Each later one must be
 /// earned by twice the work of the one before, so a specialised value that keeps changing cannot cause a compile each
@@ -40,6 +42,7 @@ double Tuner::operations(const Call& call) const { return static_cast<double>(vo
 /// its tuned shader at once, even where the time saved would not pay for compiling it.
 Tune Tuner::mode_for(const Run& run) const {
   const Tune mode = variant_.owner.tune();
+  if (run.piece && !run.piece->is_worth_tuning) return Tune::off;
   const bool is_needed = variant_.plain.shader().accumulates_floats && volume(run.call.extent) >= long_accumulation;
   return is_needed && mode != Tune::off ? Tune::always : mode;
 }
@@ -117,13 +120,15 @@ void Tuner::check_guess(Engine& engine, const Run& run) {
 }
 
 Tuner::Workload& Tuner::workload_for(const Call& call) {
-  const auto found = std::ranges::find_if(workloads_, [&](const Workload& w) { return same_sizes(w.first, call); });
+  const auto found = std::ranges::find_if(workloads_, [&](const Workload& w) {
+    return same_sizes(w.first, call) && (!runs_pieces() || w.first.origin == call.origin);
+  });
   if (found != workloads_.end()) {
     workloads_.splice(workloads_.begin(), workloads_, found);
   } else {
-    if (workloads_.size() == max_workloads) workloads_.pop_back();
+    if (workloads_.size() == (runs_pieces() ? max_pieces : max_workloads)) workloads_.pop_back();
     const std::optional<Call>& oldest = variant_.request.call;
-    workloads_.push_front({.first = oldest && same_sizes(*oldest, call) ? *oldest : call});
+    workloads_.push_front({.first = oldest && !runs_pieces() && same_sizes(*oldest, call) ? *oldest : call});
   }
   Workload& workload = workloads_.front();
   note_what_varies(workload.first, call);
@@ -135,7 +140,8 @@ Tuner::Workload& Tuner::workload_for(const Call& call) {
 /// kernel that meets many sizes must pay in full for each.
 double Tuner::price(const Engine& engine, const Workload& workload) const {
   const double first = engine.capabilities.info.software ? 0.05 : 0.002;
-  return std::ldexp(std::min(std::ldexp(first, 2 * attempts_), 2 * compile_seconds), workload.attempts);
+  return std::ldexp(std::min(std::ldexp(first, runs_pieces() ? 0 : 2 * attempts_), 2 * compile_seconds),
+                    workload.attempts);
 }
 
 void Tuner::start(Engine& engine, Workload& workload, const Run& run) {

@@ -39,6 +39,7 @@ class Tuner {
     std::list<Selection> selections;  ///< One for each attempt, newest first.
   };
 
+  [[nodiscard]] bool runs_pieces() const { return variant_.request.signature.windows.has_value(); }
   [[nodiscard]] double work_per_cell() const;
   [[nodiscard]] Tune mode_for(const Run& run) const;
   void refresh_estimate(Engine& engine, const Call& call);

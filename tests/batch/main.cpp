@@ -12,7 +12,6 @@
 #include <iostream>
 #include <map>
 #include <nlohmann/json.hpp>
-#include <optional>
 #include <string>
 #include <system_error>
 #include <tuple>
@@ -30,7 +29,7 @@ class OpenDevices {
     current_ = options;
     DeviceOptions lasting = options;
     lasting.on_diagnostic = [this](const Diagnostic& diagnostic) { current_.on_diagnostic(diagnostic); };
-    const Key key{options.backend, options.device, options.gl, options.rgba8, options.tune};
+    const Key key{options.backend, options.devices, options.gl, options.rgba8, options.tune};
     return devices_.try_emplace(key, lasting).first->second;
   }
 
@@ -47,7 +46,7 @@ class OpenDevices {
   }
 
  private:
-  using Key = std::tuple<Backend, std::optional<int>, GlVersion, bool, Tune>;
+  using Key = std::tuple<Backend, std::vector<int>, GlVersion, bool, Tune>;
 
   DeviceOptions current_;
   std::map<Key, Device> devices_;

@@ -18,3 +18,11 @@ add_executable(kernelc_command main.cpp)
 set_target_properties(kernelc_command PROPERTIES OUTPUT_NAME kernelc RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 kernelc_target_defaults(kernelc_command)
 target_link_libraries(kernelc_command PRIVATE kernelc_command_line)
+
+# Under mpirun it opens libkernelc_mpi.so, which is built beside it and installed with the libraries.
+include(GNUInstallDirs)
+file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(kernelc_command PROPERTIES BUILD_RPATH $ORIGIN INSTALL_RPATH $ORIGIN/${to_libraries})
+if(TARGET kernelc_mpi)
+  add_dependencies(kernelc_command kernelc_mpi)
+endif()

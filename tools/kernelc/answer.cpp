@@ -1,14 +1,18 @@
 #include "answer.hpp"
 
+#include <algorithm>
 #include <cmath>
+
+#include "job.hpp"
 
 namespace kernelc::command {
 namespace {
 
+bool may_become_floats(Element element) { return element != Element::f32 && info(element).bytes >= sizeof(float); }
+
 /// The library widens a result that a float may not hold. This gives floats back, if they hold every value after all.
 HostArray as_floats_if_exact(const HostArray& result) {
-  const Element element = result.element();
-  if (element == Element::f32 || info(element).bytes < sizeof(float)) return result;
+  if (!may_become_floats(result.element())) return result;
   HostArray floats(Element::f32, result.shape());
   for (std::size_t i = 0; i < result.size(); ++i) {
     const double value = result.get(i);
@@ -43,14 +47,17 @@ HostArray mean_of(const HostArray& sum, double cells) {
 
 }  // namespace
 
-Download::Download(Answer answer, const std::function<bool(const std::string&)>& is_wanted)
-    : answer_(std::move(answer)) {
+Download::Download(Answer answer, const std::function<bool(const std::string&)>& is_wanted,
+                   std::map<std::string, std::string> kept_by_path)
+    : answer_(std::move(answer)), kept_by_path_(std::move(kept_by_path)) {
   for (const auto& [name, array] : answer_.outputs) {
     if (!is_wanted(name)) continue;
     arrays_.emplace_back(name, array.download_async());
     bytes_ += array.size() * info(array.element()).bytes;
   }
-  answer_.outputs = {};
+  std::erase_if(answer_.outputs.arrays, [&](const Outputs::Named& output) {
+    return std::ranges::none_of(kept_by_path_, [&](const auto& kept) { return kept.second == output.first; });
+  });
 }
 
 NamedArrays Download::get() {
@@ -63,6 +70,23 @@ NamedArrays Download::get() {
     arrays.emplace_back(name, std::move(array));
   }
   return arrays;
+}
+
+void Download::write_in_blocks(WatchedFiles& files, const std::string& path, const std::string& output) const {
+  const Array& array = answer_.outputs[output];
+  if (const auto conversion = answer_.conversions.find(output); conversion != answer_.conversions.end()) {
+    const Element element = conversion->second;
+    return write_blocks(files, path, array, element, [&](const HostArray& block) { return converted(block, element); });
+  }
+  bool becomes_floats = answer_.untyped.contains(output) && may_become_floats(array.element());
+  if (becomes_floats) {
+    array.download_blocks([&](Rows /*rows*/, const HostArray& block) {
+      becomes_floats = becomes_floats && as_floats_if_exact(block).element() == Element::f32;
+    });
+    becomes_floats = union_of_ranks(becomes_floats ? 0 : 1) == 0;
+  }
+  if (becomes_floats) return write_blocks(files, path, array, Element::f32, as_floats_if_exact);
+  write_blocks(files, path, array, array.element());
 }
 
 NamedArrays narrowed(NamedArrays arrays, const std::set<std::string>& untyped) {

@@ -5,7 +5,7 @@
 #include <future>
 #include <set>
 
-#include "command_line.hpp"
+#include "blocks.hpp"
 
 namespace kernelc::command {
 
@@ -29,7 +29,9 @@ bool is_ready(const Future& future) {
 /// Some outputs of an answer, as they are when this is made. The device does not wait for it.
 class Download {
  public:
-  Download(Answer answer, const std::function<bool(const std::string& output)>& is_wanted);
+  /// The outputs that are `kept` stay on the device for write_in_blocks(), and must not change before that.
+  Download(Answer answer, const std::function<bool(const std::string& output)>& is_wanted,
+           std::map<std::string, std::string> kept_by_path = {});
 
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
   [[nodiscard]] const std::set<std::string>& untyped() const { return answer_.untyped; }
@@ -37,8 +39,13 @@ class Download {
   /// Waits. It can be called once.
   [[nodiscard]] NamedArrays get();
 
+  [[nodiscard]] const std::map<std::string, std::string>& kept_by_path() const { return kept_by_path_; }
+  /// Writes the .npy that get() and narrowed() would lead to.
+  void write_in_blocks(WatchedFiles& files, const std::string& path, const std::string& output) const;
+
  private:
-  Answer answer_;  ///< Without its outputs, so that their memory can be used again.
+  Answer answer_;  ///< With only the kept outputs, so that the memory of the others can be used again.
+  std::map<std::string, std::string> kept_by_path_;
   std::vector<std::pair<std::string, std::future<HostArray>>> arrays_;
   std::size_t bytes_ = 0;
 };

@@ -6,7 +6,9 @@
 
 #include <cstdlib>
 #include <new>
+#include <tuple>
 
+#include "job.hpp"
 #include "kernelc/wording.hpp"
 #include "process.hpp"
 
@@ -49,9 +51,8 @@ void fill_closed_streams() {
   close(spare);
 }
 
-int fail(std::string_view message, int status) {
-  say(fmt::format("error: {}{}", message, message.ends_with('\n') ? "" : "\n"));
-  return status;
+std::string as_error(std::string_view message) {
+  return fmt::format("error: {}{}", message, message.ends_with('\n') ? "" : "\n");
 }
 
 }  // namespace
@@ -62,23 +63,28 @@ int run_command_line(int argc, char** argv, const DeviceOpener& open_device) {
   // With no desktop session, Mesa's Vulkan layer for choosing a GPU only prints "error: XDG_RUNTIME_DIR is invalid".
   if (std::getenv("XDG_RUNTIME_DIR") == nullptr) setenv("NODEVICE_SELECT", "1", 0);
   int status = 0;
+  std::string failure;
   try {
+    set_timeout(0);  // MPI starts threads, which must come after the watchdog.
+    join_job({argv, static_cast<std::size_t>(argc)});
     if (auto options = parse_options(argc, argv)) {
       options->open_device = open_device;
-      set_timeout(options->timeout_seconds);
+      if (is_first_rank()) set_timeout(options->timeout_seconds);
       status = options->command(*options);
     }
+  } catch (const RankFailed& error) {
+    std::tie(failure, status) = std::pair(error.what(), error.status);
   } catch (const SourceError& error) {
-    say(error.what());
-    status = fault;
+    std::tie(failure, status) = std::pair(error.what(), fault);
   } catch (const UsageError& error) {
-    status = fail(error.what(), wrong_call);
+    std::tie(failure, status) = std::pair(as_error(error.what()), wrong_call);
   } catch (const std::bad_alloc&) {
-    status = fail("out of memory", fault);
+    std::tie(failure, status) = std::pair(as_error("out of memory"), fault);
   } catch (const std::exception& error) {
-    status = fail(error.what(), fault);
+    std::tie(failure, status) = std::pair(as_error(error.what()), fault);
   }
   set_timeout(0);
+  leave_job(status, failure);
   return status;
 }
 

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "kernelc/collective.hpp"
 #include "kernelc/kernelc.hpp"
 
 namespace kernelc::command {
@@ -41,6 +42,10 @@ struct Sweep {
 };
 
 enum class Statistic { sum, mean, min, max, argmin, argmax };
+
+constexpr std::string_view name_of(Statistic statistic) {
+  return collective_names.at(static_cast<std::size_t>(statistic));
+}
 
 /// One --reduce.
 struct Reduction {
@@ -76,8 +81,11 @@ struct Options {
   std::optional<Sweep> sweep;
   std::vector<Reduction> reductions;  ///< One for every output, or any number for named ones.
   bool stop_on_nan = false;
+  std::string checkpoint_folder;
+  std::int64_t checkpoint_every = 0;
 
   DeviceOptions device;
+  bool uses_all_gpus = false;
   DeviceOpener open_device;
   std::optional<Tune> tune;  ///< Its default differs between a run and a compile.
   bool explain = false;

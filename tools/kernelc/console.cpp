@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "job.hpp"
 #include "process.hpp"
 
 namespace kernelc::command {
@@ -17,6 +18,7 @@ bool shows_bar = false;
 
 /// Writes over the bar, if there is one. There is nowhere to report a failure of stderr.
 void put(std::string_view text) {
+  if (!is_first_rank()) return;
   if (std::exchange(shows_bar, false)) std::fputs("\r\033[K", stderr);
   std::fwrite(text.data(), 1, text.size(), stderr);
 }

@@ -7,9 +7,11 @@
 #include <cmath>
 #include <cstring>
 #include <future>
+#include <numeric>
 #include <thread>
 
 #include "inputs.hpp"
+#include "job.hpp"
 #include "process.hpp"
 
 namespace kernelc::command {
@@ -23,8 +25,9 @@ constexpr std::uint32_t mix(std::uint32_t bits) {
 }
 
 /// Floats in 0..1, or any value of an integer type, up to 24 bits' worth. An element depends only on the seed, the name
-/// and its index, so any number of threads can fill the array.
-HostArray random_array(Element element, const Shape& shape, const std::string& name, std::uint32_t seed) {
+/// and its index, so any number of threads or ranks can fill the array. This gives those from index `start` on.
+HostArray random_array(Element element, const Shape& shape, std::uint64_t start, const std::string& name,
+                       std::uint32_t seed) {
   std::uint32_t key = mix(seed + 1);
   for (const char c : name) key = mix(key + static_cast<unsigned char>(c));
   const ElementInfo& type = info(element);
@@ -33,7 +36,8 @@ HostArray random_array(Element element, const Shape& shape, const std::string& n
   HostArray array(element, shape);
   const auto fill = [=, &array, bytes = array.bytes().data()](std::size_t first, std::size_t last) {
     for (std::size_t i = first; i < last; ++i) {
-      const std::uint32_t bits = mix(mix(static_cast<std::uint32_t>(i) + key) ^ key);
+      const std::uint64_t index = start + i;
+      const std::uint32_t bits = mix(mix(static_cast<std::uint32_t>(index) + key) ^ key ^ mix(index >> 32));
       const float value = static_cast<float>(static_cast<std::int32_t>(bits >> 8)) * 0x1p-24F;
       if (element == Element::f32) {
         std::memcpy(bytes + i * sizeof value, &value, sizeof value);
@@ -54,6 +58,22 @@ HostArray zeros(Element element, const Shape& shape) {
   HostArray array(element, shape);
   std::ranges::fill(array.bytes(), std::byte{0});
   return array;
+}
+
+Data generate(const Generated& array, const std::string& name, std::uint32_t seed, bool is_constant) {
+  const auto make = [=](Rows rows) {
+    Shape shape = array.shape;
+    shape.front() = 1;
+    const std::uint64_t start =
+        std::accumulate(shape.begin(), shape.end(), std::uint64_t(rows.first), std::multiplies<>());
+    shape.front() = rows.count();
+    return array.is_random ? random_array(array.element, shape, start, name, seed) : zeros(array.element, shape);
+  };
+  const auto element_bytes = static_cast<double>(info(array.element).bytes);
+  if (is_constant ||
+      !suits_blocks(std::accumulate(array.shape.begin(), array.shape.end(), element_bytes, std::multiplies<>())))
+    return make({0, array.shape.front()});
+  return Blocks{array.element, array.shape, make};
 }
 
 /// `name` is what --arg-type calls the data.
@@ -85,7 +105,7 @@ Data parse_json(std::string_view json, const std::string& origin, const ReadOpti
 
 Data read_file(const std::string& path, const std::string& origin, const ReadOptions& read) {
   if (path == "-") {
-    const std::string contents = read_standard_input();
+    const std::string contents = from_first_rank(read_standard_input);
     const Format format = format_of_contents(contents);
     if (format == Format::json) return parse_json(contents, origin, read);
     return parse_data(contents, format, origin, read);
@@ -132,8 +152,12 @@ Data simplest(Columns columns, const std::string& origin, bool is_constant) {
   return first.type.scalar == ScalarType::boolean ? Constant::of(first.number != 0) : Constant::of(first.number);
 }
 
-Data load_file(const DataFile& file, const std::string& origin, const Assignment& given, const Options& options) {
+Data load_file(const DataFile& file, const std::string& origin, const Assignment& given, const Options& options,
+               bool is_constant) {
   ReadOptions read = read_options(given.name, given.element, options);
+  if (format_of(file.path) == Format::npy && file.field.empty() && given.field_elements.empty() && !is_constant) {
+    if (std::optional<Blocks> blocks = open_npy(file.path, read)) return std::move(*blocks);
+  }
   if (file.field.empty()) {
     read.of_field = [&](const std::string& key) {
       const auto own = given.field_elements.find(key);
@@ -147,7 +171,7 @@ Data load_file(const DataFile& file, const std::string& origin, const Assignment
   return data;
 }
 
-Data load_value(const Assignment& given, const std::string& origin, const Options& options) {
+Data load_value(const Assignment& given, const std::string& origin, const Options& options, bool is_constant) {
   const std::string& text = given.text;
   if (!given.field_elements.empty())
     throw UsageError(fmt::format("--arg-type names a column of '{}', which comes from no file", given.name));
@@ -156,10 +180,8 @@ Data load_value(const Assignment& given, const std::string& origin, const Option
     if (can_store(given.element.value_or(Element::f64), *number)) return Constant::of(*number);
     throw Error(fmt::format("'{}' is {}, which {} cannot hold", given.name, text, info(*given.element).name));
   }
-  if (const auto array = generated(given, options)) {
-    return array->is_random ? random_array(array->element, array->shape, given.name, options.kernel.seed.value_or(0))
-                            : zeros(array->element, array->shape);
-  }
+  if (const auto array = generated(given, options))
+    return generate(*array, given.name, options.kernel.seed.value_or(0), is_constant);
   if (text.find_first_of("[{\"") == 0)
     return parse_json(text, origin, read_options(given.name, given.element, options));
   throw UsageError(
@@ -199,22 +221,29 @@ const Data& LoadedData::load(const Assignment& given, const Options& options, bo
                              : file->path == "-" ? "standard input"
                                                  : file->path;
   Data& data = (is_constant ? constants : arguments)[given.name];
-  data = file ? load_file(*file, origin, given, options) : load_value(given, origin, options);
+  data = file ? load_file(*file, origin, given, options, is_constant) : load_value(given, origin, options, is_constant);
   if (auto* columns = std::get_if<Columns>(&data)) {
     const TableHeader& header = columns->front().type.header;
     if (is_constant && !header.columns.empty()) headers[given.name] = header;
     data = simplest(std::move(*columns), origin, is_constant);
   }
   const auto* array = std::get_if<HostArray>(&data);
-  if (array == nullptr) return data;
-  const std::size_t axes = array->shape().size();
-  if (axes == 0 || (is_constant && array->size() <= max_inline_constant)) return data = constant_of(*array);
+  const auto* blocks = std::get_if<Blocks>(&data);
+  if (array == nullptr && blocks == nullptr) return data;
+  const std::size_t axes = array != nullptr ? array->shape().size() : blocks->shape.size();
+  if (array != nullptr && (axes == 0 || (is_constant && array->size() <= max_inline_constant)))
+    return data = constant_of(*array);
   if (axes > 4) throw Error(fmt::format("{}: it has {} axes, and a kernel takes 1 to 4", origin, axes));
   return data;
 }
 
 Argument upload(const Data& data, const Device& device, Precision precision) {
   if (const auto* array = std::get_if<HostArray>(&data)) return device.upload(*array);
+  if (const auto* blocks = std::get_if<Blocks>(&data)) {
+    Array array = device.empty(blocks->element, blocks->shape);
+    blocks->upload_to(array);
+    return array;
+  }
   if (const auto* columns = std::get_if<Columns>(&data)) return device.upload_data(*columns);
   return device.upload_data(std::get<Constant>(data), precision);
 }

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <variant>
 
-#include "command_line.hpp"
+#include "blocks.hpp"
 
 namespace kernelc::command {
 
@@ -16,7 +16,8 @@ struct Sources {
 Sources load_sources(const Options& options);
 
 /// A scalar, and JSON with an object in it, is a Constant. A file with names, text or a second form gives Columns.
-using Data = std::variant<Constant, HostArray, Columns>;
+/// Only an argument may be in Blocks.
+using Data = std::variant<Constant, HostArray, Columns, Blocks>;
 
 Argument upload(const Data& data, const Device& device, Precision precision);
 ConstantValue as_constant(const Data& data);

@@ -99,6 +99,16 @@ void add_result_type(const std::string& text, KernelOptions& kernel) {
     throw UsageError(fmt::format("--result-type takes one value for {}", given.name.empty() ? "all" : given.name));
 }
 
+void choose_devices(const std::string& text, Options& options) {
+  options.uses_all_gpus = text == "all";
+  options.device.devices.clear();
+  if (options.uses_all_gpus) return;
+  for (const std::string& number : split(text, ',')) {
+    options.device.devices.push_back(
+        static_cast<int>(parse_whole(CLI::detail::trim_copy(number), "--device", 0, 1024)));
+  }
+}
+
 Element parse_element(const std::string& name) {
   if (const auto element = element_named(name)) return *element;
   std::array<std::string_view, element_table.size()> names;
@@ -137,6 +147,16 @@ void check_stepped_names(const Options& options) {
   if (first != options.arguments.end() && parse_number(first->text) != 0) {
     throw UsageError(fmt::format("--arg and --counter both give '{}', and a counter starts from 0", counter));
   }
+}
+
+void complete_checkpoints(Options& options) {
+  if (options.checkpoint_folder.empty()) {
+    if (options.checkpoint_every > 0) throw UsageError("--checkpoint-every needs --checkpoint FOLDER");
+    return;
+  }
+  if (options.sweep) throw UsageError("--checkpoint cannot be used with --sweep");
+  if (options.checkpoint_every == 0) options.checkpoint_every = options.stepping.every;
+  if (options.checkpoint_every == 0) throw UsageError("--checkpoint needs --every N or --checkpoint-every N");
 }
 
 void check_standard_input(const Options& options) {
@@ -232,7 +252,9 @@ class Flags {
     group_ = "The device";
     choice("--backend", "auto|fragment|compute|webgpu", options.device.backend, "auto takes compute where there is one",
            {Backend::automatic, Backend::fragment, Backend::compute, Backend::webgpu});
-    whole("--device", options.device.device, 0, 1024, "A number from 'kernelc devices'; by default the first real GPU");
+    one("--device", "N[,N...]|all",
+        "Numbers from 'kernelc devices', which share the run; by default the first real GPU",
+        [this](const std::string& text) { choose_devices(text, options); });
     choice("--gl", "auto|3.3|es3.0", options.device.gl, "An older context, for the fragment back end",
            {GlVersion::automatic, GlVersion::gl_3_3, GlVersion::es_3_0});
     seconds("--timeout", options.timeout_seconds, "End the command with status 1 after this long");
@@ -268,6 +290,13 @@ class Flags {
         ->group(group_);
     one("--sweep", "ARG=FIRST:LAST:COUNT|A,B,C", "Run for each value of a scalar, and stack the results",
         [this](const std::string& text) { options.sweep = parse_sweep(text); });
+    return *this;
+  }
+
+  Flags& checkpoints() {
+    word("--checkpoint", "FOLDER", options.checkpoint_folder,
+         "Save the run's state there with each snapshot; and go on from the state that is there, if any");
+    whole("--checkpoint-every", options.checkpoint_every, 1, 2147483647, "Save it every N steps instead");
     return *this;
   }
 
@@ -377,7 +406,10 @@ std::optional<Options> parse_options(int argc, char** argv) {
   const std::string value = "a number, true or false, JSON, FILE[:COLUMN], - for stdin, zeros:SHAPE or random:SHAPE";
   const std::string type = "a type such as f32, i32 or u8[][], or a value as for 'run'";
   Flags flags;
-  flags.add(app, "run", run_command, "Run a kernel, and print or save its result").kernel(value).running();
+  flags.add(app, "run", run_command, "Run a kernel, and print or save its result")
+      .kernel(value)
+      .running()
+      .checkpoints();
   flags.add(app, "compile", compile_command, "Print a kernel's shader").kernel(type).target("fragment").emit();
   flags.add(app, "check", check_command, "List a file's kernels, and report their errors")
       .kernel(type)
@@ -401,6 +433,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
   attach_types(flags.types, options);
   check_stepped_names(options);
   check_standard_input(options);
+  complete_checkpoints(options);
   return options;
 }
 

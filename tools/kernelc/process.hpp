@@ -30,6 +30,8 @@ class WatchedFiles {
  public:
   ~WatchedFiles();
   OutputFile& open(const std::filesystem::path& path);
+  /// Has the watchdog remove another process's temporary file too.
+  void watch(const std::filesystem::path& temporary);
   void commit();
 
  private:

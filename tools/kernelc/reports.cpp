@@ -55,6 +55,7 @@ Json device_json(const DeviceInfo& device) {
           {"software", device.software},
           {"limits",
            {{"array_bytes", limits.array_bytes},
+            {"memory_bytes", limits.memory_bytes},
             {"texture_2d", limits.texture_2d},
             {"texture_3d", limits.texture_3d},
             {"bindings", limits.bindings},
@@ -74,7 +75,8 @@ void print_device(const DeviceInfo& device) {
   };
   row("driver", device.driver);
   if (device.backend == Backend::compute) row("back ends", "compute, fragment");
-  row("largest array", fmt::format("{} MiB", limits.array_bytes >> 20));
+  row("largest buffer", fmt::format("{} MiB; a larger array is held in slabs", limits.array_bytes >> 20));
+  if (limits.memory_bytes > 0) row("memory", fmt::format("{} MiB", limits.memory_bytes >> 20));
   row("sampled arrays", fmt::format("{} a side, or {} with three axes; f32 is {}filtered", limits.texture_2d,
                                     limits.texture_3d, limits.filters_f32 ? "" : "not "));
   row("bindings", std::to_string(limits.bindings));

@@ -74,6 +74,7 @@ Described describe_columns(Columns columns) {
 Described describe(const Data& data, const Options& options, bool is_constant) {
   if (const auto* array = std::get_if<HostArray>(&data))
     return describe_array(array->element(), array->shape(), array->booleans());
+  if (const auto* blocks = std::get_if<Blocks>(&data)) return describe_array(blocks->element, blocks->shape);
   if (const auto* columns = std::get_if<Columns>(&data)) return describe_columns(*columns);
   if (is_constant) return {.compiled_in = std::get<Constant>(data)};
   return describe_columns(columns_of(std::get<Constant>(data), options.kernel.precision));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "job.hpp"
 #include "process.hpp"
 
 namespace kernelc::command {
@@ -76,7 +77,8 @@ Results::Results(const Options& options, std::vector<std::filesystem::path> sour
   for (const Destination& to : destinations_) {
     const std::string first_path = with_number(to.path, options.stepping.every);
     std::error_code unknown;
-    if (std::filesystem::is_fifo(first_path, unknown)) continue;  // Opening a pipe would end its reader.
+    // Opening a pipe would end its reader.
+    if (std::filesystem::is_fifo(first_path, unknown) || !is_first_rank()) continue;
     WatchedFiles().open(first_path);
   }
   const auto is_jpeg = [](const Destination& to) { return to.format == Format::jpeg; };
@@ -89,7 +91,8 @@ Results::Results(const Options& options, std::vector<std::filesystem::path> sour
   }
   if (every > 0 && !options.reductions.empty()) {
     series_.emplace("step", Element::i32, divide_up(options.stepping.steps, every));
-  } else if (every > 0 && std::ranges::none_of(destinations_, &Destination::numbered)) {
+  } else if (every > 0 && options.checkpoint_folder.empty() &&
+             std::ranges::none_of(destinations_, &Destination::numbered)) {
     throw UsageError(
         "--every needs a file with a place for the step's number, such as -o u_%05d.png, or --reduce for a time "
         "series");
@@ -116,10 +119,13 @@ bool Results::is_set_aside(const std::string& output) const {
          std::ranges::count(reductions, output, &Reduction::name) == 0;
 }
 
-bool Results::is_wanted(const std::string& output, bool numbered) const {
+/// The paths that are written `in_blocks` need no download.
+bool Results::is_wanted(const std::string& output, bool numbered,
+                        const std::map<std::string, std::string>& in_blocks) const {
   if (destinations_.empty()) return !numbered && !is_set_aside(output);
   return std::ranges::any_of(destinations_, [&](const Destination& to) {
-    return to.numbered == numbered && (to.output.empty() ? !is_set_aside(output) : to.output == output);
+    return to.numbered == numbered && !in_blocks.contains(to.path) &&
+           (to.output.empty() ? !is_set_aside(output) : to.output == output);
   });
 }
 
@@ -184,8 +190,19 @@ void Results::check(const Outputs& outputs, std::optional<int> grid_rank) const 
   }
 }
 
-Download Results::download(const Answer& answer) const {
-  return {answer, [&](const std::string& output) { return is_wanted(output, false) && !is_in_series(output); }};
+Download Results::download(const Answer& answer, bool numbered) const {
+  std::map<std::string, std::string> in_blocks;
+  for (const Destination& to : destinations_) {
+    if (to.numbered != numbered || to.format != Format::npy) continue;
+    const Contents contents = contents_of(to, answer.outputs.arrays);
+    const Array& array = answer.outputs[contents.outputs.front()];
+    if (!contents.is_stacked && array.is_split() && !array.shape().empty())
+      in_blocks[to.path] = contents.outputs.front();
+  }
+  const auto is_needed = [&](const std::string& output) {
+    return is_wanted(output, numbered, in_blocks) && (numbered || !is_in_series(output));
+  };
+  return {answer, is_needed, in_blocks};
 }
 
 void Results::snapshot(const Answer& answer, std::int64_t step) {
@@ -195,13 +212,15 @@ void Results::snapshot(const Answer& answer, std::int64_t step) {
   }
   if (std::ranges::none_of(destinations_, &Destination::numbered)) return;
   check_overwriting(step);
-  Download download(answer, [&](const std::string& output) { return is_wanted(output, true); });
-  const std::size_t bytes = download.bytes();
-  auto task = [this, step, download = std::move(download)]() mutable {
+  Download started = download(answer, /*numbered=*/true);
+  const std::size_t bytes = started.bytes();
+  const bool reads_device = !started.kept_by_path().empty();
+  auto task = [this, step, download = std::move(started)]() mutable {
     const NamedArrays arrays = download.get();
     const std::lock_guard turn(writers_);
-    write_files(narrowed(arrays, download.untyped()), nullptr, step);
+    write_files(narrowed(arrays, download.untyped()), nullptr, step, &download);
   };
+  if (reads_device) return task();
   pending_.push_back(std::async(std::launch::async, std::move(task)));
   wait_for_files(std::min(max_pending_snapshots, max_pending_bytes / (bytes + 1) + 1));
 }
@@ -236,20 +255,31 @@ void Results::finish_snapshots() {
   wait_for_files(0);
 }
 
+NamedArrays Results::series_so_far(std::int64_t steps_done) const {
+  return series_ ? series_->first_places(steps_done / options_.stepping.every) : NamedArrays{};
+}
+
+void Results::resume_series(const NamedArrays& rows) {
+  for (std::int64_t i = 0; series_ && !rows.empty() && i < rows.front().second.shape().front(); ++i)
+    series_->put(i, static_cast<double>((i + 1) * options_.stepping.every), layers_at(rows, i));
+}
+
 void Results::write(Download last) const {
   NamedArrays arrays = last.get();
   if (series_ && destinations_.empty()) return;  // Its rows have been printed.
   if (series_) arrays.insert(arrays.begin(), series_->arrays().begin(), series_->arrays().end());
-  write_files(narrowed(arrays, last.untyped()), series_ ? &*series_ : nullptr, std::nullopt);
+  write_files(narrowed(arrays, last.untyped()), series_ ? &*series_ : nullptr, std::nullopt, &last);
 }
 
 void Results::write(const Stack& sweep, const std::set<std::string>& untyped) const {
-  write_files(narrowed(sweep.arrays(), untyped), &sweep, std::nullopt);
+  write_files(narrowed(sweep.arrays(), untyped), &sweep, std::nullopt, nullptr);
 }
 
 /// Writes a step's numbered files, or else the others, all or none.
-void Results::write_files(const NamedArrays& arrays, const Stack* stack, std::optional<std::int64_t> step) const {
+void Results::write_files(const NamedArrays& arrays, const Stack* stack, std::optional<std::int64_t> step,
+                          const Download* source) const {
   if (destinations_.empty()) {
+    if (!is_first_rank()) return;
     OutputFile out = OutputFile::standard_output();
     write_file(out, {}, arrays, stack);
     return out.commit();
@@ -257,11 +287,18 @@ void Results::write_files(const NamedArrays& arrays, const Stack* stack, std::op
   WatchedFiles files;
   for (const Destination& to : destinations_) {
     if (to.numbered != step.has_value()) continue;
-    OutputFile& file = files.open(with_number(to.path, step.value_or(0)));
-    write_file(file, to, arrays, stack);
-    file.close();
+    const std::string path = with_number(to.path, step.value_or(0));
+    if (source != nullptr && source->kept_by_path().contains(to.path)) {
+      source->write_in_blocks(files, path, source->kept_by_path().at(to.path));
+    } else if (is_first_rank()) {
+      OutputFile& file = files.open(path);
+      write_file(file, to, arrays, stack);
+      file.close();
+    }
   }
   files.commit();
+  // Until the files have their places, the other ranks' watchdogs stand in for that of rank 0.
+  if (source != nullptr && !source->kept_by_path().empty()) wait_for_ranks();
 }
 
 void Results::write_file(OutputFile& file, const Destination& to, const NamedArrays& arrays, const Stack* stack) const {

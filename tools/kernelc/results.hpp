@@ -45,7 +45,7 @@ class Results {
   void check(const Outputs& outputs, std::optional<int> grid_rank) const;
 
   /// Starts to download the outputs that write() will need.
-  [[nodiscard]] Download download(const Answer& answer) const;
+  [[nodiscard]] Download download(const Answer& answer) const { return download(answer, /*numbered=*/false); }
 
   /// Writes the numbered files in the background, and adds a row to the time series.
   void snapshot(const Answer& answer, std::int64_t step);
@@ -53,6 +53,10 @@ class Results {
   void take_rows(std::size_t leave = max_pending_rows);
   /// Waits for all the rows and numbered files.
   void finish_snapshots();
+
+  /// For a checkpoint, after finish_snapshots(): the rows of the time series that go to a file.
+  [[nodiscard]] NamedArrays series_so_far(std::int64_t steps_done) const;
+  void resume_series(const NamedArrays& rows);
 
   /// Writes the files that have no number, all or none; or prints, if there is no -o.
   void write(Download last) const;
@@ -72,12 +76,15 @@ class Results {
   /// With --reduce OUTPUT=HOW, the outputs themselves go only to the files that name them.
   [[nodiscard]] bool is_set_aside(const std::string& output) const;
   [[nodiscard]] bool is_in_series(const std::string& output) const { return series_ && !is_set_aside(output); }
-  [[nodiscard]] bool is_wanted(const std::string& output, bool numbered) const;
+  [[nodiscard]] bool is_wanted(const std::string& output, bool numbered,
+                               const std::map<std::string, std::string>& in_blocks = {}) const;
+  [[nodiscard]] Download download(const Answer& answer, bool numbered) const;
   template <class Named>
   [[nodiscard]] Contents contents_of(const Destination& to, const std::vector<Named>& arrays) const;
 
   void wait_for_files(std::size_t leave);
-  void write_files(const NamedArrays& arrays, const Stack* stack, std::optional<std::int64_t> step) const;
+  void write_files(const NamedArrays& arrays, const Stack* stack, std::optional<std::int64_t> step,
+                   const Download* source) const;
   void write_file(OutputFile& file, const Destination& to, const NamedArrays& arrays, const Stack* stack) const;
 
   const Options& options_;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "job.hpp"
 #include "nan_watch.hpp"
 #include "process.hpp"
 #include "simulation.hpp"
@@ -30,11 +31,12 @@ void run_sweep(Simulation& simulation, const Results& results, const Sweep& swee
   results.write(stack, running.untyped());
 }
 
+/// All ranks get the same time, and so make as many runs.
 template <class Work>
 double milliseconds(const Work& work) {
   const auto start = std::chrono::steady_clock::now();
   work();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  return greatest_of_ranks(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
 }
 
 }  // namespace
@@ -42,7 +44,7 @@ double milliseconds(const Work& work) {
 int run_command(const Options& options) {
   const Sources sources = load_sources(options);
   Results results(options, sources.files, sources.script.find(options.kernel.kernel).parameters);
-  Simulation simulation(options, sources.script, results);
+  Simulation simulation(options, sources, results);
   if (options.explain) simulation.prepare();
   try {
     if (options.sweep) {
@@ -61,7 +63,7 @@ Timings time_runs(const Options& options) {
   if (options.sweep) throw UsageError("bench times one set of arguments, and takes no --sweep");
   const Sources sources = load_sources(options);
   Results results(options, sources.files, sources.script.find(options.kernel.kernel).parameters);
-  Simulation simulation(options, sources.script, results);
+  Simulation simulation(options, sources, results);
   simulation.wait();
   const double compile_ms = milliseconds([&] { simulation.prepare(); });
 
@@ -82,9 +84,7 @@ Timings time_runs(const Options& options) {
   // The first run gives the result, before atomics or random draws have had a second turn.
   double warmup_ms = options.warmup_seconds * 1000 - time(1);
   if (last.verdict) last.verdict();
-  std::optional<Download> first;
-  if (!options.outputs.empty()) first = results.download(last);
-  simulation.wait();
+  if (!options.outputs.empty()) results.write(results.download(last));
   while (warmup_ms > 0) warmup_ms -= milliseconds([&] { time(1); });
 
   std::vector<double> times;
@@ -93,7 +93,6 @@ Timings time_runs(const Options& options) {
   std::ranges::sort(times);
   const std::size_t batch = std::min<std::size_t>(times.size() / 4, 10000);
   const double queued_ms = batch > 1 ? time(batch) / static_cast<double>(batch) : times[times.size() / 2];
-  if (first) results.write(std::move(*first));
   return {simulation.kernel().device().info(), compile_ms, times, queued_ms, simulation.kernel().builds()};
 }
 

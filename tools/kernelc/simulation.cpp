@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "job.hpp"
 #include "nan_watch.hpp"
 #include "process.hpp"
 
@@ -36,11 +37,13 @@ Device open_device(const Options& options) {
   wanted.on_diagnostic = [explain = options.explain](const Diagnostic& diagnostic) {
     if (explain || diagnostic.severity != Severity::remark) say(diagnostic);
   };
-  wanted.on_log = [](const std::string& line) { say(line + "\n"); };
+  wanted.on_log = log_line;
+  wanted.ranks = job_ranks();
+  if (options.uses_all_gpus) wanted.devices = all_gpus(wanted.backend);
   if (options.command == run_command && options.stepping.steps == 1 && !options.sweep)
     wanted.on_progress = show_progress;
   Device device = options.open_device(wanted);
-  if (device.info().software && !wanted.device) {
+  if (device.info().software && options.device.devices.empty()) {
     say(fmt::format("note: no GPU was found, so this runs on a software renderer: {}\n", device.info().name));
   }
   return device;
@@ -49,7 +52,7 @@ Device open_device(const Options& options) {
 /// The kernel's own shader reduces its cells without storing them, so it can when nothing else needs them.
 bool can_fuse_reduction(const Usage& usage, const Options& options) {
   return usage.returns_one_number && options.stepping.every == 0 && !options.stop_on_nan &&
-         (options.stepping.steps == 1 || usage.outputs.front() == "result");
+         options.checkpoint_folder.empty() && (options.stepping.steps == 1 || usage.outputs.front() == "result");
 }
 
 bool is_argument(const Array& array, const Arguments& arguments) {
@@ -59,14 +62,16 @@ bool is_argument(const Array& array, const Arguments& arguments) {
 
 }  // namespace
 
-Simulation::Simulation(const Options& options, const Script& script, Results& results)
-    : options_(options), results_(results), run_options_(options.run) {
+Simulation::Simulation(const Options& options, const Sources& sources, Results& results)
+    : options_(options), results_(results), stepping_(options.stepping), run_options_(options.run) {
+  const Script& script = sources.script;
   const Entry& entry = script.find(options.kernel.kernel);
   check_arguments(entry, options);
+  if (!options.checkpoint_folder.empty()) checkpoints_.emplace(options, sources);
   LoadedData data;
   for (const Assignment& given : options.constants) data.load(given, options, true);
   for (const Assignment& given : options.arguments) data.load(given, options, false);
-  if (entry.kind == Entry::Kind::kernel && (options.sweep || !options.reductions.empty()))
+  if (entry.kind == Entry::Kind::kernel && (options.sweep || checkpoints_ || !options.reductions.empty()))
     usage_ = usage_with(script, entry, data, options);
   if (usage_ && can_fuse_reduction(*usage_, options)) run_options_.reduce = fused_reduction(options);
 
@@ -81,6 +86,26 @@ Simulation::Simulation(const Options& options, const Script& script, Results& re
     arguments_.set(name, upload(value, device, wanted.precision));
     value = {};  // The host's copy is not needed again.
   }
+  resumed_ = arguments_;
+  if (!checkpoints_ || checkpoints_->steps_done() == 0) return;
+  results.resume_series(checkpoints_->restore(kernel_, resumed_));
+  stepping_.first_step = checkpoints_->steps_done();
+  say(fmt::format("note: going on from the checkpoint in {}, after {} steps\n", options.checkpoint_folder,
+                  stepping_.first_step));
+}
+
+void Simulation::wait() const {
+  kernel_.device().wait();
+  show_logs();
+}
+
+/// A run that goes on from a checkpoint does not write the snapshots before it, so those come first.
+void Simulation::save_checkpoint(std::int64_t steps_done, const Arguments& next) const {
+  results_.finish_snapshots();
+  wait();
+  checkpoints_->save(
+      steps_done, kernel_, arguments_, next, [&](const std::string& name) { return may_change(name); },
+      results_.series_so_far(steps_done));
 }
 
 Answer Simulation::run(std::int64_t sweep_index) {
@@ -93,7 +118,12 @@ Answer Simulation::run(std::int64_t sweep_index) {
     return watched;
   };
 
-  Stepping stepping = options_.stepping;
+  Stepping stepping = stepping_;
+  stepping.on_fed = [&](std::int64_t done, const Arguments& next) {
+    if (!checkpoints_ || !checkpoints_->is_due(done)) return;
+    watch.verdict()();
+    save_checkpoint(done, next);
+  };
   if (options_.stop_on_nan)
     stepping.on_step = [&](std::int64_t done, const Outputs& outputs) { watch.add(done, outputs); };
   stepping.on_snapshot = [&](std::int64_t done, const Outputs& outputs) {
@@ -118,7 +148,7 @@ bool Simulation::may_change(const std::string& parameter) const {
 }
 
 Arguments Simulation::first_arguments(std::int64_t sweep_index) const {
-  Arguments arguments = arguments_;
+  Arguments arguments = resumed_;
   if (!options_.sweep) return arguments;
   // Each value of the sweep starts afresh.
   for (auto& [name, argument] : arguments.named) {

@@ -1,6 +1,7 @@
 // A kernel on a device with its arguments resident: what `run` runs and `bench` times.
 #pragma once
 
+#include "checkpoint.hpp"
 #include "inputs.hpp"
 #include "reducer.hpp"
 #include "results.hpp"
@@ -10,15 +11,16 @@ namespace kernelc::command {
 class Simulation {
  public:
   /// Every file is read before the device is opened, so that a mistake is reported at once.
-  Simulation(const Options& options, const Script& script, Results& results);
+  Simulation(const Options& options, const Sources& sources, Results& results);
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
   /// After an error, work may be queued that nobody wants.
   ~Simulation() { kernel_.device().cancel(); }
 
   [[nodiscard]] const Kernel& kernel() const { return kernel_; }
-  void wait() const { kernel_.device().wait(); }
-  void prepare() const { prepare_steps(kernel_, first_arguments(0), options_.stepping, run_options_); }
+  /// For every rank's steps.
+  void wait() const;
+  void prepare() const { prepare_steps(kernel_, first_arguments(0), stepping_, run_options_); }
 
   /// Queues all the steps, and their snapshots, for one value of the sweep.
   [[nodiscard]] Answer run(std::int64_t sweep_index = 0);
@@ -29,6 +31,7 @@ class Simulation {
   [[nodiscard]] Arguments first_arguments(std::int64_t sweep_index) const;
   [[nodiscard]] Shape grid(const Arguments& arguments) const;
   [[nodiscard]] std::optional<int> grid_rank(const Arguments& arguments) const;
+  void save_checkpoint(std::int64_t steps_done, const Arguments& next) const;
   void check_first_step(const Outputs& outputs, const Arguments& arguments) const;
   [[nodiscard]] Answer answer(const Outputs& outputs, const Arguments& arguments) const;
 
@@ -36,6 +39,9 @@ class Simulation {
   Results& results_;
   Kernel kernel_;
   Arguments arguments_;
+  Arguments resumed_;  ///< The same, at the step that the run starts from.
+  Stepping stepping_;
+  std::optional<Checkpoints> checkpoints_;
   RunOptions run_options_;
   std::optional<Usage> usage_;      ///< Of a kernel, if a sweep or a reduction needs it.
   std::optional<Reducer> reducer_;  ///< For reductions that the kernel's own shader does not do.

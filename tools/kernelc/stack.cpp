@@ -39,7 +39,32 @@ HostArray spread(const HostArray& array, const Shape& shape) {
   return result;
 }
 
+/// The bytes of `stacked` from one of its places on, in this shape.
+HostArray places_from(const HostArray& stacked, std::int64_t first, Shape shape) {
+  HostArray part(stacked.element(), std::move(shape));
+  const std::size_t place_bytes = stacked.bytes().size() / stacked.shape().front();
+  std::ranges::copy(stacked.bytes().subspan(first * place_bytes, part.bytes().size()), part.bytes().begin());
+  return part;
+}
+
 }  // namespace
+
+NamedArrays Stack::first_places(std::int64_t count) const {
+  NamedArrays places;
+  for (const auto& [name, array] : arrays_) {
+    Shape shape = array.shape();
+    shape.front() = count;
+    places.emplace_back(name, places_from(array, 0, shape));
+  }
+  return places;
+}
+
+NamedArrays layers_at(const NamedArrays& stacked, std::int64_t index) {
+  NamedArrays layers;
+  for (const auto& [name, array] : stacked)
+    layers.emplace_back(name, places_from(array, index, {array.shape().begin() + 1, array.shape().end()}));
+  return layers;
+}
 
 void Stack::put(std::int64_t index, double key, const NamedArrays& layers) {
   key_.second.set(index, key);

@@ -14,6 +14,9 @@ class Stack {
   /// The places are filled in order.
   void put(std::int64_t index, double key, const NamedArrays& layers);
 
+  /// A copy of some places of each output.
+  [[nodiscard]] NamedArrays first_places(std::int64_t count) const;
+
   [[nodiscard]] const NamedArrays::value_type& key() const { return key_; }
   [[nodiscard]] const NamedArrays& arrays() const { return arrays_; }
 
@@ -21,6 +24,9 @@ class Stack {
   NamedArrays::value_type key_;
   NamedArrays arrays_;
 };
+
+/// One place of what Stack::first_places() gave.
+NamedArrays layers_at(const NamedArrays& stacked, std::int64_t index);
 
 using NamedShapes = std::vector<std::pair<std::string, Shape>>;
 

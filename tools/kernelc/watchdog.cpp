@@ -73,6 +73,11 @@ OutputFile& WatchedFiles::open(const std::filesystem::path& path) {
   return files_.back();
 }
 
+void WatchedFiles::watch(const std::filesystem::path& temporary) {
+  const std::lock_guard lock(unfinished_mutex);
+  unfinished.emplace(this, temporary);
+}
+
 void WatchedFiles::commit() {
   for (OutputFile& file : files_) file.close();
   const std::lock_guard lock(unfinished_mutex);

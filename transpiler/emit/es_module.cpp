@@ -81,7 +81,7 @@ void check_names(const std::vector<ExportedKernel>& kernels) {
 void check_runs_on_page(const Shader& shader, const Request& request) {
   const Signature& signature = request.signature;
   if (!request.target.is_for_page) throw Error("an ES module needs the target wgsl or webgl2");
-  if (signature.reduce || signature.overwrites || signature.host_recompiles)
+  if (signature.reduce || signature.overwrites || signature.host_recompiles || signature.windows)
     throw Error("an ES module cannot reduce, overwrite an argument, or compile again");
   for (const FaultSite& site : shader.reflection.faults) {
     if (site.is_log && shader.reflection.log_words > 0)

@@ -33,8 +33,9 @@ std::string type_text(const ParameterType& type) {
 
 // nlohmann finds each to_json() in the namespace of its type, so these are static and not in the unnamed one.
 static void to_json(Json& json, const Quantity& quantity) {
-  json = {{"kind", json_name(quantity.kind, {"scalar", "length", "output", "origin", "extent", "first_invocation",
-                                             "seed", "run", "zero", "pool_offset", "sample_scale", "sample_bias"})},
+  json = {{"kind", json_name(quantity.kind, {"scalar", "length", "output", "origin", "extent", "first_cell",
+                                             "window_rows", "last_row", "rows_skipped", "first_invocation", "seed",
+                                             "run", "zero", "pool_offset", "sample_scale", "sample_bias"})},
           {"input", quantity.input},
           {"axis", quantity.axis}};
 }

@@ -36,6 +36,10 @@ std::tuple<std::string, Type, Fact> describe_uniform(const Quantity& quantity, c
     case Quantity::Kind::output: return {of_axis("output"), Type::i32, size};
     case Quantity::Kind::origin: return {of_axis("origin"), Type::i32, position};
     case Quantity::Kind::extent: return {of_axis("extent"), Type::i32, size};
+    case Quantity::Kind::first_cell: return {"firstCell", Type::i32, position};
+    case Quantity::Kind::window_rows: return {of_input("_rows"), Type::i32, size};
+    case Quantity::Kind::last_row: return {of_input("_last" + axis), Type::i32, position};
+    case Quantity::Kind::rows_skipped: return {of_input("_skipped" + axis), Type::i32, Fact::whole(0, max_axis - 1)};
     case Quantity::Kind::first_invocation: return {of_axis("first"), Type::i32, position};
     case Quantity::Kind::seed: return {"randomSeed", Type::u32, fact_of(Type::u32)};
     case Quantity::Kind::run: return {"runNumber", Type::u32, fact_of(Type::u32)};
@@ -135,6 +139,7 @@ Variable* Module::builtin(Builtin which) {
 Expr Module::hidden_zero() { return load(uniform({.kind = Quantity::Kind::zero})); }
 
 Expr Module::length(const Variable& array, int axis) {
+  if (axis == 0 && array.is_window) return load(uniform({.kind = Quantity::Kind::window_rows, .input = array.index}));
   if (array.shape.at(axis) != 0) return integer(array.shape.at(axis));
   return load(uniform({.kind = Quantity::Kind::length, .input = array.index, .axis = axis}));
 }

@@ -74,6 +74,7 @@ struct Variable {
   bool holds_counts = false;  ///< Floats to which threads only add whole constants, so a sum must not pass 2^24.
   bool is_precise = false;    ///< The driver may not regroup the arithmetic that is assigned to it.
   bool is_raw = false;        ///< A view of an array's words, or of vectors of them, whatever its elements are.
+  bool is_window = false;     ///< An input that has only some of its array's rows; see passes/mapping/windows.cpp.
   int index = 0;              ///< Of an input, a binding or an attachment; a thread's axis; a Builtin.
   Quantity quantity;
   std::vector<double> data;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <future>
 #include <memory>
 #include <optional>
@@ -14,6 +15,7 @@
 #include "kernelc/element.hpp"
 #include "kernelc/grid.hpp"
 #include "kernelc/host_array.hpp"
+#include "kernelc/window.hpp"
 
 namespace kernelc {
 
@@ -53,6 +55,13 @@ enum class SampleFormat {
   unorm8,     ///< 256 levels over an 8- or 16-bit type's range, or else from the array's least value to its greatest.
 };
 
+/// What is known of an array's numbers. It decides the types in which a kernel computes with them.
+struct ArrayFacts {
+  int whole_bits = 0;                  ///< See Array::declare_whole().
+  Booleans booleans = Booleans::none;  ///< See Array::declare_booleans().
+  bool is_plain = false;               ///< See HostArray::mark_plain().
+};
+
 /// A handle: copies are the same array. Calls take effect in the order in which they are made; only downloads and
 /// wait() wait for the device, and they throw the fault of any run that the contents came from.
 class Array {
@@ -66,6 +75,8 @@ class Array {
   [[nodiscard]] const Shape& shape() const;
   /// The number of elements.
   [[nodiscard]] std::size_t size() const;
+  /// Whether it is held in slabs: because it is large, or because there are several devices or ranks.
+  [[nodiscard]] bool is_split() const;
 
   /// T must be the element type; std::uint8_t also serves for unorm8, and std::uint16_t for the bits of f16.
   /// `double` serves for any type of 32 bits or more, and so does `float`, but it throws rather than round a value.
@@ -86,7 +97,8 @@ class Array {
   /// For a caller that knows the element type only at run time. `bytes` gets the elements as they are stored.
   void download_bytes(std::span<std::byte> bytes) const { read(bytes, element(), {}); }
 
-  /// Returns at once. The future gives the contents as of this call, whatever is written later.
+  /// Returns at once, unless the array is split. The future gives the contents as of this call, whatever is written
+  /// later.
   [[nodiscard]] std::future<HostArray> download_async(const Region& region = {}) const;
 
   /// For an array of bytes with the shape {height, width, 4}.
@@ -109,6 +121,13 @@ class Array {
   void upload_pieces(std::span<const std::span<const std::byte>> pieces);
 
   void upload_image(std::span<const std::uint8_t> pixels, const ImageLayout& layout = {});
+
+  // These two take the rows that this process holds, in order, some megabytes at a time. So they serve for an array
+  // that the host has no room for, and no rank sees another's rows. An array of no axes counts as one row.
+
+  /// `make` gives the elements of the rows that it is asked for.
+  void upload_blocks(const std::function<HostArray(Rows)>& make);
+  void download_blocks(const std::function<void(Rows, const HostArray&)>& take) const;
 
   /// Sets every element to the nearest value that it holds.
   void fill(double value);
@@ -142,6 +161,10 @@ class Array {
   void declare_whole(int bits);
   /// Says that its 0s and 1s stand for booleans, until they are next written.
   void declare_booleans(Booleans booleans);
+
+  [[nodiscard]] ArrayFacts facts() const;
+  /// For a new array that has been given another's elements, and has had no other use.
+  void declare(const ArrayFacts& facts);
 
   void set_sample_format(SampleFormat format);
 

@@ -15,6 +15,7 @@
 #include "kernelc/array.hpp"
 #include "kernelc/columns.hpp"
 #include "kernelc/kernel.hpp"
+#include "kernelc/ranks.hpp"
 #include "kernelc/target.hpp"
 
 namespace kernelc {
@@ -33,7 +34,7 @@ enum class GlVersion { automatic, gl_3_3, es_3_0 };
 std::string_view name_of(Backend backend);
 
 struct Limits {
-  std::int64_t array_bytes = 0;  ///< Of one array.
+  std::int64_t array_bytes = 0;  ///< Of one buffer. A larger array is held in slabs.
   int texture_2d = 0;            ///< The longest axis of a sampled array of one or two axes.
   int texture_3d = 0;            ///< The same, of three axes.
   int bindings = 0;              ///< Arrays that a shader binds singly; more are copied into one.
@@ -41,7 +42,8 @@ struct Limits {
   int shared_bytes = 0;
   int loop_turns = 0;  ///< The driver cuts an invocation's loops short after this many; 0 if it does not.
   bool doubles = false;
-  bool filters_f32 = false;  ///< SampleFormat::f32 can be filtered.
+  bool filters_f32 = false;       ///< SampleFormat::f32 can be filtered.
+  std::int64_t memory_bytes = 0;  ///< A GPU's own memory; 0 if its driver does not tell.
 };
 
 struct DeviceInfo {
@@ -61,6 +63,9 @@ struct DeviceList {
 /// Opens each device in turn, to ask for its limits.
 DeviceList list_devices();
 
+/// For DeviceOptions::devices: the numbers of all the real GPUs, or of one software renderer where there is none.
+std::vector<int> all_gpus(Backend backend = Backend::automatic);
+
 struct DeviceOptions {
   Backend backend = Backend::automatic;
   std::optional<int> device{};  ///< By default the first real GPU, or a software renderer where there is none.
@@ -78,6 +83,16 @@ struct DeviceOptions {
   std::function<void(double)> on_progress{};
   /// Gets each line that a kernel logs, on the device's thread. It must not call kernelc. By default they go to stderr.
   std::function<void(const std::string&)> on_log{};
+
+  /// In place of `device`: several, which share each array and each run by rows. A number may stand twice.
+  std::vector<int> devices{};
+  /// Likewise for processes, which must all make the same calls. Each takes one of the `devices`, or of all_gpus(), by
+  /// its rank on its machine.
+  std::shared_ptr<Ranks> ranks{};
+  /// For tests: splits each array of more bytes, into at most 16 slabs on a device. By default $KERNELC_SLAB_BYTES.
+  std::int64_t slab_bytes = 0;
+  /// Replaces Limits::memory_bytes, past which slabs wait on the host. By default $KERNELC_MEMORY_BYTES.
+  std::int64_t memory_bytes = 0;
 };
 
 /// A struct's member, and the key by which a kernel reads it. It is a number, a bool, or a std::array of numbers.

@@ -141,6 +141,11 @@ class Kernel {
   [[nodiscard]] std::vector<Parameter> parameters() const;
   /// The grid of a run that gives none. Throws ArgumentError, or CompileError if the script computes it at run time.
   [[nodiscard]] Grid default_grid(const Arguments& arguments = {}) const;
+  /// How often each kernel of the script has run, which `Math.random()` depends on. A program that saves these can go
+  /// on later with the same random numbers.
+  [[nodiscard]] std::vector<std::uint32_t> run_counts() const;
+  /// Throws ArgumentError if they are another script's.
+  void set_run_counts(const std::vector<std::uint32_t>& counts) const;
   /// The shaders made so far, oldest first; at most the latest 256.
   [[nodiscard]] std::vector<Build> builds() const;
 

@@ -10,4 +10,6 @@
 #include "kernelc/grid.hpp"
 #include "kernelc/host_array.hpp"
 #include "kernelc/kernel.hpp"
+#include "kernelc/npy_blocks.hpp"
+#include "kernelc/ranks.hpp"
 #include "kernelc/stepping.hpp"

@@ -29,6 +29,10 @@ struct Stepping {
   std::function<void(std::int64_t steps_done)> on_progress{};  ///< Follows each wait for the device.
   /// Gets every step's outputs as soon as they are queued, and before `on_snapshot` does.
   std::function<void(std::int64_t steps_done, const Outputs& outputs)> on_step{};
+  /// Follows every step but the last, with the arguments of the next. Those and Kernel::run_counts() are a run's state.
+  std::function<void(std::int64_t steps_done, const Arguments& next)> on_fed{};
+  /// Goes on from such a state: so many of the `steps` are done already.
+  std::int64_t first_step = 0;
 };
 
 /// Queues the steps, and gives the last one's outputs. With `feeds`, RunOptions::reduce applies to that step alone.

@@ -15,12 +15,13 @@
 
 #include "kernelc/diagnostic.hpp"
 #include "kernelc/signature.hpp"
+#include "kernelc/window.hpp"
 
 namespace kernelc {
 
 /// No axis of a grid or an array is longer.
 inline constexpr std::int64_t max_axis = std::int64_t{1} << 30;
-/// No array, nor a run's region, has more elements, so that an address is a 32-bit integer.
+/// No buffer, nor the region of a dispatch, has more elements, so that an address is a 32-bit integer.
 inline constexpr std::int64_t max_elements = (std::int64_t{1} << 31) - 1;
 
 using Extent = std::array<std::int64_t, 3>;  ///< x first.
@@ -31,6 +32,7 @@ struct Call {
     Shape shape{};                 ///< An array's.
     std::vector<double> values{};  ///< A scalar's one value, or a vector's.
     bool varies = false;           ///< The values change from run to run, so the shader should serve others too.
+    Window window{};               ///< With Signature::windows: the rows that the array's buffer holds.
   };
 
   Extent output{1, 1, 1};  ///< The whole grid.
@@ -39,6 +41,8 @@ struct Call {
   /// One for each of the kernel's parameters and their fields, then one for each of Signature::bound_constants, in its
   /// order.
   std::vector<Argument> arguments{};
+  /// With Signature::windows: the cells that come before the region's own, in a compute shader's outputs.
+  std::int64_t first_cell = 0;
 };
 
 /// A number that the host knows at each run.
@@ -50,6 +54,10 @@ struct Quantity {
     output,
     origin,
     extent,
+    first_cell,
+    window_rows,   ///< How many rows the window of `input` has.
+    last_row,      ///< Of its stretch number `axis`, if another follows.
+    rows_skipped,  ///< How many of the array's rows before that stretch are not in the window.
     // The host supplies these.
     first_invocation,  ///< Where this dispatch starts on `axis`, when a run goes out in pieces: groups × workgroup.
                        ///< For a fragment shader, axis 2 is the number of the draw.
@@ -67,6 +75,8 @@ struct Quantity {
 
   auto operator<=>(const Quantity&) const = default;
 };
+
+constexpr bool comes_from_call(Quantity::Kind kind) { return kind < Quantity::Kind::first_invocation; }
 
 struct Uniform {
   /// `two_words` is a 64-bit two's complement integer in a uvec2, low word first.

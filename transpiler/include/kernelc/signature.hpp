@@ -133,6 +133,10 @@ struct Signature {
   /// The host compiles again for a call that the shader does not serve, and checks Reflection::orderings too. So the
   /// shader may assume more about the call that it is compiled for.
   bool host_recompiles = false;
+  /// If set, the shader runs the pieces of a split run, and must be `regional`. For each of a Call's arguments, this
+  /// has the most stretches in its window, or 0 if the whole array is bound. The Request needs `tuned_for`, for one
+  /// piece.
+  std::optional<std::vector<int>> windows{};
 
   /// The type that is asked for an output, if any.
   [[nodiscard]] std::optional<Element> result_of(const std::string& output) const {

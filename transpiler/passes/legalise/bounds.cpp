@@ -25,6 +25,16 @@ Expr is_outside(Module& module, const Variable& array, int axis, const Expr& ind
   return convert(Type::u32, index) >= convert(Type::u32, module.size(array, axis));
 }
 
+/// For a message: an index that is outside, as the kernel gave it. One into a window has had rows taken off.
+Expr shown_index(Module& module, const Variable& array, int axis, const Expr& index) {
+  if (axis != 0 || !array.is_window) return index;
+  const auto with_rows_before = [&](int stretch) {
+    return index + module.size({.kind = Quantity::Kind::rows_skipped, .input = array.index, .axis = stretch});
+  };
+  const int last = module.signature.windows.value().at(array.index) - 1;
+  return select(with_rows_before(0) < 0, with_rows_before(0), with_rows_before(last));
+}
+
 bool is_call_of_atomics(const Expr& access) { return access.op == Op::atomic && !access.is_update; }
 
 int add_site(Module& module, const Expr& access) {
@@ -79,7 +89,7 @@ Expr guarded_read(Routines& routines, Expr read, int axes, bool is_index = false
         indices[axis] = maximum(minimum(p[axis], module.size(*array, axis) - 1), 0);
       } else if (mode == Bounds::error) {
         code.when(is_outside(module, *array, axis, p[axis]), [&] {
-          code.add(fault(p.back(), p[axis]));
+          code.add(fault(p.back(), shown_index(module, *array, axis, p[axis])));
           code.give(fallback);
         });
       } else {
@@ -114,7 +124,8 @@ void guard_statement(Module& module, Stmt& stmt, Block& out) {
     if ((axes >> axis & 1) == 0) continue;
     access.args[axis] = code.let("index", std::move(access.args[axis]));
     const Expr& index = access.args[axis];
-    culprit = culprit.exists() ? select(outside, std::move(culprit), index) : index;
+    const Expr shown = shown_index(module, array, axis, index);
+    culprit = culprit.exists() ? select(outside, std::move(culprit), shown) : shown;
     outside = index.fact.high < 0 ? boolean(true) : std::move(outside) || is_outside(module, array, axis, index);
   }
   access.is_inside = true;

@@ -103,7 +103,8 @@ Expr result_component(const Module& module, int output, int component) {
   return result->rank() == 0 ? load(result) : element(result, integer(component));
 }
 
-void store_results(Builder& code, const Expr& position) {
+void store_results(Builder& code, Expr position) {
+  if (code.module.signature.windows) position = std::move(position) + code.module.size({Quantity::Kind::first_cell});
   const auto& results = code.module.results;
   const bool is_used_once = results.size() == 1 && results.front()->rank() == 0;
   const Expr cell = is_used_once || results.empty() ? position : code.let("cell", position);

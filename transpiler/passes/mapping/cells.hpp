@@ -53,7 +53,7 @@ void run_cell(Builder& code, const Cell& cell);
 Variable* output_array(Module& module, int output, Type type);
 /// The value of one component of a result.
 Expr result_component(const Module& module, int output, int component);
-void store_results(Builder& code, const Expr& position);
+void store_results(Builder& code, Expr position);
 
 /// A workgroup's shared memory, in words. WebGPU counts each variable's size rounded up to four of them.
 struct SharedMemory {

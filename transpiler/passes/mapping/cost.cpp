@@ -197,7 +197,7 @@ double estimate_work(const Module& module) {
   Function cell{.body = inline_kernel(copy).code};
   if (has_loop(cell.body)) {
     for (const auto& [quantity, uniform] : copy.uniforms()) {
-      if (quantity.kind <= Quantity::Kind::extent) uniform->fact = Fact::of(value_of(quantity, *copy.call));
+      if (comes_from_call(quantity.kind)) uniform->fact = Fact::of(value_of(quantity, *copy.call));
     }
     const ThreadsWithin threads(copy, region_of(copy));
     analyse_ranges(copy, cell);

@@ -11,6 +11,9 @@
 
 namespace kernelc::passes {
 
+/// For a module with Signature::windows. It comes before the schedule is chosen.
+void index_windows(Module& module);
+
 /// Chooses a schedule and writes its `main`. Records the choice, and what else was on offer, in `shader`.
 void map_cells(Module& module, const Request& request, Shader& shader);
 

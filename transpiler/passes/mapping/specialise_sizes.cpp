@@ -35,11 +35,14 @@ void specialise_sizes(Module& module, const Block& code) {
     specialise({.kind = Kind::origin, .axis = axis});
     specialise({.kind = Kind::extent, .axis = axis});
   }
+  if (module.signature.windows) specialise({.kind = Kind::first_cell});
   const VariableSet shaping = shaping_variables(code);
   for (const auto& [quantity, uniform] : module.uniforms()) {
     const bool is_steady =
         quantity.kind == Kind::scalar && shaping.contains(uniform) && !module.call->arguments.at(quantity.input).varies;
-    if (quantity.kind == Kind::length || is_steady) specialise(quantity);
+    const bool places_window =
+        quantity.kind == Kind::window_rows || quantity.kind == Kind::last_row || quantity.kind == Kind::rows_skipped;
+    if (quantity.kind == Kind::length || places_window || is_steady) specialise(quantity);
   }
 }
 

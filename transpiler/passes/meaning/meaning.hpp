@@ -25,3 +25,10 @@ void decide_in_place(Module& module);                           // in_place.cpp
 void fuse_kernels(Module& module, const Fusion& fusion, std::span<Module> stages);  // fuse_kernels.cpp
 
 }  // namespace kernelc::passes
+
+namespace kernelc {
+
+/// The kernel after lowering and those passes. It refers to the script and the request. See compile.cpp.
+std::unique_ptr<ir::Module> meaning_of(const Script& script, const Entry& kernel, const Request& request);
+
+}  // namespace kernelc

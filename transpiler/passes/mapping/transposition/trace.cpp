@@ -56,7 +56,7 @@ struct Tracer {
   }
 
   [[nodiscard]] double value_in(const Variable& variable) const {
-    if (variable.space == AddressSpace::uniform && variable.quantity.kind <= Quantity::Kind::extent)
+    if (variable.space == AddressSpace::uniform && comes_from_call(variable.quantity.kind))
       return value_of(variable.quantity, *module.call);
     const auto found = values.find(&variable);
     return found != values.end() ? found->second : not_a_number;
