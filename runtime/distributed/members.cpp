@@ -10,7 +10,7 @@ namespace {
 
 /// A run that streams needs two slabs of each of its arrays in memory at once.
 constexpr std::int64_t least_slabs_in_memory = 8;
-constexpr std::int64_t most_forced_slabs = 16;
+constexpr std::int64_t most_forced_slabs = 8;
 
 /// A long axis is cut only at multiples of four, so that a tuned shader can read and write vectors.
 std::int64_t grain_of(std::int64_t rows) { return rows >= (1 << 16) ? 4 : 1; }

@@ -10,6 +10,9 @@ namespace kernelc::runtime::gl {
 namespace {
 
 constexpr std::size_t large_page = 2 << 20;
+/// Past this, NVIDIA's time to commit a sparse buffer grows with the square of its size: 3 s for 1 GiB, and 6 s
+/// for 1.5. The driver resets a context that has a few of those queued.
+constexpr std::size_t max_sparse_bytes = 512 << 20;
 constexpr std::int64_t texel_bytes = 16;
 
 struct StorageBuffer final : Buffer {
@@ -55,7 +58,7 @@ class ComputeDriver final : public GlDriver {
     auto buffer = std::make_unique<StorageBuffer>(bytes, gl_);
     gl_.BindBuffer(GL_COPY_WRITE_BUFFER, buffer->name);
     context_->allocate(bytes, [&] {
-      if (bytes >= large_page && gl_.ARB_sparse_buffer != 0) {
+      if (bytes >= large_page && bytes <= max_sparse_bytes && gl_.ARB_sparse_buffer != 0) {
         // On NVIDIA, many pairs of plain buffers take up to 1.7 times as long to stream through together, and sparse
         // ones never do. The price is 0.5 ms for each MiB committed, however that is done, so the pool matters.
         // A size that is not whole large pages is slower.
@@ -71,6 +74,7 @@ class ComputeDriver final : public GlDriver {
       // A driver may put the allocation off until the first use, when its failure could not be placed.
       gl_.ClearBufferSubData(GL_COPY_WRITE_BUFFER, GL_R32UI, 0, word_bytes, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
     });
+    if (bytes >= max_sparse_bytes / 8) gl_.Finish();  // Or many commits might add up to a reset.
     return buffer;
   }
 

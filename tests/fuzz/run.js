@@ -14,6 +14,7 @@ const { Random } = require('./lib/random');
 const { CaseRunner, TOO_SLOW } = require('./lib/runner');
 const { conformanceCase, printCase, shrink } = require('./lib/shrink');
 const { wholesCase } = require('./lib/wholes');
+const { windowsCase } = require('./lib/windows');
 const { RACE, writesCase } = require('./lib/writes');
 
 const { values: options } = parseArgs({
@@ -51,6 +52,7 @@ const FAMILIES = {
   wholes: { make: wholesCase, tune: 'off' },
   modern: { make: modernCase, tune: 'off' },
   writes: { make: (random) => writesCase(random, { doubles }), tune: 'always' },
+  windows: { make: (random) => windowsCase(random, { doubles, mayBeCollective }), tune: 'off' },
   field: field(),
   ...Object.fromEntries(Object.keys(KINDS).map((kind) => [kind, field(kind)])),
 };

@@ -89,7 +89,7 @@ struct DeviceOptions {
   /// Likewise for processes, which must all make the same calls. Each takes one of the `devices`, or of all_gpus(), by
   /// its rank on its machine.
   std::shared_ptr<Ranks> ranks{};
-  /// For tests: splits each array of more bytes, into at most 16 slabs on a device. By default $KERNELC_SLAB_BYTES.
+  /// For tests: splits each array of more bytes, into at most 8 slabs on a device. By default $KERNELC_SLAB_BYTES.
   std::int64_t slab_bytes = 0;
   /// Replaces Limits::memory_bytes, past which slabs wait on the host. By default $KERNELC_MEMORY_BYTES.
   std::int64_t memory_bytes = 0;
