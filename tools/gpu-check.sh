@@ -95,6 +95,11 @@ for backend in "${backends[@]}"; do
     check "conformance, $backend, tune $tune" conformance --backend "$backend" --tune "$tune" --jobs "$workers"
   done
 done
+for backend in "${backends[@]}"; do
+  KERNELC_SLAB_BYTES=16 check "conformance in slabs, $backend" conformance --backend "$backend" --tune off --jobs "$workers"
+  KERNELC_SLAB_BYTES=16 fuzz "$backend" windows off 3
+done
+KERNELC_SLAB_BYTES=16 fuzz compute windows always 1
 for backend in "${backends[@]:1}"; do
   for family in language jumps wholes modern; do fuzz "$backend" "$family" off 2; done
 done

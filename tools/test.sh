@@ -5,7 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
 install_build_tools
-install_packages catch2 glslang-tools python3-numpy bsdutils dpkg-dev file git jq
+install_packages catch2 glslang-tools python3-numpy bsdutils dpkg-dev file git jq time libopenmpi-dev openmpi-bin
 install_node_tools
 where_possible install_webgpu "the webgpu back end goes untested; it needs micromamba, mamba or conda"
 where_possible install_emscripten "the package's page build goes untested; it needs micromamba, mamba or conda"
