@@ -99,16 +99,18 @@ function sixtyFour(combine, at, k) {
   return combine(half(k), half(k + 32));
 }
 
-// Past its end a line adds zeros, and repeats its last value for an extreme.
+// Past its end a line adds zeros, and repeats its last value for an extreme. A sum starts from 0, so it is never -0.
 function foldChunk(tree, size, combiner, values, length, step) {
   const { place, positionOf } = threadOnLine(quotient(length + size - 1, size), step);
   const first = positionOf(length, Math.imul(place, size));
   const last = (length - 1 - Math.imul(place, size)) | 0;
+  const isSum = combiner !== 'min' && combiner !== 'max';
   const at = (k) => {
     const value = values[(first + Math.imul(Math.min(k, last), step)) | 0];
-    return k <= last || combiner === 'min' || combiner === 'max' ? value : 0;
+    return k <= last || !isSum ? value : 0;
   };
-  return tree(combinerNamed(combiner), at, 0);
+  const folded = tree(combinerNamed(combiner), at, 0);
+  return isSum ? 0 + folded : folded;
 }
 
 function fold16(combiner, values, length, step) {

@@ -26,7 +26,7 @@ class Partitioner {
       const std::int64_t row_size = run.inputs[i]->row_size();
       for (const Slab& slab : slabs_of(*run.inputs[i]))
         layout.slabs.push_back({slab.member, {slab.first / row_size, (slab.first + slab.count) / row_size}});
-      if (of_all[i].touched == of_first[i].touched && !reflection_.inputs[i].changed) layout.common = of_all[i];
+      if (of_all[i].touched == of_first[i].touched && !reflection_.inputs[i].changed) layout.common = of_first[i];
     }
   }
 

@@ -101,12 +101,14 @@ TEST_CASE("an operation on a split array has the same bits") {
   });
 }
 
-TEST_CASE("a sum of negative zeros has one sign however it is split") {
-  check_same([](const Device& device) {
-    return std::vector{
-        device.filled(Element::f32, {8192}, -0.0).sum(), device.filled(Element::f32, {16, 64}, -0.0).sum(),
-        device.filled(Element::f32, {4096, 2}, -0.0).sum(0), device.filled(Element::f32, {1000}, -0.0).sum()};
-  });
+TEST_CASE("a sum of negative zeros is 0, whether or not its blocks are full") {
+  const Backend backend = GENERATE(Backend::compute, Backend::fragment);
+  for (const Device& device : {shared_device(backend), split_device(backend, Split::slabs)}) {
+    const Array zeros = device.filled(Element::f32, {4096, 2}, -0.0);
+    const Kernel cell = device.compile("function (a) { return a[this.thread.y][this.thread.x]; }");
+    for (const Array& sum : {zeros.sum(), zeros.sum(0), cell.run({{"a", zeros}}, {.reduce = Reduce::sum}).result()})
+      CHECK_FALSE(std::signbit(sum.download<float>().front()));
+  }
 }
 
 TEST_CASE("steps on slabs have the same bits and random numbers, even with a halo deeper than a slab") {
@@ -184,8 +186,8 @@ TEST_CASE("the pieces of a run log as one, and a split is explained") {
   options.on_diagnostic = [&](const Diagnostic& remark) { remarks += render(remark); };
   const Device device(options);
   device.compile(
-      "function (a) { if (this.thread.x % 20 === 0) console.log(this.thread.x); return a[(this.thread.x + 1) % 60]; }")(
-      device.zeros({60}));
+      "function (a) { if (this.thread.x % 20 === 0) console.log(this.thread.x); return a[this.thread.x] + "
+      "a[(this.thread.x + 1) % 60]; }")(device.zeros({60}));
   device.wait();
   CHECK(said == "0 20 40 ");
   CHECK_THAT(remarks,

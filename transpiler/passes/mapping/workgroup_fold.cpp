@@ -34,6 +34,8 @@ WorkgroupFold::Partial WorkgroupFold::fold(const Expr& block, const Expr& count)
              [&] { fold_runs(read_last_block(first, count)); });
   Partial total = join_runs(runs);
   fold_lanes(total);
+  // JavaScript's sum starts from 0, and so is never -0. Here only a block that is not full has added a 0.
+  if (kind_ == Reduce::sum && is_float(type_)) total[0] = total[0] + convert(type_, code_.module.hidden_zero());
   return total;
 }
 
