@@ -3,9 +3,9 @@
 #include "kernelc/footprint.hpp"
 
 #include "ir/analysis/accesses.hpp"
-#include "ir/analysis/ranges.hpp"
 #include "ir/analysis/value_sets.hpp"
 #include "passes/meaning/meaning.hpp"
+#include "passes/meaning/numbers/steps.hpp"
 
 namespace kernelc {
 namespace {
@@ -113,7 +113,7 @@ class Footprints::Analysis {
     ir::for_each_expr(module_->kernel, [](ir::Expr& e) {
       if (e.op != ir::Op::opaque) e.fact = {};
     });
-    analyse_ranges(*module_, *module_->kernel);
+    passes::numbers::analyse_with_turns(*module_);
   }
 
   ir::ValueSet rows_of(const ir::ArrayAccess& access, std::int64_t length, ir::ValueSets& values) const {

@@ -230,7 +230,7 @@ void Array::upload_image(std::span<const std::uint8_t> pixels, const ImageLayout
 
 void Array::upload_blocks(const std::function<HostArray(Rows)>& make) {
   const ArrayState& state = *Access::state(*this);
-  // A rank may have no rows, and must still know that the array has changed.
+  // A rank with no rows writes no block. This empty upload tells it too that what it knew of the array is stale.
   upload_rows(state, Slice::flat(0, 0), {});
   for_each_block(state, [&](Rows rows, const Region& region) {
     const HostArray block = make(rows);

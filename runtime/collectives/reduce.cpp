@@ -4,9 +4,12 @@
 
 namespace kernelc::runtime {
 
+int whole_bits_of_cells(Element cells, Element answer) {
+  return cells == Element::f32 && answer == Element::i53 ? FLT_MAX_EXP : 0;
+}
+
 Lines all_cells(DeviceArray& values, Element answer) {
-  const bool are_whole_floats = values.element == Element::f32 && answer == Element::i53;
-  return {.array = &values, .length = values.count(), .whole_bits = are_whole_floats ? FLT_MAX_EXP : 0};
+  return {.array = &values, .length = values.count(), .whole_bits = whole_bits_of_cells(values.element, answer)};
 }
 
 DeviceArray reduce(Engine& engine, Reduce kind, DeviceArray& values, const Call& call, int grid_rank, Element answer) {

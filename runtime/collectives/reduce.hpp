@@ -12,6 +12,9 @@ inline std::pair<Element, Shape> answer_type(Reduce kind, Element values, int wh
   return {reduced_element(kind, values, whole_bits), {}};
 }
 
+/// For Lines::whole_bits. Floats whose sum is an i53 are whole, though of no known size.
+int whole_bits_of_cells(Element cells, Element answer);
+
 /// A kernel's results as one line, for a reduction whose answer has this type.
 Lines all_cells(DeviceArray& values, Element answer);
 

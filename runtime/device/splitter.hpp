@@ -46,7 +46,7 @@ class Splitter : public NonCopyable {
   /// Gives `to` the elements of `lines`, in its own type.
   virtual void convert(const Lines& lines, DeviceArray& to) = 0;
   /// As reduce() in collectives/reduce.hpp.
-  virtual void reduce(Reduce kind, DeviceArray& values, const Call& call, int grid_rank, DeviceArray& answer) = 0;
+  virtual void reduce(Reduce kind, DeviceArray& values, const Call& call, DeviceArray& answer) = 0;
 
   /// The devices of this process besides the first.
   [[nodiscard]] virtual std::span<const std::shared_ptr<DeviceState>> peers() const = 0;

@@ -62,8 +62,12 @@ Slabs slabs_of(DeviceArray& array) {
   return array.split != nullptr ? array.split->slabs : Slabs{{.count = array.count(), .array = &array}};
 }
 
-Slabs slabs_to_write(DeviceArray& array) {
+void before_writing(DeviceArray& array) {
   if (array.split != nullptr) array.split->replicas.clear();
+}
+
+Slabs slabs_to_write(DeviceArray& array) {
+  before_writing(array);
   return slabs_of(array);
 }
 
@@ -122,7 +126,7 @@ void Cluster::for_each_here(const Slabs& slabs, const std::function<void(DeviceS
 
 void Cluster::upload(DeviceArray& to, const Slice& slice, const HostRows& rows) {
   const std::lock_guard lock(mutex_);
-  to.split->replicas.clear();
+  before_writing(to);
   for (const auto& [slab, own, offset, bytes] : parts_of(to, slice)) {
     if (slab.array != nullptr) queue_upload(*members_.device(slab.member), *slab.array, own, rows.part(offset, bytes));
   }

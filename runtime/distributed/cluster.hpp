@@ -22,7 +22,9 @@ struct SplitArray {
 
 /// An array that is not split is its own one slab.
 Slabs slabs_of(DeviceArray& array);
-/// The same, for a caller that is about to write to them.
+/// Drops its replicas.
+void before_writing(DeviceArray& array);
+/// Both of those.
 Slabs slabs_to_write(DeviceArray& array);
 
 class Cluster final : public Splitter {
@@ -48,7 +50,7 @@ class Cluster final : public Splitter {
   // In operations.cpp.
   void operate(const Operation& operation, const Lines& lines, Element values, DeviceArray& result) override;
   void convert(const Lines& lines, DeviceArray& to) override;
-  void reduce(Reduce kind, DeviceArray& values, const Call& call, int grid_rank, DeviceArray& answer) override;
+  void reduce(Reduce kind, DeviceArray& values, const Call& call, DeviceArray& answer) override;
 
   [[nodiscard]] std::span<const std::shared_ptr<DeviceState>> peers() const override { return members_.peers(); }
 

@@ -9,10 +9,6 @@ namespace kernelc::runtime {
 
 namespace {
 
-const Slab& slab_at(const Slabs& slabs, std::int64_t position) {
-  return *std::prev(std::ranges::upper_bound(slabs, position, {}, &Slab::first));
-}
-
 /// Moves between members. They go through the host, since no graphics API shares buffers between devices.
 class Exchange {
  public:
@@ -84,6 +80,10 @@ void move_within_member(const Members& members, const std::vector<Move>& moves) 
 
 }  // namespace
 
+const Slab& slab_at(const Slabs& slabs, std::int64_t position) {
+  return *std::prev(std::ranges::upper_bound(slabs, position, {}, &Slab::first));
+}
+
 void add_moves(std::vector<Move>& moves, Element element, std::int64_t count, const Place& from, const Place& to) {
   for (std::int64_t done = 0; done < count; done += moves.back().count) {
     const Slab& source = slab_at(from.slabs, from.position + done);
@@ -108,7 +108,7 @@ void perform_jobs(const Members& members, std::vector<Job> jobs) {
       std::ranges::copy_if(job.after, std::back_inserter(results[i]), &Move::is_between_members);
       if (!members.is_here(job.member)) continue;
       move_within_member(members, job.before);
-      if (job.queue) job.queue();
+      for (const auto& queue : job.steps) queue();
       move_within_member(members, job.after);
     }
   };

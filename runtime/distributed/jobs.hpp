@@ -20,6 +20,9 @@ struct Move {
   std::int64_t to_first = 0;
 };
 
+/// The one that has the element at this position.
+const Slab& slab_at(const Slabs& slabs, std::int64_t position);
+
 /// A position among all the elements of some slabs.
 struct Place {
   const Slabs& slabs;
@@ -31,9 +34,9 @@ void add_moves(std::vector<Move>& moves, Element element, std::int64_t count, co
 
 struct Job {
   int member = 0;
-  std::vector<Move> before{};     ///< Each goes to this member.
-  std::function<void()> queue{};  ///< Called only where the member is.
-  std::vector<Move> after{};      ///< Each comes from this member.
+  std::vector<Move> before{};                  ///< Each goes to this member.
+  std::vector<std::function<void()>> steps{};  ///< Each queues some work. They are called only where the member is.
+  std::vector<Move> after{};                   ///< Each comes from this member.
 };
 
 /// What one member needs of another is sent first. The jobs that need nothing of the kind run while it travels, and the

@@ -16,8 +16,12 @@ bool overlap(const Rows& a, const Rows& b) { return a.first < b.end && b.first <
 
 class Partitioner {
  public:
-  Partitioner(const Members& members, Footprints& footprints, const Run& run)
-      : members_(members), footprints_(footprints), run_(run), reflection_(run.variant->plain.reflection()) {
+  Partitioner(const Members& members, Footprints& footprints, const Run& run, std::int64_t most_cells)
+      : members_(members),
+        footprints_(footprints),
+        run_(run),
+        reflection_(run.variant->plain.reflection()),
+        partition_{run.call, most_cells} {
     const std::vector<Footprint> of_all = footprints_of({0, rows_});
     const std::vector<Footprint> of_first = footprints_of({0, 1});
     for (std::size_t i = 0; i < run.inputs.size(); ++i) {
@@ -61,7 +65,7 @@ class Partitioner {
     const auto most_threads = [&] {
       return static_cast<double>(divide_up(rows_, parts * members_.count()) + 3) * row_cells;
     };
-    while (parts < rows_ && most_threads() > max_elements) parts *= 2;
+    while (parts < rows_ && most_threads() > static_cast<double>(partition_.most_cells)) parts *= 2;
     for (const Output& output : reflection_.outputs)
       parts = std::max(parts, members_.slabs_each(rows_, row_cells * output.words() * word_bytes));
     for (std::size_t i = 0; i < layouts_.size(); ++i) {
@@ -201,21 +205,26 @@ class Partitioner {
   [[noreturn]] void refuse_as_too_large(std::size_t i, const Footprint& footprint) const {
     const std::int64_t rows = rows_in(footprint.touched);
     const bool writes = rows_in(footprint.written) == rows;
+    const bool is_sampled = std::ranges::any_of(reflection_.bindings, [&](const Binding& binding) {
+      return binding.kind == Binding::Kind::sampled && binding.index == static_cast<int>(i);
+    });
     refuse(writes ? footprint.widest_write : footprint.widest,
            fmt::format("this may {} any of {} rows of '{}', which take {} bytes, and the limit for one buffer is {}",
                        writes ? "write to" : "read", rows, reflection_.inputs[i].name,
                        rows * run_.inputs[i]->row_bytes(), members_.buffer_bytes()),
-           fmt::format("an array is split along its first axis, so keep that index near {}; Math.min and Math.max can "
-                       "bound an offset that comes from data",
-                       row_coordinate()));
+           is_sampled ? "this.sample needs its whole array on each device; read the elements by index instead"
+                      : fmt::format("an array is split along its first axis, so that index must follow {}. Put that "
+                                    "axis first, and bound an offset that comes from data with Math.min and Math.max",
+                                    row_coordinate()));
   }
 
   [[noreturn]] void refuse_as_shared(std::size_t i, const Footprint& footprint) const {
     const char* member = members_.ranks() != nullptr ? "rank" : "device";
-    refuse(footprint.widest_write,
-           fmt::format("this writes across slabs, to rows of '{}' that another {} may write to as well",
-                       reflection_.inputs[i].name, member),
-           fmt::format("run it on one {}, or have each thread write only to row {}", member, row_coordinate()));
+    refuse(
+        footprint.widest_write,
+        fmt::format("this writes across slabs, to rows of '{}' that another {} may write to as well",
+                    reflection_.inputs[i].name, member),
+        fmt::format("run it on one {}; on several, each row can be written only by the threads of one slab", member));
   }
 
   const Members& members_;
@@ -224,13 +233,13 @@ class Partitioner {
   const Reflection& reflection_;
   const std::int64_t rows_ = run_.call.extent.at(reflection_.grid_rank - 1);
   std::vector<Layout> layouts_;  ///< For each argument. Only an array with elements has slabs.
-  Partition partition_{run_.call};
+  Partition partition_;
 };
 
 }  // namespace
 
-Partition partition_run(const Members& members, Footprints& footprints, const Run& run) {
-  return Partitioner(members, footprints, run).make();
+Partition partition_run(const Members& members, Footprints& footprints, const Run& run, std::int64_t most_cells) {
+  return Partitioner(members, footprints, run, most_cells).make();
 }
 
 Call call_for_rows(Call call, int grid_rank, Rows rows) {

@@ -38,13 +38,14 @@ struct Partition {
     std::vector<Input> inputs{};
   };
 
-  Call call;  ///< The one that it was made for.
+  Call call;                    ///< The one that it was made for.
+  std::int64_t most_cells = 0;  ///< In a piece, unless one row has more.
   std::vector<Piece> pieces{};
   std::vector<int> windows{};  ///< For Signature::windows.
 };
 
 /// It serves every run of the variant with the same footprints. Throws CompileError at an access that prevents it.
-Partition partition_run(const Members& members, Footprints& footprints, const Run& run);
+Partition partition_run(const Members& members, Footprints& footprints, const Run& run, std::int64_t most_cells);
 
 /// The call with only these rows of its region.
 Call call_for_rows(Call call, int grid_rank, Rows rows);

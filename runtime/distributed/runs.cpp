@@ -4,8 +4,7 @@
 #include <algorithm>
 #include <list>
 
-#include "distributed/cluster.hpp"
-#include "distributed/partition.hpp"
+#include "distributed/grid_reduction.hpp"
 #include "run/invoke.hpp"
 
 namespace kernelc::runtime {
@@ -51,21 +50,18 @@ class SplitRun {
                         : input.source == Source::replica ? cluster_.replicate(*run_.inputs[i], input.held)
                                                           : slabs_of(*run_.inputs[i]));
     }
-    for (DeviceArray* output : run_.outputs) {
-      outputs_.push_back(is_rehearsal() ? slabs_of(*output) : slabs_to_write(*output));
-      if (!is_rehearsal()) cluster_.forget_faults(*output);
-    }
-    for (std::size_t i = 0; i < run_.inputs.size() && !is_rehearsal(); ++i) {
-      if (reflection_.inputs[i].changed) slabs_to_write(*run_.inputs[i]);
-    }
+    if (!is_rehearsal()) start_writing();
+    if (run_.reduce) reduction_.emplace(cluster_, run_, partition);
 
     std::vector<Job> jobs;
     for (const Partition::Piece& piece : partition.pieces) {
       Job job = job_for(piece, partition.windows);
-      if (is_rehearsal()) job.after.clear();
+      if (is_rehearsal()) job = {job.member, std::move(job.before), {job.steps.front()}};
       if (!is_rehearsal() || job.before.empty()) jobs.push_back(std::move(job));
     }
     perform_jobs(members_, std::move(jobs));
+    if (reduction_ && !is_rehearsal()) reduction_->finish();
+    // The log is printed by whoever lets go of it last, and that must be a device's thread.
     kernel_.device()->post([log = std::move(log_)](Engine& engine) {
       if (std::exchange(engine.owes_progress, false)) engine.attempt({}, [&] { engine.shared.options.on_progress(1); });
     });
@@ -76,6 +72,16 @@ class SplitRun {
 
   [[nodiscard]] bool is_rehearsal() const { return run_.purpose == Run::Purpose::rehearsal; }
 
+  void start_writing() {
+    for (DeviceArray* output : run_.outputs) {
+      before_writing(*output);
+      cluster_.forget_faults(*output);
+    }
+    for (std::size_t i = 0; i < run_.inputs.size(); ++i) {
+      if (reflection_.inputs[i].changed) before_writing(*run_.inputs[i]);
+    }
+  }
+
   const Partition& find_partition() {
     constexpr std::size_t most_partitions = 64;
     if (!kernel_.split()) kernel_.split() = std::make_shared<SplitKernel>();
@@ -83,12 +89,14 @@ class SplitRun {
     auto& known = kernel_.split()->partitions[run_.variant];
     if (!known) known.reset(new SplitKernel::Partitions{{kernel_.script(), shaders.entry(), run_.variant->request}});
     std::list<Partition>& recent = known->recent;
-    const auto found = std::ranges::find_if(
-        recent, [&](const Partition& partition) { return known->footprints.are_same_for(partition.call, run_.call); });
+    const std::int64_t most_cells = run_.reduce ? GridReduction::piece_cells : max_elements;
+    const auto found = std::ranges::find_if(recent, [&](const Partition& partition) {
+      return partition.most_cells == most_cells && known->footprints.are_same_for(partition.call, run_.call);
+    });
     if (found != recent.end()) {
       recent.splice(recent.begin(), recent, found);
     } else {
-      recent.push_front(partition_run(members_, known->footprints, run_));
+      recent.push_front(partition_run(members_, known->footprints, run_, most_cells));
       if (recent.size() > most_partitions) recent.pop_back();
       shaders.report({explain(recent.front(), members_, run_)});
     }
@@ -103,25 +111,10 @@ class SplitRun {
       inputs.push_back(bind_input(job, i, piece.inputs[i]));
       call.arguments[i].window = piece.inputs[i].held;
     }
-    Slabs outputs;
-    std::vector<std::int64_t> first_cells;
-    for (std::size_t i = 0; i < outputs_.size(); ++i) {
-      const std::int64_t first = piece.rows.first * run_.outputs[i]->row_size();
-      const Slab& slab =
-          outputs.emplace_back(*std::prev(std::ranges::upper_bound(outputs_[i], first, {}, &Slab::first)));
-      first_cells.push_back((first - slab.first) / std::max(reflection_.outputs[i].components, 1));
-    }
-    // Every rank decides this for its own pieces, since their results never leave their member.
-    const bool writes_slabs = members_.is_here(piece.member) && !is_packed(run_) &&
-                              members_.device(piece.member)->capabilities().target.stage == Stage::compute;
-    if (writes_slabs && !outputs.empty()) call.first_cell = std::ranges::min(first_cells);
-    for (std::size_t i = 0; i < outputs.size(); ++i) {
-      if (writes_slabs && first_cells[i] == call.first_cell) continue;
-      outputs[i] = stand_in_for_output(job, i, piece.rows, call);
-    }
-    job.queue = [this, &piece, &windows, call = std::move(call), inputs, outputs] {
-      queue(piece, windows, call, inputs, outputs);
-    };
+    const Slabs outputs = reduction_ ? Slabs{reduction_->make_cells(piece)} : bind_outputs(job, piece.rows, call);
+    job.steps.emplace_back(
+        [this, &piece, &windows, call, inputs, outputs] { queue(piece, windows, call, inputs, outputs); });
+    if (reduction_) reduction_->add_piece(job, piece, outputs.front());
     return job;
   }
 
@@ -146,15 +139,34 @@ class SplitRun {
     return copy.front();
   }
 
-  /// A fragment shader, and a result that is packed, can only fill an array from its start. A compute shader has one
-  /// first cell for all its outputs. Where that does not suit a slab, the piece's results are copied there afterwards.
-  Slab stand_in_for_output(Job& job, std::size_t i, Rows rows, const Call& call) const {
-    const DeviceArray& output = *run_.outputs[i];
-    const std::int64_t skipped = call.first_cell * std::max(reflection_.outputs[i].components, 1);
-    const std::int64_t count = rows.count() * output.row_size();
-    const Slabs own{members_.make_slab(job.member, output.element, {skipped + count})};
-    add_moves(job.after, output.element, count, {own, skipped}, {outputs_[i], rows.first * output.row_size()});
-    return own.front();
+  /// A compute shader writes straight into its slabs, from the Call::first_cell that this sets. But it has just one for
+  /// all its outputs, whose slabs may start at different rows; and a fragment shader or a packed result has none. An
+  /// output that it does not suit gets a stand-in, which is copied to the slab afterwards.
+  Slabs bind_outputs(Job& job, Rows rows, Call& call) const {
+    if (!members_.is_here(job.member)) return {};
+    Slabs outputs;
+    std::vector<std::int64_t> first_cells;
+    const auto components = [&](std::size_t i) { return std::max(reflection_.outputs[i].components, 1); };
+    for (DeviceArray* output : run_.outputs) {
+      const std::int64_t first = rows.first * output->row_size();
+      outputs.push_back(slab_at(slabs_of(*output), first));
+      first_cells.push_back((first - outputs.back().first) / components(first_cells.size()));
+    }
+    const bool has_first_cell =
+        !is_packed(run_) && members_.device(job.member)->capabilities().target.stage == Stage::compute;
+    if (has_first_cell && !outputs.empty()) call.first_cell = std::ranges::min(first_cells);
+
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      if (has_first_cell && first_cells[i] == call.first_cell) continue;
+      const DeviceArray& output = *run_.outputs[i];
+      const std::int64_t skipped = call.first_cell * components(i);
+      const std::int64_t count = rows.count() * output.row_size();
+      const Slab stand_in = members_.make_slab(job.member, output.element, {skipped + count});
+      add_moves(job.after, output.element, count, {{stand_in}, skipped},
+                {{outputs[i]}, rows.first * output.row_size()});
+      outputs[i] = stand_in;
+    }
+    return outputs;
   }
 
   void queue(const Partition::Piece& piece, const std::vector<int>& windows, const Call& call, const Slabs& inputs,
@@ -197,7 +209,7 @@ class SplitRun {
   const Run& run_;
   const Reflection& reflection_ = run_.variant->plain.reflection();
   std::vector<Slabs> inputs_;  ///< For each argument: its slabs, or its replica on each member.
-  std::vector<Slabs> outputs_;
+  std::optional<GridReduction> reduction_;
   std::shared_ptr<Log> log_ = reflection_.log_words > 0 ? Log::shared(kernel_.device()->shared) : nullptr;
   std::int64_t own_rows_ = 0;  ///< Of the first device, which shows the progress.
   double progress_ = 0;
@@ -215,19 +227,10 @@ void Cluster::submit(KernelState& kernel, Run run) {
     throw LimitError(fmt::format("'{}' is past the limit of {} elements for an array that may be read flat", input.name,
                                  max_elements));
   }
-  const bool is_real = run.purpose == Run::Purpose::run;
-
-  // A sum's tree takes no notice of slabs, so the cells are stored first.
-  if (const std::optional<Reduce> kind = std::exchange(run.reduce, std::nullopt)) {
+  if (run.reduce) {
     CallTypes types = run.variant->types;
     types.reduce.reset();
     run.variant = &run.variant->owner.variant_for(types, &run.call);
-    const Output& output = run.variant->plain.reflection().outputs.front();
-    const auto cells = new_array(output.element, output_shape(output, run.call, types.grid_rank));
-    DeviceArray& answer = *std::exchange(run.outputs.front(), cells->object);
-    SplitRun(*this, kernel, run).submit();
-    if (is_real) reduce(*kind, *cells->object, run.call, types.grid_rank, answer);
-    return;
   }
 
   // One piece must not overwrite what a later one reads.
@@ -238,7 +241,7 @@ void Cluster::submit(KernelState& kernel, Run run) {
   }
   SplitRun(*this, kernel, run).submit();
   for (const auto& [output, spare] : spares) {
-    if (is_real) copy(*spare->object, output->whole(), *output, {});
+    if (run.purpose == Run::Purpose::run) copy(*spare->object, output->whole(), *output, {});
   }
 }
 

@@ -54,10 +54,13 @@ NpyBlocks::Findings NpyBlocks::survey(Rows rows, const Read& read) const {
   const bool stays_doubles = !holds_long_integers() && (options_.expect_doubles || options_.element);
   if (options_.element.value_or(stored_) == stored_ && (stored_ != Element::f64 || stays_doubles)) return 0;
   const std::int64_t each = divide_up(block_elements, elements_in_row(shape_));
+  // Time stamps are found by comparing neighbours, so each block starts within the one before.
+  const std::int64_t overlap = divide_up(std::int64_t{256}, elements_in_row(shape_));
   Findings findings = 0;
   try {
     for (std::int64_t first = rows.first; first < rows.end; first += each)
-      findings |= findings_in(decode({first, std::min(rows.end, first + each)}, options_, read));
+      findings |= findings_in(
+          decode({std::max<std::int64_t>(first - overlap, 0), std::min(rows.end, first + each)}, options_, read));
   } catch (const Error&) {
     return found_error;  // Its message would count rows from the block's start.
   }

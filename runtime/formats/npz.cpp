@@ -1,6 +1,7 @@
 // NumPy's .npz: a zip archive of .npy files, through minizip.
 #include <minizip/unzip.h>
 #include <minizip/zip.h>
+#include <zlib.h>
 
 #include <array>
 #include <cerrno>
@@ -85,6 +86,10 @@ void write_archive(OutputFile& file, const NamedArrays& arrays) {
     ok = ok && formats::write_entry(zip, name + std::string(formats::entry_suffix), array);
   if (zipClose(zip, nullptr) != ZIP_OK || !ok)
     throw Error(fmt::format("cannot write {}: {}", file.name(), std::strerror(errno)));
+}
+
+std::uint32_t checksum(std::string_view bytes) {
+  return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }
 
 }  // namespace kernelc

@@ -303,7 +303,7 @@ class Pipeline final : public PipelineHost {
     Array answer = device_.empty(element, answer_shape);
     if (is_rehearsal()) return answer;
     if (values.is_split() || answer.is_split()) {
-      kernel_.device()->splitter->reduce(*options_.reduce, *from, call, rank, *Access::state(answer)->object);
+      kernel_.device()->splitter->reduce(*options_.reduce, *from, call, *Access::state(answer)->object);
       return answer;
     }
     kernel_.device()->post(

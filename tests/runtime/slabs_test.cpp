@@ -131,6 +131,18 @@ TEST_CASE("a split run takes a region, a reduction, and an argument as its recei
   });
 }
 
+TEST_CASE("a split reduction adds the same blocks, wherever its pieces end") {
+  const auto [width, height] = GENERATE(table<int, int>({{1009, 101}, {1024, 64}}));
+  check_same([size = Grid(width, height)](const Device& device) {
+    const Kernel kernel = device.compile("function (a) { return a[this.thread.y] * Math.random(); }");
+    const Arguments arguments{{"a", device.upload(noise(Element::f32, {size.sizes()[1]}))}};
+    std::vector<Array> results;
+    for (const Reduce kind : {Reduce::sum, Reduce::max, Reduce::argmin})
+      results.push_back(kernel.run(arguments, {.grid = size, .reduce = kind}).result());
+    return results;
+  });
+}
+
 TEST_CASE("an array that is read at random is copied again once it has changed") {
   check_same([](const Device& device) {
     const Kernel gather = device.compile("function (a, at) { return a[Math.floor(at[this.thread.x] * 4)]; }");

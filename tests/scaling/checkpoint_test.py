@@ -34,11 +34,25 @@ class CheckpointTest(CommandTest):
         self.write("walk.js", WALK)
         self.assert_goes_on("walk.js --arg u=zeros:9,5 --feed u --counter step --every 2 --reduce result=sum "
                             "-o out.csv -o result=out.npy")
-        self.assertEqual(len(self.files("saved/*")), 3)
+        self.assertEqual(sorted(path.name for path in self.folder.glob("saved/*")), ["checkpoint-10", "checkpoint.json"])
 
     def test_a_pipeline_that_changes_an_argument(self) -> None:
         self.write("step.js", PIPELINE)
         self.assert_goes_on("step.js --arg a=[1,2,3,4,5] --arg seen=zeros:5 -o out.json")
+
+    def test_two_arguments_that_share_an_array(self) -> None:
+        self.write("step.js", "const bump = gpu.createKernel(function (a) { a[this.thread.x] += 1; });\n"
+                              "const add = gpu.createKernel(function (a, b) { return a[this.thread.x] + b[this.thread.x]; });\n"
+                              "const step = gpu.createPipeline(function (a, b) { bump(a); const c = add(a, b); return { a: c, b: c }; });")
+        self.assert_goes_on("step.js --arg a=[1,2] --arg b=[0,0] -o out.json")
+
+    def test_a_data_file_that_has_changed_is_refused(self) -> None:
+        self.write("walk.js", WALK)
+        line = "walk.js --arg u=u.json --feed u --counter step --every 2 --steps 5 --checkpoint saved"
+        self.write("u.json", "[[1], [2]]")
+        self.run_ok(line)
+        self.write("u.json", "[[1], [3]]")
+        self.assertIn("other data for 'u'", self.failure(line))
 
     def test_a_killed_run(self) -> None:
         self.write("walk.js", WALK)
@@ -61,7 +75,7 @@ class CheckpointTest(CommandTest):
         self.assertIn("another --seed", self.failure(f"{line} --steps 9 --seed 1"))
         self.assertIn("has done 4 steps", self.failure(f"{line} --steps 3"))
         self.write("walk.js", WALK.replace("/ 2", "/ 3"))
-        self.assertIn("another source", self.failure(f"{line} --steps 9"))
+        self.assertIn("source files had other text", self.failure(f"{line} --steps 9"))
         self.write("saved/checkpoint.json", "{")
         self.assertIn("checkpoint.json is damaged", self.failure(f"{line} --steps 9"))
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "job.hpp"
+#include "world.hpp"
 
 namespace kernelc::command {
 namespace {

@@ -7,15 +7,15 @@
 #include <fstream>
 #include <numeric>
 
-#include "job.hpp"
 #include "kernelc/npy_blocks.hpp"
+#include "world.hpp"
 
 namespace kernelc::command {
 namespace {
 
 /// The file stays open until the last copy of the function goes.
 NpyBlocks::Read reader_of(const std::string& path) {
-  if (const auto& ranks = job_ranks()) {
+  if (const auto& ranks = world_ranks()) {
     return [file = std::shared_ptr(ranks->open(path, path, /*writes=*/false))](
                std::uint64_t offset, std::span<std::byte> bytes) { file->read(offset, bytes); };
   }
@@ -42,7 +42,7 @@ void Blocks::upload_to(Array& array) const {
 
 bool suits_blocks(double bytes) {
   constexpr double large = 64 << 20;
-  return job_ranks() || bytes > large;
+  return world_ranks() || bytes > large;
 }
 
 std::optional<Blocks> open_npy(const std::string& path, const ReadOptions& options) {
@@ -74,6 +74,21 @@ Blocks open_saved_npy(const std::string& path, Element element, const Shape& sha
           }};
 }
 
+std::uint32_t checksum_of_file(const std::string& path) {
+  constexpr std::int64_t block_bytes = std::int64_t{4} << 20;
+  const NpyBlocks::Read read = reader_of(path);
+  const auto size = static_cast<std::int64_t>(std::filesystem::file_size(path));
+  const Rows own = share_of_rank(divide_up(size, block_bytes));
+  std::string block;
+  std::string sums;
+  for (std::int64_t first = own.first * block_bytes; first < own.end * block_bytes; first += block_bytes) {
+    block.resize(std::min(block_bytes, size - first));
+    read(first, std::as_writable_bytes(std::span(block)));
+    sums += fmt::format("{:08x}", checksum(block));
+  }
+  return checksum(fmt::format("{}", fmt::join(from_each_rank(sums), "")));
+}
+
 void write_blocks(WatchedFiles& files, const std::string& path, const Array& array, Element element,
                   const std::function<HostArray(const HostArray&)>& convert) {
   const std::string header = npy_header(element, array.shape());
@@ -81,7 +96,7 @@ void write_blocks(WatchedFiles& files, const std::string& path, const Array& arr
     array.download_blocks(
         [&](Rows rows, const HostArray& block) { write(rows, (convert ? convert(block) : block).bytes()); });
   };
-  if (!job_ranks()) {
+  if (!world_ranks()) {
     OutputFile& file = files.open(path);
     file.write(header);
     for_each_block([&](Rows /*rows*/, std::span<const std::byte> bytes) {
@@ -100,7 +115,7 @@ void write_blocks(WatchedFiles& files, const std::string& path, const Array& arr
     return file.temporary().string();
   });
   files.watch(temporary);  // Rank 0 may be killed, and could then not remove it.
-  const std::unique_ptr<Ranks::File> file = job_ranks()->open(temporary, path, /*writes=*/true);
+  const std::unique_ptr<Ranks::File> file = world_ranks()->open(temporary, path, /*writes=*/true);
   for_each_block([&](Rows rows, std::span<const std::byte> bytes) {
     file->write(header.size() + bytes_before(rows.first, element, array.shape()), bytes);
   });

@@ -26,6 +26,9 @@ std::optional<Blocks> open_npy(const std::string& path, const ReadOptions& optio
 /// For a file that write_blocks() made, of just this type and shape, whose bytes are taken as they are. Throws Error.
 Blocks open_saved_npy(const std::string& path, Element element, const Shape& shape);
 
+/// Of a regular file's contents. The ranks share the reading.
+std::uint32_t checksum_of_file(const std::string& path);
+
 /// Adds a .npy to `files`, of which every rank writes its rows. `convert` gives each block the `element` type.
 void write_blocks(WatchedFiles& files, const std::string& path, const Array& array, Element element,
                   const std::function<HostArray(const HostArray&)>& convert = {});

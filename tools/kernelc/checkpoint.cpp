@@ -1,11 +1,15 @@
 #include "checkpoint.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include <cerrno>
+#include <cstring>
 #include <nlohmann/json.hpp>
 #include <regex>
 
-#include "job.hpp"
+#include "world.hpp"
 
 namespace kernelc::command {
 namespace {
@@ -23,13 +27,18 @@ nlohmann::json values_of(const std::vector<Assignment>& flags) {
   nlohmann::json values = nlohmann::json::object();
   for (const Assignment& flag : flags) {
     nlohmann::json& value = values[flag.name] = {{"value", flag.text}};
+    if (const std::optional<DataFile> file = data_file(flag.text)) {
+      if (std::error_code unknown; file->path == "-" || fs::is_other(file->path, unknown))
+        throw UsageError(fmt::format("--checkpoint needs '{}' to come from a file, and not from a pipe", flag.name));
+      value["checksum"] = checksum_of_file(file->path);
+    }
     if (flag.element) value["type"] = info(*flag.element).name;
     for (const auto& [column, element] : flag.field_elements) value["columns"][column] = info(element).name;
   }
   return values;
 }
 
-/// The keys stand in messages. What is not here may change, such as the number of steps, of devices and of ranks.
+/// What is not here may change, such as the number of steps, of devices and of ranks.
 nlohmann::json identity_of(const Options& options, const Sources& sources) {
   const KernelOptions& kernel = options.kernel;
   nlohmann::json identity{{"--kernel", kernel.kernel},
@@ -56,8 +65,57 @@ nlohmann::json identity_of(const Options& options, const Sources& sources) {
   return identity;
 }
 
+std::string difference_in(const std::string& key, const nlohmann::json& saved, const nlohmann::json& now) {
+  if (key == "source") return "whose source files had other text";
+  if (key == "-o") return saved ? "whose time series went to a file" : "whose time series was printed";
+  if (key != "--arg" && key != "--const") return "with another " + key;
+  for (const auto& [name, value] : now.items()) {
+    if (saved.contains(name) && saved.at(name) != value) return fmt::format("with other data for '{}'", name);
+  }
+  return fmt::format("with other {} flags", key);
+}
+
+/// Waits until a file, or the names in a folder, would outlast a power cut.
+void flush_to_disk(const fs::path& path) {
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const int error = file < 0 || fsync(file) != 0 ? errno : 0;
+  close(file);
+  if (error != 0 && error != EINVAL)
+    throw Error(fmt::format("cannot write {}: {}", path.string(), std::strerror(error)));
+}
+
+void make_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) throw Error(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
+}
+
+std::string folder_of_arrays(std::int64_t steps_done) { return fmt::format("checkpoint-{}", steps_done); }
+
+/// The index comes last, so that it never names a file that is not on the disk. Only then do older arrays go, and with
+/// them whatever a killed run left half written.
+void commit_index(const fs::path& folder, const std::string& own_arrays, const std::string& index) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder / own_arrays)) flush_to_disk(entry.path());
+  flush_to_disk(folder / own_arrays);
+  WatchedFiles files;
+  OutputFile& file = files.open(folder / index_name);
+  file.write(index);
+  file.close();
+  flush_to_disk(file.temporary());
+  files.commit();
+  flush_to_disk(folder);
+  static const std::regex of_arrays(R"(checkpoint-\d+)");
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    if (name != own_arrays && std::regex_match(name, of_arrays)) fs::remove_all(entry.path());
+  }
+}
+
 Blocks open_saved(const fs::path& folder, const nlohmann::json& saved) {
   const std::string file = fs::path(saved.at("file").get<std::string>()).filename();
+  if (!fs::exists(folder / file))
+    throw Error(fmt::format("{} is missing\nhelp: to start afresh, remove {}", (folder / file).string(),
+                            folder.parent_path().string()));
   return open_saved_npy(folder / file, element_named(saved.at("element").get<std::string>()).value(),
                         saved.at("shape"));
 }
@@ -91,17 +149,40 @@ std::vector<Array> arrays_in(const Argument& argument) {
   return arrays;
 }
 
+struct StateArray {
+  std::string argument;
+  std::optional<std::size_t> part;  ///< Its place in arrays_in() the first argument. With none, it was fed.
+  Array array;
+};
+
+/// Those that were fed come last, since one of them may be an array that another argument started with.
+std::vector<StateArray> state_in(const Arguments& first, const Arguments& next,
+                                 const std::function<bool(const std::string&)>& may_change) {
+  std::vector<StateArray> state;
+  std::vector<StateArray> fed;
+  for (const auto& [name, argument] : next.named) {
+    const std::vector<Array> arrays = arrays_in(argument);
+    if (argument.array() != argument_called(first, name).array()) {
+      fed.push_back({name, std::nullopt, argument.array()});
+    } else if (may_change(name)) {
+      for (std::size_t part = 0; part < arrays.size(); ++part) {
+        if (arrays[part]) state.push_back({name, part, arrays[part]});
+      }
+    }
+  }
+  state.insert(state.end(), fed.begin(), fed.end());
+  return state;
+}
+
 }  // namespace
 
 Checkpoints::Checkpoints(const Options& options, const Sources& sources)
     : options_(options), folder_(options.checkpoint_folder), identity_(as_text(identity_of(options, sources))) {
   const fs::path index = folder_ / index_name;
   saved_ = from_first_rank([&] {
-    std::error_code error;
-    fs::create_directories(folder_, error);
-    if (error) throw Error(fmt::format("cannot make the folder {}: {}", folder_.string(), error.message()));
-    WatchedFiles().open(index);
-    return fs::exists(index) ? read_text(index, SIZE_MAX) + "\n" : "";
+    make_folder(folder_);
+    WatchedFiles().open(index);  // It throws now if the index could not be written later.
+    return fs::exists(index) ? read_text(index, SIZE_MAX) + "\n" : "";  // Even an empty file gives some text.
   });
   if (saved_.empty()) return;
   reading(index, [&] {
@@ -110,9 +191,9 @@ Checkpoints::Checkpoints(const Options& options, const Sources& sources)
     const auto identity = nlohmann::json::parse(identity_);
     for (const auto& [key, value] : identity.items()) {
       if (saved.at("run").at(key) == value) continue;
-      throw Error(fmt::format(
-          "{} has the checkpoint of a run with another {}\nhelp: give the same as before, or another folder",
-          folder_.string(), key));
+      throw Error(
+          fmt::format("{} has the checkpoint of a run {}\nhelp: to start afresh, remove that folder or name another",
+                      folder_.string(), difference_in(key, saved.at("run").at(key), value)));
     }
     steps_done_ = saved.at("steps");
   });
@@ -128,27 +209,29 @@ bool Checkpoints::is_due(std::int64_t steps_done) const {
 }
 
 NamedArrays Checkpoints::restore(const Kernel& kernel, Arguments& arguments) const {
-  if (saved_.empty()) return {};
+  const fs::path folder = folder_ / folder_of_arrays(steps_done_);
   return reading(folder_ / index_name, [&] {
     const auto saved = nlohmann::json::parse(saved_);
     kernel.set_run_counts(saved.at("run_counts"));
+    const Arguments first = arguments;
+    std::map<std::string, Array> by_file;
     for (const nlohmann::json& each : saved.at("arrays")) {
-      Blocks blocks = open_saved(folder_, each);
-      blocks.facts = {each.at("whole_bits"), static_cast<Booleans>(each.at("booleans").get<int>()),
-                      each.at("is_plain")};
       const std::string name = each.at("argument");
-      const Argument first = argument_called(arguments, name);
       const bool was_fed = !each.contains("part");
-      Array array =
-          was_fed ? kernel.device().empty(blocks.element, blocks.shape) : arrays_in(first).at(each.at("part"));
-      if (!array || array.element() != blocks.element || array.shape() != blocks.shape)
-        throw Error(fmt::format("'{}' has another type or shape than in the checkpoint in {}", name, folder_.string()));
-      blocks.upload_to(array);
-      if (was_fed) arguments.set(name, Argument(array).in_place_of(first));
+      Array& array = by_file[each.at("file")];
+      if (!array) {
+        Blocks blocks = open_saved(folder, each);
+        blocks.facts = {each.at("whole_bits"), static_cast<Booleans>(each.at("booleans").get<int>()),
+                        each.at("is_plain")};
+        array = was_fed ? kernel.device().empty(blocks.element, blocks.shape)
+                        : arrays_in(argument_called(first, name)).at(each.at("part"));
+        blocks.upload_to(array);
+      }
+      if (was_fed) arguments.set(name, Argument(array).in_place_of(argument_called(first, name)));
     }
     NamedArrays series;
     for (const nlohmann::json& each : saved.at("series")) {
-      const Blocks blocks = open_saved(folder_, each);
+      const Blocks blocks = open_saved(folder, each);
       series.emplace_back(each.at("output"), blocks.make({0, blocks.shape.at(0)}));
     }
     return series;
@@ -157,49 +240,40 @@ NamedArrays Checkpoints::restore(const Kernel& kernel, Arguments& arguments) con
 
 void Checkpoints::save(std::int64_t steps_done, const Kernel& kernel, const Arguments& first, const Arguments& next,
                        const std::function<bool(const std::string&)>& may_change, const NamedArrays& series) const {
+  const fs::path folder = folder_ / folder_of_arrays(steps_done);
+  if (is_first_rank()) make_folder(folder);
   nlohmann::json index{{"version", checkpoint_version},
                        {"run", nlohmann::json::parse(identity_)},
                        {"steps", steps_done},
                        {"run_counts", kernel.run_counts()},
                        {"arrays", nlohmann::json::array()},
                        {"series", nlohmann::json::array()}};
-  std::set<std::string> names;
-  const auto add = [&](const char* list, const auto& array) -> nlohmann::json& {
-    const std::string name = *names.insert(fmt::format("checkpoint-{}-{}.npy", steps_done, names.size())).first;
-    return index[list].emplace_back(
-        nlohmann::json{{"file", name}, {"element", info(array.element()).name}, {"shape", array.shape()}});
+  const auto describe = [](const std::string& file, const auto& array) {
+    return nlohmann::json{{"file", file}, {"element", info(array.element()).name}, {"shape", array.shape()}};
   };
 
   WatchedFiles files;
-  for (const auto& [name, argument] : next.named) {
-    const bool was_fed = argument.array() != argument_called(first, name).array();
-    const std::vector<Array> arrays = arrays_in(argument);
-    for (std::size_t part = 0; part < arrays.size(); ++part) {
-      const Array& array = arrays[part];
-      if (!array || (!was_fed && !may_change(name))) continue;
-      nlohmann::json& saved = add("arrays", array);
-      const ArrayFacts facts = array.facts();
-      saved.update({{"argument", name},
-                    {"whole_bits", facts.whole_bits},
-                    {"booleans", static_cast<int>(facts.booleans)},
-                    {"is_plain", facts.is_plain}});
-      if (!was_fed) saved["part"] = part;
-      write_blocks(files, folder_ / saved["file"].get<std::string>(), array, array.element());
-    }
+  std::vector<Array> written;  // Arguments that share an array share its file, and so will share it again.
+  for (const auto& [name, part, array] : state_in(first, next, may_change)) {
+    const std::size_t number = std::ranges::find(written, array) - written.begin();
+    const std::string file = fmt::format("array-{}.npy", number);
+    if (number == written.size()) write_blocks(files, folder / file, written.emplace_back(array), array.element());
+    const ArrayFacts facts = array.facts();
+    nlohmann::json& saved = index["arrays"].emplace_back(describe(file, array));
+    saved.update({{"argument", name},
+                  {"whole_bits", facts.whole_bits},
+                  {"booleans", static_cast<int>(facts.booleans)},
+                  {"is_plain", facts.is_plain}});
+    if (part) saved["part"] = *part;
   }
   if (is_first_rank()) {
     for (const auto& [output, rows] : series) {
-      nlohmann::json& saved = add("series", rows);
-      saved["output"] = output;
-      write_array(files.open(folder_ / saved["file"].get<std::string>()), Format::npy, rows);
+      const std::string file = fmt::format("series-{}.npy", index["series"].size());
+      index["series"].emplace_back(describe(file, rows))["output"] = output;
+      write_array(files.open(folder / file), Format::npy, rows);
     }
-    files.open(folder_ / index_name).write(as_text(index));  // Last, so that it never names a file that is not there.
     files.commit();
-    static const std::regex array_name(R"(checkpoint-\d+-\d+\.npy)");
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
-      const std::string name = entry.path().filename();
-      if (!names.contains(name) && std::regex_match(name, array_name)) fs::remove(entry.path());
-    }
+    commit_index(folder_, folder.filename(), as_text(index));
   }
   wait_for_ranks();
 }

@@ -17,7 +17,7 @@ class Checkpoints {
   [[nodiscard]] std::int64_t steps_done() const { return steps_done_; }
   [[nodiscard]] bool is_due(std::int64_t steps_done) const;
 
-  /// Brings the kernel and its first arguments to the saved state, and gives the time series so far.
+  /// Brings the kernel and its first arguments to the state of that checkpoint, and gives the time series so far.
   NamedArrays restore(const Kernel& kernel, Arguments& arguments) const;
 
   /// `next` has the arguments of the next step. It leaves out those that are still the `first` ones, and that no run

@@ -8,9 +8,9 @@
 #include <new>
 #include <tuple>
 
-#include "job.hpp"
 #include "kernelc/wording.hpp"
 #include "process.hpp"
+#include "world.hpp"
 
 namespace kernelc::command {
 namespace {
@@ -66,7 +66,7 @@ int run_command_line(int argc, char** argv, const DeviceOpener& open_device) {
   std::string failure;
   try {
     set_timeout(0);  // MPI starts threads, which must come after the watchdog.
-    join_job({argv, static_cast<std::size_t>(argc)});
+    join_world({argv, static_cast<std::size_t>(argc)});
     if (auto options = parse_options(argc, argv)) {
       options->open_device = open_device;
       if (is_first_rank()) set_timeout(options->timeout_seconds);
@@ -84,7 +84,7 @@ int run_command_line(int argc, char** argv, const DeviceOpener& open_device) {
     std::tie(failure, status) = std::pair(as_error(error.what()), fault);
   }
   set_timeout(0);
-  leave_job(status, failure);
+  leave_world(status, failure);
   return status;
 }
 

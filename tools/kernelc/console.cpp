@@ -7,8 +7,8 @@
 #include <set>
 #include <utility>
 
-#include "job.hpp"
 #include "process.hpp"
+#include "world.hpp"
 
 namespace kernelc::command {
 namespace {

@@ -11,8 +11,8 @@
 #include <thread>
 
 #include "inputs.hpp"
-#include "job.hpp"
 #include "process.hpp"
+#include "world.hpp"
 
 namespace kernelc::command {
 namespace {

@@ -104,6 +104,8 @@ void choose_devices(const std::string& text, Options& options) {
   options.device.devices.clear();
   if (options.uses_all_gpus) return;
   for (const std::string& number : split(text, ',')) {
+    if (!parse_number(CLI::detail::trim_copy(number)))
+      throw UsageError(fmt::format("--device takes a number, several such as 0,1, or all; not '{}'", text));
     options.device.devices.push_back(
         static_cast<int>(parse_whole(CLI::detail::trim_copy(number), "--device", 0, 1024)));
   }

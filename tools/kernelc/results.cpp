@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "job.hpp"
 #include "process.hpp"
+#include "world.hpp"
 
 namespace kernelc::command {
 namespace {

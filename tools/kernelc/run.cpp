@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <chrono>
 
-#include "job.hpp"
 #include "nan_watch.hpp"
 #include "process.hpp"
 #include "simulation.hpp"
+#include "world.hpp"
 
 namespace kernelc::command {
 namespace {
@@ -84,7 +84,13 @@ Timings time_runs(const Options& options) {
   // The first run gives the result, before atomics or random draws have had a second turn.
   double warmup_ms = options.warmup_seconds * 1000 - time(1);
   if (last.verdict) last.verdict();
-  if (!options.outputs.empty()) results.write(results.download(last));
+  std::optional<Download> first;
+  if (!options.outputs.empty()) {
+    // A split array is read only when it is written out, and by then later runs may have changed it.
+    for (auto& [name, array] : last.outputs.arrays) array = array.is_split() ? array.copy() : array;
+    first = results.download(last);
+  }
+  simulation.wait();
   while (warmup_ms > 0) warmup_ms -= milliseconds([&] { time(1); });
 
   std::vector<double> times;
@@ -93,6 +99,7 @@ Timings time_runs(const Options& options) {
   std::ranges::sort(times);
   const std::size_t batch = std::min<std::size_t>(times.size() / 4, 10000);
   const double queued_ms = batch > 1 ? time(batch) / static_cast<double>(batch) : times[times.size() / 2];
+  if (first) results.write(std::move(*first));
   return {simulation.kernel().device().info(), compile_ms, times, queued_ms, simulation.kernel().builds()};
 }
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "job.hpp"
 #include "nan_watch.hpp"
 #include "process.hpp"
+#include "world.hpp"
 
 namespace kernelc::command {
 namespace {
@@ -38,7 +38,7 @@ Device open_device(const Options& options) {
     if (explain || diagnostic.severity != Severity::remark) say(diagnostic);
   };
   wanted.on_log = log_line;
-  wanted.ranks = job_ranks();
+  wanted.ranks = world_ranks();
   if (options.uses_all_gpus) wanted.devices = all_gpus(wanted.backend);
   if (options.command == run_command && options.stepping.steps == 1 && !options.sweep)
     wanted.on_progress = show_progress;

@@ -74,6 +74,9 @@ Script read_script(const std::vector<std::filesystem::path>& paths, const Resolv
 /// A whole file. Throws Error if it is longer than `limit` bytes.
 std::string read_text(const std::filesystem::path& path, std::size_t limit);
 
+/// The CRC-32 that zip files have.
+std::uint32_t checksum(std::string_view bytes);
+
 /// Whether the paths lead to one file, through any links. The file need not exist.
 bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);
 

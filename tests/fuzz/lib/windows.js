@@ -3,7 +3,7 @@
 'use strict';
 const { assign, number } = require('./builder');
 const { FieldKernel } = require('./field/kernel');
-const { statement } = require('./tree');
+const { statement, statements } = require('./tree');
 
 /** Ways to bring `at` back into 0..n. */
 function edgeRule(k, length) {
@@ -64,8 +64,11 @@ function windowsCase(random, traits) {
   return k.make(grid, [
     flow ? statement('const drift = Math.floor(Math.min(Math.max(@0 || 0, -2), 2));', flow(own)) : statement(''),
     k.early(`${own} === ${rows - 1}`),
-    statement('let sum = 0;'),
-    statement(`if (${guard}) {\n@0\n}`, k.loop('d', -reach, reach + 1, assign('sum += @0', value('d', 'd', 'd', '-d', '2 * d')))),
+    statement(`let sum = 0, walked = ${random.int(-2, 2)};`),
+    statement(`if (${guard}) {\n@0\n}`, k.loop('d', -reach, reach + 1, statements([
+      assign('sum += @0', value('d', 'd', 'd', '-d', '2 * d', 'walked', 'walked')),
+      statement(random.pick(['walked++;', 'walked -= 2;', 'if (sum > 0) walked++;'])),
+    ]))),
   ], ['sum', number('@0 - @1', value(), value())]);
 }
 

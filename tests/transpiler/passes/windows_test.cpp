@@ -50,6 +50,14 @@ TEST_CASE("a footprint follows the thread's row") {
   CHECK(rows_read("y + Math.round(Math.min(Math.max(a[y][x], -2), 2))", {10, 20}) == Window{{8, 22}});
 }
 
+TEST_CASE("a footprint counts the steps of an index") {
+  const Window rows =
+      footprint_of("let j = y - 2, s = 0; for (let k = 0; k < 5; k++) s += a[j++][x]; return s;", {10, 20}).touched;
+  REQUIRE(rows.size() == 1);
+  CHECK(Rows{8, 25}.contains(rows.front()));
+  CHECK(rows.front().contains({8, 22}));
+}
+
 TEST_CASE("a footprint has both ends of an array whose edges meet") {
   const Window both{{0, 11}, {99, 100}};
   CHECK(rows_read("(y + d + n) % n", {0, 10}) == both);

@@ -71,7 +71,9 @@ void analyse_with_turns(Module& module) {
   for (const auto& [variable, history] : Histories(*module.kernel).of) {
     const Fact cap = Fact::whole(history.starts.low + history.fall, history.starts.high + history.rise);
     const bool is_tighter = cap.low > history.reached.low || cap.high < history.reached.high;
-    if (history.steps.has_range() && history.starts.grain == Grain::whole && cap.has_range() && is_tighter)
+    // In typed code, a variable that passes its type's range has wrapped or been rounded.
+    const bool is_held = stored_in(variable->type, cap) == cap && (variable->type != Type::f32 || cap.in_float);
+    if (history.steps.has_range() && history.starts.grain == Grain::whole && cap.has_range() && is_tighter && is_held)
       caps[variable] = cap;
   }
   if (!caps.empty()) analyse_ranges(module, *module.kernel, caps);

@@ -1,6 +1,6 @@
 // The command under mpirun. Every rank runs the same command line, and rank 0 speaks for them all.
 //
-// A process that runs alone is a job of one rank, so the rest of the command need not ask which it is. All ranks must
+// A process that runs alone is a world of one rank, so the rest of the command need not ask which it is. All ranks must
 // call the functions that share something, in one order, from the main thread.
 #pragma once
 
@@ -15,12 +15,12 @@
 namespace kernelc::command {
 
 /// Throws Error if MPI cannot be used, or if the ranks have different command lines.
-void join_job(std::span<char*> words);
+void join_world(std::span<char*> words);
 /// Ends the job. With a `failure`, which is a whole message, it says that once, and under mpirun does not return.
-void leave_job(int status, const std::string& failure);
+void leave_world(int status, const std::string& failure);
 
 /// Null for a process that runs alone.
-const std::shared_ptr<Ranks>& job_ranks();
+const std::shared_ptr<Ranks>& world_ranks();
 bool is_first_rank();
 
 /// Each rank's text, in their order. It returns once all have given theirs.

@@ -1,4 +1,4 @@
-#include "job.hpp"
+#include "world.hpp"
 
 #include <algorithm>
 #include <cstdio>
@@ -30,7 +30,7 @@ std::string take_held_log() {
 
 }  // namespace
 
-void join_job(std::span<char*> words) {
+void join_world(std::span<char*> words) {
   joined_ranks = join_ranks();
   if (!is_first_rank() && std::freopen("/dev/null", "w", stdout) == nullptr) throw Error("cannot open /dev/null");
   std::string own;
@@ -42,18 +42,18 @@ void join_job(std::span<char*> words) {
       "help: set KERNELC_MPI=off, for each process to run alone");
 }
 
-void leave_job(int status, const std::string& failure) {
+void leave_world(int status, const std::string& failure) {
   if (!failure.empty()) say(failure);
   if (!joined_ranks) return;
   if (status != 0) joined_ranks->fail(take_held_log() + failure, status);
   try {
     joined_ranks->finish();
   } catch (const RankFailed& other) {
-    leave_job(other.status, other.what());
+    leave_world(other.status, other.what());
   }
 }
 
-const std::shared_ptr<Ranks>& job_ranks() { return joined_ranks; }
+const std::shared_ptr<Ranks>& world_ranks() { return joined_ranks; }
 
 bool is_first_rank() { return !joined_ranks || joined_ranks->rank() == 0; }
 
