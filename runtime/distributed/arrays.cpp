@@ -91,7 +91,7 @@ std::shared_ptr<SplitArray> Cluster::allocate(DeviceArray& array, std::string_vi
   }
   const int processes = members_.ranks() != nullptr ? members_.count() : 1;
   if (const double bytes = row_bytes * static_cast<double>(rows) / processes; bytes > members_.room_bytes()) {
-    refuse(fmt::format("needs {:.0f} bytes{}; the memory of the device and its host has {:.0f} bytes", bytes,
+    refuse(fmt::format("needs {:.0f} bytes{}; the limit is the memory of the device and its host, {:.0f} bytes", bytes,
                        processes > 1 ? " on each rank" : "", members_.room_bytes()));
   }
   auto split = std::make_shared<SplitArray>();

@@ -46,10 +46,13 @@ bool check_threads(const Grid& threads, bool can_split) {
   double count = 1;
   for (const std::int64_t size : threads.sizes()) count *= static_cast<double>(size);
   if (count <= max_elements) return false;
-  // A run is split along its outermost axis.
-  if (can_split && count / static_cast<double>(threads.sizes().back()) <= max_elements) return true;
-  throw LimitError(fmt::format("the grid {} is past the limit of {} threads in {}", in_words(threads), max_elements,
-                               can_split ? "one layer" : "one run"));
+  // A run is split along its outermost axis, into pieces whose list must itself fit in memory.
+  constexpr std::int64_t max_split_threads = std::int64_t{1} << 42;
+  const bool layer_fits = count / static_cast<double>(threads.sizes().back()) <= max_elements;
+  if (can_split && layer_fits && count <= max_split_threads) return true;
+  throw LimitError(fmt::format("the grid {} is past the limit of {} threads in one {}", in_words(threads),
+                               can_split && layer_fits ? max_split_threads : max_elements,
+                               can_split && !layer_fits ? "layer" : "run"));
 }
 
 /// An argument counts its fields among its own parts, and a signature counts them among all the parameters.

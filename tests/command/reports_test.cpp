@@ -101,7 +101,7 @@ TEST_CASE_METHOD(Shell, "bench reports its times, and can keep the first run's r
 
 TEST_CASE_METHOD(Shell, "devices lists limits, and says what to install where there is no driver") {
   CHECK(Json::parse(out("kernelc devices --json"))["devices"][0]["limits"]["array_bytes"] >= 1 << 24);
-  CHECK_THAT(out("kernelc devices"), has_text("--device 0") && has_text("largest array"));
+  CHECK_THAT(out("kernelc devices"), has_text("--device 0") && has_text("largest buffer"));
   CHECK_THAT(error(1, "__EGL_VENDOR_LIBRARY_FILENAMES=/none.json VK_ICD_FILENAMES=/none.json kernelc devices"),
              has_text("install"));
 }

@@ -52,7 +52,7 @@ TEST_CASE("a kernel describes its parameters, and a wrong call names its cause")
   CHECK_THROWS_WITH(kernel.run({{"b", a}}), has_text("no parameter 'b'"));
   CHECK_THROWS_WITH(kernel(Grid{0, 2}, a), has_text("below 1"));
   CHECK_THROWS_WITH(kernel(Grid{100000, 100000, 100000}, a), has_text("limit of 2147483647 threads"));
-  CHECK_THROWS_WITH(kernel(Grid{40000, 40000}, a), has_text("limit for one array"));
+  CHECK_THROWS_WITH(kernel(Grid{2000000, 2000000}, a), has_text("the limit is the memory"));
   CHECK_THROWS_WITH(kernel(shared_device(Backend::fragment).upload(counting<float>(1), {1, 1})),
                     has_text("'a' is an array of another device"));
   CHECK_THROWS_WITH(kernel.run({{"a", a}}, {.into = {{"reslut", a}}}), has_text("no output 'reslut'"));
