@@ -10,7 +10,7 @@ const kernels = [
   'examples/*.js',
   'examples/module/kernels.js',
   'runtime/collectives/library.js',
-  'tools/bench/{kernels,general,field,chain,collective,algorithms,heat,modern,poisson,steps,vectors}.js',
+  'tools/bench/{kernels,general,field,chain,collective,algorithms,heat,modern,poisson,scaling,steps,vectors}.js',
 ];
 
 module.exports = [

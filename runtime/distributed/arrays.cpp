@@ -185,6 +185,7 @@ void Cluster::copy(DeviceArray& from, const Slice& slice, DeviceArray& to, const
   std::vector<Move> moves;
   add_moves(moves, from.element, count, {slabs_of(from), *source}, {slabs_to_write(to), *target});
   std::vector<Job> jobs;
+  jobs.reserve(moves.size());
   for (const Move& move : moves) jobs.push_back({.member = move.to.member, .before = {move}});
   perform_jobs(members_, std::move(jobs));
 }

@@ -37,7 +37,7 @@ std::pair<Job, Batch> gather_batch(const Members& members, const Batch& batch) {
   add_moves(job.before, element, size, {slabs, batch.first}, {copy, 0});
   Lines lines = batch.lines;
   lines.array = copy.front().array;
-  return {std::move(job), {lines}};
+  return {std::move(job), Batch{lines}};
 }
 
 }  // namespace

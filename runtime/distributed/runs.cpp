@@ -11,6 +11,9 @@ namespace kernelc::runtime {
 
 struct SplitKernel {
   struct Partitions {
+    Partitions(const Script& script, const Variant& variant)
+        : footprints(script, variant.owner.entry(), variant.request) {}
+
     Footprints footprints;
     std::list<Partition> recent{};  ///< The latest is first.
   };
@@ -22,7 +25,7 @@ struct SplitKernel {
     Tuners tuners;  ///< Last, since their background compiles use the kernels.
   };
 
-  std::map<const Variant*, std::unique_ptr<Partitions>> partitions;
+  std::map<const Variant*, Partitions> partitions;
   std::map<int, Remote<PeerShaders>> peers;  ///< By member.
 };
 
@@ -85,20 +88,18 @@ class SplitRun {
   const Partition& find_partition() {
     constexpr std::size_t most_partitions = 64;
     if (!kernel_.split()) kernel_.split() = std::make_shared<SplitKernel>();
-    KernelShaders& shaders = run_.variant->owner;
-    auto& known = kernel_.split()->partitions[run_.variant];
-    if (!known) known.reset(new SplitKernel::Partitions{{kernel_.script(), shaders.entry(), run_.variant->request}});
-    std::list<Partition>& recent = known->recent;
+    auto& known = kernel_.split()->partitions.try_emplace(run_.variant, kernel_.script(), *run_.variant).first->second;
+    std::list<Partition>& recent = known.recent;
     const std::int64_t most_cells = run_.reduce ? GridReduction::piece_cells : max_elements;
     const auto found = std::ranges::find_if(recent, [&](const Partition& partition) {
-      return partition.most_cells == most_cells && known->footprints.are_same_for(partition.call, run_.call);
+      return partition.most_cells == most_cells && known.footprints.are_same_for(partition.call, run_.call);
     });
     if (found != recent.end()) {
       recent.splice(recent.begin(), recent, found);
     } else {
-      recent.push_front(partition_run(members_, known->footprints, run_, most_cells));
+      recent.push_front(partition_run(members_, known.footprints, run_, most_cells));
       if (recent.size() > most_partitions) recent.pop_back();
-      shaders.report({explain(recent.front(), members_, run_)});
+      run_.variant->owner.report({explain(recent.front(), members_, run_)});
     }
     return recent.front();
   }

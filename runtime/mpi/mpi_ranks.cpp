@@ -49,8 +49,9 @@ class MpiFile final : public Ranks::File {
   template <class Call, class Byte>
   void transfer(const Call& call, std::uint64_t offset, std::span<Byte> bytes) {
     for_each_part(bytes, [&](std::size_t done, Byte* part, int size) {
+      const std::uint64_t start = offset + done;
       MPI_Status status;
-      check(call(file_, static_cast<MPI_Offset>(offset + done), part, size, MPI_BYTE, &status));
+      check(call(file_, static_cast<MPI_Offset>(start), part, size, MPI_BYTE, &status));
       int moved = 0;
       MPI_Get_count(&status, MPI_BYTE, &moved);
       if (moved != size) throw Error(action_ + "the file is cut short, or the disk is full");
