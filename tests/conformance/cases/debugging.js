@@ -16,7 +16,7 @@ module.exports = [
   logs('a-helper-whose-value-is-unused-still-logs', function () { const f = (v) => { console.log('in', v); return v; }; f(this.thread.x); [7].map(f); return 0; }, /^in 0\nin 7\nin 1\nin 7\nin 2\nin 7$/m),
   logs('a-map-logs-once', function (row) { const twice = row.map((v) => { if (v === 19 && this.thread.x === 0) console.log('last'); return 2 * v; }); return twice[1] + twice[2]; }, /(?<!last\n)^last\n(?!last)/m, { args: { row: [...Array(20).keys()] } }),
   logs('a-bare-assertion', function () { console.assert(this.thread.x !== 1); return 0; }, /^Assertion failed$/m),
-  logs('each-step-logs', function (n) { if (this.thread.x === 0) console.log('step', n); return 0; }, /^step 0\nstep 1$/m, { args: { n: 0 }, flags: ['--steps', '2', '--counter', 'n'], expected: [0, 0, 0] }),
+  logs('each-step-logs', function (a, n) { if (this.thread.x === 0) console.log('step', n); return a[this.thread.x]; }, /^step 0\nstep 1$/m, { args: { a: [0, 0, 0], n: 0 }, flags: ['--steps', '2', '--counter', 'n', '--feed', 'a'], expected: [0, 0, 0] }),
   { name: 'a-fragment-shader-cannot-log', size: [1], backends: ['fragment'], kernel: function () { console.log(1); return 0; }, error: { line: 1, says: /nowhere to log/ } },
 
   fails('a-throw-ends-its-thread', 'function check(m) {\n  if (m < 0) throw new TypeError("{} is " + m);\n  return m;\n}\nfunction k(v) {\n  let m = check(v[this.thread.x]);\n  while (m < 0 || m > 0) m--;\n  return m;\n}\n', 2, /TypeError: \{\} is -9.*thread (x = )?1/),
