@@ -23,7 +23,7 @@ void retype(const Array& array, Element element);
 // The parts of apply() that run on the device's thread. `values` is the type of what the operation makes on its way.
 
 DeviceArray compute(Engine& engine, const Operation& operation, const Lines& lines, Element values, Element result);
-/// It points into `operation`.
+/// The fold points into `operation`, which must outlive it.
 Fold fold_for(const Operation& operation, Element values);
 DeviceArray means_of(Engine& engine, DeviceArray& sums, std::int64_t count, std::int64_t terms, Element result);
 

@@ -24,8 +24,9 @@ class BufferPool {
 
   explicit BufferPool(Driver& driver) : driver_(driver) {}
 
-  /// `reclaim` returns a lease, or gives false. It is called when the driver has no more memory; and already past
-  /// `budget` bytes, since some drivers never refuse, and move buffers to the host's memory at random instead.
+  /// `reclaim` hands a buffer back to the pool, and says whether it could. It is called when the driver has no more
+  /// memory. It is also called once the pool holds more than `budget` bytes, since some drivers never refuse, and move
+  /// buffers to the host's memory at random instead.
   void when_full(std::size_t budget, std::function<bool()> reclaim) {
     budget_ = budget;
     reclaim_ = std::move(reclaim);

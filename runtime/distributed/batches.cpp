@@ -27,7 +27,7 @@ std::vector<Rows> batches_of(DeviceArray& array, std::int64_t units, std::int64_
   return batches;
 }
 
-/// A job that so far only copies the batch. The second is that copy, which lives as long as the job's moves.
+/// Gives a job that gathers the batch into a new array, and a batch of that array, which the job's moves keep alive.
 std::pair<Job, Batch> gather_batch(const Members& members, const Batch& batch) {
   const Slabs slabs = slabs_of(*batch.lines.array);
   const Element element = batch.lines.array->element;

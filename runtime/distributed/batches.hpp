@@ -13,7 +13,7 @@ namespace kernelc::runtime {
 /// What to make of a batch, on its device's thread.
 using Work = std::function<DeviceArray(Engine&, const Lines&)>;
 
-/// reduce_lines(), for a fold that points to nothing.
+/// Work that calls reduce_lines(). It runs later, on a copy of `fold`, so the fold must hold no pointer.
 Work folding(const Fold& fold);
 
 struct Batch {
@@ -37,8 +37,8 @@ void add_work(Job& job, const Members& members, const Batch& batch, const Work& 
 /// For work that takes whole lines, and gives as many results for each.
 void map_lines(const Members& members, const Lines& lines, const Work& work, DeviceArray& results);
 
-/// Folds the first axis, or all the elements, by blocks into `values`, and then those likewise. `finish` takes the
-/// last.
+/// Reduces the first axis, or all the elements, in rounds. Each round folds blocks into partial results of the type
+/// `values`, which the next round reads. The last round calls `finish` in place of `fold`.
 void fold_long_lines(const Cluster& cluster, const Lines& lines, const Work& fold, Element values, const Work& finish,
                      DeviceArray& results);
 
@@ -63,7 +63,7 @@ class Winners {
   std::shared_ptr<ArrayState> places_;
 };
 
-/// The winning places of an array that exists.
+/// The places of argmin or argmax on each line, for an array that is already stored in full.
 std::vector<std::int64_t> winning_places(const Cluster& cluster, const Lines& lines, Reduce kind);
 
 void upload_places(const Members& members, const std::vector<std::int64_t>& places, DeviceArray& to);

@@ -22,9 +22,9 @@ struct SplitArray {
 
 /// An array that is not split is its own one slab.
 Slabs slabs_of(DeviceArray& array);
-/// Drops its replicas.
+/// Drops the whole copies that devices keep of a split array, which a write would leave stale.
 void before_writing(DeviceArray& array);
-/// Both of those.
+/// Calls before_writing(), and gives slabs_of().
 Slabs slabs_to_write(DeviceArray& array);
 
 class Cluster final : public Splitter {

@@ -10,7 +10,8 @@ namespace kernelc::runtime {
 
 namespace {
 
-/// The rows of a window that come from another member. With one member, those from another slab than most of them do.
+/// Counts the halo: the rows of a window that another member holds. If there is only one member, it counts the rows
+/// outside the slab that holds the most of the window.
 std::int64_t rows_from_afar(const Window& window, DeviceArray& array, const Members& members, int member) {
   std::int64_t near = 0;
   for (const Slab& slab : slabs_of(array)) {

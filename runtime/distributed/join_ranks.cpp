@@ -14,7 +14,8 @@ std::shared_ptr<Ranks> join_ranks() {
   const auto variable = [](const char* name) {
     return std::string(std::getenv(name) != nullptr ? std::getenv(name) : "");
   };
-  // Open MPI's mpirun sets the first, and MPICH's the second. srun sets the last even for tasks that are no MPI job.
+  // Open MPI's mpirun sets OMPI_COMM_WORLD_SIZE, and MPICH's sets PMI_SIZE. Slurm's srun sets its count of tasks even
+  // when they are not an MPI job, so that count is believed only if PMIX_RANK is set too.
   std::vector sizes{variable("OMPI_COMM_WORLD_SIZE"), variable("PMI_SIZE")};
   if (!variable("PMIX_RANK").empty()) sizes.push_back(variable("SLURM_STEP_NUM_TASKS"));
   const auto is_several = [](const std::string& size) { return !size.empty() && size != "1"; };

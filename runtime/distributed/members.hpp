@@ -1,4 +1,4 @@
-// The devices or the ranks that share a job, and how rows are divided among them.
+// The devices or the ranks that share a program's arrays and runs, and how rows are divided among them.
 #pragma once
 
 #include <memory>
@@ -34,7 +34,7 @@ class Members {
   [[nodiscard]] int count() const { return ranks() != nullptr ? ranks()->size() : 1 + static_cast<int>(peers_.size()); }
   [[nodiscard]] Ranks* ranks() const { return first_.shared.options.ranks.get(); }
   [[nodiscard]] bool is_here(int member) const { return ranks() == nullptr || ranks()->rank() == member; }
-  /// Whether the member's device is the one that the caller's handles are of.
+  /// Whether a member of this process is on the Device that the caller opened, rather than on one of its peers.
   [[nodiscard]] bool is_first(int member) const { return ranks() != nullptr || member == 0; }
   /// Of a member that is here.
   [[nodiscard]] std::shared_ptr<DeviceState> device(int member) const;

@@ -62,6 +62,7 @@ class Partitioner {
     const double row_cells =
         static_cast<double>(volume(call_for_rows(run_.call, reflection_.grid_rank, {0, 1}).extent));
     std::int64_t parts = 1;
+    // Cuts may be rounded to multiples of four rows, which makes a part up to three rows longer than its share.
     const auto most_threads = [&] {
       return static_cast<double>(divide_up(rows_, parts * members_.count()) + 3) * row_cells;
     };
@@ -113,7 +114,7 @@ class Partitioner {
   void add_part(int member, Rows part) {
     Partition::Piece whole = piece_for(member, part);
     if (!needs_halo(whole)) return add(std::move(whole));
-    // A row of one cell is so little that the interior may as well start on a vector.
+    // On a long 1D grid a row is one cell. Wider edges cost little, and keep the interior aligned to vectors of four.
     const std::int64_t least = reflection_.grid_rank == 1 && part.count() > 1024 ? 4 : 1;
     for (std::int64_t margin = least; 2 * margin < part.count(); margin *= 2) {
       Partition::Piece interior = piece_for(member, {part.first + margin, part.end - margin});

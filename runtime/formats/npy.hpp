@@ -12,7 +12,7 @@ struct NpyHeader {
 };
 
 NpyHeader read_npy_header(const Source& source);
-/// Or strings.
+/// Whether the elements are records or strings, rather than numbers.
 bool holds_records(const NpyHeader& header);
 
 void append_utf8(std::string& text, std::int32_t code_point);

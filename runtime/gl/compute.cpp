@@ -74,7 +74,8 @@ class ComputeDriver final : public GlDriver {
       // A driver may put the allocation off until the first use, when its failure could not be placed.
       gl_.ClearBufferSubData(GL_COPY_WRITE_BUFFER, GL_R32UI, 0, word_bytes, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
     });
-    if (bytes >= max_sparse_bytes / 8) gl_.Finish();  // Or many commits might add up to a reset.
+    // Committing a large sparse buffer is slow. With several queued, the driver may take the GPU for hung and reset it.
+    if (bytes >= max_sparse_bytes / 8) gl_.Finish();
     return buffer;
   }
 

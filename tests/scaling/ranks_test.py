@@ -99,7 +99,8 @@ class RanksTest(CommandTest):
             self.assertEqual(process.wait(), 0, process.communicate())
             return 1024 * max(map(int, (self.folder / "peaks").read_text().split()))
 
-        # A rank holds its share of the input and of the output. A quarter of what it should save is let go.
+        # A rank holds its share of the input and of the output. More ranks must save at least three
+        # quarters of the memory that this predicts.
         one, two, five = map(peak_bytes, (1, 2, 5))
         self.assertGreater(one - two, 0.75 * 2 * array.nbytes * (1 - 1 / 2))
         self.assertGreater(two - five, 0.75 * 2 * array.nbytes * (1 / 2 - 1 / 5))

@@ -64,7 +64,7 @@ def streaming(timer: Timer) -> None:
 
 
 def halos(timer: Timer) -> None:
-    """The grid is so low that a step is nearly all exchange. `scale` has the same slabs, and needs no halo."""
+    """The grid has so few rows that a step is nearly all exchange. `scale` has the same slabs, and needs no halo."""
     rows, steps = 64, 10 * timer.options.steps
     print("| bytes in a row | one process, µs | two ranks, no halo | two ranks | one process, two devices |\n"
           "| --- | --- | --- | --- | --- |")

@@ -120,7 +120,7 @@ Blocks open_saved(const fs::path& folder, const nlohmann::json& saved) {
                         saved.at("shape"));
 }
 
-/// It would be lost on a user which of JSON's rules a damaged index breaks.
+/// Calls `read`, and reports an error in the JSON as a damaged index. The parser's own message would not help a user.
 template <class Read>
 auto reading(const fs::path& index, const Read& read) {
   const auto damaged = [&] {
@@ -151,7 +151,8 @@ std::vector<Array> arrays_in(const Argument& argument) {
 
 struct StateArray {
   std::string argument;
-  std::optional<std::size_t> part;  ///< Its place in arrays_in() the first argument. With none, it was fed.
+  /// Its index among the arrays of the argument as first given. Empty if the array is a result that was fed back.
+  std::optional<std::size_t> part;
   Array array;
 };
 

@@ -84,7 +84,7 @@ struct DeviceOptions {
   /// Gets each line that a kernel logs, on the device's thread. It must not call kernelc. By default they go to stderr.
   std::function<void(const std::string&)> on_log{};
 
-  /// In place of `device`: several, which share each array and each run by rows. A number may stand twice.
+  /// In place of `device`: several, which share each array and each run by rows. A device may be listed twice.
   std::vector<int> devices{};
   /// Likewise for processes, which must all make the same calls. Each takes one of the `devices`, or of all_gpus(), by
   /// its rank on its machine.

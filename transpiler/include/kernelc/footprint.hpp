@@ -15,7 +15,7 @@ struct Footprint {
   Location widest_write{};  ///< Likewise, of those that write.
 };
 
-/// For one thread at a time.
+/// Not thread-safe: callers on several host threads must take turns.
 class Footprints {
  public:
   /// `request` is that of the kernel's untuned shader. Throws CompileError.

@@ -16,7 +16,8 @@ struct Rows {
   std::int64_t end = 0;
 };
 
-/// Ascending stretches of rows, with gaps between them. A stencil whose edges meet has two at each end of the grid.
+/// Ascending stretches of rows, with gaps between them. A stencil that wraps around needs two stretches for a slab
+/// at either end of the grid: the rows about the slab, and those at the far end.
 using Window = std::vector<Rows>;
 
 inline std::int64_t rows_in(const Window& window) {

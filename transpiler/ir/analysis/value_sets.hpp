@@ -18,7 +18,7 @@ struct Interval {
 /// Ascending, and apart. It says nothing of NaN.
 using ValueSet = std::vector<Interval>;
 
-/// The same values in at most so many intervals, and with them those in the narrowest gaps, which it fills.
+/// The union of the intervals. If that has more than `most`, the narrowest gaps between them are filled.
 ValueSet united(ValueSet intervals, std::size_t most);
 
 /// For code whose ranges have been analysed, and in which whatever cannot run has an empty fact.
